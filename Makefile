@@ -1,0 +1,28 @@
+PYTHON ?= python3
+VENV ?= .venv
+OUT ?= out
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: run test lint env
+
+run: $(READY)
+	$(BIN)/opgold gen --out "$(OUT)/goldens"
+	$(BIN)/opgold run --backend cpu --data "$(OUT)/goldens" --out "$(OUT)/results"
+
+test: $(READY)
+	$(BIN)/pytest -n auto
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+env: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	@echo "Making $(VENV); the first time takes a few minutes."
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,oracle]"
+	touch $@

@@ -1,0 +1,1 @@
+"""What is tested: the bundled case files, and their expansion into cases."""

@@ -1,0 +1,1 @@
+"""What is right: dtypes, contracts, references, stored goldens and tolerances."""

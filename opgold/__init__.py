@@ -1,0 +1,3 @@
+"""Golden data and system tests for Huawei Ascend CANN operators."""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""What a backend did with a case."""
