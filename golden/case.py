@@ -1,0 +1,61 @@
+"""One call of one operator, and what is expected of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from opgold.golden.contract import Ruling
+from opgold.golden.operator import Arguments, Operator
+from opgold.golden.ops import operator_named
+from opgold.golden.tensor import TensorSpec
+from opgold.golden.tolerances import Budget
+
+Tier = Literal["core", "nightly", "huge"]  # each includes the ones before
+TIERS: tuple[Tier, ...] = get_args(Tier)
+Expect = Literal["ok", "reject"]
+
+
+@dataclass(frozen=True)
+class Case:
+    op: str
+    name: str
+    arguments: Arguments
+    ruling: Ruling
+    soc: str
+    seed: int
+    file: Path
+    line: int
+    tier: Tier = "core"
+    factor: str = ""  # with `level`, how a variant differs from its base
+    level: str = ""
+    tolerance: Budget | None = None
+
+    @property
+    def id(self) -> str:
+        return f"{self.op}/{self.name}"
+
+    @property
+    def operator(self) -> Operator:
+        return operator_named(self.op)
+
+    @property
+    def expect(self) -> Expect:
+        return "reject" if self.ruling.broken else "ok"
+
+    @property
+    def available(self) -> bool:
+        """Whether the SoC has the operator at all."""
+        return self.soc in self.operator.dtypes
+
+    @property
+    def inputs(self) -> dict[str, TensorSpec]:
+        """Those that are neither absent nor null."""
+        return {each.name: spec for each in self.operator.inputs if (spec := self.arguments[each.name])}
+
+    @property
+    def outputs(self) -> dict[str, TensorSpec]:
+        return {each.name: spec for each in self.operator.outputs if (spec := self.arguments[each.name])}
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        return {each.name: self.arguments[each.name] for each in self.operator.attributes}

@@ -1,0 +1,75 @@
+"""Complete a call from the operator's declaration, and hold it against the contract."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from opgold.golden import by_name
+from opgold.golden.fills import default_fill
+from opgold.golden.operator import Arguments, Operator, Output, inferred_key
+from opgold.golden.rules import can_evaluate
+from opgold.golden.tensor import TensorSpec
+
+OutputChanges = Mapping[str, Any]  # fields of a TensorSpec that replace the inferred ones
+
+
+@dataclass(frozen=True)
+class Ruling:
+    broken: tuple[str, ...]  # names of rules; none for a valid call
+    statuses: tuple[int, ...]  # with which a device refuses; none if it checks no broken rule
+    api: str
+    api_limits: tuple[str, ...]  # that make the API refuse this valid call
+
+
+def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str, TensorSpec], TensorSpec]) -> Arguments:
+    """
+    Every argument of the call, with defaults, derived inputs and outputs filled in.
+
+    An output is given as `OutputChanges` or None. `fix` turns an input's fill into values.
+    """
+    known: dict[str, Any] = {"soc": soc} | dict.fromkeys(output.name for output in operator.outputs)
+    known |= {declared.name: given.get(declared.name, declared.default) for declared in operator.attributes}
+    known |= {declared.name: given.get(declared.name) for declared in operator.inputs}
+    # A negative case needs descriptors even where the broken rule leaves nothing to derive them from.
+    stand_in = next((known[declared.name] for declared in operator.inputs if known[declared.name]), None)
+    stand_in = stand_in and TensorSpec(stand_in.dtype, stand_in.shape)
+
+    for declared in operator.inputs:
+        spec = known[declared.name]
+        if declared.derive and declared.name not in given:
+            derivable = can_evaluate(declared.derive, declared.needs, known)
+            spec = by_name.call(declared.derive, known) if derivable else stand_in
+        if spec is None:
+            continue
+        fill = spec.fill
+        if fill is None and declared.fill and can_evaluate(declared.fill, declared.needs, known):
+            fill = by_name.call(declared.fill, known)
+        fill = fill or default_fill(spec.dtype, copied=declared.copied)
+        spec = replace(spec, fill=fill, format=spec.format or declared.format)
+        known[declared.name] = fix(declared.name, spec) if declared.read_by_contract else spec
+
+    for output in operator.outputs:
+        spec, changes = _infer(output, known) or stand_in, given.get(output.name, {})
+        if spec is None or changes is None:
+            known[output.name] = None
+        else:
+            known[output.name] = replace(spec, **{"format": spec.format or output.format, **changes})
+    del known["soc"]
+    return known
+
+
+def rule_on(operator: Operator, arguments: Arguments, soc: str) -> Ruling:
+    known = {**arguments, "soc": soc}
+    known |= {inferred_key(output): _infer(output, known) for output in operator.outputs}
+    broken = [rule for rule in operator.contract if rule.is_broken(known)]
+    outputs = [arguments[output.name] for output in operator.outputs]
+    tiled = any(spec is None or spec.size for spec in outputs)
+    refusals = [rule.refusal_of(known) for rule in broken]
+    statuses = {status for refusal in refusals if tiled or not refusal.by_tiling for status in refusal.statuses}
+    api = next(api for api in operator.apis if by_name.can_call(api.when, known) and by_name.call(api.when, known))
+    limits = () if broken else tuple(limit.name for limit in api.limits if limit.is_broken(known))
+    return Ruling(tuple(rule.name for rule in broken), tuple(sorted(statuses)), api.name, limits)
+
+
+def _infer(output: Output, known: Arguments) -> TensorSpec | None:
+    return by_name.call(output.infer, known) if can_evaluate(output.infer, output.needs, known) else None

@@ -1,0 +1,112 @@
+"""Input data as a pure function of the seed, the case id and the tensor name.
+
+Only the bit generator's raw words are used, which NumPy keeps stable, and only integer and correctly rounded
+arithmetic on them. Any change to the bytes drawn needs a new GENERATOR_VERSION.
+"""
+
+import json
+from functools import cache
+
+import numpy as np
+import xxhash
+
+from opgold.golden.dtypes import BOOL
+from opgold.golden.fills import Uniform, Values, is_independent, representable_range
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer, Minifloat
+from opgold.golden.tensor import Tensor, TensorSpec
+
+GENERATOR_VERSION = 1
+CHUNK = 2**16  # elements with a seed of their own
+_PLANTED_ONE_IN = 64
+
+
+def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
+    dtype, fill = spec.dtype, spec.fill
+    assert fill is not None
+    data = np.empty(spec.size, dtype.storage)
+    if isinstance(fill, Values):
+        data[:] = np.frombuffer(fill.elements, dtype.storage)
+        return Tensor(dtype, data.reshape(spec.shape))
+    key = xxhash.xxh3_128_intdigest(json.dumps([seed, case_id, name]).encode())
+    for index, start in enumerate(range(0, spec.size, CHUNK)):
+        source = np.random.SFC64(np.random.SeedSequence(key, spawn_key=(index,)))
+        chunk = data[start : start + CHUNK]
+        if isinstance(fill, Uniform):
+            chunk[:] = _uniform(source, dtype, fill, chunk.size)
+            _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
+        else:
+            chunk[:] = _any_bits(source, dtype, chunk.size)
+            _plant(source, chunk, _edge_patterns(dtype))
+    return Tensor(dtype, data.reshape(spec.shape), is_independent(fill))
+
+
+def _words(source: np.random.SFC64, count: int, width: int) -> Array:
+    """`count` unsigned integers of `width` bytes."""
+    return source.random_raw(-(-count * width // 8)).view(f"u{width}")[:count]
+
+
+def _any_bits(source: np.random.SFC64, dtype: DType, count: int) -> Array:
+    raw = _words(source, count * dtype.storage.itemsize, 1)
+    if dtype == BOOL:
+        raw &= 1
+    elif dtype.bits == 4:
+        raw &= 0x0F
+    return raw.view(dtype.storage)
+
+
+def _uniform(source: np.random.SFC64, dtype: DType, fill: Uniform, count: int) -> Array:
+    if isinstance(dtype, Complex):
+        return _uniform(source, dtype.part, fill, 2 * count).view(dtype.storage)
+    if isinstance(dtype, Integer):
+        offsets = _below(source, int(fill.high) - int(fill.low) + 1, count)
+        return (offsets + np.uint64(int(fill.low) % 2**64)).astype(dtype.storage)
+    assert isinstance(dtype, Float)
+    words, bits = (
+        (_words(source, count, 8) >> np.uint64(12), 52) if dtype.bits == 64 else (_words(source, count, 4), 32)
+    )
+    centred = (words.astype(np.float64) + 0.5) * 2.0 ** (1 - bits) - 1  # exact, and strictly between -1 and 1
+    # Halving first keeps the widest range from overflowing.
+    drawn = centred * (fill.high / 2 - fill.low / 2) + (fill.high / 2 + fill.low / 2)
+    return dtype.round(np.clip(drawn, *representable_range(dtype, fill.low, fill.high)))
+
+
+def _below(source: np.random.SFC64, span: int, count: int) -> Array:
+    words = _words(source, count, 8)
+    if span == 2**64:
+        return words
+    last_unbiased = np.uint64(2**64 - 2**64 % span - 1)
+    while (biased := np.flatnonzero(words > last_unbiased)).size:
+        words[biased] = _words(source, biased.size, 8)
+    return words % np.uint64(span)
+
+
+def _plant(source: np.random.SFC64, chunk: Array, elements: Array) -> None:
+    """Spread the elements over the chunk, as many as fit in half of it; chance alone would hardly draw them."""
+    count = max(min(elements.size, chunk.size // 2), chunk.size // _PLANTED_ONE_IN)
+    if elements.size and count:
+        stretch = chunk.size // count
+        chunk[np.arange(count) * stretch + _below(source, stretch, count).astype(np.int64)] = np.resize(elements, count)
+
+
+@cache
+def _edge_patterns(dtype: DType) -> Array:
+    """The most telling come first, since a small tensor takes only those."""
+    if isinstance(dtype, Complex):
+        parts = _edge_patterns(dtype.part)
+        return np.stack([parts, np.roll(parts, 1)], axis=-1).reshape(-1).view(dtype.storage)
+    if dtype == BOOL:
+        return np.empty(0, dtype.storage)
+    sign = 1 << (dtype.bits - 1)
+    patterns = [
+        sign,
+        sign - 1,
+        2 * sign - 1,
+        0,
+        1,
+    ]  # as integers: the extremes; as floats: -0, two NaNs, 0, a subnormal
+    if isinstance(dtype, Float) and not isinstance(dtype, Minifloat):
+        infinity = int(dtype.round(np.array([np.inf])).view(f"u{dtype.bits // 8}")[0])
+        patterns += [infinity + 1, infinity, sign | infinity, infinity - 1]  # a signalling NaN, ±Inf, the largest
+    if dtype.bits <= 8:
+        patterns += [code for code in range(2**dtype.bits) if code not in patterns]
+    return np.array(patterns, f"u{dtype.storage.itemsize}").view(dtype.storage)

@@ -1,0 +1,84 @@
+"""The 21 dtypes, by name."""
+
+import ml_dtypes
+import numpy as np
+
+from opgold.golden.errors import unknown_name
+from opgold.golden.number_types import Array, Complex, DType, Ieee, Integer, Minifloat
+
+_CODES = np.dtype(np.uint8)
+
+
+def _table_of(library_type: type, bits: int) -> Array:
+    with np.errstate(invalid="ignore"):
+        return np.arange(2**bits, dtype=np.uint8).view(library_type).astype(np.float64)
+
+
+def _hifloat8_magnitude(code: int) -> float:
+    """Below the sign, a prefix says how the remaining bits divide into exponent and mantissa."""
+    bits = f"{code:07b}"
+    for prefix, exponent_width in (("11", 4), ("10", 3), ("01", 2), ("001", 1), ("0001", 0)):
+        if bits.startswith(prefix):
+            rest = bits[len(prefix) :]
+            exponent_bits, mantissa = rest[:exponent_width], rest[exponent_width:]
+            exponent = int("1" + exponent_bits[1:], 2) if exponent_bits else 0
+            if exponent_bits.startswith("1"):
+                exponent = -exponent
+            return int("1" + mantissa, 2) * 2.0 ** (exponent - len(mantissa))
+    return 2.0 ** (code - 23) if code else 0.0
+
+
+def _hifloat8_table() -> Array:
+    magnitudes = np.array([_hifloat8_magnitude(code) for code in range(128)])
+    magnitudes[0x6F] = np.inf
+    table = np.concatenate([magnitudes, -magnitudes])
+    table[0x80] = np.nan
+    return table
+
+
+def _integer(name: str) -> Integer:
+    return Integer(name, 8 * np.dtype(name).itemsize, np.dtype(name))
+
+
+BOOL = _integer("bool")
+INT8, INT16, INT32, INT64 = (_integer(f"int{bits}") for bits in (8, 16, 32, 64))
+UINT8, UINT16, UINT32, UINT64 = (_integer(f"uint{bits}") for bits in (8, 16, 32, 64))
+FLOAT16, FLOAT32, FLOAT64 = (Ieee(f"float{bits}", bits, np.dtype(f"float{bits}")) for bits in (16, 32, 64))
+BFLOAT16 = Ieee("bfloat16", 16, np.dtype(ml_dtypes.bfloat16))
+COMPLEX64 = Complex("complex64", 64, np.dtype(np.complex64), FLOAT32)
+COMPLEX128 = Complex("complex128", 128, np.dtype(np.complex128), FLOAT64)
+FLOAT8_E5M2 = Minifloat("float8_e5m2", 8, _CODES, _table_of(ml_dtypes.float8_e5m2, 8), overflow=np.inf)
+FLOAT8_E4M3FN = Minifloat("float8_e4m3fn", 8, _CODES, _table_of(ml_dtypes.float8_e4m3fn, 8), overflow=np.nan)
+FLOAT8_E8M0 = Minifloat(
+    "float8_e8m0", 8, _CODES, np.append(np.ldexp(1.0, np.arange(-127, 128)), np.nan), ties_away=True, overflow=np.nan
+)
+FLOAT4_E2M1 = Minifloat("float4_e2m1", 4, _CODES, _table_of(ml_dtypes.float4_e2m1fn, 4))
+# Only en_dtypes provides these two, and it has no wheel for the aarch64 of many Ascend hosts.
+HIFLOAT8 = Minifloat("hifloat8", 8, _CODES, _hifloat8_table(), ties_away=True, overflow=np.inf)
+FLOAT4_E1M2 = Minifloat("float4_e1m2", 4, _CODES, np.concatenate([np.arange(8) / 4, -(np.arange(8) / 4)]))
+
+INTEGERS = (INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64)
+MINIFLOATS = (HIFLOAT8, FLOAT8_E5M2, FLOAT8_E4M3FN, FLOAT8_E8M0, FLOAT4_E2M1, FLOAT4_E1M2)
+DTYPES: tuple[DType, ...] = (FLOAT16, BFLOAT16, FLOAT32, FLOAT64, BOOL, *INTEGERS, COMPLEX64, COMPLEX128, *MINIFLOATS)
+
+_BY_NAME = {dtype.name: dtype for dtype in DTYPES}
+_ALIASES = {
+    "fp16": FLOAT16,
+    "half": FLOAT16,
+    "bf16": BFLOAT16,
+    "fp32": FLOAT32,
+    "float": FLOAT32,  # as in CANN and torch, not NumPy
+    "fp64": FLOAT64,
+    "double": FLOAT64,
+    "hif8": HIFLOAT8,
+    "float8_e8m0fnu": FLOAT8_E8M0,
+    "float4_e2m1fn": FLOAT4_E2M1,
+}
+
+
+def dtype_named(name: str) -> DType:
+    key = name.lower().removeprefix("torch.")
+    dtype = _BY_NAME.get(key) or _ALIASES.get(key)
+    if dtype is None:
+        raise unknown_name("dtype", name, _BY_NAME)
+    return dtype

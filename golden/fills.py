@@ -1,0 +1,86 @@
+"""What an input tensor is to be filled with."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from opgold.golden.errors import InputError
+from opgold.golden.literals import Number, elements_of, real_part
+from opgold.golden.number_types import Complex, DType, Float, Integer
+
+# Terms that differ by less than this share of their size round alike, so their errors add up instead of cancelling.
+_NARROW_RANGE = 1 / 8
+
+
+@dataclass(frozen=True)
+class Values:
+    """Given elements, as the bytes of their storage. A single element fills the whole tensor."""
+
+    elements: bytes
+
+
+@dataclass(frozen=True)
+class Uniform:
+    """Drawn from a closed range, with the elements of `include` planted among them."""
+
+    low: float
+    high: float
+    include: bytes = b""
+
+
+@dataclass(frozen=True)
+class AnyBits:
+    """Drawn from all bit patterns of the dtype, with its edge cases planted among them."""
+
+
+Fill = Values | Uniform | AnyBits
+
+
+def values(dtype: DType, numbers: Sequence[Number]) -> Values:
+    return Values(elements_of(dtype, numbers).tobytes())
+
+
+def uniform(dtype: DType, low: Number, high: Number, include: Sequence[Number] = ()) -> Uniform | Values:
+    """Each part of a complex number is drawn from the range on its own."""
+    part = dtype.part if isinstance(dtype, Complex) else dtype
+    low, high = real_part(part, low), real_part(part, high)
+    elements_of(part, [low, high])
+    if not include and (low == high or (math.isnan(low) and math.isnan(high))):
+        return values(dtype, [complex(low, low) if isinstance(dtype, Complex) else low])
+    if not (math.isfinite(low) and math.isfinite(high)):
+        raise InputError("a range needs finite ends; plant NaN or Inf with `include`, or fill with [inf, inf]")
+    if low > high:
+        raise InputError(f"the range [{low}, {high}] runs backwards")
+    planted = elements_of(dtype, include).tobytes()
+    if isinstance(part, Float):
+        least, greatest = representable_range(part, low, high)
+        if least > greatest:
+            raise InputError(f"{part} has no value in [{low}, {high}]")
+        return Uniform(float(low), float(high), planted)
+    return Uniform(int(low), int(high), planted)
+
+
+def representable_range(dtype: Float, low: float, high: float) -> tuple[float, float]:
+    """The least value of the dtype at or above `low`, and the greatest at or below `high`."""
+    ends = np.array([low, high], np.float64)
+    nearest = dtype.nearest(ends)
+    outside = np.array([nearest[0] < low, nearest[1] > high])
+    # The gap that an end lies in leads from the neighbour outside the range to the one inside.
+    least, greatest = nearest + np.where(outside, dtype.ulp(np.abs(ends)), 0) * [1, -1]
+    return float(least), float(greatest)
+
+
+def default_fill(dtype: DType, *, copied: bool) -> Fill:
+    part = dtype.part if isinstance(dtype, Complex) else dtype
+    if copied or isinstance(dtype, Integer) or (isinstance(part, Float) and part.bounds[0] > 0):
+        return AnyBits()
+    return Uniform(-1.0, 1.0)
+
+
+def is_independent(fill: Fill) -> bool:
+    """Whether the elements are random enough for the rounding errors of a sum to cancel."""
+    if isinstance(fill, Uniform):
+        return fill.high - fill.low > _NARROW_RANGE * max(abs(fill.low), abs(fill.high))
+    return False

@@ -1,0 +1,157 @@
+"""The kinds of dtype, and how each widens to float64 and rounds back from it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, repr=False)
+class DType:
+    name: str
+    bits: int = field(compare=False)
+    storage: np.dtype[Any] = field(compare=False)  # of arrays in memory; a 4-bit element takes a byte there
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def widen(self, data: Array) -> Array:
+        """The values as float64 or complex128. Integers stay as they are."""
+        return data
+
+
+class Integer(DType):
+    """Bool counts as an integer of two values."""
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        if self.storage == np.bool_:
+            return 0, 1
+        limits = np.iinfo(self.storage)
+        return int(limits.min), int(limits.max)
+
+
+class Float(DType, ABC):
+    @abstractmethod
+    def round(self, values: Array) -> Array:
+        """Round float64 values to this type, in one step."""
+
+    @abstractmethod
+    def ulp(self, magnitudes: Array) -> Array:
+        """The gap from the value at or below each magnitude to the next one."""
+
+    @property
+    @abstractmethod
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest finite value."""
+
+    def nearest(self, values: Array) -> Array:
+        return self.widen(self.round(values))
+
+
+class Ieee(Float):
+    """float16, float32, float64 and bfloat16."""
+
+    @property
+    def _info(self) -> Any:
+        return ml_dtypes.finfo(self.storage)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return float(self._info.min), float(self._info.max)
+
+    def widen(self, data: Array) -> Array:
+        with np.errstate(invalid="ignore"):  # signalling NaNs
+            return data.astype(np.float64)
+
+    def ulp(self, magnitudes: Array) -> Array:
+        _, exponent = np.frexp(np.clip(magnitudes, float(self._info.smallest_normal), self.bounds[1]))
+        return np.asarray(np.ldexp(1.0, exponent - 1 - self._info.nmant))
+
+    def round(self, values: Array) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.storage == ml_dtypes.bfloat16:
+                # Some ml_dtypes releases cast through float32, which rounds twice. This leaves the cast exact.
+                step = self.ulp(np.abs(values))
+                values = np.rint(values / step) * step
+            return np.asarray(values).astype(self.storage)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Minifloat(Float):
+    """A float of at most 8 bits, held as its codes and converted by table."""
+
+    table: Array  # the value of each code
+    ties_away: bool = False  # otherwise ties go to the even code
+    overflow: float | None = None  # infinity or NaN; None saturates
+
+    @cached_property
+    def _codes(self) -> Array:
+        """The codes of the finite values without a minus sign, in rising order of value."""
+        codes = np.flatnonzero(np.isfinite(self.table) & ~np.signbit(self.table))
+        return codes[np.argsort(self.table[codes])].astype(np.uint8)
+
+    @cached_property
+    def _steps(self) -> Array:
+        """The values of `_codes`, then the one that would follow if the type did not end."""
+        values = self.table[self._codes]
+        opens_binade = np.frexp(values[-1])[0] == 0.5
+        return np.append(values, values[-1] + (values[-1] - values[-2]) * (2 if opens_binade else 1))
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        finite = self.table[np.isfinite(self.table)]
+        return float(finite.min()), float(finite.max())
+
+    def widen(self, data: Array) -> Array:
+        return np.asarray(self.table[data])
+
+    def ulp(self, magnitudes: Array) -> Array:
+        gaps = np.diff(self._steps)
+        return np.asarray(gaps[np.clip(np.searchsorted(self._steps, magnitudes, side="right") - 1, 0, gaps.size - 1)])
+
+    def round(self, values: Array) -> Array:
+        midpoints = (self._steps[:-1] + self._steps[1:]) / 2
+        magnitudes = np.abs(values)
+        step = np.searchsorted(midpoints, magnitudes, side="right")
+        if not self.ties_away:
+            below = np.searchsorted(midpoints, magnitudes, side="left")
+            step = np.where(below % 2 == 0, below, step)
+        beyond = self._codes[-1] if self.overflow is None else self._code_of(self.overflow)
+        codes = np.append(self._codes, beyond).astype(np.uint8)[step]
+        codes = np.where(np.signbit(values), self._negated[codes], codes)
+        if self.bounds[0] > 0:  # no zero: like CANN, let all-zero bits stand for it
+            codes = np.where(values == 0, 0, codes)
+        return np.where(np.isnan(values), self._code_of(np.nan), codes).astype(np.uint8)
+
+    def _code_of(self, value: float) -> int:
+        """A value that the type lacks gets the NaN code, or 0 where there is none."""
+        matches = np.flatnonzero(self.table == value)
+        if matches.size:
+            return int(matches[0])
+        nans = np.flatnonzero(np.isnan(self.table))
+        positive = nans[~np.signbit(self.table[nans])]
+        return int(positive[positive.size // 2]) if nans.size else 0
+
+    @cached_property
+    def _negated(self) -> Array:
+        """For each code, that of the opposite sign. Where there is none, zero stays zero and the rest is NaN."""
+        codes = np.arange(self.table.size)
+        flipped = codes ^ (self.table.size // 2)
+        mirrored = (self.table[flipped] == -self.table) | (np.isnan(self.table[flipped]) & np.isnan(self.table))
+        return np.where(mirrored, flipped, np.where(self.table == 0, codes, self._code_of(np.nan))).astype(np.uint8)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Complex(DType):
+    part: Float
+
+    def widen(self, data: Array) -> Array:
+        with np.errstate(invalid="ignore"):
+            return data.astype(np.complex128)

@@ -1,0 +1,126 @@
+"""The declaration of an operator: all that the rest of opgold knows of one.
+
+Every function in a declaration takes arguments of the operator, and `soc`, by name.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from opgold.golden.fills import Fill
+from opgold.golden.number_types import DType
+from opgold.golden.rules import INVALID, NULL_POINTER, Refusal, Rule
+from opgold.golden.tensor import ND, TensorSpec
+
+Accuracy = Literal["exact", "sum"]
+Arguments = Mapping[str, Any]  # by name: a TensorSpec, an attribute's value, or None for a null pointer
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    optional: bool = False
+    copied: bool = False  # its elements are only moved, so any bit pattern is fair data
+    read_by_contract: bool = False  # rules and shapes depend on its values
+    format: str = ND
+    fill: Callable[..., Fill] | None = None  # for a case that names no data
+    derive: Callable[..., TensorSpec] | None = None  # for a case that leaves the tensor out
+    needs: tuple[Rule, ...] = ()  # `fill` and `derive` are called only if these hold
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    type: Any  # one of golden.fields
+    default: Any = None  # None: a case must give it
+    pointer: bool = False  # passed as an array, so it can be null
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    infer: Callable[..., TensorSpec]
+    accuracy: Accuracy
+    needs: tuple[Rule, ...] = ()  # `infer` is called only if these hold
+    format: str = ND
+    wrong_shape: Refusal | Callable[..., Refusal] = INVALID
+    free_dtype: bool = False  # a case may ask for any supported dtype
+
+
+@dataclass(frozen=True)
+class Api:
+    """The aclnn function that reaches the operator. The statuses of the rules are this function's."""
+
+    name: str
+    when: Callable[..., bool] = lambda: True
+    limits: tuple[Rule, ...] = ()  # calls that the operator takes but this function refuses
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    """
+    The first input is the main one: `dtypes` is its table, and lists the SoCs that have the operator.
+
+    `reference` takes inputs as `Tensor`, and returns per output an array in the dtype's storage ("exact") or a `Sum`.
+    `counterpart` takes and returns torch tensors (see runners.cpu); it may also name `dtypes`, each input's dtype.
+    The parameters of `build` are the factors of `base` and `vary`; it returns the arguments of one case.
+    """
+
+    name: str
+    inputs: tuple[Input, ...]
+    attributes: tuple[Attribute, ...]
+    outputs: tuple[Output, ...]
+    dtypes: Mapping[str, tuple[DType, ...]]
+    rules: tuple[Rule, ...]
+    apis: tuple[Api, ...]
+    reference: Callable[..., Any]
+    counterpart: Callable[..., Any]
+    build: Callable[..., Arguments]
+    null_refusal: Refusal = NULL_POINTER
+
+    @cached_property
+    def contract(self) -> tuple[Rule, ...]:
+        """The declared rules, with those that follow from the arguments and the dtype table."""
+        main = self.inputs[0].name
+        required = [
+            *(declared.name for declared in self.inputs if not declared.optional),
+            *(declared.name for declared in self.attributes if declared.pointer),
+            *(declared.name for declared in self.outputs),
+        ]
+        not_null = Rule(
+            "not_null",
+            f"none of {', '.join(required)} is null",
+            lambda **given: all(given[name] is not None for name in required),
+            self.null_refusal,
+        )
+        dtype = Rule(
+            "dtype",
+            f"the SoC supports the dtype of {main}",
+            lambda soc, **given: given[main].dtype in self.dtypes[soc],
+            INVALID,
+            uses=(main,),
+        )
+        of_outputs = (rule for output in self.outputs for rule in self._output_rules(output, dtype))
+        return (not_null, dtype, *self.rules, *of_outputs)
+
+    def _output_rules(self, output: Output, main_dtype: Rule) -> tuple[Rule, Rule]:
+        name, inferred = output.name, inferred_key(output)
+
+        def has_dtype(soc: str, **given: TensorSpec) -> bool:
+            return given[name].dtype in (self.dtypes[soc] if output.free_dtype else (given[inferred].dtype,))
+
+        def has_shape(**given: TensorSpec) -> bool:
+            return given[name].shape == given[inferred].shape
+
+        dtype_text = f"the SoC supports the dtype of {name}" if output.free_dtype else f"{name} has the inferred dtype"
+        uses = (name, inferred)
+        return (
+            Rule(f"{name}_dtype", dtype_text, has_dtype, INVALID, needs=(main_dtype,), uses=uses),
+            Rule(f"{name}_shape", f"{name} has the inferred shape", has_shape, output.wrong_shape, uses=uses),
+        )
+
+
+def inferred_key(output: Output) -> str:
+    """Under this name, rules find what the output should be."""
+    return f"inferred_{output.name}"

@@ -1,0 +1,53 @@
+"""What `cubeMathType` makes of the operands of a matrix product."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from opgold.golden.dtypes import FLOAT16, FLOAT32, HIFLOAT8
+from opgold.golden.number_types import DType, Float
+from opgold.golden.socs import ASCEND310P, ASCEND910B
+
+if TYPE_CHECKING:
+    import torch
+
+KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, USE_FP32_ADD = CUBE_MATH_TYPES = range(5)
+HF32_TERM_ERROR = 2.0**-10  # per product; covers both rounding to 10 bits and truncating to 11
+
+
+@dataclass(frozen=True)
+class CubeMath:
+    dtype: Float  # of the operands and the result
+    hf32: bool
+
+
+def promoted(left: DType, right: DType) -> DType:
+    return left if left == right else FLOAT32
+
+
+def cube_math(left: DType, right: DType, cube_math_type: int, soc: str) -> CubeMath:
+    dtype = promoted(left, right)
+    assert isinstance(dtype, Float)
+    if dtype != HIFLOAT8 and (cube_math_type == USE_FP16 or soc == ASCEND310P):
+        dtype = FLOAT16
+    return CubeMath(dtype, dtype == FLOAT32 and cube_math_type in (ALLOW_FP32_DOWN_PRECISION, USE_HF32))
+
+
+def torch_operand(operand: "torch.Tensor", math: CubeMath, soc: str) -> "torch.Tensor":
+    """In float32, with no more precision than the cube unit keeps."""
+    import torch
+
+    operand = (operand.half() if math.dtype == FLOAT16 else operand).float()
+    if not math.hf32:
+        return operand
+    dropped = 2 ** (12 if soc == ASCEND910B else 13)
+    ties_away = ((operand.view(torch.int32) + dropped // 2) & -dropped).view(torch.float32)
+    return torch.where(ties_away.isfinite() & operand.isfinite(), ties_away, operand)
+
+
+def torch_result(total: "torch.Tensor", math: CubeMath) -> "torch.Tensor":
+    """A float32 total at the precision of the result."""
+    import torch
+
+    if math.dtype == HIFLOAT8:  # torch has no such type
+        return torch.from_numpy(HIFLOAT8.nearest(total.double().numpy())).float()
+    return total.to(getattr(torch, math.dtype.name)).float()

@@ -1,0 +1,189 @@
+"""CircularPadGrad, 2d and 3d: add each element of `grad_output` to the position that it was wrapped from."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32
+from opgold.golden.fields import DTypeName, Ints, Range, Rank, Shape
+from opgold.golden.number_types import Array
+from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
+from opgold.golden.ops._data import drawn
+from opgold.golden.ops._rules import same_dtype
+from opgold.golden.ops._shapes import with_rank
+from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, rule
+from opgold.golden.socs import A2_A3, ASCEND950
+from opgold.golden.sums import Sum, accumulate
+from opgold.golden.tensor import PRIVATE_FORMATS, Tensor, TensorSpec
+
+if TYPE_CHECKING:
+    import torch
+
+FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
+# Releases that check early answer 161002; the others fail in a later step.
+EARLY_OR_LATE = Refusal((161002, 561103), by_tiling=True)
+
+
+def _axis_pads(padding: Ints) -> list[tuple[int, int, int]]:
+    """Each padded axis, counted from the end, with its two pads."""
+    return [(-1 - pair, padding[2 * pair], padding[2 * pair + 1]) for pair in range(len(padding) // 2)]
+
+
+def _resized(shape: Shape, padding: Ints, sign: int) -> Shape:
+    lengths = list(shape)
+    for axis, left, right in _axis_pads(padding)[: len(shape)]:
+        lengths[axis] = max(lengths[axis] + sign * (left + right), 0)
+    return tuple(lengths)
+
+
+@rule("grad_output is not in a private format", INVALID)
+def plain_format(grad_output: TensorSpec) -> bool:
+    return grad_output.format not in PRIVATE_FORMATS
+
+
+@rule("all three tensors have the same format", INVALID)
+def same_format(grad_output: TensorSpec, self: TensorSpec, grad_input: TensorSpec) -> bool:
+    return grad_output.format == self.format == grad_input.format
+
+
+@rule("padding has 4 values (2d) or 6 (3d)", INVALID)
+def padding_count(padding: Ints) -> bool:
+    return len(padding) in (4, 6)
+
+
+@rule("self has rank 3 or 4 (2d), or 4 or 5 (3d)", INVALID, needs=[padding_count])
+def rank(self: TensorSpec, padding: Ints) -> bool:
+    return self.rank - len(padding) // 2 in (1, 2)
+
+
+@rule("grad_output has the rank of self", INVALID, needs=[rank])
+def same_rank(grad_output: TensorSpec, self: TensorSpec) -> bool:
+    return grad_output.rank == self.rank
+
+
+@rule("the axes that are not padded have the same lengths in grad_output and self", EARLY_OR_LATE, needs=[same_rank])
+def leading_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
+    return grad_output.shape[: -len(padding) // 2] == self.shape[: -len(padding) // 2]
+
+
+@rule("a padded axis of grad_output has the length of self's plus both pads", INVALID, needs=[same_rank])
+def padded_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
+    return all(grad_output.shape[axis] == self.shape[axis] + left + right for axis, left, right in _axis_pads(padding))
+
+
+@rule("only the first axis of self may be empty, and in 3d only at rank 5", INVALID, needs=[rank])
+def only_batch_empty(self: TensorSpec, padding: Ints) -> bool:
+    return 0 not in (self.shape if len(padding) == 6 and self.rank == 4 else self.shape[1:])
+
+
+@rule(
+    "no pad exceeds the length of its axis in self",
+    lambda soc: EARLY_OR_LATE if soc == ASCEND950 else UNCHECKED,
+    needs=[only_batch_empty],
+)
+def pad_within_axis(self: TensorSpec, padding: Ints) -> bool:
+    return all(max(left, right) <= self.shape[axis] for axis, left, right in _axis_pads(padding))
+
+
+@rule(
+    "two positive pads add up to at most twice the axis; a lone one is at most the axis plus the other pad",
+    EARLY_OR_LATE,
+    needs=[only_batch_empty],
+    socs=A2_A3,
+)
+def pads_wrap_once(self: TensorSpec, padding: Ints) -> bool:
+    return all(
+        left + right <= 2 * self.shape[axis]
+        if min(left, right) > 0
+        else max(left, right) <= max(self.shape[axis] + min(left, right), 0)
+        for axis, left, right in _axis_pads(padding)
+    )
+
+
+@rule(
+    "the last axis of grad_output is below 16362 (16-bit) or 24544 (float32)",
+    INNER_TILING,
+    needs=[same_rank],
+    socs=A2_A3,
+)
+def row_fits_on_core(grad_output: TensorSpec) -> bool:
+    return grad_output.shape[-1] < (16362 if grad_output.dtype.bits == 16 else 24544)
+
+
+def derive_self(grad_output: TensorSpec, padding: Ints) -> TensorSpec:
+    return TensorSpec(grad_output.dtype, _resized(grad_output.shape, padding, -1), format=grad_output.format)
+
+
+def infer(grad_output: TensorSpec, self: TensorSpec) -> TensorSpec:
+    return TensorSpec(grad_output.dtype, self.shape, format=grad_output.format)
+
+
+def reference(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> Sum:
+    def fold(terms: Array) -> Array:
+        for axis, left, right in _axis_pads(padding):
+            length = self.shape[axis]
+            # A2 and A3 wrap within what cropping leaves, ascend950 within the whole axis.
+            start, stop = (max(-left, 0), length + min(right, 0)) if soc in A2_A3 else (0, length)
+            period = max(stop - start, 1)
+            lines = np.moveaxis(terms, axis, 0)
+            targets = start + (np.arange(len(lines)) - left - start) % period
+            sums = np.zeros((length, *lines.shape[1:]))
+            for lap in range(0, len(lines), period):
+                sums[targets[lap : lap + period]] += lines[lap : lap + period]
+            terms = np.moveaxis(sums, 0, axis)
+        return terms
+
+    return accumulate(fold, [grad_output.wide()], independent=grad_output.independent)
+
+
+def counterpart(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints, soc: str) -> "torch.Tensor":
+    import torch
+    from torch.nn.functional import pad
+
+    wraps, crops = [max(amount, 0) for amount in padding], [min(amount, 0) for amount in padding]
+    x = torch.zeros(self.shape, requires_grad=True)
+    y = pad(pad(x, crops), wraps, "circular") if soc in A2_A3 else pad(pad(x, wraps, "circular"), crops)
+    return torch.autograd.grad(y, x, grad_output.float())[0]
+
+
+def build(
+    dtype: DTypeName, shape: Shape, padding: Ints, rank: Rank | None = None, range: Range | None = None
+) -> Arguments:
+    """`shape` is that of self."""
+    shape = with_rank(shape, rank)
+    return {
+        "grad_output": drawn(dtype, _resized(shape, padding, 1), range, FLOATS),
+        "self": TensorSpec(dtype, shape),
+        "padding": padding,
+    }
+
+
+OPERATOR = Operator(
+    name="circular_pad_grad",
+    inputs=(Input("grad_output"), Input("self", derive=derive_self)),
+    attributes=(Attribute("padding", Ints, pointer=True),),
+    outputs=(Output("grad_input", infer, "sum"),),
+    dtypes=dict.fromkeys((*A2_A3, ASCEND950), FLOATS),
+    rules=(
+        same_dtype("self", "grad_output"),
+        plain_format,
+        same_format,
+        padding_count,
+        rank,
+        same_rank,
+        leading_lengths,
+        padded_lengths,
+        only_batch_empty,
+        pad_within_axis,
+        pads_wrap_once,
+        row_fits_on_core,
+    ),
+    null_refusal=Refusal((161001, 561103)),  # it differs between releases
+    apis=(
+        Api("aclnnCircularPad3dBackward", when=lambda padding: len(padding) == 6),
+        Api("aclnnCircularPad2dBackward"),
+    ),
+    reference=reference,
+    counterpart=counterpart,
+    build=build,
+)

@@ -1,0 +1,113 @@
+"""The manifest of a stored case."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import xxhash
+from pydantic import ConfigDict, Field, ValidationError
+
+from opgold.golden.case import Expect
+from opgold.golden.errors import InputError
+from opgold.golden.fields import DTypeName, Record, Shape
+from opgold.golden.tensor import TensorSpec
+from opgold.golden.tolerances import Budget
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+Role = Literal["input", "golden", "reference", "scale", "overflow"]
+
+
+class StoreError(InputError):
+    """Stored data cannot be used."""
+
+    reason = "damaged_data"
+    remedy = "`opgold gen` writes it anew"
+
+
+class MissingError(StoreError):
+    reason = "missing_data"
+
+
+class StaleError(StoreError):
+    reason = "stale_data"
+
+
+class LaterFormatError(StoreError):
+    reason = "later_format"
+    remedy = "upgrade opgold"
+
+
+class Descriptor(Record):
+    model_config = ConfigDict(extra="ignore")
+
+    name: str
+    dtype: DTypeName
+    shape: Shape
+    format: str | None
+
+    @property
+    def spec(self) -> TensorSpec:
+        return TensorSpec(self.dtype, self.shape, format=self.format)
+
+
+class StoredTensor(Descriptor):
+    role: Role
+    file: Annotated[str, Field(pattern=r"^\w[\w.]*$")] | None  # None: an oversized input of a negative case
+    hash: str | None
+    independent: bool = False  # an input of independent random elements
+    via: DTypeName | None = None  # a reference that is rounded to this dtype before the output's
+
+
+class Manifest(Record):
+    model_config = ConfigDict(extra="ignore")
+
+    format: int = FORMAT
+    case: Annotated[str, Field(pattern=r"^\w+/[^./\\][^/\\]*$")]
+    op: str
+    expect: Expect
+    attrs: dict[str, Any]
+    tensors: tuple[StoredTensor, ...]
+    outputs: tuple[Descriptor, ...]  # to pass to the operator, also in a negative case
+    rules: tuple[str, ...]
+    statuses: tuple[int, ...]
+    api: str
+    api_limits: tuple[str, ...]
+    factor: str
+    level: str
+    tolerance: Budget | None
+    soc: str
+    seed: int
+    generator: int
+    fingerprint: str
+
+    def text(self) -> str:
+        content = {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}
+        return json.dumps({**content, "checksum": _checksum(content)}, indent=1, ensure_ascii=False) + "\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        content = json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError):
+        raise MissingError(f"{path} does not exist") from None
+    except (ValueError, RecursionError) as error:
+        raise StoreError(f"{path} is not JSON: {error}") from None
+    version = content.get("format") if isinstance(content, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise LaterFormatError(f"{path} has format {version}, but this opgold reads up to {FORMAT}")
+    if version != FORMAT:
+        raise StoreError(f"{path} is not an opgold manifest")
+    try:
+        manifest = Manifest.model_validate(content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise StoreError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    if content.pop("checksum", None) != _checksum(content):
+        raise StoreError(f"{path} has changed since it was written")
+    return manifest
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps(content, sort_keys=True).encode())

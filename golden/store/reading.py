@@ -1,0 +1,112 @@
+"""Open stored cases, refusing any that is damaged or stale."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from opgold.golden.case import Case
+from opgold.golden.expected import CaseData, Expected, evaluate
+from opgold.golden.number_types import Float
+from opgold.golden.ops import operator_named, operator_names
+from opgold.golden.store.fingerprint import case_hash, code_hash
+from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
+from opgold.golden.sums import Sum
+from opgold.golden.tensor import Tensor, from_device_bytes
+
+_READ_SIZE = 2**22
+
+
+def case_folders(root: Path) -> Iterator[Path]:
+    """At or below `root`, the folders with a manifest, and those beside them that have lost theirs."""
+    if (root / MANIFEST).exists():
+        yield root
+        return
+    folders = sorted(path for path in root.iterdir() if path.is_dir() and not path.name.startswith("."))
+    holds_cases = root.name in operator_names() or any((folder / MANIFEST).exists() for folder in folders)
+    for folder in folders:
+        if holds_cases:
+            yield folder
+        elif not folder.is_symlink():
+            yield from case_folders(folder)
+
+
+def verify(folder: Path) -> Manifest:
+    manifest = read_manifest(folder)
+    for entry in manifest.tensors:
+        if entry.file:
+            digest = xxhash.xxh3_128()
+            with _sized(folder, entry).open("rb") as file:
+                while block := file.read(_READ_SIZE):
+                    digest.update(block)
+            _check_hash(folder, entry, digest)
+    return manifest
+
+
+def replay(root: Path, case: Case) -> CaseData:
+    """The stored data of this very case."""
+    folder = root / case.id
+    manifest = read_manifest(folder)
+    if manifest.fingerprint.partition("-")[0] != case_hash(case):
+        stored, asked = (f"seed {each.seed} on {each.soc}" for each in (manifest, case))
+        why = f"it was made for {stored}, not {asked}" if stored != asked else "the case has changed"
+        raise StaleError(f"{folder} is stale: {why}")
+    return load(folder, manifest)
+
+
+def load(folder: Path, manifest: Manifest) -> CaseData:
+    entries = {entry.name: entry for entry in manifest.tensors if entry.file}
+    tensors = {name: _read(folder, entry) for name, entry in entries.items()}
+
+    def expected(name: str) -> Expected:
+        if f"{name}.reference" not in tensors:
+            return Expected(tensors[name])
+        via, overflow = entries[f"{name}.reference"].via, tensors.get(f"{name}.overflow")
+        assert via is None or isinstance(via, Float)
+        value, scale = tensors[f"{name}.reference"].data, tensors[f"{name}.scale"].data
+        return Expected(tensors[name], Sum(value, scale, overflow.data if overflow else None, via))
+
+    data = CaseData(
+        {name: tensors[name] for name, entry in entries.items() if entry.role == "input"},
+        {name: expected(name) for name, entry in entries.items() if entry.role == "golden"},
+    )
+    return _confirmed(folder, manifest, data) if data.expected and manifest.op in operator_names() else data
+
+
+def _confirmed(folder: Path, manifest: Manifest, data: CaseData) -> CaseData:
+    """A golden made by other code, such as an earlier release, stays usable if today's reference agrees with it."""
+    operator = operator_named(manifest.op)
+    if manifest.fingerprint.partition("-")[2] == code_hash(operator):
+        return data
+    attributes = {each.name: manifest.attrs.get(each.name, each.default) for each in operator.attributes}
+    outputs = {output.name: output.spec for output in manifest.outputs}
+    today = evaluate(operator, data.inputs, attributes, outputs, manifest.soc)
+    for name, stored in data.expected.items():
+        if not np.array_equal(stored.golden.device_bytes(), today[name].golden.device_bytes()):
+            raise StaleError(f"{folder} is stale: the reference of {manifest.op} now gives another {name}")
+    return CaseData(data.inputs, today)
+
+
+def _read(folder: Path, entry: StoredTensor) -> Tensor:
+    raw = np.fromfile(_sized(folder, entry), np.uint8)
+    _check_hash(folder, entry, xxhash.xxh3_128(raw.data))
+    return Tensor(entry.dtype, from_device_bytes(entry.dtype, entry.shape, raw), entry.independent)
+
+
+def _sized(folder: Path, entry: StoredTensor) -> Path:
+    path = folder / str(entry.file)
+    if not path.is_file():
+        raise StoreError(f"{path} is missing")
+    if (size := path.stat().st_size) != entry.spec.nbytes:
+        raise StoreError(f"{path} has {size} bytes, but {entry.spec} takes {entry.spec.nbytes}")
+    return path
+
+
+def _check_hash(folder: Path, entry: StoredTensor, digest: xxhash.xxh3_128) -> None:
+    if hash_text(digest) != entry.hash:
+        raise StoreError(f"{folder / str(entry.file)} is damaged: its hash is not the manifest's")
+
+
+def hash_text(digest: xxhash.xxh3_128) -> str:
+    return f"xxh3_128:{digest.hexdigest()}"

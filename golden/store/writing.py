@@ -1,0 +1,165 @@
+"""Write a case's folder so that it appears whole or not at all.
+
+The folder is built under a hidden name and renamed into place, after any earlier one has been renamed away.
+"""
+
+import filecmp
+import shutil
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import filelock
+import xxhash
+
+from opgold.golden.case import Case
+from opgold.golden.drawing import GENERATOR_VERSION
+from opgold.golden.dtypes import FLOAT64, UINT8
+from opgold.golden.errors import InputError
+from opgold.golden.expected import CaseData, generate
+from opgold.golden.store.fingerprint import fingerprint
+from opgold.golden.store.manifest import (
+    MANIFEST,
+    Descriptor,
+    LaterFormatError,
+    Manifest,
+    MissingError,
+    Role,
+    StoredTensor,
+    StoreError,
+    read_manifest,
+)
+from opgold.golden.store.reading import hash_text, verify
+from opgold.golden.tensor import Tensor, TensorSpec
+
+State = Literal["current", "new", "stale", "damaged"]
+_ASIDE = ".opgold-partial-"
+_LOCK = ".opgold-lock"
+
+
+@contextmanager
+def writing_to(root: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Hold the store against other writers, and clear up after one that was killed."""
+    root.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(root / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        on_wait()
+        lock.acquire()
+    try:
+        for folder in root.glob(f"{_ASIDE}*"):
+            _settle(root, folder)
+        yield
+    finally:
+        lock.release()
+
+
+def store(root: Path, case: Case) -> State:
+    """Make the case's folder current, inside `writing_to`. Returns the state that it was found in."""
+    folder = root / case.id
+    state = _state(folder, case)
+    if state == "current":
+        return state
+    data = generate(case)
+    new, old = (root / f"{_ASIDE}{uuid.uuid4().hex}" for _ in range(2))
+    new.mkdir()
+    try:
+        manifest = _write_tensors(new, case, data)
+        if folder.exists():
+            _copy_foreign_files(folder, new)
+        (new / MANIFEST).write_text(manifest.text(), encoding="utf-8")
+        folder.parent.mkdir(exist_ok=True)
+        if folder.exists():
+            folder.rename(old)
+        new.rename(folder)
+    finally:
+        for leftover in filter(Path.exists, (new, old)):
+            _settle(root, leftover)
+    return state
+
+
+def _state(folder: Path, case: Case) -> State:
+    if not folder.exists():
+        return "new"
+    try:
+        return "current" if verify(folder).fingerprint == fingerprint(case) else "stale"
+    except LaterFormatError:
+        raise
+    except StoreError:
+        return "damaged"
+
+
+def _settle(root: Path, aside: Path) -> None:
+    """A whole folder whose place is empty goes there, as it may hold the only copy of a user's files."""
+    with suppress(StoreError):
+        place = root / read_manifest(aside).case
+        if place.parent.is_dir() and not place.exists():
+            verify(aside)
+            aside.rename(place)
+            return
+    shutil.rmtree(aside)
+
+
+def _copy_foreign_files(old: Path, new: Path) -> None:
+    """Keep what a user has put into a case's folder."""
+    written = {path.name for path in new.iterdir()}
+    try:
+        written |= {entry.file for entry in read_manifest(old).tensors if entry.file}
+    except MissingError:
+        for name in written:
+            if (old / name).exists() and not filecmp.cmp(old / name, new / name, shallow=False):
+                raise InputError(f"{old / name} is in the way, and no manifest says that gen wrote it") from None
+    except StoreError:
+        pass  # the manifest is damaged, but the names that are about to be replaced are still ours
+    ours = {MANIFEST, *written}
+    shutil.copytree(old, new, symlinks=True, dirs_exist_ok=True, ignore=lambda at, _: ours if at == str(old) else ())
+
+
+def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
+    def write(name: str, role: Role, spec: TensorSpec, tensor: Tensor | None, **more: Any) -> StoredTensor:
+        file = digest = None
+        if tensor:
+            raw = tensor.device_bytes().data
+            file, digest = f"{name}.bin", hash_text(xxhash.xxh3_128(raw))
+            (folder / file).write_bytes(raw)
+        return StoredTensor(**_described(name, spec), role=role, file=file, hash=digest, **more)
+
+    tensors = []
+    for name, spec in case.inputs.items():
+        tensor = data.inputs.get(name)
+        tensors.append(write(name, "input", spec, tensor, independent=bool(tensor and tensor.independent)))
+    for name, expected in data.expected.items():
+        spec, sums = case.outputs[name], expected.unrounded
+        tensors.append(write(name, "golden", spec, expected.golden))
+        if sums:
+            wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
+            tensors.append(write(f"{name}.reference", "reference", wide, Tensor(FLOAT64, sums.value), via=sums.via))
+            tensors.append(write(f"{name}.scale", "scale", wide, Tensor(FLOAT64, sums.scale)))
+            if sums.overflow is not None:
+                tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, sums.overflow)))
+    return Manifest(
+        case=case.id,
+        op=case.op,
+        expect=case.expect,
+        attrs=case.attributes,
+        tensors=tuple(tensors),
+        outputs=tuple(Descriptor(**_described(name, spec)) for name, spec in case.outputs.items()),
+        rules=case.ruling.broken,
+        statuses=case.ruling.statuses,
+        api=case.ruling.api,
+        api_limits=case.ruling.api_limits,
+        factor=case.factor,
+        level=case.level,
+        tolerance=case.tolerance,
+        soc=case.soc,
+        seed=case.seed,
+        generator=GENERATOR_VERSION,
+        fingerprint=fingerprint(case),
+    )
+
+
+def _described(name: str, spec: TensorSpec) -> dict[str, Any]:
+    return {"name": name, "dtype": spec.dtype, "shape": spec.shape, "format": spec.format}

@@ -1,0 +1,71 @@
+"""Sums in float64, with the scale of the error that a correct float32 accumulator makes on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from opgold.golden.dtypes import FLOAT32
+from opgold.golden.number_types import Array, Float
+
+SCALES_ALLOWED = 3  # policies allow this many error scales
+MAY_RISE_TO_INF, MAY_FALL_TO_INF = 1, 2  # flags of Sum.overflow
+
+_UNIT_ROUNDOFF = 2.0**-24
+_SMALLEST_FLOAT32 = 2.0**-149
+_LONGEST_STATISTICAL_SUM = 65536  # longer sums of one sign drift
+_SCALE_BITS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Sum:
+    value: Array
+    scale: Array  # 0 where every term is 0
+    overflow: Array | None = None  # per element, which ways partial sums could overflow; None if none can
+    via: Float | None = None  # a type that the sum is rounded to before it takes the output's
+
+
+def accumulate(
+    fold: Callable[..., Array],
+    operands: Sequence[Array],
+    *,
+    independent: bool,
+    value: Array | None = None,
+    term_error: float = 0,
+    extra_error: Array | float = 0,
+    via: Float | None = None,
+) -> Sum:
+    """
+    `fold` adds up terms, each an element of an operand or a product of such elements.
+
+    Folding absolute values, squares and ones gives each output's own measure of its terms.
+    `value` replaces `fold(*operands)`. `term_error` is the relative error that each term may have
+    before it is added, and `extra_error` any further absolute one.
+    """
+    value = fold(*operands) if value is None else value
+    all_finite = all(np.isfinite(operand).all() for operand in operands)
+    finite = operands if all_finite else [np.where(np.isfinite(operand), operand, 0) for operand in operands]
+    total = value if all_finite else fold(*finite)
+    absolute = fold(*map(np.abs, finite))
+    root_square = np.sqrt(fold(*map(np.square, finite)))
+    count = fold(*map(np.ones_like, finite))
+
+    partial_sums = np.minimum(absolute, np.abs(total) + 2 * root_square)
+    scale = np.sqrt(count) * _UNIT_ROUNDOFF * partial_sums
+    worst_case = np.maximum(scale, count * _UNIT_ROUNDOFF * absolute / SCALES_ALLOWED)
+    scale = np.where(independent & (count <= _LONGEST_STATISTICAL_SUM), scale, worst_case)
+    underflow = np.where(absolute > 0, count * _SMALLEST_FLOAT32 / 2, 0)
+    scale += (term_error * (partial_sums if independent else absolute) + extra_error + underflow) / SCALES_ALLOWED
+
+    headroom = FLOAT32.bounds[1] - SCALES_ALLOWED * scale
+    positive_terms, negative_terms = (absolute + total) / 2, (absolute - total) / 2
+    rises, falls = ((terms > 0) & (terms > headroom) for terms in (positive_terms, negative_terms))
+    overflow = np.asarray(rises * MAY_RISE_TO_INF + falls * MAY_FALL_TO_INF, np.uint8)
+    value = np.where(np.isnan(value), np.nan, value + 0.0)  # one NaN and one zero, whatever the CPU made
+    return Sum(value, _shortened(scale), overflow if overflow.any() else None, via)
+
+
+def _shortened(scale: Array) -> Array:
+    """Drop the last bits, which differ between BLAS builds."""
+    mantissa, exponent = np.frexp(scale)
+    return np.asarray(np.ldexp(np.rint(np.ldexp(mantissa, _SCALE_BITS)), exponent - _SCALE_BITS))

@@ -1,0 +1,86 @@
+"""Tensors, described and filled, and their bytes in device memory."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from opgold.golden.errors import InputError
+from opgold.golden.fills import Fill, Values
+from opgold.golden.number_types import Array, DType
+
+ND = "ND"
+NCHW = "NCHW"
+PLAIN_FORMATS = (ND, NCHW, "NHWC", "NCL", "NCDHW", "NDHWC", "HWCN", "NC")
+PRIVATE_FORMATS = ("NC1HWC0", "NDC1HWC0", "FRACTAL_Z", "FRACTAL_Z_3D", "FRACTAL_NZ")  # blocked hardware layouts
+MAX_RANK = 25  # an aclTensor descriptor holds no more
+_MOST_ELEMENTS_READ = 2**24
+
+
+def check_readable(size: int) -> None:
+    """Refuse an input that is too large to be read while cases load."""
+    if size > _MOST_ELEMENTS_READ:
+        raise InputError(f"the contract has to read {size} elements of one input; the limit is {_MOST_ELEMENTS_READ}")
+
+
+def byte_count(dtype: DType, size: int) -> int:
+    return (size * dtype.bits + 7) // 8
+
+
+@dataclass(frozen=True)
+class TensorSpec:
+    """A tensor without its data. The operator's declaration supplies a format or fill left as None."""
+
+    dtype: DType
+    shape: tuple[int, ...]
+    fill: Fill | None = None
+    format: str | None = None
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return byte_count(self.dtype, self.size)
+
+    def integers(self) -> list[int]:
+        """The flat values of an input declared `read_by_contract`."""
+        assert isinstance(self.fill, Values)
+        return [int(value) for value in np.resize(np.frombuffer(self.fill.elements, self.dtype.storage), self.size)]
+
+    def __str__(self) -> str:
+        return f"{self.dtype}{list(self.shape)}" + ("" if self.format in (None, ND) else f" {self.format}")
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    dtype: DType
+    data: Array  # in the dtype's storage
+    independent: bool = False  # see fills.is_independent
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.data.shape
+
+    def wide(self) -> Array:
+        return self.dtype.widen(self.data)
+
+    def device_bytes(self) -> Array:
+        """Row-major and little-endian; 4-bit elements in pairs, the first in the low nibble."""
+        flat = np.ascontiguousarray(self.data).reshape(-1).view(np.uint8)
+        if self.dtype.bits != 4:
+            return flat
+        packed = flat[0::2].copy()
+        packed[: flat.size // 2] |= flat[1::2] << 4
+        return packed
+
+
+def from_device_bytes(dtype: DType, shape: tuple[int, ...], raw: Array) -> Array:
+    if dtype.bits == 4:
+        raw = np.stack([raw & 0x0F, raw >> 4], axis=-1).reshape(-1)[: math.prod(shape)]
+    return raw.view(dtype.storage).reshape(shape)
