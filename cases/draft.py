@@ -1,0 +1,97 @@
+"""From the arguments that a file gives to a complete case."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+
+from opgold.cases.cursor import Cursor
+from opgold.cases.tolerance_file import read_budget
+from opgold.golden import contract
+from opgold.golden.case import Case, Tier
+from opgold.golden.drawing import draw
+from opgold.golden.fields import SocName
+from opgold.golden.fills import Values
+from opgold.golden.operator import Arguments, Operator
+from opgold.golden.socs import DEFAULT_SOC, SOCS
+from opgold.golden.tensor import TensorSpec, check_readable
+from opgold.golden.tolerances import Budget
+
+SCOPE_KEYS = ("tier", "socs", "tolerance")
+_LONGEST_NAME = 200  # bytes; file systems stop at 255
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the cases of a document have in common. An explicit case can change the SCOPE_KEYS for itself."""
+
+    operator: Operator
+    soc: str
+    seed: int
+    prefix: str = ""
+    tier: Tier = "core"
+    socs: tuple[str, ...] = SOCS
+    tolerance: Budget | None = None
+
+    @property
+    def contract_soc(self) -> str:
+        """Cases of an operator that the SoC lacks are still loaded, so as to be reported as skipped."""
+        return next(soc for soc in (self.soc, DEFAULT_SOC, *SOCS) if soc in self.operator.dtypes)
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.contract_soc in self.socs
+
+    def changed_by(self, entries: dict[str, Cursor]) -> "Scope":
+        return replace(
+            self,
+            tier=entries["tier"].read(Tier) if "tier" in entries else self.tier,
+            socs=entries["socs"].read(tuple[SocName, ...]) if "socs" in entries else self.socs,
+            tolerance=read_budget(entries["tolerance"]) if "tolerance" in entries else self.tolerance,
+        )
+
+    def case(self, name: str, given: Arguments, place: Cursor, factor: str = "", level: str = "") -> Case:
+        operator, name = self.operator, self.prefix + check_name(name, place)
+        if len(name.encode()) > _LONGEST_NAME:
+            raise place.error(f"the case name is longer than {_LONGEST_NAME} bytes; give it a shorter one")
+
+        def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
+            check_readable(spec.size)
+            return replace(spec, fill=Values(draw(spec, self.seed, f"{operator.name}/{name}", tensor).data.tobytes()))
+
+        with place.blamed():
+            arguments = contract.complete(operator, given, self.contract_soc, fix)
+        for tensor, spec in arguments.items():
+            if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
+                raise place.error(f"{tensor} would be {spec}, whose size does not fit int64")
+        ruling = contract.rule_on(operator, arguments, self.contract_soc)
+        return Case(
+            op=operator.name,
+            name=name,
+            arguments=arguments,
+            ruling=ruling,
+            soc=self.soc,
+            seed=self.seed,
+            file=place.file,
+            line=place.line,
+            tier=self.tier,
+            factor=factor,
+            level=level,
+            tolerance=self.tolerance,
+        )
+
+    def explain_broken(self, case: Case) -> str:
+        texts = {rule.name: rule.text for rule in self.operator.contract}
+        rules = " and ".join(f"rule {name!r} ({texts[name]})" for name in case.ruling.broken)
+        tensors = ", ".join(f"{name} is {spec}" for name, spec in (case.inputs | case.outputs).items())
+        return f"breaks {rules} on {self.contract_soc}; {tensors}"
+
+
+def check_name(name: str, place: Cursor) -> str:
+    """A name becomes a folder, and the first word of a line of `opgold list`."""
+    if not name or name.startswith(".") or "/" in name or "\\" in name:
+        raise place.error(
+            f"the name {name!r} cannot be a folder inside the output folder: "
+            "it must not be empty, start with a dot or contain a slash"
+        )
+    if any(unicodedata.category(character)[0] in "CZ" for character in name):
+        raise place.error(f"the name {name!r} contains a space or a control character; use _ instead")
+    return name

@@ -1,0 +1,58 @@
+"""The `cases` of a document: each complete in itself, by argument name."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from opgold.cases.cursor import Cursor
+from opgold.cases.draft import SCOPE_KEYS, Scope
+from opgold.cases.tensors import read_input, read_output
+from opgold.golden.case import Case, Expect
+from opgold.golden.errors import unknown_name
+from opgold.golden.operator import Arguments, Operator
+
+
+def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
+    operator = scope.operator
+    arguments = [each.name for group in (operator.inputs, operator.attributes, operator.outputs) for each in group]
+    required = [each.name for each in operator.inputs if not (each.optional or each.derive)]
+    required += [each.name for each in operator.attributes if each.default is None]
+    for name, place in cases.entries().items():
+        entries = place.entries(allowed=[*arguments, "expect", "rule", *SCOPE_KEYS], required=required)
+        own_scope = scope.changed_by(entries)
+        case = own_scope.case(name, _read_arguments(operator, entries), place)
+        expect, rule = _read_expectation(operator, entries)
+        if not own_scope.is_wanted:
+            continue
+        if expect == "ok" and case.ruling.broken:
+            raise place.error(f"{own_scope.explain_broken(case)}. Mend it, or say `expect: reject`")
+        if expect == "reject" and not case.ruling.broken:
+            raise entries["expect"].error(
+                f"the case breaks no rule of {operator.name} on {own_scope.contract_soc}, so it cannot be rejected"
+            )
+        if rule and case.ruling.broken != (rule,):
+            raise entries["rule"].error(f"the case should break {rule!r} alone, but {own_scope.explain_broken(case)}")
+        yield case
+
+
+def _read_arguments(operator: Operator, entries: dict[str, Cursor]) -> Arguments:
+    given: dict[str, Any] = {}
+    for tensors, read in ((operator.inputs, read_input), (operator.outputs, read_output)):
+        for tensor in tensors:
+            if entry := entries.get(tensor.name):
+                given[tensor.name] = None if entry.is_null else read(entry)
+    for attribute in operator.attributes:
+        if entry := entries.get(attribute.name):
+            given[attribute.name] = None if attribute.pointer and entry.is_null else entry.read(attribute.type)
+    return given
+
+
+def _read_expectation(operator: Operator, entries: dict[str, Cursor]) -> tuple[Expect, str]:
+    expect: Expect = entries["expect"].read(Expect) if "expect" in entries else "ok"
+    if "rule" not in entries:
+        return expect, ""
+    rule, names = entries["rule"].text(), [rule.name for rule in operator.contract]
+    if rule not in names:
+        raise entries["rule"].error(unknown_name("rule", rule, names))
+    if expect != "reject":
+        raise entries["rule"].error("`rule` goes with `expect: reject`")
+    return expect, rule

@@ -1,0 +1,79 @@
+# `shape` is that of x_grad; y_grad is longer by the counts.
+op: repeat_interleave_grad
+base: {dtype: float32, shape: [3, 7, 5], axis: 1}
+vary:
+  dtype: all
+  rank: 1..9
+  axis: [0, 2, -1, -3, 3, -4]
+  repeats:
+    zero_first: zero_first
+    zero_middle: zero_middle
+    zero_last: zero_last
+    zeros_adjacent: zeros_adjacent
+    zeros_all_but_one: zeros_all_but_one
+    single_scalar: 3
+    single_in_list: [3]
+    single_one: 1
+    all_ones: [1, 1, 1, 1]
+    long_run: [2, 3000, 1]
+    negative: [3, -1, 2]
+    all_zero: [0, 0, 0]
+  repeats_dtype: [int64, int16, uint32, float32]
+  range: {positive: [0, 1], small: [-1e-4, 1e-4]}
+  shape:
+    many_counts: [2, 700, 3]
+    long_inner: [1, 3, 2051]
+    empty_outer: [0, 7, 5]
+    empty_inner: [3, 7, 0]
+cases:
+  worked_example:
+    y_grad: &y_grad {dtype: float32, values: [[1, 2, 3, 4, 5, 6], [7, 8, 9, 10, 11, 12]]}
+    repeats: &repeats {dtype: int32, values: [2, 0, 3, 1]}
+    axis: 1
+  worked_example_single_count: {y_grad: *y_grad, repeats: {dtype: int32, values: [3]}, axis: 1}
+  null_repeats:
+    <<: &negative {y_grad: *y_grad, repeats: *repeats, axis: 1, expect: reject}
+    repeats: null
+    rule: not_null
+  private_format: {<<: *negative, y_grad: {dtype: float32, shape: [2, 6], format: FRACTAL_NZ}, rule: format}
+  axis_beyond_with_single_count: {<<: *negative, repeats: {dtype: int32, values: [3]}, axis: 2, rule: axis_range}
+  no_counts: {<<: *negative, repeats: {dtype: int32, shape: [0]}, rule: repeats_not_empty}
+  counts_in_a_matrix: {<<: *negative, repeats: {dtype: int32, values: [[2, 0], [3, 1]]}, rule: repeats_rank}
+  counts_sum_short: {<<: *negative, repeats: {dtype: int32, values: [2, 0, 2, 1]}, rule: counts_sum}
+  counts_sum_long: {<<: *negative, repeats: {dtype: int32, values: [2, 1, 3, 1]}, rule: counts_sum}
+  single_count_with_remainder:
+    <<: *negative
+    y_grad: {dtype: float32, shape: [2, 7]}
+    repeats: {dtype: int32, values: [2]}
+    rule: single_count_divides
+  single_count_without_data:
+    <<: *negative
+    y_grad: {dtype: float32, shape: [2, 0]}
+    repeats: {dtype: int32, values: [3]}
+    x_grad: {shape: [2, 1]}
+    rule: single_count_has_data
+  x_grad_of_another_dtype: {<<: *negative, x_grad: {dtype: float16}, rule: x_grad_dtype}
+  x_grad_of_another_shape:
+    <<: *negative
+    repeats: {dtype: int32, values: [3]}
+    x_grad: {shape: [2, 4]}
+    rule: x_grad_shape
+---
+# ascend950 takes another kernel path when the axis is last. Both paths once left zero counts unwritten.
+op: repeat_interleave_grad
+group: last_axis
+base: {dtype: float16, shape: [6, 9], axis: -1, repeats: zero_middle, repeats_dtype: int64}
+vary:
+  dtype: [bfloat16, float32]
+  repeats:
+    no_zero: no_zero
+    zero_first: zero_first
+    zero_last: zero_last
+    zeros_adjacent: zeros_adjacent
+    zeros_all_but_one: zeros_all_but_one
+    single: 4
+    long_run: [0, 5000, 3]
+  repeats_dtype: [int32]
+  range: {positive: [0, 1]}
+  shape:
+    many_rows: [131, 9]

@@ -1,0 +1,75 @@
+"""A tensor as an explicit case writes it."""
+
+import math
+from typing import Any
+
+from opgold.cases.cursor import Cursor
+from opgold.golden import fills
+from opgold.golden.contract import OutputChanges
+from opgold.golden.errors import InputError
+from opgold.golden.fields import DTypeName, FormatName, Number, Range, Shape
+from opgold.golden.literals import as_number, elements_of
+from opgold.golden.number_types import DType
+from opgold.golden.tensor import MAX_RANK, TensorSpec
+
+_DESCRIPTOR: dict[str, Any] = {"dtype": DTypeName, "shape": Shape, "format": FormatName}
+
+
+def read_output(cursor: Cursor) -> OutputChanges:
+    return {key: entry.read(_DESCRIPTOR[key]) for key, entry in cursor.entries(allowed=_DESCRIPTOR).items()}
+
+
+def read_input(cursor: Cursor) -> TensorSpec:
+    entries = cursor.entries(allowed=(*_DESCRIPTOR, "values", "range", "include"), required=["dtype"])
+    described = {key: entries[key].read(annotation) for key, annotation in _DESCRIPTOR.items() if key in entries}
+    dtype = described["dtype"]
+    fill: fills.Fill | None = None
+    if "include" in entries and "range" not in entries:
+        raise entries["include"].error("`include` needs a `range`")
+    if "values" in entries:
+        if "range" in entries:
+            raise entries["range"].error("give `values` or `range`, not both")
+        shape, fill = _read_values(entries["values"], dtype)
+        wanted = described.setdefault("shape", shape)
+        if wanted != shape and (len(shape) > 1 or math.prod(shape) != math.prod(wanted)):
+            raise entries["values"].error(f"the values have shape {list(shape)}, but `shape` is {list(wanted)}")
+    elif "shape" not in entries:
+        raise cursor.error("missing 'shape' or 'values'")
+    elif "range" in entries:
+        fill = _read_range(entries["range"], entries.get("include"), dtype, math.prod(described["shape"]))
+    return TensorSpec(**described, fill=fill)
+
+
+def _read_range(bounds: Cursor, planted: Cursor | None, dtype: DType, size: int) -> fills.Fill:
+    include = ()
+    if planted:
+        include = planted.read(tuple[Number, ...])
+        with planted.blamed():
+            elements_of(dtype, include)
+        if 2 * len(include) > size:
+            raise planted.error(
+                f"{len(include)} values to include need a tensor of {2 * len(include)} elements or more"
+            )
+    low, high = bounds.read(Range)
+    with bounds.blamed():
+        return fills.uniform(dtype, low, high, include)
+
+
+def _read_values(cursor: Cursor, dtype: DType) -> tuple[Shape, fills.Values]:
+    shape, level = [], [cursor]
+    while level and level[0].is_list:
+        rows = [row.items() for row in level]
+        for row, items in zip(level, rows, strict=True):
+            if len(items) != len(rows[0]):
+                raise row.error(f"this row has {len(items)} items, but the first has {len(rows[0])}")
+        shape.append(len(rows[0]))
+        level = [item for items in rows for item in items]
+    if len(shape) > MAX_RANK:
+        raise cursor.error(f"the values have rank {len(shape)}; the limit is {MAX_RANK}")
+    try:
+        return tuple(shape), fills.values(dtype, [as_number(item.data()) for item in level])
+    except InputError:
+        for item in level:  # again, slowly, to name the element
+            with item.blamed():
+                elements_of(dtype, [as_number(item.data())])
+        raise

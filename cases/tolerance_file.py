@@ -1,0 +1,44 @@
+"""Users' error budgets: in a case file, or in a file given with --tolerances."""
+
+from pathlib import Path
+
+from opgold.cases.cursor import Cursor, documents
+from opgold.golden.dtypes import dtype_named
+from opgold.golden.errors import InputError
+from opgold.golden.number_types import DType
+from opgold.golden.ops import operator_named
+from opgold.golden.tolerances import Budget, Tolerances
+
+
+def read_budget(cursor: Cursor) -> Budget:
+    cursor.entries(allowed=Budget.model_fields)
+    budget: Budget = cursor.read(Budget)
+    return budget
+
+
+def read_tolerances(file: Path | None) -> Tolerances:
+    if file is None:
+        return Tolerances()
+    found = documents(file)
+    if len(found) != 1:
+        raise InputError(f"{file}: expected one YAML document, found {len(found)}")
+    entries = found[0].entries(allowed=Tolerances.model_fields)
+    operators: dict[str, dict[DType, Budget]] = {}
+    for name, table in entries["operators"].entries().items() if "operators" in entries else ():
+        with table.blamed():
+            if operators.setdefault(operator_named(name).name, budgets := _per_dtype(table)) is not budgets:
+                raise InputError("this operator already has an entry")
+    return Tolerances(dtypes=_per_dtype(entries["dtypes"]) if "dtypes" in entries else {}, operators=operators)
+
+
+def _per_dtype(table: Cursor) -> dict[DType, Budget]:
+    budgets = {}
+    for name, entry in table.entries().items():
+        with entry.blamed():
+            dtype = dtype_named(name)
+        if dtype in budgets:
+            raise entry.error(f"{dtype} already has an entry")
+        if Tolerances().budget(dtype) is None:
+            raise entry.error(f"{dtype} is always compared bit for bit")
+        budgets[dtype] = read_budget(entry)
+    return budgets
