@@ -1,0 +1,3 @@
+from opgold.cli import main
+
+main()

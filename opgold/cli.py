@@ -1,0 +1,199 @@
+"""The command line. Commands import what they need themselves, so that none pays for another's libraries."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opgold import __version__
+from opgold.golden.errors import InputError, unknown_name
+from opgold.golden.socs import DEFAULT_SOC
+
+if TYPE_CHECKING:
+    from opgold.golden.case import Case
+
+app = typer.Typer(
+    help="Golden data and system tests for Ascend CANN operators.\n\n"
+    "Exit status: 0 all as expected; 1 a case failed or erred, or data differs; 2 bad usage or input, or no case ran.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Suites = Annotated[
+    list[Path] | None, typer.Argument(metavar="[SUITE]...", help="Case files or folders; default: the bundled cases.")
+]
+Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this operator; repeatable.")]
+Ids = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")]
+Keyword = Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")]
+Tier = Annotated[str, typer.Option("--tier", metavar="core|nightly|huge", help="Each includes the one before.")]
+Soc = Annotated[str, typer.Option("--soc", metavar="NAME", help="The SoC whose contract applies.")]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the drawn data.")]
+Jobs = Annotated[int, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
+Policy = Annotated[str, typer.Option("--policy", metavar="NAME", help="The tolerance policy.")]
+TolerancesFile = Annotated[
+    Path | None, typer.Option("--tolerances", metavar="FILE", help="YAML that overrides the error budgets.")
+]
+
+_DEFAULT_JOBS = min(os.cpu_count() or 1, 8)  # each worker of a run loads its own torch
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"opgold {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command("list")
+def list_(
+    suites: Suites = None,
+    ops: Ops = None,
+    ids: Ids = None,
+    keyword: Keyword = "",
+    tier: Tier = "core",
+    soc: Soc = DEFAULT_SOC,
+    seed: Seed = 0,
+) -> None:
+    """Print the case ids, with what each expects."""
+    from opgold.commands.listing import list_cases
+
+    raise typer.Exit(list_cases(_load(suites, ops, ids, keyword, tier, soc, seed)))
+
+
+@app.command()
+def gen(
+    suites: Suites = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the goldens.")] = Path("opgold-goldens"),
+    jobs: Jobs = _DEFAULT_JOBS,
+    ops: Ops = None,
+    ids: Ids = None,
+    keyword: Keyword = "",
+    tier: Tier = "core",
+    soc: Soc = DEFAULT_SOC,
+    seed: Seed = 0,
+) -> None:
+    """Write inputs and goldens as .bin files, keeping those that are current."""
+    from opgold.commands import stored
+
+    raise typer.Exit(stored.gen(_load(suites, ops, ids, keyword, tier, soc, seed), out, jobs))
+
+
+@app.command()
+def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored goldens, or one case.")]) -> None:
+    """Check stored files against their manifests."""
+    from opgold.commands import stored
+
+    raise typer.Exit(stored.verify(folder))
+
+
+@app.command()
+def run(
+    suites: Suites = None,
+    backend: Annotated[str, typer.Option(metavar="NAME", help="cpu runs torch, and is no device result.")] = "cpu",
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Replay these stored goldens.")] = None,
+    jobs: Jobs = _DEFAULT_JOBS,
+    stop_at_first: Annotated[bool, typer.Option("-x", help="Stop at the first failure or error.")] = False,
+    policy: Policy = "default",
+    tolerances: TolerancesFile = None,
+    ops: Ops = None,
+    ids: Ids = None,
+    keyword: Keyword = "",
+    tier: Tier = "core",
+    soc: Soc = DEFAULT_SOC,
+    seed: Seed = 0,
+) -> None:
+    """Run cases on a backend, and write results.csv, junit.xml and report.html."""
+    _check_policy(policy)
+    cases = _load(suites, ops, ids, keyword, tier, soc, seed)
+
+    from opgold.commands import running
+    from opgold.pytest_plugin import Job
+
+    job = Job.of(backend, data, tolerances, rerun_out=out / "rerun")
+    raise typer.Exit(running.run(cases, job, out, tier, jobs, stop_at_first=stop_at_first))
+
+
+@app.command()
+def check(
+    folder: Annotated[Path, typer.Argument(metavar="CASE_DIR", help="A stored case.")],
+    actuals: Annotated[list[Path], typer.Argument(metavar="ACTUAL.bin...", help="One file per output, in order.")],
+    policy: Policy = "default",
+    tolerances: TolerancesFile = None,
+) -> None:
+    """Judge outputs made elsewhere against a stored case."""
+    from opgold.cases.tolerance_file import read_tolerances
+    from opgold.commands import judging
+
+    _check_policy(policy)
+    raise typer.Exit(judging.check(folder, actuals, read_tolerances(tolerances)))
+
+
+@app.command()
+def compare(
+    actual: Annotated[Path, typer.Argument(metavar="ACTUAL.bin")],
+    golden: Annotated[Path, typer.Argument(metavar="GOLDEN.bin")],
+    dtype: Annotated[str, typer.Option("--dtype", metavar="T", help="The dtype of both files.")],
+    shape: Annotated[str | None, typer.Option(metavar="2,3,4", help="The shape; default: flat.")] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Compare bit for bit, as for a copy.")] = False,
+    policy: Policy = "default",
+    tolerances: TolerancesFile = None,
+) -> None:
+    """Judge one raw file against another."""
+    from opgold.cases.tolerance_file import read_tolerances
+    from opgold.commands import judging
+    from opgold.golden.dtypes import dtype_named
+
+    _check_policy(policy)
+    element = dtype_named(dtype)
+    budget = None if exact else read_tolerances(tolerances).budget(element)
+    raise typer.Exit(
+        judging.compare(actual, golden, element, None if shape is None else judging.parse_shape(shape), budget)
+    )
+
+
+def _check_policy(name: str) -> None:
+    from opgold.golden.judge import POLICY
+
+    if name != POLICY:
+        raise InputError(f"unknown policy {name!r}; this version of opgold has only {POLICY!r}")
+
+
+def _load(
+    suites: list[Path] | None,
+    ops: list[str] | None,
+    ids: list[str] | None,
+    keyword: str,
+    tier: str,
+    soc: str,
+    seed: int,
+) -> "list[Case]":
+    from opgold.cases.suite import Selection, load_suite
+    from opgold.golden.case import TIERS
+
+    for known in TIERS:
+        if tier == known:
+            return load_suite(suites or [], Selection(ops or (), ids or (), keyword, known, soc, seed))
+    raise unknown_name("tier", tier, TIERS)
+
+
+def main() -> None:
+    try:
+        app(prog_name="opgold")
+    except InputError as error:
+        problem = str(error)
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    print(f"opgold: error: {problem}", file=sys.stderr)
+    sys.exit(2)

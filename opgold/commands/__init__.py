@@ -1,0 +1,1 @@
+"""What each command does. Each function returns the exit status."""

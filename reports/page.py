@@ -1,0 +1,27 @@
+"""report.html: one file that opens offline."""
+
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+
+from opgold.reports.frame import accuracy, bad_cases, by_operator, tallies
+from opgold.reports.run_info import RunInfo
+
+
+def write_page(frame: pd.DataFrame, run: RunInfo, path: Path) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template("page.html").render(
+        run=run,
+        counts=by_operator(frame).to_dict("index"),
+        failures=bad_cases(frame).to_dict("records"),
+        accuracy=accuracy(frame).to_dict("records"),
+        cases=frame.assign(tally=tallies(frame)).to_dict("records"),
+    )
+    path.write_text(page, encoding="utf-8")

@@ -1,0 +1,73 @@
+"""The CPU backend: each operator's torch counterpart, at the precision that a device would use."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from opgold.golden import by_name, contract
+from opgold.golden.case import Case
+from opgold.golden.dtypes import BFLOAT16, FLOAT16, dtype_named
+from opgold.golden.expected import as_tuple
+from opgold.golden.number_types import Array, DType, Minifloat
+from opgold.golden.tensor import Tensor
+
+if TYPE_CHECKING:
+    import torch
+
+
+def call(case: Case, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor] | None:
+    """torch has contracts of its own, so it is ours that refuses a call here."""
+    operator = case.operator
+    if contract.rule_on(operator, case.arguments, case.soc).broken:
+        return None
+    known = {**case.arguments, "soc": case.soc, "dtypes": {name: tensor.dtype for name, tensor in inputs.items()}}
+    for declared in operator.inputs:
+        if tensor := inputs.get(declared.name):
+            known[declared.name] = _as_bits(tensor) if declared.copied else _as_values(tensor)
+    results = as_tuple(by_name.call(operator.counterpart, known))
+    return {
+        name: _from_torch(result.detach(), spec.dtype)
+        for (name, spec), result in zip(case.outputs.items(), results, strict=True)
+    }
+
+
+def _carrier(dtype: DType) -> np.dtype[np.generic]:
+    """A type of the same width that torch moves without touching a bit."""
+    return dtype.storage if dtype.bits > 64 else np.dtype(f"i{dtype.storage.itemsize}")
+
+
+def _to_torch(data: Array) -> "torch.Tensor":
+    import torch
+
+    return torch.from_numpy(data.copy())
+
+
+def _as_bits(tensor: Tensor) -> "torch.Tensor":
+    return _to_torch(tensor.data.view(_carrier(tensor.dtype)))
+
+
+def _as_values(tensor: Tensor) -> "torch.Tensor":
+    """In the tensor's own dtype, except that 8-bit and 4-bit floats come as float32."""
+    import torch
+
+    if isinstance(tensor.dtype, Minifloat):
+        return _to_torch(tensor.wide().astype(np.float32))
+    return _as_bits(tensor).view(torch.bfloat16) if tensor.dtype == BFLOAT16 else _to_torch(tensor.data)
+
+
+def _from_torch(result: "torch.Tensor", dtype: DType) -> Tensor:
+    """Carried bits get their dtype back, and a float32 accumulator is rounded to it."""
+    import torch
+
+    if result.dtype == torch.float32:
+        if isinstance(dtype, Minifloat):
+            return Tensor(dtype, dtype.round(result.double().numpy()))
+        if dtype in (FLOAT16, BFLOAT16):
+            result = result.to(getattr(torch, dtype.name))
+    if result.dtype == torch.bfloat16:
+        return Tensor(BFLOAT16, result.view(torch.int16).numpy().view(BFLOAT16.storage))
+    data = result.numpy()
+    if data.dtype == _carrier(dtype):
+        return Tensor(dtype, data.view(dtype.storage))
+    return Tensor(dtype_named(data.dtype.name), data)
