@@ -1,17 +1,26 @@
-"""The 21 dtypes, by name."""
+"""The 21 dtypes, by name.
 
-import ml_dtypes
+ml_dtypes and en_dtypes are only the tests' oracles for the types that NumPy lacks. The first rounds twice before
+0.7, and 0.7.0 is slow to import; the second has no wheel for the aarch64 of many Ascend hosts.
+"""
+
+from collections.abc import Sequence
+from math import inf, nan
+
 import numpy as np
 
 from opgold.golden.errors import unknown_name
-from opgold.golden.number_types import Array, Complex, DType, Ieee, Integer, Minifloat
+from opgold.golden.number_types import Array, Bfloat16, Complex, DType, Ieee, Integer, Minifloat
 
 _CODES = np.dtype(np.uint8)
 
 
-def _table_of(library_type: type, bits: int) -> Array:
-    with np.errstate(invalid="ignore"):
-        return np.arange(2**bits, dtype=np.uint8).view(library_type).astype(np.float64)
+def _signed_table(exponent_bits: int, fraction_bits: int, bias: int, last: Sequence[float] = ()) -> Array:
+    """The usual layout of sign, exponent and fraction; `last` replaces the highest magnitudes."""
+    exponent, fraction = np.divmod(np.arange(2 ** (exponent_bits + fraction_bits)), 2**fraction_bits)
+    magnitudes = np.ldexp((exponent > 0) + fraction / 2**fraction_bits, np.maximum(exponent, 1) - bias)
+    magnitudes[magnitudes.size - len(last) :] = last
+    return np.concatenate([magnitudes, -magnitudes])
 
 
 def _hifloat8_magnitude(code: int) -> float:
@@ -30,9 +39,9 @@ def _hifloat8_magnitude(code: int) -> float:
 
 def _hifloat8_table() -> Array:
     magnitudes = np.array([_hifloat8_magnitude(code) for code in range(128)])
-    magnitudes[0x6F] = np.inf
+    magnitudes[0x6F] = inf
     table = np.concatenate([magnitudes, -magnitudes])
-    table[0x80] = np.nan
+    table[0x80] = nan
     return table
 
 
@@ -43,19 +52,20 @@ def _integer(name: str) -> Integer:
 BOOL = _integer("bool")
 INT8, INT16, INT32, INT64 = (_integer(f"int{bits}") for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = (_integer(f"uint{bits}") for bits in (8, 16, 32, 64))
-FLOAT16, FLOAT32, FLOAT64 = (Ieee(f"float{bits}", bits, np.dtype(f"float{bits}")) for bits in (16, 32, 64))
-BFLOAT16 = Ieee("bfloat16", 16, np.dtype(ml_dtypes.bfloat16))
+FLOAT16 = Ieee("float16", 16, np.dtype(np.float16), fraction_bits=10)
+BFLOAT16 = Bfloat16("bfloat16", 16, np.dtype(np.uint16), fraction_bits=7)
+FLOAT32 = Ieee("float32", 32, np.dtype(np.float32), fraction_bits=23)
+FLOAT64 = Ieee("float64", 64, np.dtype(np.float64), fraction_bits=52)
 COMPLEX64 = Complex("complex64", 64, np.dtype(np.complex64), FLOAT32)
 COMPLEX128 = Complex("complex128", 128, np.dtype(np.complex128), FLOAT64)
-FLOAT8_E5M2 = Minifloat("float8_e5m2", 8, _CODES, _table_of(ml_dtypes.float8_e5m2, 8), overflow=np.inf)
-FLOAT8_E4M3FN = Minifloat("float8_e4m3fn", 8, _CODES, _table_of(ml_dtypes.float8_e4m3fn, 8), overflow=np.nan)
+HIFLOAT8 = Minifloat("hifloat8", 8, _CODES, _hifloat8_table(), ties_away=True, overflow=inf)
+FLOAT8_E5M2 = Minifloat("float8_e5m2", 8, _CODES, _signed_table(5, 2, 15, [inf, nan, nan, nan]), overflow=inf)
+FLOAT8_E4M3FN = Minifloat("float8_e4m3fn", 8, _CODES, _signed_table(4, 3, 7, [nan]), overflow=nan)
 FLOAT8_E8M0 = Minifloat(
-    "float8_e8m0", 8, _CODES, np.append(np.ldexp(1.0, np.arange(-127, 128)), np.nan), ties_away=True, overflow=np.nan
+    "float8_e8m0", 8, _CODES, np.append(np.ldexp(1.0, np.arange(-127, 128)), nan), ties_away=True, overflow=nan
 )
-FLOAT4_E2M1 = Minifloat("float4_e2m1", 4, _CODES, _table_of(ml_dtypes.float4_e2m1fn, 4))
-# Only en_dtypes provides these two, and it has no wheel for the aarch64 of many Ascend hosts.
-HIFLOAT8 = Minifloat("hifloat8", 8, _CODES, _hifloat8_table(), ties_away=True, overflow=np.inf)
-FLOAT4_E1M2 = Minifloat("float4_e1m2", 4, _CODES, np.concatenate([np.arange(8) / 4, -(np.arange(8) / 4)]))
+FLOAT4_E2M1 = Minifloat("float4_e2m1", 4, _CODES, _signed_table(2, 1, 1))
+FLOAT4_E1M2 = Minifloat("float4_e1m2", 4, _CODES, _signed_table(1, 2, 1))
 
 INTEGERS = (INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64)
 MINIFLOATS = (HIFLOAT8, FLOAT8_E5M2, FLOAT8_E4M3FN, FLOAT8_E8M0, FLOAT4_E2M1, FLOAT4_E1M2)

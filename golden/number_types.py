@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -55,32 +54,44 @@ class Float(DType, ABC):
         return self.widen(self.round(values))
 
 
+@dataclass(frozen=True, repr=False, eq=False)
 class Ieee(Float):
-    """float16, float32, float64 and bfloat16."""
-
-    @property
-    def _info(self) -> Any:
-        return ml_dtypes.finfo(self.storage)
+    fraction_bits: int
 
     @property
     def bounds(self) -> tuple[float, float]:
-        return float(self._info.min), float(self._info.max)
+        largest = (2 - 2.0**-self.fraction_bits) * 2.0**self._bias
+        return -largest, largest
+
+    @property
+    def _bias(self) -> int:
+        return (1 << (self.bits - self.fraction_bits - 2)) - 1
 
     def widen(self, data: Array) -> Array:
         with np.errstate(invalid="ignore"):  # signalling NaNs
             return data.astype(np.float64)
 
     def ulp(self, magnitudes: Array) -> Array:
-        _, exponent = np.frexp(np.clip(magnitudes, float(self._info.smallest_normal), self.bounds[1]))
-        return np.asarray(np.ldexp(1.0, exponent - 1 - self._info.nmant))
+        _, exponent = np.frexp(np.clip(magnitudes, 2.0 ** (1 - self._bias), self.bounds[1]))
+        return np.asarray(np.ldexp(1.0, exponent - 1 - self.fraction_bits))
 
     def round(self, values: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
-            if self.storage == ml_dtypes.bfloat16:
-                # Some ml_dtypes releases cast through float32, which rounds twice. This leaves the cast exact.
-                step = self.ulp(np.abs(values))
-                values = np.rint(values / step) * step
             return np.asarray(values).astype(self.storage)
+
+
+class Bfloat16(Ieee):
+    """Held as uint16: the top half of a float32."""
+
+    def widen(self, data: Array) -> Array:
+        return super().widen(np.asarray(data.astype(np.uint32) << np.uint32(16)).view(np.float32))
+
+    def round(self, values: Array) -> Array:
+        step = self.ulp(np.abs(values))
+        with np.errstate(over="ignore", invalid="ignore"):
+            # Rounded while still float64, so that the cast is exact and does not round a second time.
+            as_float32 = np.asarray(np.rint(values / step) * step).astype(np.float32)
+        return np.asarray(as_float32.view(np.uint32) >> np.uint32(16)).astype(np.uint16)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

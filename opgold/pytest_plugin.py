@@ -37,12 +37,12 @@ class Job:
         if data and not data.is_dir():
             raise InputError(f"{data}: no such folder")
         paths = {"--data": data, "--tolerances": tolerances, "--out": rerun_out}
-        flags = [word for flag, path in paths.items() if path for word in (flag, str(path.absolute()))]
+        flags = [word for flag, path in paths.items() if path for word in (flag, str(path.resolve()))]
         setup = Setup(backend_named(backend), data and data.absolute(), read_tolerances(tolerances))
         return cls(setup, ("--backend", backend, *flags))
 
     def with_rerun(self, case: Case, result: Result) -> Result:
-        suite = [] if case.file.resolve().parent == BUNDLED.resolve() else [str(case.file)]
+        suite = [] if case.file.resolve().parent == BUNDLED.resolve() else [str(case.file.resolve())]
         selection = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
         tier = [] if case.tier == TIERS[0] else ["--tier", case.tier]
         return replace(result, rerun=shlex.join([*_program(), "run", *suite, *selection, *tier, *self.flags]))
