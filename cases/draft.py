@@ -8,8 +8,10 @@ from opgold.cases.tolerance_file import read_budget
 from opgold.golden import contract
 from opgold.golden.case import Case, Tier
 from opgold.golden.drawing import draw
+from opgold.golden.errors import describe
 from opgold.golden.fields import SocName
 from opgold.golden.fills import Values
+from opgold.golden.number_types import Integer
 from opgold.golden.operator import Arguments, Operator
 from opgold.golden.socs import DEFAULT_SOC, SOCS
 from opgold.golden.tensor import TensorSpec, check_readable
@@ -81,7 +83,12 @@ class Scope:
     def explain_broken(self, case: Case) -> str:
         texts = {rule.name: rule.text for rule in self.operator.contract}
         rules = " and ".join(f"rule {name!r} ({texts[name]})" for name in case.ruling.broken)
-        tensors = ", ".join(f"{name} is {spec}" for name, spec in (case.inputs | case.outputs).items())
+        read = {each.name for each in self.operator.inputs if each.read_by_contract}
+        tensors = ", ".join(
+            f"{name} is {spec}"
+            + (f" = {describe(spec.integers())}" if name in read and isinstance(spec.dtype, Integer) else "")
+            for name, spec in (case.inputs | case.outputs).items()
+        )
         return f"breaks {rules} on {self.contract_soc}; {tensors}"
 
 

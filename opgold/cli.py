@@ -195,5 +195,7 @@ def main() -> None:
         problem = str(error)
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        problem = "out of memory"
     print(f"opgold: error: {problem}", file=sys.stderr)
     sys.exit(2)

@@ -143,7 +143,7 @@ def build(
     """`shape` is that of x_grad. A list of several counts sets the length of its axis."""
     shape, axis = with_rank_around(shape, axis, rank)
     on_axis = has_axis(len(shape), axis)
-    length = shape[axis] if on_axis else 1
+    length = shape[axis] if on_axis else 3  # any length that leaves each pattern a count above zero
     counts = (
         _counts(repeats, length) if isinstance(repeats, str) else [repeats] if isinstance(repeats, int) else repeats
     )
