@@ -1,0 +1,63 @@
+import csv
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from opgold.cases.suite import Selection, load_suite
+from opgold.golden.expected import generate
+from opgold.golden.tensor import Tensor
+
+ROOT = Path(__file__).parent.parent
+OPGOLD = Path(sys.executable).with_name("opgold")
+
+
+def load(text, **selection):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "suite.yaml")
+        path.write_text(text, encoding="utf-8")
+        return load_suite([path], Selection(**selection))
+
+
+def explicit(op, /, soc="ascend950", **arguments):
+    [case] = load(yaml.safe_dump({"op": op, "cases": {"it": arguments}}), soc=soc)
+    return case
+
+
+def given(dtype, values):
+    return {"dtype": dtype, "values": values}
+
+
+def shaped(dtype, *shape, **more):
+    return {"dtype": dtype, "shape": list(shape), **more}
+
+
+def only_expected(case):
+    [expected] = generate(case).expected.values()
+    return expected
+
+
+def tensor(dtype, values):
+    return Tensor(dtype, dtype.round(np.asarray(values, np.float64)))
+
+
+@cache
+def bundled(soc="ascend950"):
+    return load_suite([], Selection(soc=soc))
+
+
+def spawn(*arguments, **options):
+    return subprocess.run([OPGOLD, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+
+
+def files_under(root):
+    return {path.relative_to(root): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def result_rows(folder):
+    with (folder / "results.csv").open(encoding="utf-8", newline="") as file:
+        return {row["case"]: row for row in csv.DictReader(file)}

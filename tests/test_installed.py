@@ -1,0 +1,31 @@
+import os
+import shutil
+import subprocess
+import sys
+
+from tests.helpers import ROOT, bundled, result_rows
+
+
+def test_the_built_package_runs_in_a_folder_that_has_its_own_golden_and_cases(tmp_path):
+    source, site, work = tmp_path / "source", tmp_path / "site", tmp_path / "work"
+    for name in ("opgold", "golden", "cases", "runners", "reports"):
+        shutil.copytree(ROOT / name, source / name, symlinks=True)
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    install = ["install", "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--target", site, source]
+    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
+    assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"bin", "opgold"}
+
+    for name in ("golden.py", "cases/__init__.py", "reports.py", "conftest.py", "test_mine.py", "queue.py"):
+        (work / name).parent.mkdir(exist_ok=True, parents=True)
+        (work / name).write_text("raise SystemExit('a file of the user was imported')")
+    (work / "pytest.ini").write_text("[pytest]\naddopts = --no-such-flag")
+    environment = os.environ | {"PYTHONPATH": str(site), "PYTEST_ADDOPTS": "--no-such-flag"}
+
+    def run(*command):
+        return subprocess.run(command, cwd=work, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    assert str(site) in run(sys.executable, "-c", "import opgold.cases; print(opgold.cases.__file__)")
+    run(site / "bin" / "opgold", "run")
+    outcomes = {name: row["outcome"] for name, row in result_rows(work / "opgold-results").items()}
+    assert outcomes == {case.id: "pass" for case in bundled()}
