@@ -47,15 +47,17 @@ def accumulate(
     finite = operands if all_finite else [np.where(np.isfinite(operand), operand, 0) for operand in operands]
     total = value if all_finite else fold(*finite)
     absolute = fold(*map(np.abs, finite))
-    root_square = np.sqrt(fold(*map(np.square, finite)))
     count = fold(*map(np.ones_like, finite))
 
-    partial_sums = np.minimum(absolute, np.abs(total) + 2 * root_square)
+    # Random signs keep partial sums far below the sum of magnitudes. Data in some order of its own may reach it.
+    partial_sums = absolute
+    if independent:
+        partial_sums = np.minimum(absolute, np.abs(total) + 2 * np.sqrt(fold(*map(np.square, finite))))
     scale = np.sqrt(count) * _UNIT_ROUNDOFF * partial_sums
-    worst_case = np.maximum(scale, count * _UNIT_ROUNDOFF * absolute / SCALES_ALLOWED)
+    worst_case = np.maximum(scale, count * _UNIT_ROUNDOFF * partial_sums / SCALES_ALLOWED)
     scale = np.where(independent & (count <= _LONGEST_STATISTICAL_SUM), scale, worst_case)
     underflow = np.where(absolute > 0, count * _SMALLEST_FLOAT32 / 2, 0)
-    scale += (term_error * (partial_sums if independent else absolute) + extra_error + underflow) / SCALES_ALLOWED
+    scale += (term_error * partial_sums + extra_error + underflow) / SCALES_ALLOWED
 
     headroom = FLOAT32.bounds[1] - SCALES_ALLOWED * scale
     positive_terms, negative_terms = (absolute + total) / 2, (absolute - total) / 2

@@ -155,6 +155,12 @@ def test_a_wrong_sum_fails(dtype, length, kernel):
     assert not verdict_of(kernel, shaped(dtype.name, length, 256 if length == 16 else 32))
 
 
+@pytest.mark.parametrize("bounds", [[-1, 1], [0, 1]])
+def test_a_very_long_sum_passes_in_any_order_but_not_as_zeros(bounds):
+    kernels = (sequential, pairwise, lambda terms: np.zeros(terms.shape[1]))
+    assert [verdict_of(kernel, shaped("float32", 2**20, 4, range=bounds)) for kernel in kernels] == [True, True, False]
+
+
 def test_sorted_values_get_the_worst_case_scale():
     values = np.sort(np.random.default_rng(0).uniform(-1, 1, 4096)).tolist()
     assert verdict_of(sequential, shaped("float32", 4096, 1, values=values))
