@@ -127,9 +127,11 @@ class Cursor:
 
 
 def documents(file: Path) -> list[Cursor]:
-    """Those that are not empty."""
+    """Those that are not empty. There is at least one: an emptied file must not drop out of a suite unnoticed."""
     cursors = [Cursor(file, node, node.start_mark.line + 1) for node in read_documents(file)]
-    return [cursor for cursor in cursors if not cursor.is_null]
+    if found := [cursor for cursor in cursors if not cursor.is_null]:
+        return found
+    raise InputError(f"{file}:1: the file is empty")
 
 
 @cache
@@ -150,7 +152,7 @@ def _problem(error: ErrorDetails, annotation: Any) -> str:
     if kind == "literal_error":
         return str(unknown_name("value", str(value), choices(annotation)))
     if kind in _EXPECTED:
-        return f"expected {_EXPECTED[kind]}, not {describe(value)}"
+        return f"expected {_EXPECTED[kind]}, not {'the text ' if isinstance(value, str) else ''}{describe(value)}"
     if kind == "missing":
         return f"{describe(value)} has too few items"
     return f"{error['msg'].replace('Input', 'it').replace('Tuple', 'the list')}, but is {describe(value)}"

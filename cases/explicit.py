@@ -16,7 +16,10 @@ def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
     arguments = [each.name for group in (operator.inputs, operator.attributes, operator.outputs) for each in group]
     required = [each.name for each in operator.inputs if not (each.optional or each.derive)]
     required += [each.name for each in operator.attributes if each.default is None]
-    for name, place in cases.entries().items():
+    places = cases.entries()
+    if not places:
+        raise cases.error("there is no case")
+    for name, place in places.items():
         entries = place.entries(allowed=[*arguments, "expect", "rule", *SCOPE_KEYS], required=required)
         own_scope = scope.changed_by(entries)
         case = own_scope.case(name, _read_arguments(operator, entries), place)

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from opgold.golden.errors import InputError
+from opgold.golden.errors import InputError, describe, slip_in
 from opgold.golden.literals import parse_number
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # neither resolves nor constructs anything
@@ -31,12 +31,10 @@ def _syntax_message(file: Path, content: bytes, error: yaml.MarkedYAMLError) -> 
     message = f"{file}:{lines[-1]}: not valid YAML: {error.problem}"
     if error.context and lines[0] != lines[-1]:
         message += f" ({error.context} that starts on line {lines[0]})"
-    nearby = b"\n".join(line.partition(b"#")[0] for line in content.splitlines()[max(lines[-1] - 2, 0) : lines[-1]])
-    if b"\t" in nearby:
-        message += "; indent with spaces, not tabs"
-    elif any(mark.encode() in nearby for mark in "\N{FULLWIDTH COMMA}\N{FULLWIDTH COLON}"):
-        message += "; there is a full-width comma or colon"
-    return message
+    # YAML often stumbles only on the line after the slip.
+    nearby = content.decode(errors="replace").splitlines()[max(lines[-1] - 2, 0) : lines[-1]]
+    suspects = [line for line in nearby if slip_in(line.partition("#")[0])] or nearby[-1:]
+    return message + "".join(f", near {describe(line)}" for line in suspects[-1:])
 
 
 def _check_limits(file: Path, content: bytes) -> None:

@@ -5,10 +5,22 @@ from collections.abc import Iterable
 
 _MOST_NAMES_LISTED = 12
 _LONGEST_QUOTE = 80
+_SLIPS = {
+    "\t": "a tab",
+    "\N{NO-BREAK SPACE}": "a no-break space",
+    "\N{IDEOGRAPHIC SPACE}": "a full-width space",
+    "\N{FULLWIDTH COMMA}": "a full-width comma",
+    "\N{FULLWIDTH COLON}": "a full-width colon",
+}
 
 
 class InputError(ValueError):
     """Bad usage, input or set-up. Commands print the message alone and exit with status 2."""
+
+
+def slip_in(text: str) -> str:
+    """The first character in the text that is easily typed in place of another, by name."""
+    return next((_SLIPS[character] for character in text if character in _SLIPS), "")
 
 
 def describe(value: object) -> str:
@@ -17,11 +29,11 @@ def describe(value: object) -> str:
         return "an empty value"
     text = repr(value)
     text = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
-    if any(mark in text for mark in "\N{FULLWIDTH COMMA}\N{FULLWIDTH COLON}"):
-        return f"{text}, which has a full-width comma or colon"
-    if isinstance(value, str) and value.startswith("("):
-        return f"{text}; lists take square brackets"
-    return text
+    if not isinstance(value, str):
+        return text
+    if slip := slip_in(value):
+        return f"{text}, which has {slip}"
+    return f"{text}; lists take square brackets" if value.startswith("(") else text
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> InputError:
