@@ -34,7 +34,7 @@ Ints = tuple[Int, ...]
 Shape = Annotated[tuple[Count, ...], Field(max_length=MAX_RANK)]
 Number = Annotated[literals.Number, PlainValidator(literals.as_number)]
 Range = tuple[Number, Number]
-DTypeName = Annotated[DType, _by_name(dtype_named), PlainSerializer(str, return_type=str)]
+DTypeName = Annotated[DType, _by_name(dtype_named), PlainSerializer(lambda dtype: dtype.name, return_type=str)]
 FormatName = Annotated[str, _by_name(_format_named)]
 SocName = Annotated[str, _by_name(soc_named)]
 
