@@ -48,9 +48,10 @@ def judge(actual: Tensor, expected: Expected, budget: Budget | None) -> Verdict:
                 sums = unrounded and _mapped(unrounded, itemgetter(chunk))
                 measures = _within(budget, dtype, actuals[chunk], goldens[chunk], sums)
             used = _tolerance_used(measures)
-        at = int(np.argmax(used))
+        # Where no error is allowed, all bad elements tie; the largest error is then the worst.
+        at = int(np.argmax(np.where(used == used.max(), measures.error, -1)))
         worst = verdict.worst
-        if worst is None or used[at] > verdict.tolerance_used:
+        if worst is None or (used[at], measures.error[at]) > (verdict.tolerance_used, worst.error):
             worst = Worst(
                 index=tuple(int(i) for i in np.unravel_index(start + at, golden.shape)),
                 actual=_shown(dtype, actuals[chunk][at : at + 1], with_bits=budget is None),

@@ -56,6 +56,14 @@ def test_no_setting_gives_a_copy_a_budget():
     assert not verdict.passed
 
 
+def test_the_worst_element_of_a_copy_is_the_one_furthest_off():
+    golden = Tensor(INT64, np.zeros(10**6, np.int64))
+    actual = golden.data.copy()
+    actual[[1, 500_000, 500_001, 999_999]] = [1, 2, -9, 3]
+    verdict = judge(Tensor(INT64, actual), Expected(golden), None)
+    assert (verdict.bad, verdict.worst.index, verdict.worst.actual) == (4, (500_001,), "-9")
+
+
 def test_large_integers_are_not_compared_as_floats():
     golden = Tensor(INT64, np.array([2**62, -(2**63)]))
     verdict = judge(Tensor(INT64, golden.data + np.array([1, 0])), Expected(golden), None)

@@ -197,6 +197,14 @@ def test_gen_deletes_no_file_of_the_users(gen, out):
     assert (out / SUM / "x_grad.bin").read_text() == "mine too"
 
 
+def test_a_linked_case_folder_is_replaced_and_its_target_kept(gen, out, tmp_path):
+    target = (out / SUM).rename(tmp_path / "elsewhere")
+    (out / SUM).symlink_to(target)
+    before = files_under(target)
+    assert (gen("--seed", "1").returncode, replayed(out, seed=1)) == (0, ("pass", ""))
+    assert files_under(target) == before
+
+
 KILLED_AT_STEP = """
 import os, signal, sys
 from opgold.cli import main

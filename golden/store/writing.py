@@ -100,7 +100,10 @@ def _settle(root: Path, aside: Path) -> None:
             verify(aside)
             aside.rename(place)
             return
-    shutil.rmtree(aside)
+    if aside.is_symlink():
+        aside.unlink()
+    else:
+        shutil.rmtree(aside)
 
 
 def _copy_foreign_files(old: Path, new: Path) -> None:
