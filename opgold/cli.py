@@ -83,7 +83,7 @@ def gen(
     soc: Soc = DEFAULT_SOC,
     seed: Seed = 0,
 ) -> None:
-    """Write inputs and goldens as .bin files, keeping those that are current."""
+    """Write inputs and goldens as .bin files, unless current."""
     from opgold.commands import stored
 
     raise typer.Exit(stored.gen(_load(suites, ops, ids, keyword, tier, soc, seed), out, jobs))
@@ -114,12 +114,12 @@ def run(
     soc: Soc = DEFAULT_SOC,
     seed: Seed = 0,
 ) -> None:
-    """Run cases on a backend, and write results.csv, junit.xml and report.html."""
+    """Run cases on a backend, and write the reports."""
     _check_policy(policy)
     cases = _load(suites, ops, ids, keyword, tier, soc, seed)
 
     from opgold.commands import running
-    from opgold.pytest_plugin import Job
+    from opgold.job import Job
 
     job = Job.of(backend, data, tolerances, rerun_out=out / "rerun")
     raise typer.Exit(running.run(cases, job, out, tier, jobs, stop_at_first=stop_at_first))

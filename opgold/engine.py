@@ -14,7 +14,8 @@ import pytest
 
 from opgold import pytest_plugin
 from opgold.golden.case import Case
-from opgold.pytest_plugin import PLAN_INPUT, RESULT_ATTRIBUTE, Job, item_name
+from opgold.job import Job
+from opgold.pytest_plugin import PLAN_INPUT, RESULT_ATTRIBUTE, item_name
 from opgold.runners.execute import result_of
 from opgold.runners.result import Result
 
@@ -28,7 +29,7 @@ class Ending:
 class _Controller:
     """A pytest plugin that hands the cases to each worker and gathers what comes back."""
 
-    def __init__(self, cases: Sequence[Case], job: Job, on_result: Callable[[Result], None]) -> None:
+    def __init__(self, cases: Sequence[Case], job: Job, on_result: Callable[[], None]) -> None:
         self.job, self.on_result = job, on_result
         self.cases = {item_name(case, job): case for case in cases}
         self.plan = pickle.dumps((job, cases))
@@ -48,14 +49,14 @@ class _Controller:
         else:
             return
         self.results[report.nodeid] = result
-        self.on_result(result)
+        self.on_result()
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.interrupted = excinfo.type is KeyboardInterrupt  # -x raises a subclass
 
 
 def run_cases(
-    cases: Sequence[Case], job: Job, workers: int, *, stop_at_first: bool, on_result: Callable[[Result], None]
+    cases: Sequence[Case], job: Job, workers: int, *, stop_at_first: bool, on_result: Callable[[], None]
 ) -> Ending:
     cases = [replace(case, file=case.file.absolute()) for case in cases]
     controller = _Controller(cases, job, on_result)

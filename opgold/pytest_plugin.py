@@ -1,60 +1,23 @@
 """Cases as pytest items. Opt in with `pytest_plugins = ["opgold.pytest_plugin"]` in a conftest.py, or with -p."""
 
 import pickle
-import shlex
-import shutil
-import sys
 from collections.abc import Generator, Iterator
-from dataclasses import asdict, dataclass, replace
-from functools import cache
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from opgold.cases.suite import BUNDLED, SUFFIXES, Selection, check_unique, load_file, select
-from opgold.cases.tolerance_file import read_tolerances
+from opgold.cases.suite import SUFFIXES, Selection, check_unique, load_file, select
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import InputError
 from opgold.golden.socs import DEFAULT_SOC, soc_named
-from opgold.runners.backend import backend_named
-from opgold.runners.execute import Setup, execute
-from opgold.runners.result import Result, failure_text
+from opgold.job import Job
+from opgold.runners.execute import execute
+from opgold.runners.result import failure_text
 
 PLAN_INPUT = "opgold_plan"  # in xdist's workerinput: a pickled job and its cases, from `opgold run`
 RESULT_ATTRIBUTE = "opgold_result"  # of a test report: the result as a dict, which xdist can carry
-
-
-@dataclass(frozen=True)
-class Job:
-    """How cases are run, and the flags that would run them so again."""
-
-    setup: Setup
-    flags: tuple[str, ...]
-
-    @classmethod
-    def of(cls, backend: str, data: Path | None, tolerances: Path | None, rerun_out: Path | None = None) -> "Job":
-        if data and not data.is_dir():
-            raise InputError(f"{data}: no such folder")
-        paths = {"--data": data, "--tolerances": tolerances, "--out": rerun_out}
-        flags = [word for flag, path in paths.items() if path for word in (flag, str(path.resolve()))]
-        setup = Setup(backend_named(backend), data and data.absolute(), read_tolerances(tolerances))
-        return cls(setup, ("--backend", backend, *flags))
-
-    def with_rerun(self, case: Case, result: Result) -> Result:
-        suite = [] if case.file.resolve().parent == BUNDLED.resolve() else [str(case.file.resolve())]
-        selection = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
-        tier = [] if case.tier == TIERS[0] else ["--tier", case.tier]
-        return replace(result, rerun=shlex.join([*_program(), "run", *suite, *selection, *tier, *self.flags]))
-
-
-@cache
-def _program() -> tuple[str, ...]:
-    """This opgold, also where its environment is not activated."""
-    script = Path(sys.executable).with_name("opgold")
-    if shutil.which("opgold") == str(script):
-        return ("opgold",)
-    return (str(script),) if script.exists() else (sys.executable, "-m", "opgold")
 
 
 class CaseItem(pytest.Item):

@@ -12,7 +12,7 @@ from opgold.engine import run_cases
 from opgold.golden.case import Case
 from opgold.golden.errors import InputError
 from opgold.golden.judge import POLICY
-from opgold.pytest_plugin import Job
+from opgold.job import Job
 from opgold.reports.files import CSV, JUNIT, PAGE, start_reports, write_reports
 from opgold.reports.frame import bad_cases, to_frame
 from opgold.reports.run_info import RunInfo
@@ -33,7 +33,7 @@ def run(cases: Sequence[Case], job: Job, out: Path, tier: str, workers: int, *, 
     )
     start_reports(out, info)
     with progress_bar(f"run on {backend.name}", len(cases)) as step:
-        ending = run_cases(cases, job, workers, stop_at_first=stop_at_first, on_result=lambda _: step())
+        ending = run_cases(cases, job, workers, stop_at_first=stop_at_first, on_result=step)
     frame = to_frame(ending.results)
     write_reports(out, frame, info)
     print(summary(frame, info))
