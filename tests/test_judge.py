@@ -169,6 +169,10 @@ def test_a_very_long_sum_passes_in_any_order_but_not_as_zeros(bounds):
     assert [verdict_of(kernel, shaped("float32", 2**20, 4, range=bounds)) for kernel in kernels] == [True, True, False]
 
 
+def test_nearly_constant_data_gets_the_worst_case_scale():
+    assert verdict_of(sequential, shaped("float32", 32768, 4, range=[1.1, 1.1001]))
+
+
 def test_sorted_values_get_the_worst_case_scale():
     values = np.sort(np.random.default_rng(0).uniform(-1, 1, 4096)).tolist()
     assert verdict_of(sequential, shaped("float32", 4096, 1, values=values))
