@@ -13,7 +13,7 @@ from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.ops import operator_named
 from opgold.golden.socs import DEFAULT_SOC, soc_named
 
-BUNDLED = Path(__file__).parent
+BUNDLED = Path(__file__).resolve().parent
 SUFFIXES = (".yaml", ".yml")
 
 

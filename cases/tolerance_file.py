@@ -26,8 +26,10 @@ def read_tolerances(file: Path | None) -> Tolerances:
     operators: dict[str, dict[DType, Budget]] = {}
     for name, table in entries["operators"].entries().items() if "operators" in entries else ():
         with table.blamed():
-            if operators.setdefault(operator_named(name).name, budgets := _per_dtype(table)) is not budgets:
-                raise InputError("this operator already has an entry")
+            op = operator_named(name).name
+        if op in operators:
+            raise table.error("this operator already has an entry")
+        operators[op] = _per_dtype(table)
     return Tolerances(dtypes=_per_dtype(entries["dtypes"]) if "dtypes" in entries else {}, operators=operators)
 
 

@@ -1,15 +1,16 @@
 """Complete a call from the operator's declaration, and hold it against the contract."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from opgold.golden import by_name
 from opgold.golden.fills import default_fill
 from opgold.golden.operator import Arguments, Operator, Output, inferred_key
-from opgold.golden.rules import can_evaluate
+from opgold.golden.rules import Rule, can_evaluate
 from opgold.golden.tensor import TensorSpec
 
+_T = TypeVar("_T")
 OutputChanges = Mapping[str, Any]  # fields of a TensorSpec that replace the inferred ones
 
 
@@ -37,13 +38,10 @@ def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str,
     for declared in operator.inputs:
         spec = known[declared.name]
         if declared.derive and declared.name not in given:
-            derivable = can_evaluate(declared.derive, declared.needs, known)
-            spec = by_name.call(declared.derive, known) if derivable else stand_in
+            spec = _if_meaningful(declared.derive, declared.needs, known) or stand_in
         if spec is None:
             continue
-        fill = spec.fill
-        if fill is None and declared.fill and can_evaluate(declared.fill, declared.needs, known):
-            fill = by_name.call(declared.fill, known)
+        fill = spec.fill or (declared.fill and _if_meaningful(declared.fill, declared.needs, known))
         fill = fill or default_fill(spec.dtype, copied=declared.copied)
         spec = replace(spec, fill=fill, format=spec.format or declared.format)
         known[declared.name] = fix(declared.name, spec) if declared.read_by_contract else spec
@@ -66,10 +64,14 @@ def rule_on(operator: Operator, arguments: Arguments, soc: str) -> Ruling:
     tiled = any(spec is None or spec.size for spec in outputs)
     refusals = [rule.refusal_of(known) for rule in broken]
     statuses = {status for refusal in refusals if tiled or not refusal.by_tiling for status in refusal.statuses}
-    api = next(api for api in operator.apis if by_name.can_call(api.when, known) and by_name.call(api.when, known))
+    api = next(api for api in operator.apis if _if_meaningful(api.when, (), known))
     limits = () if broken else tuple(limit.name for limit in api.limits if limit.is_broken(known))
     return Ruling(tuple(rule.name for rule in broken), tuple(sorted(statuses)), api.name, limits)
 
 
 def _infer(output: Output, known: Arguments) -> TensorSpec | None:
-    return by_name.call(output.infer, known) if can_evaluate(output.infer, output.needs, known) else None
+    return _if_meaningful(output.infer, output.needs, known)
+
+
+def _if_meaningful(function: Callable[..., _T], needs: Sequence[Rule], known: Arguments) -> _T | None:
+    return by_name.call(function, known) if can_evaluate(function, needs, known) else None

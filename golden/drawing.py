@@ -12,7 +12,7 @@ import xxhash
 
 from opgold.golden.dtypes import BOOL
 from opgold.golden.fills import Uniform, Values, is_independent, representable_range
-from opgold.golden.number_types import Array, Complex, DType, Float, Integer, Minifloat
+from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
 from opgold.golden.tensor import Tensor, TensorSpec
 
 GENERATOR_VERSION = 1
@@ -97,14 +97,9 @@ def _edge_patterns(dtype: DType) -> Array:
     if dtype == BOOL:
         return np.empty(0, dtype.storage)
     sign = 1 << (dtype.bits - 1)
-    patterns = [
-        sign,
-        sign - 1,
-        2 * sign - 1,
-        0,
-        1,
-    ]  # as integers: the extremes; as floats: -0, two NaNs, 0, a subnormal
-    if isinstance(dtype, Float) and not isinstance(dtype, Minifloat):
+    # As integers: the extremes. As floats: -0, two NaNs, 0 and a subnormal.
+    patterns = [sign, sign - 1, 2 * sign - 1, 0, 1]
+    if isinstance(dtype, Ieee):
         infinity = int(dtype.round(np.array([np.inf])).view(f"u{dtype.bits // 8}")[0])
         patterns += [infinity + 1, infinity, sign | infinity, infinity - 1]  # a signalling NaN, ±Inf, the largest
     if dtype.bits <= 8:

@@ -31,9 +31,9 @@ def judge(actual: Tensor, expected: Expected, budget: Budget | None) -> Verdict:
     """Without a budget, the comparison is bit for bit."""
     golden = expected.golden
     verdict = Verdict(golden.data.size, budget)
-    if (actual.dtype, actual.shape) != (golden.dtype, golden.shape):
-        found, wanted = (f"{tensor.dtype}{list(tensor.shape)}" for tensor in (actual, golden))
-        return replace(verdict, bad=golden.data.size, tolerance_used=np.inf, malformed=f"is {found}, not {wanted}")
+    if actual.spec != golden.spec:
+        malformed = f"is {actual.spec}, not {golden.spec}"
+        return replace(verdict, bad=golden.data.size, tolerance_used=np.inf, malformed=malformed)
 
     dtype, actuals, goldens = golden.dtype, actual.data.reshape(-1), golden.data.reshape(-1)
     unrounded = expected.unrounded and _mapped(expected.unrounded, np.ravel)

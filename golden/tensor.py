@@ -23,10 +23,6 @@ def check_readable(size: int) -> None:
         raise InputError(f"the contract has to read {size} elements of one input; the limit is {_MOST_ELEMENTS_READ}")
 
 
-def byte_count(dtype: DType, size: int) -> int:
-    return (size * dtype.bits + 7) // 8
-
-
 @dataclass(frozen=True)
 class TensorSpec:
     """A tensor without its data. The operator's declaration supplies a format or fill left as None."""
@@ -46,12 +42,12 @@ class TensorSpec:
 
     @property
     def nbytes(self) -> int:
-        return byte_count(self.dtype, self.size)
+        return (self.size * self.dtype.bits + 7) // 8
 
     def integers(self) -> list[int]:
         """The flat values of an input declared `read_by_contract`."""
         assert isinstance(self.fill, Values)
-        return [int(value) for value in np.resize(np.frombuffer(self.fill.elements, self.dtype.storage), self.size)]
+        return [int(value) for value in np.frombuffer(self.fill.elements, self.dtype.storage).tolist()]
 
     def __str__(self) -> str:
         return f"{self.dtype}{list(self.shape)}" + ("" if self.format in (None, ND) else f" {self.format}")
@@ -66,6 +62,10 @@ class Tensor:
     @property
     def shape(self) -> tuple[int, ...]:
         return self.data.shape
+
+    @property
+    def spec(self) -> TensorSpec:
+        return TensorSpec(self.dtype, self.shape)
 
     def wide(self) -> Array:
         return self.dtype.widen(self.data)

@@ -33,7 +33,8 @@ class Job:
         return cls(setup, ("--backend", backend, *flags))
 
     def with_rerun(self, case: Case, result: Result) -> Result:
-        suite = [] if case.file.resolve().parent == BUNDLED.resolve() else [str(case.file.resolve())]
+        file = case.file.resolve()
+        suite = [] if file.parent == BUNDLED else [str(file)]
         selection = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
         tier = [] if case.tier == TIERS[0] else ["--tier", case.tier]
         return replace(result, rerun=shlex.join([*_program(), "run", *suite, *selection, *tier, *self.flags]))

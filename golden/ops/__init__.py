@@ -8,8 +8,9 @@ from opgold.golden.errors import unknown_name
 from opgold.golden.operator import Operator
 
 
-def operator_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_"))
+@cache
+def operator_names() -> tuple[str, ...]:
+    return tuple(sorted(module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")))
 
 
 @cache

@@ -181,9 +181,8 @@ def reference(
         for kernel_row, image_rows in enumerate(rows):  # one row at a time bounds the memory of the patches
             patches = image[:, :, image_rows[None, :, None], columns[:, None, :]]
             patches = patches.reshape(y.shape[0], groups, -1, y.shape[2] * y.shape[3])
-            total += matmul(kernel[:, :, kernel_row].reshape(groups, y.shape[1] // groups, -1), patches).reshape(
-                y.shape
-            )
+            weights = kernel[:, :, kernel_row].reshape(groups, y.shape[1] // groups, -1)
+            total += matmul(weights, patches).reshape(y.shape)
         return total + addend[0][:, None, None] if addend else total
 
     math = _cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc)
@@ -225,10 +224,8 @@ def counterpart(
         return torch.zeros(y.shape)
     math = _cube.cube_math(dtypes["x"], dtypes["weight"], cube_math_type, soc)
     top, bottom, left, right = _four_pads(padding)
-    x, weight = (
-        pad(_cube.torch_operand(x, math, soc), (left, right, top, bottom)),
-        _cube.torch_operand(weight, math, soc),
-    )
+    x = pad(_cube.torch_operand(x, math, soc), (left, right, top, bottom))
+    weight = _cube.torch_operand(weight, math, soc)
     total = conv2d(x, weight, None if bias is None else bias.float(), stride, 0, dilation, groups)
     return _cube.torch_result(total, math)
 

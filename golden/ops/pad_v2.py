@@ -121,7 +121,9 @@ def _typical_constant(dtype: DType) -> Number:
     """Never zero, and with unequal bytes where the dtype allows."""
     if isinstance(dtype, Complex):
         return 1.3 - 2.7j
-    return 1.3 if isinstance(dtype, Float) else True if dtype == BOOL else 0x0123456789ABCDEF >> (64 - dtype.bits) | 6
+    if isinstance(dtype, Float):
+        return 1.3
+    return True if dtype == BOOL else 0x0123456789ABCDEF >> (64 - dtype.bits) | 6
 
 
 def build(

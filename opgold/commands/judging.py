@@ -52,7 +52,7 @@ def _read(path: Path) -> Array:
 
 
 def _judge_file(label: str, path: Path, expected: Expected, budget: Budget | None) -> bool:
-    spec, raw = TensorSpec(expected.golden.dtype, expected.golden.shape), _read(path)
+    spec, raw = expected.golden.spec, _read(path)
     if raw.size != spec.nbytes:
         print(f"FAIL {label}: {path} has {raw.size} bytes, but {spec} takes {spec.nbytes}")
         return False
