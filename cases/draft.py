@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from opgold.cases.cursor import Cursor
 from opgold.cases.tolerance_file import read_budget
+from opgold.cases.views import check_view
 from opgold.golden import contract
 from opgold.golden.case import Case, Tier
 from opgold.golden.drawing import draw
-from opgold.golden.errors import describe
+from opgold.golden.errors import InputError, describe
 from opgold.golden.fields import SocName
 from opgold.golden.fills import Values
 from opgold.golden.number_types import Integer
@@ -57,13 +58,16 @@ class Scope:
 
         def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
             check_readable(spec.size)
+            check_view(tensor, spec, written=False)
             return replace(spec, fill=Values(draw(spec, self.seed, f"{operator.name}/{name}", tensor).data.tobytes()))
 
         with place.blamed():
             arguments = contract.complete(operator, given, self.contract_soc, fix)
-        for tensor, spec in arguments.items():
-            if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
-                raise place.error(f"{tensor} would be {spec}, whose size does not fit int64")
+            for tensor, spec in arguments.items():
+                if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
+                    raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
+                if isinstance(spec, TensorSpec) and spec.is_view:
+                    check_view(tensor, spec, written=any(output.name == tensor for output in operator.outputs))
         ruling = contract.rule_on(operator, arguments, self.contract_soc)
         return Case(
             op=operator.name,

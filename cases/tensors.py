@@ -7,12 +7,19 @@ from opgold.cases.cursor import Cursor
 from opgold.golden import fills
 from opgold.golden.contract import OutputChanges
 from opgold.golden.errors import InputError
-from opgold.golden.fields import DTypeName, FormatName, Number, Range, Shape
+from opgold.golden.fields import Count, DTypeName, FormatName, Number, Range, Shape
 from opgold.golden.literals import as_number, elements_of
 from opgold.golden.number_types import DType
 from opgold.golden.tensor import MAX_RANK, TensorSpec
 
-_DESCRIPTOR: dict[str, Any] = {"dtype": DTypeName, "shape": Shape, "format": FormatName}
+_DESCRIPTOR: dict[str, Any] = {
+    "dtype": DTypeName,
+    "shape": Shape,
+    "format": FormatName,
+    "strides": Shape,
+    "offset": Count,
+    "storage_shape": Shape,
+}
 
 
 def read_output(cursor: Cursor) -> OutputChanges:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from opgold.golden.contract import Ruling
-from opgold.golden.operator import Arguments, Operator
+from opgold.golden.operator import Api, Arguments, Operator
 from opgold.golden.ops import operator_named
 from opgold.golden.tensor import TensorSpec
 from opgold.golden.tolerances import Budget
@@ -37,6 +37,10 @@ class Case:
     @property
     def operator(self) -> Operator:
         return operator_named(self.op)
+
+    @property
+    def api(self) -> Api:
+        return next(api for api in self.operator.apis if api.name == self.ruling.api)
 
     @property
     def expect(self) -> Expect:

@@ -18,6 +18,7 @@ OutputChanges = Mapping[str, Any]  # fields of a TensorSpec that replace the inf
 class Ruling:
     broken: tuple[str, ...]  # names of rules; none for a valid call
     statuses: tuple[int, ...]  # with which a device refuses; none if it checks no broken rule
+    unchecked: tuple[str, ...]  # the broken rules that a device would not notice
     api: str
     api_limits: tuple[str, ...]  # that make the API refuse this valid call
 
@@ -62,11 +63,13 @@ def rule_on(operator: Operator, arguments: Arguments, soc: str) -> Ruling:
     broken = [rule for rule in operator.contract if rule.is_broken(known)]
     outputs = [arguments[output.name] for output in operator.outputs]
     tiled = any(spec is None or spec.size for spec in outputs)
-    refusals = [rule.refusal_of(known) for rule in broken]
-    statuses = {status for refusal in refusals if tiled or not refusal.by_tiling for status in refusal.statuses}
+    refusals = {rule.name: rule.refusal_of(known) for rule in broken}
+    noticed = {name: refusal.statuses if tiled or not refusal.by_tiling else () for name, refusal in refusals.items()}
+    statuses = tuple(sorted({status for allowed in noticed.values() for status in allowed}))
+    unchecked = tuple(name for name, allowed in noticed.items() if not allowed)
     api = next(api for api in operator.apis if _if_meaningful(api.when, (), known))
     limits = () if broken else tuple(limit.name for limit in api.limits if limit.is_broken(known))
-    return Ruling(tuple(rule.name for rule in broken), tuple(sorted(statuses)), api.name, limits)
+    return Ruling(tuple(refusals), statuses, unchecked, api.name, limits)
 
 
 def _infer(output: Output, known: Arguments) -> TensorSpec | None:

@@ -37,6 +37,8 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
         else:
             chunk[:] = _any_bits(source, dtype, chunk.size)
             _plant(source, chunk, _edge_patterns(dtype))
+    if spec.is_view and spec.layout.may_overlap:  # elements in one place have one value
+        return Tensor(dtype, data[spec.layout.first_aliases()].reshape(spec.shape))
     return Tensor(dtype, data.reshape(spec.shape), is_independent(fill))
 
 

@@ -10,12 +10,12 @@ from opgold.golden import by_name
 from opgold.golden.case import Case
 from opgold.golden.drawing import draw
 from opgold.golden.number_types import Float
-from opgold.golden.operator import Arguments, Operator
+from opgold.golden.operator import Arguments, Operator, Output
 from opgold.golden.sums import Sum
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.golden.tolerances import Budget, Tolerances
 
-_LARGEST_NEGATIVE_INPUT = 2**24  # bytes; the data of a call that is to be refused is never read
+LARGEST_NEGATIVE_TENSOR = 2**24  # bytes; the data of a call that is to be refused is never read
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ def generate(case: Case) -> CaseData:
     inputs = {
         name: draw(spec, case.seed, case.id, name)
         for name, spec in case.inputs.items()
-        if case.expect == "ok" or spec.nbytes <= _LARGEST_NEGATIVE_INPUT
+        if case.expect == "ok" or spec.nbytes <= LARGEST_NEGATIVE_TENSOR
     }
     if case.expect == "reject":
         return CaseData(inputs, {})
@@ -56,7 +56,7 @@ def evaluate(
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
         results = by_name.call(operator.reference, known)
         return {
-            output.name: _expected(outputs[output.name], result, exact=output.accuracy == "exact")
+            output.name: _expected(output, outputs[output.name], result)
             for output, result in zip(operator.outputs, as_tuple(results), strict=True)
         }
 
@@ -66,14 +66,15 @@ def as_tuple(results: Any) -> tuple[Any, ...]:
     return results if isinstance(results, tuple) else (results,)
 
 
-def _expected(spec: TensorSpec, result: Any, *, exact: bool) -> Expected:
-    if exact:
+def _expected(output: Output, spec: TensorSpec, result: Any) -> Expected:
+    if output.accuracy == "exact":
         expected = Expected(Tensor(spec.dtype, np.asarray(result)))
     else:
         assert isinstance(spec.dtype, Float)
         value = result.via.nearest(result.value) if result.via else result.value
         expected = Expected(Tensor(spec.dtype, spec.dtype.round(value)), result)
     data = expected.golden.data
-    if data.shape != spec.shape or data.dtype != spec.dtype.storage:
+    fits = data.size <= spec.size if output.shape_from_data else data.shape == spec.shape
+    if not fits or data.dtype != spec.dtype.storage:
         raise TypeError(f"the reference gave {data.dtype}{list(data.shape)} for an output declared as {spec}")
     return expected

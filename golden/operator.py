@@ -11,6 +11,7 @@ from typing import Any, Literal
 from opgold.golden.fills import Fill
 from opgold.golden.number_types import DType
 from opgold.golden.rules import INVALID, NULL_POINTER, Refusal, Rule
+from opgold.golden.signature import Parameter
 from opgold.golden.tensor import ND, TensorSpec
 
 Accuracy = Literal["exact", "sum"]
@@ -46,6 +47,7 @@ class Output:
     format: str = ND
     wrong_shape: Refusal | Callable[..., Refusal] = INVALID
     free_dtype: bool = False  # a case may ask for any supported dtype
+    shape_from_data: bool = False  # `infer` gives the largest shape, and the call reports the real one
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,11 @@ class Api:
     """The aclnn function that reaches the operator. The statuses of the rules are this function's."""
 
     name: str
+    parameters: tuple[Parameter, ...]  # of the first phase, without the workspace size and the executor
     when: Callable[..., bool] = lambda: True
     limits: tuple[Rule, ...] = ()  # calls that the operator takes but this function refuses
+    generated: bool = False  # made from the operator's definition at build time, so a source tree has no header
+    vendor_only: bool = False  # CANN has none; a custom package may
 
 
 @dataclass(frozen=True, eq=False)

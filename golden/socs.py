@@ -1,5 +1,7 @@
 """The chips that a contract can speak of."""
 
+import re
+
 from opgold.golden.errors import unknown_name
 
 ASCEND310B = "ascend310b"  # Atlas 200I/500 A2
@@ -12,6 +14,20 @@ ASCEND950 = "ascend950"
 A2_A3 = (ASCEND910B, ASCEND910_93)
 SOCS = (ASCEND310B, ASCEND310P, ASCEND910, *A2_A3, ASCEND950)
 DEFAULT_SOC = ASCEND950
+
+# What aclrtGetSocName starts with. Ascend910B without a digit is of the first series, not an Atlas A2.
+_CHIP_NAMES = {
+    ASCEND950: r"950|910_95",
+    ASCEND910_93: r"910_93",
+    ASCEND910B: r"910B\d",
+    ASCEND910: r"910(Pro|Premium)?[AB]?\b",
+    ASCEND310P: r"310P",
+    ASCEND310B: r"310B",
+}
+
+
+def soc_of_chip(chip: str) -> str | None:
+    return next((soc for soc, pattern in _CHIP_NAMES.items() if re.match(f"Ascend({pattern})", chip, re.I)), None)
 
 
 def soc_named(name: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from opgold.golden.errors import InputError
 from opgold.golden.fills import Fill, Values
+from opgold.golden.layout import Layout, reach, row_major_strides
 from opgold.golden.number_types import Array, DType
 
 ND = "ND"
@@ -20,7 +21,9 @@ _MOST_ELEMENTS_READ = 2**24
 def check_readable(size: int) -> None:
     """Refuse an input that is too large to be read while cases load."""
     if size > _MOST_ELEMENTS_READ:
-        raise InputError(f"the contract has to read {size} elements of one input; the limit is {_MOST_ELEMENTS_READ}")
+        raise InputError(
+            f"loading the case has to read {size} elements of one tensor; the limit is {_MOST_ELEMENTS_READ}"
+        )
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class TensorSpec:
     shape: tuple[int, ...]
     fill: Fill | None = None
     format: str | None = None
+    # A view in device memory. Files and host arrays hold its elements in row-major order all the same.
+    strides: tuple[int, ...] | None = None
+    offset: int = 0
+    storage_shape: tuple[int, ...] | None = None
 
     @property
     def rank(self) -> int:
@@ -43,6 +50,17 @@ class TensorSpec:
     @property
     def nbytes(self) -> int:
         return (self.size * self.dtype.bits + 7) // 8
+
+    @property
+    def is_view(self) -> bool:
+        return self.strides is not None or self.offset > 0 or self.storage_shape is not None
+
+    @property
+    def layout(self) -> Layout:
+        """A view without a storage shape gets the least flat storage that holds it."""
+        strides = row_major_strides(self.shape) if self.strides is None else self.strides
+        least = (reach(self.shape, strides, self.offset),) if self.is_view else self.shape
+        return Layout(self.shape, strides, self.offset, least if self.storage_shape is None else self.storage_shape)
 
     def integers(self) -> list[int]:
         """The flat values of an input declared `read_by_contract`."""

@@ -13,6 +13,7 @@ from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, O
 from opgold.golden.ops._rules import LIKE_ND, dtype_in, format_in, same_dtype
 from opgold.golden.ops._shapes import has_axis, with_rank_around, without_axis
 from opgold.golden.rules import TILING, UNCHECKED, rule
+from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND910, ASCEND950
 from opgold.golden.tensor import Tensor, TensorSpec
 
@@ -117,6 +118,19 @@ def build(
     }
 
 
+API = Api(
+    "aclnnArgMaxGrad",
+    (
+        Parameter("var", CType.TENSOR, "var"),
+        Parameter("indices", CType.TENSOR, "indices"),
+        Parameter("updates", CType.TENSOR, "updates"),
+        Parameter("dimension", CType.INT64, "dimension"),
+        Parameter("out", CType.TENSOR, "y"),
+    ),
+    generated=True,
+    vendor_only=True,
+)
+
 OPERATOR = Operator(
     name="arg_max_grad",
     inputs=(
@@ -139,7 +153,7 @@ OPERATOR = Operator(
         indices_rank,
         indices_shape,
     ),
-    apis=(Api("aclnnArgMaxGrad"),),
+    apis=(API,),
     reference=reference,
     counterpart=counterpart,
     build=build,

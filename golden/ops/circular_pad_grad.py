@@ -12,6 +12,7 @@ from opgold.golden.ops._data import drawn
 from opgold.golden.ops._rules import same_dtype
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, rule
+from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND950
 from opgold.golden.sums import Sum, accumulate
 from opgold.golden.tensor import PRIVATE_FORMATS, Tensor, TensorSpec
@@ -158,6 +159,13 @@ def build(
     }
 
 
+PARAMETERS = (
+    Parameter("gradOutput", CType.TENSOR, "grad_output"),
+    Parameter("self", CType.TENSOR, "self"),
+    Parameter("padding", CType.INT_ARRAY, "padding"),
+    Parameter("gradInput", CType.TENSOR, "grad_input"),
+)
+
 OPERATOR = Operator(
     name="circular_pad_grad",
     inputs=(Input("grad_output"), Input("self", derive=derive_self)),
@@ -180,8 +188,8 @@ OPERATOR = Operator(
     ),
     null_refusal=Refusal((161001, 561103)),  # it differs between releases
     apis=(
-        Api("aclnnCircularPad3dBackward", when=lambda padding: len(padding) == 6),
-        Api("aclnnCircularPad2dBackward"),
+        Api("aclnnCircularPad3dBackward", PARAMETERS, when=lambda padding: len(padding) == 6),
+        Api("aclnnCircularPad2dBackward", PARAMETERS),
     ),
     reference=reference,
     counterpart=counterpart,

@@ -15,6 +15,7 @@ from opgold.golden.ops._data import drawn
 from opgold.golden.ops._rules import dtype_in, format_in
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_ERROR, INVALID, Refusal, rule
+from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND310B, ASCEND310P, ASCEND950
 from opgold.golden.sums import Sum, accumulate
 from opgold.golden.tensor import NCHW, Tensor, TensorSpec
@@ -259,6 +260,23 @@ def build(
     }
 
 
+API = Api(
+    "aclnnConvolution",
+    (
+        Parameter("input", CType.TENSOR, "x"),
+        Parameter("weight", CType.TENSOR, "weight"),
+        Parameter("bias", CType.TENSOR, "bias"),
+        Parameter("stride", CType.INT_ARRAY, "stride"),
+        Parameter("padding", CType.INT_ARRAY, "padding"),
+        Parameter("dilation", CType.INT_ARRAY, "dilation"),
+        Parameter("transposed", CType.BOOL, lambda: False),
+        Parameter("outputPadding", CType.INT_ARRAY, lambda: (0, 0)),
+        Parameter("groups", CType.INT64, "groups"),
+        Parameter("output", CType.TENSOR, "y"),
+        Parameter("cubeMathType", CType.INT8, "cube_math_type"),
+    ),
+)
+
 OPERATOR = Operator(
     name="conv2d",
     inputs=(Input("x", format=NCHW), Input("weight", format=NCHW), Input("bias", optional=True)),
@@ -294,7 +312,7 @@ OPERATOR = Operator(
         kernel_fits,
         empty_gives_empty,
     ),
-    apis=(Api("aclnnConvolution"),),
+    apis=(API,),
     reference=reference,
     counterpart=counterpart,
     build=build,

@@ -1,5 +1,6 @@
 """PadV2: surround `x` with a constant. Negative pads crop."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -7,12 +8,13 @@ import numpy as np
 from opgold.golden import fills
 from opgold.golden.dtypes import BFLOAT16, BOOL, DTYPES, INT32, INT64, MINIFLOATS
 from opgold.golden.fields import DTypeName, Int, Number, Rank, Shape
-from opgold.golden.number_types import Array, Complex, DType, Float
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer
 from opgold.golden.operator import Api, Arguments, Input, Operator, Output
 from opgold.golden.ops._data import listed
 from opgold.golden.ops._rules import dtype_in, format_in, same_dtype
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, rule
+from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND310B, ASCEND310P, ASCEND910, ASCEND950
 from opgold.golden.tensor import ND, Tensor, TensorSpec
 
@@ -35,6 +37,11 @@ def _count_refusal(x: TensorSpec, paddings: TensorSpec) -> Refusal:
 
 def _format_refusal(x: TensorSpec | None, y: TensorSpec | None) -> Refusal:
     return INVALID if x and y and x.format not in (ND, y.format) else UNCHECKED
+
+
+def _if_padded(paddings: TensorSpec | None) -> Refusal:
+    """Without a positive pad, the API copies or slices, and the kernel's tiling never sees the call."""
+    return INNER_TILING if paddings and any(pad > 0 for pad in _api_pads(paddings)) else UNCHECKED
 
 
 # The API takes the pads as int64 and the constant as a scalar that it converts, so it cannot check their tensors.
@@ -73,12 +80,12 @@ def minifloat_not_cropped(x: TensorSpec, paddings: TensorSpec) -> bool:
     return x.dtype not in MINIFLOATS or all(pad >= 0 for pad in paddings.integers())
 
 
-@rule("4-bit floats have an even last axis", INNER_TILING, needs=[min_rank], socs=[ASCEND950])
+@rule("4-bit floats have an even last axis", _if_padded, needs=[min_rank], socs=[ASCEND950])
 def float4_even_length(x: TensorSpec) -> bool:
     return x.dtype.bits != 4 or x.shape[-1] % 2 == 0
 
 
-@rule("4-bit floats have even pads on the last axis", INNER_TILING, needs=[paddings_count], socs=[ASCEND950])
+@rule("4-bit floats have even pads on the last axis", _if_padded, needs=[paddings_count], socs=[ASCEND950])
 def float4_even_pads(x: TensorSpec, paddings: TensorSpec) -> bool:
     return x.dtype.bits != 4 or all(pad % 2 == 0 for pad in paddings.integers()[-2:])
 
@@ -149,6 +156,32 @@ def build(
     return arguments
 
 
+def _api_pads(paddings: TensorSpec) -> list[int]:
+    """Last axis first. A negative case may have an odd count, or pads that are no integers."""
+    flat = paddings.integers() if isinstance(paddings.dtype, Integer) else [0] * paddings.size
+    return [pad for start in reversed(range(0, len(flat), 2)) for pad in flat[start : start + 2]]
+
+
+def _api_value(x: TensorSpec | None, data: Mapping[str, Tensor]) -> Tensor:
+    """The API needs a constant even where the case has none."""
+    constant = data.get("constant_values")
+    if constant and constant.data.size == 1:
+        return constant
+    dtype = x.dtype if x else INT32
+    return Tensor(dtype, np.zeros((), dtype.storage))
+
+
+API = Api(
+    "aclnnConstantPadNd",
+    (
+        Parameter("self", CType.TENSOR, "x"),
+        Parameter("pad", CType.INT_ARRAY, _api_pads),
+        Parameter("value", CType.SCALAR, _api_value),
+        Parameter("out", CType.TENSOR, "y"),
+    ),
+    limits=(no_empty_padded_output,),
+)
+
 OPERATOR = Operator(
     name="pad_v2",
     inputs=(
@@ -176,7 +209,7 @@ OPERATOR = Operator(
         float4_even_length,
         float4_even_pads,
     ),
-    apis=(Api("aclnnConstantPadNd", limits=(no_empty_padded_output,)),),
+    apis=(API,),
     reference=reference,
     counterpart=counterpart,
     build=build,

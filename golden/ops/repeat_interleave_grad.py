@@ -12,6 +12,7 @@ from opgold.golden.ops._data import drawn, listed
 from opgold.golden.ops._rules import LIKE_ND, dtype_in, format_in
 from opgold.golden.ops._shapes import has_axis, with_length, with_rank_around
 from opgold.golden.rules import TILING, UNCHECKED, Refusal, rule
+from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND950
 from opgold.golden.sums import Sum, accumulate
 from opgold.golden.tensor import Tensor, TensorSpec, check_readable
@@ -155,6 +156,17 @@ def build(
     }
 
 
+API = Api(
+    "aclnnRepeatInterleaveGrad",
+    (
+        Parameter("yGrad", CType.TENSOR, "y_grad"),
+        Parameter("repeats", CType.TENSOR, "repeats"),
+        Parameter("axis", CType.INT64, "axis"),
+        Parameter("out", CType.TENSOR, "x_grad"),
+    ),
+    generated=True,
+)
+
 OPERATOR = Operator(
     name="repeat_interleave_grad",
     inputs=(Input("y_grad"), Input("repeats", read_by_contract=True)),
@@ -178,7 +190,7 @@ OPERATOR = Operator(
         single_count_divides,
         single_count_has_data,
     ),
-    apis=(Api("aclnnRepeatInterleaveGrad"),),
+    apis=(API,),
     reference=reference,
     counterpart=counterpart,
     build=build,

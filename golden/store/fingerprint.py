@@ -29,7 +29,8 @@ def case_hash(case: Case) -> str:
 def _plain(value: TensorSpec | bytes) -> object:
     if isinstance(value, bytes):
         return xxhash.xxh3_64_hexdigest(value)
-    return [value.dtype.name, value.shape, value.format, value.fill and astuple(value.fill)]
+    view = [astuple(value.layout)] if value.is_view else []
+    return [value.dtype.name, value.shape, value.format, value.fill and astuple(value.fill), *view]
 
 
 @cache

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from opgold.golden.case import Expect
 from opgold.golden.errors import InputError
-from opgold.golden.fields import DTypeName, Record, Shape
+from opgold.golden.fields import Count, DTypeName, Record, Shape
 from opgold.golden.tensor import TensorSpec
 from opgold.golden.tolerances import Budget
 
@@ -45,6 +45,10 @@ class Descriptor(Record):
     dtype: DTypeName
     shape: Shape
     format: str | None
+    # Only for a view: how to lay it out on a device. The file is row-major regardless.
+    strides: Shape | None = None
+    offset: Count = 0
+    storage_shape: Shape | None = None
 
     @property
     def spec(self) -> TensorSpec:

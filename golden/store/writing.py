@@ -8,6 +8,7 @@ import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -135,7 +136,7 @@ def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
         tensor = data.inputs.get(name)
         tensors.append(write(name, "input", spec, tensor, independent=bool(tensor and tensor.independent)))
     for name, expected in data.expected.items():
-        spec, sums = case.outputs[name], expected.unrounded
+        spec, sums = replace(case.outputs[name], shape=expected.golden.shape), expected.unrounded
         tensors.append(write(name, "golden", spec, expected.golden))
         if sums:
             wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
@@ -165,4 +166,5 @@ def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
 
 
 def _described(name: str, spec: TensorSpec) -> dict[str, Any]:
-    return {"name": name, "dtype": spec.dtype, "shape": spec.shape, "format": spec.format}
+    view = asdict(spec.layout) if spec.is_view else {}
+    return {"name": name, "dtype": spec.dtype, "shape": spec.shape, "format": spec.format, **view}
