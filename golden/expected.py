@@ -34,12 +34,16 @@ class CaseData:
     expected: Mapping[str, Expected]  # none for a negative case
 
 
-def generate(case: Case) -> CaseData:
-    inputs = {
+def draw_inputs(case: Case) -> dict[str, Tensor]:
+    return {
         name: draw(spec, case.seed, case.id, name)
         for name, spec in case.inputs.items()
         if case.expect == "ok" or spec.nbytes <= LARGEST_NEGATIVE_TENSOR
     }
+
+
+def generate(case: Case) -> CaseData:
+    inputs = draw_inputs(case)
     if case.expect == "reject":
         return CaseData(inputs, {})
     return CaseData(inputs, evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc))

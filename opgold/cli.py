@@ -9,10 +9,10 @@ import typer
 
 from opgold import __version__
 from opgold.golden.errors import InputError, unknown_name
-from opgold.golden.socs import DEFAULT_SOC
 
 if TYPE_CHECKING:
     from opgold.golden.case import Case
+    from opgold.golden.case import Tier as TierName
 
 app = typer.Typer(
     help="Golden data and system tests for Ascend CANN operators.\n\n"
@@ -31,9 +31,12 @@ Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Onl
 Ids = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")]
 Keyword = Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")]
 Tier = Annotated[str, typer.Option("--tier", metavar="core|nightly|huge", help="Each includes the one before.")]
-Soc = Annotated[str, typer.Option("--soc", metavar="NAME", help="The SoC whose contract applies.")]
+Soc = Annotated[
+    str | None,
+    typer.Option("--soc", metavar="NAME", help="Whose contract applies; default: the device's, else ascend950."),
+]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the drawn data.")]
-Jobs = Annotated[int, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
+Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
 Policy = Annotated[str, typer.Option("--policy", metavar="NAME", help="The tolerance policy.")]
 TolerancesFile = Annotated[
     Path | None, typer.Option("--tolerances", metavar="FILE", help="YAML that overrides the error budgets.")
@@ -62,7 +65,7 @@ def list_(
     ids: Ids = None,
     keyword: Keyword = "",
     tier: Tier = "core",
-    soc: Soc = DEFAULT_SOC,
+    soc: Soc = None,
     seed: Seed = 0,
 ) -> None:
     """Print the case ids, with what each expects."""
@@ -75,18 +78,18 @@ def list_(
 def gen(
     suites: Suites = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the goldens.")] = Path("opgold-goldens"),
-    jobs: Jobs = _DEFAULT_JOBS,
+    jobs: Jobs = None,
     ops: Ops = None,
     ids: Ids = None,
     keyword: Keyword = "",
     tier: Tier = "core",
-    soc: Soc = DEFAULT_SOC,
+    soc: Soc = None,
     seed: Seed = 0,
 ) -> None:
     """Write inputs and goldens as .bin files, unless current."""
     from opgold.commands import stored
 
-    raise typer.Exit(stored.gen(_load(suites, ops, ids, keyword, tier, soc, seed), out, jobs))
+    raise typer.Exit(stored.gen(_load(suites, ops, ids, keyword, tier, soc, seed), out, jobs or _DEFAULT_JOBS))
 
 
 @app.command()
@@ -100,29 +103,78 @@ def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored go
 @app.command()
 def run(
     suites: Suites = None,
-    backend: Annotated[str, typer.Option(metavar="NAME", help="cpu runs torch, and is no device result.")] = "cpu",
+    backend: Annotated[
+        str, typer.Option(metavar="cpu|aclnn|sim", help="Only aclnn is a device; cpu runs torch, and sim a simulation.")
+    ] = "cpu",
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Replay these stored goldens.")] = None,
-    jobs: Jobs = _DEFAULT_JOBS,
+    jobs: Jobs = None,
     stop_at_first: Annotated[bool, typer.Option("-x", help="Stop at the first failure or error.")] = False,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="Deadline for each call on aclnn or sim; default 300.")
+    ] = None,
+    repeat: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Compare the bits of N runs; default 1, or 3 for a device beyond the core tier."
+        ),
+    ] = None,
+    devices: Annotated[str | None, typer.Option(metavar="0-7", help="Cards to spread the workers over.")] = None,
+    allow_padding: Annotated[
+        bool, typer.Option("--allow-padding", help="Let kernels write into the padding that aclrtMalloc adds.")
+    ] = False,
+    faults: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--fault", metavar="NAME[=CASE]", help="Plant a fault in sim; repeatable. An unknown name lists them."
+        ),
+    ] = None,
     policy: Policy = "default",
     tolerances: TolerancesFile = None,
     ops: Ops = None,
     ids: Ids = None,
     keyword: Keyword = "",
     tier: Tier = "core",
-    soc: Soc = DEFAULT_SOC,
+    soc: Soc = None,
     seed: Seed = 0,
 ) -> None:
     """Run cases on a backend, and write the reports."""
+    from opgold.job import ACLNN, Job, Options
+
     _check_policy(policy)
-    cases = _load(suites, ops, ids, keyword, tier, soc, seed)
+    options = Options(
+        backend=backend,
+        soc=soc,
+        tier=_tier_named(tier),
+        data=data,
+        tolerances=tolerances,
+        timeout=timeout,
+        repeat=repeat,
+        devices=devices,
+        allow_padding=allow_padding,
+        faults=faults or (),
+    )
+    job = Job.of(options, rerun_out=out / "rerun")
+    cases = _load(suites, ops, ids, keyword, tier, job.soc, seed)
 
     from opgold.commands import running
-    from opgold.job import Job
 
-    job = Job.of(backend, data, tolerances, rerun_out=out / "rerun")
+    # On a shared card, one worker's hung kernel could hold up the cases of another.
+    jobs = jobs or (len(job.devices) if backend == ACLNN or devices else _DEFAULT_JOBS)
     raise typer.Exit(running.run(cases, job, out, tier, jobs, stop_at_first=stop_at_first))
+
+
+@app.command()
+def doctor(
+    headers: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="Check the aclnn signatures against the headers below DIR.")
+    ] = None,
+    device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The card to try.")] = 0,
+) -> None:
+    """Show what was found of CANN, and which operators can run."""
+    from opgold.commands.doctor import doctor
+
+    raise typer.Exit(doctor(headers or [], device))
 
 
 @app.command()
@@ -176,16 +228,22 @@ def _load(
     ids: list[str] | None,
     keyword: str,
     tier: str,
-    soc: str,
+    soc: str | None,
     seed: int,
 ) -> "list[Case]":
     from opgold.cases.suite import Selection, load_suite
+    from opgold.devices import chosen_soc
+
+    return load_suite(suites or [], Selection(ops or (), ids or (), keyword, _tier_named(tier), chosen_soc(soc), seed))
+
+
+def _tier_named(name: str) -> "TierName":
     from opgold.golden.case import TIERS
 
     for known in TIERS:
-        if tier == known:
-            return load_suite(suites or [], Selection(ops or (), ids or (), keyword, known, soc, seed))
-    raise unknown_name("tier", tier, TIERS)
+        if name == known:
+            return known
+    raise unknown_name("tier", name, TIERS)
 
 
 def main() -> None:

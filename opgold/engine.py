@@ -2,28 +2,31 @@
 
 import io
 import os
-import pickle
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import pytest
 
 from opgold import pytest_plugin
+from opgold.cases.suite import Selection
 from opgold.golden.case import Case
 from opgold.job import Job
-from opgold.pytest_plugin import PLAN_INPUT, RESULT_ATTRIBUTE, item_name
+from opgold.pytest_plugin import PLAN, RESULT_ATTRIBUTE, Plan, item_name
+from opgold.runners.backend import DEVICE_DEAD
 from opgold.runners.execute import result_of
 from opgold.runners.result import Result
+
+_MOST_CASES_QUEUED = 8  # per worker: few wait behind a hang, and few still run after a stop
 
 
 @dataclass(frozen=True)
 class Ending:
     results: list[Result]  # one per case, in their order
     interrupted: bool
+    dead_device: str  # why the run was stopped, if that was the reason
 
 
 class _Controller:
@@ -32,12 +35,13 @@ class _Controller:
     def __init__(self, cases: Sequence[Case], job: Job, on_result: Callable[[], None]) -> None:
         self.job, self.on_result = job, on_result
         self.cases = {item_name(case, job): case for case in cases}
-        self.plan = pickle.dumps((job, cases))
+        self.plan = Plan(job, Selection(), cases)
         self.results: dict[str, Result] = {}
         self.interrupted = False
 
-    def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[PLAN_INPUT] = self.plan
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.stash[PLAN] = self.plan
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         case = self.cases[report.nodeid]
@@ -62,18 +66,21 @@ def run_cases(
     controller = _Controller(cases, job, on_result)
     workers = min(workers, len(cases))
     arguments = [f"--numprocesses={workers}", f"--max-worker-restart={len(cases)}", *(["-x"] if stop_at_first else [])]
+    arguments += [f"--maxschedchunk={_MOST_CASES_QUEUED}"]
     log = _run_pytest(arguments, controller, threads=max((os.cpu_count() or 1) // workers, 1))
 
     failed = any(result.outcome in ("fail", "error") for result in controller.results.values())
+    dead = next((result.message for result in controller.results.values() if result.reason == DEVICE_DEAD), "")
 
     def not_run(case: Case) -> Result:
-        if controller.interrupted or (stop_at_first and failed):
-            return job.with_rerun(case, result_of(case, job.setup, "skip", "not_run", "the run was stopped first"))
+        if controller.interrupted or dead or (stop_at_first and failed):
+            message = "the run was stopped first" + (", as a device is dead" if dead else "")
+            return job.with_rerun(case, result_of(case, job.setup, "skip", "not_run", message))
         message = f"pytest ended without running it: {log.strip()[-500:]}"
         return job.with_rerun(case, result_of(case, job.setup, "error", "harness_error", message))
 
     results = [controller.results.get(name) or not_run(case) for name, case in controller.cases.items()]
-    return Ending(results, controller.interrupted)
+    return Ending(results, controller.interrupted, dead)
 
 
 def _run_pytest(arguments: list[str], controller: _Controller, threads: int) -> str:

@@ -1,8 +1,8 @@
 """Cases as pytest items. Opt in with `pytest_plugins = ["opgold.pytest_plugin"]` in a conftest.py, or with -p."""
 
 import pickle
-from collections.abc import Generator, Iterator
-from dataclasses import asdict
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,26 @@ import pytest
 from opgold.cases.suite import SUFFIXES, Selection, check_unique, load_file, select
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import InputError
-from opgold.golden.socs import DEFAULT_SOC, soc_named
-from opgold.job import Job
+from opgold.job import Job, Options
+from opgold.runners.backend import DEVICE_DEAD
 from opgold.runners.execute import execute
 from opgold.runners.result import failure_text
 
-PLAN_INPUT = "opgold_plan"  # in xdist's workerinput: a pickled job and its cases, from `opgold run`
+_PLAN_INPUT, _DEVICE_INPUT = "opgold_plan", "opgold_device"  # in xdist's workerinput
 RESULT_ATTRIBUTE = "opgold_result"  # of a test report: the result as a dict, which xdist can carry
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Made once, and handed to each xdist worker."""
+
+    job: Job
+    selection: Selection
+    cases: Sequence[Case] | None = None  # from `opgold run`; otherwise pytest collects them
+
+
+PLAN = pytest.StashKey[Plan]()
+_DEVICES_IN_USE = pytest.StashKey[list[int]]()
 
 
 class CaseItem(pytest.Item):
@@ -28,6 +41,8 @@ class CaseItem(pytest.Item):
 
     def runtest(self) -> None:
         self.result = asdict(self.job.with_rerun(self.case, execute(self.case, self.job.setup)))
+        if self.result["reason"] == DEVICE_DEAD:
+            self.session.shouldstop = self.result["message"]
         if self.result["outcome"] == "skip":
             pytest.skip(self.result["message"])
         if self.result["outcome"] != "pass":
@@ -43,37 +58,59 @@ def item_name(case: Case, job: Job) -> str:
 
 class CaseFile(pytest.File):
     def collect(self) -> Iterator[CaseItem]:
-        job, selection = self.config.stash[_OPTIONS]
+        plan = self.config.stash[PLAN]
         try:
-            cases = select(load_file(self.path, selection), selection)
+            cases = select(load_file(self.path, plan.selection), plan.selection)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         for case in cases:
-            yield CaseItem.from_parent(self, case=case, job=job)
-
-
-_OPTIONS = pytest.StashKey[tuple[Job, Selection]]()
+            yield CaseItem.from_parent(self, case=case, job=plan.job)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("opgold_suites", "files and folders whose YAML files are opgold cases", type="paths")
     group = parser.getgroup("opgold", "opgold cases; each option is that of `opgold run`")
     group.addoption("--opgold-backend", default="cpu")
-    group.addoption("--opgold-soc", default=DEFAULT_SOC)
+    group.addoption("--opgold-soc")
     group.addoption("--opgold-tier", default=TIERS[0], choices=TIERS)
     group.addoption("--opgold-seed", default=0, type=int)
     group.addoption("--opgold-data", type=Path)
     group.addoption("--opgold-tolerances", type=Path)
+    group.addoption("--opgold-timeout", type=float)
+    group.addoption("--opgold-repeat", type=int)
+    group.addoption("--opgold-devices")
+    group.addoption("--opgold-allow-padding", action="store_true")
+    group.addoption("--opgold-fault", dest="opgold_faults", action="append", default=[])
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    option = config.option
-    try:
-        job = Job.of(option.opgold_backend, option.opgold_data, option.opgold_tolerances)
-        selection = Selection(tier=option.opgold_tier, soc=soc_named(option.opgold_soc), seed=option.opgold_seed)
-    except (InputError, OSError) as error:
-        raise pytest.UsageError(str(error)) from None
-    config.stash[_OPTIONS] = job, selection
+    if given := getattr(config, "workerinput", None):
+        plan = pickle.loads(given[_PLAN_INPUT])
+        config.stash[PLAN] = replace(plan, job=plan.job.on_card(given[_DEVICE_INPUT])) if plan.job.devices else plan
+    elif PLAN not in config.stash:
+        options = Options(**{each.name: getattr(config.option, f"opgold_{each.name}") for each in fields(Options)})
+        try:
+            job = Job.of(options)
+        except (InputError, OSError) as error:
+            raise pytest.UsageError(str(error)) from None
+        config.stash[PLAN] = Plan(job, Selection(tier=options.tier, soc=job.soc, seed=config.option.opgold_seed))
+    config.add_cleanup(config.stash[PLAN].job.setup.backend.close)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """Each xdist worker gets the card with the fewest, also one that replaces a worker that died."""
+    plan, in_use = node.config.stash[PLAN], node.config.stash.setdefault(_DEVICES_IN_USE, [])
+    node.workerinput[_PLAN_INPUT] = pickle.dumps(plan)
+    if plan.job.devices:
+        node.workerinput[_DEVICE_INPUT] = min(plan.job.devices, key=in_use.count)
+        in_use.append(node.workerinput[_DEVICE_INPUT])
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_testnodedown(node: Any) -> None:
+    if (device := node.workerinput.pop(_DEVICE_INPUT, None)) is not None:
+        node.config.stash[_DEVICES_IN_USE].remove(device)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile | None:
@@ -84,8 +121,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile |
 
 
 def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config, items: list[pytest.Item]) -> None:
-    if plan := getattr(config, "workerinput", {}).get(PLAN_INPUT):
-        job, cases = pickle.loads(plan)
+    job, cases = config.stash[PLAN].job, config.stash[PLAN].cases
+    if cases is not None:
         items[:] = [CaseItem.from_parent(session, nodeid=item_name(case, job), case=case, job=job) for case in cases]
     try:
         check_unique(item.case for item in items if isinstance(item, CaseItem))
@@ -107,5 +144,5 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         contract_only = sum(result["checked"] == "contract" for result in off_device)
         terminalreporter.write_line(
             f"opgold: {len(off_device)} of the passes are cases on the {off_device[0]['backend']} backend, "
-            f"not a device result; {contract_only} of those checked only the contract"
+            "not a device result" + (f"; {contract_only} of those checked only the contract" if contract_only else "")
         )

@@ -44,6 +44,12 @@ def accuracy(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def routes(frame: pd.DataFrame) -> pd.DataFrame:
+    """Per operator, the APIs that were called and the libraries that answered."""
+    called = frame[(frame["library"] != "") & frame["calls"].notna()]
+    return called.groupby(["op", "api", "library"], as_index=False).agg(cases=("case", "size"))
+
+
 def bad_cases(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame["outcome"].isin(["fail", "error"])]
 

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from opgold.reports.run_info import RunInfo
+from opgold.runners.result import failure_text
 
 _ELEMENT_OF_OUTCOME = {"fail": "failure", "error": "error", "skip": "skipped", "xfail": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -27,8 +28,10 @@ def write_junit(frame: pd.DataFrame, run: RunInfo, path: Path) -> None:
         timestamp=run.started,
     )
     properties = ElementTree.SubElement(suite, "properties")
-    for name in ("backend", "on_device", "soc", "seed", "tier", "policy"):
+    for name in ("backend", "on_device", "soc", "seed", "tier", "policy", "repeat", "chip"):
         ElementTree.SubElement(properties, "property", name=name, value=str(getattr(run, name)))
+    for name, version in run.versions.items():
+        ElementTree.SubElement(properties, "property", name=f"{name} version", value=version)
     for row in frame.fillna({"seconds": 0}).to_dict("records"):
         # CI servers show the class of a test, but seldom its suite.
         classname = f"{row['backend']}.{row['op']}" + (".contract_only" if row["checked"] == "contract" else "")
@@ -37,7 +40,7 @@ def write_junit(frame: pd.DataFrame, run: RunInfo, path: Path) -> None:
         )
         if tag := _ELEMENT_OF_OUTCOME.get(row["outcome"]):
             detail = ElementTree.SubElement(case, tag, type=row["reason"], message=row["message"])
-            detail.text = f"{row['message']}\nrerun: {row['rerun']}"
+            detail.text = failure_text(row)
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode", xml_declaration=False)
     path.write_text(f'<?xml version="1.0" encoding="utf-8"?>\n{_NOT_XML.sub("?", text)}\n', encoding="utf-8")

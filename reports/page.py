@@ -5,7 +5,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from opgold.reports.frame import accuracy, bad_cases, by_operator, tallies
+from opgold.reports.frame import accuracy, bad_cases, by_operator, routes, tallies
 from opgold.reports.run_info import RunInfo
 
 
@@ -22,6 +22,7 @@ def write_page(frame: pd.DataFrame, run: RunInfo, path: Path) -> None:
         counts=by_operator(frame).to_dict("index"),
         failures=bad_cases(frame).to_dict("records"),
         accuracy=accuracy(frame).to_dict("records"),
-        cases=frame.assign(tally=tallies(frame)).to_dict("records"),
+        routes=routes(frame).to_dict("records"),
+        cases=frame.assign(tally=tallies(frame), timed=frame["device_ms"].notna()).to_dict("records"),
     )
     path.write_text(page, encoding="utf-8")

@@ -18,14 +18,25 @@ class RunInfo:
     policy: str
     started: str
     versions: Mapping[str, str]
+    repeat: int = 1
+    chip: str = ""
+    devices: tuple[int, ...] = ()
+    allow_padding: bool = False
+    faults: tuple[str, ...] = ()  # planted in the simulated device
 
     @property
     def title(self) -> str:
-        return f"{self.backend} backend" + ("" if self.on_device else ": not a device result")
+        if self.on_device:
+            return f"{self.backend} backend on {self.chip}, CANN {self.versions['CANN']}"
+        return f"{self.backend} backend: {'simulated, ' if self.chip else ''}not a device result"
 
     @property
     def conditions(self) -> str:
-        return f"contract of {self.soc}, tier {self.tier}, seed {self.seed}, policy {self.policy}"
+        parts = [f"contract of {self.soc}", f"tier {self.tier}", f"seed {self.seed}", f"policy {self.policy}"]
+        parts += [f"{self.repeat} runs of each case"] if self.repeat > 1 else []
+        parts += ["writes into the allocator's padding allowed"] if self.allow_padding else []
+        parts += [f"planted faults: {' '.join(self.faults)}"] if self.faults else []
+        return ", ".join(parts)
 
     def write(self, path: Path) -> None:
         path.write_text(json.dumps({"format": RESULTS_FORMAT, **asdict(self)}, indent=1) + "\n", encoding="utf-8")

@@ -15,11 +15,13 @@ def summary(frame: pd.DataFrame, run: RunInfo) -> str:
     if len(bad) > _MOST_FAILURES:
         parts.append(f"... and {len(bad) - _MOST_FAILURES} more, in the report")
     counts = by_operator(frame)
-    table = counts.rename_axis(index=None, columns=None).to_string(col_space=8)
+    shown = counts.drop(columns="contract only") if run.chip else counts  # there, every negative meets a library
+    table = shown.rename_axis(index=None, columns=None).to_string(col_space=8)
     parts.append(f"{run.title} ({run.conditions})\n{table}")
     notes = []
     if counts.loc["total", "contract only"]:
         notes.append("contract only: negative cases that opgold's own rules refuse; no kernel was asked")
-    for message, count in frame.loc[frame["outcome"] == "skip", "message"].value_counts().items():
-        notes.append(f"{count} skipped: {message}")
+    for reason, messages in frame[frame["outcome"] == "skip"].groupby("reason")["message"]:
+        example = ", such as" if messages.nunique() > 1 else ""
+        notes.append(f"{len(messages)} skipped ({reason}){example}: {messages.iloc[0]}")
     return "\n\n".join([*parts, "\n".join(notes)]).rstrip()

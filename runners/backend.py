@@ -1,29 +1,80 @@
-"""What a backend is, and which there are."""
+"""What a backend is, and what it reports of a case."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
 
 from opgold.golden.case import Case
-from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.runners.result import Checked, Outcome
 
-_PLANNED = ("aclnn", "sim")
+DEVICE_DEAD = "device_dead"  # the reason that stops a run
+
+Outputs = Mapping[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Backend:
-    name: str
-    on_device: bool
-    call: Callable[[Case, Mapping[str, Tensor]], Mapping[str, Tensor] | None]  # None: it refused the call
+class Finding:
+    """A verdict that needs no golden."""
+
+    outcome: Outcome
+    reason: str
+    message: str
+    checked: Checked = "nothing"
 
 
-CPU = Backend("cpu", on_device=False, call=cpu.call)
+class FindingError(Exception):
+    """Ends a case at once."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding.message)
+        self.finding = finding
 
 
-def backend_named(name: str) -> Backend:
-    if name in _PLANNED:
-        raise InputError(f"this version of opgold has no {name} backend, only cpu; nothing was run")
-    if name != CPU.name:
-        raise unknown_name("backend", name, [CPU.name])
-    return CPU
+@dataclass(frozen=True)
+class Runs:
+    """The outputs of the runs of one case. Only the first, and the first that differs from it, are kept."""
+
+    distinct: tuple[Outputs, ...] = ()
+    count: int = 0
+    differing: tuple[int, ...] = ()  # numbers of runs, from 1
+
+    def and_then(self, outputs: Outputs) -> "Runs":
+        if self.distinct and all(_same_bits(outputs[name], first) for name, first in self.distinct[0].items()):
+            return Runs(self.distinct, self.count + 1, self.differing)
+        differing = (*self.differing, self.count + 1) if self.distinct else ()
+        return Runs((*self.distinct, outputs)[:2], self.count + 1, differing)
+
+
+@dataclass(frozen=True)
+class Observation:
+    runs: Runs = field(default_factory=Runs)
+    finding: Finding | None = None  # it outranks the values; without runs there must be one
+    scalars: tuple[Tensor, ...] = ()  # passed through a conversion, which keeps a NaN but not its bits
+    columns: Mapping[str, Any] = field(default_factory=dict)  # of the result
+
+
+class Backend(Protocol):
+    """It is pickled to each pytest worker, so it starts nothing until it is used."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def on_device(self) -> bool: ...
+
+    def columns(self, case: Case) -> Mapping[str, Any]:
+        """Of the result, as far as they are known without running the case."""
+
+    def obstacle(self, case: Case) -> Finding | None:
+        """Why the case cannot run here, asked before its data is made."""
+
+    def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation: ...
+
+    def close(self) -> None: ...
+
+
+def _same_bits(left: Tensor, right: Tensor) -> bool:
+    return left.spec == right.spec and np.array_equal(left.device_bytes(), right.device_bytes())

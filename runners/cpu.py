@@ -1,7 +1,8 @@
 """The CPU backend: each operator's torch counterpart, at the precision that a device would use."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from opgold.golden.dtypes import BFLOAT16, FLOAT16, dtype_named
 from opgold.golden.expected import as_tuple
 from opgold.golden.number_types import Array, DType, Minifloat
 from opgold.golden.tensor import Tensor
+from opgold.runners.backend import Finding, Observation, Outputs, Runs
 
 if TYPE_CHECKING:
     import torch
 
 
-def call(case: Case, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor] | None:
+def call(case: Case, inputs: Mapping[str, Tensor]) -> Outputs | None:
     """torch has contracts of its own, so it is ours that refuses a call here."""
     operator = case.operator
     if contract.rule_on(operator, case.arguments, case.soc).broken:
@@ -30,6 +32,40 @@ def call(case: Case, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor] | Non
         name: _from_torch(result.detach(), spec.dtype)
         for (name, spec), result in zip(case.outputs.items(), results, strict=True)
     }
+
+
+@dataclass(frozen=True)
+class CpuBackend:
+    call: Callable[[Case, Mapping[str, Tensor]], Outputs | None] = call  # None: it refused the call
+    name = "cpu"
+    on_device = False
+
+    def columns(self, case: Case) -> dict[str, Any]:
+        return {}
+
+    def obstacle(self, case: Case) -> None:
+        return None
+
+    def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        runs = Runs()
+        for _ in range(repeat):
+            outputs = self.call(case, inputs)
+            if outputs is None or case.expect == "reject":
+                return Observation(finding=_by_contract(case, refused=outputs is None))
+            runs = runs.and_then(outputs)
+        return Observation(runs, columns={"calls": repeat})
+
+    def close(self) -> None:
+        pass
+
+
+def _by_contract(case: Case, *, refused: bool) -> Finding:
+    rules = ", ".join(case.ruling.broken)
+    if case.expect == "ok":
+        return Finding("fail", "wrongly_rejected", "the call is valid, but was refused", "contract")
+    if not refused:
+        return Finding("fail", "wrongly_accepted", f"the call breaks {rules}, but was accepted", "contract")
+    return Finding("pass", "", f"the contract refuses it ({rules}); no kernel was asked", "contract")
 
 
 def _carrier(dtype: DType) -> np.dtype[np.generic]:

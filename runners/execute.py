@@ -5,22 +5,28 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from opgold.golden.case import Case
-from opgold.golden.expected import CaseData, generate
+from opgold.golden.expected import CaseData, Expected, generate
 from opgold.golden.judge import POLICY, judge
+from opgold.golden.number_types import Float
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
 from opgold.golden.tensor import Tensor
 from opgold.golden.tolerances import Tolerances
-from opgold.runners.backend import CPU, Backend
+from opgold.golden.verdict import Verdict
+from opgold.runners.backend import Backend, Finding, FindingError, Observation, Runs
+from opgold.runners.cpu import CpuBackend
 from opgold.runners.result import Outcome, Result
 
 
 @dataclass(frozen=True)
 class Setup:
-    backend: Backend = CPU
+    backend: Backend = field(default_factory=CpuBackend)
     data: Path | None = None  # stored goldens to replay
     tolerances: Tolerances = field(default_factory=Tolerances)
+    repeat: int = 1  # above 1, the runs of a valid case must agree bit for bit
 
 
 def execute(case: Case, setup: Setup) -> Result:
@@ -45,44 +51,86 @@ def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", mess
         soc=case.soc,
         seed=case.seed,
         message=message,
+        **setup.backend.columns(case),
     )
 
 
 def _execute(case: Case, setup: Setup) -> Result:
     if not case.available:
         return result_of(case, setup, "skip", "unsupported_soc", f"{case.soc} has no {case.op}")
-    stage = "golden_error"
+    stage = "backend_error"
     try:
+        if obstacle := setup.backend.obstacle(case):
+            return _found(case, setup, obstacle)
+        stage = "golden_error"
         data = replay(setup.data, case) if setup.data else generate(case)
         stage = "backend_error"
-        outputs = setup.backend.call(case, data.inputs)
+        seen = setup.backend.observe(case, data.inputs, setup.repeat)
         stage = "harness_error"
-        if outputs is None or case.expect == "reject":
-            return _judge_refusal(case, setup, refused=outputs is None)
-        return _judge_values(case, setup, data, outputs)
+        return replace(_judge(case, setup, data, seen), **seen.columns)
+    except FindingError as error:
+        return _found(case, setup, error.finding)
     except StoreError as error:
         return result_of(case, setup, "error", error.reason, f"{error}; {error.remedy}")
     except Exception as error:  # one broken case must not cost the others
         return result_of(case, setup, "error", stage, f"{type(error).__name__}: {error}")
 
 
-def _judge_refusal(case: Case, setup: Setup, refused: bool) -> Result:
-    rules = ", ".join(case.ruling.broken)
-    if case.expect == "ok":
-        result = result_of(case, setup, "fail", "wrongly_rejected", "the call is valid, but was refused")
-    elif not refused:
-        result = result_of(case, setup, "fail", "wrongly_accepted", f"the call breaks {rules}, but was accepted")
-    else:
-        result = result_of(case, setup, "pass", message=f"the contract refuses it ({rules}); no kernel was asked")
-    return replace(result, checked="contract")
+def _found(case: Case, setup: Setup, finding: Finding) -> Result:
+    return replace(result_of(case, setup, finding.outcome, finding.reason, finding.message), checked=finding.checked)
 
 
-def _judge_values(case: Case, setup: Setup, data: CaseData, outputs: Mapping[str, Tensor]) -> Result:
+def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Result:
+    if not seen.runs.count:
+        assert seen.finding
+        return _found(case, setup, seen.finding)
     verdicts = {
-        name: judge(outputs[name], expected, expected.budget(setup.tolerances, case.op, case.tolerance))
+        name: max((_verdict(case, setup, run[name], expected, seen) for run in seen.runs.distinct), key=_badness)
         for name, expected in data.expected.items()
     }
-    name, worst = max(verdicts.items(), key=lambda item: (not item[1].passed, item[1].tolerance_used))
+    result = _of_values(case, setup, verdicts)
+    if finding := seen.finding or (_nondeterminism(seen.runs) if setup.repeat > 1 else None):
+        # What poison is compared with says nothing more.
+        values = f". {result.message}" if result.outcome == "fail" and finding.reason != "unwritten" else ""
+        return replace(result, outcome=finding.outcome, reason=finding.reason, message=finding.message + values)
+    return result
+
+
+def _verdict(case: Case, setup: Setup, actual: Tensor, expected: Expected, seen: Observation) -> Verdict:
+    for scalar in seen.scalars:
+        actual = _with_nan_of(scalar, actual, expected.golden)
+    return judge(actual, expected, expected.budget(setup.tolerances, case.op, case.tolerance))
+
+
+def _with_nan_of(scalar: Tensor, actual: Tensor, golden: Tensor) -> Tensor:
+    """Where the golden has the bits of a NaN scalar, any NaN is right: CANN turns float16 0x7E00 into 0x7FFF."""
+    comparable = isinstance(scalar.dtype, Float) and scalar.dtype == golden.dtype and actual.spec == golden.spec
+    if not (comparable and np.isnan(scalar.wide()).all()):
+        return actual
+    bits = f"u{scalar.data.itemsize}"
+    from_scalar = (golden.data.view(bits) == scalar.data.view(bits).reshape(())) & np.isnan(actual.wide())
+    return Tensor(actual.dtype, np.where(from_scalar, golden.data, actual.data))
+
+
+def _badness(verdict: Verdict) -> tuple[bool, float]:
+    return not verdict.passed, verdict.tolerance_used
+
+
+def _nondeterminism(runs: Runs) -> Finding | None:
+    if not runs.differing:
+        return None
+    first, other = runs.distinct
+    verdicts = {name: judge(other[name], Expected(tensor), None) for name, tensor in first.items()}
+    name, verdict = max(verdicts.items(), key=lambda item: _badness(item[1]))
+    how = verdict.malformed or f"differs in {verdict.bad} of {verdict.elements} elements"
+    if worst := verdict.worst:
+        how += f", such as index {list(worst.index)}: {worst.actual} after {worst.expected}"
+    counted = f"{len(runs.differing)} of {runs.count} runs gave other bits than the first"
+    return Finding("fail", "nondeterministic", f"{counted}; in run {runs.differing[0]}, {name} {how}")
+
+
+def _of_values(case: Case, setup: Setup, verdicts: Mapping[str, Verdict]) -> Result:
+    name, worst = max(verdicts.items(), key=lambda item: _badness(item[1]))
     message = "; ".join(f"{each}: {verdict}" for each, verdict in verdicts.items() if verdict.passed == worst.passed)
     result = replace(
         result_of(case, setup, "pass" if worst.passed else "fail", "" if worst.passed else "mismatch", message),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Outcome = Literal["pass", "fail", "error", "skip", "xfail"]
-# What a result is evidence of: computed values, only the contract (a negative case on cpu), or nothing.
-Checked = Literal["values", "contract", "nothing"]
+# What a result is evidence of: computed values, a library's status, only opgold's own contract, or nothing.
+Checked = Literal["values", "status", "contract", "nothing"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,16 @@ class Result:
     worst_actual: str = ""
     worst_expected: str = ""
     worst_allowed: float | None = None
+    api: str = ""
+    library: str = ""
+    chip: str = ""
+    cann_version: str = ""
+    device: int | None = None
+    calls: int | None = None
+    status: int | None = None
+    step: str = ""
+    used_padding: bool = False
+    device_ms: float | None = None
     seconds: float | None = None
     message: str = ""
     rerun: str = ""
@@ -45,4 +55,5 @@ class Result:
 def failure_text(row: Mapping[Any, Any]) -> str:
     """From a result as a dict, or a row of the frame."""
     heading = f"{row['outcome'].upper()} {row['case']} on {row['backend']} ({row['reason']})"
-    return f"{heading}\n  {row['message']}\n  rerun: {row['rerun']}"
+    route = f"\n  called: {row['api']} in {row['library']}" if row["library"] else ""
+    return f"{heading}\n  {row['message']}{route}\n  rerun: {row['rerun']}"

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from opgold.golden.tensor import Tensor
-from opgold.runners import backend, cpu
+from opgold.runners import cpu
 
 
 def call(case, inputs):
@@ -24,8 +24,9 @@ def call(case, inputs):
 
 
 if __name__ == "__main__":
+    from opgold import job
     from opgold.cli import main
     from tests import planted_backend  # under the name by which workers can import it
 
-    backend.CPU = backend.Backend("cpu", on_device=False, call=planted_backend.call)
+    job.CpuBackend = lambda: cpu.CpuBackend(planted_backend.call)
     main()

@@ -138,7 +138,7 @@ def test_a_duplicate_id_across_files_names_both(opgold, suite):
         ("check . y.bin", "manifest.json does not exist"),
         ("compare a.bin b.bin --dtype float16", "b.bin: No such file"),
         ("compare a.bin b.bin --dtype flaot16", "did you mean 'float16'?"),
-        ("run --backend aclnn", "no aclnn backend"),
+        ("run --backend aclnn", "ASCEND_HOME_PATH is not set"),
         ("run --backend cpus", "did you mean 'cpu'?"),
         ("run --policy loose", "unknown policy"),
         ("run --data missing", "missing: no such folder"),

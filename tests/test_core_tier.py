@@ -10,7 +10,6 @@ from opgold.golden.expected import generate
 from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.tensor import Tensor
 from opgold.runners import cpu
-from opgold.runners.backend import Backend
 from opgold.runners.execute import Setup, execute
 from tests.helpers import bundled
 
@@ -137,19 +136,19 @@ def pad_equal_to_axis_refused(case, inputs):
     ],
 )
 def test_a_planted_fault_fails_some_cases_and_not_all(op, call, reason):
-    setup = Setup(Backend("planted", on_device=False, call=call))
+    setup = Setup(cpu.CpuBackend(call))
     results = [execute(case, setup) for case in of(op, "ok")]
     assert {(result.outcome, result.reason) for result in results} == {("pass", ""), ("fail", reason)}
 
 
 def test_a_negative_case_fails_if_the_backend_accepts_it():
     negative = of("arg_max_grad", "reject")[0]
-    accepting = Setup(Backend("planted", on_device=False, call=lambda case, inputs: {}))
+    accepting = Setup(cpu.CpuBackend(lambda case, inputs: {}))
     assert execute(negative, accepting).reason == "wrongly_accepted"
     mislabelled = replace(of("arg_max_grad", "ok")[0], ruling=negative.ruling)
     assert execute(mislabelled, Setup()).outcome != "pass"
 
 
 def test_an_exception_in_the_backend_is_an_error_not_a_verdict():
-    result = execute(of("pad_v2")[0], Setup(Backend("planted", on_device=False, call=lambda case, inputs: 1 / 0)))
+    result = execute(of("pad_v2")[0], Setup(cpu.CpuBackend(lambda case, inputs: 1 / 0)))
     assert (result.outcome, result.reason, result.checked) == ("error", "backend_error", "nothing")

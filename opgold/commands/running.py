@@ -1,7 +1,9 @@
 """`run`."""
 
 import platform
+import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
@@ -17,10 +19,12 @@ from opgold.reports.files import CSV, JUNIT, PAGE, start_reports, write_reports
 from opgold.reports.frame import bad_cases, to_frame
 from opgold.reports.run_info import RunInfo
 from opgold.reports.terminal import summary
+from opgold.runners.aclnn.backend import DeviceBackend
 
 
 def run(cases: Sequence[Case], job: Job, out: Path, tier: str, workers: int, *, stop_at_first: bool) -> int:
     backend = job.setup.backend
+    job.faults.check_used(cases)
     info = RunInfo(
         backend=backend.name,
         on_device=backend.on_device,
@@ -29,8 +33,15 @@ def run(cases: Sequence[Case], job: Job, out: Path, tier: str, workers: int, *, 
         tier=tier,
         policy=POLICY,
         started=datetime.now().astimezone().isoformat(timespec="seconds"),
-        versions=_versions(),
+        versions={"opgold": __version__, "python": platform.python_version(), "numpy": metadata.version("numpy")},
+        repeat=job.setup.repeat,
+        faults=job.faults.written,
     )
+    if isinstance(backend, DeviceBackend):
+        info = replace(info, chip=backend.identity.chip, devices=job.devices, allow_padding=backend.allow_padding)
+        info = replace(info, versions={**info.versions, "CANN": backend.cann_version})
+    else:
+        info = replace(info, versions={**info.versions, "torch": _torch_version()})
     start_reports(out, info)
     with progress_bar(f"run on {backend.name}", len(cases)) as step:
         ending = run_cases(cases, job, workers, stop_at_first=stop_at_first, on_result=step)
@@ -38,6 +49,8 @@ def run(cases: Sequence[Case], job: Job, out: Path, tier: str, workers: int, *, 
     write_reports(out, frame, info)
     print(summary(frame, info))
     print(f"report: {out / PAGE} (with {CSV} and {JUNIT})")
+    if ending.dead_device:
+        print(f"opgold: the run was stopped: {ending.dead_device}", file=sys.stderr)
     if ending.interrupted:
         raise KeyboardInterrupt
     if (frame["outcome"] == "skip").all():
@@ -45,9 +58,8 @@ def run(cases: Sequence[Case], job: Job, out: Path, tier: str, workers: int, *, 
     return 1 if len(bad_cases(frame)) else 0
 
 
-def _versions() -> dict[str, str]:
+def _torch_version() -> str:
     try:
-        libraries = {name: metadata.version(name) for name in ("numpy", "torch")}
-    except metadata.PackageNotFoundError as error:
-        raise InputError(f"the cpu backend needs {error.name}, which is not installed") from None
-    return {"opgold": __version__, "python": platform.python_version(), **libraries}
+        return metadata.version("torch")
+    except metadata.PackageNotFoundError:
+        raise InputError("the cpu backend needs torch, which is not installed") from None

@@ -1,0 +1,95 @@
+"""The backend for a device, real or simulated."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from opgold.golden.case import Case
+from opgold.golden.expected import draw_inputs
+from opgold.golden.tensor import Tensor
+from opgold.runners.aclnn.answers import said
+from opgold.runners.aclnn.binding import bind
+from opgold.runners.aclnn.card import Card
+from opgold.runners.aclnn.messages import Identity, Start, Status, Step
+from opgold.runners.aclnn.routes import Route, route_of
+from opgold.runners.aclnn.statuses import CATCH_ALLS
+from opgold.runners.aclnn.trial import Trial
+from opgold.runners.backend import Finding, FindingError, Observation
+
+
+@dataclass(frozen=True, eq=False)
+class DeviceBackend:
+    name: str
+    start: Start
+    identity: Identity
+    control_for: Callable[[Case], Case | None]  # a valid case like this negative one
+    faults_for: Callable[[Case], tuple[str, ...]]  # for a simulated device to plant
+    allow_padding: bool = False
+
+    @property
+    def on_device(self) -> bool:
+        return not self.identity.simulated  # also where it has been dressed up as an install
+
+    @property
+    def cann_version(self) -> str:
+        interface = f" (ACL {self.identity.interface})" if self.identity.interface else ""
+        return self.start.install.version or f"unknown{interface}"
+
+    def on_card(self, device: int) -> "DeviceBackend":
+        return replace(self, start=replace(self.start, device=device))
+
+    def columns(self, case: Case) -> dict[str, Any]:
+        library = self._routes.get(case.api.name, Route()).library
+        return {
+            "api": case.api.name,
+            "library": str(library or ""),
+            "chip": self.identity.chip,
+            "cann_version": self.cann_version,
+        }
+
+    def obstacle(self, case: Case) -> Finding | None:
+        api, ruling = case.api, case.ruling
+        if api.name not in self._routes:
+            self._routes[api.name] = route_of(api, self._card, self.start.install)
+        if obstacle := self._routes[api.name].obstacle:
+            return obstacle
+        if ruling.broken and not ruling.statuses:
+            message = f"{api.name} does not check {', '.join(ruling.broken)} on {case.soc}, so this runs on cpu only"
+            return Finding("skip", "unchecked_rule", message)
+        if ruling.api_limits:
+            texts = " and ".join(limit.text for limit in api.limits if limit.name in ruling.api_limits)
+            return Finding("skip", "api_limit", f"the case is valid, but {api.name} requires that {texts}")
+        return None
+
+    def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        trial = Trial(case, bind(case, inputs), self._card.call, self.faults_for(case), self.allow_padding)
+        seen = trial.run(repeat)
+        if seen.finding and seen.finding.outcome == "pass" and trial.status and trial.status.code in CATCH_ALLS:
+            seen = replace(seen, finding=self._doubt(case, trial.status) or seen.finding)
+        return replace(seen, columns={**seen.columns, "device": self.start.device})
+
+    def close(self) -> None:
+        self._card.close()
+
+    @cached_property
+    def _card(self) -> Card:
+        return Card(self.start)
+
+    @cached_property
+    def _routes(self) -> dict[str, Route]:
+        return {}
+
+    def _doubt(self, case: Case, refusal: Status) -> Finding | None:
+        """A catch-all status is a refusal only if a valid call does not get it too."""
+        if (control := self.control_for(case)) is None:
+            return None
+        call = bind(control, draw_inputs(control)).call(0, self.faults_for(case), launch=refusal.step is Step.PHASE_2)
+        try:
+            same = self._card.call(call).refusal
+        except FindingError as error:
+            return Finding("error", error.finding.reason, f"{said(refusal)}; in its control, {control.id}, {error}")
+        if same is None or same.code != refusal.code:
+            return None
+        message = f"{said(refusal)}. So does the valid {control.id}, so a kernel is probably not installed"
+        return Finding("error", "install_fault", message)

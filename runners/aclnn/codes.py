@@ -1,0 +1,41 @@
+"""The values of aclDataType and aclFormat, by opgold's names."""
+
+DTYPE_CODES = {
+    "float32": 0,
+    "float16": 1,
+    "int8": 2,
+    "int32": 3,
+    "uint8": 4,
+    "int16": 6,
+    "uint16": 7,
+    "uint32": 8,
+    "int64": 9,
+    "uint64": 10,
+    "float64": 11,
+    "bool": 12,
+    "complex64": 16,
+    "complex128": 17,
+    "bfloat16": 27,
+    "hifloat8": 34,
+    "float8_e5m2": 35,
+    "float8_e4m3fn": 36,
+    "float8_e8m0": 37,
+    "float4_e2m1": 40,
+    "float4_e1m2": 41,
+}
+
+FORMAT_CODES = {
+    "NCHW": 0,
+    "NHWC": 1,
+    "ND": 2,
+    "NC1HWC0": 3,
+    "FRACTAL_Z": 4,
+    "HWCN": 16,
+    "NDHWC": 27,
+    "FRACTAL_NZ": 29,
+    "NCDHW": 30,
+    "NDC1HWC0": 32,
+    "FRACTAL_Z_3D": 33,
+    "NC": 35,
+    "NCL": 47,
+}

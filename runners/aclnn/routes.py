@@ -1,0 +1,40 @@
+"""Which library a call would go to, and whether it is safe to make."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from opgold.golden.operator import Api
+from opgold.runners.aclnn import headers
+from opgold.runners.aclnn.card import Card
+from opgold.runners.aclnn.install import CUSTOM_OPP, Install
+from opgold.runners.backend import DEVICE_DEAD, Finding, FindingError
+
+
+@dataclass(frozen=True)
+class Route:
+    library: Path | None = None
+    obstacle: Finding | None = None
+
+
+def route_of(api: Api, card: Card, install: Install) -> Route:
+    try:
+        library = card.find(api.name)
+    except FindingError as error:
+        if error.finding.reason == DEVICE_DEAD:
+            raise
+        return Route(obstacle=error.finding)
+    if library is None and api.vendor_only:
+        message = f"CANN has no {api.name}, and no vendor package with one is installed (see {CUSTOM_OPP})"
+        return Route(obstacle=Finding("skip", "api_not_installed", message))
+    if library is None:
+        searched = ", ".join(path.name for path in (*install.vendors, *install.built_in)) or "none was found"
+        message = f"no operator library has {api.name} ({searched}); install CANN's operator package for this SoC"
+        return Route(obstacle=Finding("error", "install_fault", message))
+    # A vendor can shadow a built-in name with another signature.
+    if problems := headers.mismatches(api, _installed(tuple(install.header_folders(library)))):
+        return Route(library, Finding("error", "signature_mismatch", f"{problems[0]}; the call was not made"))
+    return Route(library)
+
+
+_installed = cache(headers.read_declarations)

@@ -1,0 +1,67 @@
+/* aclnnConstantPadNd. Its pads are for the last axis first, and may leave out leading axes. */
+#include <string.h>
+
+#include "../sim.h"
+
+static int32_t kernel(const aclOpExecutor *plan, void *const data[], void *workspace)
+{
+    const aclTensor *self = plan->tensors[0], *out = plan->tensors[1];
+    int width = width_of(out);
+    for (int64_t at = 0, size = size_of(out); at < size; at++) {
+        int64_t rest = at, source = 0, stride = 1;
+        bool inside = true;
+        for (int axis = out->rank - 1; axis >= 0; rest /= out->dims[axis], stride *= self->dims[axis], axis--) {
+            int64_t position = rest % out->dims[axis] - plan->numbers[axis];
+            inside &= position >= 0 && position < self->dims[axis];
+            source += position * stride;
+        }
+        memcpy((char *)data[1] + at * width, inside ? (uint8_t *)data[0] + source * width : plan->scalar.bits, width);
+    }
+    return OK;
+}
+
+static bool is_small_float(int dtype) { return dtype >= HIFLOAT8; }
+
+static bool is_supported(int dtype)
+{
+    if (dtype == COMPLEX64 || dtype == COMPLEX128)
+        return !planted("complex_pad_refused");
+    return soc() == ASCEND950 || (!is_small_float(dtype) && (dtype != BFLOAT16 || is_a2_or_a3()));
+}
+
+EXPORT int32_t aclnnConstantPadNdGetWorkspaceSize(const aclTensor *self, const aclIntArray *pad, const aclScalar *value,
+                                                  aclTensor *out, uint64_t *workspace_size, aclOpExecutor **executor)
+{
+    REQUIRE(self && pad && value && out, NULL_POINTER);
+    REQUIRE(out->dtype == self->dtype && is_supported(self->dtype), INVALID);
+    REQUIRE(self->format == ND || self->format == out->format, INVALID);
+    REQUIRE(self->rank <= 8 && out->rank == self->rank, INVALID);
+    REQUIRE(pad->size % 2 == 0 && pad->size <= 2 * (uint64_t)self->rank, INVALID);
+
+    aclOpExecutor plan = {kernel, {self, out}, .inputs = 1, .outputs = 1, .scalar = *value};
+    bool pads = false, crops = false, empties_an_axis = false;
+    for (int axis = 0; axis < self->rank; axis++) {
+        uint64_t pair = 2 * (self->rank - 1 - axis);
+        int64_t before = pair < pad->size ? pad->at[pair] : 0, after = pair < pad->size ? pad->at[pair + 1] : 0;
+        int64_t length = self->dims[axis];
+        REQUIRE(length + before >= 0 && length + after >= 0 && length + before + after == out->dims[axis], INVALID);
+        pads |= before > 0 || after > 0;
+        crops |= before < 0 || after < 0;
+        empties_an_axis |= pair < pad->size && out->dims[axis] == 0;
+        plan.numbers[axis] = before;
+    }
+    REQUIRE(!(pads && empties_an_axis), INVALID);
+    REQUIRE(!(crops && is_small_float(self->dtype)), INVALID);
+    if (size_of(out) == 0)
+        return finish_phase_1((aclOpExecutor){0}, workspace_size, executor);
+    if (pads && bits_of(self->dtype) == 4)
+        REQUIRE(self->dims[self->rank - 1] % 2 == 0 && pad->at[0] % 2 == 0 && pad->at[1] % 2 == 0, INNER_ERROR);
+
+    if (value->dtype != self->dtype)
+        return violation("the simulated aclnnConstantPadNd takes a value of the tensor's own dtype only");
+    if (value->dtype == FLOAT16 || value->dtype == BFLOAT16) /* CANN converts it even so, which changes a NaN's bits */
+        store(value->dtype, plan.scalar.bits, 0, load(value->dtype, value->bits, 0));
+    return finish_phase_1(plan, workspace_size, executor);
+}
+
+DEFINE_PHASE_2(aclnnConstantPadNd)

@@ -1,0 +1,74 @@
+/* Device memory. Its addresses lie outside any host address space, so touching one from the host is a segfault. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim.h"
+
+enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, OUT_OF_MEMORY = 207001 };
+
+struct block { struct block *next; uint64_t address, size; uint8_t *bytes; };
+
+static struct block *blocks;
+static uint64_t next_address = 0x00C0000000000000; /* never reused, so a freed block stays invalid */
+
+uint8_t *device_memory(uint64_t address, uint64_t size)
+{
+    for (struct block *block = blocks; block; block = block->next) {
+        uint64_t offset = address - block->address;
+        if (address >= block->address && offset <= block->size && size <= block->size - offset)
+            return block->bytes + offset;
+    }
+    return NULL;
+}
+
+EXPORT int32_t aclrtMalloc(void **address, size_t size, int policy)
+{
+    REQUIRE(has_device(), 107002);
+    if (size == 0)
+        return violation("aclrtMalloc was asked for 0 bytes");
+    uint8_t *bytes = size < (1ULL << 37) ? malloc(size) : NULL;
+    REQUIRE(bytes != NULL, OUT_OF_MEMORY);
+    memset(bytes, 0, size); /* the kindest content for a faulty kernel: only the caller's poison can expose it */
+    struct block *block = new_object("block of device memory", sizeof *block);
+    *block = (struct block){blocks, next_address, size, bytes};
+    blocks = block;
+    next_address += (size + 2 * 65536) / 65536 * 65536;
+    *address = (void *)block->address;
+    return OK;
+}
+
+EXPORT int32_t aclrtFree(void *address)
+{
+    struct block **link = &blocks;
+    while (*link && (*link)->address != (uint64_t)address)
+        link = &(*link)->next;
+    if (!*link)
+        return violation("aclrtFree got an address that is not allocated");
+    if (has_queued_work())
+        return violation("aclrtFree came before the stream was synchronised");
+    struct block *block = *link;
+    *link = block->next;
+    free(block->bytes);
+    delete_object(block, "block of device memory");
+    return OK;
+}
+
+/* Like CANN's, it does not wait for the stream. */
+EXPORT int32_t aclrtMemcpy(void *destination, size_t capacity, const void *source, size_t size, int kind)
+{
+    void *to = kind == HOST_TO_DEVICE ? device_memory((uint64_t)destination, size) : destination;
+    const void *from = kind == DEVICE_TO_HOST ? device_memory((uint64_t)source, size) : source;
+    if ((kind != HOST_TO_DEVICE && kind != DEVICE_TO_HOST) || !to || !from || size > capacity)
+        return violation("aclrtMemcpy got a wrong direction, address or size");
+    memcpy(to, from, size);
+    return OK;
+}
+
+EXPORT int32_t aclrtMemset(void *address, size_t capacity, int32_t value, size_t size)
+{
+    uint8_t *to = device_memory((uint64_t)address, size);
+    if (!to || size > capacity)
+        return violation("aclrtMemset got a wrong address or size");
+    memset(to, value, size);
+    return OK;
+}

@@ -1,0 +1,48 @@
+"""The faults to plant in the simulated device, and in which cases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from opgold.golden.case import Case
+from opgold.golden.errors import InputError
+
+
+@cache
+def known_faults() -> dict[str, str]:
+    """Each with its description."""
+    return dict(yaml.safe_load(Path(__file__).with_name("faults.yaml").read_bytes()))
+
+
+@dataclass(frozen=True)
+class Faults:
+    written: tuple[str, ...] = ()  # each NAME, or NAME=CASE with an id or a pattern such as */base
+
+    @classmethod
+    def of(cls, written: Sequence[str]) -> "Faults":
+        for name in map(_name, written):
+            if name not in known_faults():
+                listed = "".join(f"\n  {known:27}{text}" for known, text in known_faults().items())
+                raise InputError(f"unknown fault {name!r}; the simulated device has:{listed}")
+        return cls(tuple(written))
+
+    def names_for(self, case: Case) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(_name(fault) for fault in self.written if _is_for(fault, case)))
+
+    def check_used(self, cases: Sequence[Case]) -> None:
+        for fault in self.written:
+            if not any(_is_for(fault, case) for case in cases):
+                raise InputError(f"--fault {fault} matches none of the selected cases")
+
+
+def _name(fault: str) -> str:
+    return fault.partition("=")[0]
+
+
+def _is_for(fault: str, case: Case) -> bool:
+    _, limited, pattern = fault.partition("=")
+    return not limited or case.id == pattern or fnmatchcase(case.id, pattern)
