@@ -103,13 +103,14 @@ def _verdict(case: Case, setup: Setup, actual: Tensor, expected: Expected, seen:
 
 
 def _with_nan_of(scalar: Tensor, actual: Tensor, golden: Tensor) -> Tensor:
-    """Where the golden has the bits of a NaN scalar, any NaN is right: CANN turns float16 0x7E00 into 0x7FFF."""
+    """Where the golden has a NaN scalar's bits, one other NaN is as right: CANN turns float16 0x7E00 into 0x7FFF."""
     comparable = isinstance(scalar.dtype, Float) and scalar.dtype == golden.dtype and actual.spec == golden.spec
     if not (comparable and np.isnan(scalar.wide()).all()):
         return actual
     bits = f"u{scalar.data.itemsize}"
     from_scalar = (golden.data.view(bits) == scalar.data.view(bits).reshape(())) & np.isnan(actual.wide())
-    return Tensor(actual.dtype, np.where(from_scalar, golden.data, actual.data))
+    converted = np.isin(actual.data.view(bits), actual.data.view(bits)[from_scalar][:1])
+    return Tensor(actual.dtype, np.where(from_scalar & converted, golden.data, actual.data))
 
 
 def _badness(verdict: Verdict) -> tuple[bool, float]:

@@ -5,11 +5,22 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from opgold.cli import main
+from opgold.runners.aclnn.install import VARIABLES
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _apart_from_this_host(tmp_path_factory):
+    """The tests give the same results on an Ascend host, and leave the user's cache alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in VARIABLES:
+            patch.delenv(name, raising=False)
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @dataclass

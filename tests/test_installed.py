@@ -29,3 +29,5 @@ def test_the_built_package_runs_in_a_folder_that_has_its_own_golden_and_cases(tm
     run(site / "bin" / "opgold", "run")
     outcomes = {name: row["outcome"] for name, row in result_rows(work / "opgold-results").items()}
     assert outcomes == {case.id: "pass" for case in bundled()}
+    environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")  # so that the installed C source is compiled
+    assert "sim backend" in run(site / "bin" / "opgold", "run", "--backend", "sim", "-k", "/base")

@@ -71,10 +71,14 @@ def written_guard(index: int, launch: int, length: int) -> Array:
 
     They differ from buffer to buffer, so that a copy which runs over both ends does not restore them.
     """
-    return np.resize((8 + (np.arange(37) + 5 * index + 11 * launch) % 37).astype(np.uint8), length)
+    return _repeated([8 + (place + 5 * index + 11 * launch) % 37 for place in range(37)], length)
 
 
 def _read_guard(dtype: DType, index: int, length: int) -> Array:
     """For an input. As floats of 16 bits or more these are NaN, so that a read beyond the end shows if it is used."""
     low = 0xF1 + index % 14
-    return np.resize(np.array([low, 0x7F if dtype.bits > 8 else low], np.uint8), length)
+    return _repeated([low, 0x7F if dtype.bits > 8 else low], length)
+
+
+def _repeated(pattern: list[int], length: int) -> Array:
+    return np.frombuffer(bytearray(pattern) * (length // len(pattern) + 1), np.uint8, length)

@@ -50,11 +50,10 @@ def declarations_of(api: Api, declarations: Sequence[Declaration]) -> list[Decla
 
 
 def mismatches(api: Api, declarations: Sequence[Declaration]) -> list[str]:
-    return [
-        f"{each.file}: {each.name} {problem}"
-        for each in declarations_of(api, declarations)
-        if (problem := _mismatch(api, each))
-    ]
+    found = declarations_of(api, declarations)
+    if found and all(each.name == api.name for each in found):
+        return [f"{found[0].file}: {api.name} is declared, but no {api.name}GetWorkspaceSize"]
+    return [f"{each.file}: {each.name} {problem}" for each in found if (problem := _mismatch(api, each))]
 
 
 def _mismatch(api: Api, found: Declaration) -> str:

@@ -28,7 +28,7 @@ class WorkerProcess:
     def __init__(self, install: Install) -> None:
         self._socket, theirs = socket.socketpair()
         self._file = self._socket.makefile("rwb")
-        self._output = tempfile.TemporaryFile("a+b")  # noqa: SIM115
+        self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-c", _BOOT, str(theirs.fileno()), *map(os.path.abspath, sys.path)],
@@ -106,7 +106,7 @@ class WorkerProcess:
         """A kernel's printf, or CANN's log where the user has turned it on."""
         self._output.seek(0)
         text = self._output.read().decode(errors="replace")
-        self._output.truncate(0)
+        self._output.truncate(self._output.seek(0))  # the worker shares this position
         print(text, end="", file=sys.stderr)
         return text
 

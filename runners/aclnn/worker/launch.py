@@ -76,7 +76,7 @@ class Launcher:
             return Reply(refusal, fault)
 
         elapsed = c_float()
-        timed = timed and not refusal and runtime.attempt("aclrtEventElapsedTime", byref(elapsed), *events)
+        timed = timed and not (refusal or fault) and runtime.attempt("aclrtEventElapsedTime", byref(elapsed), *events)
         guards = runtime.read(workspace - GUARD, GUARD) + runtime.read(workspace + size, GUARD) if workspace else b""
         milliseconds = elapsed.value if timed else None
         return Reply(refusal, workspace_size=size, workspace_guards=guards, milliseconds=milliseconds)

@@ -38,7 +38,7 @@ int32_t plant_after_kernel(const aclOpExecutor *plan, uint64_t workspace)
 {
     static unsigned launches;
     const aclTensor *input = plan->tensors[0], *output = plan->tensors[plan->inputs];
-    int64_t first = place_of(output, 0);
+    int64_t first = output->offset;
     while (planted("hang"))
         pause();
     REQUIRE(!planted("device_error"), CORE_EXCEPTION);
@@ -52,7 +52,7 @@ int32_t plant_after_kernel(const aclOpExecutor *plan, uint64_t workspace)
         return flip(workspace + plan->workspace_size, 0xFF);
     if (planted("input_modified") && size_of(input))
         return flip(address_of(input, place_of(input, 0)), 1);
-    if (planted("nondeterministic") && launches++ % 2)
+    if (planted("nondeterministic") && size_of(output) && launches++ % 2)
         return flip(address_of(output, first), 1);
     return OK;
 }

@@ -1,5 +1,4 @@
 /* The process and its device. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,7 +49,9 @@ EXPORT int32_t aclFinalize(void)
         return 100037;
     initialised = false;
     const char *leaked = device >= 0 ? "device" : leaked_kind("");
-    return leaked ? violation("a %s was still held at aclFinalize", leaked) : OK;
+    if (leaked)
+        violation("a %s was still held at aclFinalize", leaked);
+    return opgoldSimAudit() ? INVALID_ARGUMENT : OK;
 }
 
 EXPORT const char *aclrtGetSocName(void) { return socs[soc()].chip; }

@@ -64,6 +64,7 @@ bool delete_object(const void *object, const char *kind);
 int32_t violation(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int32_t refuse(int32_t status, const char *text);
 const char *leaked_kind(const char *except);
+EXPORT const char *opgoldSimAudit(void);
 #define REQUIRE(condition, status) do { if (!(condition)) return refuse(status, "expected " #condition); } while (0)
 
 /* runtime.c */

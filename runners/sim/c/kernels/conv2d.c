@@ -9,9 +9,12 @@ enum { ALLOW_FP32_DOWN_PRECISION = 1, USE_FP16, USE_HF32, USE_FP32_ADD };
 
 static float operand(const aclOpExecutor *plan, int which, void *const data[], int64_t at)
 {
-    float value = rounded((int)plan->numbers[COMPUTE_DTYPE], load(plan->tensors[which]->dtype, data[which], at));
+    int dtype = plan->tensors[which]->dtype, computed_as = (int)plan->numbers[COMPUTE_DTYPE];
+    float value = load(dtype, data[which], at);
+    if (!plan->numbers[HF32])
+        return dtype == computed_as ? value : rounded(computed_as, value);
     float shortened = round_mantissa(value, soc() == ASCEND910B ? 11 : 10, -126, true);
-    return plan->numbers[HF32] && isfinite(shortened) ? shortened : value;
+    return isfinite(shortened) ? shortened : value;
 }
 
 /*

@@ -1,0 +1,32 @@
+from contextlib import closing
+
+from opgold.job import Job, Options
+from opgold.runners.execute import execute
+from tests.helpers import bundled
+
+DEFAULTS = dict.fromkeys(("soc", "data", "tolerances", "timeout", "repeat", "devices"))
+
+
+def job_of(backend="sim", **options):
+    return Job.of(
+        Options(backend=backend, **DEFAULTS | {"tier": "core", "allow_padding": False, "faults": ()} | options)
+    )
+
+
+def run_all(cases, backend="sim", **options):
+    setup = job_of(backend, soc=cases[0].soc, **options).setup
+    with closing(setup.backend):
+        return [execute(case, setup) for case in cases]
+
+
+def run_one(case, backend="sim", **options):
+    return run_all([case], backend, **options)[0]
+
+
+def named(*ids, soc="ascend950"):
+    by_id = {case.id: case for case in bundled(soc)}
+    return [by_id[each] for each in ids]
+
+
+def verdicts(results):
+    return [(result.outcome, result.reason) for result in results]
