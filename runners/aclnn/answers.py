@@ -37,6 +37,8 @@ def _judge_fault(case: Case, reply: Reply, fault: Status) -> Finding:
 def _judge_refusal(case: Case, refusal: Status) -> Finding:
     if refusal.code in case.ruling.statuses:
         return Finding("pass", "", f"{_breaks(case)}, and {said(refusal)}", "status")
+    if case.ruling.unchecked:  # such a rule has no status of its own, but may trip another check
+        return Finding("skip", "unchecked_rule", f"{_breaks(case)}, not all of them checked, and {said(refusal)}")
     return Finding(
         "fail", "wrong_status", f"{_breaks(case)} and should get {_allowed(case)}, but {said(refusal)}", "status"
     )

@@ -196,6 +196,12 @@ def test_statuses(case_id, reply, verdict):
     assert verdicts([judge_statuses(*named(case_id), reply, launched=True)]) == [verdict]
 
 
+def test_an_unchecked_rule_that_trips_another_check_is_no_alarm():
+    case = explicit("pad_v2", x=shaped("float4_e2m1", 2, 1), paddings=given("int32", [1, 1]), expect="reject")
+    result = run_one(case)
+    assert (case.ruling.statuses, result.status, result.outcome) == ((561103,), 161002, "skip")
+
+
 def pad_that(phase_1, phase_2):
     return f"""
     static int odd;
