@@ -1,4 +1,5 @@
 op: arg_max_grad
+nightly: [limit, argument, empty, view, data, edges, derived, large, pair, random]
 base: {dtype: float32, shape: [2, 3, 4, 5], dimension: 2}
 vary:
   dtype: all
@@ -52,3 +53,34 @@ cases:
   private_format: {<<: *negative, var: {dtype: float32, shape: [3, 3], format: FRACTAL_NZ}, rule: format}
   y_of_another_dtype: {<<: *negative, y: {dtype: float16}, rule: y_dtype}
   y_of_another_shape: {<<: *negative, y: {shape: [3, 2]}, rule: y_shape}
+---
+# Further bases for the nightly tier: a kernel has a path for each place of the axis.
+op: arg_max_grad
+group: middle_axis
+tier: nightly
+nightly: [edge, edges, large, view, pair, random]
+base: {dtype: float16, shape: [3, 5, 7], dimension: 1, indices: edges}
+vary:
+  dtype: [float32, int32, int8]
+  indices: [all_hit, last, near_misses, any_int32]
+---
+op: arg_max_grad
+group: last_axis
+tier: nightly
+nightly: [edge, edges, large, view, data, empty, limit, argument, random]
+base: {dtype: float16, shape: [5, 7], dimension: -1, indices: edges}
+vary: {dtype: [float32, int32, int8], indices: [all_hit, last, near_misses, any_int32]}
+---
+op: arg_max_grad
+group: first_axis
+tier: nightly
+nightly: [edge, edges, view, empty, random]
+base: {dtype: float16, shape: [5, 7], dimension: 0, indices: edges}
+vary: {dtype: [float32, int32, int8], indices: [all_hit, last, near_misses, any_int32]}
+---
+op: arg_max_grad
+group: vector
+tier: nightly
+nightly: [edge, large, view, empty, argument]
+base: {dtype: float16, shape: [7], indices: last}
+vary: {dtype: [float32, int32, int8], indices: [all_hit, near_misses]}

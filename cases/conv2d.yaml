@@ -68,6 +68,7 @@ cases:
 # Here C0 is 16, and 513 channels leave 15 to pad. The path needs a large Cin, and kh * kw no multiple of 8.
 op: conv2d
 group: weight_pad
+nightly: []
 base: {dtype: float16, shape: [1, 513, 8, 20], out_channels: 32, kernel: [3, 6]}  # Z = 270
 vary:
   dtype: [bfloat16]
@@ -78,7 +79,45 @@ vary:
 # For 8-bit types C0 is 32.
 op: conv2d
 group: weight_pad_8bit
+nightly: []
 socs: [ascend950]
 base: {dtype: hifloat8, shape: [1, 515, 6, 9], out_channels: 32, kernel: [3, 3]}  # Z = 261
 vary:
   shape: {z252: [1, 516, 6, 9]}
+---
+# Further bases for the nightly tier. Four pads can differ, and float32 has modes of its own.
+op: conv2d
+group: four_pads
+tier: nightly
+nightly: [limit, pair, random]
+base: {dtype: float32, shape: [1, 6, 7, 8], out_channels: 6, kernel: [2, 3], padding: [1, 0, 2, 3], stride: [2, 1]}
+vary:
+  dtype: [float16, bfloat16]
+  bias: [true]
+  cube_math_type: [1, 2, 3]
+  groups: [2, 3, 6]
+  dilation: [[2, 1], [1, 3]]
+  kernel: [[1, 1], [3, 3], [5, 4]]
+socs: [ascend310b, ascend910b, ascend910_93, ascend950]
+---
+# These two become matrix products, unless a pad, a stride or a group is in the way.
+op: conv2d
+group: pointwise
+tier: nightly
+nightly: [limit, view, pair, random]
+base: {dtype: float16, shape: [2, 8, 5, 6], out_channels: 8, kernel: [1, 1], padding: [0, 0, 0, 0]}
+vary: {dtype: [bfloat16, float32], bias: [true], groups: [2, 8], stride: [[2, 1], [1, 2]]}
+---
+op: conv2d
+group: whole_image
+tier: nightly
+nightly: [limit, view]
+base: {dtype: float16, shape: [3, 8, 4, 3], out_channels: 6, kernel: [4, 3], padding: [0, 0, 0, 0], bias: true}
+vary: {dtype: [bfloat16, float32]}
+---
+op: conv2d
+group: many_channels
+tier: nightly
+nightly: [pair]
+base: {dtype: float16, shape: [1, 130, 7, 7], out_channels: 4, kernel: [3, 3], padding: [1, 1]}
+vary: {dtype: [bfloat16, float32, hifloat8], kernel: [[5, 5], [7, 7], [3, 6]], cube_math_type: [1], bias: [true]}

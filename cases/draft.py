@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, replace
+from typing import Any
 
 from opgold.cases.cursor import Cursor
 from opgold.cases.tolerance_file import read_budget
@@ -33,6 +34,7 @@ class Scope:
     tier: Tier = "core"
     socs: tuple[str, ...] = SOCS
     tolerance: Budget | None = None
+    degenerate: tuple[str, ...] = ()  # names of cases
 
     @property
     def contract_soc(self) -> str:
@@ -51,27 +53,35 @@ class Scope:
             tolerance=read_budget(entries["tolerance"]) if "tolerance" in entries else self.tolerance,
         )
 
-    def case(self, name: str, given: Arguments, place: Cursor, factor: str = "", level: str = "") -> Case:
-        operator, name = self.operator, self.prefix + check_name(name, place)
-        if len(name.encode()) > _LONGEST_NAME:
-            raise place.error(f"the case name is longer than {_LONGEST_NAME} bytes; give it a shorter one")
+    def case(self, name: str, given: Arguments, place: Cursor, **more: Any) -> Case:
+        """`more` are further fields of the case."""
+        with place.blamed():
+            arguments = self.complete(
+                given, more.get("drawn_as") or (self.seed, f"{self.operator.name}/{self.prefix}{name}")
+            )
+        return self.named(name, arguments, contract.rule_on(self.operator, arguments, self.contract_soc), place, **more)
 
+    def complete(self, given: Arguments, drawn_as: tuple[int, str]) -> Arguments:
         def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
             check_readable(spec.size)
             check_view(tensor, spec, written=False)
-            return replace(spec, fill=Values(draw(spec, self.seed, f"{operator.name}/{name}", tensor).data.tobytes()))
+            return replace(spec, fill=Values(draw(spec, *drawn_as, tensor).data.tobytes()), marks=())
 
-        with place.blamed():
-            arguments = contract.complete(operator, given, self.contract_soc, fix)
-            for tensor, spec in arguments.items():
-                if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
-                    raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
-                if isinstance(spec, TensorSpec) and spec.is_view:
-                    check_view(tensor, spec, written=any(output.name == tensor for output in operator.outputs))
-        ruling = contract.rule_on(operator, arguments, self.contract_soc)
+        arguments = contract.complete(self.operator, given, self.contract_soc, fix)
+        for tensor, spec in arguments.items():
+            if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
+                raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
+            if isinstance(spec, TensorSpec) and spec.is_view:
+                check_view(tensor, spec, written=any(output.name == tensor for output in self.operator.outputs))
+        return arguments
+
+    def named(self, name: str, arguments: Arguments, ruling: contract.Ruling, place: Cursor, **more: Any) -> Case:
+        full_name = self.prefix + check_name(name, place)
+        if len(full_name.encode()) > _LONGEST_NAME:
+            raise place.error(f"the case name is longer than {_LONGEST_NAME} bytes; give it a shorter one")
         return Case(
-            op=operator.name,
-            name=name,
+            op=self.operator.name,
+            name=full_name,
             arguments=arguments,
             ruling=ruling,
             soc=self.soc,
@@ -79,9 +89,9 @@ class Scope:
             file=place.file,
             line=place.line,
             tier=self.tier,
-            factor=factor,
-            level=level,
             tolerance=self.tolerance,
+            degenerate=name in self.degenerate,
+            **more,
         )
 
     def explain_broken(self, case: Case) -> str:

@@ -8,7 +8,8 @@ from opgold.cases.draft import SCOPE_KEYS, Scope
 from opgold.cases.tensors import read_input, read_output
 from opgold.golden.case import Case, Expect
 from opgold.golden.errors import unknown_name
-from opgold.golden.operator import Arguments, Operator
+from opgold.golden.fields import Count
+from opgold.golden.operator import NULL_PARAMETER, Arguments, Operator
 
 
 def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
@@ -20,9 +21,11 @@ def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
     if not places:
         raise cases.error("there is no case")
     for name, place in places.items():
-        entries = place.entries(allowed=[*arguments, "expect", "rule", *SCOPE_KEYS], required=required)
+        entries = place.entries(
+            allowed=[*arguments, "expect", "rule", "drawn_as", NULL_PARAMETER, *SCOPE_KEYS], required=required
+        )
         own_scope = scope.changed_by(entries)
-        case = own_scope.case(name, _read_arguments(operator, entries), place)
+        case = own_scope.case(name, _read_arguments(operator, entries), place, drawn_as=_read_drawn_as(entries))
         expect, rule = _read_expectation(operator, entries)
         if not own_scope.is_wanted:
             continue
@@ -46,7 +49,19 @@ def _read_arguments(operator: Operator, entries: dict[str, Cursor]) -> Arguments
     for attribute in operator.attributes:
         if entry := entries.get(attribute.name):
             given[attribute.name] = None if attribute.pointer and entry.is_null else entry.read(attribute.type)
+    if entry := entries.get(NULL_PARAMETER):
+        required = [parameter.name for api in operator.apis for parameter in api.parameters if parameter.required]
+        if entry.text() not in required:
+            raise entry.error(unknown_name("parameter that only the API has", entry.text(), required))
+        given[NULL_PARAMETER] = entry.text()
     return given
+
+
+def _read_drawn_as(entries: dict[str, Cursor]) -> tuple[int, str] | None:
+    if "drawn_as" not in entries:
+        return None
+    parts = entries["drawn_as"].entries(allowed=("seed", "case"), required=("seed", "case"))
+    return parts["seed"].read(Count), parts["case"].text()
 
 
 def _read_expectation(operator: Operator, entries: dict[str, Cursor]) -> tuple[Expect, str]:

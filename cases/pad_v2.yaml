@@ -51,6 +51,7 @@ cases:
 ---
 op: pad_v2
 group: complex
+nightly: [limit, empty, view, pair]
 base: {dtype: complex64, shape: [3, 7], paddings: [[1, 2], [3, 1]], constant: 1.5-2.25j}
 vary:
   dtype: [complex128]
@@ -60,6 +61,7 @@ vary:
 ---
 op: pad_v2
 group: float8
+nightly: [limit, empty]
 socs: [ascend950]
 base: {dtype: float8_e4m3fn, shape: [3, 7], paddings: [[1, 2], [3, 1]], constant: omitted}
 vary:
@@ -69,6 +71,7 @@ vary:
 ---
 op: pad_v2
 group: float4
+nightly: [limit, empty, random]
 socs: [ascend950]
 base: {dtype: float4_e2m1, shape: [3, 6], paddings: [[1, 2], [2, 4]], constant: omitted}
 vary:
@@ -76,3 +79,19 @@ vary:
   constant: [-1.5]
   paddings: {odd_left: [[1, 2], [1, 4]], odd_both: [[1, 2], [1, 3]], crop: [[1, 2], [-2, 2]]}
   shape: {odd_row: [3, 5]}
+---
+# Further bases for the nightly tier: a kernel has paths by rank, and by whether the last axis is padded.
+op: pad_v2
+group: vector
+tier: nightly
+nightly: [limit, empty, view, edge, edges, large, random]
+base: {dtype: int8, shape: [9], paddings: [[3, 2]]}
+vary: {dtype: [float16, float32, int64, complex128], constant: [omitted]}
+---
+op: pad_v2
+group: whole_rows
+tier: nightly
+nightly: [edge, edges, random]
+base: {dtype: bfloat16, shape: [3, 8], paddings: [[1, 2], [0, 0]]}
+vary: {dtype: [uint8, int32], paddings_dtype: [int64]}
+socs: [ascend910b, ascend910_93, ascend950]

@@ -62,6 +62,7 @@ cases:
 # ascend950 takes another kernel path when the axis is last. Both paths once left zero counts unwritten.
 op: repeat_interleave_grad
 group: last_axis
+nightly: [empty, view, edge, edges, large, pair, random]
 base: {dtype: float16, shape: [6, 9], axis: -1, repeats: zero_middle, repeats_dtype: int64}
 vary:
   dtype: [bfloat16, float32]
@@ -77,3 +78,40 @@ vary:
   range: {positive: [0, 1]}
   shape:
     many_rows: [131, 9]
+---
+# Further bases for the nightly tier. With a single count, the kernel is a plain reduction.
+op: repeat_interleave_grad
+group: single
+tier: nightly
+nightly: [limit, argument, empty, view, data, edge, edges, random]
+base: {dtype: float16, shape: [3, 4, 5], axis: 1, repeats: 3}
+vary: {dtype: [bfloat16, float32], axis: [0, -1], repeats_dtype: [int64], range: {positive: [0, 1]}}
+---
+op: repeat_interleave_grad
+group: single_last_axis
+tier: nightly
+nightly: [empty, edge, edges]
+base: {dtype: float16, shape: [5], repeats: 3}
+vary: {dtype: [bfloat16, float32], repeats_dtype: [int64], range: {positive: [0, 1]}}
+---
+# Here each count is a slot of its own, so one run grows long beside short and empty ones.
+op: repeat_interleave_grad
+group: runs
+tier: nightly
+nightly: [limit, data, edge, edges, random]
+base: {dtype: bfloat16, shape: [2, 3, 3], axis: 1, repeats: [2, 0, 3]}
+vary: {dtype: [float16, float32], repeats_dtype: [int64], range: {positive: [0, 1]}}
+---
+op: repeat_interleave_grad
+group: runs_last_axis
+tier: nightly
+nightly: [edge, edges, random]
+base: {dtype: float16, shape: [3, 2], repeats: [1, 3]}
+vary: {dtype: [bfloat16, float32], repeats_dtype: [int64], range: {positive: [0, 1]}}
+---
+# Only equal counts can be a broadcast view.
+op: repeat_interleave_grad
+group: equal_counts
+tier: nightly
+nightly: [view]
+base: {dtype: float32, shape: [3, 4, 5], axis: 1, repeats: [2, 2, 2, 2]}

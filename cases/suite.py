@@ -1,13 +1,14 @@
 """Find case files, load them, and select from their cases."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgold.cases.cursor import Cursor, documents
 from opgold.cases.draft import SCOPE_KEYS, Scope, check_name
 from opgold.cases.explicit import explicit_cases
-from opgold.cases.variants import variant_cases
+from opgold.cases.nightly.generation import Generation, read_families
+from opgold.cases.variants import read_variation, variant_cases
 from opgold.golden.case import TIERS, Case, Tier
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.ops import operator_named
@@ -43,27 +44,48 @@ def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
 
 
 def load_file(file: Path, selection: Selection) -> Iterator[Case]:
-    """All cases of the selected operators."""
+    """All cases of the selected operators. The generated ones, which take time, only where some may be selected."""
+    generation = Generation()
     wanted = {operator_named(name).name for name in selection.ops}
     for document in documents(file):
-        entries = document.entries(allowed=("op", "group", "base", "vary", "cases", *SCOPE_KEYS), required=["op"])
+        entries = document.entries(
+            allowed=("op", "group", "base", "vary", "cases", "nightly", "degenerate", *SCOPE_KEYS), required=["op"]
+        )
         with entries["op"].blamed():
             operator = operator_named(entries["op"].text())
         if not wanted or operator.name in wanted:
             prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
             scope = Scope(operator, soc_named(selection.soc), selection.seed, prefix)
-            yield from _document_cases(document, entries, scope.changed_by(entries))
+            yield from _document_cases(document, entries, scope.changed_by(entries), generation, selection)
 
 
-def _document_cases(document: Cursor, entries: dict[str, Cursor], scope: Scope) -> Iterator[Case]:
-    if "base" in entries:
-        yield from variant_cases(scope, entries["base"], entries.get("vary"))
-    elif "vary" in entries:
-        raise entries["vary"].error("`vary` needs a `base`")
-    elif "cases" not in entries:
+def _document_cases(
+    document: Cursor, entries: dict[str, Cursor], scope: Scope, generation: Generation, selection: Selection
+) -> Iterator[Case]:
+    if "base" not in entries and (orphan := next((key for key in ("vary", "nightly") if key in entries), None)):
+        raise entries[orphan].error(f"`{orphan}` needs a `base`")
+    if "base" not in entries and "cases" not in entries:
         raise document.error("missing 'base' or 'cases'")
-    if "cases" in entries:
-        yield from explicit_cases(scope, entries["cases"])
+    degenerate = entries["degenerate"].items() if "degenerate" in entries else []
+    scope = replace(scope, degenerate=tuple(item.text() for item in degenerate))
+    variation = read_variation(scope.operator, entries["base"], entries.get("vary")) if "base" in entries else None
+    families = read_families(entries.get("nightly"))
+
+    cases = variant_cases(scope, variation) if variation else []
+    cases += explicit_cases(scope, entries["cases"]) if "cases" in entries else []
+    names = [
+        *(case.name.removeprefix(scope.prefix) for case in cases),
+        *(entries["cases"].entries() if "cases" in entries else ()),
+    ]
+    for item in degenerate if scope.is_wanted else ():
+        if item.text() not in names:
+            raise item.error(unknown_name("case", item.text(), names))
+    yield from cases
+    if selection.ids:
+        start = f"{scope.operator.name}/{scope.prefix}"
+        families = tuple(name for name in families if any(each.startswith(f"{start}{name}-") for each in selection.ids))
+    if variation and scope.is_wanted and selection.tier != TIERS[0]:
+        yield from generation.cases(scope, variation, families, cases)
 
 
 def select(cases: Iterable[Case], selection: Selection) -> list[Case]:

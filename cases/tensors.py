@@ -1,7 +1,9 @@
 """A tensor as an explicit case writes it."""
 
 import math
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from opgold.cases.cursor import Cursor
 from opgold.golden import fills
@@ -12,6 +14,7 @@ from opgold.golden.literals import as_number, elements_of
 from opgold.golden.number_types import DType
 from opgold.golden.tensor import MAX_RANK, TensorSpec
 
+_SOME_NUMBERS = Annotated[tuple[Number, ...], Field(min_length=1)]
 _DESCRIPTOR: dict[str, Any] = {
     "dtype": DTypeName,
     "shape": Shape,
@@ -27,15 +30,15 @@ def read_output(cursor: Cursor) -> OutputChanges:
 
 
 def read_input(cursor: Cursor) -> TensorSpec:
-    entries = cursor.entries(allowed=(*_DESCRIPTOR, "values", "range", "include"), required=["dtype"])
+    entries = cursor.entries(allowed=(*_DESCRIPTOR, "values", "range", "include", "among", "at"), required=["dtype"])
     described = {key: entries[key].read(annotation) for key, annotation in _DESCRIPTOR.items() if key in entries}
     dtype = described["dtype"]
     fill: fills.Fill | None = None
     if "include" in entries and "range" not in entries:
         raise entries["include"].error("`include` needs a `range`")
+    if len(kinds := [key for key in ("values", "range", "among") if key in entries]) > 1:
+        raise entries[kinds[1]].error(f"give `{kinds[0]}` or `{kinds[1]}`, not both")
     if "values" in entries:
-        if "range" in entries:
-            raise entries["range"].error("give `values` or `range`, not both")
         shape, fill = _read_values(entries["values"], dtype)
         wanted = described.setdefault("shape", shape)
         if wanted != shape and (len(shape) > 1 or math.prod(shape) != math.prod(wanted)):
@@ -44,7 +47,22 @@ def read_input(cursor: Cursor) -> TensorSpec:
         raise cursor.error("missing 'shape' or 'values'")
     elif "range" in entries:
         fill = _read_range(entries["range"], entries.get("include"), dtype, math.prod(described["shape"]))
-    return TensorSpec(**described, fill=fill)
+    elif "among" in entries:
+        with entries["among"].blamed():
+            fill = fills.among(dtype, entries["among"].read(_SOME_NUMBERS))
+    marks = _read_marks(entries["at"], dtype, math.prod(described["shape"])) if "at" in entries else ()
+    return TensorSpec(**described, fill=fill, marks=marks)
+
+
+def _read_marks(cursor: Cursor, dtype: DType, size: int) -> fills.Marks:
+    marks = []
+    for key, entry in cursor.entries().items():
+        with entry.blamed():
+            position = as_number(key)
+            if not isinstance(position, int) or not -size <= position < size:
+                raise InputError(f"{key} is no position among {size} elements")
+            marks.append((position, fills.values(dtype, [entry.read(Number)]).elements))
+    return tuple(marks)
 
 
 def _read_range(bounds: Cursor, planted: Cursor | None, dtype: DType, size: int) -> fills.Fill:

@@ -2,7 +2,8 @@
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, get_type_hints
 
 from opgold.cases.cursor import Cursor, choices
@@ -11,35 +12,69 @@ from opgold.golden.case import Case
 from opgold.golden.dtypes import DTYPES
 from opgold.golden.errors import describe
 from opgold.golden.fields import DTypeName, Flag
+from opgold.golden.operator import Operator
 
 _SPAN = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})")
 _LONGEST_SPAN = 10_000
 
 
-def variant_cases(scope: Scope, base: Cursor, vary: Cursor | None) -> Iterator[Case]:
-    build = scope.operator.build
-    parameters = inspect.signature(build).parameters
-    annotations = get_type_hints(build, include_extras=True)
+@dataclass(frozen=True)
+class Level:
+    label: str  # for the case's name
+    value: Any
+    place: Cursor
+    implied: bool = False  # by `all` or a span
+
+
+@dataclass(frozen=True)
+class Variation:
+    """A document's `base` and `vary`, read."""
+
+    place: Cursor
+    annotations: Mapping[str, Any]  # of every factor
+    base: Mapping[str, Any]  # with the defaults
+    levels: Mapping[str, Sequence[Level]]
+
+
+def read_variation(operator: Operator, base: Cursor, vary: Cursor | None) -> Variation:
+    parameters = inspect.signature(operator.build).parameters
+    hints = get_type_hints(operator.build, include_extras=True)
     required = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
-    factors = {name: entry.read(annotations[name]) for name, entry in base.entries(parameters, required).items()}
+    given = {name: entry.read(hints[name]) for name, entry in base.entries(parameters, required).items()}
+    varied = vary.entries(allowed=parameters) if vary else {}
+    return Variation(
+        base,
+        {name: hints[name] for name in parameters},
+        {name: given.get(name, parameter.default) for name, parameter in parameters.items()},
+        {factor: _levels(levels, hints[factor]) for factor, levels in varied.items()},
+    )
 
-    def case(name: str, place: Cursor, factor: str = "", level: Any = None) -> Case:
+
+def variant_cases(scope: Scope, variation: Variation) -> list[Case]:
+    def case(name: str, place: Cursor, factors: Mapping[str, Any], **more: Any) -> Case:
         with place.blamed():
-            given = build(**(factors | {factor: level} if factor else factors))
-        return scope.case(name, given, place, factor, _written(level) if factor else "")
+            given = scope.operator.build(**factors)
+        return scope.case(name, given, place, levels=named_levels(factors), **more)
 
-    cases = [case("base", base)]
-    if scope.is_wanted and cases[0].ruling.broken:
-        raise base.error(f"the base {scope.explain_broken(cases[0])}")
-    for factor, levels in vary.entries(allowed=parameters).items() if vary else ():
-        for label, level, place in _levels(levels, annotations[factor]):
-            cases.append(case(f"{factor}-{label or _label(level)}", place, factor, level))
-    if scope.is_wanted:
-        yield from cases
+    base = case("base", variation.place, variation.base)
+    if scope.is_wanted and base.ruling.broken:
+        raise variation.place.error(f"the base {scope.explain_broken(base)}")
+    cases = [base]
+    for factor, levels in variation.levels.items():
+        for level in levels:
+            factors = {**variation.base, factor: level.value}
+            variant = case(f"{factor}-{level.label}", level.place, factors, factor=factor, level=written(level.value))
+            same = not level.implied and variant.arguments == base.arguments
+            cases.append(replace(variant, repeats_base=True) if same else variant)
+    return cases if scope.is_wanted else []
 
 
-def _levels(levels: Cursor, annotation: Any) -> list[tuple[str, Any, Cursor]]:
-    """Each level's own label, if any, its value and its place."""
+def named_levels(factors: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
+    """Numbers, dtypes and ranges can be read off the arguments; what is only a name or a flag cannot."""
+    return tuple((name, written(level)) for name, level in factors.items() if isinstance(level, str | bool))
+
+
+def _levels(levels: Cursor, annotation: Any) -> list[Level]:
     if levels.is_mapping:
         found = [(label, entry.read(annotation), entry) for label, entry in levels.entries().items()]
     elif levels.is_list:
@@ -48,7 +83,8 @@ def _levels(levels: Cursor, annotation: Any) -> list[tuple[str, Any, Cursor]]:
         found = [("", level, levels) for level in _implied_levels(levels, annotation)]
     if not found:
         raise levels.error("there is no level")
-    return found
+    implied = not (levels.is_mapping or levels.is_list)
+    return [Level(name or label_of(value), value, place, implied) for name, value, place in found]
 
 
 def _implied_levels(levels: Cursor, annotation: Any) -> list[Any]:
@@ -65,15 +101,15 @@ def _implied_levels(levels: Cursor, annotation: Any) -> list[Any]:
     raise levels.error(f"expected a list of levels, `all` or a span such as 1..9, not {describe(levels.data())}")
 
 
-def _written(level: Any) -> str:
+def written(level: Any) -> str:
     """As YAML would have it."""
     if isinstance(level, tuple):
-        return f"[{', '.join(map(_written, level))}]"
+        return f"[{', '.join(map(written, level))}]"
     return "null" if level is None else str(level).lower().strip("()")
 
 
-def _label(level: Any) -> str:
+def label_of(level: Any) -> str:
     """Safe in a shell, and in a pytest -k expression."""
     if isinstance(level, tuple):
-        return "_".join(map(_label, level)) or "empty"
-    return re.sub(r"^-", "neg", _written(level))
+        return "_".join(map(label_of, level)) or "empty"
+    return re.sub(r"^-", "neg", written(level))

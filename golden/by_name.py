@@ -13,12 +13,12 @@ _T = TypeVar("_T")
 def call(function: Callable[..., _T], available: Mapping[str, Any]) -> _T:
     """A function with a `**` parameter gets everything."""
     names, takes_all = _parameters(function)
-    return function(**(available if takes_all else {name: available[name] for name in names}))
+    return function(**available) if takes_all else function(*map(available.__getitem__, names))
 
 
 def can_call(function: Callable[..., Any], available: Mapping[str, Any]) -> bool:
     """False where a parameter that is not annotated `| None` would get a null."""
-    return all(available[name] is not None for name in _not_nullable(function))
+    return all(available[name] is not None for name in not_nullable(function))
 
 
 @cache
@@ -29,6 +29,6 @@ def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
 
 
 @cache
-def _not_nullable(function: Callable[..., Any]) -> tuple[str, ...]:
+def not_nullable(function: Callable[..., Any]) -> tuple[str, ...]:
     hints = typing.get_type_hints(function)
     return tuple(name for name in _parameters(function)[0] if NoneType not in typing.get_args(hints.get(name)))

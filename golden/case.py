@@ -29,6 +29,11 @@ class Case:
     factor: str = ""  # with `level`, how a variant differs from its base
     level: str = ""
     tolerance: Budget | None = None
+    levels: tuple[tuple[str, str], ...] = ()  # each factor that is no mere number, with its level as YAML has it
+    generated: bool = False  # by the nightly tier, and not written down
+    drawn_as: tuple[int, str] | None = None  # the seed and the id that its data is drawn for, if not its own
+    repeats_base: bool = False  # its level is written out, and changes nothing
+    degenerate: bool = False  # its file says that its golden is meant to be constant, or to ignore an input
 
     @property
     def id(self) -> str:

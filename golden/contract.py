@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from opgold.golden import by_name
 from opgold.golden.fills import default_fill
-from opgold.golden.operator import Arguments, Operator, Output, inferred_key
-from opgold.golden.rules import Rule, can_evaluate
+from opgold.golden.operator import NULL_PARAMETER, Arguments, Operator, Output, inferred_key
+from opgold.golden.rules import Hearing, Rule
 from opgold.golden.tensor import TensorSpec
 
 _T = TypeVar("_T")
@@ -48,33 +48,39 @@ def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str,
         known[declared.name] = fix(declared.name, spec) if declared.read_by_contract else spec
 
     for output in operator.outputs:
-        spec, changes = _infer(output, known) or stand_in, given.get(output.name, {})
+        spec, changes = inferred(output, known) or stand_in, given.get(output.name, {})
         if spec is None or changes is None:
             known[output.name] = None
         else:
             known[output.name] = replace(spec, **{"format": spec.format or output.format, **changes})
     del known["soc"]
-    return known
+    return known | ({NULL_PARAMETER: given[NULL_PARAMETER]} if NULL_PARAMETER in given else {})
 
 
 def rule_on(operator: Operator, arguments: Arguments, soc: str) -> Ruling:
-    known = {**arguments, "soc": soc}
-    known |= {inferred_key(output): _infer(output, known) for output in operator.outputs}
-    broken = [rule for rule in operator.contract if rule.is_broken(known)]
+    hearing = Hearing({**arguments, "soc": soc})
+    for output in operator.outputs:
+        hearing.learn(inferred_key(output), _evaluated(hearing, output.infer, output.needs))
+    known = hearing.arguments
+    broken = [rule for rule in operator.contract if hearing.verdict(rule) is False]
     outputs = [arguments[output.name] for output in operator.outputs]
     tiled = any(spec is None or spec.size for spec in outputs)
     refusals = {rule.name: rule.refusal_of(known) for rule in broken}
     noticed = {name: refusal.statuses if tiled or not refusal.by_tiling else () for name, refusal in refusals.items()}
     statuses = tuple(sorted({status for allowed in noticed.values() for status in allowed}))
     unchecked = tuple(name for name, allowed in noticed.items() if not allowed)
-    api = next(api for api in operator.apis if _if_meaningful(api.when, (), known))
-    limits = () if broken else tuple(limit.name for limit in api.limits if limit.is_broken(known))
+    api = next(api for api in operator.apis if _evaluated(hearing, api.when, ()))
+    limits = () if broken else tuple(limit.name for limit in api.limits if hearing.verdict(limit) is False)
     return Ruling(tuple(refusals), statuses, unchecked, api.name, limits)
 
 
-def _infer(output: Output, known: Arguments) -> TensorSpec | None:
+def inferred(output: Output, known: Arguments) -> TensorSpec | None:
     return _if_meaningful(output.infer, output.needs, known)
 
 
 def _if_meaningful(function: Callable[..., _T], needs: Sequence[Rule], known: Arguments) -> _T | None:
-    return by_name.call(function, known) if can_evaluate(function, needs, known) else None
+    return _evaluated(Hearing(known), function, needs)
+
+
+def _evaluated(hearing: Hearing, function: Callable[..., _T], needs: Sequence[Rule]) -> _T | None:
+    return by_name.call(function, hearing.arguments) if hearing.can_evaluate(function, needs) else None

@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from opgold.golden.dtypes import BOOL
-from opgold.golden.fills import Uniform, Values, is_independent, representable_range
+from opgold.golden.fills import Among, AnyBits, Uniform, Values, is_independent, representable_range
 from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
 from opgold.golden.tensor import Tensor, TensorSpec
 
@@ -26,20 +26,27 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
     data = np.empty(spec.size, dtype.storage)
     if isinstance(fill, Values):
         data[:] = np.frombuffer(fill.elements, dtype.storage)
-        return Tensor(dtype, data.reshape(spec.shape))
-    key = xxhash.xxh3_128_intdigest(json.dumps([seed, case_id, name]).encode())
-    for index, start in enumerate(range(0, spec.size, CHUNK)):
-        source = np.random.SFC64(np.random.SeedSequence(key, spawn_key=(index,)))
-        chunk = data[start : start + CHUNK]
-        if isinstance(fill, Uniform):
-            chunk[:] = _uniform(source, dtype, fill, chunk.size)
-            _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
-        else:
-            chunk[:] = _any_bits(source, dtype, chunk.size)
-            _plant(source, chunk, _edge_patterns(dtype))
+    else:
+        key = xxhash.xxh3_128_intdigest(json.dumps([seed, case_id, name]).encode())
+        for index, start in enumerate(range(0, spec.size, CHUNK)):
+            source = np.random.SFC64(np.random.SeedSequence(key, spawn_key=(index,)))
+            _draw_chunk(source, dtype, fill, data[start : start + CHUNK])
+    for position, element in spec.marks:
+        data[[position]] = np.frombuffer(element, dtype.storage)
     if spec.is_view and spec.layout.may_overlap:  # elements in one place have one value
         return Tensor(dtype, data[spec.layout.first_aliases()].reshape(spec.shape))
     return Tensor(dtype, data.reshape(spec.shape), is_independent(fill))
+
+
+def _draw_chunk(source: np.random.SFC64, dtype: DType, fill: Uniform | Among | AnyBits, chunk: Array) -> None:
+    if isinstance(fill, Uniform):
+        chunk[:] = _uniform(source, dtype, fill, chunk.size)
+        _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
+    elif isinstance(fill, Among):
+        chunk[:] = np.frombuffer(b"".join(fill.elements), dtype.storage)[_below(source, len(fill.elements), chunk.size)]
+    else:
+        chunk[:] = _any_bits(source, dtype, chunk.size)
+        _plant(source, chunk, _edge_patterns(dtype))
 
 
 def _words(source: np.random.SFC64, count: int, width: int) -> Array:

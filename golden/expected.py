@@ -36,7 +36,7 @@ class CaseData:
 
 def draw_inputs(case: Case) -> dict[str, Tensor]:
     return {
-        name: draw(spec, case.seed, case.id, name)
+        name: draw(spec, *(case.drawn_as or (case.seed, case.id)), name)
         for name, spec in case.inputs.items()
         if case.expect == "ok" or spec.nbytes <= LARGEST_NEGATIVE_TENSOR
     }

@@ -35,11 +35,23 @@ class AnyBits:
     """Drawn from all bit patterns of the dtype, with its edge cases planted among them."""
 
 
-Fill = Values | Uniform | AnyBits
+@dataclass(frozen=True)
+class Among:
+    """Drawn from a few elements, so that ties and duplicates abound."""
+
+    elements: tuple[bytes, ...]
+
+
+Fill = Values | Uniform | AnyBits | Among
+Marks = tuple[tuple[int, bytes], ...]  # elements put over the fill, each at a row-major position; -1 is the last
 
 
 def values(dtype: DType, numbers: Sequence[Number]) -> Values:
     return Values(elements_of(dtype, numbers).tobytes())
+
+
+def among(dtype: DType, numbers: Sequence[Number]) -> Among:
+    return Among(tuple(values(dtype, [number]).elements for number in numbers))
 
 
 def uniform(dtype: DType, low: Number, high: Number, include: Sequence[Number] = ()) -> Uniform | Values:

@@ -1,6 +1,6 @@
 """The `default` policy: hold an actual output against the expected one, element by element."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from opgold.golden.expected import Expected
 from opgold.golden.number_types import Array, Complex, DType, Float
-from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, Sum
+from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, MAY_SATURATE, SCALES_ALLOWED, UNDEFINED, Sum
 from opgold.golden.tensor import Tensor
 from opgold.golden.tolerances import Budget
 from opgold.golden.verdict import Verdict, Worst
@@ -36,17 +36,10 @@ def judge(actual: Tensor, expected: Expected, budget: Budget | None) -> Verdict:
         return replace(verdict, bad=golden.data.size, tolerance_used=np.inf, malformed=malformed)
 
     dtype, actuals, goldens = golden.dtype, actual.data.reshape(-1), golden.data.reshape(-1)
-    unrounded = expected.unrounded and _mapped(expected.unrounded, np.ravel)
-    for start in range(0, goldens.size, _CHUNK):
-        chunk = slice(start, start + _CHUNK)
+    unrounded = expected.unrounded
+    for chunk, measures in _measured_chunks(actual, expected, budget):
+        start = chunk.start
         with np.errstate(all="ignore"):
-            if budget is None:
-                if np.array_equal(_bytes(actuals[chunk]), _bytes(goldens[chunk])):
-                    continue
-                measures = _bit_for_bit(dtype, actuals[chunk], goldens[chunk])
-            else:
-                sums = unrounded and _mapped(unrounded, itemgetter(chunk))
-                measures = _within(budget, dtype, actuals[chunk], goldens[chunk], sums)
             used = _tolerance_used(measures)
         # Where no error is allowed, all bad elements tie; the largest error is then the worst.
         at = int(np.argmax(np.where(used == used.max(), measures.error, -1)))
@@ -56,7 +49,7 @@ def judge(actual: Tensor, expected: Expected, budget: Budget | None) -> Verdict:
                 index=tuple(int(i) for i in np.unravel_index(start + at, golden.shape)),
                 actual=_shown(dtype, actuals[chunk][at : at + 1], with_bits=budget is None),
                 expected=_shown(dtype, goldens[chunk][at : at + 1], with_bits=budget is None),
-                unrounded=float(unrounded.value[start + at]) if unrounded else None,
+                unrounded=float(unrounded.value.flat[start + at]) if unrounded else None,
                 error=float(measures.error[at]),
                 allowed=float(measures.allowed[at]),
             )
@@ -69,6 +62,37 @@ def judge(actual: Tensor, expected: Expected, budget: Budget | None) -> Verdict:
             worst=worst,
         )
     return verdict
+
+
+def bad_elements(actual: Tensor, expected: Expected, budget: Budget | None) -> Array:
+    """A mask, for an output of the right dtype and shape."""
+    bad = np.zeros(actual.data.size, np.bool_)
+    for chunk, measures in _measured_chunks(actual, expected, budget):
+        bad[chunk] = measures.bad
+    return bad.reshape(actual.shape)
+
+
+def allowed_errors(expected: Expected, budget: Budget) -> Array:
+    """Flat, for a judge other than this one. Infinite where an element is unjudged."""
+    chunks = _measured_chunks(expected.golden, expected, budget)
+    return np.concatenate([[], *(np.where(measures.unjudged, np.inf, measures.allowed) for _, measures in chunks)])
+
+
+def _measured_chunks(actual: Tensor, expected: Expected, budget: Budget | None) -> Iterator[tuple[slice, _Measures]]:
+    """Without those that match bit for bit where they have to."""
+    dtype, actuals, goldens = actual.dtype, actual.data.reshape(-1), expected.golden.data.reshape(-1)
+    unrounded = expected.unrounded and _mapped(expected.unrounded, np.ravel)
+    for start in range(0, goldens.size, _CHUNK):
+        chunk = slice(start, start + _CHUNK)
+        if budget is None and np.array_equal(_bytes(actuals[chunk]), _bytes(goldens[chunk])):
+            continue
+        with np.errstate(all="ignore"):
+            if budget is None:
+                measures = _bit_for_bit(dtype, actuals[chunk], goldens[chunk])
+            else:
+                sums = unrounded and _mapped(unrounded, itemgetter(chunk))
+                measures = _within(budget, dtype, actuals[chunk], goldens[chunk], sums)
+        yield chunk, measures
 
 
 def _mapped(sums: Sum, change: Callable[[Array], Array]) -> Sum:
@@ -118,7 +142,9 @@ def _within(budget: Budget, dtype: DType, actual: Array, golden: Array, sums: Su
     unjudged = np.zeros_like(close)
     if sums and sums.overflow is not None:
         unjudged = sums.overflow != 0
-        paired |= _reached_by_overflow(dtype, found, wanted, sums.overflow)
+        paired |= _reached_by_overflow(dtype, found, wanted, sums.overflow) | ((sums.overflow & UNDEFINED) != 0)
+        largest = dtype.nearest(np.array(min(dtype.bounds[1], (via or dtype).bounds[1])))
+        paired |= ((sums.overflow & MAY_SATURATE) != 0) & (found == np.copysign(largest, wanted))
     error = np.where(paired, 0, np.where(np.isfinite(error) & may_be_finite, error, np.inf))
     return _Measures(~(paired | close), error, allowed, unjudged)
 

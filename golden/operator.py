@@ -16,6 +16,7 @@ from opgold.golden.tensor import ND, TensorSpec
 
 Accuracy = Literal["exact", "sum"]
 Arguments = Mapping[str, Any]  # by name: a TensorSpec, an attribute's value, or None for a null pointer
+NULL_PARAMETER = "null_parameter"  # an argument only of a call that passes null for that `required` parameter
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Input:
     optional: bool = False
     copied: bool = False  # its elements are only moved, so any bit pattern is fair data
     read_by_contract: bool = False  # rules and shapes depend on its values
+    shape_only: bool = False  # the result does not depend on its values
     format: str = ND
     fill: Callable[..., Fill] | None = None  # for a case that names no data
     derive: Callable[..., TensorSpec] | None = None  # for a case that leaves the tensor out
@@ -83,6 +85,14 @@ class Operator:
     counterpart: Callable[..., Any]
     build: Callable[..., Arguments]
     null_refusal: Refusal = NULL_POINTER
+    quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
+    work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
+    settled: tuple[Callable[..., bool], ...] = ()  # false where sources disagree on the result; nightly keeps off that
+
+    @cached_property
+    def free_inputs(self) -> tuple[Input, ...]:
+        """Those for which any data is valid."""
+        return tuple(each for each in self.inputs if not (each.read_by_contract or each.fill))
 
     @cached_property
     def contract(self) -> tuple[Rule, ...]:
@@ -96,7 +106,7 @@ class Operator:
         not_null = Rule(
             "not_null",
             f"none of {', '.join(required)} is null",
-            lambda **given: all(given[name] is not None for name in required),
+            lambda **given: all(given[name] is not None for name in required) and NULL_PARAMETER not in given,
             self.null_refusal,
         )
         dtype = Rule(

@@ -34,24 +34,34 @@ class Rule:
     socs: tuple[str, ...] = SOCS
     uses: tuple[str, ...] = ()  # arguments that `holds` takes through `**`, and that must not be null
 
-    def applies(self, arguments: Mapping[str, Any]) -> bool:
-        return (
-            arguments["soc"] in self.socs
-            and all(arguments.get(name) is not None for name in self.uses)
-            and can_evaluate(self.holds, self.needs, arguments)
-        )
-
-    def is_broken(self, arguments: Mapping[str, Any]) -> bool:
-        return self.applies(arguments) and not by_name.call(self.holds, arguments)
-
     def refusal_of(self, arguments: Mapping[str, Any]) -> Refusal:
         return self.refusal if isinstance(self.refusal, Refusal) else by_name.call(self.refusal, arguments)
 
 
-def can_evaluate(function: Callable[..., Any], needs: Sequence[Rule], arguments: Mapping[str, Any]) -> bool:
-    return by_name.can_call(function, arguments) and all(
-        need.applies(arguments) and by_name.call(need.holds, arguments) for need in needs
-    )
+class Hearing:
+    """The rules as they stand for one call. Each is evaluated once, however many others build on it."""
+
+    def __init__(self, arguments: Mapping[str, Any]) -> None:
+        self.arguments = arguments
+        self._nulls = {name for name, value in arguments.items() if value is None}
+        self._verdicts: dict[int, bool | None] = {}
+
+    def verdict(self, rule: Rule) -> bool | None:
+        """None where the rule does not apply."""
+        if id(rule) not in self._verdicts:
+            applies = self.arguments["soc"] in rule.socs and self._nulls.isdisjoint(rule.uses)
+            applies = applies and self.can_evaluate(rule.holds, rule.needs)
+            self._verdicts[id(rule)] = bool(by_name.call(rule.holds, self.arguments)) if applies else None
+        return self._verdicts[id(rule)]
+
+    def can_evaluate(self, function: Callable[..., Any], needs: Sequence[Rule]) -> bool:
+        return self._nulls.isdisjoint(by_name.not_nullable(function)) and all(map(self.verdict, needs))
+
+    def learn(self, name: str, value: Any) -> None:
+        """An argument that no rule has asked for so far."""
+        self.arguments = {**self.arguments, name: value}
+        if value is None:
+            self._nulls.add(name)
 
 
 def rule(

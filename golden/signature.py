@@ -41,3 +41,4 @@ class Parameter:
     type: CType
     source: str | tuple[str, ...] | Callable[..., Any]
     becomes: tuple[str, ...] = ()  # in place: the outputs that the inputs in `source` hold after the call
+    required: bool = False  # for a pointer that a function fills: the API refuses a null, so that is a negative case

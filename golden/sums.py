@@ -1,7 +1,7 @@
 """Sums in float64, with the scale of the error that a correct float32 accumulator makes on them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from opgold.golden.dtypes import FLOAT32
 from opgold.golden.number_types import Array, Float
 
 SCALES_ALLOWED = 3  # policies allow this many error scales
-MAY_RISE_TO_INF, MAY_FALL_TO_INF = 1, 2  # flags of Sum.overflow
+# Flags of Sum.overflow. The third allows the largest finite value for a sum beyond it, and the fourth anything.
+MAY_RISE_TO_INF, MAY_FALL_TO_INF, MAY_SATURATE, UNDEFINED = 1, 2, 4, 8
 
 _UNIT_ROUNDOFF = 2.0**-24
 _SMALLEST_FLOAT32 = 2.0**-149
@@ -23,6 +24,17 @@ class Sum:
     scale: Array  # 0 where every term is 0
     overflow: Array | None = None  # per element, which ways partial sums could overflow; None if none can
     via: Float | None = None  # a type that the sum is rounded to before it takes the output's
+
+    def flagged(self, where: Array, flag: int) -> "Sum":
+        if not where.any():
+            return self
+        earlier = np.zeros(self.value.shape, np.uint8) if self.overflow is None else self.overflow
+        return replace(self, overflow=np.where(where, earlier | np.uint8(flag), earlier))
+
+    def saturating(self, dtype: Float) -> "Sum":
+        """For a kernel that may give the largest value of the dtype where a finite sum overflows it."""
+        beyond = ~np.isfinite((self.via or dtype).nearest(self.value)) | ~np.isfinite(dtype.nearest(self.value))
+        return self.flagged(beyond & np.isfinite(self.value), MAY_SATURATE)
 
 
 def accumulate(

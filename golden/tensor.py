@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgold.golden.errors import InputError
-from opgold.golden.fills import Fill, Values
+from opgold.golden.fills import Fill, Marks, Values
 from opgold.golden.layout import Layout, reach, row_major_strides
 from opgold.golden.number_types import Array, DType
 
@@ -38,6 +38,7 @@ class TensorSpec:
     strides: tuple[int, ...] | None = None
     offset: int = 0
     storage_shape: tuple[int, ...] | None = None
+    marks: Marks = ()
 
     @property
     def rank(self) -> int:
@@ -62,10 +63,14 @@ class TensorSpec:
         least = (reach(self.shape, strides, self.offset),) if self.is_view else self.shape
         return Layout(self.shape, strides, self.offset, least if self.storage_shape is None else self.storage_shape)
 
-    def integers(self) -> list[int]:
+    def elements(self) -> Array:
         """The flat values of an input declared `read_by_contract`."""
         assert isinstance(self.fill, Values)
-        return [int(value) for value in np.frombuffer(self.fill.elements, self.dtype.storage).tolist()]
+        return np.frombuffer(self.fill.elements, self.dtype.storage)
+
+    def integers(self) -> list[int]:
+        numbers: list[int] = self.elements().tolist()
+        return numbers if self.dtype.storage.kind in "iu" else [int(number) for number in numbers]
 
     def __str__(self) -> str:
         return f"{self.dtype}{list(self.shape)}" + ("" if self.format in (None, ND) else f" {self.format}")

@@ -22,7 +22,7 @@ class Verdict:
     elements: int
     budget: Budget | None  # None: bit for bit
     bad: int = 0
-    unjudged: int = 0  # elements whose partial sums could overflow
+    unjudged: int = 0  # elements with more than one right answer, as where partial sums could overflow
     max_error: float = 0
     tolerance_used: float = 0  # the worst element's error over its allowed error
     worst: Worst | None = None
@@ -41,7 +41,7 @@ class Verdict:
             return self.malformed
         if not self.elements:
             return "empty, so there is nothing to compare"
-        unjudged = f"; {self.unjudged} unjudged, as their partial sums could overflow" if self.unjudged else ""
+        unjudged = f"; {self.unjudged} unjudged, as they overflow or could" if self.unjudged else ""
         if self.passed and self.budget:
             return f"all {self.elements} elements match, using {self.tolerance_used:.0%} of the tolerance{unjudged}"
         if self.passed:

@@ -1,6 +1,9 @@
 """Inputs made from the factors of a case, whichever dtype a `dtype: all` gives them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
 
 from opgold.golden import fills
 from opgold.golden.dtypes import INT32, INT64
@@ -11,9 +14,22 @@ from opgold.golden.tensor import TensorSpec
 
 def drawn(dtype: DType, shape: Shape, bounds: Range | None, supported: Sequence[DType]) -> TensorSpec:
     """An unsupported dtype makes a negative case, and need not be able to hold the range."""
-    return TensorSpec(dtype, shape, fills.uniform(dtype, *bounds) if bounds and dtype in supported else None)
+    return TensorSpec(dtype, shape, _uniform(dtype, bounds, str(bounds)) if bounds and dtype in supported else None)
+
+
+@lru_cache(maxsize=256)
+def _uniform(dtype: DType, bounds: Range, _spelling: str) -> fills.Fill:
+    """The nightly tier asks thousands of times. The spelling keeps -0.0 apart from 0.0, which it equals."""
+    return fills.uniform(dtype, *bounds)
 
 
 def listed(dtype: DType, shape: Shape, numbers: Sequence[int]) -> TensorSpec:
     """Counts or pads. Any dtype but an index type makes a negative case, and need not be able to hold them."""
-    return TensorSpec(dtype, shape, fills.values(dtype, numbers) if dtype in (INT32, INT64) else None)
+    if dtype not in (INT32, INT64):
+        return TensorSpec(dtype, shape)
+    wide = np.array(numbers, np.int64)
+    narrow = wide.astype(dtype.storage)
+    # The quick way, unless a number does not fit and must be named.
+    return TensorSpec(
+        dtype, shape, fills.Values(narrow.tobytes()) if (narrow == wide).all() else fills.values(dtype, numbers)
+    )

@@ -1,5 +1,7 @@
 """Shapes derived from the factors of a case."""
 
+import math
+
 from opgold.golden.fields import Shape
 
 ADDED_AXIS = 2  # not 1, which a kernel could drop unnoticed
@@ -30,6 +32,14 @@ def has_axis(rank: int, axis: int) -> bool:
 def with_length(shape: Shape, axis: int, length: int) -> Shape:
     axis %= len(shape)
     return (*shape[:axis], length, *shape[axis + 1 :])
+
+
+def around(shape: Shape, axis: int) -> tuple[int, int, int]:
+    """The shape as three axes: all before `axis`, that one, and all after."""
+    if not has_axis(len(shape), axis):
+        return 1, math.prod(shape), 1
+    axis %= len(shape)
+    return math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
 
 
 def without_axis(shape: Shape, axis: int) -> Shape:

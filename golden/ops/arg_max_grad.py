@@ -11,7 +11,7 @@ from opgold.golden.fields import DTypeName, Int, Rank, Shape
 from opgold.golden.number_types import Array
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
 from opgold.golden.ops._rules import LIKE_ND, dtype_in, format_in, same_dtype
-from opgold.golden.ops._shapes import has_axis, with_rank_around, without_axis
+from opgold.golden.ops._shapes import around, has_axis, with_rank_around, without_axis
 from opgold.golden.rules import TILING, UNCHECKED, rule
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND910, ASCEND950
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import torch
 
 INT32_MIN, INT32_MAX = INT32.bounds
-Indices = Literal["mostly_hit", "all_hit", "first", "last", "out_of_range"]
+Indices = Literal["mostly_hit", "all_hit", "first", "last", "out_of_range", "edges", "near_misses", "any_int32"]
 
 
 @rule("var has rank 1 or more", TILING)
@@ -60,8 +60,7 @@ def indices_shape(var: TensorSpec, indices: TensorSpec, dimension: int) -> bool:
 
 
 def reference(var: Tensor, indices: Tensor, updates: Tensor, dimension: int) -> Array:
-    axis = dimension % len(var.shape)
-    outer, length, inner = math.prod(var.shape[:axis]), var.shape[axis], math.prod(var.shape[axis + 1 :])
+    outer, length, inner = around(var.shape, dimension)
     y = var.data.reshape(outer, length, inner).copy()
     positions = indices.data.reshape(outer, inner)
     rows, columns = np.nonzero((positions >= 0) & (positions < length))
@@ -83,12 +82,17 @@ def counterpart(
 def _indices(kind: Indices, length: int) -> fills.Fill:
     last, beyond = min(max(length - 1, 0), INT32_MAX), min(length, INT32_MAX)
     misses = [-1, beyond, INT32_MIN, INT32_MAX]
+    # These would hit, were an index cut to 8 or 16 bits, or compared as a float16 or float32.
+    near = [min(index, INT32_MAX) for index in (last, last + 1, last + 2**8, last + 2**16, last - 2**16, 2**24 + last)]
     return {
         "mostly_hit": fills.uniform(INT32, 0, last, include=misses),
         "all_hit": fills.uniform(INT32, 0, last),
         "first": fills.values(INT32, [0]),
         "last": fills.values(INT32, [last]),
         "out_of_range": fills.uniform(INT32, -last - 1, -1, include=misses),  # all would hit if negatives wrapped
+        "edges": fills.uniform(INT32, 0, last, include=[last, 0, beyond, -1, max(last - 1, 0)]),
+        "near_misses": fills.among(INT32, near),
+        "any_int32": fills.AnyBits(),
     }[kind]
 
 
@@ -116,6 +120,18 @@ def build(
         "updates": TensorSpec(dtype, lines),
         "dimension": dimension,
     }
+
+
+def outer_size(var: TensorSpec, dimension: int) -> int:
+    return around(var.shape, dimension)[0]
+
+
+def length_of_axis(var: TensorSpec, dimension: int) -> int:
+    return around(var.shape, dimension)[1]
+
+
+def inner_size(var: TensorSpec, dimension: int) -> int:
+    return around(var.shape, dimension)[2]
 
 
 API = Api(
@@ -157,4 +173,5 @@ OPERATOR = Operator(
     reference=reference,
     counterpart=counterpart,
     build=build,
+    quantities=(outer_size, length_of_axis, inner_size),
 )

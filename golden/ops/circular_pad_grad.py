@@ -1,12 +1,13 @@
 """CircularPadGrad, 2d and 3d: add each element of `grad_output` to the position that it was wrapped from."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from opgold.golden.fields import DTypeName, Ints, Range, Rank, Shape
-from opgold.golden.number_types import Array
+from opgold.golden.number_types import Array, Float
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
 from opgold.golden.ops._data import drawn
 from opgold.golden.ops._rules import same_dtype
@@ -134,7 +135,9 @@ def reference(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> Sum
             terms = np.moveaxis(sums, 0, axis)
         return terms
 
-    return accumulate(fold, [grad_output.wide()], independent=grad_output.independent)
+    sums = accumulate(fold, [grad_output.wide()], independent=grad_output.independent)
+    assert isinstance(grad_output.dtype, Float)
+    return sums.saturating(grad_output.dtype) if soc == ASCEND950 else sums
 
 
 def counterpart(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints, soc: str) -> "torch.Tensor":
@@ -159,6 +162,28 @@ def build(
     }
 
 
+def planes(self: TensorSpec, padding: Ints) -> int:
+    return math.prod(self.shape[: -(len(padding) // 2)])
+
+
+def plane_size(grad_output: TensorSpec, padding: Ints) -> int:
+    return math.prod(grad_output.shape[-(len(padding) // 2) :])
+
+
+def least_room_beside_a_pad(self: TensorSpec, padding: Ints) -> int:
+    rooms = (self.shape[axis] - max(left, right) for axis, left, right in _axis_pads(padding)[: self.rank])
+    return min(rooms, default=0)
+
+
+def no_axis_both_cropped_and_padded(padding: Ints) -> bool:
+    return all(left * right >= 0 for _, left, right in _axis_pads(padding))
+
+
+def not_cropped_to_nothing_without_batch(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
+    """In 3d, some releases refuse this."""
+    return not (len(padding) == 6 and self.rank == 4 and self.size > 0 == grad_output.size)
+
+
 PARAMETERS = (
     Parameter("gradOutput", CType.TENSOR, "grad_output"),
     Parameter("self", CType.TENSOR, "self"),
@@ -168,7 +193,7 @@ PARAMETERS = (
 
 OPERATOR = Operator(
     name="circular_pad_grad",
-    inputs=(Input("grad_output"), Input("self", derive=derive_self)),
+    inputs=(Input("grad_output"), Input("self", shape_only=True, derive=derive_self)),
     attributes=(Attribute("padding", Ints, pointer=True),),
     outputs=(Output("grad_input", infer, "sum"),),
     dtypes=dict.fromkeys((*A2_A3, ASCEND950), FLOATS),
@@ -194,4 +219,6 @@ OPERATOR = Operator(
     reference=reference,
     counterpart=counterpart,
     build=build,
+    quantities=(planes, plane_size, least_room_beside_a_pad),
+    settled=(no_axis_both_cropped_and_padded, not_cropped_to_nothing_without_batch),
 )

@@ -8,16 +8,17 @@ import numpy as np
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, HIFLOAT8
 from opgold.golden.fields import Count, DTypeName, Flag, Int, Int8, Ints, Range, Rank, Shape
 from opgold.golden.matmul import reproducible_matmul
-from opgold.golden.number_types import Array, DType
+from opgold.golden.number_types import Array, DType, Float
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
-from opgold.golden.ops import _cube
+from opgold.golden.ops import _convolution, _cube
+from opgold.golden.ops._convolution import four_pads, output_image
 from opgold.golden.ops._data import drawn
 from opgold.golden.ops._rules import dtype_in, format_in
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_ERROR, INVALID, Refusal, rule
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND310B, ASCEND310P, ASCEND950
-from opgold.golden.sums import Sum, accumulate
+from opgold.golden.sums import UNDEFINED, Sum, accumulate
 from opgold.golden.tensor import NCHW, Tensor, TensorSpec
 
 if TYPE_CHECKING:
@@ -29,17 +30,6 @@ DTYPES: Mapping[str, tuple[DType, ...]] = {
     **dict.fromkeys((ASCEND310B, *A2_A3), FLOATS),
     ASCEND950: (*FLOATS, HIFLOAT8),
 }
-
-
-def _four_pads(padding: Ints) -> Ints:
-    """Top, bottom, left, right."""
-    return padding if len(padding) == 4 else (padding[0], padding[0], padding[1], padding[1])
-
-
-def _output_image(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> list[int]:
-    pads = _four_pads(padding)
-    padded = (x.shape[2] + pads[0] + pads[1], x.shape[3] + pads[2] + pads[3])
-    return [(padded[i] - dilation[i] * (weight.shape[2 + i] - 1) - 1) // stride[i] + 1 for i in range(2)]
 
 
 @rule("the SoC supports the dtype of weight", INVALID)
@@ -139,7 +129,7 @@ def kernel_not_empty(weight: TensorSpec) -> bool:
     needs=[kernel_not_empty, stride_positive, dilation_positive, padding_count],
 )
 def kernel_fits(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> bool:
-    return min(_output_image(x, weight, stride, padding, dilation)) >= (1 if x.size else 0)
+    return min(output_image(x, weight, stride, padding, dilation)) >= (1 if x.size else 0)
 
 
 @rule("an empty x or weight gives an empty y", INVALID, needs=[kernel_fits])
@@ -148,7 +138,7 @@ def empty_gives_empty(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
 
 
 def infer(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> TensorSpec:
-    shape = (x.shape[0], weight.shape[0], *_output_image(x, weight, stride, padding, dilation))
+    shape = (x.shape[0], weight.shape[0], *output_image(x, weight, stride, padding, dilation))
     return TensorSpec(_cube.promoted(x.dtype, weight.dtype), shape)
 
 
@@ -166,7 +156,7 @@ def reference(
 ) -> Sum:
     if y.size == 0:
         return Sum(np.zeros(y.shape), np.zeros(y.shape))
-    top, _, left, _ = _four_pads(padding)
+    top, _, left, _ = four_pads(padding)
 
     def taps(axis: int, pad: int) -> Array:
         """For each kernel position and output position, the place in x; -1 is the padding."""
@@ -194,7 +184,7 @@ def reference(
         if math.dtype != HIFLOAT8:  # a device may or may not round a wider bias to the operands' dtype
             rounding = np.abs(math.dtype.nearest(bias.wide()) - bias.wide())
             bias_error = np.where(np.isfinite(rounding), rounding, 0)[:, None, None]
-    return accumulate(
+    sums = accumulate(
         fold,
         operands,
         independent=x.independent and weight.independent,
@@ -203,6 +193,13 @@ def reference(
         extra_error=bias_error,
         via=None if math.dtype in (y.dtype, FLOAT32) else math.dtype,
     )
+    image, kernel = operands[:2]
+    if not np.isfinite(kernel).all():  # Inf times the padding is NaN only for a kernel that multiplies it
+        wild = np.asarray(~np.isfinite(kernel), np.float64)
+        on_padding = fold(np.ones_like(image), wild) < wild.sum(axis=(1, 2, 3))[:, None, None]
+        sums = sums.flagged(on_padding, UNDEFINED)
+    assert isinstance(y.dtype, Float)
+    return sums.saturating(y.dtype)
 
 
 def counterpart(
@@ -224,7 +221,7 @@ def counterpart(
     if y.size == 0:  # torch refuses most of these
         return torch.zeros(y.shape)
     math = _cube.cube_math(dtypes["x"], dtypes["weight"], cube_math_type, soc)
-    top, bottom, left, right = _four_pads(padding)
+    top, bottom, left, right = four_pads(padding)
     x = pad(_cube.torch_operand(x, math, soc), (left, right, top, bottom))
     weight = _cube.torch_operand(weight, math, soc)
     total = conv2d(x, weight, None if bias is None else bias.float(), stride, 0, dilation, groups)
@@ -316,4 +313,7 @@ OPERATOR = Operator(
     reference=reference,
     counterpart=counterpart,
     build=build,
+    quantities=_convolution.QUANTITIES,
+    work=_convolution.work,
+    settled=_convolution.SETTLED,
 )

@@ -1,5 +1,6 @@
 """PadV2: surround `x` with a constant. Negative pads crop."""
 
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal
 
@@ -171,12 +172,18 @@ def _api_value(x: TensorSpec | None, data: Mapping[str, Tensor]) -> Tensor:
     return Tensor(dtype, np.zeros((), dtype.storage))
 
 
+def work(x: TensorSpec, paddings: TensorSpec) -> int:
+    """The API pads before it crops."""
+    padded = (n + max(left, 0) + max(right, 0) for n, (left, right) in zip(x.shape, _pairs(paddings), strict=True))
+    return x.size + math.prod(padded)
+
+
 API = Api(
     "aclnnConstantPadNd",
     (
         Parameter("self", CType.TENSOR, "x"),
         Parameter("pad", CType.INT_ARRAY, _api_pads),
-        Parameter("value", CType.SCALAR, _api_value),
+        Parameter("value", CType.SCALAR, _api_value, required=True),
         Parameter("out", CType.TENSOR, "y"),
     ),
     limits=(no_empty_padded_output,),
@@ -213,4 +220,5 @@ OPERATOR = Operator(
     reference=reference,
     counterpart=counterpart,
     build=build,
+    work=work,
 )

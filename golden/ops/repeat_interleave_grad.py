@@ -10,7 +10,7 @@ from opgold.golden.number_types import Array
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
 from opgold.golden.ops._data import drawn, listed
 from opgold.golden.ops._rules import LIKE_ND, dtype_in, format_in
-from opgold.golden.ops._shapes import has_axis, with_length, with_rank_around
+from opgold.golden.ops._shapes import around, has_axis, with_length, with_rank_around
 from opgold.golden.rules import TILING, UNCHECKED, Refusal, rule
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND950
@@ -67,12 +67,12 @@ def repeats_rank(repeats: TensorSpec) -> bool:
 
 @rule("no count is negative", UNCHECKED, needs=[repeats_dtype, repeats_not_empty])
 def counts_not_negative(repeats: TensorSpec) -> bool:
-    return min(repeats.integers()) >= 0
+    return bool(repeats.elements().min() >= 0)
 
 
 @rule("the counts are not all zero", UNCHECKED, needs=[counts_not_negative])
 def counts_not_all_zero(repeats: TensorSpec) -> bool:
-    return any(repeats.integers())
+    return bool(repeats.elements().any())
 
 
 @rule("several counts add up to the length of the axis", UNCHECKED, needs=[axis_range, counts_not_all_zero])
@@ -82,7 +82,7 @@ def counts_sum(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> bool:
 
 @rule("a single count divides the length of the axis", _by_size, needs=[axis_range, counts_not_all_zero])
 def single_count_divides(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> bool:
-    return repeats.size > 1 or _axes(y_grad)[axis] % repeats.integers()[0] == 0
+    return repeats.size > 1 or _axes(y_grad)[axis] % int(repeats.elements()[0]) == 0
 
 
 @rule("with a single count, y_grad is empty only if x_grad is", _on_950)
@@ -91,7 +91,7 @@ def single_count_has_data(y_grad: TensorSpec, repeats: TensorSpec, x_grad: Tenso
 
 
 def infer(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> TensorSpec:
-    length = repeats.size if repeats.size > 1 else _axes(y_grad)[axis] // repeats.integers()[0]
+    length = repeats.size if repeats.size > 1 else _axes(y_grad)[axis] // int(repeats.elements()[0])
     stays_scalar = y_grad.rank == 0 and length == 1
     return TensorSpec(y_grad.dtype, () if stays_scalar else with_length(_axes(y_grad), axis, length))
 
@@ -120,16 +120,19 @@ def counterpart(y_grad: "torch.Tensor", repeats: "torch.Tensor", axis: int, x_gr
 
 def _counts(pattern: Pattern, length: int) -> list[int]:
     check_readable(length)
-    middle = length // 2
+    counts, middle = ([2, 3, 1, 5, 4] * (length // 5 + 1))[:length], length // 2
     zeros = {
-        "no_zero": (),
-        "zero_first": (0,),
-        "zero_middle": (middle,),
-        "zero_last": (length - 1,),
-        "zeros_adjacent": (middle - 1, middle),
-        "zeros_all_but_one": set(range(length)) - {middle},
+        "no_zero": [],
+        "zero_first": [(0, 1)],
+        "zero_middle": [(middle, middle + 1)],
+        "zero_last": [(length - 1, length)],
+        "zeros_adjacent": [(middle - 1, middle + 1)],
+        "zeros_all_but_one": [(0, middle), (middle + 1, length)],
     }[pattern]
-    return [0 if position in zeros else (2, 3, 1, 5, 4)[position % 5] for position in range(length)]
+    for start, stop in zeros:
+        span = slice(max(start, 0), stop)
+        counts[span] = [0] * len(counts[span])
+    return counts
 
 
 def build(
@@ -154,6 +157,18 @@ def build(
         "repeats": listed(repeats_dtype, () if isinstance(repeats, int) else (len(counts),), counts),
         "axis": axis,
     }
+
+
+def outer_size(x_grad: TensorSpec, axis: int) -> int:
+    return around(x_grad.shape, axis)[0]
+
+
+def number_of_runs(x_grad: TensorSpec, axis: int) -> int:
+    return around(x_grad.shape, axis)[1]
+
+
+def inner_size(x_grad: TensorSpec, axis: int) -> int:
+    return around(x_grad.shape, axis)[2]
 
 
 API = Api(
@@ -194,4 +209,5 @@ OPERATOR = Operator(
     reference=reference,
     counterpart=counterpart,
     build=build,
+    quantities=(outer_size, number_of_runs, inner_size),
 )

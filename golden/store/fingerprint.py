@@ -23,6 +23,7 @@ def case_hash(case: Case) -> str:
     """Stored goldens stay usable only while this gives the same hash for the same case."""
     budget = case.tolerance and case.tolerance.model_dump(exclude_defaults=True)
     asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, case.arguments]
+    asked += [case.drawn_as] if case.drawn_as else []
     return xxhash.xxh3_64_hexdigest(json.dumps(asked, sort_keys=True, default=_plain).encode())
 
 
@@ -30,7 +31,8 @@ def _plain(value: TensorSpec | bytes) -> object:
     if isinstance(value, bytes):
         return xxhash.xxh3_64_hexdigest(value)
     view = [astuple(value.layout)] if value.is_view else []
-    return [value.dtype.name, value.shape, value.format, value.fill and astuple(value.fill), *view]
+    marks = [value.marks] if value.marks else []
+    return [value.dtype.name, value.shape, value.format, value.fill and astuple(value.fill), *view, *marks]
 
 
 @cache

@@ -77,6 +77,7 @@ class Manifest(Record):
     statuses: tuple[int, ...]
     api: str
     api_limits: tuple[str, ...]
+    null_parameter: str | None = None
     factor: str
     level: str
     tolerance: Budget | None

@@ -20,6 +20,7 @@ from opgold.golden.drawing import GENERATOR_VERSION
 from opgold.golden.dtypes import FLOAT64, UINT8
 from opgold.golden.errors import InputError
 from opgold.golden.expected import CaseData, generate
+from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.store.fingerprint import fingerprint
 from opgold.golden.store.manifest import (
     MANIFEST,
@@ -155,6 +156,7 @@ def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
         statuses=case.ruling.statuses,
         api=case.ruling.api,
         api_limits=case.ruling.api_limits,
+        null_parameter=case.arguments.get(NULL_PARAMETER),
         factor=case.factor,
         level=case.level,
         tolerance=case.tolerance,

@@ -7,6 +7,7 @@ from typing import Any
 from opgold.golden import by_name
 from opgold.golden.case import Case
 from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
+from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.tensor import ND, Tensor
 from opgold.runners.aclnn.buffers import Buffer, poison_of, storage_bytes, written_guard
@@ -57,7 +58,7 @@ class _Binder:
             tensors = [self._tensor(name, becomes) for name, becomes in pairs]
             return tuple(tensors) if kind is CType.TENSOR_LIST else tensors[0]
         value = self._given(parameter)
-        if value is None:
+        if value is None or self._case.arguments.get(NULL_PARAMETER) == parameter.name:
             return None
         if kind is CType.SCALAR_LIST:
             return tuple(self._scalar(each) for each in value)

@@ -1,0 +1,288 @@
+"""Try factors against the contract, and bend them until they make a valid call of a bearable size."""
+
+import itertools
+import math
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from opgold.cases.draft import Scope
+from opgold.cases.nightly.changes import Change
+from opgold.cases.nightly.slots import Factors, Slot, slot_factors, slots_of, with_values
+from opgold.cases.variants import Variation, label_of
+from opgold.golden import by_name, contract
+from opgold.golden.errors import InputError
+from opgold.golden.hardware import hardware_of
+from opgold.golden.number_types import DType
+from opgold.golden.operator import Api, Arguments
+from opgold.golden.signature import CType
+from opgold.golden.tensor import TensorSpec
+from opgold.golden.traits import work_of
+
+SMALL_WORK, MOST_WORK = 2**15, 2**20  # what a case is thinned towards, and what it may come to
+_CLIPS = (2**63, 5, 3, 2, 1)  # the most that the other slots keep, at each degree of thinning
+NEAR = range(-9, 15)
+_PROBE = 37  # a value that only a slot for a size can take
+
+Plan = tuple[tuple[Slot, ...], int, int]  # slots that follow a large value, times a factor, plus a margin
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A call that has no name yet."""
+
+    factors: Factors
+    arguments: Arguments
+    ruling: contract.Ruling
+    work: int
+
+    @property
+    def is_valid(self) -> bool:
+        return not self.ruling.broken
+
+
+@dataclass(frozen=True)
+class Proposal:
+    label: str
+    level: str  # for people
+    draft: Draft
+
+
+class Bench:
+    def __init__(self, scope: Scope, variation: Variation, *, is_first: bool) -> None:
+        """The first base of an operator gets the costliest cases, and more of the random ones."""
+        self.is_first, self.share = is_first, 1 if is_first else 2
+        self.scope, self.operator, self.variation = scope, scope.operator, variation
+        self.hardware = hardware_of(scope.contract_soc)
+        self.counts = self.hardware.counts()
+        self.base: Factors = variation.base
+        self._holders = slot_factors(variation.annotations)
+        self.slots = self.slots_of(self.base)
+        self._probe = min(max([_PROBE, *(2 * slot.of(self.base) + 1 for slot in self.slots)]), 251)
+        self._plans: dict[tuple[tuple[Slot, int], ...], list[Plan]] = {}
+        self._near: dict[Slot, dict[int, Draft | None]] = {}
+        self._related: dict[Slot, list[Slot]] = {}
+
+    def slots_of(self, factors: Factors) -> list[Slot]:
+        return slots_of(factors, self._holders)
+
+    def chance(self, *purpose: object) -> random.Random:
+        """The same for the same purpose, whatever else is generated and whatever the seed."""
+        return random.Random(repr((self.operator.name, self.scope.prefix, *purpose)))
+
+    def draft(self, factors: Factors, retyped: Mapping[str, DType] | None = None) -> Draft | None:
+        """None unless it is worth a case: valid, or refused by a device for one rule; and on settled ground."""
+        try:
+            given = dict(self.operator.build(**factors))
+            for name, dtype in (retyped or {}).items():
+                given[name] = given.get(name) and TensorSpec(dtype, given[name].shape, format=given[name].format)
+            return self.judged(factors, self.scope.complete(given, (0, self.operator.name)))
+        except InputError:
+            return None
+
+    def judged(self, factors: Factors, arguments: Arguments) -> Draft | None:
+        known = {**arguments, "soc": self.scope.contract_soc}
+        ruling = contract.rule_on(self.operator, arguments, self.scope.contract_soc)
+        if len(ruling.broken) > 1 or ruling.unchecked or ruling.api_limits:
+            return None
+        settled = all(by_name.call(holds, known) for holds in self.operator.settled if by_name.can_call(holds, known))
+        return Draft(factors, arguments, ruling, work_of(self.operator, arguments, ruling)) if settled else None
+
+    def valid(self, factors: Factors, most_work: float = MOST_WORK) -> Draft | None:
+        draft = self.draft(factors)
+        return draft if draft and draft.is_valid and draft.work <= most_work else None
+
+    def changed(self, draft: Draft | None, changes: Iterable[tuple[str, Change]]) -> Draft | None:
+        """None if none of the changes applies."""
+        if draft is None:
+            return None
+        specs: dict[str, TensorSpec] = {}
+        for name, change in changes:
+            if draft.arguments[name] and (spec := change(specs.get(name, draft.arguments[name]))):
+                specs[name] = spec
+        return self.judged(draft.factors, {**draft.arguments, **specs}) if specs else None
+
+    def fitted(self, factors: Factors, pins: Mapping[Slot, int], *, thin: bool = True) -> Draft | None:
+        """A valid call with the pinned values. Other slots follow them if they must, and shrink to keep it cheap."""
+        largest = max(map(abs, pins.values()))
+        # Which slots must follow is found once, on a small model of the pins.
+        model = {
+            slot: (self._probe if abs(value) == largest else 2) * (-1 if value < 0 else 1)
+            for slot, value in pins.items()
+        }
+        if (key := tuple(model.items())) not in self._plans:
+            self._plans[key] = self._working_plans(model)
+        for followers, times, margin in self._plans[key]:
+            values = {**dict.fromkeys(followers, times * largest + margin), **pins}
+            if draft := self.thinned(factors, values) if thin else self.valid(with_values(factors, values)):
+                return draft
+        return None
+
+    def thinned(self, factors: Factors, pins: Mapping[Slot, int]) -> Draft | None:
+        pinned, best = with_values(factors, pins), None
+        free = [slot for slot in self.slots_of(pinned) if slot not in pins and slot in self.sizes]
+        # Beside a long axis, some others of 2 are worth keeping: a lone row hides wrong offsets.
+        wanted = max(SMALL_WORK, 8 * max(map(abs, pins.values()), default=0))
+        clipped = [
+            with_values(pinned, {slot: max(min(slot.of(pinned), clip), -clip) for slot in free}) for clip in _CLIPS
+        ]
+        lone = [slot for slot in free if slot.is_length]
+        if lone:  # between all at 2 and all at 1
+            clipped.insert(-1, with_values(clipped[-1], {self.chance(*pins.items()).choice(lone): 2}))
+        first = next((at for at, each in enumerate(clipped) if self.estimate(each) <= wanted), len(clipped) - 1)
+        for each in clipped[first:]:
+            best = self.valid(each) or best
+            if best and best.work <= 2 * wanted:
+                return best
+        return best or next(filter(None, map(self.valid, reversed(clipped[:first]))), None)
+
+    def estimate(self, factors: Factors) -> float:
+        """Of the work, without building the call: as if it grew with the product of the lengths."""
+        work = self.base_draft.work if self.base_draft else 1
+        slots = self.slots_of(factors)
+        return work * math.prod(slot.of(factors) / max(slot.of(self.base), 1) for slot in self.lengths if slot in slots)
+
+    def near(self, slot: Slot) -> dict[int, Draft | None]:
+        """The base with each small value in the slot."""
+        if slot not in self._near:
+            values = (value for value in NEAR if value >= 0 or not slot.is_length)
+            self._near[slot] = {value: self.draft(with_values(self.base, {slot: value})) for value in values}
+        return self._near[slot]
+
+    @cached_property
+    def bound(self) -> set[Slot]:
+        """The slots that can grow only if others follow."""
+        return {slot for slot in self.slots if not self.valid(with_values(self.base, {slot: self._probe}), math.inf)}
+
+    @cached_property
+    def sizes(self) -> list[Slot]:
+        """The slots that can grow large, as against axes and modes."""
+        return [slot for slot in self.slots if self._matters(slot) and self._working_plans({slot: self._probe})]
+
+    @cached_property
+    def lengths(self) -> list[Slot]:
+        """The slots for lengths that have an effect."""
+        return [slot for slot in self.slots if slot.is_length and self._matters(slot)]
+
+    @cached_property
+    def innermost(self) -> Slot | None:
+        """The last length of the first shape."""
+        return max((slot for slot in self.lengths if slot.factor == self.lengths[0].factor), default=None)
+
+    def api_of(self, draft: Draft) -> Api:
+        return next(api for api in self.operator.apis if api.name == draft.ruling.api)
+
+    @cached_property
+    def levels(self) -> dict[str, list[Any]]:
+        """Per factor, the base's level and the valid others."""
+        found = {}
+        for factor, levels in self.variation.levels.items():
+            valid = [level.value for level in levels if self.valid({**self.base, factor: level.value})]
+            found[factor] = list({repr(level): level for level in (self.base[factor], *valid)}.values())
+        return {factor: levels for factor, levels in found.items() if len(levels) > 1}
+
+    @cached_property
+    def dtypes(self) -> list[Factors]:
+        """The base in each valid dtype."""
+        factor = next((name for name, level in self.base.items() if isinstance(level, DType)), "")
+        return [{**self.base, factor: dtype} for dtype in self.levels.get(factor, ())] or [self.base]
+
+    @cached_property
+    def base_draft(self) -> Draft | None:
+        return self.valid(self.base, math.inf)
+
+    def context(self, chance: random.Random, start: Factors | None = None) -> Factors:
+        """The base with random levels of the factors that leave its shapes alone. The dtype is that of `start`."""
+        typed = start or chance.choice(self.dtypes)
+        shaping = {slot.factor for slot in self.slots}
+        context = dict(typed)
+        for factor, levels in self.levels.items():
+            if factor not in shaping and all(each[factor] is self.base[factor] for each in self.dtypes):
+                level = chance.choice([self.base[factor], chance.choice(levels), chance.choice(levels)])
+                if type(level) is not int and not self.slots_of({factor: level}):
+                    context[factor] = level
+        return context
+
+    def main_dtype(self, factors: Factors) -> DType:
+        return next(
+            (level for level in factors.values() if isinstance(level, DType)),
+            self.operator.dtypes[self.scope.contract_soc][0],
+        )
+
+    def device_tensors(self, draft: Draft) -> list[str]:
+        """The arguments that the API takes as tensors."""
+        sources = [
+            each.source for each in self.api_of(draft).parameters if each.type in (CType.TENSOR, CType.TENSOR_LIST)
+        ]
+        names = [
+            name
+            for source in sources
+            if not callable(source)
+            for name in ([source] if isinstance(source, str) else source)
+        ]
+        return list(dict.fromkeys(names))
+
+    def is_output(self, name: str) -> bool:
+        return any(output.name == name for output in self.operator.outputs)
+
+    def related(self, slot: Slot) -> list[Slot]:
+        """The sizes that act on the same axis: together they do not just multiply the size of the tensors."""
+        if slot not in self._related:
+            self._related[slot] = [other for other in self.sizes if other != slot and self._interact(slot, other)]
+        return self._related[slot]
+
+    def _interact(self, one: Slot, other: Slot) -> bool:
+        roomy = with_values(self.base, {slot: 12 * _PROBE for slot in self.lengths if slot.path})
+        corners = [{one: one.of(roomy) + a, other: other.of(roomy) + b} for a in (0, 2) for b in (0, 2)]
+        drafts = [self.valid(with_values(roomy, corner), math.inf) for corner in corners]
+        if not all(drafts):
+            return False
+        sizes = [
+            [spec.size for spec in draft.arguments.values() if isinstance(spec, TensorSpec)]
+            for draft in drafts
+            if draft
+        ]
+        return any(neither * both != second * first for neither, second, first, both in zip(*sizes, strict=True))
+
+    def _matters(self, slot: Slot) -> bool:
+        other = self.draft(with_values(self.base, {slot: 2 * slot.of(self.base) + 1}))
+        return not (other and self.base_draft and other.arguments == self.base_draft.arguments)
+
+    def _working_plans(self, pins: Mapping[Slot, int]) -> list[Plan]:
+        others = [slot for slot in self.slots if slot not in pins]
+        found: list[Plan] = []
+        for plan in _plans(sorted(others, key=lambda slot: not slot.is_length)):
+            followers, times, margin = plan
+            if found and len(followers) > max(len(found[-1][0]), 1):
+                break
+            values = {**dict.fromkeys(followers, times * self._probe + margin), **pins}
+            if self.valid(with_values(self.base, values), math.inf):
+                found.append(plan)
+                if not followers or len(found) == 2:
+                    break
+        return found
+
+
+def _plans(others: Sequence[Slot]) -> Iterator[Plan]:
+    yield (), 0, 0
+    lengths = [slot for slot in others if slot.is_length]
+    yield from (((slot,), *growth) for growth in ((1, 3), (1, 0), (2, 3), (4, 3), (_PROBE + 1, 3)) for slot in lengths)
+    yield from ((pair, *growth) for growth in ((1, 0), (2, 0), (2, 3)) for pair in itertools.combinations(lengths, 2))
+
+
+def with_argument(bench: Bench, draft: Draft, name: str, value: Any) -> Draft | None:
+    return bench.judged(draft.factors, {**draft.arguments, name: value})
+
+
+def with_spec(bench: Bench, draft: Draft, name: str, **fields: Any) -> Draft | None:
+    return with_argument(bench, draft, name, replace(draft.arguments[name], **fields))
+
+
+def pinned(bench: Bench, draft: Draft | None, pins: Mapping[Slot, int]) -> Iterator[Proposal]:
+    """The draft, if there is one, named after these values."""
+    if draft:
+        label = "-".join(f"{slot.label}_{label_of(value)}" for slot, value in pins.items())
+        level = ", ".join(f"{slot} = {value}" for slot, value in pins.items())
+        yield Proposal(f"{label}-{bench.main_dtype(draft.factors)}", level, draft)

@@ -1,0 +1,66 @@
+"""Name the calls that each family proposes, and drop those that a file already has."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from opgold.cases.cursor import Cursor
+from opgold.cases.draft import Scope
+from opgold.cases.nightly import contents, edges, limits, mixtures
+from opgold.cases.nightly.bench import Bench, Proposal
+from opgold.cases.variants import Variation, named_levels
+from opgold.golden.case import TIERS, Case
+from opgold.golden.errors import unknown_name
+
+FAMILIES: dict[str, Callable[[Bench], Iterator[Proposal]]] = {
+    "limit": limits.limits,
+    "argument": limits.arguments,
+    "empty": limits.empties,
+    "view": contents.views,
+    "data": contents.data,
+    "edge": edges.boundaries,
+    "edges": edges.boundary_pairs,
+    "derived": edges.derived,
+    "large": edges.large,
+    "pair": mixtures.pairs,
+    "random": mixtures.randoms,
+}
+_SEEDED = "random"
+
+
+def read_families(cursor: Cursor | None) -> tuple[str, ...]:
+    if cursor is None:
+        return tuple(FAMILIES)
+    for item in cursor.items():
+        if item.text() not in FAMILIES:
+            raise item.error(unknown_name("family", item.text(), FAMILIES))
+    return tuple(name for name in FAMILIES if name in [item.text() for item in cursor.items()])
+
+
+@dataclass
+class Generation:
+    """Of one file."""
+
+    _calls: set[object] = field(default_factory=set)
+    _operators: set[str] = field(default_factory=set)
+
+    def cases(
+        self, scope: Scope, variation: Variation, families: Sequence[str], written: Sequence[Case]
+    ) -> Iterator[Case]:
+        if scope.tier == TIERS[-1]:
+            return
+        bench = Bench(scope, variation, is_first=scope.operator.name not in self._operators)
+        self._operators.add(scope.operator.name)
+        self._calls.update((case.op, *sorted(case.arguments.items())) for case in written)
+        nightly, names = replace(scope, tier=TIERS[1]), {case.name for case in written}
+        for family in families:
+            for proposal in FAMILIES[family](bench):
+                draft, name = proposal.draft, f"{family}-{proposal.label}"
+                call = (scope.operator.name, *sorted(draft.arguments.items()))
+                is_new = call not in self._calls and scope.prefix + name not in names
+                names.add(scope.prefix + name)  # even so, or a name could mean another call when fewer are generated
+                if not is_new:
+                    continue
+                if family != _SEEDED:  # or the seed would decide which of the others exist
+                    self._calls.add(call)
+                more = {"factor": family, "level": proposal.level, "levels": named_levels(draft.factors)}
+                yield nightly.named(name, draft.arguments, draft.ruling, variation.place, generated=True, **more)
