@@ -66,6 +66,8 @@ vary:
     beyond_front: [1, 1, 1, 1, 4, 1]
     beyond_back: [1, 1, 1, 1, 1, 4]
     crop: [-1, 0, 0, -1, -1, 0]
+    crop_depth_pad_the_rest: [1, 2, 1, 0, 0, -1]
+    crop_width_pad_the_rest: [0, -2, 1, 1, 2, 0]
   shape:
     empty_batch: [0, 2, 3, 4, 5]
     empty_batch_at_rank_4: [0, 3, 4, 5]
@@ -91,3 +93,18 @@ cases:
     padding: [-1, 4, 0, 0]
     expect: reject
     rule: pads_wrap_once
+---
+# A further base for the nightly tier. Beside pads of 0, each pad is free to crop.
+op: circular_pad_grad
+group: lone_pads
+tier: nightly
+nightly: [limit, random]
+base: {dtype: bfloat16, shape: [2, 2, 3, 4, 5], padding: [0, 1, 0, 0, 0, 0]}
+vary: {dtype: [float16, float32], rank: [4]}
+---
+op: circular_pad_grad
+group: unbatched
+tier: nightly
+nightly: [limit, argument, empty, random]
+base: {dtype: bfloat16, shape: [3, 4, 6], padding: [0, 0, 1, 0]}
+vary: {dtype: [float16, float32]}

@@ -1,26 +1,40 @@
-"""A valid call to set beside a negative case, to show that the library does not refuse everything."""
+"""Valid calls to set beside a case: a small one as a control, and a large one to leave its data on the cores."""
 
 from functools import cache
 from pathlib import Path
 
 from opgold.cases.suite import BUNDLED, Selection, load_file
-from opgold.golden.case import Case
+from opgold.golden.case import TIERS, Case
+from opgold.golden.number_types import Ieee
 
 
 def control_for(negative: Case) -> Case | None:
-    """The smallest case that computes something through the same API; of the same dtype, if there is one."""
-    bundled = BUNDLED / f"{negative.op}.yaml"
-    cases = _working_cases(bundled if bundled.exists() else negative.file, negative.op, negative.soc)
+    """Of the same dtype, if there is one. It shows that the library does not refuse everything."""
     main = negative.operator.inputs[0].name
     dtype = negative.inputs[main].dtype if main in negative.inputs else None
-    candidates = (case for case in cases if case.api.name == negative.api.name)
-    return min(candidates, key=lambda case: (case.inputs[main].dtype != dtype, _size(case)), default=None)
+    return min(_alike(negative), key=lambda case: (case.inputs[main].dtype != dtype, _size(case)), default=None)
+
+
+def primer_for(case: Case) -> Case | None:
+    main = case.operator.inputs[0].name
+    return max((each for each in _alike(case) if isinstance(each.inputs[main].dtype, Ieee)), key=_size, default=None)
+
+
+def own_file(case: Case) -> Path:
+    """With the operator's own cases, whichever suite this one is from."""
+    bundled = BUNDLED / f"{case.op}.yaml"
+    return bundled if bundled.exists() else case.file
+
+
+def _alike(case: Case) -> list[Case]:
+    """The core cases that compute something through the same API."""
+    return [each for each in _working_cases(own_file(case), case.op, case.soc) if each.api.name == case.api.name]
 
 
 @cache
 def _working_cases(file: Path, op: str, soc: str) -> list[Case]:
     cases = load_file(file, Selection(ops=[op], soc=soc))
-    valid = (case for case in cases if case.expect == "ok" and not case.ruling.api_limits)
+    valid = (case for case in cases if case.tier == TIERS[0] and case.expect == "ok" and not case.ruling.api_limits)
     return [case for case in valid if all(spec.size for spec in (case.inputs | case.outputs).values())]
 
 

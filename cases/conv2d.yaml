@@ -8,7 +8,7 @@ vary:
   kernel: [[1, 1], [5, 5], [1, 7], [11, 13], [12, 2], [3, 14], [0, 2]]
   stride: [[2, 1], [2, 3], [63, 63], [0, 1], [1, -1], [1], [1, 1, 1]]
   padding: [[0, 0], [0, 2], [1, 0, 0, 2], [4, 5], [1, -1], [1, 1, 1]]
-  dilation: [[2, 1], [5, 12], [6, 1], [1, 0], [1]]
+  dilation: [[2, 1], [5, 11], [6, 1], [1, 0], [1]]
   groups: [2, 12, 8, 0]
   out_channels: [1, 17, 0]
   cube_math_type: [1, 2, 5, -1]
@@ -111,7 +111,7 @@ vary: {dtype: [bfloat16, float32], bias: [true], groups: [2, 8], stride: [[2, 1]
 op: conv2d
 group: whole_image
 tier: nightly
-nightly: [limit, view]
+nightly: [limit, argument, view]
 base: {dtype: float16, shape: [3, 8, 4, 3], out_channels: 6, kernel: [4, 3], padding: [0, 0, 0, 0], bias: true}
 vary: {dtype: [bfloat16, float32]}
 ---

@@ -1,5 +1,6 @@
 # The last axis and its pads are even, as the 4-bit types need; x is large enough for every 8-bit code.
 op: pad_v2
+degenerate: [paddings-none, paddings-crop, paddings-crop_all_then_pad, shape-empty_first, shape-empty_last]
 base: {dtype: float16, shape: [4, 5, 26], paddings: [[1, 0], [1, 2], [2, 4]]}
 vary:
   dtype: all
@@ -52,6 +53,7 @@ cases:
 op: pad_v2
 group: complex
 nightly: [limit, empty, view, pair]
+degenerate: [shape-empty]
 base: {dtype: complex64, shape: [3, 7], paddings: [[1, 2], [3, 1]], constant: 1.5-2.25j}
 vary:
   dtype: [complex128]
@@ -63,6 +65,7 @@ op: pad_v2
 group: float8
 nightly: [limit, empty]
 socs: [ascend950]
+degenerate: [shape-empty]
 base: {dtype: float8_e4m3fn, shape: [3, 7], paddings: [[1, 2], [3, 1]], constant: omitted}
 vary:
   dtype: [float8_e5m2, float8_e8m0, hifloat8]

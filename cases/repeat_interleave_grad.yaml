@@ -11,6 +11,7 @@ vary:
     zero_last: zero_last
     zeros_adjacent: zeros_adjacent
     zeros_all_but_one: zeros_all_but_one
+    one_long: one_long
     single_scalar: 3
     single_in_list: [3]
     single_one: 1
@@ -72,6 +73,7 @@ vary:
     zero_last: zero_last
     zeros_adjacent: zeros_adjacent
     zeros_all_but_one: zeros_all_but_one
+    one_long: one_long
     single: 4
     long_run: [0, 5000, 3]
   repeats_dtype: [int32]

@@ -1,6 +1,7 @@
 """Complete a call from the operator's declaration, and hold it against the contract."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -48,7 +49,7 @@ def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str,
         known[declared.name] = fix(declared.name, spec) if declared.read_by_contract else spec
 
     for output in operator.outputs:
-        spec, changes = inferred(output, known) or stand_in, given.get(output.name, {})
+        spec, changes = inferred(output, known) or _guessed(output, known) or stand_in, given.get(output.name, {})
         if spec is None or changes is None:
             known[output.name] = None
         else:
@@ -76,6 +77,14 @@ def rule_on(operator: Operator, arguments: Arguments, soc: str) -> Ruling:
 
 def inferred(output: Output, known: Arguments) -> TensorSpec | None:
     return _if_meaningful(output.infer, output.needs, known)
+
+
+def _guessed(output: Output, known: Arguments) -> TensorSpec | None:
+    """What a library that forgot the broken rule would expect. With any other shape, that check would hide its loss."""
+    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
+        if spec := _if_meaningful(output.infer, (), known):
+            return replace(spec, shape=tuple(min(max(length, 1), 2**31) for length in spec.shape))
+    return None
 
 
 def _if_meaningful(function: Callable[..., _T], needs: Sequence[Rule], known: Arguments) -> _T | None:

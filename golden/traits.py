@@ -126,7 +126,8 @@ def _negative_flags(case: Case) -> Iterator[str]:
         if given and right and given.rank == right.rank:
             for axis in range(-given.rank, 0):
                 if given.shape[axis] != right.shape[axis]:
-                    yield f"{output.name} too {'long' if given.shape[axis] > right.shape[axis] else 'short'} on axis {axis}"
+                    how = "long" if given.shape[axis] > right.shape[axis] else "short"
+                    yield f"{output.name} too {how} on axis {axis}"
 
 
 def _tensor_flags(name: str, spec: TensorSpec, main: TensorSpec | None) -> Iterator[str]:

@@ -8,6 +8,29 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opgold import __version__
+from opgold.flags import (
+    AllowPadding,
+    Backend,
+    Devices,
+    Faults,
+    Ids,
+    Jobs,
+    Keyword,
+    NanFirst,
+    OneCase,
+    Ops,
+    Order,
+    Policy,
+    Repeat,
+    Seed,
+    SeedOfOne,
+    Soc,
+    Suites,
+    Tier,
+    TierOfOne,
+    Timeout,
+    TolerancesFile,
+)
 from opgold.golden.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
@@ -23,24 +46,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-Suites = Annotated[
-    list[Path] | None, typer.Argument(metavar="[SUITE]...", help="Case files or folders; default: the bundled cases.")
-]
-Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this operator; repeatable.")]
-Ids = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")]
-Keyword = Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")]
-Tier = Annotated[str, typer.Option("--tier", metavar="core|nightly|huge", help="Each includes the one before.")]
-Soc = Annotated[
-    str | None,
-    typer.Option("--soc", metavar="NAME", help="Whose contract applies; default: the device's, else ascend950."),
-]
-Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the drawn data.")]
-Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
-Policy = Annotated[str, typer.Option("--policy", metavar="NAME", help="The tolerance policy.")]
-TolerancesFile = Annotated[
-    Path | None, typer.Option("--tolerances", metavar="FILE", help="YAML that overrides the error budgets.")
-]
 
 _DEFAULT_JOBS = min(os.cpu_count() or 1, 8)  # each worker of a run loads its own torch
 
@@ -103,32 +108,18 @@ def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored go
 @app.command()
 def run(
     suites: Suites = None,
-    backend: Annotated[
-        str, typer.Option(metavar="cpu|aclnn|sim", help="Only aclnn is a device; cpu runs torch, and sim a simulation.")
-    ] = "cpu",
+    backend: Backend = "cpu",
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Replay these stored goldens.")] = None,
     jobs: Jobs = None,
     stop_at_first: Annotated[bool, typer.Option("-x", help="Stop at the first failure or error.")] = False,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="Deadline for each call on aclnn or sim; default 300.")
-    ] = None,
-    repeat: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", help="Compare the bits of N runs; default 1, or 3 for a device beyond the core tier."
-        ),
-    ] = None,
-    devices: Annotated[str | None, typer.Option(metavar="0-7", help="Cards to spread the workers over.")] = None,
-    allow_padding: Annotated[
-        bool, typer.Option("--allow-padding", help="Let kernels write into the padding that aclrtMalloc adds.")
-    ] = False,
-    faults: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--fault", metavar="NAME[=CASE]", help="Plant a fault in sim; repeatable. An unknown name lists them."
-        ),
-    ] = None,
+    order: Order = None,
+    timeout: Timeout = None,
+    repeat: Repeat = None,
+    devices: Devices = None,
+    allow_padding: AllowPadding = False,
+    nan_first: NanFirst = False,
+    faults: Faults = None,
     policy: Policy = "default",
     tolerances: TolerancesFile = None,
     ops: Ops = None,
@@ -142,26 +133,86 @@ def run(
     from opgold.job import ACLNN, Job, Options
 
     _check_policy(policy)
-    options = Options(
-        backend=backend,
-        soc=soc,
-        tier=_tier_named(tier),
-        data=data,
-        tolerances=tolerances,
-        timeout=timeout,
-        repeat=repeat,
-        devices=devices,
-        allow_padding=allow_padding,
-        faults=faults or (),
-    )
-    job = Job.of(options, rerun_out=out / "rerun")
+    shuffle = _order_seed(order, tier, seed)
+    calling = (timeout, repeat, devices, allow_padding, nan_first, faults or ())
+    job = Job.of(Options(backend, soc, _tier_named(tier), data, tolerances, *calling), rerun_out=out / "rerun")
     cases = _load(suites, ops, ids, keyword, tier, job.soc, seed)
 
     from opgold.commands import running
 
     # On a shared card, one worker's hung kernel could hold up the cases of another.
     jobs = jobs or (len(job.devices) if backend == ACLNN or devices else _DEFAULT_JOBS)
-    raise typer.Exit(running.run(cases, job, out, tier, jobs, stop_at_first=stop_at_first))
+    raise typer.Exit(running.run(cases, job, out, tier, jobs, order=shuffle, stop_at_first=stop_at_first))
+
+
+@app.command()
+def shrink(
+    words: OneCase,
+    backend: Backend = "cpu",
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The YAML file to write.")] = None,
+    most_runs: Annotated[int, typer.Option("--max-runs", metavar="N", min=1, help="Stop after N calls.")] = 1500,
+    timeout: Timeout = None,
+    repeat: Repeat = None,
+    devices: Devices = None,
+    allow_padding: AllowPadding = False,
+    nan_first: NanFirst = False,
+    faults: Faults = None,
+    tolerances: TolerancesFile = None,
+    tier: TierOfOne = None,
+    soc: Soc = None,
+    seed: SeedOfOne = None,
+) -> None:
+    """Reduce a failing case to a small one that fails alike, as a YAML file."""
+    from opgold.commands import single
+    from opgold.job import Job, Options
+
+    calling = (timeout, repeat, devices, allow_padding, nan_first, faults or ())
+    job = Job.of(Options(backend, soc, "core", None, tolerances, *calling))
+    case = single.one_case(words, job.soc, seed)
+    # With the repeats that the case had in its run.
+    job = Job.of(Options(backend, job.soc, _tier_named(tier or case.tier), None, tolerances, *calling))
+    raise typer.Exit(single.shrink(case, job, out, most_runs))
+
+
+@app.command()
+def repro(
+    words: OneCase,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the program.")] = None,
+    tolerances: TolerancesFile = None,
+    tier: TierOfOne = None,
+    soc: Soc = None,
+    seed: SeedOfOne = None,
+) -> None:
+    """Write a case as a self-contained C++ aclnn program, with its data."""
+    from opgold.cases.tolerance_file import read_tolerances
+    from opgold.commands import single
+    from opgold.devices import chosen_soc
+
+    raise typer.Exit(single.repro(single.one_case(words, chosen_soc(soc), seed), out, read_tolerances(tolerances)))
+
+
+@app.command()
+def score(
+    suites: Suites = None,
+    show_all: Annotated[bool, typer.Option("--all", help="List every survivor, and what was not planted.")] = False,
+    ops: Ops = None,
+    keyword: Keyword = "",
+    tier: Tier = "core",
+    soc: Soc = None,
+    seed: Seed = 0,
+) -> None:
+    """Tell how many planted faults a suite catches, with no device."""
+    from opgold.commands import quality
+
+    raise typer.Exit(quality.score(_load(suites, ops, None, keyword, tier, soc, seed), show_all=show_all))
+
+
+@app.command()
+def lint(suites: Suites = None, ops: Ops = None, tier: Tier = "core", soc: Soc = None, seed: Seed = 0) -> None:
+    """Find cases that do not test what they claim."""
+    from opgold.commands import quality
+
+    raise typer.Exit(quality.lint(_load(suites, ops, None, "", tier, soc, seed)))
 
 
 @app.command()
@@ -235,6 +286,14 @@ def _load(
     from opgold.devices import chosen_soc
 
     return load_suite(suites or [], Selection(ops or (), ids or (), keyword, _tier_named(tier), chosen_soc(soc), seed))
+
+
+def _order_seed(order: str | None, tier: str, seed: int) -> int | None:
+    if order is None:
+        return None if tier == "core" else seed
+    if order != "listed" and not (order.isascii() and order.isdigit() and len(order) < 20):
+        raise InputError(f"--order takes a seed or the word listed, not {order!r}")
+    return None if order == "listed" else int(order)
 
 
 def _tier_named(name: str) -> "TierName":

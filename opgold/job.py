@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from opgold import devices
-from opgold.cases.controls import control_for
+from opgold.cases.controls import control_for, primer_for
 from opgold.cases.suite import BUNDLED
 from opgold.cases.tolerance_file import read_tolerances
 from opgold.golden.case import TIERS, Case, Tier
@@ -28,7 +28,7 @@ _NIGHTLY_REPEAT = 3
 _LONGEST_TIMEOUT = 10**6
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Options:
     """As given to `opgold run` or to pytest. None leaves the choice to opgold."""
 
@@ -41,6 +41,7 @@ class Options:
     repeat: int | None
     devices: str | None
     allow_padding: bool
+    nan_first: bool
     faults: Sequence[str]
 
     def check(self) -> None:
@@ -89,14 +90,18 @@ class Job:
         return replace(self, setup=replace(self.setup, backend=backend.on_card(device)))
 
     def with_rerun(self, case: Case, result: Result) -> Result:
+        return replace(result, rerun=shlex.join(self.command(case, case, result.device)))
+
+    def command(self, case: Case, faulty_like: Case, device: int | None = None) -> list[str]:
+        """That runs the case alone, with the faults that were planted for `faulty_like`."""
         file = case.file.resolve()
         suite = [] if file.parent == BUNDLED else [str(file)]
         words = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
         words += [] if case.tier == TIERS[0] else ["--tier", case.tier]
-        if device := result.device if result.device is not None else next(iter(self.devices), 0):
-            words += ["--devices", str(device)]
-        words += [word for name in self.faults.names_for(case) for word in ("--fault", name)]
-        return replace(result, rerun=shlex.join([*_program(), "run", *suite, *words, *self.flags]))
+        if card := next(iter(self.devices), 0) if device is None else device:
+            words += ["--devices", str(card)]
+        words += [word for name in self.faults.names_for(faulty_like) for word in ("--fault", name)]
+        return [*_program(), "run", *suite, *words, *self.flags]
 
 
 def _device_backend(options: Options, cards: Sequence[int], repeat: int, faults: Faults) -> DeviceBackend:
@@ -105,7 +110,8 @@ def _device_backend(options: Options, cards: Sequence[int], repeat: int, faults:
     identity = devices.probe(start)
     if max(cards) >= identity.devices:
         raise InputError(f"there is no device {max(cards)}: CANN sees {identity.devices}, numbered from 0")
-    return DeviceBackend(options.backend, start, identity, control_for, faults.names_for, options.allow_padding)
+    primer = primer_for if options.nan_first else None
+    return DeviceBackend(options.backend, start, identity, control_for, faults.names_for, options.allow_padding, primer)
 
 
 def _flags(options: Options, repeat: int, rerun_out: Path | None) -> tuple[str, ...]:
@@ -113,6 +119,7 @@ def _flags(options: Options, repeat: int, rerun_out: Path | None) -> tuple[str, 
     flags += ["--repeat", str(repeat)] if repeat > 1 or options.repeat else []
     flags += ["--timeout", f"{options.timeout:g}"] if options.timeout else []
     flags += ["--allow-padding"] if options.allow_padding else []
+    flags += ["--nan-first"] if options.nan_first else []
     paths = {"--data": options.data, "--tolerances": options.tolerances, "--out": rerun_out}
     return (*flags, *(word for flag, path in paths.items() if path for word in (flag, str(path.resolve()))))
 

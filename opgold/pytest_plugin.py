@@ -80,6 +80,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-repeat", type=int)
     group.addoption("--opgold-devices")
     group.addoption("--opgold-allow-padding", action="store_true")
+    group.addoption("--opgold-nan-first", action="store_true")
     group.addoption("--opgold-fault", dest="opgold_faults", action="append", default=[])
 
 

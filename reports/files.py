@@ -1,9 +1,11 @@
 """The files that a run leaves in its folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from opgold.reports.findings import Finding
 from opgold.reports.frame import write_csv
 from opgold.reports.junit import write_junit
 from opgold.reports.page import write_page
@@ -20,7 +22,7 @@ def start_reports(folder: Path, run: RunInfo) -> None:
     run.write(folder / RUN)
 
 
-def write_reports(folder: Path, frame: pd.DataFrame, run: RunInfo) -> None:
+def write_reports(folder: Path, frame: pd.DataFrame, findings: Sequence[Finding], run: RunInfo) -> None:
     write_csv(frame, folder / CSV)
     write_junit(frame, run, folder / JUNIT)
-    write_page(frame, run, folder / PAGE)
+    write_page(frame, findings, run, folder / PAGE)

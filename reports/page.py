@@ -1,15 +1,17 @@
 """report.html: one file that opens offline."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import jinja2
 import pandas as pd
 
-from opgold.reports.frame import accuracy, bad_cases, by_operator, routes, tallies
+from opgold.reports.findings import Finding
+from opgold.reports.frame import accuracy, by_operator, routes, tallies
 from opgold.reports.run_info import RunInfo
 
 
-def write_page(frame: pd.DataFrame, run: RunInfo, path: Path) -> None:
+def write_page(frame: pd.DataFrame, findings: Sequence[Finding], run: RunInfo, path: Path) -> None:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -20,7 +22,7 @@ def write_page(frame: pd.DataFrame, run: RunInfo, path: Path) -> None:
     page = environment.get_template("page.html").render(
         run=run,
         counts=by_operator(frame).to_dict("index"),
-        failures=bad_cases(frame).to_dict("records"),
+        findings=findings,
         accuracy=accuracy(frame).to_dict("records"),
         routes=routes(frame).to_dict("records"),
         cases=frame.assign(tally=tallies(frame), timed=frame["device_ms"].notna()).to_dict("records"),

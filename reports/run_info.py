@@ -19,6 +19,8 @@ class RunInfo:
     started: str
     versions: Mapping[str, str]
     repeat: int = 1
+    order: int | None = None  # the seed of the shuffle
+    nan_first: bool = False
     chip: str = ""
     devices: tuple[int, ...] = ()
     allow_padding: bool = False
@@ -34,6 +36,8 @@ class RunInfo:
     def conditions(self) -> str:
         parts = [f"contract of {self.soc}", f"tier {self.tier}", f"seed {self.seed}", f"policy {self.policy}"]
         parts += [f"{self.repeat} runs of each case"] if self.repeat > 1 else []
+        parts += [f"shuffled with --order {self.order}"] if self.order is not None else []
+        parts += ["a NaN-filled call first"] if self.nan_first else []
         parts += ["writes into the allocator's padding allowed"] if self.allow_padding else []
         parts += [f"planted faults: {' '.join(self.faults)}"] if self.faults else []
         return ", ".join(parts)

@@ -1,5 +1,6 @@
 """Take one case through its data, a backend and the comparison, to a result."""
 
+import itertools
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,12 +10,13 @@ import numpy as np
 
 from opgold.golden.case import Case
 from opgold.golden.expected import CaseData, Expected, generate
-from opgold.golden.judge import POLICY, judge
+from opgold.golden.judge import POLICY, bad_elements, judge
 from opgold.golden.number_types import Float
+from opgold.golden.pattern import pattern_of
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
 from opgold.golden.tensor import Tensor
-from opgold.golden.tolerances import Tolerances
+from opgold.golden.tolerances import Budget, Tolerances
 from opgold.golden.verdict import Verdict
 from opgold.runners.backend import Backend, Finding, FindingError, Observation, Runs
 from opgold.runners.cpu import CpuBackend
@@ -85,10 +87,14 @@ def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Resul
         assert seen.finding
         return _found(case, setup, seen.finding)
     verdicts = {
-        name: max((_verdict(case, setup, run[name], expected, seen) for run in seen.runs.distinct), key=_badness)
+        name: max(
+            (judge(*_compared(case, setup, run[name], expected, seen)) for run in seen.runs.distinct), key=_badness
+        )
         for name, expected in data.expected.items()
     }
     result = _of_values(case, setup, verdicts)
+    if result.outcome == "fail":
+        result = replace(result, pattern=_pattern(case, setup, data, seen))
     if finding := seen.finding or (_nondeterminism(seen.runs) if setup.repeat > 1 else None):
         # What poison is compared with says nothing more.
         values = f". {result.message}" if result.outcome == "fail" and finding.reason != "unwritten" else ""
@@ -96,10 +102,23 @@ def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Resul
     return result
 
 
-def _verdict(case: Case, setup: Setup, actual: Tensor, expected: Expected, seen: Observation) -> Verdict:
+def _compared(
+    case: Case, setup: Setup, actual: Tensor, expected: Expected, seen: Observation
+) -> tuple[Tensor, Expected, Budget | None]:
     for scalar in seen.scalars:
         actual = _with_nan_of(scalar, actual, expected.golden)
-    return judge(actual, expected, expected.budget(setup.tolerances, case.op, case.tolerance))
+    return actual, expected, expected.budget(setup.tolerances, case.op, case.tolerance)
+
+
+def _pattern(case: Case, setup: Setup, data: CaseData, seen: Observation) -> str:
+    """Of the first output that has bad elements."""
+    for run, (name, expected) in itertools.product(seen.runs.distinct, data.expected.items()):
+        if (
+            run[name].spec == expected.golden.spec
+            and (bad := bad_elements(*_compared(case, setup, run[name], expected, seen))).any()
+        ):
+            return pattern_of(bad, run[name], is_poison=bool(seen.finding and seen.finding.reason == "unwritten"))
+    return ""
 
 
 def _with_nan_of(scalar: Tensor, actual: Tensor, golden: Tensor) -> Tensor:

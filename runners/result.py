@@ -37,11 +37,14 @@ class Result:
     worst_actual: str = ""
     worst_expected: str = ""
     worst_allowed: float | None = None
+    pattern: str = ""
+    finding: str = ""
     api: str = ""
     library: str = ""
     chip: str = ""
     cann_version: str = ""
     device: int | None = None
+    after: str = ""
     calls: int | None = None
     status: int | None = None
     step: str = ""

@@ -53,7 +53,7 @@ class Proposal:
 class Bench:
     def __init__(self, scope: Scope, variation: Variation, *, is_first: bool) -> None:
         """The first base of an operator gets the costliest cases, and more of the random ones."""
-        self.is_first, self.share = is_first, 1 if is_first else 2
+        self.is_first = is_first
         self.scope, self.operator, self.variation = scope, scope.operator, variation
         self.hardware = hardware_of(scope.contract_soc)
         self.counts = self.hardware.counts()
@@ -100,7 +100,7 @@ class Bench:
             return None
         specs: dict[str, TensorSpec] = {}
         for name, change in changes:
-            if draft.arguments[name] and (spec := change(specs.get(name, draft.arguments[name]))):
+            if (old := specs.get(name) or draft.arguments[name]) and (spec := change(old)):
                 specs[name] = spec
         return self.judged(draft.factors, {**draft.arguments, **specs}) if specs else None
 
@@ -112,13 +112,24 @@ class Bench:
             slot: (self._probe if abs(value) == largest else 2) * (-1 if value < 0 else 1)
             for slot, value in pins.items()
         }
-        if (key := tuple(model.items())) not in self._plans:
-            self._plans[key] = self._working_plans(model)
-        for followers, times, margin in self._plans[key]:
+        for followers, times, margin in self._plans_for(model):
             values = {**dict.fromkeys(followers, times * largest + margin), **pins}
             if draft := self.thinned(factors, values) if thin else self.valid(with_values(factors, values)):
                 return draft
         return None
+
+    def followed(self, slot: Slot, values: Mapping[Slot, int]) -> dict[Slot, int]:
+        """New values for the slots that must follow this one: a multiple of it, or room enough."""
+        value, plans = values[slot], self._plans_for({slot: self._probe})
+        followers, times, margin = plans[0] if plans else ((), 0, 0)
+        if not margin:
+            return {each: -(-values[each] // value) * value for each in followers if each in values}
+        return {each: max(values[each], times * value) for each in followers if each in values}
+
+    def _plans_for(self, model: Mapping[Slot, int]) -> list[Plan]:
+        if (key := tuple(model.items())) not in self._plans:
+            self._plans[key] = self._working_plans(model)
+        return self._plans[key]
 
     def thinned(self, factors: Factors, pins: Mapping[Slot, int]) -> Draft | None:
         pinned, best = with_values(factors, pins), None
@@ -159,7 +170,7 @@ class Bench:
     @cached_property
     def sizes(self) -> list[Slot]:
         """The slots that can grow large, as against axes and modes."""
-        return [slot for slot in self.slots if self._matters(slot) and self._working_plans({slot: self._probe})]
+        return [slot for slot in self.slots if self._matters(slot) and self._plans_for({slot: self._probe})]
 
     @cached_property
     def lengths(self) -> list[Slot]:
@@ -234,7 +245,7 @@ class Bench:
         return self._related[slot]
 
     def _interact(self, one: Slot, other: Slot) -> bool:
-        roomy = with_values(self.base, {slot: 12 * _PROBE for slot in self.lengths if slot.path})
+        roomy = with_values(self.base, {slot: 12 * _PROBE for slot in self.lengths if slot not in self.bound})
         corners = [{one: one.of(roomy) + a, other: other.of(roomy) + b} for a in (0, 2) for b in (0, 2)]
         drafts = [self.valid(with_values(roomy, corner), math.inf) for corner in corners]
         if not all(drafts):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from opgold.cases.cursor import Cursor
 from opgold.cases.draft import Scope
-from opgold.cases.nightly import contents, edges, limits, mixtures
+from opgold.cases.nightly import contents, edges, limits, pairs, randoms
 from opgold.cases.nightly.bench import Bench, Proposal
 from opgold.cases.variants import Variation, named_levels
 from opgold.golden.case import TIERS, Case
@@ -21,8 +21,8 @@ FAMILIES: dict[str, Callable[[Bench], Iterator[Proposal]]] = {
     "edges": edges.boundary_pairs,
     "derived": edges.derived,
     "large": edges.large,
-    "pair": mixtures.pairs,
-    "random": mixtures.randoms,
+    "pair": pairs.pairs,
+    "random": randoms.randoms,
 }
 _SEEDED = "random"
 

@@ -1,4 +1,4 @@
-"""Both sides of what the contract allows: the last legal value, the first illegal one, and one thing wrong at a time."""
+"""Both sides of the contract: the last legal value, the first illegal one, and one thing wrong at a time."""
 
 import itertools
 from collections.abc import Iterator
@@ -22,14 +22,13 @@ def limits(bench: Bench) -> Iterator[Proposal]:
     sides = {slot: _near_sides(bench, slot) for slot in bench.slots}
     for slot in bench.slots:
         for value in sides[slot]:
-            other = bench.chance("limit", slot, value).choice(bench.dtypes)
-            for factors in (bench.base, other):
+            for factors in (bench.base, bench.chance("limit", slot, value).choice(bench.dtypes)):
                 yield from pinned(bench, bench.draft(with_values(factors, {slot: value})), {slot: value})
         for factors in widths if slot in bench.lengths else ():  # such a limit is often one of bytes
             yield from _far_sides(bench, factors, slot)
     # Two at their last legal values at once, as where both pads equal the axis.
     legal = {slot: [value for value in values if _is_valid(bench.near(slot)[value])] for slot, values in sides.items()}
-    for one, other in itertools.combinations(filter(legal.get, bench.sizes), 2):
+    for one, other in itertools.combinations([slot for slot in bench.sizes if legal[slot]], 2):
         if other in bench.related(one):
             for first, second in itertools.product((min, max), repeat=2):
                 pins = {one: first(legal[one]), other: second(legal[other])}

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     import torch
 
 FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
-Pattern = Literal["no_zero", "zero_first", "zero_middle", "zero_last", "zeros_adjacent", "zeros_all_but_one"]
+Pattern = Literal[
+    "no_zero", "zero_first", "zero_middle", "zero_last", "zeros_adjacent", "zeros_all_but_one", "one_long"
+]
 
 
 def _on_950(soc: str) -> Refusal:
@@ -82,7 +84,7 @@ def counts_sum(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> bool:
 
 @rule("a single count divides the length of the axis", _by_size, needs=[axis_range, counts_not_all_zero])
 def single_count_divides(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> bool:
-    return repeats.size > 1 or _axes(y_grad)[axis] % int(repeats.elements()[0]) == 0
+    return repeats.size > 1 or _axes(y_grad)[axis] % int(repeats.elements().item(0)) == 0
 
 
 @rule("with a single count, y_grad is empty only if x_grad is", _on_950)
@@ -91,7 +93,7 @@ def single_count_has_data(y_grad: TensorSpec, repeats: TensorSpec, x_grad: Tenso
 
 
 def infer(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> TensorSpec:
-    length = repeats.size if repeats.size > 1 else _axes(y_grad)[axis] // int(repeats.elements()[0])
+    length = repeats.size if repeats.size > 1 else _axes(y_grad)[axis] // int(repeats.elements().item(0))
     stays_scalar = y_grad.rank == 0 and length == 1
     return TensorSpec(y_grad.dtype, () if stays_scalar else with_length(_axes(y_grad), axis, length))
 
@@ -123,6 +125,7 @@ def _counts(pattern: Pattern, length: int) -> list[int]:
     counts, middle = ([2, 3, 1, 5, 4] * (length // 5 + 1))[:length], length // 2
     zeros = {
         "no_zero": [],
+        "one_long": [],
         "zero_first": [(0, 1)],
         "zero_middle": [(middle, middle + 1)],
         "zero_last": [(length - 1, length)],
@@ -132,6 +135,8 @@ def _counts(pattern: Pattern, length: int) -> list[int]:
     for start, stop in zeros:
         span = slice(max(start, 0), stop)
         counts[span] = [0] * len(counts[span])
+    if pattern == "one_long" and counts:  # half of the work falls to one run
+        counts[middle] = sum(counts)
     return counts
 
 

@@ -1,17 +1,21 @@
 """The backend for a device, real or simulated."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from opgold.golden.case import Case
 from opgold.golden.expected import draw_inputs
+from opgold.golden.number_types import Float
 from opgold.golden.tensor import Tensor
 from opgold.runners.aclnn.answers import said
 from opgold.runners.aclnn.binding import bind
 from opgold.runners.aclnn.card import Card
-from opgold.runners.aclnn.messages import Identity, Start, Status, Step
+from opgold.runners.aclnn.messages import Call, Identity, Reply, Start, Status, Step
 from opgold.runners.aclnn.routes import Route, route_of
 from opgold.runners.aclnn.statuses import CATCH_ALLS
 from opgold.runners.aclnn.trial import Trial
@@ -26,6 +30,7 @@ class DeviceBackend:
     control_for: Callable[[Case], Case | None]  # a valid case like this negative one
     faults_for: Callable[[Case], tuple[str, ...]]  # for a simulated device to plant
     allow_padding: bool = False
+    primer_for: Callable[[Case], Case | None] | None = None  # a large call to make first, with NaN for its data
 
     @property
     def on_device(self) -> bool:
@@ -63,11 +68,22 @@ class DeviceBackend:
         return None
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
-        trial = Trial(case, bind(case, inputs), self._card.call, self.faults_for(case), self.allow_padding)
-        seen = trial.run(repeat)
+        primer = self.primer_for(case) if self.primer_for and case.expect == "ok" else None
+        priming = primer and bind(primer, _with_nan(primer)).call(0, self.faults_for(case), launch=True)
+
+        def send(call: Call) -> Reply:
+            if priming:
+                with suppress(FindingError):  # the primer's own cases report its faults
+                    self._card.call(priming)
+            return self._card.call(call)
+
+        trial = Trial(case, bind(case, inputs), send, self.faults_for(case), self.allow_padding)
+        seen, before = trial.run(repeat), "".join(self._last_computed)
+        if case.expect == "ok":
+            self._last_computed[:] = [case.id]
         if seen.finding and seen.finding.outcome == "pass" and trial.status and trial.status.code in CATCH_ALLS:
             seen = replace(seen, finding=self._doubt(case, trial.status) or seen.finding)
-        return replace(seen, columns={**seen.columns, "device": self.start.device})
+        return replace(seen, columns={**seen.columns, "device": self.start.device, "after": before})
 
     def close(self) -> None:
         self._card.close()
@@ -79,6 +95,10 @@ class DeviceBackend:
     @cached_property
     def _routes(self) -> dict[str, Route]:
         return {}
+
+    @cached_property
+    def _last_computed(self) -> list[str]:
+        return []
 
     def _doubt(self, case: Case, refusal: Status) -> Finding | None:
         """A catch-all status is a refusal only if a valid call does not get it too."""
@@ -93,3 +113,12 @@ class DeviceBackend:
             return None
         message = f"{said(refusal)}. So does the valid {control.id}, so a kernel is probably not installed"
         return Finding("error", "install_fault", message)
+
+
+def _with_nan(case: Case) -> dict[str, Tensor]:
+    """All ones, which is NaN at any width, however a later kernel reads what is left on the core."""
+    inputs = draw_inputs(case)
+    for declared in case.operator.free_inputs:
+        if (tensor := inputs.get(declared.name)) and isinstance(tensor.dtype, Float):
+            tensor.data.reshape(-1).view(np.uint8)[:] = 2 ** min(tensor.dtype.bits, 8) - 1
+    return inputs

@@ -9,7 +9,10 @@ DEFAULTS = dict.fromkeys(("soc", "data", "tolerances", "timeout", "repeat", "dev
 
 def job_of(backend="sim", **options):
     return Job.of(
-        Options(backend=backend, **DEFAULTS | {"tier": "core", "allow_padding": False, "faults": ()} | options)
+        Options(
+            backend=backend,
+            **DEFAULTS | {"tier": "core", "allow_padding": False, "nan_first": False, "faults": ()} | options,
+        )
     )
 
 

@@ -1,4 +1,5 @@
 /* Which faults are planted, and those that any operator can have. faults.yaml describes them all. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,11 +38,21 @@ static uint64_t address_of(const aclTensor *tensor, int64_t place)
 int32_t plant_after_kernel(const aclOpExecutor *plan, uint64_t workspace)
 {
     static unsigned launches;
+    static bool last_input_was_nan;
     const aclTensor *input = plan->tensors[0], *output = plan->tensors[plan->inputs];
-    int64_t first = output->offset;
+    int64_t first = output->offset, row = output->rank ? output->dims[output->rank - 1] : 1;
     while (planted("hang"))
         pause();
     REQUIRE(!planted("device_error"), CORE_EXCEPTION);
+    bool follows_nan = last_input_was_nan;
+    last_input_was_nan = is_float(input->dtype) && size_of(input) &&
+                         isnan(load(input->dtype, device_memory(address_of(input, input->offset), width_of(input)), 0));
+    if (planted("stale_on_core") && follows_nan && !last_input_was_nan && is_float(output->dtype) && size_of(output))
+        store(output->dtype, device_memory(address_of(output, first), width_of(output)), 0, NAN);
+    if (planted("long_float16_rows") && output->dtype == FLOAT16 && row > 255)
+        for (int64_t at = 0, size = size_of(output); at < size; at++)
+            if (at % row >= row - 8)
+                store(FLOAT16, device_memory(address_of(output, place_of(output, at)), 2), 0, 0);
     if (planted("overrun"))
         return flip(output->address + storage_bytes(output), 0xFF);
     if (planted("underrun"))

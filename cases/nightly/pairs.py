@@ -1,24 +1,21 @@
-"""Several conditions at once: every pair of levels, and random calls that differ from night to night."""
+"""Every pair of levels that the contract allows."""
 
 import itertools
-import math
-import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import covertable
 import xxhash
 
-from opgold.cases.nightly.bench import MOST_WORK, Bench, Draft, Proposal
-from opgold.cases.nightly.changes import PLACES, SPECIALS, SPREADS, VIEWS, Change, special, spread, viewed
-from opgold.cases.nightly.slots import Factors, Slot, with_values
+from opgold.cases.nightly.bench import Bench, Draft, Proposal
+from opgold.cases.nightly.changes import SPREADS, special, spread, viewed
+from opgold.cases.nightly.slots import with_values
 from opgold.cases.variants import written
 
 _LENGTH_CLASSES = (1, 16, 35, 260)  # none, aligned, unaligned past a block, past 8 bits
 _PAIRED_VIEWS = ("stepped", "permuted", "narrowed", "broadcast")
 _PAIRED_DATA = ("positive", "small", "large", "nan", "neginf")
 _PAIR_WORK = 2**17
-_RANDOM_CASES = 300
 
 # What is varied: ("factor", name), ("length", Slot), ("view", tensor) or ("data", tensor).
 Choices = Mapping[tuple[str, Any], Any]
@@ -103,69 +100,3 @@ def _realised(bench: Bench, choices: Choices) -> Draft | None:
 def _described(key: tuple[str, Any], level: Any) -> str:
     kind, name = key
     return {"factor": f"{name}: {written(level)}", "length": f"{name} = {level}"}.get(kind, f"{level} {name}")
-
-
-def randoms(bench: Bench) -> Iterator[Proposal]:
-    seed = bench.scope.seed
-    for number in range(_RANDOM_CASES // bench.share):
-        chance = bench.chance("random", seed, number)
-        budget = _log_uniform(chance, 2**12, MOST_WORK // 2)
-        attempts = (_random_draft(bench, chance, budget) for _ in range(3))
-        if draft := next(filter(None, attempts), None):
-            changes = list(_random_changes(bench, draft, chance))
-            yield Proposal(f"s{seed}-{number}", f"seed {seed}", bench.changed(draft, changes) or draft)
-
-
-def _random_draft(bench: Bench, chance: random.Random, budget: int) -> Draft | None:
-    factors = dict(bench.context(chance))
-    for name, levels in bench.levels.items():
-        if (
-            chance.random() < 0.3
-            and name not in {slot.factor for slot in bench.lengths}
-            and factors[name] is bench.base[name]
-        ):
-            factors[name] = chance.choice(levels)
-    values = {slot: _random_value(bench, slot, factors, chance) for slot in bench.slots_of(factors)}
-    order = chance.sample(list(values), len(values))
-    lengths = [slot for slot in order if slot in bench.lengths]
-    while bench.estimate(with_values(factors, values)) > budget and any(values[slot] > 2 for slot in lengths):
-        [slot] = chance.choices(lengths, [max(values[each].bit_length() - 1, 0) for each in lengths])
-        values[slot] = max(math.isqrt(values[slot]), values[slot] // 8)
-    # Back towards the base until the contract takes it, starting with the slots that depend on others.
-    order.sort(key=lambda slot: (slot not in bench.bound, slot.is_length))
-    for dropped in (0, 1, 2, 4, 8):
-        if draft := bench.valid(with_values(factors, {slot: values[slot] for slot in order[dropped:]}), 4 * budget):
-            return draft
-    return None
-
-
-def _random_value(bench: Bench, slot: Slot, factors: Factors, chance: random.Random) -> int:
-    own = slot.of(factors)
-    if slot not in bench.slots:  # of a level that has another form than the base's
-        return own
-    near = [
-        value for value, draft in bench.near(slot).items() if draft and draft.is_valid and (value or not slot.is_length)
-    ]
-    small = min(chance.choices(near or [own], k=2), key=abs)
-    if slot not in bench.sizes or (slot in bench.bound and chance.random() < 0.9):
-        return chance.choice([own, small])
-    edge = chance.choice(bench.counts)
-    if slot.is_length:
-        return chance.choices([own, small, edge, _log_uniform(chance, 2, 2**17)], [2, 5, 2, 5])[0]
-    return chance.choices([own, small, edge, _log_uniform(chance, 2, 600)], [5, 6, 0.4, 1.5])[0]
-
-
-def _random_changes(bench: Bench, draft: Draft, chance: random.Random) -> Iterator[tuple[str, Change]]:
-    free = {each.name for each in bench.operator.free_inputs}
-    for name in draft.arguments:
-        roll = chance.random()
-        if roll < 0.2 and name in bench.device_tensors(draft):
-            yield name, viewed(chance.choice(VIEWS), written=bench.is_output(name))
-        elif roll > 0.88 and name in free:
-            yield name, special(chance.choice(SPECIALS), chance.choice(PLACES[:-1]))
-        elif roll > 0.8 and name in free:
-            yield name, spread(chance.choice(SPREADS))
-
-
-def _log_uniform(chance: random.Random, low: int, high: int) -> int:
-    return round(low * (high / low) ** chance.random())

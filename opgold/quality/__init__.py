@@ -1,0 +1,1 @@
+"""How good a suite is: its score against planted faults, and its lint."""

@@ -1,0 +1,103 @@
+"""What a planted fault does to a call of the CPU backend. None is a refusal."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from opgold.golden.case import Case
+from opgold.golden.dtypes import BFLOAT16
+from opgold.golden.number_types import Array, Complex, Float
+from opgold.golden.tensor import Tensor, TensorSpec
+from opgold.golden.traits import special_masks
+from opgold.runners import cpu
+from opgold.runners.aclnn.buffers import POISONS, Buffer
+from opgold.runners.backend import Outputs
+
+Inputs = Mapping[str, Tensor]
+Effect = Callable[[Case, Inputs], Outputs | None]
+
+
+def refuses(case: Case, inputs: Inputs) -> None:
+    return None
+
+
+def accepts(case: Case, inputs: Inputs) -> Outputs:
+    return {}
+
+
+def _on_output(change: Callable[[Tensor], Array]) -> Effect:
+    def effect(case: Case, inputs: Inputs) -> Outputs | None:
+        outputs = dict(cpu.call(case, inputs) or {})
+        name = case.operator.outputs[0].name
+        return outputs | {name: Tensor(outputs[name].dtype, change(outputs[name]))}
+
+    return effect
+
+
+def _on_input(name: str, change: Callable[[Case, Tensor], Array]) -> Effect:
+    def effect(case: Case, inputs: Inputs) -> Outputs | None:
+        changed = Tensor(inputs[name].dtype, change(case, inputs[name]))
+        try:
+            return cpu.call(case, {**inputs, name: changed})
+        except RuntimeError:  # torch refuses garbage counts, where a kernel would fault
+            return None
+
+    return effect
+
+
+def _last_replaced(tensor: Tensor, element: Array) -> Array:
+    data = tensor.data.copy()
+    data.reshape(-1)[-1:] = element
+    return data
+
+
+def _poison(tensor: Tensor) -> Array:
+    return np.full(tensor.data.itemsize, POISONS[1] >> max(8 - tensor.dtype.bits, 0), np.uint8).view(tensor.data.dtype)
+
+
+def _narrowed(tensor: Tensor) -> Array:
+    """To 6 bits of mantissa: about what a 16-bit accumulator leaves of a sum of some thousands of terms."""
+    assert isinstance(tensor.dtype, Float)
+    bits = BFLOAT16.round(tensor.wide())
+    return tensor.dtype.round(BFLOAT16.widen(np.asarray(bits & np.uint16(0xFFFC))))
+
+
+last_unwritten = _on_output(lambda output: _last_replaced(output, _poison(output)))
+last_is_first = _on_output(lambda output: _last_replaced(output, output.data.reshape(-1)[:1]))  # a wrapped offset
+loses_precision = _on_output(_narrowed)
+
+
+def last_unread(name: str) -> Effect:
+    return _on_input(name, lambda case, tensor: _last_replaced(tensor, np.zeros(1, tensor.data.dtype)))
+
+
+def loses(kind: str, name: str) -> Effect:
+    """Each such special value of an input is read as zero."""
+
+    def change(case: Case, tensor: Tensor) -> Array:
+        part = tensor.dtype.part if isinstance(tensor.dtype, Complex) else tensor.dtype
+        parts = tensor.data.copy().reshape(-1).view(part.storage)
+        parts[special_masks(part, parts)[kind]] = 0
+        return parts.view(tensor.data.dtype).reshape(tensor.shape)
+
+    return _on_input(name, change)
+
+
+def ignores_view(name: str, *, written: bool) -> Effect:
+    """The tensor is taken to lie in a row at the start of its storage."""
+
+    def through_storage(spec: TensorSpec, tensor: Tensor) -> Array:
+        size = max(spec.layout.storage_size, spec.size)
+        view = TensorSpec(
+            spec.dtype, spec.shape, strides=spec.layout.strides, offset=spec.offset, storage_shape=(size,)
+        )
+        row = TensorSpec(spec.dtype, spec.shape, storage_shape=(size,))
+        source, target = (row, view) if written else (view, row)
+        image = np.frombuffer(Buffer(name, source, "input", tensor).image(0, 0), np.uint8)
+        return Buffer(name, target, "input").elements(image)
+
+    def on_output(case: Case, inputs: Inputs) -> Outputs:
+        outputs = dict(cpu.call(case, inputs) or {})
+        return outputs | {name: Tensor(outputs[name].dtype, through_storage(case.outputs[name], outputs[name]))}
+
+    return on_output if written else _on_input(name, lambda case, tensor: through_storage(case.inputs[name], tensor))

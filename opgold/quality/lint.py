@@ -1,0 +1,107 @@
+"""Find cases that do not test what they claim, and what no case tests."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from opgold.golden import fills
+from opgold.golden.case import Case
+from opgold.golden.drawing import draw
+from opgold.golden.dtypes import DTYPES
+from opgold.golden.expected import evaluate, generate
+from opgold.golden.number_types import DType
+from opgold.golden.operator import Input, Operator
+from opgold.golden.tensor import Tensor, TensorSpec
+from opgold.golden.traits import work_of
+
+_MOST_WORK = 2**26  # a golden is computed again for each input
+_FEWEST_FOR_CONSTANT = 4  # elements; fewer may be equal by chance
+
+
+@dataclass(frozen=True)
+class Complaint:
+    check: str
+    case: Case  # where to point; the first of its operator if no one case is at fault
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.case.file}:{self.case.line}: {self.check}: {self.text}"
+
+
+def lint(cases: Sequence[Case]) -> Iterator[Complaint]:
+    """Of cases of one operator. Generated ones count towards coverage; many are degenerate on purpose."""
+    for case in cases:
+        if not case.generated:
+            yield from (Complaint(check, case, f"{case.id} {text}") for check, text in _of_case(case))
+    first = cases[0]
+    if rules := rules_without_a_case(cases):
+        yield Complaint("untested-rule", first, f"no case of {first.op} breaks only: {', '.join(rules)}")
+    if dtypes := dtypes_without_a_case(cases):
+        yield Complaint("untested-dtype", first, f"no valid case of {first.op} has: {', '.join(map(str, dtypes))}")
+
+
+def breakable_rules(operator: Operator, soc: str) -> list[str]:
+    takes_every_dtype = set(operator.dtypes[soc]) == set(DTYPES)
+    return [
+        each.name for each in operator.contract if soc in each.socs and not (each.name == "dtype" and takes_every_dtype)
+    ]
+
+
+def rules_without_a_case(cases: Sequence[Case]) -> list[str]:
+    broken_alone = {case.ruling.broken for case in cases}
+    return [name for name in breakable_rules(cases[0].operator, cases[0].soc) if (name,) not in broken_alone]
+
+
+def dtypes_without_a_case(cases: Sequence[Case]) -> list[DType]:
+    operator = cases[0].operator
+    tested = {case.inputs[operator.inputs[0].name].dtype for case in cases if case.expect == "ok"}
+    return [dtype for dtype in operator.dtypes[cases[0].soc] if dtype not in tested]
+
+
+def _of_case(case: Case) -> Iterator[tuple[str, str]]:
+    if case.repeats_base:
+        yield "same-as-base", f"is the same call as its base: {case.factor} = {case.level} changes nothing"
+    if len(case.ruling.broken) > 1:
+        yield (
+            "two-rules",
+            f"breaks {' and '.join(case.ruling.broken)}, so either check would hide the loss of the other",
+        )
+    if case.tolerance and all(output.accuracy == "exact" for output in case.operator.outputs):
+        yield "needless-tolerance", f"has a tolerance, but {case.op} is always compared bit for bit"
+    if (
+        case.expect == "ok"
+        and not case.degenerate
+        and work_of(case.operator, case.arguments, case.ruling) <= _MOST_WORK
+    ):
+        yield from (
+            (check, f"{text}; if that is meant, list it under `degenerate`") for check, text in _weaknesses(case)
+        )
+
+
+def _weaknesses(case: Case) -> Iterator[tuple[str, str]]:
+    data = generate(case)
+    if not any(expected.golden.data.size for expected in data.expected.values()):
+        return
+    for name, expected in data.expected.items():
+        elements = expected.golden.data.reshape(-1)
+        if elements.size >= _FEWEST_FOR_CONSTANT and elements.tobytes() == elements[:1].tobytes() * elements.size:
+            yield "constant-golden", f"has the same value in all {elements.size} elements of {name}"
+    for declared in case.operator.free_inputs:
+        tensor = data.inputs.get(declared.name)
+        if tensor and tensor.data.size and not declared.shape_only:
+            inputs = {**data.inputs, declared.name: _other_data(case, declared, tensor)}
+            other = evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc)
+            if all(
+                other[name].golden.data.tobytes() == each.golden.data.tobytes() for name, each in data.expected.items()
+            ):
+                yield "unused-input", f"has a golden that does not depend on {declared.name}"
+
+
+def _other_data(case: Case, declared: Input, tensor: Tensor) -> Tensor:
+    if declared.copied:  # every element differs
+        return replace(
+            tensor, data=(tensor.data.reshape(-1).view(np.uint8) ^ 1).view(tensor.data.dtype).reshape(tensor.shape)
+        )
+    spec = TensorSpec(tensor.dtype, tensor.shape, fills.default_fill(tensor.dtype, copied=False))
+    return draw(spec, case.seed + 1, case.id, declared.name)
