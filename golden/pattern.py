@@ -10,11 +10,12 @@ from opgold.golden.tensor import Tensor
 
 def pattern_of(bad: Array, actual: Tensor, *, is_poison: bool = False) -> str:
     values = actual.dtype.widen(actual.data[bad])
+    is_zero = ~actual.data[bad].view(np.uint8).any()
     kinds = {
         "poison": np.array(is_poison),
         "all NaN": np.isnan(values),
         "all infinite": np.isinf(values),
-        "all zero": values == 0,
+        "all zero": is_zero,
     }
     return ", ".join([_where(bad), *[kind for kind, mask in kinds.items() if mask.all()][:1]])
 

@@ -11,6 +11,7 @@ FEWEST_TO_EXPLAIN = 3  # something always sets one or two cases apart
 _MOST_CONDITIONS, _MOST_CAUSES, _BEAM = 4, 8, 24
 _MODULI = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 4096)
 _THRESHOLDS = 12
+_DERIVED = (".rows", ".row_bytes", ".size")
 # Of two conditions that fit as well, the plainer is more likely the cause.
 _ODDNESS: dict[Test, int] = {
     "has": 0,
@@ -43,12 +44,20 @@ def separate(population: Population, failing: Members, passing: Members) -> Sepa
     }
     best = Separation((), failing, passing)
     for level in _grown(best, common, lambda each: -each.passing.bit_count()):
-        # One more condition must earn its place, or it would only fit the passes that are there by chance.
-        if level[0].passing.bit_count() <= best.passing.bit_count() // 2 < best.passing.bit_count():
+        if _earns_its_place(level[0], best):
             best = level[0]
         if not best.passing:
             break
     return best
+
+
+def _earns_its_place(longer: Separation, best: Separation) -> bool:
+    """Some threshold can always be fitted to shut out the few cases that pass by luck."""
+    before, after = best.passing.bit_count(), longer.passing.bit_count()
+    added = len(longer.conditions) - len(best.conditions)
+    fitted = sum(each.test != "has" for each in longer.conditions) > sum(each.test != "has" for each in best.conditions)
+    least = max(5, best.failing.bit_count() // 4) if fitted and best.conditions else 1
+    return after <= before // 2 and before - after >= least * added
 
 
 def causes(population: Population, failing: Members, passing: Members) -> list[Separation]:
@@ -107,7 +116,7 @@ def _grown(
 
 
 def _oddness(conditions: tuple[Condition, ...]) -> int:
-    return sum(_ODDNESS[each.test] for each in conditions)
+    return sum(2 * _ODDNESS[each.test] + each.name.endswith(_DERIVED) for each in conditions)
 
 
 def _candidates(population: Population, failing: Members) -> dict[Condition, Members]:
@@ -122,7 +131,7 @@ def _candidates(population: Population, failing: Members) -> dict[Condition, Mem
         conditions += [Condition(name, "multiple", modulus) for modulus in reversed(moduli)]
         conditions += [Condition(name, test, modulus) for modulus in moduli for test in ("no multiple", "one over")]
     distinct: dict[Members, Condition] = {}
-    for condition in sorted(conditions, key=lambda each: _ODDNESS[each.test]):
+    for condition in sorted(conditions, key=lambda each: _oddness((each,))):
         if (members := population.meeting([condition])) & failing:
             distinct.setdefault(members, condition)
     return {condition: members for members, condition in distinct.items()}

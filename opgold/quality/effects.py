@@ -37,10 +37,10 @@ def _on_output(change: Callable[[Tensor], Array]) -> Effect:
 def _on_input(name: str, change: Callable[[Case, Tensor], Array]) -> Effect:
     def effect(case: Case, inputs: Inputs) -> Outputs | None:
         changed = Tensor(inputs[name].dtype, change(case, inputs[name]))
-        try:
-            return cpu.call(case, {**inputs, name: changed})
-        except RuntimeError:  # torch refuses garbage counts, where a kernel would fault
-            return None
+        is_read = any(each.name == name and each.read_by_contract for each in case.operator.inputs)
+        if is_read and not np.array_equal(changed.data, inputs[name].data):
+            return None  # on garbage counts a kernel would fault, and torch would try to allocate them
+        return cpu.call(case, {**inputs, name: changed})
 
     return effect
 
@@ -55,6 +55,12 @@ def _poison(tensor: Tensor) -> Array:
     return np.full(tensor.data.itemsize, POISONS[1] >> max(8 - tensor.dtype.bits, 0), np.uint8).view(tensor.data.dtype)
 
 
+def _wrapped(tensor: Tensor) -> Array:
+    """From the middle on, the output starts over."""
+    flat = tensor.data.reshape(-1)
+    return np.concatenate([flat[: flat.size // 2], flat[: flat.size - flat.size // 2]]).reshape(tensor.shape)
+
+
 def _narrowed(tensor: Tensor) -> Array:
     """To 6 bits of mantissa: about what a 16-bit accumulator leaves of a sum of some thousands of terms."""
     assert isinstance(tensor.dtype, Float)
@@ -63,7 +69,7 @@ def _narrowed(tensor: Tensor) -> Array:
 
 
 last_unwritten = _on_output(lambda output: _last_replaced(output, _poison(output)))
-last_is_first = _on_output(lambda output: _last_replaced(output, output.data.reshape(-1)[:1]))  # a wrapped offset
+wraps = _on_output(_wrapped)
 loses_precision = _on_output(_narrowed)
 
 

@@ -72,9 +72,7 @@ class Mutator:
         cores = self._hardware.cores[0]
         for size in self._sizes:
             for limit in FIELD_LIMITS:
-                yield Mutant(
-                    "narrow field", "wraps an offset", effects.last_is_first, (Condition(size, ">=", limit + 1),)
-                )
+                yield Mutant("narrow field", "wraps an offset", effects.wraps, (Condition(size, ">=", limit + 1),))
             for tile in (256, 4096):
                 trigger = (Condition(size, ">=", tile), Condition(size, "multiple", tile))
                 yield Mutant("tail", "drops the last whole tile", effects.last_unwritten, trigger)
@@ -115,14 +113,10 @@ class Mutator:
             if name in inputs and (inputs[name].copied or kind not in ("-0", "a subnormal")):
                 yield Mutant("special value", "reads it as 0", effects.loses(kind, name), (Condition(found[0]),))
         if self._operator.outputs[0].accuracy != "exact":
-            for size, length in itertools.product(self._sizes, _LONG_SUMS):
-                for width in (each for each in self._widths if each.name != "a dtype of 8 bits"):  # it has too few
-                    yield Mutant(
-                        "low precision",
-                        "loses low bits",
-                        effects.loses_precision,
-                        (Condition(size, ">=", length), width),
-                    )
+            wide = [width for width in self._widths if width != Condition("a dtype of 8 bits")]  # with bits to lose
+            for size, length, width in itertools.product(self._sizes, _LONG_SUMS, wide):
+                trigger = (Condition(size, ">=", length), width)
+                yield Mutant("low precision", "loses low bits", effects.loses_precision, trigger)
 
     def _validation(self) -> Iterator[Mutant]:
         rules = [Condition(flag) for flag in sorted(self._known.flags) if flag.startswith("the broken rule ")]

@@ -10,6 +10,7 @@ from opgold.golden.case import TIERS, Case
 from opgold.golden.conditions import Condition, Members, Population
 from opgold.golden.hardware import hardware_of
 from opgold.golden.traits import traits_of, work_of
+from opgold.quality.effects import Effect
 from opgold.quality.lint import breakable_rules, dtypes_without_a_case, rules_without_a_case
 from opgold.quality.mutants import Among, Mutant, Mutator
 from opgold.runners.cpu import CpuBackend
@@ -69,19 +70,21 @@ def score(cases: Sequence[Case]) -> Score:
         else:
             unreached.append(mutant)
 
-    sound: dict[str, bool] = {}
+    caught_by: dict[Effect, set[str]] = {}  # many faults differ only in their trigger
 
-    def catches(case: Case, mutant: Mutant) -> bool:
-        if execute(case, Setup(CpuBackend(mutant.effect))).outcome != "fail":
-            return False
-        if case.id not in sound:  # a case that fails anyway catches nothing
-            sound[case.id] = execute(case, Setup()).outcome == "pass"
-        return sound[case.id]
+    def catches(case: Case, effect: Effect) -> bool:
+        fails = execute(case, Setup(CpuBackend(effect))).outcome == "fail"
+        is_sound = any(case.id in each for each in caught_by.values())
+        if fails and (is_sound or execute(case, Setup()).outcome == "pass"):  # one that fails anyway catches nothing
+            caught_by[effect].add(case.id)
+        return case.id in caught_by[effect]
 
     survivors = []
     for mutant in planted.values():
-        triggering = suite.triggering(mutant)
-        if not any(catches(case, mutant) for case in triggering[:_MOST_TRIES]):
+        triggering, known_to_catch = suite.triggering(mutant), caught_by.setdefault(mutant.effect, set())
+        if known_to_catch.isdisjoint(case.id for case in triggering) and not any(
+            catches(case, mutant.effect) for case in triggering[:_MOST_TRIES]
+        ):
             survivors.append(Survivor(mutant, bool(triggering), known.triggering(mutant)[0]))
     return Score(first.op, list(planted.values()), survivors, unreached, _coverage(suite, known, mutator.levels()))
 
