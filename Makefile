@@ -4,7 +4,7 @@ OUT ?= out
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test lint env
+.PHONY: run test nightly lint env
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
@@ -12,6 +12,10 @@ run: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto
+
+nightly: $(READY)
+	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"
+	$(BIN)/opgold run --tier nightly --backend sim --out "$(OUT)/nightly-sim"
 
 lint: $(READY)
 	$(BIN)/ruff check .

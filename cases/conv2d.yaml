@@ -1,5 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv2d
+nightly: [limit, argument, empty, view, data, edges, derived, large, pair, random]
 base: {dtype: float16, shape: [2, 12, 9, 11], out_channels: 24, kernel: [3, 2], padding: [1, 1], bias: true}
 vary:
   dtype: all
@@ -89,10 +90,10 @@ vary:
 op: conv2d
 group: four_pads
 tier: nightly
-nightly: [limit, pair, random]
+nightly: [limit, edge, pair, random]
 base: {dtype: float32, shape: [1, 6, 7, 8], out_channels: 6, kernel: [2, 3], padding: [1, 0, 2, 3], stride: [2, 1]}
 vary:
-  dtype: [float16, bfloat16]
+  dtype: [float16, bfloat16, hifloat8]
   bias: [true]
   cube_math_type: [1, 2, 3]
   groups: [2, 3, 6]

@@ -10,7 +10,7 @@ from opgold.golden.tensor import Tensor
 
 def pattern_of(bad: Array, actual: Tensor, *, is_poison: bool = False) -> str:
     values = actual.dtype.widen(actual.data[bad])
-    is_zero = ~actual.data[bad].view(np.uint8).any()
+    is_zero = actual.data[bad].view(np.uint8) == 0
     kinds = {
         "poison": np.array(is_poison),
         "all NaN": np.isnan(values),

@@ -136,9 +136,13 @@ class Bench:
         free = [slot for slot in self.slots_of(pinned) if slot not in pins and slot in self.sizes]
         # Beside a long axis, some others of 2 are worth keeping: a lone row hides wrong offsets.
         wanted = max(SMALL_WORK, 8 * max(map(abs, pins.values()), default=0))
-        clipped = [
-            with_values(pinned, {slot: max(min(slot.of(pinned), clip), -clip) for slot in free}) for clip in _CLIPS
-        ]
+        slack = self.chance("slack", *pins.items()).randrange(2)  # so that a pad does not always equal its axis
+
+        def clipped_to(clip: int) -> Factors:
+            most = {slot: clip if slot.is_length else max(clip - slack, 1) for slot in free}
+            return with_values(pinned, {slot: max(min(slot.of(pinned), most[slot]), -most[slot]) for slot in free})
+
+        clipped = [clipped_to(clip) for clip in _CLIPS]
         lone = [slot for slot in free if slot.is_length]
         if lone:  # between all at 2 and all at 1
             clipped.insert(-1, with_values(clipped[-1], {self.chance(*pins.items()).choice(lone): 2}))

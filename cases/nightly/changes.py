@@ -18,7 +18,17 @@ from opgold.golden.tensor import TensorSpec
 
 Change = Callable[[TensorSpec], TensorSpec | None]
 
-VIEWS = ("stepped", "row_stepped", "permuted", "rotated", "narrowed", "offset", "broadcast", "broadcast_last")
+VIEWS = (
+    "stepped",
+    "row_stepped",
+    "permuted",
+    "rotated",
+    "reversed",
+    "narrowed",
+    "offset",
+    "broadcast",
+    "broadcast_last",
+)
 SPECIALS = ("nan", "inf", "neginf", "negzero", "subnormal", "largest", "least", "inexact")
 PLACES = ("first", "last", "edges", "all")
 SPREADS = ("positive", "negative", "tiny", "small", "large", "huge", "ties", "ones", "zeros")
@@ -49,12 +59,13 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
         return replace(spec, offset=3)
     if not long_axes:
         return None
-    if kind in ("permuted", "rotated"):
-        *leading, before, last = [None, *long_axes]
-        order = [*leading[1:], last, before] if kind == "permuted" else [*long_axes[1:], long_axes[0]]
-        if before is None:
-            return None
-        stored = [*(axis for axis in axes if axis not in long_axes), *(axis for axis in order if axis is not None)]
+    orders = {
+        "permuted": [*long_axes[:-2], *long_axes[:-3:-1]],
+        "rotated": [*long_axes[1:], long_axes[0]],
+        "reversed": long_axes[::-1],
+    }
+    if kind in orders:
+        stored = [*(axis for axis in axes if axis not in long_axes), *orders[kind]]
         storage = tuple(shape[axis] for axis in stored)
         strides = tuple(row_major_strides(storage)[stored.index(axis)] for axis in axes)
         return replace(spec, strides=strides, storage_shape=storage)

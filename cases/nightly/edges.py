@@ -65,6 +65,8 @@ def boundary_pairs(bench: Bench) -> Iterator[Proposal]:
                 (1, 300),
                 (300, 1),
             ]
+        if one.is_length != other.is_length and other not in bench.bound:
+            pairs += [(17, 2049)]
         if other in bench.related(one):
             pairs += [(256, 256), (255, 255), (17, 17), (130, 130), (4097, 257), (257, 4097)]
         elif not (one.is_length or other.is_length):

@@ -26,6 +26,7 @@ def limits(bench: Bench) -> Iterator[Proposal]:
                 yield from pinned(bench, bench.draft(with_values(factors, {slot: value})), {slot: value})
         for factors in widths if slot in bench.lengths else ():  # such a limit is often one of bytes
             yield from _far_sides(bench, factors, slot)
+    yield from _lone_values(bench, widths)
     # Two at their last legal values at once, as where both pads equal the axis.
     legal = {slot: [value for value in values if _is_valid(bench.near(slot)[value])] for slot, values in sides.items()}
     for one, other in itertools.combinations([slot for slot in bench.sizes if legal[slot]], 2):
@@ -33,6 +34,15 @@ def limits(bench: Bench) -> Iterator[Proposal]:
             for first, second in itertools.product((min, max), repeat=2):
                 pins = {one: first(legal[one]), other: second(legal[other])}
                 yield from pinned(bench, bench.draft(with_values(bench.base, pins)), pins)
+
+
+def _lone_values(bench: Bench, widths: list[Factors]) -> Iterator[Proposal]:
+    """Of a list such as the pads, one item alone is not zero: the near miss of a shortcut."""
+    optional = [slot for slot in bench.sizes if slot.path and not slot.is_length and _is_valid(bench.near(slot)[0])]
+    for slot, factors in itertools.product(optional, widths):
+        values = {each: 0 for each in optional if each.factor == slot.factor} | {slot: 2}
+        if draft := bench.valid(with_values(factors, values)):
+            yield Proposal(f"{slot.label}_alone-{bench.main_dtype(factors)}", f"{slot} alone is not zero", draft)
 
 
 def _is_valid(draft: Draft | None) -> bool:

@@ -17,13 +17,15 @@ class _Style:
     work: tuple[int, int]  # each case's budget is log-uniform between these
     longest: int
     multiples: tuple[int, ...] = (1,)
+    fills_budget: bool = False  # the lengths share all of it, so planes and volumes grow as well as single axes
 
 
 _STYLES = (
     _Style(260, (2**13, 2**14), 9),  # cheap, and full of ones and of near misses of shortcuts
     _Style(90, (2**13, 2**17), 300, multiples=(8, 16, 32)),  # fast paths want everything aligned
-    _Style(220, (2**12, 2**18), 2**17),
-    _Style(24, (2**19, 2**21), 2**13),  # large in several directions at once
+    _Style(130, (2**12, 2**18), 2**17),
+    _Style(150, (2**14, 2**19), 300, fills_budget=True),
+    _Style(18, (2**20, 2**21), 300, fills_budget=True),
 )
 
 
@@ -61,11 +63,18 @@ def _draft(bench: Bench, chance: random.Random, style: _Style) -> Draft | None:
     values = {slot: _value(bench, slot, factors, chance, style, multiple) for slot in chance.sample(slots, len(slots))}
 
     lengths = [slot for slot in values if slot in bench.lengths]
-    while bench.estimate(with_values(factors, values)) > budget and any(values[slot] > 2 for slot in lengths):
+    if style.fills_budget:
+        values |= _shares(
+            bench, with_values(factors, values), [each for each in lengths if each not in bench.bound], budget, chance
+        )
+    while bench.estimate(with_values(factors, values)) > 2 * budget and any(values[slot] > 2 for slot in lengths):
         [slot] = chance.choices(lengths, [max(values[each].bit_length() - 1, 0) for each in lengths])
         smaller = max(math.isqrt(values[slot]), values[slot] // 4)
         values[slot] = smaller - smaller % multiple or smaller
-    for slot in (each for each in values if each in bench.bound and values[each] > 1):
+    for slot in (each for each in values if each in bench.bound and values[each] > 0):
+        limit = min((values[each] for each in bench.followed(slot, values)), default=0)
+        if limit <= 64 and chance.random() < 0.3:  # anywhere in the room that there is
+            values[slot] = chance.randint(1, max(limit, 1))
         values |= bench.followed(slot, values)
     # Back towards the base until the contract takes it, starting with the slots that depend on others.
     order = sorted(values, key=lambda slot: (slot not in bench.bound, slot.is_length))
@@ -73,6 +82,12 @@ def _draft(bench: Bench, chance: random.Random, style: _Style) -> Draft | None:
         if draft := bench.valid(with_values(factors, {slot: values[slot] for slot in order[dropped:]}), 3 * budget):
             return draft
     return None
+
+
+def _shares(bench: Bench, factors: Factors, lengths: list[Slot], budget: int, chance: random.Random) -> dict[Slot, int]:
+    room = max(budget / bench.estimate(with_values(factors, dict.fromkeys(lengths, 1))), 1)
+    weights = [chance.expovariate(1) for _ in lengths]
+    return {slot: round(room ** (weight / sum(weights))) for slot, weight in zip(lengths, weights, strict=True)}
 
 
 def _value(bench: Bench, slot: Slot, factors: Factors, chance: random.Random, style: _Style, multiple: int) -> int:
@@ -91,6 +106,8 @@ def _value(bench: Bench, slot: Slot, factors: Factors, chance: random.Random, st
         value = chance.choices([own, small, max(min(near, key=abs), slot.is_length), edge, wide], [4, 5, 3, 0.3, 1.5])[
             0
         ]
+    if min(near) < 0 < value and chance.random() < 0.1:
+        return -value
     aligned = multiple > 1 and value > 0 and chance.random() < (0.7 if slot not in bench.bound else 0.3)
     return -(-value // multiple) * multiple if aligned else value
 

@@ -68,7 +68,7 @@ def kernel_fits_an_empty_image_too(x: TensorSpec, y: TensorSpec) -> bool:
 def hifloat8_throughout(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec) -> bool:
     """Or it is mixed with the other operand, which is refused. Its bias is float32."""
     if x.dtype != weight.dtype and HIFLOAT8 in (x.dtype, weight.dtype):
-        return True
+        return x.shape[2:] != weight.shape[2:]  # the shortcut to a matrix product skips that check
     return (y.dtype == HIFLOAT8) == (x.dtype == HIFLOAT8) and not (
         y.dtype == HIFLOAT8 and bias and bias.dtype != FLOAT32
     )

@@ -125,15 +125,8 @@ class Mutator:
             for more in ((), *((place,) for place in places)):
                 yield Mutant("missing validation", "accepts the call", effects.accepts, (rule, *more), "refused")
         for name, values in self._values.items():
-            ends = {value for value in (*values[:1], *values[-1:]) if abs(value) <= _SMALL_RANGE}
-            for end in (
-                sorted(ends)
-                if not name.startswith(
-                    tuple(f"{each.name}." for each in (*self._operator.inputs, *self._operator.outputs))
-                )
-                or name.endswith(".rank")
-                else ()
-            ):
-                yield Mutant(
-                    "over-strict validation", "refuses the call", effects.refuses, (Condition(name, "=", end),), "valid"
-                )
+            is_length = "." in name and not name.endswith(".rank")  # whose least values are tried as empty tensors
+            for end in () if is_length else dict.fromkeys([*values[:1], *values[-1:]]):
+                if abs(end) <= _SMALL_RANGE:
+                    trigger = (Condition(name, "=", end),)
+                    yield Mutant("over-strict validation", "refuses the call", effects.refuses, trigger, "valid")

@@ -26,6 +26,7 @@ PAST_DEFECTS = [
     ("complex_pad_refused", "pad_v2/complex.base", "wrongly_rejected"),
     ("pad_equal_to_axis_refused", "circular_pad_grad/padding-equal_to_width", "wrongly_rejected"),
 ]
+FOR_THE_NIGHTLY_TIER = {"long_float16_rows", "stale_on_core"}  # planted in test_explain and test_nightly
 OTHER_FAULTS = [
     ("overrun", "pad_v2/base", "overrun", "y: 1 byte was overwritten at offset 0 after the end of its 2560 bytes"),
     ("underrun", "pad_v2/base", "overrun", "y: 1 byte was overwritten at offset -1, before the start"),
@@ -79,7 +80,7 @@ def test_no_report_of_it_reads_as_a_device_result(tmp_path):
 def test_the_tests_and_the_manual_cover_every_fault():
     sources = "".join(path.read_text() for path in build.SOURCES.rglob("*.c"))
     planted = {name for call in re.findall(r"planted\((.*?)\)", sources) for name in re.findall(r'"(\w+)"', call)}
-    assert planted == set(known_faults()) == {fault for fault, *_ in PAST_DEFECTS + OTHER_FAULTS}
+    assert planted == set(known_faults()) == {fault for fault, *_ in PAST_DEFECTS + OTHER_FAULTS} | FOR_THE_NIGHTLY_TIER
     page = (ROOT / "docs" / "simulator.md").read_text(encoding="utf-8")
     assert [fault for fault in planted if f"| `{fault}` |" not in page] == []
 

@@ -27,9 +27,11 @@ void *new_object(const char *kind, size_t size)
     return entry->object;
 }
 
+bool is_registered(const void *object, const char *kind) { return *link_to(object, kind) != NULL; }
+
 bool is_live(const void *object, const char *kind)
 {
-    if (*link_to(object, kind))
+    if (is_registered(object, kind))
         return true;
     violation("a %s was used that does not exist, or no longer", kind);
     return false;

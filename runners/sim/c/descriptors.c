@@ -1,4 +1,5 @@
 /* Tensors, scalars, arrays and lists. What CANN would take without a check is a violation here. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim.h"
@@ -83,5 +84,11 @@ EXPORT int32_t aclGetViewShape(const aclTensor *tensor, int64_t **dims, uint64_t
     return OK;
 }
 
-/* C++ delete[], with which CANN's callers free a shape. No C++ code runs in the worker of a simulated device. */
-EXPORT void _ZdaPv(void *dims) { delete_object(dims, "shape"); }
+/* C++ delete[], with which CANN's callers free a shape. In a C++ program, all other arrays come here too. */
+EXPORT void _ZdaPv(void *array)
+{
+    if (is_registered(array, "shape"))
+        delete_object(array, "shape");
+    else
+        free(array);
+}

@@ -59,6 +59,7 @@ typedef struct aclOpExecutor {
 
 /* audit.c: every handle is registered, so that leaks, double frees and use after free are noticed. */
 void *new_object(const char *kind, size_t size);
+bool is_registered(const void *object, const char *kind);
 bool is_live(const void *object, const char *kind);
 bool delete_object(const void *object, const char *kind);
 int32_t violation(const char *format, ...) __attribute__((format(printf, 1, 2)));
