@@ -155,9 +155,9 @@ class Bench:
 
     def estimate(self, factors: Factors) -> float:
         """Of the work, without building the call: as if it grew with the product of the lengths."""
-        work = self.base_draft.work if self.base_draft else 1
-        slots = self.slots_of(factors)
-        return work * math.prod(slot.of(factors) / max(slot.of(self.base), 1) for slot in self.lengths if slot in slots)
+        work, slots = max(self.base_draft.work if self.base_draft else 0, 1), self.slots_of(factors)
+        growths = (max(slot.of(factors), 1) / max(slot.of(self.base), 1) for slot in self.lengths if slot in slots)
+        return work * math.prod(growths)
 
     def near(self, slot: Slot) -> dict[int, Draft | None]:
         """The base with each small value in the slot."""

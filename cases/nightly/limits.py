@@ -98,7 +98,7 @@ def _smallest(bench: Bench, factors: Factors) -> Iterator[Proposal]:
         if draft := bench.valid(least):
             yield Proposal(f"{label}-{dtype}", label.replace("_", " "), draft)
     for rank, axis in itertools.product((0, 1), (0, -1)) if "rank" in factors else ():
-        axes = {slot: axis for slot in bench.slots if slot not in bench.sizes}
+        axes = {slot: axis for slot in bench.slots if slot not in bench.sizes and not slot.is_length}
         draft = bench.draft({**with_values(ones, axes), "rank": rank})
         yield from [Proposal(f"rank_{rank}_{label_of(axis)}-{dtype}", f"rank {rank}", draft)] if draft else []
         yield from _scalars(bench, draft, f"rank_{rank}_{label_of(axis)}-{dtype}")
