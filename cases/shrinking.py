@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opgold.cases.draft import Scope
-from opgold.cases.views import check_view
+from opgold.cases.resizing import NO_VIEW, resized, viewed_like
 from opgold.cases.writing import given_of, literals_of
 from opgold.golden import contract, fills
 from opgold.golden.case import Case
@@ -21,7 +21,6 @@ from opgold.golden.tensor import TensorSpec
 
 _MOST_SPELLED = 64  # elements of a tensor that is written as its values
 _MOST_ITEMS = 16  # of a list whose items are lowered one by one
-_VIEW_FIELDS: dict[str, Any] = {"strides": None, "offset": 0, "storage_shape": None}
 
 Given = Mapping[str, Any]
 
@@ -39,8 +38,7 @@ def weight(case: Case) -> tuple[int, ...]:
     ]
     numbers += [item for name in _lists(case) for item in case.inputs[name].integers()]
     frills = sum(spec.is_view + len(spec.marks) + spec.rank + sum(spec.shape) for spec in specs)
-    drawn = sum(not isinstance(spec.fill, fills.Values) for spec in case.inputs.values())
-    return sum(spec.size for spec in specs), frills + sum(map(abs, numbers)), drawn
+    return sum(spec.size for spec in specs), frills + sum(map(abs, numbers))
 
 
 def smaller_cases(case: Case) -> Iterator[Iterator[Case]]:
@@ -74,7 +72,7 @@ class _Shrinker:
         self.case, self.lists, self.limit = case, _lists(case), weight(case)
         # Views are taken off, and put on again once the shapes are known.
         self.views = {name: spec for name, spec in (case.inputs | case.outputs).items() if spec.is_view}
-        bare = {name: replace(case.arguments[name], **_VIEW_FIELDS) for name in self.views}
+        bare = {name: replace(case.arguments[name], **NO_VIEW) for name in self.views}
         self.given = {**given_of(replace(case, arguments={**case.arguments, **bare})), "views": self.views}
         self.axes = [
             _Axis(name, axis)
@@ -88,7 +86,7 @@ class _Shrinker:
         try:
             arguments = dict(Scope(case.operator, case.soc, case.seed).complete(given, (case.seed, case.id)))
             arguments |= {
-                name: _viewed_like(old, arguments[name]) for name, old in given["views"].items() if arguments[name]
+                name: viewed_like(old, arguments[name]) for name, old in given["views"].items() if arguments[name]
             }
         except InputError:
             return None
@@ -157,9 +155,8 @@ class _Shrinker:
     def _shortened(self, axis: _Axis, target: int) -> Iterator[Iterator[Given]]:
         """With the axes of other tensors that are as long, or with as many of them as the contract takes."""
         length = self._length(self.given, axis)
-        alike = [each for each in self.axes if each.tensor != axis.tensor and self._length(self.given, each) == length][
-            :4
-        ]
+        others = (each for each in self.axes if each.tensor != axis.tensor)
+        alike = [each for each in others if self._length(self.given, each) == length][:4]
         groups = (group for count in range(len(alike), -1, -1) for group in itertools.combinations(alike, count))
         changed = [self._with_lengths(self.given, dict.fromkeys((axis, *group), target)) for group in groups]
         yield itertools.chain(changed, self._repaired(changed[-1], length, target, but=axis))
@@ -211,7 +208,7 @@ class _Shrinker:
         for name in {axis.tensor for axis in lengths}:
             shape = tuple(lengths.get(_Axis(name, at), length) for at, length in enumerate(self._shape(given, name)))
             changed[name] = (
-                _resized(given[name], shape) if isinstance(given[name], TensorSpec) else {**given[name], "shape": shape}
+                resized(given[name], shape) if isinstance(given[name], TensorSpec) else {**given[name], "shape": shape}
             )
         return changed
 
@@ -223,30 +220,3 @@ def _targets(value: int, least: int) -> list[int]:
     return sorted(
         {target for target in (least, least + 1, *same_remainder, *nearer, value - 1) if least <= target < value}
     )
-
-
-def _resized(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
-    resized, fill = replace(spec, shape=shape), spec.fill
-    if isinstance(fill, fills.Values) and len(fill.elements) > spec.dtype.storage.itemsize:
-        elements = np.frombuffer(fill.elements, spec.dtype.storage).reshape(spec.shape)
-        corner = elements[np.ix_(*(np.arange(new) % old for new, old in zip(shape, spec.shape, strict=True)))]
-        fill = fills.Values(corner.tobytes())
-    marks = {min(max(at, -resized.size), resized.size - 1): element for at, element in spec.marks}
-    return replace(resized, fill=fill, marks=tuple(marks.items()))
-
-
-def _viewed_like(old: TensorSpec, spec: TensorSpec) -> TensorSpec:
-    """With the same order of axes, and with a step, a gap or a broadcast wherever the old view has one."""
-    if old.shape == spec.shape:
-        return replace(spec, **{key: getattr(old, key) for key in _VIEW_FIELDS})
-    if old.rank != spec.rank:
-        return spec
-    strides, old_covered, covered = [0] * spec.rank, 1, 1
-    for axis in sorted(range(old.rank), key=lambda each: (old.layout.strides[each], -each)):
-        if old_stride := old.layout.strides[axis]:
-            strides[axis] = covered + (old_stride > old_covered)
-            old_covered, covered = old_stride * old.shape[axis], strides[axis] * spec.shape[axis]
-    view = replace(spec, strides=tuple(strides), offset=old.offset)
-    if isinstance(view.fill, fills.Values):
-        check_view("", view, written=False)
-    return view

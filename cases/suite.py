@@ -84,7 +84,7 @@ def _document_cases(
     if selection.ids:
         start = f"{scope.operator.name}/{scope.prefix}"
         families = tuple(name for name in families if any(each.startswith(f"{start}{name}-") for each in selection.ids))
-    if variation and scope.is_wanted and selection.tier != TIERS[0]:
+    if variation and scope.is_wanted and (selection.ids or selection.tier != TIERS[0]):
         yield from generation.cases(scope, variation, families, cases)
 
 
@@ -93,7 +93,7 @@ def select(cases: Iterable[Case], selection: Selection) -> list[Case]:
     return [
         case
         for case in cases
-        if case.tier in tiers and selection.keyword in case.id and (not selection.ids or case.id in selection.ids)
+        if selection.keyword in case.id and (case.id in selection.ids if selection.ids else case.tier in tiers)
     ]
 
 

@@ -45,13 +45,6 @@ def read_input(cursor: Cursor) -> TensorSpec:
             raise entries["values"].error(f"the values have shape {list(shape)}, but `shape` is {list(wanted)}")
     elif "shape" not in entries:
         raise cursor.error("missing 'shape' or 'values'")
-    elif (
-        "range" in entries
-        and not entries["range"].is_list
-        and entries["range"].data() == "bits"
-        and "include" not in entries
-    ):
-        fill = fills.AnyBits()
     elif "range" in entries:
         fill = _read_range(entries["range"], entries.get("include"), dtype, math.prod(described["shape"]))
     elif "among" in entries:
@@ -73,6 +66,8 @@ def _read_marks(cursor: Cursor, dtype: DType, size: int) -> fills.Marks:
 
 
 def _read_range(bounds: Cursor, planted: Cursor | None, dtype: DType, size: int) -> fills.Fill:
+    if not (planted or bounds.is_list) and bounds.data() == "bits":
+        return fills.AnyBits()
     include = ()
     if planted:
         include = planted.read(tuple[Number, ...])

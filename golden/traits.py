@@ -114,13 +114,10 @@ def _negative_flags(case: Case) -> Iterator[str]:
     if NULL_PARAMETER in case.arguments:
         yield f"a null {case.arguments[NULL_PARAMETER]}"
     for name, items in _lists(case.operator, case.arguments).items():
-        for extreme, word in ((max, "largest"), (min, "least")):
-            places = (
-                [place for place, item in _placed(name, items, case.arguments) if item == extreme(items)]
-                if len(items) <= _MOST_ITEMS_NAMED
-                else []
-            )
-            yield from [f"{name}[{places[0]}] as the {word}"] if len(places) == 1 < len(items) else []
+        if 1 < len(items) <= _MOST_ITEMS_NAMED:
+            for place, item in _placed(name, items, case.arguments):
+                if items.count(item) == 1 and item in (min(items), max(items)):
+                    yield f"{name}[{place}] as the {'largest' if item == max(items) else 'least'}"
     for output in case.operator.outputs:
         given, right = case.arguments[output.name], inferred(output, {**case.arguments, "soc": case.soc})
         if given and right and given.rank == right.rank:

@@ -1,27 +1,21 @@
-"""Try factors against the contract, and bend them until they make a valid call of a bearable size."""
+"""Learn from the contract how the slots of a base hang together, and bend factors into valid, cheap calls."""
 
 import itertools
 import math
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from opgold.cases.draft import Scope
-from opgold.cases.nightly.changes import Change
+from opgold.cases.nightly.drafting import Draft, Drafter
 from opgold.cases.nightly.slots import Factors, Slot, slot_factors, slots_of, with_values
-from opgold.cases.variants import Variation, label_of
-from opgold.golden import by_name, contract
-from opgold.golden.errors import InputError
+from opgold.cases.variants import Variation
 from opgold.golden.hardware import hardware_of
 from opgold.golden.number_types import DType
-from opgold.golden.operator import Api, Arguments
-from opgold.golden.signature import CType
 from opgold.golden.tensor import TensorSpec
-from opgold.golden.traits import work_of
 
-SMALL_WORK, MOST_WORK = 2**15, 2**20  # what a case is thinned towards, and what it may come to
+SMALL_WORK = 2**15  # what a case is thinned towards
 _CLIPS = (2**63, 5, 3, 2, 1)  # the most that the other slots keep, at each degree of thinning
 NEAR = range(-9, 15)
 _PROBE = 37  # a value that only a slot for a size can take
@@ -29,32 +23,11 @@ _PROBE = 37  # a value that only a slot for a size can take
 Plan = tuple[tuple[Slot, ...], int, int]  # slots that follow a large value, times a factor, plus a margin
 
 
-@dataclass(frozen=True)
-class Draft:
-    """A call that has no name yet."""
-
-    factors: Factors
-    arguments: Arguments
-    ruling: contract.Ruling
-    work: int
-
-    @property
-    def is_valid(self) -> bool:
-        return not self.ruling.broken
-
-
-@dataclass(frozen=True)
-class Proposal:
-    label: str
-    level: str  # for people
-    draft: Draft
-
-
-class Bench:
+class Bench(Drafter):
     def __init__(self, scope: Scope, variation: Variation, *, is_first: bool) -> None:
         """The first base of an operator gets the costliest cases, and more of the random ones."""
-        self.is_first = is_first
-        self.scope, self.operator, self.variation = scope, scope.operator, variation
+        super().__init__(scope)
+        self.variation, self.is_first = variation, is_first
         self.hardware = hardware_of(scope.contract_soc)
         self.counts = self.hardware.counts()
         self.base: Factors = variation.base
@@ -67,42 +40,6 @@ class Bench:
 
     def slots_of(self, factors: Factors) -> list[Slot]:
         return slots_of(factors, self._holders)
-
-    def chance(self, *purpose: object) -> random.Random:
-        """The same for the same purpose, whatever else is generated and whatever the seed."""
-        return random.Random(repr((self.operator.name, self.scope.prefix, *purpose)))
-
-    def draft(self, factors: Factors, retyped: Mapping[str, DType] | None = None) -> Draft | None:
-        """None unless it is worth a case: valid, or refused by a device for one rule; and on settled ground."""
-        try:
-            given = dict(self.operator.build(**factors))
-            for name, dtype in (retyped or {}).items():
-                given[name] = given.get(name) and TensorSpec(dtype, given[name].shape, format=given[name].format)
-            return self.judged(factors, self.scope.complete(given, (0, self.operator.name)))
-        except InputError:
-            return None
-
-    def judged(self, factors: Factors, arguments: Arguments) -> Draft | None:
-        known = {**arguments, "soc": self.scope.contract_soc}
-        ruling = contract.rule_on(self.operator, arguments, self.scope.contract_soc)
-        if len(ruling.broken) > 1 or ruling.unchecked or ruling.api_limits:
-            return None
-        settled = all(by_name.call(holds, known) for holds in self.operator.settled if by_name.can_call(holds, known))
-        return Draft(factors, arguments, ruling, work_of(self.operator, arguments, ruling)) if settled else None
-
-    def valid(self, factors: Factors, most_work: float = MOST_WORK) -> Draft | None:
-        draft = self.draft(factors)
-        return draft if draft and draft.is_valid and draft.work <= most_work else None
-
-    def changed(self, draft: Draft | None, changes: Iterable[tuple[str, Change]]) -> Draft | None:
-        """None if none of the changes applies."""
-        if draft is None:
-            return None
-        specs: dict[str, TensorSpec] = {}
-        for name, change in changes:
-            if (old := specs.get(name) or draft.arguments[name]) and (spec := change(old)):
-                specs[name] = spec
-        return self.judged(draft.factors, {**draft.arguments, **specs}) if specs else None
 
     def fitted(self, factors: Factors, pins: Mapping[Slot, int], *, thin: bool = True) -> Draft | None:
         """A valid call with the pinned values. Other slots follow them if they must, and shrink to keep it cheap."""
@@ -186,9 +123,6 @@ class Bench:
         """The last length of the first shape."""
         return max((slot for slot in self.lengths if slot.factor == self.lengths[0].factor), default=None)
 
-    def api_of(self, draft: Draft) -> Api:
-        return next(api for api in self.operator.apis if api.name == draft.ruling.api)
-
     @cached_property
     def levels(self) -> dict[str, list[Any]]:
         """Per factor, the base's level and the valid others."""
@@ -220,28 +154,6 @@ class Bench:
                     context[factor] = level
         return context
 
-    def main_dtype(self, factors: Factors) -> DType:
-        return next(
-            (level for level in factors.values() if isinstance(level, DType)),
-            self.operator.dtypes[self.scope.contract_soc][0],
-        )
-
-    def device_tensors(self, draft: Draft) -> list[str]:
-        """The arguments that the API takes as tensors."""
-        sources = [
-            each.source for each in self.api_of(draft).parameters if each.type in (CType.TENSOR, CType.TENSOR_LIST)
-        ]
-        names = [
-            name
-            for source in sources
-            if not callable(source)
-            for name in ([source] if isinstance(source, str) else source)
-        ]
-        return list(dict.fromkeys(names))
-
-    def is_output(self, name: str) -> bool:
-        return any(output.name == name for output in self.operator.outputs)
-
     def related(self, slot: Slot) -> list[Slot]:
         """The sizes that act on the same axis: together they do not just multiply the size of the tensors."""
         if slot not in self._related:
@@ -266,9 +178,9 @@ class Bench:
         return not (other and self.base_draft and other.arguments == self.base_draft.arguments)
 
     def _working_plans(self, pins: Mapping[Slot, int]) -> list[Plan]:
-        others = [slot for slot in self.slots if slot not in pins]
+        lengths = [slot for slot in self.slots if slot.is_length and slot not in pins]
         found: list[Plan] = []
-        for plan in _plans(sorted(others, key=lambda slot: not slot.is_length)):
+        for plan in _plans(lengths):
             followers, times, margin = plan
             if found and len(followers) > max(len(found[-1][0]), 1):
                 break
@@ -280,24 +192,7 @@ class Bench:
         return found
 
 
-def _plans(others: Sequence[Slot]) -> Iterator[Plan]:
+def _plans(lengths: Sequence[Slot]) -> Iterator[Plan]:
     yield (), 0, 0
-    lengths = [slot for slot in others if slot.is_length]
     yield from (((slot,), *growth) for growth in ((1, 3), (1, 0), (2, 3), (4, 3), (_PROBE + 1, 3)) for slot in lengths)
     yield from ((pair, *growth) for growth in ((1, 0), (2, 0), (2, 3)) for pair in itertools.combinations(lengths, 2))
-
-
-def with_argument(bench: Bench, draft: Draft, name: str, value: Any) -> Draft | None:
-    return bench.judged(draft.factors, {**draft.arguments, name: value})
-
-
-def with_spec(bench: Bench, draft: Draft, name: str, **fields: Any) -> Draft | None:
-    return with_argument(bench, draft, name, replace(draft.arguments[name], **fields))
-
-
-def pinned(bench: Bench, draft: Draft | None, pins: Mapping[Slot, int]) -> Iterator[Proposal]:
-    """The draft, if there is one, named after these values."""
-    if draft:
-        label = "-".join(f"{slot.label}_{label_of(value)}" for slot, value in pins.items())
-        level = ", ".join(f"{slot} = {value}" for slot, value in pins.items())
-        yield Proposal(f"{label}-{bench.main_dtype(draft.factors)}", level, draft)

@@ -3,8 +3,9 @@
 import itertools
 from collections.abc import Iterator
 
-from opgold.cases.nightly.bench import Bench, Draft, Proposal
+from opgold.cases.nightly.bench import Bench
 from opgold.cases.nightly.changes import PLACES, SPECIALS, SPREADS, VIEWS, special, spread, viewed
+from opgold.cases.nightly.drafting import Draft, Proposal
 from opgold.cases.nightly.slots import Factors
 
 _WIDE_ROW = 300  # past a vector register in every dtype, and aligned to nothing

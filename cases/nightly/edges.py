@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Iterator, Mapping
 
-from opgold.cases.nightly.bench import Bench, Draft, Proposal, pinned
+from opgold.cases.nightly.bench import Bench
+from opgold.cases.nightly.drafting import Draft, Proposal, pinned
 from opgold.cases.nightly.slots import Factors, Slot, with_values
 from opgold.golden.hardware import FIELD_LIMITS
 from opgold.golden.traits import numbers_of

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 
 from opgold.cases.cursor import Cursor
 from opgold.cases.draft import Scope
-from opgold.cases.nightly import contents, edges, limits, pairs, randoms
-from opgold.cases.nightly.bench import Bench, Proposal
+from opgold.cases.nightly import arguments, contents, edges, empties, limits, pairs, randoms
+from opgold.cases.nightly.bench import Bench
+from opgold.cases.nightly.drafting import Proposal
 from opgold.cases.variants import Variation, named_levels
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import unknown_name
 
 FAMILIES: dict[str, Callable[[Bench], Iterator[Proposal]]] = {
     "limit": limits.limits,
-    "argument": limits.arguments,
-    "empty": limits.empties,
+    "argument": arguments.arguments,
+    "empty": empties.empties,
     "view": contents.views,
     "data": contents.data,
     "edge": edges.boundaries,

@@ -7,8 +7,9 @@ from typing import Any
 import covertable
 import xxhash
 
-from opgold.cases.nightly.bench import Bench, Draft, Proposal
+from opgold.cases.nightly.bench import Bench
 from opgold.cases.nightly.changes import SPREADS, special, spread, viewed
+from opgold.cases.nightly.drafting import Draft, Proposal
 from opgold.cases.nightly.slots import with_values
 from opgold.cases.variants import written
 

@@ -5,8 +5,9 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opgold.cases.nightly.bench import Bench, Draft, Proposal
+from opgold.cases.nightly.bench import Bench
 from opgold.cases.nightly.changes import PLACES, SPECIALS, SPREADS, VIEWS, Change, special, spread, viewed
+from opgold.cases.nightly.drafting import Draft, Proposal
 from opgold.cases.nightly.slots import Factors, Slot, with_values
 from opgold.golden.number_types import DType
 

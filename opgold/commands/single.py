@@ -30,7 +30,7 @@ def one_case(words: Sequence[str], soc: str, seed: int | None) -> Case:
     if seed is None:  # the id of a random case has it
         found = re.search(r"[/.]random-s([0-9]+)-[0-9]+$", "".join(ids))
         seed = int(found[1]) if found else 0
-    cases = load_suite(suites, Selection(ids=ids, tier=TIERS[-1] if ids else TIERS[0], soc=soc, seed=seed))
+    cases = load_suite(suites, Selection(ids=ids, soc=soc, seed=seed))
     if len(cases) > 1:
         raise InputError(f"there are {len(cases)} cases; name one, such as {cases[0].id}")
     if not cases[0].available:
