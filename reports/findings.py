@@ -25,14 +25,15 @@ class Finding:
 
     @property
     def pattern(self) -> str:
-        """The commonest, counting those alike that differ only in a number."""
-        patterns = [result.pattern for result in self.results if result.pattern]
-        if not patterns:
-            return ""
-        [(form, count)] = Counter(map(_form, patterns)).most_common(1)
-        alike = [pattern for pattern in patterns if _form(pattern) == form]
-        text = alike[0] if len(set(alike)) == 1 else f"{form}, such as {alike[0].partition(',')[0]}"
-        return f"bad elements: {text}" + ("" if count == len(self.results) else f" (in {count} of {len(self.results)})")
+        """Where they lie and what they hold, as far as half of the cases agree on it but for a number."""
+        parts = []
+        for texts in zip(*(result.pattern.partition(", ")[::2] for result in self.results), strict=True):
+            [(form, count)] = Counter(map(_form, texts)).most_common(1)
+            alike = [text for text in texts if _form(text) == form]
+            if form and 2 * count >= len(texts):
+                share = "" if count == len(texts) else f" (in {count} of {len(texts)})"
+                parts.append((alike[0] if len(set(alike)) == 1 else f"{form}, such as {alike[0]}") + share)
+        return f"bad elements: {', '.join(parts)}" if parts else ""
 
     @property
     def examples(self) -> list[Result]:

@@ -15,7 +15,7 @@ _DERIVED = (".rows", ".row_bytes", ".size")
 # Of two conditions that fit as well, the plainer is more likely the cause.
 _ODDNESS: dict[Test, int] = {
     "has": 0,
-    "=": 1,
+    "=": 2,
     ">=": 1,
     "multiple": 2,
     "no multiple": 2,

@@ -133,7 +133,7 @@ def test_a_two_condition_fault_is_found_attributed_and_shrunk(suite, tmp_path):
     assert (ending.returncode, len(conditions), conditions[0]) == (1, 2, "dtype float16")
     assert conditions[1].startswith("x_grad.shape[-1] >= 2")
     for report in (ending.stdout, (tmp_path / "report.html").read_text(encoding="utf-8")):
-        assert ("dtype float16" in report, "the last 8 of each row, all zero" in report) == (True, True)
+        assert all(text in report for text in ("dtype float16", "elements: the last 8 of each row", "all zero"))
 
     largest = max(failed, key=lambda row: int(row["elements"]))
     assert spawn("shrink", largest["case"], path, *planted, "--out", tmp_path / "small.yaml").returncode == 0
