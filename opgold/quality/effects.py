@@ -52,7 +52,10 @@ def _last_replaced(tensor: Tensor, element: Array) -> Array:
 
 
 def _poison(tensor: Tensor) -> Array:
-    return np.full(tensor.data.itemsize, POISONS[1] >> max(8 - tensor.dtype.bits, 0), np.uint8).view(tensor.data.dtype)
+    """A device run has two, so an unwritten element shows even where one is its right value."""
+    shift, right = max(8 - tensor.dtype.bits, 0), tensor.data.reshape(-1)[-1:].tobytes()
+    elements = (np.full(tensor.data.itemsize, poison >> shift, np.uint8) for poison in reversed(POISONS))
+    return next(element for element in elements if element.tobytes() != right).view(tensor.data.dtype)
 
 
 def _wrapped(tensor: Tensor) -> Array:
