@@ -45,7 +45,7 @@ class Case:
 
     @property
     def api(self) -> Api:
-        return next(api for api in self.operator.apis if api.name == self.ruling.api)
+        return self.operator.api_named(self.ruling.api)
 
     @property
     def expect(self) -> Expect:

@@ -119,6 +119,9 @@ class Operator:
         of_outputs = (rule for output in self.outputs for rule in self._output_rules(output, dtype))
         return (not_null, dtype, *self.rules, *of_outputs)
 
+    def api_named(self, name: str) -> Api:
+        return next(api for api in self.apis if api.name == name)
+
     def _output_rules(self, output: Output, main_dtype: Rule) -> tuple[Rule, Rule]:
         name, inferred = output.name, inferred_key(output)
 

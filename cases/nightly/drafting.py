@@ -88,7 +88,7 @@ class Drafter:
         return self.with_argument(draft, name, replace(draft.arguments[name], **fields))
 
     def api_of(self, draft: Draft) -> Api:
-        return next(api for api in self.operator.apis if api.name == draft.ruling.api)
+        return self.operator.api_named(draft.ruling.api)
 
     def main_dtype(self, factors: Factors) -> DType:
         return next(

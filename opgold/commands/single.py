@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from opgold.cases.shrinking import smaller_cases, spelled_out
-from opgold.cases.suite import Selection, load_suite
+from opgold.cases.suite import SUFFIXES, Selection, load_suite
 from opgold.cases.writing import as_yaml
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import InputError
@@ -23,7 +23,7 @@ from opgold.runners.result import Result
 
 def one_case(words: Sequence[str], soc: str, seed: int | None) -> Case:
     """From an id and any suites, in any order. A suite with one case needs no id."""
-    suites = [Path(word) for word in words if Path(word).suffix.lower() in (".yaml", ".yml") or Path(word).is_dir()]
+    suites = [Path(word) for word in words if Path(word).suffix.lower() in SUFFIXES or Path(word).is_dir()]
     ids = [word for word in words if Path(word) not in suites]
     if len(ids) > 1:
         raise InputError(f"one case at a time, not {' and '.join(ids)}")
