@@ -126,10 +126,10 @@ class Cursor:
         return cursor
 
 
-def documents(file: Path) -> list[Cursor]:
-    """Those that are not empty. There is at least one: an emptied file must not drop out of a suite unnoticed."""
+def documents(file: Path, *, may_be_empty: bool = False) -> list[Cursor]:
+    """Those that are not empty. An emptied case file must not drop out of a suite unnoticed."""
     cursors = [Cursor(file, node, node.start_mark.line + 1) for node in read_documents(file)]
-    if found := [cursor for cursor in cursors if not cursor.is_null]:
+    if (found := [cursor for cursor in cursors if not cursor.is_null]) or may_be_empty:
         return found
     raise InputError(f"{file}:1: the file is empty")
 

@@ -1,17 +1,18 @@
 """From the arguments that a file gives to a complete case."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opgold.cases.cursor import Cursor
 from opgold.cases.tolerance_file import read_budget
 from opgold.cases.views import check_view
-from opgold.golden import contract
+from opgold.golden import by_name, contract
+from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Case, Tier
 from opgold.golden.drawing import draw
 from opgold.golden.errors import InputError, describe
-from opgold.golden.fields import SocName
+from opgold.golden.fields import Flag, SocName
 from opgold.golden.fills import Values
 from opgold.golden.number_types import Integer
 from opgold.golden.operator import Arguments, Operator
@@ -19,7 +20,7 @@ from opgold.golden.socs import DEFAULT_SOC, SOCS
 from opgold.golden.tensor import TensorSpec, check_readable
 from opgold.golden.tolerances import Budget
 
-SCOPE_KEYS = ("tier", "socs", "tolerance")
+SCOPE_KEYS = ("tier", "socs", "tolerance", "hf32")
 _LONGEST_NAME = 200  # bytes; file systems stop at 255
 
 
@@ -34,6 +35,7 @@ class Scope:
     tier: Tier = "core"
     socs: tuple[str, ...] = SOCS
     tolerance: Budget | None = None
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
     degenerate: tuple[str, ...] = ()  # names of cases
 
     @property
@@ -51,7 +53,13 @@ class Scope:
             tier=entries["tier"].read(Tier) if "tier" in entries else self.tier,
             socs=entries["socs"].read(tuple[SocName, ...]) if "socs" in entries else self.socs,
             tolerance=read_budget(entries["tolerance"]) if "tolerance" in entries else self.tolerance,
+            arithmetic=self._with_hf32(entries["hf32"]) if "hf32" in entries else self.arithmetic,
         )
+
+    def _with_hf32(self, entry: Cursor) -> Arithmetic:
+        if not by_name.takes(self.operator.reference, "hf32"):
+            raise entry.error(f"{self.operator.name} has no products that could be taken in HF32")
+        return Arithmetic(hf32=entry.read(Flag), saturation=self.arithmetic.saturation)
 
     def case(self, name: str, given: Arguments, place: Cursor, **more: Any) -> Case:
         """`more` are further fields of the case."""
@@ -65,7 +73,8 @@ class Scope:
         def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
             check_readable(spec.size)
             check_view(tensor, spec, written=False)
-            return replace(spec, fill=Values(draw(spec, *drawn_as, tensor).data.tobytes()), marks=())
+            origin = None if isinstance(spec.fill, Values) or spec.marks else spec.fill
+            return replace(spec, fill=Values(draw(spec, *drawn_as, tensor).data.tobytes(), origin), marks=())
 
         arguments = contract.complete(self.operator, given, self.contract_soc, fix)
         for tensor, spec in arguments.items():
@@ -90,6 +99,7 @@ class Scope:
             line=place.line,
             tier=self.tier,
             tolerance=self.tolerance,
+            arithmetic=self.arithmetic,
             degenerate=name in self.degenerate,
             **more,
         )

@@ -9,6 +9,7 @@ from opgold.cases.draft import SCOPE_KEYS, Scope, check_name
 from opgold.cases.explicit import explicit_cases
 from opgold.cases.nightly.generation import Generation, read_families
 from opgold.cases.variants import read_variation, variant_cases
+from opgold.golden.arithmetic import Arithmetic, saturates
 from opgold.golden.case import TIERS, Case, Tier
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.ops import operator_named
@@ -26,6 +27,7 @@ class Selection:
     tier: Tier = "core"
     soc: str = DEFAULT_SOC
     seed: int = 0
+    saturation: bool = False  # asked for; some SoCs have no other mode
 
 
 def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
@@ -45,7 +47,8 @@ def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
 
 def load_file(file: Path, selection: Selection) -> Iterator[Case]:
     """All cases of the selected operators. The generated ones, which take time, only where some may be selected."""
-    generation = Generation()
+    generation, soc = Generation(), soc_named(selection.soc)
+    arithmetic = Arithmetic(saturation=saturates(soc, asked=selection.saturation))
     wanted = {operator_named(name).name for name in selection.ops}
     for document in documents(file):
         entries = document.entries(
@@ -55,7 +58,7 @@ def load_file(file: Path, selection: Selection) -> Iterator[Case]:
             operator = operator_named(entries["op"].text())
         if not wanted or operator.name in wanted:
             prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
-            scope = Scope(operator, soc_named(selection.soc), selection.seed, prefix)
+            scope = Scope(operator, soc, selection.seed, prefix, arithmetic=arithmetic)
             yield from _document_cases(document, entries, scope.changed_by(entries), generation, selection)
 
 

@@ -7,6 +7,7 @@ from opgold.golden.dtypes import dtype_named
 from opgold.golden.errors import InputError
 from opgold.golden.number_types import DType
 from opgold.golden.ops import operator_named
+from opgold.golden.policies.names import DEFAULT
 from opgold.golden.tolerances import Budget, Tolerances
 
 
@@ -14,6 +15,12 @@ def read_budget(cursor: Cursor) -> Budget:
     cursor.entries(allowed=Budget.model_fields)
     budget: Budget = cursor.read(Budget)
     return budget
+
+
+def tolerances_for(policy: str, file: Path | None) -> Tolerances:
+    if file and policy != DEFAULT:
+        raise InputError(f"--tolerances holds budgets of the {DEFAULT} policy; those of {policy} are fixed")
+    return read_tolerances(file)
 
 
 def read_tolerances(file: Path | None) -> Tolerances:

@@ -51,6 +51,7 @@ def as_yaml(case: Case, name: str) -> str:
         entry |= {"expect": "reject"} | ({"rule": case.ruling.broken[0]} if len(case.ruling.broken) == 1 else {})
     if case.tolerance:
         entry["tolerance"] = case.tolerance.model_dump(exclude_defaults=True)
+    entry |= {} if case.arithmetic.hf32 is None else {"hf32": case.arithmetic.hf32}
     having = [soc for soc in SOCS if soc in operator.dtypes]
     alike = [soc for soc in having if contract.rule_on(operator, case.arguments, soc).broken == case.ruling.broken]
     entry |= {"socs": alike} if alike != having else {}

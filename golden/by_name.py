@@ -21,6 +21,10 @@ def can_call(function: Callable[..., Any], available: Mapping[str, Any]) -> bool
     return all(available[name] is not None for name in not_nullable(function))
 
 
+def takes(function: Callable[..., Any], name: str) -> bool:
+    return name in _parameters(function)[0]
+
+
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
     parameters = inspect.signature(function).parameters.values()

@@ -1,9 +1,10 @@
 """One call of one operator, and what is expected of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.contract import Ruling
 from opgold.golden.operator import Api, Arguments, Operator
 from opgold.golden.ops import operator_named
@@ -29,6 +30,7 @@ class Case:
     factor: str = ""  # with `level`, how a variant differs from its base
     level: str = ""
     tolerance: Budget | None = None
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
     levels: tuple[tuple[str, str], ...] = ()  # each factor that is no mere number, with its level as YAML has it
     generated: bool = False  # by the nightly tier, and not written down
     drawn_as: tuple[int, str] | None = None  # the seed and the id that its data is drawn for, if not its own

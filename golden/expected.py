@@ -1,17 +1,19 @@
 """From a case to its inputs and the outputs expected of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from opgold.golden import by_name
+from opgold.golden.arithmetic import Arithmetic, clamped, saturated
 from opgold.golden.case import Case
 from opgold.golden.drawing import draw
+from opgold.golden.dtypes import FLOAT32
 from opgold.golden.number_types import Float
 from opgold.golden.operator import Arguments, Operator, Output
-from opgold.golden.sums import Sum
+from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, UNDEFINED, Sum
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.golden.tolerances import Budget, Tolerances
 
@@ -22,10 +24,36 @@ LARGEST_NEGATIVE_TENSOR = 2**24  # bytes; the data of a call that is to be refus
 class Expected:
     golden: Tensor
     unrounded: Sum | None = None  # None for an exact output, or where only the golden is known
+    hf32: bool = False  # a float32 output of products in HF32
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
         """Of an operator's output. No setting gives an exact one a budget."""
         return tolerances.budget(self.golden.dtype, op, of_case) if self.unrounded else None
+
+    def flat(self) -> "Expected":
+        if sums := self.unrounded:
+            overflow = None if sums.overflow is None else sums.overflow.ravel()
+            sums = replace(sums, value=sums.value.ravel(), scale=sums.scale.ravel(), overflow=overflow)
+        return Expected(Tensor(self.golden.dtype, self.golden.data.ravel()), sums, self.hf32)
+
+    def saturated(self) -> "Expected":
+        """
+        Of a computed output in saturation mode.
+
+        A term or a partial sum saturates too, and the sum goes on from there. So where one is not finite, or could
+        overflow, the result depends on the order of the terms, and any value passes.
+        """
+        dtype, sums = self.golden.dtype, self.unrounded
+        if sums is None:
+            return replace(self, golden=saturated(self.golden))
+        assert isinstance(dtype, Float)
+        undefined = ~np.isfinite(sums.value)
+        if sums.overflow is not None:
+            undefined = undefined | ((sums.overflow & (MAY_RISE_TO_INF | MAY_FALL_TO_INF | UNDEFINED)) != 0)
+        largest = min(dtype.bounds[1], (sums.via or dtype).bounds[1])
+        scale = np.where(np.abs(sums.value) - SCALES_ALLOWED * sums.scale > largest, 0, sums.scale)
+        sums = replace(sums, value=clamped(sums.value, largest), scale=scale, overflow=None)
+        return _rounded(dtype, sums.flagged(np.asarray(undefined), UNDEFINED))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +74,7 @@ def generate(case: Case) -> CaseData:
     inputs = draw_inputs(case)
     if case.expect == "reject":
         return CaseData(inputs, {})
-    return CaseData(inputs, evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc))
+    return CaseData(inputs, evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic))
 
 
 def evaluate(
@@ -55,12 +83,14 @@ def evaluate(
     attributes: Arguments,
     outputs: Mapping[str, TensorSpec],
     soc: str,
+    arithmetic: Arithmetic,
 ) -> dict[str, Expected]:
-    known = {each.name: inputs.get(each.name) for each in operator.inputs} | {**attributes, **outputs, "soc": soc}
+    known = {each.name: inputs.get(each.name) for each in operator.inputs} | {**attributes, **outputs}
+    known |= {"soc": soc, "hf32": arithmetic.hf32}
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
         results = by_name.call(operator.reference, known)
         return {
-            output.name: _expected(output, outputs[output.name], result)
+            output.name: _expected(output, outputs[output.name], result, arithmetic)
             for output, result in zip(operator.outputs, as_tuple(results), strict=True)
         }
 
@@ -70,13 +100,18 @@ def as_tuple(results: Any) -> tuple[Any, ...]:
     return results if isinstance(results, tuple) else (results,)
 
 
-def _expected(output: Output, spec: TensorSpec, result: Any) -> Expected:
+def _rounded(dtype: Float, sums: Sum) -> Expected:
+    value = sums.via.nearest(sums.value) if sums.via else sums.value
+    return Expected(Tensor(dtype, dtype.round(value)), sums, sums.hf32 and dtype == FLOAT32)
+
+
+def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
     if output.accuracy == "exact":
         expected = Expected(Tensor(spec.dtype, np.asarray(result)))
     else:
         assert isinstance(spec.dtype, Float)
-        value = result.via.nearest(result.value) if result.via else result.value
-        expected = Expected(Tensor(spec.dtype, spec.dtype.round(value)), result)
+        expected = _rounded(spec.dtype, result)
+        expected = expected.saturated() if arithmetic.saturation else expected
     data = expected.golden.data
     fits = data.size <= spec.size if output.shape_from_data else data.shape == spec.shape
     if not fits or data.dtype != spec.dtype.storage:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,6 +19,7 @@ class Values:
     """Given elements, as the bytes of their storage. A single element fills the whole tensor."""
 
     elements: bytes
+    drawn_from: "Fill | None" = field(default=None, compare=False)  # where a contract had to read a random input
 
 
 @dataclass(frozen=True)

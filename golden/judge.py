@@ -1,171 +1,159 @@
-"""The `default` policy: hold an actual output against the expected one, element by element."""
+"""Hold an actual output against the expected one, under a policy."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from operator import itemgetter
-from typing import NamedTuple
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from opgold.golden.expected import Expected
-from opgold.golden.number_types import Array, Complex, DType, Float
-from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, MAY_SATURATE, SCALES_ALLOWED, UNDEFINED, Sum
+from opgold.golden.number_types import Array, DType
+from opgold.golden.policies.choice import rule_for
+from opgold.golden.policies.figures import Figures
+from opgold.golden.policies.names import CANN, DEFAULT
+from opgold.golden.policies.pairs import Measures, Pairs, Rule
 from opgold.golden.tensor import Tensor
 from opgold.golden.tolerances import Budget
-from opgold.golden.verdict import Verdict, Worst
+from opgold.golden.verdict import ERROR_FIGURES, Errors, Verdict, Worst
 
-POLICY = "default"
-_CHUNK = 2**18
-
-
-class _Measures(NamedTuple):
-    """Of each element of a chunk."""
-
-    bad: Array
-    error: Array
-    allowed: Array
-    unjudged: Array
+_STRETCH = 2**16  # elements at a time, which keeps the arrays in the cache
+_WORST_KEPT = 6
 
 
-def judge(actual: Tensor, expected: Expected, budget: Budget | None) -> Verdict:
-    """Without a budget, the comparison is bit for bit."""
-    golden = expected.golden
-    verdict = Verdict(golden.data.size, budget)
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    bad: Array  # a mask in the output's shape
+    worst: list[Worst]  # the worst first
+
+
+def judge(
+    actual: Tensor, expected: Expected, budget: Budget | None, policy: str = DEFAULT, peer: Tensor | None = None
+) -> Verdict:
+    """Without a budget, the comparison is bit for bit. `peer` is for the dual benchmark."""
+    golden, rule = expected.golden, rule_for(policy, expected, budget)
     if actual.spec != golden.spec:
-        malformed = f"is {actual.spec}, not {golden.spec}"
-        return replace(verdict, bad=golden.data.size, tolerance_used=np.inf, malformed=malformed)
+        return _malformed(golden.data.size, rule, f"is {actual.spec}, not {golden.spec}")
+    cann = None if budget is None or policy == CANN else rule_for(CANN, expected, budget)
+    figures, bad, unjudged = Figures(exact=budget is None), 0, 0
+    ranked: list[tuple[float, Worst]] = []
+    with np.errstate(all="ignore"):
+        for pairs in _stretches(actual, expected, peer):
+            if budget is None and not pairs.bits_differ.any():
+                figures.add_identical(pairs.bits_differ.size // pairs.parts)
+                continue
+            measures = _measured(rule, pairs)
+            ranked = heapq.nlargest(1, [*ranked, *_worst(pairs, measures, 1, with_bits=budget is None)], key=_rank)
+            bad += int(np.count_nonzero(measures.bad))
+            unjudged += int(np.count_nonzero(pairs.unjudged))
+            figures.add(pairs)
+            if cann:
+                cann.measure(pairs)
+        gates = rule.gates()
+    passed = all(gate.holds for gate in gates) and (rule.allows_bad_elements or not bad)
+    shares = [gate.used for gate in gates] + [used for used, _ in ranked if not rule.allows_bad_elements]
+    return Verdict(
+        elements=golden.data.size,
+        comparison=rule.comparison,
+        passed=passed,
+        bad=bad,
+        unjudged=unjudged,
+        tolerance_used=max(shares, default=0),
+        worst=ranked[0][1] if ranked else None,
+        gates=gates,
+        errors=figures.errors(),
+        passes_cann=all(gate.holds for gate in cann.gates()) if cann else passed,
+    )
 
-    dtype, actuals, goldens = golden.dtype, actual.data.reshape(-1), golden.data.reshape(-1)
-    unrounded = expected.unrounded
-    for chunk, measures in _measured_chunks(actual, expected, budget):
-        start = chunk.start
-        with np.errstate(all="ignore"):
-            used = _tolerance_used(measures)
-        # Where no error is allowed, all bad elements tie; the largest error is then the worst.
-        at = int(np.argmax(np.where(used == used.max(), measures.error, -1)))
-        worst = verdict.worst
-        if worst is None or (used[at], measures.error[at]) > (verdict.tolerance_used, worst.error):
-            worst = Worst(
-                index=tuple(int(i) for i in np.unravel_index(start + at, golden.shape)),
-                actual=_shown(dtype, actuals[chunk][at : at + 1], with_bits=budget is None),
-                expected=_shown(dtype, goldens[chunk][at : at + 1], with_bits=budget is None),
-                unrounded=float(unrounded.value.flat[start + at]) if unrounded else None,
-                error=float(measures.error[at]),
-                allowed=float(measures.allowed[at]),
-            )
-        verdict = replace(
-            verdict,
-            bad=verdict.bad + int(np.count_nonzero(measures.bad)),
-            unjudged=verdict.unjudged + int(np.count_nonzero(measures.unjudged)),
-            max_error=max(verdict.max_error, float(measures.error.max())),
-            tolerance_used=max(verdict.tolerance_used, float(used[at])),
-            worst=worst,
-        )
-    return verdict
 
-
-def bad_elements(actual: Tensor, expected: Expected, budget: Budget | None) -> Array:
-    """A mask, for an output of the right dtype and shape."""
-    bad = np.zeros(actual.data.size, np.bool_)
-    for chunk, measures in _measured_chunks(actual, expected, budget):
-        bad[chunk] = measures.bad
-    return bad.reshape(actual.shape)
+def inspect(
+    actual: Tensor, expected: Expected, budget: Budget | None, policy: str = DEFAULT, peer: Tensor | None = None
+) -> Inspection:
+    """Of an output that has failed with the right dtype and shape."""
+    rule, bad = rule_for(policy, expected, budget), np.zeros(actual.data.size, np.bool_)
+    ranked: list[tuple[float, Worst]] = []
+    with np.errstate(all="ignore"):
+        for pairs in _stretches(actual, expected, peer):
+            measures = _measured(rule, pairs)
+            bad[pairs.stretch] = measures.bad
+            found = _worst(pairs, measures, _WORST_KEPT, with_bits=budget is None)
+            ranked = heapq.nlargest(_WORST_KEPT, [*ranked, *found], key=_rank)
+    # Where a gate on the whole output fails, no single element need be bad.
+    shown = [worst for _, worst in ranked if (bad.reshape(actual.shape)[worst.index] if bad.any() else worst.error)]
+    return Inspection(bad.reshape(actual.shape), shown)
 
 
 def allowed_errors(expected: Expected, budget: Budget) -> Array:
-    """Flat, for a judge other than this one. Infinite where an element is unjudged."""
-    chunks = _measured_chunks(expected.golden, expected, budget)
-    return np.concatenate([[], *(np.where(measures.unjudged, np.inf, measures.allowed) for _, measures in chunks)])
+    """Under `default`; flat, for a judge other than this one. Infinite where an element is unjudged."""
+    rule, found = rule_for(DEFAULT, expected, budget), [np.zeros(0)]
+    with np.errstate(all="ignore"):
+        for pairs in _stretches(expected.golden, expected, None):
+            allowed = rule.measure(pairs).allowed
+            assert allowed is not None
+            found.append(np.where(pairs.unjudged, np.inf, allowed))
+    return np.concatenate(found)
 
 
-def _measured_chunks(actual: Tensor, expected: Expected, budget: Budget | None) -> Iterator[tuple[slice, _Measures]]:
-    """Without those that match bit for bit where they have to."""
-    dtype, actuals, goldens = actual.dtype, actual.data.reshape(-1), expected.golden.data.reshape(-1)
-    unrounded = expected.unrounded and _mapped(expected.unrounded, np.ravel)
-    for start in range(0, goldens.size, _CHUNK):
-        chunk = slice(start, start + _CHUNK)
-        if budget is None and np.array_equal(_bytes(actuals[chunk]), _bytes(goldens[chunk])):
-            continue
-        with np.errstate(all="ignore"):
-            if budget is None:
-                measures = _bit_for_bit(dtype, actuals[chunk], goldens[chunk])
-            else:
-                sums = unrounded and _mapped(unrounded, itemgetter(chunk))
-                measures = _within(budget, dtype, actuals[chunk], goldens[chunk], sums)
-        yield chunk, measures
+def _malformed(elements: int, rule: Rule, problem: str) -> Verdict:
+    errors = Errors(**dict.fromkeys(ERROR_FIGURES, np.inf), ulps_needed=np.inf, ulp_histogram=())
+    return Verdict(
+        elements, rule.comparison, False, elements, 0, np.inf, errors=errors, passes_cann=False, malformed=problem
+    )
 
 
-def _mapped(sums: Sum, change: Callable[[Array], Array]) -> Sum:
-    overflow = None if sums.overflow is None else change(sums.overflow)
-    return Sum(change(sums.value), change(sums.scale), overflow, sums.via)
+def _stretches(actual: Tensor, expected: Expected, peer: Tensor | None) -> Iterator[Pairs]:
+    actual = Tensor(actual.dtype, actual.data.reshape(-1))
+    flat, peer = expected.flat(), peer and Tensor(peer.dtype, peer.data.reshape(-1))
+    for start in range(0, actual.data.size, _STRETCH):
+        yield Pairs(actual, flat, peer, slice(start, start + _STRETCH), expected.golden.shape)
 
 
-def _bytes(data: Array) -> Array:
-    return np.ascontiguousarray(data).view(np.uint8)
+def _measured(rule: Rule, pairs: Pairs) -> Measures:
+    """For each element; of a complex one, those of its worse part."""
+    measures = rule.measure(pairs)
+    if pairs.parts == 1:
+        return measures
+    (real_used, imaginary_used), (real, imaginary) = (
+        each.reshape(-1, 2).T for each in (_tolerance_used(measures), measures.error)
+    )
+    takes_imaginary = (imaginary_used > real_used) | ((imaginary_used == real_used) & (imaginary > real))
+    worse = 2 * np.arange(real.size) + takes_imaginary
+    bad, error, allowed = measures
+    return Measures(bad[0::2] | bad[1::2], error[worse], None if allowed is None else allowed[worse])
 
 
-def _bit_for_bit(dtype: DType, actual: Array, golden: Array) -> _Measures:
-    bad = np.asarray((_bytes(actual) != _bytes(golden)).reshape(golden.size, -1).any(axis=1))
-    found, wanted = dtype.widen(actual), dtype.widen(golden)
-    if wanted.dtype.kind in "biu":
-        # The difference of two 64-bit integers needs all 64 unsigned bits.
-        gap = np.maximum(found, wanted).astype(np.uint64) - np.minimum(found, wanted).astype(np.uint64)
-    else:
-        gap = np.nan_to_num(np.abs(found - wanted), nan=np.inf, posinf=np.inf)
-    return _Measures(bad, np.where(bad, gap, 0.0), np.zeros(golden.size), np.zeros_like(bad))
-
-
-def _within(budget: Budget, dtype: DType, actual: Array, golden: Array, sums: Sum | None) -> _Measures:
-    if isinstance(dtype, Complex):
-        real = _within(budget, dtype.part, actual.real, golden.real, None)
-        imaginary = _within(budget, dtype.part, actual.imag, golden.imag, None)
-        take_real = _tolerance_used(real) >= _tolerance_used(imaginary)
-        return _Measures(*(np.where(take_real, *pair) for pair in zip(real, imaginary, strict=True)))
-    assert isinstance(dtype, Float)
-    found, rounded = dtype.widen(actual), dtype.widen(golden)
-    wanted, slack = (sums.value, SCALES_ALLOWED * sums.scale) if sums else (rounded, np.zeros_like(rounded))
-    via = sums.via if sums else None
-    reach = np.abs(wanted) + slack
-    allowed = budget.ulp * dtype.ulp(reach) + budget.rtol * np.abs(wanted) + budget.atol + slack
-    if via:
-        allowed += via.ulp(reach)
-    allowed[~np.isfinite(wanted)] = 0
-    if sums:
-        allowed[reach == 0] = 0  # a sum of no terms, or of zeros, is exactly 0
-    error = np.abs(found - wanted)
-
-    # At the edge of the dtype, only the accumulator's error can carry a result across: the budget cannot.
-    ends = [dtype.nearest(via.nearest(end) if via else end) for end in (wanted - slack, wanted + slack)]
-    may_be_finite = np.isfinite(ends[0]) | np.isfinite(ends[1]) | np.isfinite(rounded)
-    paired = ~np.isfinite(found) & (_same(found, ends[0]) | _same(found, ends[1]))
-    close = np.isfinite(found) & may_be_finite & (error <= allowed)
-    unjudged = np.zeros_like(close)
-    if sums and sums.overflow is not None:
-        unjudged = sums.overflow != 0
-        paired |= _reached_by_overflow(dtype, found, wanted, sums.overflow) | ((sums.overflow & UNDEFINED) != 0)
-        largest = dtype.nearest(np.array(min(dtype.bounds[1], (via or dtype).bounds[1])))
-        paired |= ((sums.overflow & MAY_SATURATE) != 0) & (found == np.copysign(largest, wanted))
-    error = np.where(paired, 0, np.where(np.isfinite(error) & may_be_finite, error, np.inf))
-    return _Measures(~(paired | close), error, allowed, unjudged)
-
-
-def _same(left: Array, right: Array) -> Array:
-    return np.asarray((left == right) | (np.isnan(left) & np.isnan(right)))
-
-
-def _reached_by_overflow(dtype: Float, found: Array, wanted: Array, overflow: Array) -> Array:
-    """Where `found` is an infinity or NaN that some order of summation gives."""
-    rises = ((overflow & MAY_RISE_TO_INF) != 0) | (wanted == np.inf)
-    falls = ((overflow & MAY_FALL_TO_INF) != 0) | (wanted == -np.inf)
-    up, down = dtype.nearest(np.array([np.inf, -np.inf]))
-    one_way = (rises & _same(found, up)) | (falls & _same(found, down))
-    return np.asarray((np.isfinite(wanted) & one_way) | (rises & falls & np.isnan(found)))
-
-
-def _tolerance_used(measures: _Measures) -> Array:
+def _tolerance_used(measures: Measures) -> Array:
     """Above 1 for a bad element, and only for those."""
-    share = np.where(measures.allowed > 0, measures.error / measures.allowed, 0)
-    return np.where(measures.bad & ~(share > 1), np.inf, share)
+    bad, error, allowed = measures
+    share = np.zeros(error.size) if allowed is None else np.where(allowed > 0, error / allowed, 0)
+    return np.where(bad & ~(share >= 1), np.inf, share) if bad.any() else share
+
+
+def _worst(pairs: Pairs, measures: Measures, count: int, *, with_bits: bool) -> Iterator[tuple[float, Worst]]:
+    """With the share of its tolerance that each used. Where those tie, the largest error is the worst."""
+    used, sums = _tolerance_used(measures), pairs.expected.unrounded
+    for _ in range(min(count, used.size)):
+        at = int(np.argmax(np.where(used == used.max(), measures.error, -1)))
+        place = pairs.stretch.start + at
+        actual, expected = (
+            _shown(each.dtype, each.data[place : place + 1], with_bits=with_bits)
+            for each in (pairs.actual, pairs.expected.golden)
+        )
+        yield (
+            float(used[at]),
+            Worst(
+                index=tuple(map(int, np.unravel_index(place, pairs.shape))),
+                actual=actual,
+                expected=expected,
+                unrounded=float(sums.value[place]) if sums else None,
+                error=float(measures.error[at]),
+                allowed=None if measures.allowed is None else float(measures.allowed[at]),
+            ),
+        )
+        used[at] = -1
+
+
+def _rank(ranked: tuple[float, Worst]) -> tuple[float, float]:
+    return ranked[0], ranked[1].error
 
 
 def _shown(dtype: DType, element: Array, *, with_bits: bool) -> str:
@@ -173,5 +161,5 @@ def _shown(dtype: DType, element: Array, *, with_bits: bool) -> str:
     value = dtype.widen(element)[0].item()
     text = str(value) if dtype.bits > 32 or not isinstance(value, float) else f"{value:.9g}"
     if with_bits and type(value) is not int:
-        text += f" (0x{_bytes(element)[::-1].tobytes().hex()})"
+        text += f" (0x{np.ascontiguousarray(element).view(np.uint8)[::-1].tobytes().hex()})"
     return text

@@ -62,6 +62,7 @@ class Api:
     limits: tuple[Rule, ...] = ()  # calls that the operator takes but this function refuses
     generated: bool = False  # made from the operator's definition at build time, so a source tree has no header
     vendor_only: bool = False  # CANN has none; a custom package may
+    stands_in: str = ""  # where it is not the operator's own function: what a pass through it leaves untested
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +72,7 @@ class Operator:
 
     `reference` takes inputs as `Tensor`, and returns per output an array in the dtype's storage ("exact") or a `Sum`.
     `counterpart` takes and returns torch tensors (see runners.cpu); it may also name `dtypes`, each input's dtype.
+    Both may name `hf32`, which is what the case declares of its products: true, false or None.
     The parameters of `build` are the factors of `base` and `vary`; it returns the arguments of one case.
     """
 

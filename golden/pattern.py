@@ -1,11 +1,32 @@
-"""Where the bad elements of an output lie, and what they hold, in a few words."""
+"""Where the bad elements of an output lie, and what they hold, in a few words or as a small picture."""
 
+import base64
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from opgold.golden.number_types import Array
 from opgold.golden.tensor import Tensor
+
+_MOST_CELLS = (24, 96)  # down and across
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The last axis runs across, and all others down. A cell is set if any of its elements is bad."""
+
+    rows: int
+    columns: int
+    cells: str  # one bit each, row by row, in base64
+
+
+def picture_of(bad: Array) -> Picture:
+    cells = bad.reshape(-1, bad.shape[-1] if bad.ndim else 1)
+    for axis, most in enumerate(_MOST_CELLS):
+        count = min(cells.shape[axis], most)
+        cells = np.logical_or.reduceat(cells, np.arange(count) * cells.shape[axis] // count, axis)
+    return Picture(cells.shape[0], cells.shape[1], base64.b64encode(np.packbits(cells).tobytes()).decode())
 
 
 def pattern_of(bad: Array, actual: Tensor, *, is_poison: bool = False) -> str:

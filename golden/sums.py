@@ -24,6 +24,8 @@ class Sum:
     scale: Array  # 0 where every term is 0
     overflow: Array | None = None  # per element, which ways partial sums could overflow; None if none can
     via: Float | None = None  # a type that the sum is rounded to before it takes the output's
+    hf32: bool = False  # its products are taken in HF32
+    unbiased: bool = False  # the errors of a correct kernel lean neither way, as on random data
 
     def flagged(self, where: Array, flag: int) -> "Sum":
         if not where.any():
@@ -71,12 +73,14 @@ def accumulate(
     underflow = np.where(absolute > 0, count * _SMALLEST_FLOAT32 / 2, 0)
     scale += (term_error * partial_sums + extra_error + underflow) / SCALES_ALLOWED
 
+    unbiased = independent and not (term_error or np.any(extra_error) or np.any(count > _LONGEST_STATISTICAL_SUM))
+
     headroom = FLOAT32.bounds[1] - SCALES_ALLOWED * scale
     positive_terms, negative_terms = (absolute + total) / 2, (absolute - total) / 2
     rises, falls = ((terms > 0) & (terms > headroom) for terms in (positive_terms, negative_terms))
     overflow = np.asarray(rises * MAY_RISE_TO_INF + falls * MAY_FALL_TO_INF, np.uint8)
     value = np.where(np.isnan(value), np.nan, value + 0.0)  # one NaN and one zero, whatever the CPU made
-    return Sum(value, _shortened(scale), overflow if overflow.any() else None, via)
+    return Sum(value, _shortened(scale), overflow if overflow.any() else None, via, unbiased=unbiased)
 
 
 def _shortened(scale: Array) -> Array:

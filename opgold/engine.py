@@ -3,97 +3,112 @@
 import io
 import os
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import pytest
 
 from opgold import pytest_plugin
 from opgold.cases.suite import Selection
 from opgold.golden.case import Case
+from opgold.hosts import LOCAL, Worker
 from opgold.job import Job
-from opgold.pytest_plugin import PLAN, RESULT_ATTRIBUTE, Plan, item_name
-from opgold.runners.backend import DEVICE_DEAD
+from opgold.pytest_plugin import FILES_ATTRIBUTE, PLAN, RESULT_ATTRIBUTE, Plan, item_name, worker_of, worker_spec
 from opgold.runners.execute import result_of
-from opgold.runners.result import Result
+from opgold.runners.result import DEVICE_DEAD, NOT_RUN, Result
 
 _MOST_CASES_QUEUED = 8  # per worker: few wait behind a hang, and few still run after a stop
+
+OnResult = Callable[[Result, Mapping[str, bytes]], Result]  # gets the files of a failure too; returns what is kept
 
 
 @dataclass(frozen=True)
 class Ending:
     results: list[Result]  # one per case, in their order
-    interrupted: bool
-    dead_device: str  # why the run was stopped, if that was the reason
+    interrupted: bool = False
+    trouble: str = ""  # what stopped the run, if that was no wish of the user's
 
 
 class _Controller:
     """A pytest plugin that hands the cases to each worker and gathers what comes back."""
 
-    def __init__(self, cases: Sequence[Case], job: Job, on_result: Callable[[], None]) -> None:
-        self.job, self.on_result = job, on_result
-        self.cases = {item_name(case, job): case for case in cases}
-        self.plan = Plan(job, Selection(), cases)
+    def __init__(self, plan: Plan, on_result: OnResult) -> None:
+        self.plan, self.on_result = plan, on_result
+        self.cases = {item_name(case, plan.job): case for case in plan.cases or ()}
         self.results: dict[str, Result] = {}
         self.interrupted = False
+        self.error: BaseException | None = None  # that pytest would swallow
+        self.lost: Worker | None = None
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_configure(self, config: pytest.Config) -> None:
         config.stash[PLAN] = self.plan
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        case = self.cases[report.nodeid]
-        if row := getattr(report, RESULT_ATTRIBUTE, None):
-            result = Result(**row)
+        case, host = self.cases[report.nodeid], worker_of(self.plan, report.node).host
+        job = replace(self.plan.job, host=host)
+        if line := vars(report).pop(RESULT_ATTRIBUTE, None):
+            result = Result.from_line(line)
         elif report.failed:
-            crash = result_of(case, self.job.setup, "error", "crash", "the worker process died, perhaps out of memory")
-            result = self.job.with_rerun(case, crash)
+            result = result_of(case, job.setup, "error", "crash", "the worker process died, perhaps out of memory")
         else:
             return
-        self.results[report.nodeid] = result
-        self.on_result()
+        result = replace(job.with_rerun(case, result), host=host.name)  # with this machine's paths
+        self.results[report.nodeid] = self.on_result(result, vars(report).pop(FILES_ATTRIBUTE, {}))
+
+    def pytest_testnodedown(self, node: object, error: object) -> None:
+        self.lost = worker_of(self.plan, node) if error else self.lost
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self.error = excinfo.value
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.interrupted = excinfo.type is KeyboardInterrupt  # -x raises a subclass
 
 
 def run_cases(
-    cases: Sequence[Case], job: Job, workers: int, *, stop_at_first: bool, on_result: Callable[[], None]
+    cases: Sequence[Case], job: Job, local_workers: int, on_result: OnResult, *, stop_at_first: bool, files_bytes: int
 ) -> Ending:
+    """`files_bytes` is the most that is sent back of one failure."""
+    if not cases:
+        return Ending([])
+    workers = (job.remote or (Worker(LOCAL, job.host),) * local_workers)[: len(cases)]
     cases = [replace(case, file=case.file.absolute()) for case in cases]
-    controller = _Controller(cases, job, on_result)
-    workers = min(workers, len(cases))
-    arguments = [f"--numprocesses={workers}", f"--max-worker-restart={len(cases)}", *(["-x"] if stop_at_first else [])]
-    arguments += [f"--maxschedchunk={_MOST_CASES_QUEUED}"]
-    log = _run_pytest(arguments, controller, threads=max((os.cpu_count() or 1) // workers, 1))
+    controller = _Controller(Plan(job, Selection(), cases, workers, files_bytes), on_result)
+    arguments = [f"--tx={worker_spec(number, worker)}" for number, worker in enumerate(workers)]
+    arguments += ["--dist=load", f"--max-worker-restart={len(cases)}", f"--maxschedchunk={_MOST_CASES_QUEUED}"]
+    arguments += ["-x"] if stop_at_first else []
+    log = _run_pytest(arguments, controller, threads=max((os.cpu_count() or 1) // len(workers), 1))
 
-    failed = any(result.outcome in ("fail", "error") for result in controller.results.values())
-    dead = next((result.message for result in controller.results.values() if result.reason == DEVICE_DEAD), "")
+    results = controller.results.values()
+    trouble = next((result.message for result in results if result.reason == DEVICE_DEAD), "")
+    was_stopped = controller.interrupted or trouble or (stop_at_first and any(result.is_bad for result in results))
+    if not was_stopped and len(results) < len(cases):
+        lost = f"the worker {controller.lost.spec} was lost; " if controller.lost else ""
+        trouble = lost + (f"{type(controller.error).__name__}: {controller.error}" if controller.error else log[-500:])
 
     def not_run(case: Case) -> Result:
-        if controller.interrupted or dead or (stop_at_first and failed):
-            message = "the run was stopped first" + (", as a device is dead" if dead else "")
-            return job.with_rerun(case, result_of(case, job.setup, "skip", "not_run", message))
-        message = f"pytest ended without running it: {log.strip()[-500:]}"
-        return job.with_rerun(case, result_of(case, job.setup, "error", "harness_error", message))
+        message = "the run was stopped first" + (f": {trouble}" if trouble else "")
+        return job.with_rerun(case, result_of(case, job.setup, "skip" if was_stopped else "error", NOT_RUN, message))
 
-    results = [controller.results.get(name) or not_run(case) for name, case in controller.cases.items()]
-    return Ending(results, controller.interrupted, dead)
+    found = [controller.results.get(name) or not_run(case) for name, case in controller.cases.items()]
+    return Ending(found, controller.interrupted, trouble)
 
 
 def _run_pytest(arguments: list[str], controller: _Controller, threads: int) -> str:
     """From an empty folder, so that no file of the user's is collected, read as settings or imported."""
     log = io.StringIO()
     with tempfile.TemporaryDirectory(prefix="opgold-") as folder, pytest.MonkeyPatch.context() as patch:
-        Path(folder, "pytest.ini").touch()
         patch.chdir(folder)
-        patch.delenv("PYTEST_ADDOPTS", raising=False)
-        patch.delenv("PYTEST_PLUGINS", raising=False)
-        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        for name, value in pytest_plugin.APART_FROM_THE_USER.items():
+            patch.setenv(name, value)
         patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(threads)))
         plugins = ["-p", "xdist.plugin", "-p", pytest_plugin.__name__, "-p", "no:cacheprovider"]
+        # A remote worker starts in a folder of its own, and has its own pytest.
+        apart = [f"--config-file={os.devnull}", "--rootdir=.", "--noconftest", "--ignore-glob=*", "--rsyncignore=*"]
         with redirect_stdout(log):
-            pytest.main([*plugins, "--assert=plain", "--capture=no", "--tb=line", "-q", *arguments], [controller])
-    return log.getvalue()
+            pytest.main(
+                [*plugins, *apart, "--assert=plain", "--capture=no", "--tb=line", "-q", *arguments], [controller]
+            )
+    return log.getvalue().strip()

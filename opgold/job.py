@@ -11,38 +11,43 @@ from pathlib import Path
 from opgold import devices
 from opgold.cases.controls import control_for, primer_for
 from opgold.cases.suite import BUNDLED
-from opgold.cases.tolerance_file import read_tolerances
+from opgold.cases.tolerance_file import tolerances_for
+from opgold.golden.arithmetic import saturates
 from opgold.golden.case import TIERS, Case, Tier
 from opgold.golden.errors import InputError, unknown_name
+from opgold.golden.policies.names import DEFAULT, DUAL, policy_named
+from opgold.hosts import ACLNN, BACKENDS, CPU, SIM, Cann, Host, Need, Worker, this_host, torch_version, workers_of
+from opgold.known_file import read_known
+from opgold.reports.known import KnownFailures
 from opgold.runners.aclnn.backend import DeviceBackend
-from opgold.runners.aclnn.install import find_install
-from opgold.runners.aclnn.messages import DEFAULT_TIMEOUT, Start
+from opgold.runners.aclnn.messages import DEFAULT_TIMEOUT
 from opgold.runners.cpu import CpuBackend
 from opgold.runners.execute import Setup
 from opgold.runners.result import Result
-from opgold.runners.sim.build import simulated_install
 from opgold.runners.sim.faults import Faults
 
-CPU, ACLNN, SIM = BACKENDS = ("cpu", "aclnn", "sim")
 _NIGHTLY_REPEAT = 3
 _LONGEST_TIMEOUT = 10**6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     """As given to `opgold run` or to pytest. None leaves the choice to opgold."""
 
-    backend: str
-    soc: str | None
-    tier: Tier
-    data: Path | None
-    tolerances: Path | None
-    timeout: float | None
-    repeat: int | None
-    devices: str | None
-    allow_padding: bool
-    nan_first: bool
-    faults: Sequence[str]
+    backend: str = CPU
+    soc: str | None = None
+    tier: Tier = "core"
+    data: Path | None = None
+    policy: str = DEFAULT
+    tolerances: Path | None = None
+    known_failures: Path | None = None
+    timeout: float | None = None
+    repeat: int | None = None
+    devices: str | None = None
+    saturation: bool = False
+    allow_padding: bool = False
+    nan_first: bool = False
+    faults: Sequence[str] = ()
 
     def check(self) -> None:
         if self.backend not in BACKENDS:
@@ -57,6 +62,8 @@ class Options:
             raise InputError("--fault plants faults in the simulated device; add --backend sim")
         if self.devices is not None and self.backend == CPU:
             raise InputError("--devices has no meaning on the cpu backend; add --backend aclnn")
+        if policy_named(self.policy) in DUAL and self.backend == CPU:
+            raise InputError(f"the cpu backend is the peer of {self.policy}, so it could not fail; add --backend aclnn")
 
 
 @dataclass(frozen=True)
@@ -66,28 +73,45 @@ class Job:
     setup: Setup
     soc: str
     flags: tuple[str, ...]
+    host: Host
+    remote: tuple[Worker, ...] = ()
+    known: KnownFailures = field(default_factory=KnownFailures)
     devices: tuple[int, ...] = ()
     faults: Faults = field(default_factory=Faults)
 
     @classmethod
-    def of(cls, options: Options, rerun_out: Path | None = None) -> "Job":
+    def of(cls, options: Options, rerun_out: Path | None = None, tx: Sequence[str] = ()) -> "Job":
+        """With `tx`, the values of --tx, this machine needs no device of its own."""
         options.check()
-        setup = Setup(data=options.data and options.data.absolute(), tolerances=read_tolerances(options.tolerances))
+        policy, known_for = policy_named(options.policy), read_known(options.known_failures)
         repeats_by_default = options.tier != TIERS[0] and options.backend != CPU
         repeat = options.repeat or (_NIGHTLY_REPEAT if repeats_by_default else 1)
-        flags = _flags(options, repeat, rerun_out)
-        if options.backend == CPU:
-            return cls(replace(setup, backend=CpuBackend(), repeat=repeat), devices.chosen_soc(options.soc), flags)
+        data, tolerances = options.data and options.data.absolute(), tolerances_for(policy, options.tolerances)
         cards = (0,) if options.devices is None else devices.parse_devices(options.devices)
         faults = Faults.of(options.faults)
-        backend = _device_backend(options, cards, repeat, faults)
-        soc = devices.contract_of(backend.identity, options.soc)
-        return cls(replace(setup, backend=backend, repeat=repeat), soc, flags, cards, faults)
+        if policy in DUAL and not tx:
+            torch_version(f"the peer of {policy}")
 
-    def on_card(self, device: int) -> "Job":
+        soc = devices.chosen_soc(options.soc) if options.backend != ACLNN or options.soc else ""
+        saturates(soc, asked=options.saturation)  # said here, before a device says it less clearly
+        need = Need(options.backend, soc, cards[0], repeat > 1, options.timeout or DEFAULT_TIMEOUT, options.saturation)
+        remote = tuple(workers_of(tx, need))
+        hosts = [worker.host for worker in remote] or [this_host(need)]
+        setup = Setup(CpuBackend(), data, tolerances, repeat, policy)
+        if first := hosts[0].cann:
+            soc = _shared_soc([(host.name, host.cann) for host in hosts if host.cann], options.soc, cards)
+            setup = replace(setup, backend=_device_backend(options, need, first, faults))
+        flags, known = _flags(options, policy, repeat, rerun_out), known_for(options.backend, soc)
+        return cls(setup, soc, flags, hosts[0], remote, known, () if options.backend == CPU else cards, faults)
+
+    def placed(self, host: Host, device: int | None) -> "Job":
+        """For one worker."""
         backend = self.setup.backend
-        assert isinstance(backend, DeviceBackend)
-        return replace(self, setup=replace(self.setup, backend=backend.on_card(device)))
+        if host.cann and device is not None:
+            assert isinstance(backend, DeviceBackend)
+            start = replace(backend.start, install=host.cann.install, device=device)
+            backend = replace(backend, start=start, identity=host.cann.identity)
+        return replace(self, setup=replace(self.setup, backend=backend), host=host)
 
     def with_rerun(self, case: Case, result: Result) -> Result:
         return replace(result, rerun=shlex.join(self.command(case, case, result.device)))
@@ -101,23 +125,37 @@ class Job:
         if card := next(iter(self.devices), 0) if device is None else device:
             words += ["--devices", str(card)]
         words += [word for name in self.faults.names_for(faulty_like) for word in ("--fault", name)]
+        words += [word for worker in self.remote if worker.host == self.host for word in ("--tx", worker.spec)][:2]
         return [*_program(), "run", *suite, *words, *self.flags]
 
 
-def _device_backend(options: Options, cards: Sequence[int], repeat: int, faults: Faults) -> DeviceBackend:
-    install = find_install() if options.backend == ACLNN else simulated_install(devices.chosen_soc(options.soc))
-    start = Start(install, cards[0], deterministic=repeat > 1, timeout=options.timeout or DEFAULT_TIMEOUT)
-    identity = devices.probe(start)
-    if max(cards) >= identity.devices:
-        raise InputError(f"there is no device {max(cards)}: CANN sees {identity.devices}, numbered from 0")
-    primer = primer_for if options.nan_first else None
-    return DeviceBackend(options.backend, start, identity, control_for, faults.names_for, options.allow_padding, primer)
+def _shared_soc(canns: Sequence[tuple[str, Cann]], asked: str | None, cards: Sequence[int]) -> str:
+    """One run has one heading, so its machines, given by name, must be alike."""
+    kinds = {}
+    for name, cann in canns:
+        identity, where = cann.identity, f" on {name}" if name else ""
+        if max(cards) >= identity.devices:
+            raise InputError(f"there is no device {max(cards)}{where}: CANN sees {identity.devices}, numbered from 0")
+        soc, simulated = devices.contract_of(identity, asked), "simulated " if identity.simulated else ""
+        kinds[f"{simulated}{soc} with CANN {cann.install.version or 'unknown'}"] = name
+    if len(kinds) > 1:
+        raise InputError("the workers differ: " + ", ".join(f"{name} has {kind}" for kind, name in kinds.items()))
+    return soc
 
 
-def _flags(options: Options, repeat: int, rerun_out: Path | None) -> tuple[str, ...]:
+def _device_backend(options: Options, need: Need, cann: Cann, faults: Faults) -> DeviceBackend:
+    start, primer = need.start(cann.install), primer_for if options.nan_first else None
+    return DeviceBackend(
+        options.backend, start, cann.identity, control_for, faults.names_for, options.allow_padding, primer
+    )
+
+
+def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -> tuple[str, ...]:
     flags = ["--backend", options.backend]
+    flags += ["--policy", policy] if policy != DEFAULT else []
     flags += ["--repeat", str(repeat)] if repeat > 1 or options.repeat else []
     flags += ["--timeout", f"{options.timeout:g}"] if options.timeout else []
+    flags += ["--saturation"] if options.saturation else []
     flags += ["--allow-padding"] if options.allow_padding else []
     flags += ["--nan-first"] if options.nan_first else []
     paths = {"--data": options.data, "--tolerances": options.tolerances, "--out": rerun_out}

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Generator, Iterator, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,19 @@ import pytest
 from opgold.cases.suite import SUFFIXES, Selection, check_unique, load_file, select
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import InputError
+from opgold.golden.expected import CaseData
+from opgold.hosts import LOCAL, Worker
 from opgold.job import Job, Options
-from opgold.runners.backend import DEVICE_DEAD
+from opgold.runners.backend import Runs
+from opgold.runners.evidence import evidence_files
 from opgold.runners.execute import execute
-from opgold.runners.result import failure_text
+from opgold.runners.result import DEVICE_DEAD, Result
 
-_PLAN_INPUT, _DEVICE_INPUT = "opgold_plan", "opgold_device"  # in xdist's workerinput
-RESULT_ATTRIBUTE = "opgold_result"  # of a test report: the result as a dict, which xdist can carry
+_PLAN_INPUT, _PLACE_INPUT = "opgold_plan", "opgold_place"  # in xdist's workerinput
+_WORKER_VARIABLE = "OPGOLD_WORKER"  # in a worker's spec, which its replacement inherits: its number in the plan
+APART_FROM_THE_USER = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+# Of a test report, in forms that xdist can carry: the result as a line of JSON, and the files of a failure.
+RESULT_ATTRIBUTE, FILES_ATTRIBUTE = "opgold_result", "opgold_files"
 
 
 @dataclass(frozen=True)
@@ -26,27 +32,38 @@ class Plan:
 
     job: Job
     selection: Selection
-    cases: Sequence[Case] | None = None  # from `opgold run`; otherwise pytest collects them
+    # The rest is from `opgold run`. Otherwise pytest collects the cases and starts the workers.
+    cases: Sequence[Case] | None = None
+    workers: Sequence[Worker] = ()
+    files_bytes: int = 0
 
 
 PLAN = pytest.StashKey[Plan]()
-_DEVICES_IN_USE = pytest.StashKey[list[int]]()
+_PLACES_IN_USE = pytest.StashKey[list[tuple[str, int | None]]]()  # of each worker, the host's name and the card
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, case: Case, job: Job, **kwargs: Any) -> None:
-        super().__init__(name=item_name(case, job), **kwargs)
-        self.case, self.job = case, job
-        self.result: dict[str, Any] | None = None
+    def __init__(self, *, case: Case, plan: Plan, **kwargs: Any) -> None:
+        super().__init__(name=item_name(case, plan.job), **kwargs)
+        self.case, self.plan = case, plan
+        self.carried: dict[str, object] = {}
 
     def runtest(self) -> None:
-        self.result = asdict(self.job.with_rerun(self.case, execute(self.case, self.job.setup)))
-        if self.result["reason"] == DEVICE_DEAD:
-            self.session.shouldstop = self.result["message"]
-        if self.result["outcome"] == "skip":
-            pytest.skip(self.result["message"])
-        if self.result["outcome"] != "pass":
-            pytest.fail(failure_text(self.result), pytrace=False)
+        job, failed = self.plan.job, list[tuple[CaseData, Runs]]()
+        result = execute(self.case, job.setup, lambda data, runs: failed.append((data, runs)))
+        result = job.known.applied(job.with_rerun(self.case, result))
+        self.carried[RESULT_ATTRIBUTE] = result.as_line()
+        if failed and result.outcome == "fail" and self.plan.files_bytes > 0:
+            self.carried[FILES_ATTRIBUTE] = evidence_files(self.case, *failed.pop(), self.plan.files_bytes)
+        failed.clear()  # pytest keeps this frame for a while
+        if result.reason == DEVICE_DEAD:
+            self.session.shouldstop = result.message
+        if result.outcome == "skip":
+            pytest.skip(result.message)
+        if result.outcome == "xfail":
+            pytest.xfail(result.known)
+        if result.is_bad:
+            pytest.fail(result.failure_text(), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.case.file, self.case.line - 1, self.name
@@ -64,7 +81,7 @@ class CaseFile(pytest.File):
         except InputError as error:
             raise self.CollectError(str(error)) from None
         for case in cases:
-            yield CaseItem.from_parent(self, case=case, job=plan.job)
+            yield CaseItem.from_parent(self, case=case, plan=plan)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -75,7 +92,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-tier", default=TIERS[0], choices=TIERS)
     group.addoption("--opgold-seed", default=0, type=int)
     group.addoption("--opgold-data", type=Path)
+    group.addoption("--opgold-policy", default="default")
     group.addoption("--opgold-tolerances", type=Path)
+    group.addoption("--opgold-known-failures", type=Path)
+    group.addoption("--opgold-saturation", action="store_true")
     group.addoption("--opgold-timeout", type=float)
     group.addoption("--opgold-repeat", type=int)
     group.addoption("--opgold-devices")
@@ -86,32 +106,42 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     if given := getattr(config, "workerinput", None):
-        plan = pickle.loads(given[_PLAN_INPUT])
-        config.stash[PLAN] = replace(plan, job=plan.job.on_card(given[_DEVICE_INPUT])) if plan.job.devices else plan
+        config.stash[PLAN] = pickle.loads(given[_PLAN_INPUT])
     elif PLAN not in config.stash:
         options = Options(**{each.name: getattr(config.option, f"opgold_{each.name}") for each in fields(Options)})
         try:
             job = Job.of(options)
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None
-        config.stash[PLAN] = Plan(job, Selection(tier=options.tier, soc=job.soc, seed=config.option.opgold_seed))
+        seed, saturation = config.option.opgold_seed, options.saturation
+        config.stash[PLAN] = Plan(job, Selection(tier=options.tier, soc=job.soc, seed=seed, saturation=saturation))
     config.add_cleanup(config.stash[PLAN].job.setup.backend.close)
+
+
+def worker_spec(number: int, worker: Worker) -> str:
+    settings = {**APART_FROM_THE_USER, _WORKER_VARIABLE: str(number)}
+    return "//".join([worker.spec, *(f"env:{name}={value}" for name, value in settings.items())])
+
+
+def worker_of(plan: Plan, node: Any) -> Worker:
+    return plan.workers[int(node.gateway.spec.env[_WORKER_VARIABLE])] if plan.workers else Worker(LOCAL, plan.job.host)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    """Each xdist worker gets the card with the fewest, also one that replaces a worker that died."""
-    plan, in_use = node.config.stash[PLAN], node.config.stash.setdefault(_DEVICES_IN_USE, [])
-    node.workerinput[_PLAN_INPUT] = pickle.dumps(plan)
-    if plan.job.devices:
-        node.workerinput[_DEVICE_INPUT] = min(plan.job.devices, key=in_use.count)
-        in_use.append(node.workerinput[_DEVICE_INPUT])
+    """Each xdist worker gets the card of its machine with the fewest, also one that replaces a worker that died."""
+    plan, in_use = node.config.stash[PLAN], node.config.stash.setdefault(_PLACES_IN_USE, [])
+    host = worker_of(plan, node).host
+    place = min(((host.name, device) for device in plan.job.devices or [None]), key=in_use.count)
+    in_use.append(place)
+    node.workerinput[_PLACE_INPUT] = place
+    node.workerinput[_PLAN_INPUT] = pickle.dumps(replace(plan, job=plan.job.placed(host, place[1])))
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_testnodedown(node: Any) -> None:
-    if (device := node.workerinput.pop(_DEVICE_INPUT, None)) is not None:
-        node.config.stash[_DEVICES_IN_USE].remove(device)
+    if place := node.workerinput.pop(_PLACE_INPUT, None):
+        node.config.stash[_PLACES_IN_USE].remove(place)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile | None:
@@ -122,9 +152,11 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile |
 
 
 def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config, items: list[pytest.Item]) -> None:
-    job, cases = config.stash[PLAN].job, config.stash[PLAN].cases
-    if cases is not None:
-        items[:] = [CaseItem.from_parent(session, nodeid=item_name(case, job), case=case, job=job) for case in cases]
+    plan = config.stash[PLAN]
+    if plan.cases is not None:
+        items[:] = [
+            CaseItem.from_parent(session, nodeid=item_name(case, plan.job), case=case, plan=plan) for case in plan.cases
+        ]
     try:
         check_unique(item.case for item in items if isinstance(item, CaseItem))
     except InputError as error:
@@ -135,15 +167,26 @@ def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if isinstance(item, CaseItem) and report.when == "call":
-        setattr(report, RESULT_ATTRIBUTE, item.result)
+        vars(report).update(item.carried)
+        item.carried = {}
     return report
 
 
-def pytest_terminal_summary(terminalreporter: Any) -> None:
-    results = [getattr(report, RESULT_ATTRIBUTE, None) for report in terminalreporter.stats.get("passed", [])]
-    if off_device := [result for result in results if result and not result["on_device"]]:
-        contract_only = sum(result["checked"] == "contract" for result in off_device)
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    """The files have been sent on by now, and pytest keeps each report to the end."""
+    vars(report).pop(FILES_ATTRIBUTE, None)
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    reports = (report for reports in terminalreporter.stats.values() for report in reports)
+    results = [Result.from_line(line) for report in reports if (line := getattr(report, RESULT_ATTRIBUTE, None))]
+    if off_device := [result for result in results if result.outcome == "pass" and not result.on_device]:
+        contract_only = sum(result.checked == "contract" for result in off_device)
         terminalreporter.write_line(
-            f"opgold: {len(off_device)} of the passes are cases on the {off_device[0]['backend']} backend, "
+            f"opgold: {len(off_device)} of the passes are cases on the {off_device[0].backend} backend, "
             "not a device result" + (f"; {contract_only} of those checked only the contract" if contract_only else "")
         )
+    for standing in config.stash[PLAN].job.known.standings(results):
+        if standing.is_stale:
+            terminalreporter.write_line(f"opgold: {standing.entry.place}: {standing.entry.case}: {standing}")

@@ -1,28 +1,20 @@
-"""The files that a run leaves in its folder."""
+"""Write every report of a run into its folder."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
-import pandas as pd
-
-from opgold.reports.findings import Finding
-from opgold.reports.frame import write_csv
+from opgold.reports import folder
 from opgold.reports.junit import write_junit
-from opgold.reports.page import write_page
-from opgold.reports.run_info import RunInfo
-
-CSV, JUNIT, PAGE, RUN = _FILES = ("results.csv", "junit.xml", "report.html", "run.json")
-
-
-def start_reports(folder: Path, run: RunInfo) -> None:
-    """An earlier run's reports go first, so that a run that dies does not leave them to be read as its own."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in _FILES:
-        (folder / name).unlink(missing_ok=True)
-    run.write(folder / RUN)
+from opgold.reports.markdown import write_markdown
+from opgold.reports.page.writing import write_page
+from opgold.reports.report import Report
+from opgold.reports.spreadsheets import write_csv, write_workbook
 
 
-def write_reports(folder: Path, frame: pd.DataFrame, findings: Sequence[Finding], run: RunInfo) -> None:
-    write_csv(frame, folder / CSV)
-    write_junit(frame, run, folder / JUNIT)
-    write_page(frame, findings, run, folder / PAGE)
+def write_reports(report: Report) -> None:
+    """The run is marked as finished last, so that one which is killed here can be resumed."""
+    out = report.run.folder
+    write_csv(report.frame, out / folder.CSV)
+    write_csv(report.outputs, out / folder.OUTPUTS_CSV)
+    write_junit(report, out / folder.JUNIT)
+    write_page(report, out / folder.PAGE)
+    write_markdown(report, out / folder.MARKDOWN)
+    write_workbook(report, out / folder.WORKBOOK)
+    folder.finish(report.run)

@@ -2,23 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from opgold.golden.case import Case
 from opgold.golden.conditions import Members, Population, in_words
-from opgold.golden.traits import traits_of
+from opgold.golden.traits import Traits
+from opgold.reports.changes import fails_as_before
 from opgold.reports.separation import FEWEST_TO_EXPLAIN, Separation, causes, separate
-from opgold.runners.result import Result
+from opgold.runners.result import NOT_RUN, Result
+
+_NO_TRAITS = Traits(frozenset(), {})
+_MOST_FACTORS, _MOST_LEVELS = 3, 5
 
 
 @dataclass(frozen=True)
 class Finding:
     results: tuple[Result, ...]  # of one operator
     explanation: str = ""
+    is_new: bool = False
+    novelty: str = ""  # how it stands to the baseline, if there is one
 
-    @property
+    @cached_property
     def heading(self) -> str:
         reasons = Counter(result.reason for result in self.results).most_common()
         return f"{self.results[0].op}: " + ", ".join(f"{count} {reason}" for reason, count in reasons)
@@ -36,6 +41,26 @@ class Finding:
         return f"bad elements: {', '.join(parts)}" if parts else ""
 
     @property
+    def factors(self) -> str:
+        """The most common of those that its cases vary."""
+        levels: dict[str, list[str]] = {}
+        for result in self.results:
+            if result.factor:
+                levels.setdefault(result.factor, []).append(result.level)
+        texts = []
+        for factor, of_cases in sorted(levels.items(), key=lambda item: -len(item[1])):
+            distinct = list(dict.fromkeys(filter(None, of_cases)))
+            named = ", ".join(distinct) if 0 < len(distinct) <= _MOST_LEVELS else f"{len(of_cases)} cases"
+            texts.append(f"{factor} ({named})")
+        more = ", ..." if len(texts) > _MOST_FACTORS else ""
+        return f"by factor: {', '.join(texts[:_MOST_FACTORS])}{more}" if texts else ""
+
+    @cached_property
+    def details(self) -> list[str]:
+        factors = self.factors if len(self.results) >= FEWEST_TO_EXPLAIN else ""  # or the explanation has them
+        return list(filter(None, [self.explanation, factors, self.pattern]))
+
+    @cached_property
     def examples(self) -> list[Result]:
         """All of a few; otherwise the smallest for each reason."""
         if len(self.results) < FEWEST_TO_EXPLAIN:
@@ -48,29 +73,72 @@ class Finding:
         return "; ".join(filter(None, [self.heading, self.explanation]))
 
 
-def find(cases: Sequence[Case], results: Sequence[Result]) -> list[Finding]:
-    """The largest first, and errors last. A valid case is set only against valid ones."""
-    groups: dict[tuple[str, str], list[tuple[Case, Result]]] = {}
-    for case, result in zip(cases, results, strict=True):
-        if result.outcome in ("pass", "fail", "error"):
-            groups.setdefault((case.op, case.expect), []).append((case, result))
-    findings = [finding for group in groups.values() for finding in _explained(*zip(*group, strict=True))]
-    return sorted(findings, key=lambda each: (each.results[0].outcome == "error", -len(each.results)))
+def find(
+    results: Sequence[Result], traits: Mapping[str, Traits], before: Mapping[str, Result] | None = None
+) -> list[Finding]:
+    """
+    New ones first, then the largest, and errors last. A valid case is set only against valid ones.
+
+    `before` is what the same cases gave in a baseline.
+    """
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        if result.outcome == "pass" or (result.is_bad and result.reason != NOT_RUN):
+            groups.setdefault((result.op, result.expect), []).append(result)
+    findings = [
+        finding
+        for group in groups.values()
+        if any(result.is_bad for result in group)
+        for finding in _Group(group, traits).findings(before)
+    ]
+    return sorted(findings, key=lambda each: (not each.is_new, each.results[0].outcome == "error", -len(each.results)))
 
 
-def _explained(cases: Sequence[Case], results: Sequence[Result]) -> Iterator[Finding]:
-    reasons = Counter(result.reason for result in results if result.outcome != "pass")
-    if not reasons:
-        return
-    population = Population([traits_of(case) for case in cases])
-    passing = population.where(result.outcome == "pass" for result in results)
-    found: list[Separation] = []
-    for reason, _ in reasons.most_common():
-        for cause in causes(population, population.where(result.reason == reason for result in results), passing):
-            _add_or_merge(found, cause, population, passing)
-    for cause in found:
-        failures = tuple(results[index] for index in population.indices(cause.failing))
-        yield Finding(failures, _in_words(cause, passing, failures))
+class _Group:
+    def __init__(self, results: Sequence[Result], traits: Mapping[str, Traits]) -> None:
+        self._results, self._is_described = results, all(result.case in traits for result in results)
+        self._population = Population([traits.get(result.case, _NO_TRAITS) for result in results])
+        self._passing = self._where(lambda result: result.outcome == "pass")
+
+    def findings(self, before: Mapping[str, Result] | None) -> list[Finding]:
+        failing = self._where(lambda result: result.is_bad)
+        if before is None:
+            return [self._finding(cause) for cause in self._causes(failing)]
+        old = failing & self._where(lambda result: fails_as_before(before.get(result.case), result))
+        unseen = failing & self._where(lambda result: result.case not in before)
+        # Each night's random cases are unseen. Those that share a cause with an old failure are no news.
+        for cause in self._causes(old | unseen) if old and unseen else ():
+            if cause.failing & old and cause.is_clean and cause.conditions:
+                old |= cause.failing
+        findings = [replace(self._finding(cause), novelty="as in the baseline") for cause in self._causes(old)]
+        for finding in map(self._finding, self._causes(failing & ~old)):
+            findings.append(replace(finding, is_new=True, novelty=_novelty(finding.results, before)))
+        return findings
+
+    def _where(self, holds: Callable[[Result], bool]) -> Members:
+        return self._population.where(map(holds, self._results))
+
+    def _causes(self, failing: Members) -> list[Separation]:
+        by_reason: dict[tuple[str, str], Members] = {}
+        for index in self._population.indices(failing):
+            key = self._results[index].outcome, self._results[index].reason
+            by_reason[key] = by_reason.get(key, 0) | 1 << index
+        found: list[Separation] = []
+        for members in sorted(by_reason.values(), key=int.bit_count, reverse=True):
+            for cause in causes(self._population, members, self._passing):
+                _add_or_merge(found, cause, self._population, self._passing)
+        return found
+
+    def _finding(self, cause: Separation) -> Finding:
+        failures = tuple(self._results[index] for index in self._population.indices(cause.failing))
+        return Finding(failures, _in_words(cause, self._passing, failures) if self._is_described else "")
+
+
+def _novelty(failures: Sequence[Result], before: Mapping[str, Result]) -> str:
+    words = {"pass": "passed", "skip": "skipped", "": "absent"}
+    outcomes = (before[failure.case].outcome if failure.case in before else "" for failure in failures)
+    earlier = Counter(words.get(outcome, "failed otherwise") for outcome in outcomes)
+    return "new; in the baseline, " + ", ".join(f"{count} {word}" for word, count in earlier.most_common())
 
 
 def _add_or_merge(found: list[Separation], cause: Separation, population: Population, passing: Members) -> None:

@@ -10,8 +10,6 @@ from opgold.golden.case import Case
 from opgold.golden.tensor import Tensor
 from opgold.runners.result import Checked, Outcome
 
-DEVICE_DEAD = "device_dead"  # the reason that stops a run
-
 Outputs = Mapping[str, Tensor]
 
 

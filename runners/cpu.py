@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from opgold.golden import by_name, contract
+from opgold.golden.arithmetic import Arithmetic, saturated
 from opgold.golden.case import Case
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, dtype_named
 from opgold.golden.expected import as_tuple
 from opgold.golden.number_types import Array, DType, Minifloat
-from opgold.golden.tensor import Tensor
+from opgold.golden.operator import Arguments, Operator
+from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.runners.backend import Finding, Observation, Outputs, Runs
 
 if TYPE_CHECKING:
@@ -20,18 +22,29 @@ if TYPE_CHECKING:
 
 def call(case: Case, inputs: Mapping[str, Tensor]) -> Outputs | None:
     """torch has contracts of its own, so it is ours that refuses a call here."""
-    operator = case.operator
-    if contract.rule_on(operator, case.arguments, case.soc).broken:
+    if contract.rule_on(case.operator, case.arguments, case.soc).broken:
         return None
-    known = {**case.arguments, "soc": case.soc, "dtypes": {name: tensor.dtype for name, tensor in inputs.items()}}
+    return compute(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+
+
+def compute(
+    operator: Operator,
+    inputs: Mapping[str, Tensor],
+    attributes: Arguments,
+    outputs: Mapping[str, TensorSpec],
+    soc: str,
+    arithmetic: Arithmetic,
+) -> Outputs:
+    known = {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
+    known["dtypes"] = {name: tensor.dtype for name, tensor in inputs.items()}
     for declared in operator.inputs:
-        if tensor := inputs.get(declared.name):
-            known[declared.name] = _as_bits(tensor) if declared.copied else _as_values(tensor)
-    results = as_tuple(by_name.call(operator.counterpart, known))
-    return {
-        name: _from_torch(result.detach(), spec.dtype)
-        for (name, spec), result in zip(case.outputs.items(), results, strict=True)
-    }
+        tensor = inputs.get(declared.name)
+        known[declared.name] = tensor and (_as_bits(tensor) if declared.copied else _as_values(tensor))
+    computed = {}
+    for output, result in zip(operator.outputs, as_tuple(by_name.call(operator.counterpart, known)), strict=True):
+        tensor = _from_torch(result.detach(), outputs[output.name].dtype)
+        computed[output.name] = saturated(tensor) if arithmetic.saturation and output.accuracy != "exact" else tensor
+    return computed
 
 
 @dataclass(frozen=True)

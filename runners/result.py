@@ -1,12 +1,41 @@
-"""The result of one case: a row of results.csv."""
+"""The result of one case: a row of results.csv, and a line of results.jsonl."""
 
-from collections.abc import Mapping
+import json
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import cache
+from typing import Literal
+
+from pydantic import TypeAdapter
+
+from opgold.golden.pattern import Picture
+from opgold.golden.verdict import Errors, Worst
 
 Outcome = Literal["pass", "fail", "error", "skip", "xfail"]
 # What a result is evidence of: computed values, a library's status, only opgold's own contract, or nothing.
 Checked = Literal["values", "status", "contract", "nothing"]
+FAILURE_REASONS = (
+    *("mismatch", "unwritten", "overrun", "input_modified", "nondeterministic"),
+    *("wrongly_accepted", "wrongly_rejected", "wrong_status", "device_error", "crash", "timeout"),
+)
+NOT_RUN = "not_run"  # the reason of a case that a run did not get to
+DEVICE_DEAD = "device_dead"  # the reason that stops a run
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputResult(Errors):
+    output: str
+    dtype: str
+    shape: tuple[int, ...]
+    hf32: bool = False
+    budget: str
+    verdict: Literal["pass", "fail"]
+    cann: Literal["pass", "fail"]
+    elements: int
+    bad: int = 0
+    unjudged: int = 0
+    tolerance_used: float = 0
+    worst: tuple[Worst, ...] = ()  # only of a failure
+    picture: Picture | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,12 +54,22 @@ class Result:
     level: str
     soc: str  # whose contract was applied
     seed: int
+    identity: str
+    change: str = ""
+    known: str = ""
     policy: str = ""
     budget: str = ""
+    cann: str = ""
+    hf32: bool = False
     elements: int | None = None
     bad: int | None = None
     unjudged: int | None = None
     max_abs_error: float | None = None
+    max_rel_error: float | None = None
+    max_ulp_error: float | None = None
+    mere: float | None = None
+    mare: float | None = None
+    rmse: float | None = None
     tolerance_used: float | None = None
     worst_output: str = ""
     worst_index: str = ""
@@ -39,10 +78,12 @@ class Result:
     worst_allowed: float | None = None
     pattern: str = ""
     finding: str = ""
+    files: str = ""
     api: str = ""
     library: str = ""
     chip: str = ""
     cann_version: str = ""
+    host: str = ""
     device: int | None = None
     after: str = ""
     calls: int | None = None
@@ -53,10 +94,32 @@ class Result:
     seconds: float | None = None
     message: str = ""
     rerun: str = ""
+    outputs: tuple[OutputResult, ...] = ()  # the rows of outputs.csv
+
+    @property
+    def is_bad(self) -> bool:
+        return self.outcome in ("fail", "error")
+
+    @property
+    def was_cut_short(self) -> bool:
+        """By something outside the case, so a resumed run tries it again."""
+        return self.reason in (NOT_RUN, DEVICE_DEAD) or (self.outcome, self.reason) == ("error", "crash")
+
+    def failure_text(self) -> str:
+        heading = f"{self.outcome.upper()} {self.case} on {self.backend} ({self.reason})"
+        known = f"\n  known: {self.known}" if self.known else ""
+        route = f"\n  called: {self.api} in {self.library}" if self.library else ""
+        return f"{heading}\n  {self.message}{known}{route}\n  rerun: {self.rerun}"
+
+    def as_line(self) -> bytes:
+        fields = _adapter().dump_python(self, exclude_defaults=True)
+        return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode(errors="replace") + b"\n"
+
+    @staticmethod
+    def from_line(line: bytes) -> "Result":
+        return _adapter().validate_json(line)
 
 
-def failure_text(row: Mapping[Any, Any]) -> str:
-    """From a result as a dict, or a row of the frame."""
-    heading = f"{row['outcome'].upper()} {row['case']} on {row['backend']} ({row['reason']})"
-    route = f"\n  called: {row['api']} in {row['library']}" if row["library"] else ""
-    return f"{heading}\n  {row['message']}{route}\n  rerun: {row['rerun']}"
+@cache
+def _adapter() -> TypeAdapter[Result]:
+    return TypeAdapter(Result)

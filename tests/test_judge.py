@@ -67,7 +67,7 @@ def test_the_worst_element_of_a_copy_is_the_one_furthest_off():
 def test_large_integers_are_not_compared_as_floats():
     golden = Tensor(INT64, np.array([2**62, -(2**63)]))
     verdict = judge(Tensor(INT64, golden.data + np.array([1, 0])), Expected(golden), None)
-    assert (verdict.bad, verdict.max_error) == (1, 1)
+    assert (verdict.bad, verdict.errors.max_abs_error) == (1, 1)
 
 
 @pytest.mark.parametrize("golden", [np.inf, -np.inf, np.nan, 65504, 0])

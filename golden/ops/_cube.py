@@ -24,12 +24,15 @@ def promoted(left: DType, right: DType) -> DType:
     return left if left == right else FLOAT32
 
 
-def cube_math(left: DType, right: DType, cube_math_type: int, soc: str) -> CubeMath:
+def cube_math(left: DType, right: DType, cube_math_type: int, soc: str, hf32: bool | None) -> CubeMath:
+    """`hf32` is what the case declares, which outranks the attribute."""
     dtype = promoted(left, right)
     assert isinstance(dtype, Float)
     if dtype != HIFLOAT8 and (cube_math_type == USE_FP16 or soc == ASCEND310P):
         dtype = FLOAT16
-    return CubeMath(dtype, dtype == FLOAT32 and cube_math_type in (ALLOW_FP32_DOWN_PRECISION, USE_HF32))
+    if hf32 is None:
+        hf32 = cube_math_type in (ALLOW_FP32_DOWN_PRECISION, USE_HF32)
+    return CubeMath(dtype, hf32 and dtype == FLOAT32)
 
 
 def torch_operand(operand: "torch.Tensor", math: CubeMath, soc: str) -> "torch.Tensor":

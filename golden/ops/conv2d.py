@@ -1,6 +1,7 @@
 """Conv2D: cross-correlation of NCHW tensors with zero padding, through aclnnConvolution."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -153,6 +154,7 @@ def reference(
     cube_math_type: int,
     y: TensorSpec,
     soc: str,
+    hf32: bool | None,
 ) -> Sum:
     if y.size == 0:
         return Sum(np.zeros(y.shape), np.zeros(y.shape))
@@ -176,7 +178,7 @@ def reference(
             total += matmul(weights, patches).reshape(y.shape)
         return total + addend[0][:, None, None] if addend else total
 
-    math = _cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc)
+    math = _cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc, hf32)
     operands = [math.dtype.nearest(x.wide()), math.dtype.nearest(weight.wide())]
     bias_error: Array | float = 0
     if bias:
@@ -199,7 +201,7 @@ def reference(
         on_padding = fold(np.ones_like(image), wild) < wild.sum(axis=(1, 2, 3))[:, None, None]
         sums = sums.flagged(on_padding, UNDEFINED)
     assert isinstance(y.dtype, Float)
-    return sums.saturating(y.dtype)
+    return replace(sums, hf32=math.hf32).saturating(y.dtype)
 
 
 def counterpart(
@@ -214,13 +216,14 @@ def counterpart(
     y: TensorSpec,
     dtypes: Mapping[str, DType],
     soc: str,
+    hf32: bool | None,
 ) -> "torch.Tensor":
     import torch
     from torch.nn.functional import conv2d, pad
 
     if y.size == 0:  # torch refuses most of these
         return torch.zeros(y.shape)
-    math = _cube.cube_math(dtypes["x"], dtypes["weight"], cube_math_type, soc)
+    math = _cube.cube_math(dtypes["x"], dtypes["weight"], cube_math_type, soc, hf32)
     top, bottom, left, right = four_pads(padding)
     x = pad(_cube.torch_operand(x, math, soc), (left, right, top, bottom))
     weight = _cube.torch_operand(weight, math, soc)

@@ -187,6 +187,8 @@ API = Api(
         Parameter("out", CType.TENSOR, "y"),
     ),
     limits=(no_empty_padded_output,),
+    stands_in="PadV2 has no aclnn function, so its own tiling and shape inference are not reached; this one shares its "
+    "kernel code on ascend950",
 )
 
 OPERATOR = Operator(

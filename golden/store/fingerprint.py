@@ -2,13 +2,14 @@
 
 import inspect
 import json
-from dataclasses import astuple
+from dataclasses import astuple, fields, replace
 from functools import cache
 from pathlib import Path
 
 import xxhash
 
 from opgold.golden.case import Case
+from opgold.golden.fills import Values
 from opgold.golden.operator import Operator
 from opgold.golden.tensor import TensorSpec
 
@@ -24,6 +25,30 @@ def case_hash(case: Case) -> str:
     budget = case.tolerance and case.tolerance.model_dump(exclude_defaults=True)
     asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, case.arguments]
     asked += [case.drawn_as] if case.drawn_as else []
+    asked += [arithmetic] if (arithmetic := case.arithmetic.model_dump(exclude_defaults=True)) else []
+    return _hash(asked)
+
+
+def identity(case: Case) -> str:
+    """Of what the case asks, whatever its name and seed. Stored results are matched by it, so it must not change."""
+    arguments = dict(case.arguments)
+    for name, spec in case.inputs.items():
+        if isinstance(spec.fill, Values) and spec.fill.drawn_from:
+            arguments |= dict.fromkeys(case.outputs)  # their shapes may follow from what was drawn
+            arguments[name] = replace(spec, fill=spec.fill.drawn_from)
+    usual = _at_default(case)
+    given = {name: value for name, value in arguments.items() if name not in usual}
+    return _hash([case.op, case.expect, given, case.arithmetic.hf32])
+
+
+def _at_default(case: Case) -> set[str]:
+    """Left out, so that an operator can gain such an argument."""
+    operator, arguments = case.operator, case.arguments
+    absent = {each.name for each in operator.inputs if each.optional and arguments[each.name] is None}
+    return absent | {each.name for each in operator.attributes if arguments[each.name] == each.default}
+
+
+def _hash(asked: object) -> str:
     return xxhash.xxh3_64_hexdigest(json.dumps(asked, sort_keys=True, default=_plain).encode())
 
 
@@ -32,7 +57,8 @@ def _plain(value: TensorSpec | bytes) -> object:
         return xxhash.xxh3_64_hexdigest(value)
     view = [astuple(value.layout)] if value.is_view else []
     marks = [value.marks] if value.marks else []
-    return [value.dtype.name, value.shape, value.format, value.fill and astuple(value.fill), *view, *marks]
+    fill = value.fill and [getattr(value.fill, each.name) for each in fields(value.fill) if each.compare]
+    return [value.dtype.name, value.shape, value.format, fill, *view, *marks]
 
 
 @cache

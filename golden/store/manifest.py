@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import xxhash
 from pydantic import ConfigDict, Field, ValidationError
 
+from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Expect
 from opgold.golden.errors import InputError
 from opgold.golden.fields import Count, DTypeName, Record, Shape
@@ -61,6 +62,8 @@ class StoredTensor(Descriptor):
     hash: str | None
     independent: bool = False  # an input of independent random elements
     via: DTypeName | None = None  # a reference that is rounded to this dtype before the output's
+    unbiased: bool = False  # a reference that the bias gate applies to
+    hf32: bool = False  # a golden of products in HF32
 
 
 class Manifest(Record):
@@ -81,6 +84,7 @@ class Manifest(Record):
     factor: str
     level: str
     tolerance: Budget | None
+    arithmetic: Arithmetic = Field(default_factory=Arithmetic)
     soc: str
     seed: int
     generator: int

@@ -9,11 +9,12 @@ import xxhash
 from opgold.golden.case import Case
 from opgold.golden.expected import CaseData, Expected, evaluate
 from opgold.golden.number_types import Float
+from opgold.golden.operator import Arguments
 from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.store.fingerprint import case_hash, code_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
 from opgold.golden.sums import Sum
-from opgold.golden.tensor import Tensor, from_device_bytes
+from opgold.golden.tensor import Tensor, TensorSpec, from_device_bytes
 
 _READ_SIZE = 2**22
 
@@ -49,7 +50,10 @@ def replay(root: Path, case: Case) -> CaseData:
     folder = root / case.id
     manifest = read_manifest(folder)
     if manifest.fingerprint.partition("-")[0] != case_hash(case):
-        stored, asked = (f"seed {each.seed} on {each.soc}" for each in (manifest, case))
+        stored, asked = (
+            f"seed {each.seed} on {each.soc}" + (" in saturation mode" if each.arithmetic.saturation else "")
+            for each in (manifest, case)
+        )
         why = f"it was made for {stored}, not {asked}" if stored != asked else "the case has changed"
         raise StaleError(f"{folder} is stale: {why}")
     return load(folder, manifest)
@@ -62,10 +66,12 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
     def expected(name: str) -> Expected:
         if f"{name}.reference" not in tensors:
             return Expected(tensors[name])
-        via, overflow = entries[f"{name}.reference"].via, tensors.get(f"{name}.overflow")
+        reference, overflow, hf32 = entries[f"{name}.reference"], tensors.get(f"{name}.overflow"), entries[name].hf32
+        via = reference.via
         assert via is None or isinstance(via, Float)
         value, scale = tensors[f"{name}.reference"].data, tensors[f"{name}.scale"].data
-        return Expected(tensors[name], Sum(value, scale, overflow.data if overflow else None, via))
+        sums = Sum(value, scale, overflow.data if overflow else None, via, hf32, reference.unbiased)
+        return Expected(tensors[name], sums, hf32)
 
     data = CaseData(
         {name: tensors[name] for name, entry in entries.items() if entry.role == "input"},
@@ -74,14 +80,19 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
     return _confirmed(folder, manifest, data) if data.expected and manifest.op in operator_names() else data
 
 
+def stored_arguments(manifest: Manifest) -> tuple[Arguments, dict[str, TensorSpec]]:
+    """The attributes and the outputs of the call."""
+    declared = operator_named(manifest.op).attributes
+    attributes = {each.name: manifest.attrs.get(each.name, each.default) for each in declared}
+    return attributes, {output.name: output.spec for output in manifest.outputs}
+
+
 def _confirmed(folder: Path, manifest: Manifest, data: CaseData) -> CaseData:
     """A golden made by other code, such as an earlier release, stays usable if today's reference agrees with it."""
     operator = operator_named(manifest.op)
     if manifest.fingerprint.partition("-")[2] == code_hash(operator):
         return data
-    attributes = {each.name: manifest.attrs.get(each.name, each.default) for each in operator.attributes}
-    outputs = {output.name: output.spec for output in manifest.outputs}
-    today = evaluate(operator, data.inputs, attributes, outputs, manifest.soc)
+    today = evaluate(operator, data.inputs, *stored_arguments(manifest), manifest.soc, manifest.arithmetic)
     for name, stored in data.expected.items():
         if not np.array_equal(stored.golden.device_bytes(), today[name].golden.device_bytes()):
             raise StaleError(f"{folder} is stale: the reference of {manifest.op} now gives another {name}")

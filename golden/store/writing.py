@@ -69,7 +69,7 @@ def store(root: Path, case: Case) -> State:
     new, old = (root / f"{_ASIDE}{uuid.uuid4().hex}" for _ in range(2))
     new.mkdir()
     try:
-        manifest = _write_tensors(new, case, data)
+        manifest = write_tensors(case, data, lambda name, raw: (new / name).write_bytes(raw))
         if folder.exists():
             _copy_foreign_files(folder, new)
         (new / MANIFEST).write_text(manifest.text(), encoding="utf-8")
@@ -123,13 +123,13 @@ def _copy_foreign_files(old: Path, new: Path) -> None:
     shutil.copytree(old, new, symlinks=True, dirs_exist_ok=True, ignore=lambda at, _: ours if at == str(old) else ())
 
 
-def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
+def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryview], object]) -> Manifest:
     def write(name: str, role: Role, spec: TensorSpec, tensor: Tensor | None, **more: Any) -> StoredTensor:
         file = digest = None
         if tensor:
             raw = tensor.device_bytes().data
             file, digest = f"{name}.bin", hash_text(xxhash.xxh3_128(raw))
-            (folder / file).write_bytes(raw)
+            write_file(file, raw)
         return StoredTensor(**_described(name, spec), role=role, file=file, hash=digest, **more)
 
     tensors = []
@@ -138,10 +138,11 @@ def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
         tensors.append(write(name, "input", spec, tensor, independent=bool(tensor and tensor.independent)))
     for name, expected in data.expected.items():
         spec, sums = replace(case.outputs[name], shape=expected.golden.shape), expected.unrounded
-        tensors.append(write(name, "golden", spec, expected.golden))
+        tensors.append(write(name, "golden", spec, expected.golden, hf32=expected.hf32))
         if sums:
             wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
-            tensors.append(write(f"{name}.reference", "reference", wide, Tensor(FLOAT64, sums.value), via=sums.via))
+            nature = {"via": sums.via, "unbiased": sums.unbiased}
+            tensors.append(write(f"{name}.reference", "reference", wide, Tensor(FLOAT64, sums.value), **nature))
             tensors.append(write(f"{name}.scale", "scale", wide, Tensor(FLOAT64, sums.scale)))
             if sums.overflow is not None:
                 tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, sums.overflow)))
@@ -160,6 +161,7 @@ def _write_tensors(folder: Path, case: Case, data: CaseData) -> Manifest:
         factor=case.factor,
         level=case.level,
         tolerance=case.tolerance,
+        arithmetic=case.arithmetic,
         soc=case.soc,
         seed=case.seed,
         generator=GENERATOR_VERSION,

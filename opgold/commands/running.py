@@ -2,75 +2,154 @@
 
 import platform
 import random
+import re
+import signal
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
 
+import xxhash
+
 from opgold import __version__
 from opgold.commands.progress import progress_bar
-from opgold.engine import run_cases
+from opgold.commands.reporting import conclude, read_baseline
+from opgold.engine import Ending, run_cases
 from opgold.golden.case import Case
-from opgold.golden.errors import InputError
-from opgold.golden.judge import POLICY
+from opgold.golden.errors import InputError, describe
+from opgold.golden.ops import operator_names
+from opgold.golden.store.fingerprint import case_hash
+from opgold.golden.traits import Traits, traits_of
 from opgold.job import Job
-from opgold.reports.files import CSV, JUNIT, PAGE, start_reports, write_reports
-from opgold.reports.findings import find
-from opgold.reports.frame import bad_cases, to_frame
+from opgold.reports import folder
+from opgold.reports.files import write_reports
+from opgold.reports.kept import Shelf
+from opgold.reports.report import report_of
 from opgold.reports.run_info import RunInfo
-from opgold.reports.terminal import summary
 from opgold.runners.aclnn.backend import DeviceBackend
+from opgold.runners.result import Result
+
+_MOST_BYTES_OF_ONE_FAILURE = 2**30  # a message between workers has a 32-bit length
 
 
-def run(
-    cases: Sequence[Case], job: Job, out: Path, tier: str, workers: int, *, order: int | None, stop_at_first: bool
-) -> int:
-    backend = job.setup.backend
-    job.faults.check_used(cases)
+@dataclass(frozen=True, kw_only=True)
+class Course:
+    """How a run goes, where that changes no verdict of a case."""
+
+    out: Path
+    tier: str
+    workers: int
+    order: int | None
+    stop_at_first: bool
+    resume: bool
+    shard: tuple[int, int] | None
+    baseline: Path | None
+    fail_on_skip: bool
+    keep_bytes: int
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    form = re.fullmatch(r" *([0-9]{1,6}) */ *([0-9]{1,6}) *", text)
+    if not form or not 1 <= int(form[1]) <= int(form[2]):
+        raise InputError(f"--shard takes I/N with I from 1 to N, such as 2/4, not {describe(text)}")
+    return int(form[1]), int(form[2])
+
+
+def run(suite: Sequence[Case], job: Job, course: Course) -> int:
+    job.faults.check_used(suite)
+    which, shards = course.shard or (1, 1)
+    if shards > len(suite):
+        raise InputError(f"--shard: {len(suite)} cases are too few for {shards} shards")
+    if course.resume and course.baseline and course.baseline.resolve() == course.out.resolve():
+        raise InputError("with --resume, --baseline must be another folder than --out")
+    cases, info, out = suite[which - 1 :: shards], _described(suite, job, course), course.out
+    baseline = read_baseline(course.baseline, info)
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
+    with folder.held(out):
+        info, done = _resumed(out, info, cases) if course.resume and (out / folder.RUN).exists() else (info, {})
+        folder.begin(out, info, list(done.values()))
+        shelf = Shelf(out, course.keep_bytes, {result.files for result in done.values()})
+        shuffled = cases if course.order is None else random.Random(course.order).sample(cases, len(cases))
+        ending = _run_and_record([case for case in shuffled if case.id not in done], job, course, shelf)
+
+        done |= {result.case: result for result in ending.results}
+        results = [done[case.id] for case in cases]
+        whole = folder.Run(out, info, results, _traits(cases, results, of_all=shards > 1))
+        report = report_of(whole, baseline, fail_on_skip=course.fail_on_skip)
+        write_reports(report)
+    if ending.trouble:
+        print(f"opgold: the run was stopped, and --resume can finish it: {ending.trouble}", file=sys.stderr)
+    return conclude(report, interrupted=ending.interrupted)
+
+
+def _resumed(out: Path, info: RunInfo, cases: Sequence[Case]) -> tuple[RunInfo, dict[str, Result]]:
+    earlier = folder.read_info(out)
+    shards = [f"shard {each.shard[0]}/{each.shard[1]}" if each.shard else "the whole suite" for each in (earlier, info)]
+    if difference := earlier.difference_from(info) or (earlier.shard != info.shard and ", not ".join(shards)):
+        raise InputError(f"{out} cannot be resumed: its run has {difference}; give another --out, or no --resume")
+    ids = {case.id for case in cases}
+    done = {each.case: each for each in folder.results_so_far(out) if each.case in ids and not each.was_cut_short}
+    print(f"opgold: resuming with {len(done):,} of {len(cases):,} cases done", file=sys.stderr)
+    return replace(info, started=earlier.started, hosts=tuple(dict.fromkeys(earlier.hosts + info.hosts))), done
+
+
+def _run_and_record(cases: Sequence[Case], job: Job, course: Course, shelf: Shelf) -> Ending:
+    out = course.out.absolute()  # cases run from another folder
+    with progress_bar(f"run on {job.setup.backend.name}", len(cases)) as step:
+
+        def record(result: Result, files: Mapping[str, bytes]) -> Result:
+            result = replace(result, files=shelf.put(result.case, files)) if files else result
+            folder.append(out, result)
+            step()
+            return result
+
+        most = min(shelf.room, _MOST_BYTES_OF_ONE_FAILURE)
+        return run_cases(
+            cases, job, course.workers, stop_at_first=course.stop_at_first, files_bytes=most, on_result=record
+        )
+
+
+def _traits(cases: Sequence[Case], results: Sequence[Result], *, of_all: bool) -> dict[str, Traits]:
+    """Only to explain failures, which a shard cannot know of."""
+    troubled = {(result.op, result.expect) for result in results if result.outcome not in ("pass", "skip")}
+    return {case.id: traits_of(case) for case in cases if of_all or (case.op, case.expect) in troubled}
+
+
+def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
+    setup, backend = job.setup, job.setup.backend
     info = RunInfo(
         backend=backend.name,
         on_device=backend.on_device,
-        soc=cases[0].soc,
-        seed=cases[0].seed,
-        tier=tier,
-        policy=POLICY,
+        soc=suite[0].soc,
+        seed=suite[0].seed,
+        tier=course.tier,
+        policy=setup.policy,
         started=datetime.now().astimezone().isoformat(timespec="seconds"),
         versions={"opgold": __version__, "python": platform.python_version(), "numpy": metadata.version("numpy")},
-        repeat=job.setup.repeat,
-        order=order,
+        suite=xxhash.xxh3_64_hexdigest("".join(map(case_hash, suite)).encode()),
+        suite_size=len(suite),
+        shard=course.shard,
+        tolerances=setup.tolerances.model_dump(mode="json", exclude_defaults=True),
+        saturation=suite[0].arithmetic.saturation,
+        repeat=setup.repeat,
+        order=course.order,
+        hosts=tuple(dict.fromkeys(worker.host.name for worker in job.remote)),
         faults=job.faults.written,
+        known=job.known,
+        stand_ins={case.api.name: case.api.stands_in for case in suite if case.api.stands_in},
+        unselected=tuple(sorted(set(operator_names()) - {case.op for case in suite})),
     )
-    if isinstance(backend, DeviceBackend):
-        info = replace(info, chip=backend.identity.chip, devices=job.devices, allow_padding=backend.allow_padding)
-        info = replace(info, nan_first=backend.primer_for is not None)
-        info = replace(info, versions={**info.versions, "CANN": backend.cann_version})
-    else:
-        info = replace(info, versions={**info.versions, "torch": _torch_version()})
-    start_reports(out, info)
-    with progress_bar(f"run on {backend.name}", len(cases)) as step:
-        shuffled = cases if order is None else random.Random(order).sample(cases, len(cases))
-        ending = run_cases(shuffled, job, workers, stop_at_first=stop_at_first, on_result=step)
-    by_id = {result.case: result for result in ending.results}
-    results = [by_id[case.id] for case in cases]
-    findings = find(cases, results)
-    summaries = {result.case: finding.summary for finding in findings for result in finding.results}
-    frame = to_frame([replace(result, finding=summaries.get(result.case, "")) for result in results])
-    write_reports(out, frame, findings, info)
-    print(summary(frame, findings, info))
-    print(f"report: {out / PAGE} (with {CSV} and {JUNIT})")
-    if ending.dead_device:
-        print(f"opgold: the run was stopped: {ending.dead_device}", file=sys.stderr)
-    if ending.interrupted:
-        raise KeyboardInterrupt
-    if (frame["outcome"] == "skip").all():
-        raise InputError("no case ran")
-    return 1 if len(bad_cases(frame)) else 0
-
-
-def _torch_version() -> str:
-    try:
-        return metadata.version("torch")
-    except metadata.PackageNotFoundError:
-        raise InputError("the cpu backend needs torch, which is not installed") from None
+    if not isinstance(backend, DeviceBackend):
+        return replace(info, versions={**info.versions, "torch": job.host.torch})
+    hosts = [worker.host for worker in job.remote] or [job.host]
+    return replace(
+        info,
+        versions={**info.versions, "CANN": backend.cann_version},
+        chip=" and ".join(dict.fromkeys(host.cann.identity.chip for host in hosts if host.cann)),
+        devices=job.devices,
+        allow_padding=backend.allow_padding,
+        nan_first=backend.primer_for is not None,
+    )

@@ -16,12 +16,11 @@ from opgold.golden.errors import InputError
 from opgold.golden.tolerances import Tolerances
 from opgold.job import Job
 from opgold.runners.aclnn.program import write_program
-from opgold.runners.backend import DEVICE_DEAD
 from opgold.runners.execute import execute
-from opgold.runners.result import Result
+from opgold.runners.result import DEVICE_DEAD, Result
 
 
-def one_case(words: Sequence[str], soc: str, seed: int | None) -> Case:
+def one_case(words: Sequence[str], soc: str, seed: int | None, *, saturation: bool) -> Case:
     """From an id and any suites, in any order. A suite with one case needs no id."""
     suites = [Path(word) for word in words if Path(word).suffix.lower() in SUFFIXES or Path(word).is_dir()]
     ids = [word for word in words if Path(word) not in suites]
@@ -30,7 +29,7 @@ def one_case(words: Sequence[str], soc: str, seed: int | None) -> Case:
     if seed is None:  # the id of a random case has it
         found = re.search(r"[/.]random-s([0-9]+)-[0-9]+$", "".join(ids))
         seed = int(found[1]) if found else 0
-    cases = load_suite(suites, Selection(ids=ids, soc=soc, seed=seed))
+    cases = load_suite(suites, Selection(ids=ids, soc=soc, seed=seed, saturation=saturation))
     if len(cases) > 1:
         raise InputError(f"there are {len(cases)} cases; name one, such as {cases[0].id}")
     if not cases[0].available:
@@ -102,7 +101,8 @@ class _Search:
 def _loaded(text: str, like: Case) -> Case:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "case.yaml").write_text(text, encoding="utf-8")
-        return load_suite([Path(folder)], Selection(soc=like.soc, seed=like.seed))[0]
+        selection = Selection(soc=like.soc, seed=like.seed, saturation=like.arithmetic.saturation)
+        return load_suite([Path(folder)], selection)[0]
 
 
 def _elements(case: Case) -> int:

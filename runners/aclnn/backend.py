@@ -41,9 +41,6 @@ class DeviceBackend:
         interface = f" (ACL {self.identity.interface})" if self.identity.interface else ""
         return self.start.install.version or f"unknown{interface}"
 
-    def on_card(self, device: int) -> "DeviceBackend":
-        return replace(self, start=replace(self.start, device=device))
-
     def columns(self, case: Case) -> dict[str, Any]:
         library = self._routes.get(case.api.name, Route()).library
         return {

@@ -7,7 +7,8 @@ from typing import Any
 from opgold.runners.aclnn.messages import Call, CheckHealth, Find, Identity, Reply, Request, Start, Survey
 from opgold.runners.aclnn.process import WorkerProcess
 from opgold.runners.aclnn.statuses import RUNTIME_ERROR, described
-from opgold.runners.backend import DEVICE_DEAD, Finding, FindingError
+from opgold.runners.backend import Finding, FindingError
+from opgold.runners.result import DEVICE_DEAD
 
 PAUSES = (0, 2, 8)  # seconds before each attempt to get a working device; a driver takes time to recover one
 _LEAST_START_SECONDS = 30

@@ -31,6 +31,7 @@ class Start:
     device: int = 0
     deterministic: bool = False
     timeout: float = DEFAULT_TIMEOUT  # seconds for one call
+    saturation: bool = False  # switch to that mode, on a SoC that has both
 
 
 @dataclass(frozen=True)

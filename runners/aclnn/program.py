@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from opgold.golden.arithmetic import ALWAYS_SATURATING
 from opgold.golden.case import Case
 from opgold.golden.errors import InputError
 from opgold.golden.expected import Expected, generate
@@ -51,6 +52,7 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         files=files,
         expected=data.expected,
         launch=not (binding.is_oversized or case.ruling.unchecked),
+        sets_saturation=case.arithmetic.saturation and case.soc not in ALWAYS_SATURATING,
         nan_scalar=any(isinstance(each.dtype, Float) and np.isnan(each.wide()).all() for each in binding.scalars),
     )
     folder.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,8 @@ from opgold.golden.operator import Api
 from opgold.runners.aclnn import headers
 from opgold.runners.aclnn.card import Card
 from opgold.runners.aclnn.install import CUSTOM_OPP, Install
-from opgold.runners.backend import DEVICE_DEAD, Finding, FindingError
+from opgold.runners.backend import Finding, FindingError
+from opgold.runners.result import DEVICE_DEAD
 
 
 @dataclass(frozen=True)

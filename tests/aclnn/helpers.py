@@ -4,16 +4,9 @@ from opgold.job import Job, Options
 from opgold.runners.execute import execute
 from tests.helpers import bundled
 
-DEFAULTS = dict.fromkeys(("soc", "data", "tolerances", "timeout", "repeat", "devices"))
-
 
 def job_of(backend="sim", **options):
-    return Job.of(
-        Options(
-            backend=backend,
-            **DEFAULTS | {"tier": "core", "allow_padding": False, "nan_first": False, "faults": ()} | options,
-        )
-    )
+    return Job.of(Options(backend=backend, **options))
 
 
 def run_all(cases, backend="sim", **options):

@@ -33,6 +33,7 @@ RUNTIME: dict[str, Prototype] = {
     "aclrtSetSysParamOpt": (_STATUS, _ENUM, c_int64),
     "aclrtCtxSetSysParamOpt": (_STATUS, _ENUM, c_int64),
     "aclrtSetOpExecuteTimeOut": (_STATUS, c_uint32),
+    "aclrtSetDeviceSatMode": (_STATUS, _ENUM),
     "aclrtCreateStream": (_STATUS, POINTER(_HANDLE)),
     "aclrtDestroyStream": (_STATUS, _HANDLE),
     "aclrtSynchronizeStream": (_STATUS, _HANDLE),

@@ -13,6 +13,7 @@ from opgold.runners.aclnn.worker.prototypes import DESCRIPTORS, RUNTIME, SIMULAT
 _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
 _HUGE_PAGES_FIRST = 0
 _DETERMINISTIC_OPTION = 0
+_SATURATION_MODE = 0
 _DEVICE_DEADLINE_MARGIN = 10  # seconds
 
 
@@ -123,6 +124,8 @@ class Runtime:
             setters = ("aclrtSetSysParamOpt", "aclrtCtxSetSysParamOpt")
             if not sum(self.attempt(setter, _DETERMINISTIC_OPTION, 1) for setter in setters):
                 raise InstallError("deterministic mode cannot be set, so runs cannot be compared; use --repeat 1")
+        if start.saturation:  # it holds only for streams that are made later
+            self.check("aclrtSetDeviceSatMode", _SATURATION_MODE)
         # Left alone, a hung kernel would hold the card for 18 minutes after its worker is killed.
         self.attempt("aclrtSetOpExecuteTimeOut", math.ceil(start.timeout) + _DEVICE_DEADLINE_MARGIN)
         self.check("aclrtCreateStream", byref(self.stream))

@@ -1,4 +1,5 @@
 /* float16, bfloat16 and hifloat8, from and to float32. */
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -78,6 +79,10 @@ float load(int dtype, const void *data, int64_t at)
 
 void store(int dtype, void *data, int64_t at, float value)
 {
+    if (saturates()) {
+        float largest = dtype == HIFLOAT8 ? 0x1p15f : dtype == FLOAT16 ? 65504 : dtype == BFLOAT16 ? 0x1.FEp127f : FLT_MAX;
+        value = isnan(value) ? 0 : fminf(fmaxf(value, -largest), largest);
+    }
     float narrowed = dtype != BFLOAT16 ? value : isnan(value) ? NAN : round_mantissa(value, 7, -126, false);
     uint32_t bits;
     memcpy(&bits, &narrowed, sizeof bits);

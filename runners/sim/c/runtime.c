@@ -79,6 +79,26 @@ EXPORT int32_t aclrtResetDevice(int32_t wanted)
     return OK;
 }
 
+enum { SATURATION_MODE, INF_NAN_MODE, NOT_SUPPORTED = 207000 };
+
+static bool saturation_was_set;
+
+bool saturates(void)
+{
+    static int has_no_other = -1; /* asked for each element, and soc() is slow */
+    if (has_no_other < 0)
+        has_no_other = soc() <= ASCEND910;
+    return saturation_was_set || has_no_other;
+}
+
+EXPORT int32_t aclrtSetDeviceSatMode(int mode)
+{
+    REQUIRE(has_device() && (mode == SATURATION_MODE || mode == INF_NAN_MODE), INVALID_ARGUMENT);
+    REQUIRE(mode == SATURATION_MODE ? soc() != ASCEND950 : soc() > ASCEND910, NOT_SUPPORTED);
+    saturation_was_set = mode == SATURATION_MODE;
+    return OK;
+}
+
 static int64_t deterministic;
 
 EXPORT int32_t aclrtSetSysParamOpt(int option, int64_t value)

@@ -72,6 +72,7 @@ EXPORT const char *opgoldSimAudit(void);
 enum Soc { ASCEND310B, ASCEND310P, ASCEND910, ASCEND910B, ASCEND910_93, ASCEND950 };
 enum Soc soc(void);
 bool is_a2_or_a3(void);
+bool saturates(void);
 bool has_device(void);
 
 /* stream.c */

@@ -1,9 +1,13 @@
 """The arguments and flags that commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+DEFAULT_JOBS = min(os.cpu_count() or 1, 8)  # each worker of a run loads its own torch
+KEEP_MIB = 2048
 
 Suites = Annotated[
     list[Path] | None, typer.Argument(metavar="[SUITE]...", help="Case files or folders; default: the bundled cases.")
@@ -18,7 +22,17 @@ Soc = Annotated[
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the drawn data.")]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
-Policy = Annotated[str, typer.Option("--policy", metavar="NAME", help="The tolerance policy.")]
+Policy = Annotated[
+    str,
+    typer.Option(
+        "--policy",
+        metavar="NAME",
+        help="default, strict, cann, mere-mare, close, cosine, binary, or dual-l0 to dual-l2.",
+    ),
+]
+Saturation = Annotated[
+    bool, typer.Option("--saturation", help="Overflow gives the largest value and NaN gives 0; some SoCs always do.")
+]
 TolerancesFile = Annotated[
     Path | None, typer.Option("--tolerances", metavar="FILE", help="YAML that overrides the error budgets.")
 ]
@@ -67,3 +81,11 @@ Faults = Annotated[
         "--fault", metavar="NAME[=CASE]", help="Plant a fault in sim; repeatable. An unknown name lists them."
     ),
 ]
+
+Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
+FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
+KnownFile = Annotated[
+    Path | None, typer.Option("--known-failures", metavar="FILE", help="YAML of failures to report as xfail.")
+]
+KeepMib = Annotated[int, typer.Option("--keep-mib", metavar="N", min=0, help="Disk space for the data of failures.")]
+Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of finished runs.")]

@@ -1,0 +1,34 @@
+"""How the device computes, where that is a choice: a property of each case, which its golden follows."""
+
+import numpy as np
+
+from opgold.golden.errors import InputError
+from opgold.golden.fields import Record
+from opgold.golden.number_types import Array, Complex, Float
+from opgold.golden.socs import ASCEND310B, ASCEND310P, ASCEND910, ASCEND950
+from opgold.golden.tensor import Tensor
+
+ALWAYS_SATURATING = (ASCEND310B, ASCEND310P, ASCEND910)
+
+
+class Arithmetic(Record):
+    hf32: bool | None = None  # whether float32 products are taken in HF32; None leaves it to the attributes
+    saturation: bool = False  # an overflow gives the largest value, and NaN gives 0
+
+
+def saturates(soc: str, *, asked: bool) -> bool:
+    if asked and soc == ASCEND950:
+        raise InputError(f"{soc} has no saturation mode; give another --soc, or leave out --saturation")
+    return asked or soc in ALWAYS_SATURATING
+
+
+def saturated(tensor: Tensor) -> Tensor:
+    """What saturation mode makes of a computed result."""
+    dtype = tensor.dtype
+    if isinstance(dtype, Complex):
+        return Tensor(dtype, np.nan_to_num(tensor.data))
+    return Tensor(dtype, dtype.round(clamped(tensor.wide(), dtype.bounds[1]))) if isinstance(dtype, Float) else tensor
+
+
+def clamped(values: Array, largest: float) -> Array:
+    return np.asarray(np.clip(np.where(np.isnan(values), 0, values), -largest, largest))

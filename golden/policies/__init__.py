@@ -1,0 +1,1 @@
+"""The tolerance policies: rules that say whether an output is near enough."""

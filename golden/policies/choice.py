@@ -1,0 +1,36 @@
+"""Which rule a policy applies to an output."""
+
+from opgold.golden.dtypes import HIFLOAT8
+from opgold.golden.expected import Expected
+from opgold.golden.number_types import Complex
+from opgold.golden.policies import names, own, published
+from opgold.golden.policies.constants import constants_for
+from opgold.golden.policies.dual import Dual
+from opgold.golden.policies.pairs import Rule
+from opgold.golden.tolerances import Budget
+
+
+def rule_for(policy: str, expected: Expected, budget: Budget | None) -> Rule:
+    """An output without a budget is exact, whatever the policy."""
+    if budget is None:
+        return own.BitExact()
+    dtype, constants = expected.golden.dtype, constants_for(expected)
+    match policy:
+        case names.DEFAULT:
+            return own.WithinBudget(budget)
+        case names.STRICT:
+            return own.Strict()
+        case names.BINARY:
+            return published.Binary()
+        # The test kit has one rule each for hifloat8 and for complex numbers, whichever is asked for.
+        case _ if dtype == HIFLOAT8:
+            return published.Requant()
+        case _ if policy == names.CLOSE or isinstance(dtype, Complex):
+            return published.Close(constants)
+        case names.CANN:
+            return published.Mixed(constants)
+        case names.MERE_MARE:
+            return published.MereMare(constants)
+        case names.COSINE:
+            return published.Cosine()
+    return Dual(policy, constants)

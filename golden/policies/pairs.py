@@ -1,0 +1,205 @@
+"""A stretch of an output beside what is expected of it, and what a rule makes of that."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from opgold.golden.expected import Expected
+from opgold.golden.number_types import Array, Complex, DType, Float
+from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, MAY_SATURATE, SCALES_ALLOWED, UNDEFINED
+from opgold.golden.tensor import Tensor
+from opgold.golden.verdict import Gate
+
+_HF32_ULP = 2.0**13  # in ULPs of float32
+_RELATIVE_FLOOR = 1e-7  # CANN's
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Its arrays are flat. A complex element is two numbers, so that each part is held to its own size."""
+
+    actual: Tensor
+    expected: Expected
+    peer: Tensor | None
+    stretch: slice
+    shape: tuple[int, ...]  # of the whole output
+
+    @property
+    def dtype(self) -> DType:
+        whole = self.actual.dtype
+        return whole.part if isinstance(whole, Complex) else whole
+
+    @property
+    def float_type(self) -> Float:
+        assert isinstance(self.dtype, Float)
+        return self.dtype
+
+    @property
+    def parts(self) -> int:
+        return 2 if isinstance(self.actual.dtype, Complex) else 1
+
+    @property
+    def via(self) -> Float | None:
+        return self.expected.unrounded.via if self.expected.unrounded else None
+
+    def stored(self, tensor: Tensor) -> Array:
+        return np.ascontiguousarray(tensor.data[self.stretch]).view(self.dtype.storage)
+
+    def widened(self, tensor: Tensor) -> Array:
+        return self.dtype.widen(self.stored(tensor))
+
+    @cached_property
+    def bits_differ(self) -> Array:
+        bits = f"u{self.dtype.storage.itemsize}"
+        return np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+
+    @cached_property
+    def found(self) -> Array:
+        return self.widened(self.actual)
+
+    @cached_property
+    def rounded(self) -> Array:
+        return self.widened(self.expected.golden)
+
+    @cached_property
+    def wanted(self) -> Array:
+        """Unrounded, where that is known."""
+        return self.expected.unrounded.value[self.stretch] if self.expected.unrounded else self.rounded
+
+    @cached_property
+    def slack(self) -> Array:
+        """What a correct accumulator may be off by."""
+        sums = self.expected.unrounded
+        return SCALES_ALLOWED * sums.scale[self.stretch] if sums else np.zeros(self.rounded.size)
+
+    @cached_property
+    def reach(self) -> Array:
+        return np.asarray(np.abs(self.wanted) + self.slack)
+
+    @cached_property
+    def ulp(self) -> Array:
+        """Of a budget. The error scale of a sum already has HF32 in it."""
+        is_coarse = self.expected.hf32 and not self.expected.unrounded
+        return self.float_type.ulp(self.reach) * (_HF32_ULP if is_coarse else 1)
+
+    @cached_property
+    def unjudged(self) -> Array:
+        return np.asarray(self._overflow != 0) if self._overflow is not None else np.zeros(self.rounded.size, np.bool_)
+
+    @cached_property
+    def excused(self) -> Array:
+        """Where the value is another one that a correct kernel can reach by overflowing. No rule counts it."""
+        flags, dtype, found, wanted = self._overflow, self.float_type, self.found, self.wanted
+        if flags is None:
+            return self.unjudged
+        rises = ((flags & MAY_RISE_TO_INF) != 0) | (wanted == np.inf)
+        falls = ((flags & MAY_FALL_TO_INF) != 0) | (wanted == -np.inf)
+        up, down = dtype.nearest(np.array([np.inf, -np.inf]))
+        one_way = np.isfinite(wanted) & ((rises & same(found, up)) | (falls & same(found, down)))
+        largest = dtype.nearest(np.array(min(dtype.bounds[1], (self.via or dtype).bounds[1])))
+        saturated = ((flags & MAY_SATURATE) != 0) & (found == np.copysign(largest, wanted))
+        return np.asarray(one_way | (rises & falls & np.isnan(found)) | saturated | ((flags & UNDEFINED) != 0))
+
+    @cached_property
+    def error(self) -> Array:
+        """From the unrounded reference: 0 for a NaN or an infinity that is right, and infinite for a wrong one."""
+        if np.isfinite(self.found).all() and np.isfinite(self.rounded).all():
+            return self.distance_to(self.wanted)
+        # At the edge of the dtype, only the accumulator's error can carry a result across: a budget cannot.
+        dtype, via = self.float_type, self.via
+        ends = [
+            dtype.nearest(via.nearest(end) if via else end)
+            for end in (self.wanted - self.slack, self.wanted + self.slack)
+        ]
+        may_be_finite = np.isfinite(ends[0]) | np.isfinite(ends[1]) | np.isfinite(self.rounded)
+        paired = ~np.isfinite(self.found) & (same(self.found, ends[0]) | same(self.found, ends[1]))
+        return np.where(paired | self.excused, 0, np.where(may_be_finite, self.distance_to(self.wanted), np.inf))
+
+    def distance_to(self, golden: Array) -> Array:
+        """NaN pairs with NaN, and an infinity with its own sign. From anything else, each is infinitely far."""
+        distance = np.abs(self.found - golden)
+        if not np.isfinite(distance).all():
+            distance = np.where(same(self.found, golden), 0, np.where(np.isnan(distance), np.inf, distance))
+        return np.where(self.excused, 0, distance) if self._overflow is not None else np.asarray(distance)
+
+    @cached_property
+    def higher_precision(self) -> Array:
+        """The golden of CANN's newer rules: unrounded, except that an overflow must be able to pair."""
+        return self.rounded if self.via else np.where(np.isfinite(self.found), self.wanted, self.rounded)
+
+    @cached_property
+    def _overflow(self) -> Array | None:
+        sums = self.expected.unrounded
+        return None if sums is None or sums.overflow is None else sums.overflow[self.stretch]
+
+
+class Measures(NamedTuple):
+    """Of each number of a stretch."""
+
+    bad: Array
+    error: Array
+    allowed: Array | None = None
+
+
+class Rule(ABC):
+    """Applied to one output, stretch by stretch."""
+
+    comparison: str
+    allows_bad_elements = False  # its gates say how many
+
+    @abstractmethod
+    def measure(self, pairs: Pairs) -> Measures: ...
+
+    def gates(self) -> tuple[Gate, ...]:
+        return ()
+
+
+@dataclass
+class Moments:
+    """Of the errors at finite values, as CANN's standards define them."""
+
+    count: int = 0
+    mare: float = 0
+    _relative_sum: float = 0
+    _norm: float = 0
+
+    def add(self, error: Array, golden: Array, where: Array) -> None:
+        if not where.all():
+            error, golden = error[where], golden[where]
+        self.count += error.size
+        if (largest := float(error.max(initial=0))) > 0:
+            relative = relative_error(error, golden)
+            self.mare = max(self.mare, float(relative.max()))
+            self._relative_sum += float(relative.sum())
+            # Scaled, since the square of a float64 error can overflow.
+            norm = largest * math.sqrt(np.square(error / largest).sum()) if math.isfinite(largest) else largest
+            self._norm = math.hypot(self._norm, norm)
+
+    @property
+    def mere(self) -> float:
+        return self._relative_sum / max(self.count, 1)
+
+    @property
+    def rmse(self) -> float:
+        return self._norm / math.sqrt(max(self.count, 1))
+
+
+def relative_error(error: Array, golden: Array) -> Array:
+    return np.asarray(error / relative_base(golden))
+
+
+def relative_base(golden: Array) -> Array:
+    return np.asarray(magnitude(golden) + _RELATIVE_FLOOR)
+
+
+def magnitude(values: Array) -> Array:
+    """0 for a NaN or an infinity, near which no other value lies."""
+    return np.where(np.isfinite(values), np.abs(values), 0)
+
+
+def same(left: Array, right: Array) -> Array:
+    return np.asarray((left == right) | (np.isnan(left) & np.isnan(right)))

@@ -1,0 +1,64 @@
+"""The commands that read the folders of runs."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from opgold.cli.flags import (
+    KEEP_MIB,
+    Baseline,
+    FailOnSkip,
+    KeepMib,
+    KnownFile,
+    Runs,
+)
+
+
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The folder of the earlier run.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="The folder of the later run.")],
+    in_full: Annotated[bool, typer.Option("--all", help="List every change.")] = False,
+) -> None:
+    """Show what has changed between two runs."""
+    from opgold.commands import reporting
+
+    raise typer.Exit(reporting.diff(old, new, in_full=in_full))
+
+
+def report(
+    runs: Runs,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder, or an .html file.")] = Path("opgold-report"),
+) -> None:
+    """Report the latest of several runs, with their trend and flaky cases."""
+    from opgold.commands import reporting
+
+    raise typer.Exit(reporting.report(runs, out))
+
+
+def merge(
+    shards: Annotated[list[Path], typer.Argument(metavar="SHARD...", help="The folder of each shard.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
+    baseline: Baseline = None,
+    known_failures: KnownFile = None,
+    fail_on_skip: FailOnSkip = False,
+    keep_mib: KeepMib = KEEP_MIB,
+) -> None:
+    """Put the shards of a run together, and write the reports."""
+    from opgold.commands import reporting
+
+    raise typer.Exit(
+        reporting.merge(shards, out, baseline, known_failures, keep_mib * 2**20, fail_on_skip=fail_on_skip)
+    )
+
+
+def calibrate(
+    runs: Runs,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new file for the proposal.")] = None,
+    margin: Annotated[float, typer.Option(metavar="X", help="Propose X times the ULPs that were needed.")] = 1.5,
+    most_ulps: Annotated[float, typer.Option("--max-ulps", metavar="N", help="Larger errors are bugs.")] = 16,
+) -> None:
+    """Propose a table of tolerances from the errors of runs. It is not applied."""
+    from opgold.commands import reporting
+
+    raise typer.Exit(reporting.calibrate(runs, out, margin, most_ulps))

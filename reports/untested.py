@@ -1,0 +1,49 @@
+"""What a run says nothing about."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from opgold.reports.folder import Run
+from opgold.reports.frame import CONTRACT_ONLY, tally_of
+from opgold.runners.result import Result
+
+
+@dataclass(frozen=True)
+class Gap:
+    subject: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.text}"
+
+
+def untested(run: Run) -> list[Gap]:
+    info, results, gaps = run.info, run.results, list(_skipped(run))
+    if not info.on_device:
+        gaps.insert(0, Gap("Ascend kernels", f"no NPU took part; the {info.backend} backend tests opgold itself"))
+    if info.unselected:
+        gaps.append(Gap("Operators without a case in this run", ", ".join(info.unselected)))
+    if info.shard:
+        gaps.append(Gap("The other shards", f"{info.suite_size - info.size:,} cases"))
+    if count := sum(tally_of(result) == CONTRACT_ONLY for result in results):
+        gaps.append(Gap("Refusals", f"{count:,} negative cases met only opgold's own rules; no kernel was asked"))
+    for op, api in sorted({(result.op, result.api) for result in results if result.api in info.stand_ins}):
+        gaps.append(Gap(f"{op}, for which {api} stands in", info.stand_ins[api]))
+    if count := sum(result.unjudged or 0 for result in results):
+        gaps.append(Gap("Unjudged elements", f"{count:,} have more than one right answer, as they overflow or could"))
+    return [*gaps, Gap("The graph route", "opgold calls single operators, never through a graph or a fusion pass")]
+
+
+def _skipped(run: Run) -> Iterator[Gap]:
+    """Whole operators first."""
+    totals = Counter(result.op for result in run.results)
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for result in run.results:
+        if result.outcome == "skip":
+            groups.setdefault((result.op, result.reason), []).append(result)
+    ran = {result.op for result in run.results if result.outcome != "skip"}
+    for (op, reason), skips in sorted(groups.items(), key=lambda group: (group[0][0] in ran, group[0])):
+        example = ", such as" if len({skip.message for skip in skips}) > 1 else ""
+        text = f"{len(skips):,} of {totals[op]:,} cases skipped ({reason}){example}: {skips[0].message}"
+        yield Gap(op if op in ran else f"{op}, none of which ran", text)

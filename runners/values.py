@@ -1,0 +1,130 @@
+"""Judge the outputs that a backend gave, and put the figures into a result."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Literal
+
+import numpy as np
+
+from opgold.golden.case import Case
+from opgold.golden.expected import CaseData, Expected
+from opgold.golden.judge import inspect, judge
+from opgold.golden.number_types import Float
+from opgold.golden.pattern import pattern_of, picture_of
+from opgold.golden.policies.names import DUAL
+from opgold.golden.tensor import Tensor
+from opgold.golden.tolerances import Tolerances
+from opgold.golden.verdict import ERROR_FIGURES, Verdict
+from opgold.runners import cpu
+from opgold.runners.backend import Finding, Observation, Runs
+from opgold.runners.result import OutputResult, Result
+
+
+def with_values(
+    result: Result, case: Case, data: CaseData, seen: Observation, policy: str, tolerances: Tolerances
+) -> Result:
+    """Of several runs, the worst counts."""
+    needs_peer = policy in DUAL and any(expected.unrounded for expected in data.expected.values())
+    peers = (cpu.call(case, data.inputs) if needs_peer else None) or {}
+    verdicts, outputs = {}, []
+    for name, expected in data.expected.items():
+        terms = (expected, expected.budget(tolerances, case.op, case.tolerance), policy, peers.get(name))
+        actuals = (_with_nans_of(seen.scalars, run[name], expected.golden) for run in seen.runs.distinct)
+        verdict, actual = max(((judge(each, *terms), each) for each in actuals), key=lambda pair: _badness(pair[0]))
+        output = _output(name, case, expected, verdict)
+        if not (verdict.passed or verdict.malformed):
+            found = inspect(actual, *terms)
+            output = replace(output, worst=tuple(found.worst))
+            if found.bad.any():
+                is_poison = bool(seen.finding and seen.finding.reason == "unwritten")
+                output = replace(output, picture=picture_of(found.bad))
+                result = replace(result, pattern=result.pattern or pattern_of(found.bad, actual, is_poison=is_poison))
+        verdicts[name] = verdict
+        outputs.append(output)
+    return _summed_up(replace(result, checked="values", policy=policy, outputs=tuple(outputs)), verdicts)
+
+
+def nondeterminism(runs: Runs) -> Finding | None:
+    if not runs.differing:
+        return None
+    first, other = runs.distinct
+    verdicts = {name: judge(other[name], Expected(tensor), None) for name, tensor in first.items()}
+    name, verdict = max(verdicts.items(), key=lambda item: _badness(item[1]))
+    how = verdict.malformed or f"differs in {verdict.bad} of {verdict.elements} elements"
+    if worst := verdict.worst:
+        how += f", such as index {list(worst.index)}: {worst.actual} after {worst.expected}"
+    counted = f"{len(runs.differing)} of {runs.count} runs gave other bits than the first"
+    return Finding("fail", "nondeterministic", f"{counted}; in run {runs.differing[0]}, {name} {how}")
+
+
+def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> OutputResult:
+    # No table of tolerances governs a case with a budget of its own.
+    errors = replace(verdict.errors, ulps_needed=None) if case.tolerance else verdict.errors
+    return OutputResult(
+        output=name,
+        dtype=expected.golden.dtype.name,
+        shape=expected.golden.shape,
+        hf32=expected.hf32,
+        budget=verdict.comparison,
+        verdict=_in_a_word(verdict.passed),
+        cann=_in_a_word(verdict.passes_cann),
+        elements=verdict.elements,
+        bad=verdict.bad,
+        unjudged=verdict.unjudged,
+        tolerance_used=verdict.tolerance_used,
+        **asdict(errors),
+    )
+
+
+def _summed_up(result: Result, verdicts: dict[str, Verdict]) -> Result:
+    name, worst = max(verdicts.items(), key=lambda item: _badness(item[1]))
+    outputs = result.outputs
+    result = replace(
+        result,
+        outcome=_in_a_word(worst.passed),
+        reason="" if worst.passed else "mismatch",
+        message="; ".join(f"{each}: {verdict}" for each, verdict in verdicts.items() if verdict.passed == worst.passed),
+        budget=worst.comparison,
+        cann=_in_a_word(all(verdict.passes_cann for verdict in verdicts.values())),
+        hf32=any(output.hf32 for output in outputs),
+        elements=sum(output.elements for output in outputs),
+        bad=sum(output.bad for output in outputs),
+        unjudged=sum(output.unjudged for output in outputs),
+        tolerance_used=worst.tolerance_used,
+        **{figure: max(getattr(output, figure) for output in outputs) for figure in ERROR_FIGURES},
+    )
+    if worst.worst is None:
+        return result
+    return replace(
+        result,
+        worst_output=name,
+        worst_index=str(list(worst.worst.index)),
+        worst_actual=worst.worst.actual,
+        worst_expected=worst.worst.expected,
+        worst_allowed=worst.worst.allowed,
+    )
+
+
+def _with_nans_of(scalars: Sequence[Tensor], actual: Tensor, golden: Tensor) -> Tensor:
+    for scalar in scalars:
+        actual = _with_nan_of(scalar, actual, golden)
+    return actual
+
+
+def _with_nan_of(scalar: Tensor, actual: Tensor, golden: Tensor) -> Tensor:
+    """Where the golden has a NaN scalar's bits, one other NaN is as right: CANN turns float16 0x7E00 into 0x7FFF."""
+    comparable = isinstance(scalar.dtype, Float) and scalar.dtype == golden.dtype and actual.spec == golden.spec
+    if not (comparable and np.isnan(scalar.wide()).all()):
+        return actual
+    bits = f"u{scalar.data.itemsize}"
+    from_scalar = (golden.data.view(bits) == scalar.data.view(bits).reshape(())) & np.isnan(actual.wide())
+    converted = np.isin(actual.data.view(bits), actual.data.view(bits)[from_scalar][:1])
+    return Tensor(actual.dtype, np.where(from_scalar & converted, golden.data, actual.data))
+
+
+def _badness(verdict: Verdict) -> tuple[bool, float]:
+    return not verdict.passed, verdict.tolerance_used
+
+
+def _in_a_word(passed: bool) -> Literal["pass", "fail"]:
+    return "pass" if passed else "fail"
