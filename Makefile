@@ -4,7 +4,7 @@ OUT ?= out
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test nightly lint env
+.PHONY: run test nightly verdicts lint env
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
@@ -16,6 +16,9 @@ test: $(READY)
 nightly: $(READY)
 	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"
 	$(BIN)/opgold run --tier nightly --backend sim --out "$(OUT)/nightly-sim"
+
+verdicts: $(READY)
+	$(BIN)/python -m benchmarks.verdicts
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -34,7 +34,8 @@ def _syntax_message(file: Path, content: bytes, error: yaml.MarkedYAMLError) -> 
     # YAML often stumbles only on the line after the slip.
     nearby = content.decode(errors="replace").splitlines()[max(lines[-1] - 2, 0) : lines[-1]]
     suspects = [line for line in nearby if slip_in(line.partition("#")[0])] or nearby[-1:]
-    return message + "".join(f", near {describe(line)}" for line in suspects[-1:])
+    hint = "; text that starts with * needs quotes" if "alias" in f"{error.context} {error.problem}" else ""
+    return message + "".join(f", near {describe(line)}" for line in suspects[-1:]) + hint
 
 
 def _check_limits(file: Path, content: bytes) -> None:

@@ -35,6 +35,7 @@ Shape = Annotated[tuple[Count, ...], Field(max_length=MAX_RANK)]
 Number = Annotated[literals.Number, PlainValidator(literals.as_number)]
 Range = tuple[Number, Number]
 DTypeName = Annotated[DType, _by_name(dtype_named), PlainSerializer(lambda dtype: dtype.name, return_type=str)]
+CaseId = Annotated[str, Field(pattern=r"^\w+/[^./\\][^/\\]*$")]  # it names a folder, which must be inside its store
 FormatName = Annotated[str, _by_name(_format_named)]
 SocName = Annotated[str, _by_name(soc_named)]
 

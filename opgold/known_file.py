@@ -25,7 +25,7 @@ def read_known(file: Path | None) -> Callable[[str, str], KnownFailures]:
         reason = _text(entries["reason"])
         for case in _one_or_more(entries["case"]):
             if "/" not in _text(case) and _text(case) != "*":
-                raise case.error(f"a case's id starts with its operator, as in conv2d/base or */{_text(case)}")
+                raise case.error(f"a case's id starts with its operator, as in OP/{_text(case)} or */{_text(case)}")
             entry = KnownFailure(_text(case), reason, f"{case.file}:{case.line}", tuple(fails_as))
             found.append((backends, socs, entry))
 

@@ -11,7 +11,7 @@ from opgold.runners.result import Result
 
 @dataclass(frozen=True)
 class KnownFailure:
-    case: str  # an id, or a pattern such as conv2d/pad-*
+    case: str  # an id, or a pattern such as */dtype-float16
     reason: str
     place: str  # file and line
     fails_as: tuple[str, ...] = ()  # empty: in any way

@@ -3,15 +3,20 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AfterValidator, TypeAdapter, ValidationError
 
 from opgold.golden.errors import InputError
 from opgold.reports.known import KnownFailures
 
 RESULTS_FORMAT = 1
+
+
+def _with_zone(time: str) -> str:
+    return time if datetime.fromisoformat(time).tzinfo else f"{time}+00:00"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +27,7 @@ class RunInfo:
     seed: int
     tier: str
     policy: str
-    started: str
+    started: Annotated[str, AfterValidator(_with_zone)]
     versions: Mapping[str, str]
     suite: str  # a hash of the selected cases, those of other shards included
     suite_size: int

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from opgold.golden.fields import CaseId
 from opgold.golden.pattern import Picture
 from opgold.golden.verdict import Errors, Worst
 
@@ -40,7 +41,7 @@ class OutputResult(Errors):
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    case: str
+    case: CaseId
     op: str
     backend: str
     outcome: Outcome

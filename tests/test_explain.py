@@ -10,6 +10,7 @@ import pytest
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.pattern import pattern_of
 from opgold.golden.tensor import Tensor
+from opgold.golden.traits import traits_of
 from opgold.reports.findings import find
 from opgold.runners.execute import Setup, result_of
 from tests.helpers import load, result_rows, spawn
@@ -27,12 +28,17 @@ def cases():
     return load(SUITE, tier="nightly")
 
 
+@cache
+def traits():
+    return {case.id: traits_of(case) for case in cases()}
+
+
 def findings(reason_of):
     reasons = [reason_of(case) or "" for case in cases()]
     results = [
         result_of(case, Setup(), "fail" if why else "pass", why) for case, why in zip(cases(), reasons, strict=True)
     ]
-    return find(cases(), results)
+    return find(results, traits())
 
 
 def has_zero(case):

@@ -10,7 +10,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Expect
 from opgold.golden.errors import InputError
-from opgold.golden.fields import Count, DTypeName, Record, Shape
+from opgold.golden.fields import CaseId, Count, DTypeName, Record, Shape
 from opgold.golden.tensor import TensorSpec
 from opgold.golden.tolerances import Budget
 
@@ -70,7 +70,7 @@ class Manifest(Record):
     model_config = ConfigDict(extra="ignore")
 
     format: int = FORMAT
-    case: Annotated[str, Field(pattern=r"^\w+/[^./\\][^/\\]*$")]
+    case: CaseId
     op: str
     expect: Expect
     attrs: dict[str, Any]

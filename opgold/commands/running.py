@@ -67,9 +67,9 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> int:
     cases, info, out = suite[which - 1 :: shards], _described(suite, job, course), course.out
     baseline = read_baseline(course.baseline, info)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
     with folder.held(out):
         info, done = _resumed(out, info, cases) if course.resume and (out / folder.RUN).exists() else (info, {})
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
         folder.begin(out, info, list(done.values()))
         shelf = Shelf(out, course.keep_bytes, {result.files for result in done.values()})
         shuffled = cases if course.order is None else random.Random(course.order).sample(cases, len(cases))
@@ -81,7 +81,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> int:
         report = report_of(whole, baseline, fail_on_skip=course.fail_on_skip)
         write_reports(report)
     if ending.trouble:
-        print(f"opgold: the run was stopped, and --resume can finish it: {ending.trouble}", file=sys.stderr)
+        print(f"opgold: the run was stopped: {ending.trouble}; --resume can finish it", file=sys.stderr)
     return conclude(report, interrupted=ending.interrupted)
 
 

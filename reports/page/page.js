@@ -73,6 +73,7 @@ async function fill(box, row) {
 for (const example of document.querySelectorAll("details[data-row]")) {
   const show = () => example.open && fill(example.querySelector(".evidence"), Number(example.dataset.row));
   example.addEventListener("toggle", show);
+  show();
 }
 
 // The table of cases

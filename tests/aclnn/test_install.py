@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from opgold.golden.socs import soc_of_chip
-from opgold.reports.run_info import RunInfo
 from opgold.runners.aclnn.install import find_install
 from opgold.runners.sim.build import SOURCES
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
 from tests.helpers import result_rows, spawn
+from tests.nights.helpers import ON_DEVICE, run_info
 
 PAD, ARG_MAX = (SOURCES / "kernels" / name for name in ("pad_v2.c", "arg_max_grad.c"))
 ARCH = platform.machine()
@@ -52,7 +52,7 @@ def test_a_run_names_what_it_called(cann, tmp_path, monkeypatch):
 def test_only_a_real_device_is_named_as_one():
     backend = job_of("sim").setup.backend
     assert replace(backend, identity=replace(backend.identity, simulated=False)).on_device
-    run = RunInfo("aclnn", True, "ascend910b", 0, "core", "default", "", {"CANN": "9.1.0"}, chip="Ascend910B3")
+    run = run_info(**ON_DEVICE)
     assert run.title == "aclnn backend on Ascend910B3, CANN 9.1.0"
 
 

@@ -79,10 +79,6 @@ float load(int dtype, const void *data, int64_t at)
 
 void store(int dtype, void *data, int64_t at, float value)
 {
-    if (saturates()) {
-        float largest = dtype == HIFLOAT8 ? 0x1p15f : dtype == FLOAT16 ? 65504 : dtype == BFLOAT16 ? 0x1.FEp127f : FLT_MAX;
-        value = isnan(value) ? 0 : fminf(fmaxf(value, -largest), largest);
-    }
     float narrowed = dtype != BFLOAT16 ? value : isnan(value) ? NAN : round_mantissa(value, 7, -126, false);
     uint32_t bits;
     memcpy(&bits, &narrowed, sizeof bits);
@@ -99,4 +95,10 @@ float rounded(int dtype, float value)
     uint32_t element;
     store(dtype, &element, 0, value);
     return load(dtype, &element, 0);
+}
+
+float in_overflow_mode(int dtype, float result)
+{
+    float largest = dtype == HIFLOAT8 ? 0x1p15f : dtype == FLOAT16 ? 65504 : dtype == BFLOAT16 ? 0x1.FEp127f : FLT_MAX;
+    return !saturates() ? result : isnan(result) ? 0 : fminf(fmaxf(result, -largest), largest);
 }

@@ -111,4 +111,5 @@ bool is_float(int dtype); /* float16, bfloat16 or float32 */
 float load(int dtype, const void *data, int64_t at);
 void store(int dtype, void *data, int64_t at, float value);
 float rounded(int dtype, float value);
+float in_overflow_mode(int dtype, float result); /* of what a kernel has computed; a copy keeps its bits */
 float round_mantissa(float value, int fraction_bits, int least_exponent, bool ties_away);

@@ -24,9 +24,10 @@ static int32_t kernel(const aclOpExecutor *plan, void *const data[], void *works
         sums[target] += load(grad->dtype, data[0], at);
     }
     bool ties_away = is_a2_or_a3() && out->dtype != FLOAT32, half = out->dtype == FLOAT16;
-    for (int64_t at = 0, size = size_of(out); at < size; at++)
-        store(out->dtype, data[1], at,
-              ties_away ? round_mantissa(sums[at], half ? 10 : 7, half ? -14 : -126, true) : sums[at]);
+    for (int64_t at = 0, size = size_of(out); at < size; at++) {
+        float sum = in_overflow_mode(out->dtype, sums[at]);
+        store(out->dtype, data[1], at, ties_away ? round_mantissa(sum, half ? 10 : 7, half ? -14 : -126, true) : sum);
+    }
     return OK;
 }
 

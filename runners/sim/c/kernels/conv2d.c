@@ -63,7 +63,9 @@ static int32_t kernel(const aclOpExecutor *plan, void *const data[], void *works
         float sum = one_output(plan, image + first_channel * product(x, 2, 4), taps + channel * product(weight, 1, 4),
                                at % plane / y->dims[3], at % y->dims[3]);
         sum += padding + (bias ? load(bias->dtype, data[2], channel) : 0);
-        store(y->dtype, data[3], at, rounded((int)plan->numbers[COMPUTE_DTYPE], sum));
+        int computed_as = (int)plan->numbers[COMPUTE_DTYPE];
+        sum = rounded(computed_as, in_overflow_mode(computed_as, sum));
+        store(y->dtype, data[3], at, in_overflow_mode(y->dtype, sum));
     }
     free(taps);
     return OK;

@@ -28,7 +28,7 @@ static int32_t kernel(const aclOpExecutor *plan, void *const data[], void *works
         float sum = 0;
         for (int64_t position = starts[run]; position < starts[run + 1]; position++)
             sum += load(y_grad->dtype, data[0], line + position * inner);
-        store(out->dtype, data[2], at, sum);
+        store(out->dtype, data[2], at, in_overflow_mode(out->dtype, sum));
     }
     return OK;
 }

@@ -1,0 +1,114 @@
+"""How often each policy fails a correct sum or dot product, and passes a wrong one. Status 1 if a target is missed."""
+
+import argparse
+import itertools
+import sys
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.kernels import CORRECT, WRONG, pairwise
+from opgold.golden.dtypes import dtype_named
+from opgold.golden.expected import Expected
+from opgold.golden.judge import judge
+from opgold.golden.number_types import Array, Float
+from opgold.golden.policies.names import DEFAULT, POLICIES, STRICT
+from opgold.golden.sums import accumulate
+from opgold.golden.tensor import Tensor
+from opgold.golden.tolerances import Tolerances
+
+LENGTHS = (16, 1024, 65536)
+_OUTPUTS, _TERMS_AT_ONCE = 4096, 2**16
+_MOST_STRICT_PASSES = 0.06
+_NEVER_ESCAPE = ("drop", "narrow", "garbage")
+
+
+@dataclass(frozen=True)
+class Trial:
+    seed: int
+    dtype: str
+    operands: int  # 1 for a sum, 2 for a dot product
+    length: int
+    signed: bool  # the data is uniform on [-1, 1], or else on [0, 1]
+
+
+def trials(seeds: int, lengths: Sequence[int] = LENGTHS) -> list[Trial]:
+    choices = (range(seeds), ("float16", "bfloat16", "float32"), (1, 2), lengths, (True, False))
+    return [Trial(*each) for each in itertools.product(*choices)]
+
+
+def verdicts_of(trial: Trial) -> pd.DataFrame:
+    """One row per kernel, and whether each policy passes it. The dual benchmark's peer is the pairwise kernel."""
+    dtype = dtype_named(trial.dtype)
+    assert isinstance(dtype, Float)
+    terms, expected = _problem(trial, dtype)
+    budget, peer = Tolerances().budget(dtype), Tensor(dtype, pairwise(terms, dtype))
+    rows = []
+    for kernel in (*CORRECT, *WRONG):
+        actual = Tensor(dtype, kernel(terms, dtype))
+        passes = {policy: judge(actual, expected, budget, policy, peer).passed for policy in POLICIES}
+        rows.append({**asdict(trial), "kernel": kernel.__name__, "correct": kernel in CORRECT, **passes})
+    return pd.DataFrame(rows)
+
+
+def rates(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Per policy. A bug escapes if it passes on both signed and positive data."""
+    policies = list(POLICIES)
+    correct, wrong = (verdicts[verdicts["correct"] == each] for each in (True, False))
+    escapes = wrong.groupby(["kernel", "seed", "dtype", "operands", "length"])[policies].all()
+    return pd.concat(
+        [
+            (~correct[policies]).mean().rename("false fails"),
+            wrong[policies].mean().rename("false passes"),
+            wrong.groupby("kernel")[policies].mean().T,
+            escapes.groupby("kernel").sum().T.add_suffix(" escapes"),
+        ],
+        axis=1,
+    )
+
+
+def missed_targets(table: pd.DataFrame) -> list[str]:
+    missed = [f"{policy} fails a correct kernel" for policy in (DEFAULT, STRICT) if table["false fails"][policy]]
+    if table["false passes"][STRICT] > _MOST_STRICT_PASSES:
+        missed.append(f"{STRICT} passes over {_MOST_STRICT_PASSES:.0%} of wrong kernels")
+    return missed + [f"{bug} escapes {DEFAULT}" for bug in _NEVER_ESCAPE if table[f"{bug} escapes"][DEFAULT]]
+
+
+def _problem(trial: Trial, dtype: Float) -> tuple[Array, Expected]:
+    """The float32 terms, a column for each output, and what opgold expects of their sums."""
+    generator = np.random.default_rng([trial.seed, dtype.bits, len(dtype.name), trial.operands, trial.length])
+    terms, parts = np.empty((_OUTPUTS, trial.length), np.float32), []
+    for some in np.split(terms, min(terms.size // _TERMS_AT_ONCE, _OUTPUTS)):
+        operands = [dtype.nearest(generator.uniform(-trial.signed, 1, some.shape)) for _ in range(trial.operands)]
+        some[:] = operands[0] if trial.operands == 1 else operands[0] * operands[1]
+        parts.append(accumulate(_fold, operands, independent=True))
+    value, scale = (np.concatenate([getattr(part, name) for part in parts]) for name in ("value", "scale"))
+    return terms.T.copy(), Expected(Tensor(dtype, dtype.round(value)), replace(parts[0], value=value, scale=scale))
+
+
+def _fold(*operands: Array) -> Array:
+    return np.asarray(np.einsum(",".join(["nk"] * len(operands)) + "->n", *operands))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("-j", "--jobs", type=int, default=2, help="each takes 3 GB")
+    arguments = parser.parse_args()
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        verdicts = pd.concat(pool.map(verdicts_of, trials(arguments.seeds)))
+    table = rates(verdicts)
+    print(
+        f"{verdicts['correct'].sum()} correct and {(~verdicts['correct']).sum()} wrong outputs of {_OUTPUTS} sums each"
+    )
+    print(table.to_string(float_format="{:.1%}".format))
+    missed = missed_targets(table)
+    print("\n".join(missed) or "all targets are met")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
