@@ -26,13 +26,14 @@ class Kind(Enum):
     NEWLY_KNOWN = "newly failing, as known"
     ERROR_GREW = "error grew"
     SLOWER = "device time grew"
+    OTHER_RULE = "passing by another rule"
     FIXED = "fixed"
     STILL_FAILING = "still failing"
     ADDED = "added"
     RENAMED = "renamed"
 
 
-NEWS = tuple(Kind)[:7]  # the kinds that are listed case by case
+NEWS = tuple(Kind)[: tuple(Kind).index(Kind.STILL_FAILING)]  # the kinds that are listed case by case
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,10 @@ def _failure(result: Result) -> tuple[str, str]:
     return "fail" if result.outcome == "xfail" else result.outcome, result.reason
 
 
+def _has_same_data(earlier: Result, result: Result) -> bool:
+    return (earlier.case, earlier.seed) == (result.case, result.seed)
+
+
 def _state(result: Result) -> str:
     return result.outcome + (f" ({result.reason})" if result.reason else "")
 
@@ -108,8 +113,13 @@ def _of_outcome(earlier: Result | None, result: Result) -> Iterator[Change]:
         yield Change(Kind.NEWLY_KNOWN, result.case, f"{detail}: {result.known}")
     elif result.outcome == "skip" and was in ("pass", "fail", "xfail"):  # a failure that is skipped is no fix
         yield Change(Kind.NEWLY_SKIPPED, result.case, f"{detail}: {result.message}")
-    elif result.outcome == "pass" and was in ("fail", "xfail", "error"):
-        yield Change(Kind.FIXED, result.case, detail)
+    elif earlier and result.outcome == "pass" and was in ("fail", "xfail", "error"):
+        if earlier.reason == "mismatch" and earlier.budget != result.budget:
+            yield Change(Kind.OTHER_RULE, result.case, f"failed by {earlier.budget}, and passes by {result.budget}")
+        else:
+            yield Change(
+                Kind.FIXED, result.case, detail + ("" if _has_same_data(earlier, result) else ", on other data")
+            )
     if earlier is None:
         yield Change(Kind.ADDED, result.case, detail)
     elif earlier.case != result.case:
@@ -130,7 +140,7 @@ def _of_error(earlier: Result, result: Result, ceilings: Mapping[tuple[str, str,
     """On other data a case's error varies by chance, so it is then held against all cases of its kind."""
     details = []
     for old, new in zip(earlier.outputs, result.outputs, strict=False):
-        if (earlier.case, earlier.seed) == (result.case, result.seed):
+        if _has_same_data(earlier, result):
             if new.rmse > _GROWTH * old.rmse:
                 details.append(
                     f"{new.output}: RMSE {old.rmse:.3g} -> {new.rmse:.3g}, "

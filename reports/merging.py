@@ -18,6 +18,7 @@ def merged(shards: Sequence[Run], folder: Path) -> Run:
         infos[0],
         shard=None,
         merged=len(infos),
+        fail_on_skip=any(each.fail_on_skip for each in infos),
         started=min((each.started for each in infos), key=datetime.fromisoformat),
         chip=" and ".join(dict.fromkeys(each.chip for each in infos)),
         hosts=tuple(dict.fromkeys(chain.from_iterable(each.hosts for each in infos))),

@@ -22,7 +22,6 @@ class Report:
     findings: Sequence[Finding]
     changes: Changes | None
     standings: Sequence[Standing]
-    fail_on_skip: bool
 
     @property
     def info(self) -> RunInfo:
@@ -68,7 +67,7 @@ class Report:
             problems.append(f"{count:,} not run, as the run was cut short")
         if changed[Kind.NEWLY_SKIPPED]:
             problems.append(f"{changed[Kind.NEWLY_SKIPPED]:,} skipped that ran in the baseline")
-        if self.fail_on_skip and total[frame.SKIPPED]:
+        if self.info.fail_on_skip and total[frame.SKIPPED]:
             problems.append(f"{total[frame.SKIPPED]:,} skipped, with --fail-on-skip")
         return problems
 
@@ -86,14 +85,16 @@ class Report:
         if not self.is_green:
             return f"Not green on {where}: {'; '.join(self.problems) or 'no case ran'}"
         total = self.counts.loc["total"]
-        return f"Green on {where}: " + ", ".join(f"{count:,} {tally}" for tally, count in total.items() if count)
+        counts = ", ".join(f"{count:,} {tally}" for tally, count in total.items() if count)
+        gone = len(self.changes.by_kind[Kind.VANISHED]) if self.changes else 0
+        return f"Green on {where}: {counts}" + (f"; but {gone:,} of the baseline vanished" if gone else "")
 
     @property
     def stale(self) -> list[Standing]:
         return [standing for standing in self.standings if standing.is_stale]
 
 
-def report_of(run: Run, baseline: Run | None = None, *, fail_on_skip: bool = False) -> Report:
+def report_of(run: Run, baseline: Run | None = None) -> Report:
     """Its results have the columns that only a whole run can fill: `finding`, `change` and `known`."""
     known = run.info.known
     run = replace(run, results=list(map(known.applied, run.results)))
@@ -112,7 +113,7 @@ def report_of(run: Run, baseline: Run | None = None, *, fail_on_skip: bool = Fal
             return result
         return replace(result, finding=columns[0], change=columns[1], known=columns[2])
 
-    return Report(replace(run, results=list(map(completed, run.results))), findings, changes, standings, fail_on_skip)
+    return Report(replace(run, results=list(map(completed, run.results))), findings, changes, standings)
 
 
 def _is_sure(standing: Standing) -> bool:

@@ -44,6 +44,7 @@ class RunInfo:
     devices: tuple[int, ...] = ()
     allow_padding: bool = False
     faults: tuple[str, ...] = ()  # planted in the simulated device
+    fail_on_skip: bool = False
     known: KnownFailures = field(default_factory=KnownFailures)
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # by API: what a pass through it leaves untested
     unselected: tuple[str, ...] = ()  # operators that opgold has, and the suite has not

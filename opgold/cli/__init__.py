@@ -1,5 +1,6 @@
 """The command line. Commands import what they need themselves, so that none pays for another's libraries."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -41,6 +42,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks must not cost the verdict
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="opgold")
     except InputError as error:

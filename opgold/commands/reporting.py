@@ -75,8 +75,8 @@ def merge(
     if any(out.resolve() == path.resolve() for path in paths):
         raise InputError(f"--out {out} is one of the shards; give another folder")
     run = merged(shards, out)
-    if known:
-        run = replace(run, info=replace(run.info, known=known_for(run.info.backend, run.info.soc)))
+    entries = known_for(run.info.backend, run.info.soc) if known else run.info.known
+    run = replace(run, info=replace(run.info, known=entries, fail_on_skip=fail_on_skip or run.info.fail_on_skip))
     earlier = read_baseline(baseline, run.info)
     with folder.held(out):
         folder.begin(out, run.info, [])
@@ -86,7 +86,7 @@ def merge(
             replace(each, files=shelf.put(each.case, kept_files(source[each.case], each.case))) if each.files else each
             for each in run.results
         ]
-        whole = report_of(replace(run, results=results), earlier, fail_on_skip=fail_on_skip)
+        whole = report_of(replace(run, results=results), earlier)
         write_reports(whole)
     return conclude(whole)
 

@@ -25,7 +25,7 @@ from opgold.golden.traits import Traits, traits_of
 from opgold.job import Job
 from opgold.reports import folder
 from opgold.reports.files import write_reports
-from opgold.reports.kept import Shelf
+from opgold.reports.kept import FAILURES, Shelf
 from opgold.reports.report import report_of
 from opgold.reports.run_info import RunInfo
 from opgold.runners.aclnn.backend import DeviceBackend
@@ -64,6 +64,8 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> int:
         raise InputError(f"--shard: {len(suite)} cases are too few for {shards} shards")
     if course.resume and course.baseline and course.baseline.resolve() == course.out.resolve():
         raise InputError("with --resume, --baseline must be another folder than --out")
+    if job.setup.data and job.setup.data.resolve().is_relative_to((course.out / FAILURES).resolve()):
+        raise InputError(f"this run would remove its own --data, {job.setup.data}; give another --out")
     cases, info, out = suite[which - 1 :: shards], _described(suite, job, course), course.out
     baseline = read_baseline(course.baseline, info)
 
@@ -78,7 +80,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> int:
         done |= {result.case: result for result in ending.results}
         results = [done[case.id] for case in cases]
         whole = folder.Run(out, info, results, _traits(cases, results, of_all=shards > 1))
-        report = report_of(whole, baseline, fail_on_skip=course.fail_on_skip)
+        report = report_of(whole, baseline)
         write_reports(report)
     if ending.trouble:
         print(f"opgold: the run was stopped: {ending.trouble}; --resume can finish it", file=sys.stderr)
@@ -138,6 +140,7 @@ def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
         order=course.order,
         hosts=tuple(dict.fromkeys(worker.host.name for worker in job.remote)),
         faults=job.faults.written,
+        fail_on_skip=course.fail_on_skip,
         known=job.known,
         stand_ins={case.api.name: case.api.stands_in for case in suite if case.api.stands_in},
         unselected=tuple(sorted(set(operator_names()) - {case.op for case in suite})),

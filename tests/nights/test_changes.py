@@ -71,6 +71,15 @@ def test_a_failure_of_another_kind_is_new():
     assert changes([result("a", "fail")], [result("a", "fail", "crash")]) == {"new_failure": ["a"]}
 
 
+def test_a_looser_budget_is_no_fix():
+    assert changes([result("a", "fail", budget="1 ULP")], [result("a", budget="9 ULP")]) == {"other_rule": ["a"]}
+
+
+def test_a_green_headline_owns_up_to_vanished_cases():
+    report = report_of(run_of([result("a")]), run_of([result("a"), result("b")]))
+    assert report.headline == "Green on cpu (no device): 1 passed; but 1 of the baseline vanished"
+
+
 def test_a_renamed_case_is_found_and_a_reused_name_is_no_fix():
     old = [result("a", "fail"), result("b", "fail"), result("c")]
     new = [result("z", "fail", identity="a"), result("b", identity="easier")]
