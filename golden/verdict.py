@@ -55,6 +55,8 @@ class Errors:
     ulp_histogram: tuple[int, ...] = ()
 
     def __str__(self) -> str:
+        if self.max_abs_error == float("inf"):
+            return "the errors have no size, as a NaN or an infinity has no pair"
         return (
             f"largest error {self.max_abs_error:.3g}, relative {self.max_rel_error:.3g}, {self.max_ulp_error:.3g} ULP; "
             f"MERE {self.mere:.3g}, MARE {self.mare:.3g}, RMSE {self.rmse:.3g}"

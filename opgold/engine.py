@@ -46,15 +46,16 @@ class _Controller:
         config.stash[PLAN] = self.plan
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        case, host = self.cases[report.nodeid], worker_of(self.plan, report.node).host
-        job = replace(self.plan.job, host=host)
+        case, worker = self.cases[report.nodeid], worker_of(self.plan, report.node)
+        job = replace(self.plan.job, host=worker.host)
         if line := vars(report).pop(RESULT_ATTRIBUTE, None):
             result = Result.from_line(line)
         elif report.failed:
-            result = result_of(case, job.setup, "error", "crash", "the worker process died, perhaps out of memory")
+            why = "perhaps out of memory" if worker.spec == LOCAL else f"or the connection to {worker.spec} was lost"
+            result = result_of(case, job.setup, "error", "crash", f"the worker process died, {why}")
         else:
             return
-        result = replace(job.with_rerun(case, result), host=host.name)  # with this machine's paths
+        result = replace(job.with_rerun(case, result), host=worker.host.name)  # with this machine's paths
         self.results[report.nodeid] = self.on_result(result, vars(report).pop(FILES_ATTRIBUTE, {}))
 
     def pytest_testnodedown(self, node: object, error: object) -> None:

@@ -23,7 +23,7 @@ from opgold.runners.sim.build import simulated_install
 CPU, ACLNN, SIM = BACKENDS = ("cpu", "aclnn", "sim")
 LOCAL = "popen"  # execnet's name for a process on this machine
 _SECONDS_TO_ANSWER = 120
-_QUESTION = "from opgold.hosts import answer; channel.send(answer(**channel.receive()))"
+_QUESTION = "asked = channel.receive(); from opgold.hosts import answer; channel.send(answer(**asked))"
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,22 @@
 """What has changed from a baseline to a later run."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
 from opgold.golden.errors import InputError
+from opgold.golden.traits import Traits
 from opgold.reports.folder import Run
 from opgold.reports.matching import key_of, match
 from opgold.reports.run_info import RunInfo
-from opgold.runners.result import Result
+from opgold.runners.result import NOT_RUN, Result
 
 _GROWTH = 1.5
 _ROUNDING_SHARE = 0.5  # of the default tolerance, which a correctly rounded result can use
 _LEAST_SLOWDOWN = 0.05  # ms; a launch varies by some tens of microseconds
 _REDRAWN_FAMILY = "random"
+_SKIPS_BY_CONTRACT = ("unchecked_rule", "api_limit", "not_launched")
 
 
 class Kind(Enum):
@@ -48,8 +50,18 @@ class Changes:
     folder: Path  # of the baseline
     baseline: RunInfo
     before: Mapping[str, Result]  # by today's id, what the same case gave in the baseline
+    redrawn_failures: Sequence[tuple[Result, Traits]]  # random cases of the baseline, which this run lacks
     by_kind: Mapping[Kind, list[Change]]
     notes: tuple[str, ...]  # on how far the two can be compared
+
+    def with_old_failures(self, cases: Collection[str]) -> "Changes":
+        """Findings can tell that a case which the baseline lacks fails for an old cause."""
+        new, still = self.by_kind[Kind.NEW_FAILURE], self.by_kind[Kind.STILL_FAILING]
+        moved = {
+            Kind.NEW_FAILURE: [change for change in new if change.case not in cases],
+            Kind.STILL_FAILING: still + [replace(each, kind=Kind.STILL_FAILING) for each in new if each.case in cases],
+        }
+        return replace(self, by_kind={**self.by_kind, **moved})
 
     def words(self) -> dict[str, str]:
         """The `change` column, by case."""
@@ -74,18 +86,31 @@ def changes_between(old: Run, new: Run) -> Changes:
     found: list[Change] = []
     for result in new.results:
         earlier = before.get(result.case)
-        found += _of_outcome(earlier, result)
+        found += _of_outcome(earlier, result, old.info, new.info)
         if earlier and earlier.outcome == result.outcome == "pass":
             found += _of_error(earlier, result, ceilings)
             found += _of_time(earlier, result) if is_timed else ()
 
-    gone, notes = _gone(old, new, before)
+    gone, redrawn = _unmatched(old, new, before)
+    notes = list(_differences(old.info, new.info))
+    if new.info.shard and new.info.shard != old.info.shard:
+        gone = []
+        notes.append("a shard cannot tell which cases have vanished; `opgold merge --baseline` can")
+    elif redrawn:
+        notes.append(f"{len(redrawn):,} random cases of seed {old.info.seed} were drawn anew, and have not vanished")
+    if count := sum(result.reason == NOT_RUN for result in old.results):
+        notes.append(f"the baseline was cut short, and says nothing of {count:,} cases")
     reused = {result.case for result in new.results}
     for result in gone:
         other = ", and its id now names another case" if result.case in reused else ""
         found.append(Change(Kind.VANISHED, result.case, f"was {_state(result)}{other}"))
     by_kind = {kind: [change for change in found if change.kind is kind] for kind in Kind}
-    return Changes(old.folder, old.info, before, by_kind, (*_differences(old.info, new.info), *notes))
+    failed = [(result, old.traits[result.case]) for result in redrawn if result.is_bad and result.case in old.traits]
+    return Changes(old.folder, old.info, before, failed, by_kind, tuple(notes))
+
+
+def is_random(result: Result) -> bool:
+    return result.factor == _REDRAWN_FAMILY
 
 
 def fails_as_before(earlier: Result | None, result: Result) -> bool:
@@ -104,26 +129,48 @@ def _state(result: Result) -> str:
     return result.outcome + (f" ({result.reason})" if result.reason else "")
 
 
-def _of_outcome(earlier: Result | None, result: Result) -> Iterator[Change]:
+def _of_outcome(earlier: Result | None, result: Result, old: RunInfo, new: RunInfo) -> Iterator[Change]:
     detail = f"{_state(earlier) if earlier else 'not in the baseline'} -> {_state(result)}"
-    was = earlier.outcome if earlier else None
-    if result.is_bad:
+    if result.is_bad and result.reason != NOT_RUN:
         yield Change(Kind.STILL_FAILING if fails_as_before(earlier, result) else Kind.NEW_FAILURE, result.case, detail)
-    elif result.outcome == "xfail" and was == "pass":
+    if earlier is None:
+        yield Change(Kind.ADDED, result.case, detail)
+        return
+    if result.outcome == "xfail" and earlier.outcome == "pass":
         yield Change(Kind.NEWLY_KNOWN, result.case, f"{detail}: {result.known}")
-    elif result.outcome == "skip" and was in ("pass", "fail", "xfail"):  # a failure that is skipped is no fix
+    elif result.outcome == "skip" and _could_run(earlier, result):
         yield Change(Kind.NEWLY_SKIPPED, result.case, f"{detail}: {result.message}")
-    elif earlier and result.outcome == "pass" and was in ("fail", "xfail", "error"):
-        if earlier.reason == "mismatch" and earlier.budget != result.budget:
-            yield Change(Kind.OTHER_RULE, result.case, f"failed by {earlier.budget}, and passes by {result.budget}")
+    elif result.outcome == "pass" and earlier.outcome not in ("pass", "skip") and earlier.reason != NOT_RUN:
+        if other_check := _other_check(earlier, result, old, new):
+            yield Change(Kind.OTHER_RULE, result.case, f"{detail}, but {other_check}")
         else:
             yield Change(
                 Kind.FIXED, result.case, detail + ("" if _has_same_data(earlier, result) else ", on other data")
             )
-    if earlier is None:
-        yield Change(Kind.ADDED, result.case, detail)
-    elif earlier.case != result.case:
+    if earlier.case != result.case and not is_random(result):
         yield Change(Kind.RENAMED, result.case, f"was {earlier.case}")
+
+
+def _could_run(earlier: Result, skipped: Result) -> bool:
+    """A broken install errs also in the cases that the contract keeps from every device."""
+    if earlier.outcome == "error":
+        return earlier.reason != NOT_RUN and skipped.reason not in _SKIPS_BY_CONTRACT
+    return earlier.outcome != "skip"
+
+
+def _other_check(earlier: Result, result: Result, old: RunInfo, new: RunInfo) -> str:
+    """What may hide the earlier failure."""
+    if earlier.reason == "nondeterministic" and new.repeat < old.repeat:
+        return f"with --repeat {new.repeat}, not {old.repeat}"
+    if earlier.reason == "overrun" and result.used_padding:
+        return "only by --allow-padding"
+    if earlier.reason != "mismatch":
+        return ""
+    if earlier.budget != result.budget:
+        return f"by {result.budget}, not {earlier.budget}"
+    if old.nan_first and not new.nan_first:
+        return "without --nan-first"
+    return "in another overflow mode" if old.saturation != new.saturation else ""
 
 
 def _ceilings(run: Run) -> dict[tuple[str, str, str], float]:
@@ -160,28 +207,22 @@ def _of_time(earlier: Result, result: Result) -> Iterator[Change]:
         yield Change(Kind.SLOWER, result.case, f"{old:.3f} ms -> {new:.3f} ms")
 
 
-def _gone(old: Run, new: Run, before: Mapping[str, Result]) -> tuple[list[Result], list[str]]:
-    """Failures first. Without those that nobody could expect in this run."""
-    if new.info.shard and new.info.shard != old.info.shard:
-        return [], ["a shard cannot tell which cases have vanished; `opgold merge --baseline` can"]
+def _unmatched(old: Run, new: Run, before: Mapping[str, Result]) -> tuple[list[Result], list[Result]]:
+    """The cases that have vanished, failures first, and the random ones that another seed has replaced."""
     still_there = {result.case for result in before.values()}
-    unmatched = [result for result in old.results if result.case not in still_there]
-    redrawn = {each.op for each in new.results if each.factor == _REDRAWN_FAMILY and each.seed != old.info.seed}
-    gone = [result for result in unmatched if not (result.factor == _REDRAWN_FAMILY and result.op in redrawn)]
-    notes = []
-    if count := len(unmatched) - len(gone):
-        failed = sum(result.is_bad for result in unmatched) - sum(result.is_bad for result in gone)
-        notes.append(
-            f"{count:,} random cases of seed {old.info.seed} gave way to those of seed {new.info.seed}, "
-            f"and do not count as vanished; {failed:,} of them had failed"
-        )
-    return sorted(gone, key=lambda result: not result.is_bad), notes
+    redrawn_ops = {each.op for each in new.results if is_random(each) and each.seed != old.info.seed}
+    gone: list[Result] = []
+    redrawn: list[Result] = []
+    for result in old.results:
+        if result.case not in still_there:
+            (redrawn if is_random(result) and result.op in redrawn_ops else gone).append(result)
+    return sorted(gone, key=lambda result: not result.is_bad), redrawn
 
 
 def _differences(old: RunInfo, new: RunInfo) -> Iterator[str]:
     def facts(run: RunInfo) -> dict[str, object]:
         settings = {"SoC": run.soc, "chip": run.chip, "tier": run.tier, "seed": run.seed, "policy": run.policy}
-        return {**settings, "saturation": run.saturation, **run.versions}
+        return {**settings, "--repeat": run.repeat, **run.switches, **run.versions}
 
     olds, news = facts(old), facts(new)
     differing = [f"{name} {olds.get(name)} -> {value}" for name, value in news.items() if olds.get(name) != value]

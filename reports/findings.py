@@ -8,11 +8,12 @@ from functools import cached_property
 
 from opgold.golden.conditions import Members, Population, in_words
 from opgold.golden.traits import Traits
-from opgold.reports.changes import fails_as_before
+from opgold.reports.changes import Changes, fails_as_before, is_random
 from opgold.reports.separation import FEWEST_TO_EXPLAIN, Separation, causes, separate
 from opgold.runners.result import NOT_RUN, Result
 
 _NO_TRAITS = Traits(frozenset(), {})
+_MOST_GROWTH = 4  # unseen failures for each old one of a cause; far more are a new bug that is wider than the old
 _MOST_FACTORS, _MOST_LEVELS = 3, 5
 
 
@@ -73,44 +74,52 @@ class Finding:
         return "; ".join(filter(None, [self.heading, self.explanation]))
 
 
-def find(
-    results: Sequence[Result], traits: Mapping[str, Traits], before: Mapping[str, Result] | None = None
-) -> list[Finding]:
-    """
-    New ones first, then the largest, and errors last. A valid case is set only against valid ones.
-
-    `before` is what the same cases gave in a baseline.
-    """
+def find(results: Sequence[Result], traits: Mapping[str, Traits], changes: Changes | None = None) -> list[Finding]:
+    """New ones first, then the largest, and errors last. A valid case is set only against valid ones."""
     groups: dict[tuple[str, str], list[Result]] = {}
     for result in results:
         if result.outcome == "pass" or (result.is_bad and result.reason != NOT_RUN):
             groups.setdefault((result.op, result.expect), []).append(result)
-    findings = [
-        finding
-        for group in groups.values()
-        if any(result.is_bad for result in group)
-        for finding in _Group(group, traits).findings(before)
-    ]
+    findings: list[Finding] = []
+    for key, group in groups.items():
+        if any(result.is_bad for result in group):
+            bygone = (
+                [each for each in changes.redrawn_failures if (each[0].op, each[0].expect) == key] if changes else []
+            )
+            findings += _Group(group, traits, bygone).findings(changes.before if changes else None)
     return sorted(findings, key=lambda each: (not each.is_new, each.results[0].outcome == "error", -len(each.results)))
 
 
 class _Group:
-    def __init__(self, results: Sequence[Result], traits: Mapping[str, Traits]) -> None:
-        self._results, self._is_described = results, all(result.case in traits for result in results)
-        self._population = Population([traits.get(result.case, _NO_TRAITS) for result in results])
+    def __init__(
+        self, results: Sequence[Result], traits: Mapping[str, Traits], bygone: Sequence[tuple[Result, Traits]]
+    ) -> None:
+        """`bygone` are failures of the baseline's random cases, which help to know an old cause again."""
+        self._results = [*results, *(result for result, _ in bygone)]
+        self._is_described = all(result.case in traits for result in results)
+        described = [traits.get(result.case, _NO_TRAITS) for result in results]
+        self._population = Population([*described, *(of_case for _, of_case in bygone)])
+        self._present: Members = (1 << len(results)) - 1
         self._passing = self._where(lambda result: result.outcome == "pass")
 
     def findings(self, before: Mapping[str, Result] | None) -> list[Finding]:
-        failing = self._where(lambda result: result.is_bad)
+        """`before` is what the same cases gave in a baseline."""
+        failing = self._where(lambda result: result.is_bad) & self._present
         if before is None:
             return [self._finding(cause) for cause in self._causes(failing)]
         old = failing & self._where(lambda result: fails_as_before(before.get(result.case), result))
-        unseen = failing & self._where(lambda result: result.case not in before)
+        old |= self._population.everyone & ~self._present
+        unseen = failing & self._where(lambda result: is_random(result) and result.case not in before)
         # Each night's random cases are unseen. Those that share a cause with an old failure are no news.
-        for cause in self._causes(old | unseen) if old and unseen else ():
-            if cause.failing & old and cause.is_clean and cause.conditions:
+        for cause in self._causes(old | unseen) if old and unseen and self._is_described else ():
+            if (
+                cause.is_clean
+                and _MOST_GROWTH * (cause.failing & old).bit_count() >= (cause.failing & unseen).bit_count()
+            ):
                 old |= cause.failing
-        findings = [replace(self._finding(cause), novelty="as in the baseline") for cause in self._causes(old)]
+        findings = [
+            replace(self._finding(cause), novelty="as in the baseline") for cause in self._causes(old & failing)
+        ]
         for finding in map(self._finding, self._causes(failing & ~old)):
             findings.append(replace(finding, is_new=True, novelty=_novelty(finding.results, before)))
         return findings

@@ -25,6 +25,7 @@ CSV, OUTPUTS_CSV, JUNIT, PAGE, MARKDOWN, WORKBOOK = _REPORTS = (
     "summary.md",
     "results.xlsx",
 )
+RERUN = "rerun"  # the subfolder that a rerun command writes to
 _LOCK = ".opgold-run-lock"
 
 
@@ -43,7 +44,7 @@ def read_info(folder: Path) -> RunInfo:
     return RunInfo.read(folder / RUN)
 
 
-def read_run(folder: Path, *, with_traits: bool = False) -> Run:
+def read_run(folder: Path, *, with_traits: bool = True) -> Run:
     """Only a whole one: with part of its cases, a run would look better than it was."""
     info = read_info(folder)
     if not info.finished:

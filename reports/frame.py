@@ -47,6 +47,14 @@ def tally_of(result: Result) -> str:
     return CONTRACT_ONLY if contract_only else _TALLY_OF_OUTCOME[result.outcome]
 
 
+def counted(count: int, label: str) -> str:
+    return f"{count:,} {agreeing(label, count)}"
+
+
+def agreeing(label: str, count: int) -> str:
+    return label.removesuffix("s") if count == 1 else label
+
+
 def by_operator(results: Sequence[Result]) -> pd.DataFrame:
     """One row per operator and one for the total; one column per tally."""
     ops, tallies = pd.Series([result.op for result in results]), pd.Series(map(tally_of, results))

@@ -10,15 +10,15 @@ import pandas as pd
 
 from opgold.reports.folder import read_info, read_run, results_so_far
 from opgold.reports.frame import outputs_frame, to_frame
-from opgold.runners.result import Result
+from opgold.runners.result import NOT_RUN, Result
 
 
 def load(folder: str | os.PathLike[str], *, per_output: bool) -> pd.DataFrame:
     path = Path(folder)
     info = read_info(path)
-    results: Sequence[Result] = read_run(path).results if info.finished else results_so_far(path)
-    if not info.finished:
-        warnings.warn(f"the run in {path} has not finished: it has {len(results)} of {info.size} cases", stacklevel=3)
+    results: Sequence[Result] = read_run(path, with_traits=False).results if info.finished else results_so_far(path)
+    if (done := sum(result.reason != NOT_RUN for result in results)) < info.size:
+        warnings.warn(f"the run in {path} has not finished: it has {done} of {info.size} cases", stacklevel=3)
     frame = outputs_frame(results) if per_output else to_frame(results)
     frame.attrs["run"] = asdict(info)
     return frame

@@ -24,6 +24,7 @@ def _blocks(report: Report) -> Iterator[str]:
     if changes := report.changes:
         counts = [f"{kind.value}: {len(found):,}" for kind, found in changes.by_kind.items() if found]
         yield f"**Against the baseline** of {_code(changes.baseline.started)}: {', '.join(counts) or 'no change'}."
+        yield from [_bullets(list(map(_code, changes.notes)))] if changes.notes else []
     for number, finding in enumerate(report.findings[:_MOST_FINDINGS], 1):
         example = finding.examples[0]
         lines = [*map(_code, finding.details), f"{_code(example.case)}: {_code(example.message)}"]

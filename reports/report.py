@@ -59,12 +59,14 @@ class Report:
         """Why the exit status is 1."""
         total = self.counts.loc["total"]
         changed = {kind: len(self.changes.by_kind[kind]) if self.changes else 0 for kind in Kind}
-        bad = [f"{total[tally]:,} {tally}" for tally in (frame.FAILED, frame.ERRORS) if total[tally]]
-        problems = (
-            [" and ".join(bad) + (f" ({changed[Kind.NEW_FAILURE]:,} new)" if self.changes else "")] if bad else []
-        )
-        if count := sum(result.reason == NOT_RUN for result in self.results):
-            problems.append(f"{count:,} not run, as the run was cut short")
+        not_run = [result for result in self.results if result.reason == NOT_RUN]
+        bad = {frame.FAILED: total[frame.FAILED], frame.ERRORS: total[frame.ERRORS] - sum(it.is_bad for it in not_run)}
+        problems = []
+        if any(bad.values()):
+            new = f" ({changed[Kind.NEW_FAILURE]:,} new)" if self.changes else ""
+            problems.append(" and ".join(frame.counted(count, tally) for tally, count in bad.items() if count) + new)
+        if not_run:
+            problems.append(f"{len(not_run):,} not run, as the run was cut short")
         if changed[Kind.NEWLY_SKIPPED]:
             problems.append(f"{changed[Kind.NEWLY_SKIPPED]:,} skipped that ran in the baseline")
         if self.info.fail_on_skip and total[frame.SKIPPED]:
@@ -85,7 +87,7 @@ class Report:
         if not self.is_green:
             return f"Not green on {where}: {'; '.join(self.problems) or 'no case ran'}"
         total = self.counts.loc["total"]
-        counts = ", ".join(f"{count:,} {tally}" for tally, count in total.items() if count)
+        counts = ", ".join(frame.counted(count, str(tally)) for tally, count in total.items() if count)
         gone = len(self.changes.by_kind[Kind.VANISHED]) if self.changes else 0
         return f"Green on {where}: {counts}" + (f"; but {gone:,} of the baseline vanished" if gone else "")
 
@@ -99,7 +101,9 @@ def report_of(run: Run, baseline: Run | None = None) -> Report:
     known = run.info.known
     run = replace(run, results=list(map(known.applied, run.results)))
     changes = changes_between(baseline, run) if baseline else None
-    findings = find(run.results, run.traits, changes.before if changes else None)
+    findings = find(run.results, run.traits, changes)
+    if changes:
+        changes = changes.with_old_failures({it.case for each in findings if not each.is_new for it in each.results})
     # The cases that keep a pattern alive may be in another shard.
     standings = [each for each in known.standings(run.results) if each.failing or not run.info.shard or _is_sure(each)]
 

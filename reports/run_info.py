@@ -87,12 +87,13 @@ class RunInfo:
             return f"another suite, of {self.suite_size} cases, not {other.suite_size}"
         return "another suite: some case has changed, or their order has"
 
+    @property
+    def switches(self) -> dict[str, str]:
+        """The flags that change what a case can show."""
+        flags = {"--saturation": self.saturation, "--nan-first": self.nan_first, "--allow-padding": self.allow_padding}
+        return {flag: "on" if is_on else "off" for flag, is_on in flags.items()}
+
     def _settings(self) -> dict[str, object]:
-        switches = {
-            "--saturation": self.saturation,
-            "--nan-first": self.nan_first,
-            "--allow-padding": self.allow_padding,
-        }
         return {
             "backend": self.backend + (" (simulated)" if self.chip and not self.on_device else ""),
             "SoC": self.soc,
@@ -100,7 +101,7 @@ class RunInfo:
             "policy": self.policy,
             "tolerances": json.dumps(self.tolerances, sort_keys=True) if self.tolerances else "built in",
             "--repeat": self.repeat,
-            **{f"--{flag}": "on" if value else "off" for flag, value in switches.items()},
+            **self.switches,
             "planted faults": " ".join(sorted(self.faults)) or "none",
             **{name: self.versions.get(name) for name in ("opgold", "CANN")},
         }

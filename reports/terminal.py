@@ -37,7 +37,8 @@ def difference(report: Report, *, in_full: bool) -> str:
     new = [finding for finding in report.findings if finding.is_new]
     parts = [*_findings(new, None if in_full else _MOST_FINDINGS)]
     parts += _changes(report.changes, NEWS, None if in_full else _MOST_CASES)
-    return "\n\n".join([*parts, f"{report.run.folder}: {report.info.title} ({report.info.conditions})"])
+    heading = f"{report.run.folder}: {report.info.title} ({report.info.conditions})"
+    return "\n\n".join([*parts, f"{heading}\n{report.headline}"])
 
 
 def trend_text(trend: Trend) -> str:

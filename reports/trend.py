@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from opgold.reports.changes import Kind, changes_between
+from opgold.reports.changes import Kind
 from opgold.reports.folder import Run
 from opgold.reports.frame import tally_of
 from opgold.reports.matching import Key, key_of, match
+from opgold.reports.report import report_of
 from opgold.reports.run_info import RunInfo
 
 LETTERS = {"pass": ".", "fail": "F", "xfail": "x", "error": "E", "skip": "s"}
@@ -91,6 +92,6 @@ def _night(run: Run, previous: Run | None) -> Night:
             bad[result.op] += result.is_bad
         if result.outcome == "pass" and result.tolerance_used is not None:
             used[result.op] = max(used.get(result.op, 0), result.tolerance_used)
-    changes = changes_between(previous, run).by_kind if previous else None
-    new, fixed = (len(changes[kind]) if changes else None for kind in (Kind.NEW_FAILURE, Kind.FIXED))
+    changes = report_of(run, previous).changes if previous else None
+    new, fixed = (len(changes.by_kind[kind]) if changes else None for kind in (Kind.NEW_FAILURE, Kind.FIXED))
     return Night(run.folder, run.info, Counter(map(tally_of, run.results)), bad, used, new, fixed)

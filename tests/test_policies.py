@@ -91,6 +91,7 @@ def test_the_element_test_of_cann(name, hf32, golden, last_good, first_bad):
         ("cann", HIFLOAT8, [1.125], [1], True),
         ("cosine", HIFLOAT8, [1.25], [1], False),
         ("cann", HIFLOAT8, [-1], [1], False),
+        ("cann", HIFLOAT8, [INF], [32768], False),
         ("cann", HIFLOAT8, ones_but(1000, -1), ones_but(1000), True),
     ],
 )

@@ -45,5 +45,5 @@ class Dual(Rule):
                 for name, ours, theirs, most in figures
             ),
             Gate("errors in small values over the peer's", small_errors, _SMALL_ERRORS_RATIO),
-            Gate("disagreements on NaN or infinity", self._disagreements, 0),
+            Gate("disagreements with the peer over a NaN or an infinity", self._disagreements, 0),
         )

@@ -104,7 +104,8 @@ class Requant(_WithMisses):
     def measure(self, pairs: Pairs) -> Measures:
         found, golden = (pairs.stored(each).view(np.int8) for each in (pairs.actual, pairs.expected.golden))
         error = pairs.distance_to(pairs.rounded)
-        self.counted(bad := (np.abs(found.astype(np.int16) - golden) > 1) & (error > 0))
+        # The codes of NaN and infinity have finite neighbours.
+        self.counted(bad := ((np.abs(found.astype(np.int16) - golden) > 1) & (error > 0)) | np.isinf(error))
         return Measures(bad, error)
 
 

@@ -77,6 +77,7 @@ def run(
     from opgold.commands import running
     from opgold.hosts import ACLNN, LOCAL
     from opgold.job import Job, Options
+    from opgold.reports.folder import RERUN
 
     options = Options(
         backend=backend,
@@ -95,7 +96,7 @@ def run(
         faults=faults or (),
     )
     shuffle, part = _order_seed(order, tier, seed), None if shard is None else running.parse_shard(shard)
-    job = Job.of(options, rerun_out=out / "rerun", tx=[*tx, *[LOCAL] * (jobs or 0)] if tx else ())
+    job = Job.of(options, rerun_out=out / RERUN, tx=[*tx, *[LOCAL] * (jobs or 0)] if tx else ())
     course = running.Course(
         out=out,
         tier=tier,

@@ -1,5 +1,6 @@
 """`diff`, `report`, `merge` and `calibrate`, which read the folders of finished runs."""
 
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +12,7 @@ from opgold.known_file import read_known
 from opgold.reports import calibration, folder, terminal
 from opgold.reports.changes import Kind, check_comparable
 from opgold.reports.files import write_reports
-from opgold.reports.folder import Run, read_info, read_run
+from opgold.reports.folder import RERUN, Run, read_info, read_run
 from opgold.reports.kept import Shelf, kept_files
 from opgold.reports.markdown import write_markdown
 from opgold.reports.merging import merged
@@ -19,7 +20,7 @@ from opgold.reports.page.writing import write_page
 from opgold.reports.report import Report, report_of
 from opgold.reports.run_info import RunInfo
 from opgold.reports.trend import trend_of
-from opgold.runners.result import Result
+from opgold.runners.result import NOT_RUN, Result
 
 _MOST_NAMED = 3
 
@@ -44,10 +45,13 @@ def conclude(report: Report, *, interrupted: bool = False) -> int:
 
 
 def diff(old: Path, new: Path, *, in_full: bool) -> int:
-    report = report_of(read_run(new, with_traits=True), read_run(old))
+    report = report_of(read_run(new), read_run(old))
     assert report.changes
     print(terminal.difference(report, in_full=in_full))
-    return 1 if any(report.changes.by_kind[kind] for kind in (Kind.NEW_FAILURE, Kind.NEWLY_SKIPPED)) else 0
+    got_worse = any(report.changes.by_kind[kind] for kind in (Kind.NEW_FAILURE, Kind.NEWLY_SKIPPED))
+    # However old, these could hide a new failure.
+    has_gaps = report.nothing_ran or any(each.outcome == "error" or each.reason == NOT_RUN for each in report.results)
+    return 1 if got_worse or has_gaps else 0
 
 
 def report(paths: Sequence[Path], out: Path) -> int:
@@ -56,9 +60,13 @@ def report(paths: Sequence[Path], out: Path) -> int:
     for path in [path for path in nights[:-1] if not infos[path].finished]:
         print(f"opgold: {path} is left out, as its run has not finished", file=sys.stderr)
         nights.remove(path)
-    trend = trend_of(map(read_run, nights))
-    latest = report_of(read_run(nights[-1], with_traits=True), read_run(nights[-2]) if len(nights) > 1 else None)
+    if len({infos[path].shard for path in nights}) > 1:
+        raise InputError("these are different shards, not nights; put each night together with `opgold merge` first")
     page = out if out.suffix.lower() == ".html" else out / folder.PAGE
+    if page.name == folder.PAGE and (page.parent / folder.RUN).exists() and not page.parent.samefile(nights[-1]):
+        raise InputError(f"{page} is the report of another run than {nights[-1]}; give another --out")
+    trend = trend_of(map(read_run, nights))
+    latest = report_of(read_run(nights[-1]), read_run(nights[-2]) if len(nights) > 1 else None)
     page.parent.mkdir(parents=True, exist_ok=True)
     write_page(latest, page, trend)
     if page != out:
@@ -71,7 +79,7 @@ def merge(
     paths: Sequence[Path], out: Path, baseline: Path | None, known: Path | None, keep_bytes: int, *, fail_on_skip: bool
 ) -> int:
     known_for = read_known(known)
-    shards = [read_run(path, with_traits=True) for path in paths]
+    shards = [read_run(path) for path in paths]
     if any(out.resolve() == path.resolve() for path in paths):
         raise InputError(f"--out {out} is one of the shards; give another folder")
     run = merged(shards, out)
@@ -81,14 +89,22 @@ def merge(
     with folder.held(out):
         folder.begin(out, run.info, [])
         shelf = Shelf(out, keep_bytes)
-        source = {result.case: shard.folder for shard in shards for result in shard.results if result.files}
-        results = [
-            replace(each, files=shelf.put(each.case, kept_files(source[each.case], each.case))) if each.files else each
-            for each in run.results
-        ]
+        source = {result.case: shard.folder for shard in shards for result in shard.results}
+        rerun_out = shlex.quote(str(out.resolve() / RERUN))
+        results = [_moved(result, source[result.case], shelf, rerun_out) for result in run.results]
         whole = report_of(replace(run, results=results), earlier)
         write_reports(whole)
     return conclude(whole)
+
+
+def _moved(result: Result, shard: Path, shelf: Shelf, rerun_out: str) -> Result:
+    """A shard's folder may be on a machine that is gone."""
+    files = kept_files(shard, result.case) if result.files else {}
+    if result.files and not files:
+        print(f"opgold: {shard / result.files} is missing", file=sys.stderr)
+    command, flag, _ = result.rerun.rpartition(" --out ")
+    rerun = command + flag + rerun_out if flag else result.rerun
+    return replace(result, files=shelf.put(result.case, files), rerun=rerun)
 
 
 def calibrate(paths: Sequence[Path], out: Path | None, margin: float, most_ulps: float) -> int:
@@ -102,7 +118,7 @@ def calibrate(paths: Sequence[Path], out: Path | None, margin: float, most_ulps:
         check_comparable(path, info, latest)
 
     def results() -> Iterator[Result]:
-        return (result for path in infos for result in read_run(path).results)
+        return (result for path in infos for result in read_run(path, with_traits=False).results)
 
     found = calibration.proposals(results(), most_ulps)
     notes = [

@@ -41,7 +41,7 @@ def figure(value: float) -> str:
 
 def _used(result: Result) -> float | None:
     """JSON has no infinity."""
-    return None if result.tolerance_used is None else round(min(result.tolerance_used, 1e9), 3)
+    return None if result.tolerance_used is None else round(min(result.tolerance_used, 1e9), 5)
 
 
 def _coded(values: Iterable[str]) -> dict[str, Any]:

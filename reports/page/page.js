@@ -44,7 +44,7 @@ function picture({ rows, columns, cells }, shape) {
   }
   const across = shape.at(-1) ?? 1, down = shape.slice(0, -1).reduce((product, length) => product * length, 1);
   const caption = `Red ${rows * columns < across * down ? "cells hold bad elements" : "elements are bad"}. ` +
-    `Across: the last axis, ${across}.` + (shape.length > 1 ? ` Down: the other axes, ${down} in all.` : "");
+    `Across: the last axis (${across}).` + (shape.length > 1 ? ` Down: the others (${down}).` : "");
   return element("figure", {}, canvas, element("figcaption", { className: "quiet" }, caption));
 }
 
@@ -111,7 +111,7 @@ function tableRow(row) {
     element("td", {}, opener),
     element("td", { className: `whole ${tone}` }, outcome, reason && element("div", {}, reason),
       element("div", { className: "quiet" }, cell("change", row).replaceAll(" ", ", ").replaceAll("_", " "))),
-    element("td", { className: "number whole" }, used === null ? "" : used >= 100 ? "far over" : `${Math.round(100 * used)}%`),
+    element("td", { className: "number whole" }, used === null ? "" : used >= 100 ? "far over" : `${(100 * used).toFixed(0)}%`),
     element("td", { className: "whole" }, cell("cann", row)),
     data.ms && element("td", { className: "number whole" }, data.ms[row]?.toFixed(3)),
     element("td", { className: "message" }, cell("message", row)));

@@ -13,7 +13,7 @@ import jinja2
 from opgold.golden.dtypes import DTYPES
 from opgold.golden.verdict import ULP_BINS
 from opgold.reports.changes import NEWS
-from opgold.reports.frame import HISTOGRAM, TALLIES, routes, tally_of
+from opgold.reports.frame import HISTOGRAM, TALLIES, agreeing, routes, tally_of
 from opgold.reports.page.cases import figure, table_data
 from opgold.reports.report import Report
 from opgold.reports.trend import LEGEND, Trend
@@ -32,7 +32,13 @@ def write_page(report: Report, path: Path, trend: Trend | None = None) -> None:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {"count": "{:,}".format, "figure": figure, "share": _share, "bars": _bars}
+    environment.filters |= {
+        "count": "{:,}".format,
+        "agreeing": agreeing,
+        "figure": figure,
+        "share": _share,
+        "bars": _bars,
+    }
     matrix = _matrix(report.results)
     order = [*(dtype.name for dtype in DTYPES), NEGATIVE]
     page = environment.get_template("page.html").render(

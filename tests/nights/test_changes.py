@@ -71,8 +71,36 @@ def test_a_failure_of_another_kind_is_new():
     assert changes([result("a", "fail")], [result("a", "fail", "crash")]) == {"new_failure": ["a"]}
 
 
-def test_a_looser_budget_is_no_fix():
-    assert changes([result("a", "fail", budget="1 ULP")], [result("a", budget="9 ULP")]) == {"other_rule": ["a"]}
+@pytest.mark.parametrize(
+    ("reason", "old_flags", "columns"),
+    [
+        ("mismatch", {}, {"budget": "9 ULP"}),
+        ("mismatch", {"nan_first": True}, {}),
+        ("nondeterministic", {"repeat": 3}, {}),
+        ("overrun", {}, {"used_padding": True}),
+    ],
+)
+def test_a_looser_check_is_no_fix(reason, old_flags, columns):
+    found = changes_between(run_of([result("a", "fail", reason)], **old_flags), run_of([result("a", **columns)]))
+    assert found.words() == {"conv2d/a": "other_rule"}
+
+
+def test_an_error_that_becomes_a_skip_is_new_unless_the_contract_always_skips_it():
+    skips = [result("a", "skip", "api_not_installed"), result("b", "skip", "unchecked_rule")]
+    assert changes([result("a", "error"), result("b", "error")], skips) == {"newly_skipped": ["a"]}
+
+
+@pytest.mark.parametrize(("outcome", "reason", "status"), [("fail", "", 0), ("error", "", 1), ("skip", "not_run", 1)])
+def test_diff_is_not_green_where_an_old_gap_could_hide_a_new_failure(opgold, tmp_path, outcome, reason, status):
+    run = stored(tmp_path, [result("a"), result("b", outcome, reason)])
+    assert opgold("diff", run, run).returncode == status
+
+
+def test_report_keeps_a_runs_verdict_and_leaves_other_runs_alone(opgold, tmp_path):
+    old = stored(tmp_path / "old", [result("a")])
+    new = stored(tmp_path / "new", [result("a"), result("b", "skip")], fail_on_skip=True)
+    assert "Not green" in opgold("report", new, "--out", tmp_path / "trend.html").stdout
+    assert "is the report of another run" in opgold("report", old, new, "--out", old).stderr
 
 
 def test_a_green_headline_owns_up_to_vanished_cases():
@@ -119,20 +147,25 @@ def test_device_time_is_compared_only_on_a_device():
     assert changes(old, new, backend="sim", chip="simulated") == {}
 
 
-def test_an_old_bug_in_new_random_cases_is_no_news_but_another_bug_is():
-    def night(names):
-        flags = {
-            name: {"old_bug"} if name.startswith("old") else {"new_bug"} if "new" in name else set() for name in names
-        }
-        results = [result(name, "fail" if flags[name] else "pass") for name in names]
-        return run_of(results, traits={f"conv2d/{name}": Traits(frozenset(flags[name]), {}) for name in names})
+def night(old=0, wide=0, other=0, seed=0):
+    """So many random cases hit an old bug, a new one that is wider, and another new one."""
+    kinds = {"good": (12, []), "old": (old, ["wide", "narrow"]), "wide": (wide, ["wide"]), "other": (other, ["other"])}
+    flags = {f"random-s{seed}-{kind}{at}": has for kind, (count, has) in kinds.items() for at in range(count)}
+    results = [result(name, "fail" if has else "pass", factor="random") for name, has in flags.items()]
+    traits = {f"conv2d/{name}": Traits(frozenset(has), {}) for name, has in flags.items()}
+    return run_of(results, traits=traits, seed=seed)
 
-    both = [f"{kind}{at}" for kind in ("good", "old") for at in range(12)]
-    tonight = night([*both, "old_random", "new0", "new1", "new2"])
-    findings = report_of(tonight, night(both)).findings
-    assert [(each.is_new, len(each.results)) for each in findings] == [(True, 3), (False, 13)]
-    assert "all 3 failures have new_bug" in findings[0].explanation
-    assert findings[0].novelty == "new; in the baseline, 3 absent"
+
+def test_an_old_bug_in_new_random_cases_is_no_news_but_another_bug_is():
+    report = report_of(night(old=11, other=7, seed=1), night(old=12))
+    assert [(each.is_new, len(each.results)) for each in report.findings] == [(True, 7), (False, 11)]
+    assert "all 7 failures have other" in report.findings[0].explanation
+    assert report.findings[0].novelty == "new; in the baseline, 7 absent"
+    assert report.headline.endswith("18 failed (7 new)")
+
+
+def test_a_wider_bug_does_not_hide_behind_an_old_one():
+    assert report_of(night(old=3, wide=40, seed=1), night(old=3)).findings[0].is_new
 
 
 @pytest.mark.parametrize(

@@ -23,3 +23,4 @@ def test_the_nightly_recipe_as_the_manual_gives_it(tmp_path):
     assert [night("2026-01-01"), night("2026-01-02", "--fault overrun")] == [0, 1]
     assert result_rows(tmp_path / "nights/2026-01-02")["pad_v2/base"]["change"] == "new_failure"
     assert "Trend over 2 runs" in (tmp_path / "trend/report.html").read_text(encoding="utf-8")
+    assert (night("2026-01-03", "--no-such-flag"), (tmp_path / "trend").exists()) == (2, False)

@@ -23,6 +23,8 @@ RUN = ["run", "--backend", "sim", "--op", "repeat_interleave_grad", "--fault", "
 OF_THE_MOMENT = ["seconds", "device_ms", "after", "host", "library", "rerun"]
 A_FAILURE = "repeat_interleave_grad/repeats-zero_first"
 
+pytestmark = pytest.mark.filterwarnings("ignore:the run in .* has not finished")
+
 
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
@@ -103,6 +105,11 @@ def test_the_files_of_a_failure_are_a_stored_case_with_the_actual_output(opgold,
     assert {row["outcome"] for row in result_rows(unbroken).values() if row["files"]} == {"fail"}
 
 
+def test_a_run_does_not_remove_the_failures_that_it_is_to_replay(opgold, unbroken):
+    ending = opgold(*RUN, "--data", unbroken / "failures", "--out", unbroken)
+    assert (ending.returncode, "would remove its own --data" in ending.stderr) == (2, True)
+
+
 def test_kept_files_have_a_limit_and_go_with_their_run_but_a_users_stay(tmp_path):
     shelf, files = Shelf(tmp_path, 25), {"manifest.json": b"{}", "x.bin": b"12345678"}
     assert [shelf.put(f"op/{name}", files) for name in "abc"] == ["failures/op/a", "failures/op/b", ""]
@@ -128,6 +135,7 @@ def test_shards_merge_into_the_whole_run(opgold, unbroken, tmp_path):
         spawn(*RUN, "--shard", f"{number}/3", "--out", shard, "-j", "1")
     assert opgold("merge", *reversed(shards), "--out", tmp_path / "all").returncode == 1
     assert_same_run(tmp_path / "all", unbroken)
+    assert result_rows(tmp_path / "all")[A_FAILURE]["rerun"].endswith(f"--out {tmp_path}/all/rerun")
 
     copy = shutil.copytree(shards[0], tmp_path / "copy")
     for given, message in [
