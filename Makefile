@@ -31,5 +31,5 @@ env: $(READY)
 $(READY): pyproject.toml constraints.txt
 	@echo "Making $(VENV); the first time takes a few minutes."
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,oracle]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev,plugins]"
 	touch $@

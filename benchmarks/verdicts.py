@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass, replace
@@ -46,11 +47,14 @@ def verdicts_of(trial: Trial) -> pd.DataFrame:
     assert isinstance(dtype, Float)
     terms, expected = _problem(trial, dtype)
     budget, peer = Tolerances().budget(dtype), Tensor(dtype, pairwise(terms, dtype))
-    rows = []
-    for kernel in (*CORRECT, *WRONG):
-        actual = Tensor(dtype, kernel(terms, dtype))
-        passes = {policy: judge(actual, expected, budget, policy, peer).passed for policy in POLICIES}
-        rows.append({**asdict(trial), "kernel": kernel.__name__, "correct": kernel in CORRECT, **passes})
+    outputs, rows = {kernel: kernel(terms, dtype) for kernel in (*CORRECT, *WRONG)}, []
+    for kernel, output in outputs.items():
+        passes = {policy: judge(Tensor(dtype, output), expected, budget, policy, peer).passed for policy in POLICIES}
+        # Garbage can happen to be the right value. No rule could fail that output, and pass the correct kernel.
+        shows = not any(np.array_equal(output, outputs[each]) for each in CORRECT)
+        rows.append(
+            {**asdict(trial), "kernel": kernel.__name__, "correct": kernel in CORRECT, "shows": shows, **passes}
+        )
     return pd.DataFrame(rows)
 
 
@@ -62,7 +66,8 @@ def rates(verdicts: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(
         [
             (~correct[policies]).mean().rename("false fails"),
-            wrong[policies].mean().rename("false passes"),
+            wrong[wrong["shows"]][policies].mean().rename("false passes"),
+            wrong[policies].mean().rename("with those that do not show"),
             wrong.groupby("kernel")[policies].mean().T,
             escapes.groupby("kernel").sum().T.add_suffix(" escapes"),
         ],
@@ -101,9 +106,9 @@ def main() -> int:
     with ProcessPoolExecutor(arguments.jobs) as pool:
         verdicts = pd.concat(pool.map(verdicts_of, trials(arguments.seeds)))
     table = rates(verdicts)
-    print(
-        f"{verdicts['correct'].sum()} correct and {(~verdicts['correct']).sum()} wrong outputs of {_OUTPUTS} sums each"
-    )
+    wrong = verdicts[~verdicts["correct"]]
+    print(f"{len(verdicts) - len(wrong)} correct and {len(wrong)} wrong kernels, with {_OUTPUTS} sums each")
+    print(f"bugs that do not show, as the output is a correct kernel's: {Counter(wrong[~wrong['shows']]['kernel'])}")
     print(table.to_string(float_format="{:.1%}".format))
     missed = missed_targets(table)
     print("\n".join(missed) or "all targets are met")

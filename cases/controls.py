@@ -3,7 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from opgold.cases.suite import BUNDLED, Selection, load_file
+from opgold.cases.selection import Selection
+from opgold.cases.suite import BUNDLED, load_file
 from opgold.golden.case import TIERS, Case
 from opgold.golden.number_types import Ieee
 
@@ -16,6 +17,8 @@ def control_for(negative: Case) -> Case | None:
 
 
 def primer_for(case: Case) -> Case | None:
+    if case.row:
+        return None
     main = case.operator.inputs[0].name
     return max((each for each in _alike(case) if isinstance(each.inputs[main].dtype, Ieee)), key=_size, default=None)
 

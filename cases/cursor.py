@@ -28,9 +28,8 @@ class PlacedError(InputError):
 
 
 @dataclass(frozen=True)
-class Cursor:
+class Place:
     file: Path
-    node: yaml.Node
     line: int
     field: str = ""
 
@@ -46,6 +45,11 @@ class Cursor:
             raise
         except InputError as error:
             raise self.error(error) from None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cursor(Place):
+    node: yaml.Node
 
     @property
     def is_mapping(self) -> bool:
@@ -63,7 +67,7 @@ class Cursor:
         if not self.is_list:
             raise self.error(f"expected a list, not {describe(self.data())}")
         return [
-            Cursor(self.file, node, node.start_mark.line + 1, f"{self.field}[{index}]")
+            Cursor(self.file, node.start_mark.line + 1, f"{self.field}[{index}]", node=node)
             for index, node in enumerate(self.node.value)
         ]
 
@@ -75,7 +79,7 @@ class Cursor:
         for key, node in self.node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self.error("a key must be plain text")
-            entry = Cursor(self.file, node, key.start_mark.line + 1, f"{self.field}.{key.value}".removeprefix("."))
+            entry = Cursor(self.file, key.start_mark.line + 1, f"{self.field}.{key.value}".removeprefix("."), node=node)
             if key.value in entries:
                 raise entry.error(f"duplicate key {key.value!r}, first on line {entries[key.value].line}")
             entries[key.value] = entry
@@ -110,7 +114,7 @@ class Cursor:
 
     def validate(self, value: Any, annotation: Any) -> Any:
         try:
-            return _adapter(annotation).validate_python(value)
+            return adapter(annotation).validate_python(value)
         except ValidationError as error:
             # Of the members of a union, the one that came closest to fitting.
             closest = max(error.errors(), key=_closeness)
@@ -128,14 +132,14 @@ class Cursor:
 
 def documents(file: Path, *, may_be_empty: bool = False) -> list[Cursor]:
     """Those that are not empty. An emptied case file must not drop out of a suite unnoticed."""
-    cursors = [Cursor(file, node, node.start_mark.line + 1) for node in read_documents(file)]
+    cursors = [Cursor(file, node.start_mark.line + 1, node=node) for node in read_documents(file)]
     if (found := [cursor for cursor in cursors if not cursor.is_null]) or may_be_empty:
         return found
     raise InputError(f"{file}:1: the file is empty")
 
 
 @cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
+def adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
 
 

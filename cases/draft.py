@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from opgold.cases.cursor import Cursor
+from opgold.cases.cursor import Cursor, Place
 from opgold.cases.tolerance_file import read_budget
 from opgold.cases.views import check_view
 from opgold.golden import by_name, contract
@@ -21,7 +21,7 @@ from opgold.golden.tensor import TensorSpec, check_readable
 from opgold.golden.tolerances import Budget
 
 SCOPE_KEYS = ("tier", "socs", "tolerance", "hf32")
-_LONGEST_NAME = 200  # bytes; file systems stop at 255
+LONGEST_NAME = 200  # bytes; file systems stop at 255
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Scope:
             raise entry.error(f"{self.operator.name} has no products that could be taken in HF32")
         return Arithmetic(hf32=entry.read(Flag), saturation=self.arithmetic.saturation)
 
-    def case(self, name: str, given: Arguments, place: Cursor, **more: Any) -> Case:
+    def case(self, name: str, given: Arguments, place: Place, **more: Any) -> Case:
         """`more` are further fields of the case."""
         with place.blamed():
             arguments = self.complete(
@@ -84,10 +84,10 @@ class Scope:
                 check_view(tensor, spec, written=any(output.name == tensor for output in self.operator.outputs))
         return arguments
 
-    def named(self, name: str, arguments: Arguments, ruling: contract.Ruling, place: Cursor, **more: Any) -> Case:
+    def named(self, name: str, arguments: Arguments, ruling: contract.Ruling, place: Place, **more: Any) -> Case:
         full_name = self.prefix + check_name(name, place)
-        if len(full_name.encode()) > _LONGEST_NAME:
-            raise place.error(f"the case name is longer than {_LONGEST_NAME} bytes; give it a shorter one")
+        if len(full_name.encode()) > LONGEST_NAME:
+            raise place.error(f"the case name is longer than {LONGEST_NAME} bytes; give it a shorter one")
         return Case(
             op=self.operator.name,
             name=full_name,
@@ -116,7 +116,7 @@ class Scope:
         return f"breaks {rules} on {self.contract_soc}; {tensors}"
 
 
-def check_name(name: str, place: Cursor) -> str:
+def check_name(name: str, place: Place) -> str:
     """A name becomes a folder, and the first word of a line of `opgold list`."""
     if not name or name.startswith(".") or "/" in name or "\\" in name:
         raise place.error(

@@ -1,62 +1,102 @@
 """Find case files, load them, and select from their cases."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from opgold.cases.cursor import Cursor, documents
+from opgold.cases.cursor import Cursor, Place, documents
 from opgold.cases.draft import SCOPE_KEYS, Scope, check_name
 from opgold.cases.explicit import explicit_cases
+from opgold.cases.files import JSON, TABLES, case_files
 from opgold.cases.nightly.generation import Generation, read_families
+from opgold.cases.peers import atk, ttk
+from opgold.cases.peers.context import UNKNOWN_OP, Context, Names
+from opgold.cases.selection import Selection
 from opgold.cases.variants import read_variation, variant_cases
-from opgold.golden.arithmetic import Arithmetic, saturates
-from opgold.golden.case import TIERS, Case, Tier
+from opgold.golden.case import BAD_FILE, BAD_ROW, TIERS, Case, Obstacle
 from opgold.golden.errors import InputError, unknown_name
-from opgold.golden.ops import operator_named
-from opgold.golden.socs import DEFAULT_SOC, soc_named
+from opgold.golden.ops import operator_named, plain_name
+from opgold.golden.socs import soc_named
 
 BUNDLED = Path(__file__).resolve().parent
-SUFFIXES = (".yaml", ".yml")
-
-
-@dataclass(frozen=True)
-class Selection:
-    ops: Sequence[str] = ()
-    ids: Sequence[str] = ()
-    keyword: str = ""
-    tier: Tier = "core"
-    soc: str = DEFAULT_SOC
-    seed: int = 0
-    saturation: bool = False  # asked for; some SoCs have no other mode
+TOO_LARGE = "too_large"
 
 
 def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
     """The selected cases of these files and folders, or of the bundled ones. There is at least one."""
-    files = {file.resolve(): file for path in paths or [BUNDLED] for file in _case_files(path)}
-    cases = [case for file in files.values() for case in load_file(file, selection)]
+    selection, names = replace(selection, soc=soc_named(selection.soc)), Names()
+    files = {file.resolve(): file for path in paths or [BUNDLED] for file in case_files(path)}
+    cases = [case for file in files.values() for case in _load_any(file, selection, names, is_alone=len(files) == 1)]
     check_unique(cases)
+    _check_operators(selection, cases)
     ids = {case.id for case in cases}
     if ids and (unknown := [wanted for wanted in selection.ids if wanted not in ids]):
         raise unknown_name("case", unknown[0], sorted(ids))
     if selected := select(cases, selection):
-        return selected
+        return [_limited(case, selection) for case in selected]
     raise InputError(
         f"no case is selected in {', '.join(map(str, paths)) or 'the bundled suite'} (tier {selection.tier})"
     )
 
 
+def _load_any(file: Path, selection: Selection, names: Names, *, is_alone: bool) -> list[Case]:
+    """Among others, a table or an ATK file that cannot be read is one case that errs."""
+    suffix = file.suffix.lower()
+    if suffix not in (*TABLES, JSON):
+        return list(load_file(file, selection))
+    try:
+        return list((atk.load_cases if suffix == JSON else ttk.load_table)(file, selection, names))
+    except InputError as error:
+        if is_alone:
+            raise
+        if suffix != ".xlsx" and not selection.is_mentioned_in(file.read_bytes()):
+            return []
+        context = Context(selection, Place(file, 1), UNKNOWN_OP, *names.take(UNKNOWN_OP, file.name, file))
+        return [context.left_out("error", BAD_FILE, str(error))]
+
+
+def _check_operators(selection: Selection, cases: Sequence[Case]) -> None:
+    written = {name for case in cases for name in _names_of(case)}
+    for name in selection.ops:
+        if plain_name(name) not in written and not any(case.op == UNKNOWN_OP for case in cases):
+            operator_named(name)
+
+
+def _names_of(case: Case) -> set[str]:
+    """A row has a name of its own for a declared operator."""
+    return {plain_name(name) for name in (case.op, case.written_op or case.op)}
+
+
+def _limited(case: Case, selection: Selection) -> Case:
+    if case.left_out and case.left_out.outcome == "error" and case.left_out.reason in (BAD_ROW, BAD_FILE):
+        return case
+    if selection.skipped_ops and not _names_of(case).isdisjoint(map(plain_name, selection.skipped_ops)):
+        return replace(case, left_out=Obstacle("skip", "left_out", f"--skip-op names {case.op}"))
+    most = selection.most_elements
+    if most is not None and case.expect == "ok" and (count := elements_of(case)) > most:
+        message = f"it has {count:,} elements, and --max-elements is {most:,}"
+        return replace(case, left_out=Obstacle("skip", TOO_LARGE, message))
+    return case
+
+
+def elements_of(case: Case) -> int:
+    """Of its inputs together, or of its outputs if those have more."""
+    sides = (case.inputs.values(), case.outputs.values())
+    return max(
+        sum(max(spec.size, spec.layout.storage_size) if spec.is_view else spec.size for spec in side) for side in sides
+    )
+
+
 def load_file(file: Path, selection: Selection) -> Iterator[Case]:
     """All cases of the selected operators. The generated ones, which take time, only where some may be selected."""
-    generation, soc = Generation(), soc_named(selection.soc)
-    arithmetic = Arithmetic(saturation=saturates(soc, asked=selection.saturation))
-    wanted = {operator_named(name).name for name in selection.ops}
+    generation, soc, arithmetic = Generation(), soc_named(selection.soc), selection.arithmetic
     for document in documents(file):
         entries = document.entries(
             allowed=("op", "group", "base", "vary", "cases", "nightly", "degenerate", *SCOPE_KEYS), required=["op"]
         )
         with entries["op"].blamed():
             operator = operator_named(entries["op"].text())
-        if not wanted or operator.name in wanted:
+        if not selection.ops or selection.wants(operator.name):
             prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
             scope = Scope(operator, soc, selection.seed, prefix, arithmetic=arithmetic)
             yield from _document_cases(document, entries, scope.changed_by(entries), generation, selection)
@@ -108,18 +148,3 @@ def check_unique(cases: Iterable[Case]) -> None:
                 f"{case.file}:{case.line}: duplicate case id {case.id!r}, first at {other.file}:{other.line}; "
                 "rename one, or give a document a `group`"
             )
-
-
-def _case_files(path: Path) -> list[Path]:
-    if path.is_file():
-        return [path]
-    if not path.is_dir():
-        raise InputError(f"{path}: no such file or folder")
-    files = [
-        file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in SUFFIXES and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    ]
-    if not files:
-        raise InputError(f"{path}: there is no .yaml file in this folder")
-    return files

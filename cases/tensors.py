@@ -15,6 +15,8 @@ from opgold.golden.number_types import DType
 from opgold.golden.tensor import MAX_RANK, TensorSpec
 
 _SOME_NUMBERS = Annotated[tuple[Number, ...], Field(min_length=1)]
+_Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
+_MEAN_AND_DEVIATION = tuple[_Finite, Annotated[_Finite, Field(ge=0)]]
 _DESCRIPTOR: dict[str, Any] = {
     "dtype": DTypeName,
     "shape": Shape,
@@ -30,13 +32,15 @@ def read_output(cursor: Cursor) -> OutputChanges:
 
 
 def read_input(cursor: Cursor) -> TensorSpec:
-    entries = cursor.entries(allowed=(*_DESCRIPTOR, "values", "range", "include", "among", "at"), required=["dtype"])
+    entries = cursor.entries(
+        allowed=(*_DESCRIPTOR, "values", "range", "include", "among", "normal", "at"), required=["dtype"]
+    )
     described = {key: entries[key].read(annotation) for key, annotation in _DESCRIPTOR.items() if key in entries}
     dtype = described["dtype"]
     fill: fills.Fill | None = None
     if "include" in entries and "range" not in entries:
         raise entries["include"].error("`include` needs a `range`")
-    if len(kinds := [key for key in ("values", "range", "among") if key in entries]) > 1:
+    if len(kinds := [key for key in ("values", "range", "among", "normal") if key in entries]) > 1:
         raise entries[kinds[1]].error(f"give `{kinds[0]}` or `{kinds[1]}`, not both")
     if "values" in entries:
         shape, fill = _read_values(entries["values"], dtype)
@@ -50,6 +54,8 @@ def read_input(cursor: Cursor) -> TensorSpec:
     elif "among" in entries:
         with entries["among"].blamed():
             fill = fills.among(dtype, entries["among"].read(_SOME_NUMBERS))
+    elif "normal" in entries:
+        fill = fills.Normal(*entries["normal"].read(_MEAN_AND_DEVIATION))
     marks = _read_marks(entries["at"], dtype, math.prod(described["shape"])) if "at" in entries else ()
     return TensorSpec(**described, fill=fill, marks=marks)
 
@@ -77,6 +83,8 @@ def _read_range(bounds: Cursor, planted: Cursor | None, dtype: DType, size: int)
             raise planted.error(
                 f"{len(include)} values to include need a tensor of {2 * len(include)} elements or more"
             )
+    if not bounds.is_list and bounds.data() == "finite":
+        return fills.AnyFinite(elements_of(dtype, include).tobytes())
     low, high = bounds.read(Range)
     with bounds.blamed():
         return fills.uniform(dtype, low, high, include)

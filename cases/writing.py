@@ -1,5 +1,6 @@
 """A case as a standalone YAML document."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -40,11 +41,26 @@ def given_of(case: Case) -> dict[str, Any]:
 
 
 def as_yaml(case: Case, name: str) -> str:
+    return document_of(case.op, {name: entry_of(case)})
+
+
+def document_of(op: str, entries: Mapping[str, Any]) -> str:
+    document = {"op": op, "cases": dict(entries)}
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=116)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+
+def entry_of(case: Case, *, with_its_data: bool = True) -> dict[str, Any]:
+    """`with_its_data` keeps the data under another name or seed."""
     operator, entry = case.operator, {}
     formats = {declared.name: declared.format for declared in operator.inputs}
     for key, value in given_of(case).items():
         entry[key] = _tensor(value, formats[key]) if isinstance(value, TensorSpec) else _plain(value)
-    if any(not isinstance(spec.fill, fills.Values) for spec in case.inputs.values()):
+    if with_its_data and any(not isinstance(spec.fill, fills.Values) for spec in case.inputs.values()):
         seed, drawn_for = case.drawn_as or (case.seed, case.id)
         entry["drawn_as"] = {"seed": seed, "case": drawn_for}
     if case.ruling.broken:
@@ -55,8 +71,7 @@ def as_yaml(case: Case, name: str) -> str:
     having = [soc for soc in SOCS if soc in operator.dtypes]
     alike = [soc for soc in having if contract.rule_on(operator, case.arguments, soc).broken == case.ruling.broken]
     entry |= {"socs": alike} if alike != having else {}
-    document = {"op": case.op, "cases": {name: entry}}
-    return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=116)
+    return entry
 
 
 def _view_fields(spec: TensorSpec) -> dict[str, Any]:
@@ -69,8 +84,10 @@ def _tensor(spec: TensorSpec, usual_format: str) -> dict[str, Any]:
     if isinstance(fill, fills.Values):
         numbers = literals_of(dtype, fill.elements)
         entry |= {} if spec.size == 0 else {"values" if len(numbers) == spec.size else "among": numbers}
-    elif isinstance(fill, fills.Uniform):
-        entry["range"] = [fill.low, fill.high]
+    elif isinstance(fill, fills.Normal):
+        entry["normal"] = [fill.mean, fill.deviation]
+    elif isinstance(fill, fills.Uniform | fills.AnyFinite):
+        entry["range"] = [fill.low, fill.high] if isinstance(fill, fills.Uniform) else "finite"
         # A file may not ask for more than fit, though drawing just leaves the rest out.
         if planted := literals_of(dtype, fill.include)[: spec.size // 2]:
             entry["include"] = planted

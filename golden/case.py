@@ -1,5 +1,6 @@
 """One call of one operator, and what is expected of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -8,12 +9,33 @@ from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.contract import Ruling
 from opgold.golden.operator import Api, Arguments, Operator
 from opgold.golden.ops import operator_named
+from opgold.golden.plugins.row import Row
 from opgold.golden.tensor import TensorSpec
 from opgold.golden.tolerances import Budget
 
 Tier = Literal["core", "nightly", "huge"]  # each includes the ones before
 TIERS: tuple[Tier, ...] = get_args(Tier)
 Expect = Literal["ok", "reject"]
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Why a case gets no data and does not run, on any backend."""
+
+    outcome: Literal["skip", "error"]
+    reason: str
+    message: str
+
+
+NO_GOLDEN, BAD_ROW, BAD_FILE = "no_golden", "bad_row", "bad_file"
+
+
+@dataclass(frozen=True)
+class Twin:
+    """The same row as its plugin would compute it."""
+
+    case: "Case"
+    inputs: Mapping[str, str]  # by its name, the declared input with the same data
 
 
 @dataclass(frozen=True)
@@ -36,6 +58,12 @@ class Case:
     drawn_as: tuple[int, str] | None = None  # the seed and the id that its data is drawn for, if not its own
     repeats_base: bool = False  # its level is written out, and changes nothing
     degenerate: bool = False  # its file says that its golden is meant to be constant, or to ignore an input
+    row: Row | None = None  # in place of a declared operator
+    written_op: str = ""  # what its table calls the operator
+    twin: Twin | None = None
+    left_out: Obstacle | None = None
+    loaded_by: tuple[str, ...] = ()  # the files and flags that load it again, if it is from TTK or ATK
+    unjudged: tuple[str, ...] = ()  # outputs that turn out to have no golden
 
     @property
     def id(self) -> str:
@@ -43,7 +71,7 @@ class Case:
 
     @property
     def operator(self) -> Operator:
-        return operator_named(self.op)
+        return self.row.operator if self.row else operator_named(self.op)
 
     @property
     def api(self) -> Api:
@@ -57,6 +85,16 @@ class Case:
     def available(self) -> bool:
         """Whether the SoC has the operator at all."""
         return self.soc in self.operator.dtypes
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        if self.left_out or self.available:
+            return self.left_out
+        return Obstacle("skip", "unsupported_soc", f"{self.soc} has no {self.op}")
+
+    @property
+    def main_input(self) -> TensorSpec | None:
+        return next((self.arguments[each.name] for each in self.operator.inputs), None)
 
     @property
     def inputs(self) -> dict[str, TensorSpec]:

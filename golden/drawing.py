@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from opgold.golden.dtypes import BOOL
-from opgold.golden.fills import Among, AnyBits, Uniform, Values, is_independent, representable_range
+from opgold.golden.fills import Among, AnyFinite, Drawn, Normal, Uniform, Values, is_independent, representable_range
 from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
 from opgold.golden.tensor import Tensor, TensorSpec
 
@@ -38,12 +38,18 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
     return Tensor(dtype, data.reshape(spec.shape), is_independent(fill))
 
 
-def _draw_chunk(source: np.random.SFC64, dtype: DType, fill: Uniform | Among | AnyBits, chunk: Array) -> None:
+def _draw_chunk(source: np.random.SFC64, dtype: DType, fill: Drawn, chunk: Array) -> None:
     if isinstance(fill, Uniform):
         chunk[:] = _uniform(source, dtype, fill, chunk.size)
         _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
     elif isinstance(fill, Among):
         chunk[:] = np.frombuffer(b"".join(fill.elements), dtype.storage)[_below(source, len(fill.elements), chunk.size)]
+    elif isinstance(fill, AnyFinite):
+        chunk[:] = _any_bits(source, dtype, chunk.size)
+        chunk[~np.isfinite(dtype.widen(chunk))] = 0
+        _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
+    elif isinstance(fill, Normal):
+        chunk[:] = _normal(source, dtype, fill, chunk.size)
     else:
         chunk[:] = _any_bits(source, dtype, chunk.size)
         _plant(source, chunk, _edge_patterns(dtype))
@@ -68,7 +74,7 @@ def _uniform(source: np.random.SFC64, dtype: DType, fill: Uniform, count: int) -
         return _uniform(source, dtype.part, fill, 2 * count).view(dtype.storage)
     if isinstance(dtype, Integer):
         offsets = _below(source, int(fill.high) - int(fill.low) + 1, count)
-        return (offsets + np.uint64(int(fill.low) % 2**64)).astype(dtype.storage)
+        return dtype.wrapped(offsets + np.uint64(int(fill.low) % 2**64))
     assert isinstance(dtype, Float)
     words, bits = (
         (_words(source, count, 8) >> np.uint64(12), 52) if dtype.bits == 64 else (_words(source, count, 4), 32)
@@ -77,6 +83,19 @@ def _uniform(source: np.random.SFC64, dtype: DType, fill: Uniform, count: int) -
     # Halving first keeps the widest range from overflowing.
     drawn = centred * (fill.high / 2 - fill.low / 2) + (fill.high / 2 + fill.low / 2)
     return dtype.round(np.clip(drawn, *representable_range(dtype, fill.low, fill.high)))
+
+
+def _normal(source: np.random.SFC64, dtype: DType, fill: Normal, count: int) -> Array:
+    """A sum of twelve uniform terms, which needs no logarithm that could differ between machines."""
+    if isinstance(dtype, Complex):
+        return _normal(source, dtype.part, fill, 2 * count).view(dtype.storage)
+    total = _words(source, 12 * count, 4).reshape(count, 12).sum(axis=1, dtype=np.uint64)
+    drawn = (total * 2.0**-32 - 6) * fill.deviation + fill.mean
+    assert isinstance(dtype, Integer | Float)
+    low, high = dtype.bounds
+    if isinstance(dtype, Float):
+        return dtype.round(np.clip(drawn, low, high))
+    return dtype.wrapped(np.clip(np.rint(drawn), max(low, -(2**62)), min(high, 2**62)).astype(np.int64))
 
 
 def _below(source: np.random.SFC64, span: int, count: int) -> Array:

@@ -10,7 +10,7 @@ from math import inf, nan
 import numpy as np
 
 from opgold.golden.errors import unknown_name
-from opgold.golden.number_types import Array, Bfloat16, Complex, DType, Ieee, Integer, Minifloat
+from opgold.golden.number_types import Array, Bfloat16, Complex, DType, Ieee, Int4, Integer, Minifloat
 
 _CODES = np.dtype(np.uint8)
 
@@ -52,6 +52,7 @@ def _integer(name: str) -> Integer:
 BOOL = _integer("bool")
 INT8, INT16, INT32, INT64 = (_integer(f"int{bits}") for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = (_integer(f"uint{bits}") for bits in (8, 16, 32, 64))
+INT4 = Int4("int4", 4, _CODES)  # no declared operator takes it; the rows of plugins do
 FLOAT16 = Ieee("float16", 16, np.dtype(np.float16), fraction_bits=10)
 BFLOAT16 = Bfloat16("bfloat16", 16, np.dtype(np.uint16), fraction_bits=7)
 FLOAT32 = Ieee("float32", 32, np.dtype(np.float32), fraction_bits=23)
@@ -71,7 +72,7 @@ INTEGERS = (INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64)
 MINIFLOATS = (HIFLOAT8, FLOAT8_E5M2, FLOAT8_E4M3FN, FLOAT8_E8M0, FLOAT4_E2M1, FLOAT4_E1M2)
 DTYPES: tuple[DType, ...] = (FLOAT16, BFLOAT16, FLOAT32, FLOAT64, BOOL, *INTEGERS, COMPLEX64, COMPLEX128, *MINIFLOATS)
 
-_BY_NAME = {dtype.name: dtype for dtype in DTYPES}
+_BY_NAME = {dtype.name: dtype for dtype in (*DTYPES, INT4)}
 _ALIASES = {
     "fp16": FLOAT16,
     "half": FLOAT16,

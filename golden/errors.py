@@ -11,11 +11,17 @@ _SLIPS = {
     "\N{IDEOGRAPHIC SPACE}": "a full-width space",
     "\N{FULLWIDTH COMMA}": "a full-width comma",
     "\N{FULLWIDTH COLON}": "a full-width colon",
+    **dict.fromkeys("\N{FULLWIDTH LEFT PARENTHESIS}\N{FULLWIDTH RIGHT PARENTHESIS}", "a full-width bracket"),
+    **dict.fromkeys("\u2018\u2019\u201c\u201d", "a curly quote"),
 }
 
 
 class InputError(ValueError):
     """Bad usage, input or set-up. Commands print the message alone and exit with status 2."""
+
+
+class NotCoveredError(Exception):
+    """A call that may be valid, but that an operator's declaration does not describe."""
 
 
 def slip_in(text: str) -> str:

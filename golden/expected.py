@@ -13,9 +13,10 @@ from opgold.golden.drawing import draw
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.number_types import Float
 from opgold.golden.operator import Arguments, Operator, Output
+from opgold.golden.plugins.origin import Origin
 from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, UNDEFINED, Sum
 from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.golden.tolerances import Budget, Tolerances
+from opgold.golden.tolerances import Budget, Standard, Tolerances
 
 LARGEST_NEGATIVE_TENSOR = 2**24  # bytes; the data of a call that is to be refused is never read
 
@@ -25,16 +26,19 @@ class Expected:
     golden: Tensor
     unrounded: Sum | None = None  # None for an exact output, or where only the golden is known
     hf32: bool = False  # a float32 output of products in HF32
+    standard: Standard | None = None  # of a plugin's golden
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
         """Of an operator's output. No setting gives an exact one a budget."""
+        if self.standard:
+            return tolerances.budget(self.golden.dtype, op, of_case, self.standard.budget)
         return tolerances.budget(self.golden.dtype, op, of_case) if self.unrounded else None
 
     def flat(self) -> "Expected":
         if sums := self.unrounded:
             overflow = None if sums.overflow is None else sums.overflow.ravel()
             sums = replace(sums, value=sums.value.ravel(), scale=sums.scale.ravel(), overflow=overflow)
-        return Expected(Tensor(self.golden.dtype, self.golden.data.ravel()), sums, self.hf32)
+        return replace(self, golden=Tensor(self.golden.dtype, self.golden.data.ravel()), unrounded=sums)
 
     def saturated(self) -> "Expected":
         """
@@ -60,6 +64,7 @@ class Expected:
 class CaseData:
     inputs: Mapping[str, Tensor]  # without the oversized inputs of a negative case
     expected: Mapping[str, Expected]  # none for a negative case
+    origin: Origin | None = None  # if a plugin made it
 
 
 def draw_inputs(case: Case) -> dict[str, Tensor]:

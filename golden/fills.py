@@ -43,7 +43,24 @@ class Among:
     elements: tuple[bytes, ...]
 
 
-Fill = Values | Uniform | AnyBits | Among
+@dataclass(frozen=True)
+class AnyFinite:
+    """Drawn from the bit patterns of finite values, so from every order of magnitude. `include` is planted."""
+
+    include: bytes = b""
+    kind: str = field(default="finite", init=False)  # keeps its fingerprint apart from that of Values
+
+
+@dataclass(frozen=True)
+class Normal:
+    """Bell-shaped, within six deviations of the mean and the finite values of the dtype."""
+
+    mean: float
+    deviation: float
+
+
+Drawn = Uniform | AnyBits | Among | AnyFinite | Normal
+Fill = Values | Drawn
 Marks = tuple[tuple[int, bytes], ...]  # elements put over the fill, each at a row-major position; -1 is the last
 
 
@@ -96,4 +113,4 @@ def is_independent(fill: Fill) -> bool:
     """Whether the elements are random enough for the rounding errors of a sum to cancel."""
     if isinstance(fill, Uniform):
         return fill.high - fill.low > _NARROW_RANGE * max(abs(fill.low), abs(fill.high))
-    return False
+    return isinstance(fill, Normal) and fill.deviation > _NARROW_RANGE * abs(fill.mean)

@@ -14,7 +14,7 @@ from opgold.golden.policies.names import CANN, DEFAULT
 from opgold.golden.policies.pairs import Measures, Pairs, Rule
 from opgold.golden.tensor import Tensor
 from opgold.golden.tolerances import Budget
-from opgold.golden.verdict import ERROR_FIGURES, Errors, Verdict, Worst
+from opgold.golden.verdict import BIT_EXACT, ERROR_FIGURES, Errors, Verdict, Worst
 
 _STRETCH = 2**16  # elements at a time, which keeps the arrays in the cache
 _WORST_KEPT = 6
@@ -38,7 +38,7 @@ def judge(
     ranked: list[tuple[float, Worst]] = []
     with np.errstate(all="ignore"):
         for pairs in _stretches(actual, expected, peer):
-            if budget is None and not pairs.bits_differ.any():
+            if rule.comparison == BIT_EXACT and not pairs.bits_differ.any():
                 figures.add_identical(pairs.bits_differ.size // pairs.parts)
                 continue
             measures = _measured(rule, pairs)

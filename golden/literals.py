@@ -55,7 +55,7 @@ def elements_of(dtype: DType, numbers: Sequence[Number]) -> Array:
         return elements_of(dtype.part, parts).view(dtype.storage)
     reals = [real_part(dtype, number) for number in numbers]
     if isinstance(dtype, Integer):
-        return np.array([_whole(dtype, number) for number in reals], dtype.storage)
+        return dtype.wrapped(np.array([_whole(dtype, number) % 2**64 for number in reals], np.uint64))
     assert isinstance(dtype, Float)
     return _rounded(dtype, reals)
 

@@ -35,6 +35,24 @@ class Integer(DType):
         limits = np.iinfo(self.storage)
         return int(limits.min), int(limits.max)
 
+    def wrapped(self, numbers: Array) -> Array:
+        """The low bits of each, in this type's storage."""
+        return numbers.astype(self.storage)
+
+
+class Int4(Integer):
+    """Held as its codes, in the low nibble."""
+
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return -8, 7
+
+    def widen(self, data: Array) -> Array:
+        return np.asarray((data.view(np.int8) ^ 8) - 8, np.int8)
+
+    def wrapped(self, numbers: Array) -> Array:
+        return np.asarray(numbers.astype(np.uint8) & 0x0F)
+
 
 class Float(DType, ABC):
     @abstractmethod

@@ -63,6 +63,24 @@ class Api:
     generated: bool = False  # made from the operator's definition at build time, so a source tree has no header
     vendor_only: bool = False  # CANN has none; a custom package may
     stands_in: str = ""  # where it is not the operator's own function: what a pass through it leaves untested
+    # For a row of TTK or ATK: from the parameters that a function fills, by name, to arguments of the operator.
+    # It may take the others too. Without it, a row must give those parameters the values that they would get.
+    read: Callable[..., Arguments] | None = None
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """
+    The operator as CANN defines it, which is what a kernel row of TTK describes.
+
+    `read` takes the kernel's inputs and attributes by name, and gives the arguments that `inputs` does not.
+    `write` is its inverse. Either may raise `NotCoveredError`. Without them, attributes keep their names.
+    """
+
+    name: str
+    inputs: Mapping[str, str | None]  # in order, each with the operator's input that holds the same data
+    read: Callable[..., Arguments] | None = None
+    write: Callable[..., Arguments] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +108,7 @@ class Operator:
     quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
     work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
     settled: tuple[Callable[..., bool], ...] = ()  # false where sources disagree on the result; nightly keeps off that
+    kernel: Kernel | None = None
 
     @cached_property
     def free_inputs(self) -> tuple[Input, ...]:

@@ -25,16 +25,26 @@ class Budget(Record):
         return " + ".join([f"{self.ulp:g} ULP", *extras])
 
 
+class Standard(Record):
+    """What `default` means for a plugin's golden."""
+
+    budget: Budget
+    policy: str = ""  # that its spec asks for, in place of the budget
+    constants: dict[str, float] = Field(default_factory=dict)  # of the published rules, that its spec or row changes
+
+
 class Tolerances(Record):
     dtypes: dict[DTypeName, Budget] = Field(default_factory=dict)
     operators: dict[str, dict[DTypeName, Budget]] = Field(default_factory=dict)
 
-    def budget(self, dtype: DType, op: str = "", of_case: Budget | None = None) -> Budget | None:
-        """The most specific budget, or None where the comparison is bit for bit."""
+    def budget(
+        self, dtype: DType, op: str = "", of_case: Budget | None = None, usual: Budget | None = None
+    ) -> Budget | None:
+        """The most specific budget, or None where the comparison is bit for bit. `usual` replaces the built-in one."""
         keys = (dtype, dtype.part) if isinstance(dtype, Complex) else (dtype,)
         if keys[-1] not in _built_in().dtypes:
             return None
-        tables = (self.operators.get(op, {}), self.dtypes, _built_in().dtypes)
+        tables = (self.operators.get(op, {}), self.dtypes, {dtype: usual} if usual else _built_in().dtypes)
         return of_case or next(table[key] for table in tables for key in keys if key in table)
 
 

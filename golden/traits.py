@@ -82,8 +82,7 @@ def _placed(name: str, items: Sequence[int], arguments: Arguments) -> Iterator[t
 
 
 def _flags(case: Case) -> Iterator[str]:
-    operator, arguments = case.operator, case.arguments
-    main = arguments[operator.inputs[0].name]
+    operator, arguments, main = case.operator, case.arguments, case.main_input
     if main:
         yield from (f"dtype {main.dtype}", f"a dtype of {main.dtype.bits} bits")
         kinds = {Float: "a float", Integer: "an integer", Complex: "a complex"}
@@ -173,7 +172,7 @@ def _data_flags(name: str, spec: TensorSpec) -> Iterator[str]:
         yield from [f"values of one sign in {name}"] if fill.low * fill.high >= 0 else []
         largest = max(-fill.low, fill.high)
         yield from [f"{'small' if largest < 1 else 'large'} values in {name}"] if not 0.05 < largest < 20 else []
-    if isinstance(fill, fills.AnyBits):
+    if isinstance(fill, fills.AnyBits | fills.AnyFinite):
         yield f"random bits in {name}"
 
 

@@ -1,6 +1,6 @@
 """What a comparison found, for pytest, reports and the terminal alike."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 BIT_EXACT = "bit-exact"
 # Upper ends of the bins of an error histogram. One more bin is for larger errors, and one for those without a size.
@@ -64,6 +64,14 @@ class Errors:
 
 
 @dataclass(frozen=True)
+class Opinion:
+    """What a plugin's own `compare` says of an output."""
+
+    passed: bool
+    text: str
+
+
+@dataclass(frozen=True)
 class Verdict:
     elements: int
     comparison: str  # the rule in a few words
@@ -76,10 +84,23 @@ class Verdict:
     errors: Errors = field(default_factory=Errors)
     passes_cann: bool = True
     malformed: str = ""  # why no element could be compared
+    opinion: Opinion | None = None
+
+    def overruled(self, opinion: Opinion | None) -> "Verdict":
+        """The figures stay."""
+        if opinion is None or self.malformed:
+            return self
+        bad, used = (0, 0.0) if opinion.passed else (self.bad, float("inf"))
+        comparison = "the plugin's compare"
+        return replace(
+            self, comparison=comparison, passed=opinion.passed, bad=bad, tolerance_used=used, gates=(), opinion=opinion
+        )
 
     def __str__(self) -> str:
         if self.malformed:
             return self.malformed
+        if self.opinion:
+            return f"{'passes' if self.passed else 'fails'} {self.comparison}: {self.opinion.text}".removesuffix(": ")
         if not self.elements:
             return "empty, so there is nothing to compare"
         unjudged = f"; {self.unjudged} unjudged, as they overflow or could" if self.unjudged else ""

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import pytest
 
 from opgold import pytest_plugin
-from opgold.cases.suite import Selection
+from opgold.cases.selection import Selection
 from opgold.golden.case import Case
 from opgold.hosts import LOCAL, Worker
 from opgold.job import Job
 from opgold.pytest_plugin import FILES_ATTRIBUTE, PLAN, RESULT_ATTRIBUTE, Plan, item_name, worker_of, worker_spec
-from opgold.runners.execute import result_of
-from opgold.runners.result import DEVICE_DEAD, NOT_RUN, Result
+from opgold.runners.execute import result_of, without_running
+from opgold.runners.result import DEVICE_DEAD, NOT_RUN, Outcome, Result
 
 _MOST_CASES_QUEUED = 8  # per worker: few wait behind a hang, and few still run after a stop
 
@@ -72,10 +72,34 @@ def run_cases(
     cases: Sequence[Case], job: Job, local_workers: int, on_result: OnResult, *, stop_at_first: bool, files_bytes: int
 ) -> Ending:
     """`files_bytes` is the most that is sent back of one failure."""
-    if not cases:
-        return Ending([])
+    settled = {}
+    for case in cases:
+        if result := without_running(case, job.setup):
+            settled[case.id] = on_result(job.with_rerun(case, result), {})
+            if stop_at_first and result.is_bad:
+                break
+    is_stopped = stop_at_first and any(result.is_bad for result in settled.values())
+    rest = [case for case in cases if case.id not in settled]
+    if is_stopped or not rest:
+        ending = Ending([_not_run(case, job, "skip", "") for case in rest])
+    else:
+        ending = _run_on_workers(
+            rest, job, local_workers, on_result, stop_at_first=stop_at_first, files_bytes=files_bytes
+        )
+    results = settled | {result.case: result for result in ending.results}
+    return replace(ending, results=[results[case.id] for case in cases])
+
+
+def _not_run(case: Case, job: Job, outcome: Outcome, trouble: str) -> Result:
+    message = "the run was stopped first" + (f": {trouble}" if trouble else "")
+    return job.with_rerun(case, result_of(case, job.setup, outcome, NOT_RUN, message))
+
+
+def _run_on_workers(
+    cases: Sequence[Case], job: Job, local_workers: int, on_result: OnResult, *, stop_at_first: bool, files_bytes: int
+) -> Ending:
     workers = (job.remote or (Worker(LOCAL, job.host),) * local_workers)[: len(cases)]
-    cases = [replace(case, file=case.file.absolute()) for case in cases]
+    cases = [replace(case, file=case.file.absolute(), twin=None) for case in cases]
     controller = _Controller(Plan(job, Selection(), cases, workers, files_bytes), on_result)
     arguments = [f"--tx={worker_spec(number, worker)}" for number, worker in enumerate(workers)]
     arguments += ["--dist=load", f"--max-worker-restart={len(cases)}", f"--maxschedchunk={_MOST_CASES_QUEUED}"]
@@ -88,12 +112,10 @@ def run_cases(
     if not was_stopped and len(results) < len(cases):
         lost = f"the worker {controller.lost.spec} was lost; " if controller.lost else ""
         trouble = lost + (f"{type(controller.error).__name__}: {controller.error}" if controller.error else log[-500:])
-
-    def not_run(case: Case) -> Result:
-        message = "the run was stopped first" + (f": {trouble}" if trouble else "")
-        return job.with_rerun(case, result_of(case, job.setup, "skip" if was_stopped else "error", NOT_RUN, message))
-
-    found = [controller.results.get(name) or not_run(case) for name, case in controller.cases.items()]
+    outcome: Outcome = "skip" if was_stopped else "error"
+    found = [
+        controller.results.get(name) or _not_run(case, job, outcome, trouble) for name, case in controller.cases.items()
+    ]
     return Ending(found, controller.interrupted, trouble)
 
 

@@ -16,18 +16,17 @@ from opgold.golden.arithmetic import saturates
 from opgold.golden.case import TIERS, Case, Tier
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.policies.names import DEFAULT, DUAL, policy_named
+from opgold.golden.process import checked_timeout
 from opgold.hosts import ACLNN, BACKENDS, CPU, SIM, Cann, Host, Need, Worker, this_host, torch_version, workers_of
 from opgold.known_file import read_known
 from opgold.reports.known import KnownFailures
 from opgold.runners.aclnn.backend import DeviceBackend
-from opgold.runners.aclnn.messages import DEFAULT_TIMEOUT
 from opgold.runners.cpu import CpuBackend
 from opgold.runners.execute import Setup
 from opgold.runners.result import Result
 from opgold.runners.sim.faults import Faults
 
 _NIGHTLY_REPEAT = 3
-_LONGEST_TIMEOUT = 10**6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +53,7 @@ class Options:
             raise unknown_name("backend", self.backend, BACKENDS)
         if self.data and not self.data.is_dir():
             raise InputError(f"{self.data}: no such folder")
-        if self.timeout is not None and not 0 < self.timeout <= _LONGEST_TIMEOUT:
-            raise InputError(f"--timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT}, not {self.timeout:g}")
+        checked_timeout(self.timeout)
         if self.repeat is not None and self.repeat < 1:
             raise InputError(f"--repeat takes a count of 1 or more, not {self.repeat}")
         if self.faults and self.backend != SIM:
@@ -94,7 +92,7 @@ class Job:
 
         soc = devices.chosen_soc(options.soc) if options.backend != ACLNN or options.soc else ""
         saturates(soc, asked=options.saturation)  # said here, before a device says it less clearly
-        need = Need(options.backend, soc, cards[0], repeat > 1, options.timeout or DEFAULT_TIMEOUT, options.saturation)
+        need = Need(options.backend, soc, cards[0], repeat > 1, checked_timeout(options.timeout), options.saturation)
         remote = tuple(workers_of(tx, need))
         hosts = [worker.host for worker in remote] or [this_host(need)]
         setup = Setup(CpuBackend(), data, tolerances, repeat, policy)
@@ -118,8 +116,7 @@ class Job:
 
     def command(self, case: Case, faulty_like: Case, device: int | None = None) -> list[str]:
         """That runs the case alone, with the faults that were planted for `faulty_like`."""
-        file = case.file.resolve()
-        suite = [] if file.parent == BUNDLED else [str(file)]
+        suite = list(case.loaded_by) or [str(file) for file in [case.file.resolve()] if file.parent != BUNDLED]
         words = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
         words += [] if case.tier == TIERS[0] else ["--tier", case.tier]
         if card := next(iter(self.devices), 0) if device is None else device:

@@ -8,7 +8,9 @@ from typing import Any
 
 import pytest
 
-from opgold.cases.suite import SUFFIXES, Selection, check_unique, load_file, select
+from opgold.cases.files import YAML
+from opgold.cases.selection import Selection
+from opgold.cases.suite import check_unique, load_file, select
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import InputError
 from opgold.golden.expected import CaseData
@@ -146,7 +148,7 @@ def pytest_testnodedown(node: Any) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CaseFile | None:
     in_suite = any(file_path.is_relative_to(suite) for suite in parent.config.getini("opgold_suites"))
-    if file_path.suffix.lower() in SUFFIXES and (in_suite or parent.session.isinitpath(file_path)):
+    if file_path.suffix.lower() in YAML and (in_suite or parent.session.isinitpath(file_path)):
         return CaseFile.from_parent(parent, path=file_path)
     return None
 

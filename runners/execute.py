@@ -5,9 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opgold.golden.case import Case
-from opgold.golden.expected import CaseData, generate
-from opgold.golden.policies.names import DEFAULT
+from opgold.golden.case import NO_GOLDEN, Case
+from opgold.golden.data import data_of
+from opgold.golden.expected import CaseData
+from opgold.golden.plugins.messages import PluginError
+from opgold.golden.plugins.row import KERNEL
+from opgold.golden.policies.names import DEFAULT, DUAL
 from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
@@ -36,7 +39,7 @@ def execute(case: Case, setup: Setup, on_failure: OnFailure = lambda data, runs:
 
 
 def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", message: str = "") -> Result:
-    main_input = case.inputs.get(case.operator.inputs[0].name)
+    main_input = case.main_input
     return Result(
         case=case.id,
         op=case.op,
@@ -57,15 +60,36 @@ def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", mess
     )
 
 
+def without_running(case: Case, setup: Setup) -> Result | None:
+    """The result of a case that no backend need be asked about."""
+    obstacle, row = case.obstacle, case.row
+    is_stored = obstacle and obstacle.reason == NO_GOLDEN and setup.data and (setup.data / case.id).exists()
+    if obstacle and not is_stored:
+        return result_of(case, setup, obstacle.outcome, obstacle.reason, obstacle.message)
+    if row and row.level == KERNEL:
+        message = "a kernel row with only a plugin has no backend to run on; `gen` and `check` can judge its outputs"
+        return result_of(case, setup, "skip", "no_backend", message)
+    if row and isinstance(setup.backend, CpuBackend):
+        return result_of(
+            case, setup, "skip", "no_backend", f"opgold does not declare {case.op}, so only a device runs it"
+        )
+    if row and setup.policy in DUAL:
+        return result_of(
+            case, setup, "skip", "no_peer", f"the cpu backend, the peer of {setup.policy}, has no {case.op}"
+        )
+    return None
+
+
 def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
-    if not case.available:
-        return result_of(case, setup, "skip", "unsupported_soc", f"{case.soc} has no {case.op}")
+    if result := without_running(case, setup):
+        return result
     stage = "backend_error"
     try:
         if obstacle := setup.backend.obstacle(case):
             return _found(case, setup, obstacle)
         stage = "golden_error"
-        data = replay(setup.data, case) if setup.data else generate(case)
+        data = replay(setup.data, case) if setup.data else data_of(case)
+        case = replace(case, unjudged=tuple(case.outputs.keys() - data.expected.keys())) if case.row else case
         stage = "backend_error"
         seen = setup.backend.observe(case, data.inputs, setup.repeat)
         stage = "harness_error"
@@ -75,6 +99,8 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         return result
     except FindingError as error:
         return _found(case, setup, error.finding)
+    except PluginError as error:
+        return result_of(case, setup, "error", error.reason, error.message)
     except StoreError as error:
         return result_of(case, setup, "error", error.reason, f"{error}; {error.remedy}")
     except Exception as error:  # one broken case must not cost the others

@@ -11,9 +11,10 @@ from opgold.golden.expected import CaseData, Expected
 from opgold.golden.judge import inspect, judge
 from opgold.golden.number_types import Float
 from opgold.golden.pattern import pattern_of, picture_of
+from opgold.golden.plugins.hooks import Review, review
 from opgold.golden.policies.names import DUAL
 from opgold.golden.tensor import Tensor
-from opgold.golden.tolerances import Tolerances
+from opgold.golden.tolerances import Budget, Tolerances
 from opgold.golden.verdict import ERROR_FIGURES, Verdict
 from opgold.runners import cpu
 from opgold.runners.backend import Finding, Observation, Runs
@@ -27,13 +28,22 @@ def with_values(
     needs_peer = policy in DUAL and any(expected.unrounded for expected in data.expected.values())
     peers = (cpu.call(case, data.inputs) if needs_peer else None) or {}
     verdicts, outputs = {}, []
-    for name, expected in data.expected.items():
-        terms = (expected, expected.budget(tolerances, case.op, case.tolerance), policy, peers.get(name))
-        actuals = (_with_nans_of(seen.scalars, run[name], expected.golden) for run in seen.runs.distinct)
-        verdict, actual = max(((judge(each, *terms), each) for each in actuals), key=lambda pair: _badness(pair[0]))
+    reviews = [review(case.row, data, run, policy) for run in seen.runs.distinct]
+
+    def judged(name: str, run: Review) -> tuple[Verdict, Tensor, Expected, Budget | None]:
+        expected = run.expected[name]
+        actual = _with_nans_of(seen.scalars, run.actual[name], expected.golden)
+        budget = expected.budget(tolerances, case.op, case.tolerance)
+        verdict = judge(actual, expected, budget, policy, peers.get(name))
+        return verdict.overruled(run.opinions.get(name)), actual, expected, budget
+
+    for name in data.expected:
+        verdict, actual, expected, budget = max(
+            (judged(name, run) for run in reviews), key=lambda each: _badness(each[0])
+        )
         output = _output(name, case, expected, verdict)
         if not (verdict.passed or verdict.malformed):
-            found = inspect(actual, *terms)
+            found = inspect(actual, expected, budget, policy, peers.get(name))
             output = replace(output, worst=tuple(found.worst))
             if found.bad.any():
                 is_poison = bool(seen.finding and seen.finding.reason == "unwritten")
@@ -58,8 +68,8 @@ def nondeterminism(runs: Runs) -> Finding | None:
 
 
 def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> OutputResult:
-    # No table of tolerances governs a case with a budget of its own.
-    errors = replace(verdict.errors, ulps_needed=None) if case.tolerance else verdict.errors
+    # No table of tolerances governs a case with a budget of its own, and a plugin's golden has no error scale.
+    errors = replace(verdict.errors, ulps_needed=None) if case.tolerance or case.row else verdict.errors
     return OutputResult(
         output=name,
         dtype=expected.golden.dtype.name,

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from opgold.cases.suite import Selection, load_suite
+from opgold.cases.selection import Selection
+from opgold.cases.suite import load_suite
 from opgold.golden.expected import generate
 from opgold.golden.tensor import Tensor
 

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from opgold.cases.suite import Selection, load_suite
+from opgold.cases.selection import Selection
+from opgold.cases.suite import load_suite
 from opgold.golden import contract
 from opgold.golden.dtypes import FLOAT16
 from opgold.golden.errors import InputError

@@ -3,7 +3,8 @@ from functools import cache
 
 import pytest
 
-from opgold.cases.suite import Selection, load_suite
+from opgold.cases.selection import Selection
+from opgold.cases.suite import load_suite
 from opgold.golden import fills
 from opgold.golden.conditions import in_words
 from opgold.golden.socs import SOCS

@@ -139,12 +139,12 @@ def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opg
 
 
 def test_replay_judges_against_the_stored_golden(gen, tmp_path, monkeypatch):
-    def wrong(case, generate=writing.generate):
+    def wrong(case, generate=writing.data_of):
         data = generate(case)
         spoilt = {name: Expected(tensor(spec.dtype, np.ones(spec.shape))) for name, spec in case.outputs.items()}
         return replace(data, expected=spoilt)
 
-    monkeypatch.setattr(writing, "generate", wrong)
+    monkeypatch.setattr(writing, "data_of", wrong)
     gen()
     assert replayed(tmp_path / "out") == ("fail", "mismatch")
 

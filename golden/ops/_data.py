@@ -6,9 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from opgold.golden import fills
-from opgold.golden.dtypes import INT32, INT64
+from opgold.golden.dtypes import BOOL, INT32, INT64
+from opgold.golden.errors import NotCoveredError
 from opgold.golden.fields import Range, Shape
-from opgold.golden.number_types import DType
+from opgold.golden.number_types import DType, Integer
 from opgold.golden.tensor import TensorSpec
 
 
@@ -33,3 +34,14 @@ def listed(dtype: DType, shape: Shape, numbers: Sequence[int]) -> TensorSpec:
     return TensorSpec(
         dtype, shape, fills.Values(narrow.tobytes()) if (narrow == wide).all() else fills.values(dtype, numbers)
     )
+
+
+def converted(scalar: TensorSpec, dtype: DType) -> TensorSpec:
+    """As an API converts a scalar to the dtype of a tensor."""
+    number = scalar.dtype.widen(scalar.elements()).item()
+    try:
+        if isinstance(dtype, Integer):
+            number = bool(number) if dtype == BOOL else int(number)
+        return TensorSpec(dtype, (1,), fills.values(dtype, [number]))
+    except (ValueError, TypeError, OverflowError):
+        raise NotCoveredError(f"what becomes of the scalar {number} in {dtype} is not defined") from None

@@ -9,7 +9,7 @@ from opgold.golden import fills
 from opgold.golden.dtypes import FLOAT16, FLOAT32, INT8, INT32
 from opgold.golden.fields import DTypeName, Int, Rank, Shape
 from opgold.golden.number_types import Array
-from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
+from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
 from opgold.golden.ops._rules import LIKE_ND, dtype_in, format_in, same_dtype
 from opgold.golden.ops._shapes import around, has_axis, with_rank_around, without_axis
 from opgold.golden.rules import TILING, UNCHECKED, rule
@@ -174,4 +174,5 @@ OPERATOR = Operator(
     counterpart=counterpart,
     build=build,
     quantities=(outer_size, length_of_axis, inner_size),
+    kernel=Kernel("arg_max_grad", {"var": "var", "indices": "indices", "updates": "updates"}),
 )

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32
+from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT64
+from opgold.golden.errors import NotCoveredError
 from opgold.golden.fields import DTypeName, Ints, Range, Rank, Shape
 from opgold.golden.number_types import Array, Float
-from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
-from opgold.golden.ops._data import drawn
+from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
+from opgold.golden.ops._data import drawn, listed
 from opgold.golden.ops._rules import same_dtype
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, rule
@@ -184,6 +185,22 @@ def not_cropped_to_nothing_without_batch(grad_output: TensorSpec, self: TensorSp
     return not (len(padding) == 6 and self.rank == 4 and self.size > 0 == grad_output.size)
 
 
+def _read_kernel(x: TensorSpec, paddings: TensorSpec) -> Arguments:
+    """The kernel has a pair of pads for each axis, the first axis first."""
+    flat = paddings.integers()
+    pairs = [flat[start : start + 2] for start in reversed(range(0, len(flat), 2))]
+    axes = 3 if x.rank == 5 or any(map(any, pairs[2:])) else 2
+    if len(pairs) > x.rank or any(map(any, pairs[axes:])):
+        raise NotCoveredError("only the last two or three axes can be padded")
+    return {"padding": [pad for pair in [*pairs, [0, 0], [0, 0]][:axes] for pad in pair]}
+
+
+def _write_kernel(grad_output: TensorSpec, padding: Ints) -> Arguments:
+    flat = [0] * (2 * grad_output.rank - len(padding))
+    flat += [pad for _, left, right in reversed(_axis_pads(padding)) for pad in (left, right)]
+    return {"paddings": listed(INT64, (len(flat),), flat)}
+
+
 PARAMETERS = (
     Parameter("gradOutput", CType.TENSOR, "grad_output"),
     Parameter("self", CType.TENSOR, "self"),
@@ -221,4 +238,5 @@ OPERATOR = Operator(
     build=build,
     quantities=(planes, plane_size, least_room_beside_a_pad),
     settled=(no_axis_both_cropped_and_padded, not_cropped_to_nothing_without_batch),
+    kernel=Kernel("circular_pad_grad", {"x": "grad_output", "paddings": None}, _read_kernel, _write_kernel),
 )

@@ -11,7 +11,7 @@ from opgold.golden.fields import Count, DTypeName, Flag, Int, Int8, Ints, Range,
 from opgold.golden.matmul import reproducible_matmul
 from opgold.golden.number_types import Array, DType, Float
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
-from opgold.golden.ops import _convolution, _cube
+from opgold.golden.ops import _conv2d_kernel, _convolution, _cube
 from opgold.golden.ops._convolution import four_pads, output_image
 from opgold.golden.ops._data import drawn
 from opgold.golden.ops._rules import dtype_in, format_in
@@ -319,4 +319,5 @@ OPERATOR = Operator(
     quantities=_convolution.QUANTITIES,
     work=_convolution.work,
     settled=_convolution.SETTLED,
+    kernel=_conv2d_kernel.KERNEL,
 )

@@ -8,10 +8,10 @@ import numpy as np
 
 from opgold.golden import fills
 from opgold.golden.dtypes import BFLOAT16, BOOL, DTYPES, INT32, INT64, MINIFLOATS
-from opgold.golden.fields import DTypeName, Int, Number, Rank, Shape
+from opgold.golden.fields import DTypeName, Int, Ints, Number, Rank, Shape
 from opgold.golden.number_types import Array, Complex, DType, Float, Integer
-from opgold.golden.operator import Api, Arguments, Input, Operator, Output
-from opgold.golden.ops._data import listed
+from opgold.golden.operator import Api, Arguments, Input, Kernel, Operator, Output
+from opgold.golden.ops._data import converted, listed
 from opgold.golden.ops._rules import dtype_in, format_in, same_dtype
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, rule
@@ -172,6 +172,18 @@ def _api_value(x: TensorSpec | None, data: Mapping[str, Tensor]) -> Tensor:
     return Tensor(dtype, np.zeros((), dtype.storage))
 
 
+def _read_api(self: TensorSpec, pad: Ints, value: TensorSpec) -> Arguments:
+    pairs = [pad[start : start + 2] for start in reversed(range(0, len(pad), 2))]
+    flat = [0] * (2 * self.rank - len(pad)) + [each for pair in pairs for each in pair]
+    return {"paddings": listed(INT64, (len(flat),), flat), "constant_values": converted(value, self.dtype)}
+
+
+def _write_kernel(x: TensorSpec, constant_values: TensorSpec | None) -> Arguments:
+    """The kernel needs a constant even where the case has none."""
+    zero = TensorSpec(x.dtype, (1,), fills.Values(bytes(x.dtype.storage.itemsize)))
+    return {} if constant_values else {"constant_values": zero}
+
+
 def work(x: TensorSpec, paddings: TensorSpec) -> int:
     """The API pads before it crops."""
     padded = (n + max(left, 0) + max(right, 0) for n, (left, right) in zip(x.shape, _pairs(paddings), strict=True))
@@ -189,6 +201,7 @@ API = Api(
     limits=(no_empty_padded_output,),
     stands_in="PadV2 has no aclnn function, so its own tiling and shape inference are not reached; this one shares its "
     "kernel code on ascend950",
+    read=_read_api,
 )
 
 OPERATOR = Operator(
@@ -223,4 +236,5 @@ OPERATOR = Operator(
     counterpart=counterpart,
     build=build,
     work=work,
+    kernel=Kernel("pad_v2", {name: name for name in ("x", "paddings", "constant_values")}, write=_write_kernel),
 )

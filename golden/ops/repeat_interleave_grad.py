@@ -7,7 +7,7 @@ import numpy as np
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, INT64
 from opgold.golden.fields import DTypeName, Int, Ints, Range, Rank, Shape
 from opgold.golden.number_types import Array
-from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
+from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
 from opgold.golden.ops._data import drawn, listed
 from opgold.golden.ops._rules import LIKE_ND, dtype_in, format_in
 from opgold.golden.ops._shapes import around, has_axis, with_length, with_rank_around
@@ -215,4 +215,5 @@ OPERATOR = Operator(
     counterpart=counterpart,
     build=build,
     quantities=(outer_size, number_of_runs, inner_size),
+    kernel=Kernel("repeat_interleave_grad", {"y_grad": "y_grad", "repeats": "repeats"}),
 )

@@ -11,7 +11,11 @@ from opgold.golden.tolerances import Budget
 
 
 def rule_for(policy: str, expected: Expected, budget: Budget | None) -> Rule:
-    """An output without a budget is exact, whatever the policy."""
+    """An output without a budget is exact, whatever the policy, unless its plugin says that it is quantised."""
+    if policy == names.DEFAULT and expected.standard:
+        policy = expected.standard.policy or policy
+    if policy == names.QUANT:
+        return published.Quant(constants_for(expected).quant_misses)
     if budget is None:
         return own.BitExact()
     dtype, constants = expected.golden.dtype, constants_for(expected)
@@ -23,7 +27,7 @@ def rule_for(policy: str, expected: Expected, budget: Budget | None) -> Rule:
         case names.BINARY:
             return published.Binary()
         # The test kit has one rule each for hifloat8 and for complex numbers, whichever is asked for.
-        case _ if dtype == HIFLOAT8:
+        case _ if policy == names.REQUANT or dtype == HIFLOAT8:
             return published.Requant()
         case _ if policy == names.CLOSE or isinstance(dtype, Complex):
             return published.Close(constants)
@@ -32,5 +36,5 @@ def rule_for(policy: str, expected: Expected, budget: Budget | None) -> Rule:
         case names.MERE_MARE:
             return published.MereMare(constants)
         case names.COSINE:
-            return published.Cosine()
+            return published.Cosine(constants)
     return Dual(policy, constants)

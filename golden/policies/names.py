@@ -13,6 +13,7 @@ DEFAULT, STRICT, CANN, MERE_MARE, CLOSE, COSINE, BINARY = _SINGLE = (
 )
 DUAL = ("dual-l0", "dual-l1", "dual-l2")
 POLICIES = (*_SINGLE, *DUAL)
+QUANT, REQUANT = "quant", "requant"  # only a plugin can ask for these
 
 _ALIASES = {
     "mixed": CANN,

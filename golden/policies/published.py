@@ -8,10 +8,7 @@ from opgold.golden.policies.constants import Constants
 from opgold.golden.policies.pairs import Measures, Moments, Pairs, Rule, magnitude, relative_base, relative_error
 from opgold.golden.verdict import Gate
 
-_MIXED_MISSES, _CAP_ULPS = 0.01, 32
 _MARE_THRESHOLDS = 10
-_CLOSE_ATOL = 1e-8
-_COSINE_DISTANCE = 0.01
 _REQUANT_MISSES = 0.001
 
 
@@ -35,7 +32,7 @@ class Mixed(_WithMisses):
     comparison = names.CANN
 
     def __init__(self, constants: Constants) -> None:
-        super().__init__(_MIXED_MISSES)
+        super().__init__(constants.misses)
         self._constants = constants
         self._largest_error, self._cap = 0.0, constants.cap
 
@@ -46,7 +43,7 @@ class Mixed(_WithMisses):
         self.counted(bad := error > allowed)
         if error[at := error.argmax()] > self._largest_error:
             self._largest_error = float(error[at])
-            self._cap = max(constants.cap, _CAP_ULPS * float(pairs.float_type.ulp(size[at])))
+            self._cap = max(constants.cap, constants.cap_ulps * float(pairs.float_type.ulp(size[at])))
         return Measures(bad, error, allowed)
 
     def gates(self) -> tuple[Gate, ...]:
@@ -81,14 +78,14 @@ class Close(_WithMisses):
     comparison = names.CLOSE
 
     def __init__(self, constants: Constants) -> None:
-        super().__init__(constants.close)
-        self._rtol = constants.close
+        super().__init__(constants.close_misses)
+        self._rtol, self._atol = constants.close, constants.close_atol
 
     def measure(self, pairs: Pairs) -> Measures:
         error, size = pairs.distance_to(pairs.rounded), magnitude(pairs.rounded)
         if pairs.parts == 2:  # by the modulus, so a small part counts for little
             error, size = (np.repeat(np.hypot(each[0::2], each[1::2]), 2) for each in (error, size))
-        allowed = _CLOSE_ATOL + self._rtol * size
+        allowed = self._atol + self._rtol * size
         self.counted(bad := error > allowed)
         return Measures(bad, error, allowed)
 
@@ -96,7 +93,7 @@ class Close(_WithMisses):
 class Requant(_WithMisses):
     """For 8-bit floats: the codes, read as int8, differ by at most 1."""
 
-    comparison = "requant"
+    comparison = names.REQUANT
 
     def __init__(self) -> None:
         super().__init__(_REQUANT_MISSES)
@@ -109,10 +106,22 @@ class Requant(_WithMisses):
         return Measures(bad, error)
 
 
+class Quant(_WithMisses):
+    """For quantised integers: they differ by at most 1."""
+
+    comparison = names.QUANT
+
+    def measure(self, pairs: Pairs) -> Measures:
+        error = np.abs(pairs.found.astype(np.float64) - pairs.rounded)
+        self.counted(bad := error > 1)
+        return Measures(bad, error, np.ones(error.size))
+
+
 class Cosine(Rule):
     comparison = names.COSINE
 
-    def __init__(self) -> None:
+    def __init__(self, constants: Constants) -> None:
+        self._most = constants.cosine
         self._products = np.zeros(3, np.longdouble)  # whose range holds the square of any float64
 
     def measure(self, pairs: Pairs) -> Measures:
@@ -126,7 +135,7 @@ class Cosine(Rule):
         dot, found, golden = self._products
         # A vector of zeros has no direction: it is like another such, and unlike all else.
         cosine = dot / np.sqrt(found * golden) if found and golden else found == golden
-        return (Gate("1 - cosine", max(float(1 - np.longdouble(cosine)), 0), _COSINE_DISTANCE),)
+        return (Gate("1 - cosine", max(float(1 - np.longdouble(cosine)), 0), self._most),)
 
 
 class Binary(Rule):

@@ -11,19 +11,20 @@ import xxhash
 from opgold.golden.case import Case
 from opgold.golden.fills import Values
 from opgold.golden.operator import Operator
+from opgold.golden.plugins.row import Plugin
 from opgold.golden.tensor import TensorSpec
 
 _GOLDEN_PACKAGE = Path(__file__).parent.parent
 
 
 def fingerprint(case: Case) -> str:
-    return f"{case_hash(case)}-{code_hash(case.operator)}"
+    return f"{case_hash(case)}-{plugin_hash(case.row.plugin) if case.row else code_hash(case.operator)}"
 
 
 def case_hash(case: Case) -> str:
     """Stored goldens stay usable only while this gives the same hash for the same case."""
     budget = case.tolerance and case.tolerance.model_dump(exclude_defaults=True)
-    asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, case.arguments]
+    asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, _asked(case)]
     asked += [case.drawn_as] if case.drawn_as else []
     asked += [arithmetic] if (arithmetic := case.arithmetic.model_dump(exclude_defaults=True)) else []
     return _hash(asked)
@@ -31,6 +32,8 @@ def case_hash(case: Case) -> str:
 
 def identity(case: Case) -> str:
     """Of what the case asks, whatever its name and seed. Stored results are matched by it, so it must not change."""
+    if case.row:
+        return _hash([case.op, _asked(case)])
     arguments = dict(case.arguments)
     for name, spec in case.inputs.items():
         if isinstance(spec.fill, Values) and spec.fill.drawn_from:
@@ -39,6 +42,16 @@ def identity(case: Case) -> str:
     usual = _at_default(case)
     given = {name: value for name, value in arguments.items() if name not in usual}
     return _hash([case.op, case.expect, given, case.arithmetic.hf32])
+
+
+def _asked(case: Case) -> object:
+    """Of a row, no names of tensors: they depend on the headers and plugins at hand."""
+    if case.row is None:
+        return case.arguments
+    row = case.row
+    tensors = [[case.arguments.get(member or "") for member in slot.members] for slot in row.inputs + row.outputs]
+    keywords = {name: value for name, value in row.keywords.items() if not name.endswith(("_name", "_version"))}
+    return [tensors, repr(sorted(row.attributes.items())), repr(keywords), list(row.closeness.values())]
 
 
 def _at_default(case: Case) -> set[str]:
@@ -64,5 +77,18 @@ def _plain(value: TensorSpec | bytes) -> object:
 @cache
 def code_hash(operator: Operator) -> str:
     shared = sorted([*_GOLDEN_PACKAGE.glob("*.py"), *_GOLDEN_PACKAGE.glob("ops/_*.py")])
-    sources = [*shared, Path(inspect.getfile(operator.reference))]
-    return xxhash.xxh3_64_hexdigest(b"".join(source.read_bytes() for source in sources))
+    return _hash_of_files([*shared, Path(inspect.getfile(operator.reference))])
+
+
+def plugin_hash(plugin: Plugin | None) -> str:
+    """Of the choice of functions. A manifest has the hashes of their files."""
+    return _hash([_plugin_code_hash(), plugin and [plugin.promote, *(member.name for member in plugin.members)]])
+
+
+@cache
+def _plugin_code_hash() -> str:
+    return _hash_of_files(sorted([*_GOLDEN_PACKAGE.glob("*.py"), *_GOLDEN_PACKAGE.glob("plugins/**/*.py")]))
+
+
+def _hash_of_files(files: list[Path]) -> str:
+    return xxhash.xxh3_64_hexdigest(b"".join(file.read_bytes() for file in files))

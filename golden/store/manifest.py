@@ -11,8 +11,9 @@ from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Expect
 from opgold.golden.errors import InputError
 from opgold.golden.fields import CaseId, Count, DTypeName, Record, Shape
+from opgold.golden.plugins.origin import Origin
 from opgold.golden.tensor import TensorSpec
-from opgold.golden.tolerances import Budget
+from opgold.golden.tolerances import Budget, Standard
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -64,6 +65,7 @@ class StoredTensor(Descriptor):
     via: DTypeName | None = None  # a reference that is rounded to this dtype before the output's
     unbiased: bool = False  # a reference that the bias gate applies to
     hf32: bool = False  # a golden of products in HF32
+    standard: Standard | None = None  # a plugin's golden
 
 
 class Manifest(Record):
@@ -89,6 +91,7 @@ class Manifest(Record):
     seed: int
     generator: int
     fingerprint: str
+    plugin: Origin | None = None
 
     def text(self) -> str:
         content = {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}

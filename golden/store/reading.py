@@ -11,6 +11,7 @@ from opgold.golden.expected import CaseData, Expected, evaluate
 from opgold.golden.number_types import Float
 from opgold.golden.operator import Arguments
 from opgold.golden.ops import operator_named, operator_names
+from opgold.golden.plugins.row import Row, members_of
 from opgold.golden.store.fingerprint import case_hash, code_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
 from opgold.golden.sums import Sum
@@ -56,7 +57,28 @@ def replay(root: Path, case: Case) -> CaseData:
         )
         why = f"it was made for {stored}, not {asked}" if stored != asked else "the case has changed"
         raise StaleError(f"{folder} is stale: {why}")
-    return load(folder, manifest)
+    if not is_of_plugin(manifest, case):
+        raise StaleError(f"{folder} is stale: its plugin has changed")
+    data = load(folder, manifest)
+    return _renamed(data, case.row) if case.row else data
+
+
+def is_of_plugin(manifest: Manifest, case: Case) -> bool:
+    """True also where no plugin is at hand to hold it against."""
+    plugin, origin = case.row and case.row.plugin, manifest.plugin
+    return not plugin or bool(origin and origin.is_of(plugin) and (origin.promoted or not plugin.promote))
+
+
+def _renamed(data: CaseData, row: Row) -> CaseData:
+    """Another machine may have had other names for the tensors."""
+    assert data.origin
+    stored = members_of(data.origin.inputs + data.origin.outputs)
+    names = dict(zip(stored, members_of(row.inputs + row.outputs), strict=True))
+    return CaseData(
+        {names[name]: tensor for name, tensor in data.inputs.items()},
+        {names[name]: expected for name, expected in data.expected.items()},
+        data.origin.model_copy(update={"inputs": row.inputs, "outputs": row.outputs}),
+    )
 
 
 def load(folder: Path, manifest: Manifest) -> CaseData:
@@ -65,7 +87,7 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
 
     def expected(name: str) -> Expected:
         if f"{name}.reference" not in tensors:
-            return Expected(tensors[name])
+            return Expected(tensors[name], standard=entries[name].standard)
         reference, overflow, hf32 = entries[f"{name}.reference"], tensors.get(f"{name}.overflow"), entries[name].hf32
         via = reference.via
         assert via is None or isinstance(via, Float)
@@ -76,8 +98,10 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
     data = CaseData(
         {name: tensors[name] for name, entry in entries.items() if entry.role == "input"},
         {name: expected(name) for name, entry in entries.items() if entry.role == "golden"},
+        manifest.plugin,
     )
-    return _confirmed(folder, manifest, data) if data.expected and manifest.op in operator_names() else data
+    is_declared = manifest.op in operator_names() and not manifest.plugin
+    return _confirmed(folder, manifest, data) if data.expected and is_declared else data
 
 
 def stored_arguments(manifest: Manifest) -> tuple[Arguments, dict[str, TensorSpec]]:

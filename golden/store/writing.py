@@ -4,9 +4,10 @@ The folder is built under a hidden name and renamed into place, after any earlie
 """
 
 import filecmp
+import math
 import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,10 +17,11 @@ import filelock
 import xxhash
 
 from opgold.golden.case import Case
+from opgold.golden.data import data_of
 from opgold.golden.drawing import GENERATOR_VERSION
 from opgold.golden.dtypes import FLOAT64, UINT8
 from opgold.golden.errors import InputError
-from opgold.golden.expected import CaseData, generate
+from opgold.golden.expected import CaseData
 from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.store.fingerprint import fingerprint
 from opgold.golden.store.manifest import (
@@ -33,7 +35,7 @@ from opgold.golden.store.manifest import (
     StoreError,
     read_manifest,
 )
-from opgold.golden.store.reading import hash_text, verify
+from opgold.golden.store.reading import hash_text, is_of_plugin, verify
 from opgold.golden.tensor import Tensor, TensorSpec
 
 State = Literal["current", "new", "stale", "damaged"]
@@ -59,13 +61,15 @@ def writing_to(root: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         lock.release()
 
 
-def store(root: Path, case: Case) -> State:
+def store(root: Path, case: Case, on_note: Callable[[str], object] = lambda note: None) -> State:
     """Make the case's folder current, inside `writing_to`. Returns the state that it was found in."""
     folder = root / case.id
     state = _state(folder, case)
     if state == "current":
         return state
-    data = generate(case)
+    data = data_of(case)
+    for note in data.origin.notes if data.origin else ():
+        on_note(note)
     new, old = (root / f"{_ASIDE}{uuid.uuid4().hex}" for _ in range(2))
     new.mkdir()
     try:
@@ -87,7 +91,8 @@ def _state(folder: Path, case: Case) -> State:
     if not folder.exists():
         return "new"
     try:
-        return "current" if verify(folder).fingerprint == fingerprint(case) else "stale"
+        manifest = verify(folder)
+        return "current" if manifest.fingerprint == fingerprint(case) and is_of_plugin(manifest, case) else "stale"
     except LaterFormatError:
         raise
     except StoreError:
@@ -135,10 +140,11 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
     tensors = []
     for name, spec in case.inputs.items():
         tensor = data.inputs.get(name)
+        spec = replace(spec, shape=tensor.shape) if tensor else spec
         tensors.append(write(name, "input", spec, tensor, independent=bool(tensor and tensor.independent)))
     for name, expected in data.expected.items():
         spec, sums = replace(case.outputs[name], shape=expected.golden.shape), expected.unrounded
-        tensors.append(write(name, "golden", spec, expected.golden, hf32=expected.hf32))
+        tensors.append(write(name, "golden", spec, expected.golden, hf32=expected.hf32, standard=expected.standard))
         if sums:
             wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
             nature = {"via": sums.via, "unbiased": sums.unbiased}
@@ -150,7 +156,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         case=case.id,
         op=case.op,
         expect=case.expect,
-        attrs=case.attributes,
+        attrs=_as_json(case.row.attributes) if case.row else case.attributes,
         tensors=tuple(tensors),
         outputs=tuple(Descriptor(**_described(name, spec)) for name, spec in case.outputs.items()),
         rules=case.ruling.broken,
@@ -166,6 +172,18 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         seed=case.seed,
         generator=GENERATOR_VERSION,
         fingerprint=fingerprint(case),
+        plugin=data.origin,
+    )
+
+
+def _as_json(value: Any) -> Any:
+    """What JSON lacks, such as an infinity, becomes text."""
+    if isinstance(value, Mapping):
+        return {str(key): _as_json(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_as_json, value))
+    return (
+        str(value) if isinstance(value, complex) or (isinstance(value, float) and not math.isfinite(value)) else value
     )
 
 

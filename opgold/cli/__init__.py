@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from opgold import __version__
-from opgold.cli import calls, files, results, suites
+from opgold.cli import calls, files, peers, results, suites
 from opgold.golden.errors import InputError
 
 app = typer.Typer(
@@ -26,6 +26,9 @@ for command in (
     *(calls.shrink, calls.repro, suites.score, suites.lint, calls.doctor, files.check, files.compare),
 ):
     app.command()(command)
+app.command()(peers.crosscheck)
+app.command("import")(peers.import_)
+app.command()(peers.export)
 
 
 def _print_version(wanted: bool) -> None:

@@ -13,22 +13,28 @@ from opgold.cli.flags import (
     Backend,
     Baseline,
     Devices,
+    Encoding,
     FailOnSkip,
     Faults,
+    Headers,
     Ids,
     Jobs,
     KeepMib,
     Keyword,
     KnownFile,
+    MostElements,
     NanFirst,
     OneCase,
     Ops,
     Order,
+    PluginPaths,
     Policy,
+    Promote,
     Repeat,
     Saturation,
     Seed,
     SeedOfOne,
+    SkippedOps,
     Soc,
     Suites,
     Tier,
@@ -41,6 +47,7 @@ from opgold.golden.errors import InputError
 
 
 def run(
+    context: typer.Context,
     suites: Suites = None,
     backend: Backend = "cpu",
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
@@ -72,6 +79,12 @@ def run(
     tier: Tier = "core",
     soc: Soc = None,
     seed: Seed = 0,
+    skipped_ops: SkippedOps = None,
+    most_elements: MostElements = None,
+    encoding: Encoding = "utf-8",
+    plugins: PluginPaths = None,
+    headers: Headers = None,
+    promote: Promote = False,
 ) -> None:
     """Run cases on a backend, and write the reports."""
     from opgold.commands import running
@@ -110,7 +123,7 @@ def run(
         fail_on_skip=fail_on_skip,
         keep_bytes=keep_mib * 2**20,
     )
-    raise typer.Exit(running.run(load(suites, ops, ids, keyword, tier, job.soc, seed, saturation), job, course))
+    raise typer.Exit(running.run(load(context, soc=job.soc), job, course))
 
 
 def shrink(

@@ -6,10 +6,13 @@ from typing import Annotated
 import typer
 
 from opgold.cli.flags import (
+    PluginPaths,
     Policy,
     Saturation,
+    Timeout,
     TolerancesFile,
 )
+from opgold.cli.selection import plugins_of
 
 
 def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored goldens, or one case.")]) -> None:
@@ -25,6 +28,8 @@ def check(
     saturation: Saturation = False,
     policy: Policy = "default",
     tolerances: TolerancesFile = None,
+    plugins: PluginPaths = None,
+    timeout: Timeout = None,
 ) -> None:
     """Judge outputs made elsewhere against a stored case."""
     from opgold.cases.tolerance_file import tolerances_for
@@ -32,7 +37,8 @@ def check(
     from opgold.golden.policies.names import policy_named
 
     policy = policy_named(policy)
-    raise typer.Exit(judging.check(folder, actuals, policy, tolerances_for(policy, tolerances), saturation=saturation))
+    terms = (policy, tolerances_for(policy, tolerances), plugins_of(plugins, timeout))
+    raise typer.Exit(judging.check(folder, actuals, *terms, saturation=saturation))
 
 
 def compare(

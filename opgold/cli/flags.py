@@ -10,7 +10,8 @@ DEFAULT_JOBS = min(os.cpu_count() or 1, 8)  # each worker of a run loads its own
 KEEP_MIB = 2048
 
 Suites = Annotated[
-    list[Path] | None, typer.Argument(metavar="[SUITE]...", help="Case files or folders; default: the bundled cases.")
+    list[Path] | None,
+    typer.Argument(metavar="[SUITE]...", help="YAML, TTK or ATK files, or folders; default: the bundled cases."),
 ]
 Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this operator; repeatable.")]
 Ids = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")]
@@ -62,7 +63,8 @@ Order = Annotated[
     typer.Option("--order", metavar="SEED|listed", help="Default: listed, or beyond the core tier shuffled by --seed."),
 ]
 Timeout = Annotated[
-    float | None, typer.Option("--timeout", metavar="SECONDS", help="For each call on aclnn or sim; default 300.")
+    float | None,
+    typer.Option("--timeout", metavar="SECONDS", help="For each call on aclnn or sim, and of a plugin; default 300."),
 ]
 Repeat = Annotated[
     int | None,
@@ -82,6 +84,18 @@ Faults = Annotated[
     ),
 ]
 
+PluginPaths = Annotated[
+    list[Path] | None, typer.Option("--plugins", metavar="DIR", help="Run the TTK plugins below DIR; repeatable.")
+]
+Promote = Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")]
+Headers = Annotated[
+    list[Path] | None, typer.Option("--headers", metavar="DIR", help="aclnn headers for TTK's aclnn rows; repeatable.")
+]
+Encoding = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Of CSV and JSON files.")]
+MostElements = Annotated[str | None, typer.Option("--max-elements", metavar="N", help="Skip cases with more elements.")]
+SkippedOps = Annotated[
+    list[str] | None, typer.Option("--skip-op", metavar="NAME", help="Skip this operator; repeatable.")
+]
 Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
 FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
 KnownFile = Annotated[

@@ -1,30 +1,76 @@
 """From the flags that select cases to the cases."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opgold.golden.errors import unknown_name
+import typer
+
+from opgold.golden.errors import InputError, describe, unknown_name
 
 if TYPE_CHECKING:
     from opgold.golden.case import Case
     from opgold.golden.case import Tier as TierName
+    from opgold.golden.plugins.finding import Plugins
 
 
-def load(
-    suites: list[Path] | None,
-    ops: list[str] | None,
-    ids: list[str] | None,
-    keyword: str,
-    tier: str,
-    soc: str | None,
-    seed: int,
-    saturation: bool = False,
-) -> "list[Case]":
-    from opgold.cases.suite import Selection, load_suite
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    """As typed."""
+
+    suites: Sequence[Path] | None
+    ops: Sequence[str] | None
+    tier: str
+    soc: str | None
+    seed: int
+    ids: Sequence[str] | None = None
+    keyword: str = ""
+    saturation: bool = False
+    skipped_ops: Sequence[str] | None = None
+    most_elements: str | None = None
+    plugins: Sequence[Path] | None = None
+    promote: bool = False
+    timeout: float | None = None
+    headers: Sequence[Path] | None = None
+    encoding: str = "utf-8"
+
+
+def load(context: typer.Context, **changed: object) -> "list[Case]":
+    """By those parameters of the command that are fields of `Flags`."""
+    from opgold.cases.selection import Selection
+    from opgold.cases.suite import load_suite
     from opgold.devices import chosen_soc
 
-    selection = Selection(ops or (), ids or (), keyword, tier_named(tier), chosen_soc(soc), seed, saturation)
-    return load_suite(suites or [], selection)
+    given = {**context.params, **changed}
+    flags = Flags(**{each.name: given[each.name] for each in fields(Flags) if each.name in given})
+    headers = [Path(folder) for folder in flags.headers or ()]
+    if missing := [folder for folder in headers if not folder.is_dir()]:
+        raise InputError(f"--headers {missing[0]}: no such folder")
+    selection = Selection(
+        ops=flags.ops or (),
+        ids=flags.ids or (),
+        keyword=flags.keyword,
+        tier=tier_named(flags.tier),
+        soc=chosen_soc(flags.soc),
+        seed=flags.seed,
+        saturation=flags.saturation,
+        skipped_ops=flags.skipped_ops or (),
+        most_elements=None if flags.most_elements is None else _count(flags.most_elements),
+        plugins=plugins_of(flags.plugins, flags.timeout, promote=flags.promote),
+        encoding=_encoding(flags.encoding),
+        headers=headers,
+        installed_headers=_installed_headers(),
+    )
+    return load_suite(list(map(Path, flags.suites or ())), selection)
+
+
+def plugins_of(paths: Sequence[Path] | None, timeout: float | None, *, promote: bool = False) -> "Plugins":
+    from opgold.golden.plugins.finding import Plugins
+    from opgold.golden.process import checked_timeout
+
+    return Plugins(tuple(map(Path, paths or ())), promote, checked_timeout(timeout))
 
 
 def tier_named(name: str) -> "TierName":
@@ -34,3 +80,27 @@ def tier_named(name: str) -> "TierName":
         if name == known:
             return known
     raise unknown_name("tier", name, TIERS)
+
+
+def _count(text: str) -> int:
+    with suppress(ValueError, OverflowError):
+        if (number := float(text.replace(",", "_"))) == int(number) >= 0:
+            return int(number)
+    raise InputError(f"--max-elements takes a count, such as 1000000 or 1e6, not {describe(text)}")
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, UnicodeError):
+        raise InputError(f"--encoding takes the name of one, such as gb18030 or utf-16, not {describe(name)}") from None
+    return name
+
+
+def _installed_headers() -> list[Path]:
+    from opgold.runners.aclnn.install import find_install
+
+    with suppress(InputError):
+        install = find_install()
+        return [folder for library in (*install.vendors, install.runtime) for folder in install.header_folders(library)]
+    return []

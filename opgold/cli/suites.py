@@ -7,20 +7,28 @@ import typer
 
 from opgold.cli.flags import (
     DEFAULT_JOBS,
+    Encoding,
+    Headers,
     Ids,
     Jobs,
     Keyword,
+    MostElements,
     Ops,
+    PluginPaths,
+    Promote,
     Saturation,
     Seed,
+    SkippedOps,
     Soc,
     Suites,
     Tier,
+    Timeout,
 )
 from opgold.cli.selection import load
 
 
 def list_(
+    context: typer.Context,
     suites: Suites = None,
     ops: Ops = None,
     ids: Ids = None,
@@ -28,14 +36,20 @@ def list_(
     tier: Tier = "core",
     soc: Soc = None,
     seed: Seed = 0,
+    skipped_ops: SkippedOps = None,
+    most_elements: MostElements = None,
+    encoding: Encoding = "utf-8",
+    plugins: PluginPaths = None,
+    headers: Headers = None,
 ) -> None:
     """Print the case ids, with what each expects."""
     from opgold.commands.listing import list_cases
 
-    raise typer.Exit(list_cases(load(suites, ops, ids, keyword, tier, soc, seed)))
+    raise typer.Exit(list_cases(load(context)))
 
 
 def gen(
+    context: typer.Context,
     suites: Suites = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the goldens.")] = Path("opgold-goldens"),
     jobs: Jobs = None,
@@ -46,15 +60,22 @@ def gen(
     soc: Soc = None,
     seed: Seed = 0,
     saturation: Saturation = False,
+    skipped_ops: SkippedOps = None,
+    most_elements: MostElements = None,
+    encoding: Encoding = "utf-8",
+    plugins: PluginPaths = None,
+    headers: Headers = None,
+    promote: Promote = False,
+    timeout: Timeout = None,
 ) -> None:
     """Write inputs and goldens as .bin files, unless current."""
     from opgold.commands import stored
 
-    cases = load(suites, ops, ids, keyword, tier, soc, seed, saturation)
-    raise typer.Exit(stored.gen(cases, out, jobs or DEFAULT_JOBS))
+    raise typer.Exit(stored.gen(load(context), out, jobs or DEFAULT_JOBS))
 
 
 def score(
+    context: typer.Context,
     suites: Suites = None,
     show_all: Annotated[bool, typer.Option("--all", help="List every survivor, and what was not planted.")] = False,
     ops: Ops = None,
@@ -66,11 +87,13 @@ def score(
     """Tell how many planted faults a suite catches, with no device."""
     from opgold.commands import quality
 
-    raise typer.Exit(quality.score(load(suites, ops, None, keyword, tier, soc, seed), show_all=show_all))
+    raise typer.Exit(quality.score(load(context), show_all=show_all))
 
 
-def lint(suites: Suites = None, ops: Ops = None, tier: Tier = "core", soc: Soc = None, seed: Seed = 0) -> None:
+def lint(
+    context: typer.Context, suites: Suites = None, ops: Ops = None, tier: Tier = "core", soc: Soc = None, seed: Seed = 0
+) -> None:
     """Find cases that do not test what they claim."""
     from opgold.commands import quality
 
-    raise typer.Exit(quality.lint(load(suites, ops, None, "", tier, soc, seed)))
+    raise typer.Exit(quality.lint(load(context)))

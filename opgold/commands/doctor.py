@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opgold import devices
 from opgold.golden.errors import InputError
+from opgold.golden.headers import header_files, read_declarations
 from opgold.golden.operator import Api, Operator
 from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.socs import soc_of_chip
@@ -21,7 +22,7 @@ from opgold.runners.backend import FindingError
 def doctor(header_folders: Sequence[Path], device: int) -> int:
     """With header folders, only they decide the status."""
     for folder in header_folders:
-        if not headers.header_files(folder):
+        if not header_files(folder):
             raise InputError(f"{folder}: {'there is no aclnn_*.h below it' if folder.is_dir() else 'no such folder'}")
     try:
         status = _examine_install(device)
@@ -96,7 +97,7 @@ def _show_operators(install: Install, card: Card, soc: str | None) -> int:
 
 def _examine_headers(folders: Sequence[Path]) -> int:
     print(f"\nSignatures, against the headers below {', '.join(map(str, folders))}")
-    declarations = headers.read_declarations(folders)
+    declarations = read_declarations(folders)
     marks = []
     for _, api in _apis():
         files = sorted({str(each.file) for each in headers.declarations_of(api, declarations)})

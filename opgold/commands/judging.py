@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from opgold.cases.peers.columns import attributes_of
+from opgold.cases.peers.tables import Line
 from opgold.golden.arithmetic import Arithmetic, saturates
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.errors import InputError, describe
@@ -13,33 +15,74 @@ from opgold.golden.expected import Expected
 from opgold.golden.judge import judge
 from opgold.golden.number_types import DType
 from opgold.golden.ops import operator_named
+from opgold.golden.plugins.finding import Plugins
+from opgold.golden.plugins.hooks import review
+from opgold.golden.plugins.messages import PluginError
+from opgold.golden.plugins.row import Row
 from opgold.golden.policies.names import CANN, DUAL
-from opgold.golden.store.manifest import read_manifest
+from opgold.golden.store.manifest import Manifest, read_manifest
 from opgold.golden.store.reading import load, stored_arguments
 from opgold.golden.tensor import MAX_RANK, Tensor, TensorSpec, from_device_bytes
 from opgold.golden.tolerances import Budget, Tolerances
+from opgold.golden.verdict import Verdict
 from opgold.runners import cpu
 
 
-def check(folder: Path, actuals: Sequence[Path], policy: str, tolerances: Tolerances, *, saturation: bool) -> int:
+def check(
+    folder: Path, actuals: Sequence[Path], policy: str, tolerances: Tolerances, plugins: Plugins, *, saturation: bool
+) -> int:
     manifest = read_manifest(folder)
     if manifest.expect == "reject":
         raise InputError(f"{manifest.case} is a negative case: the call must be refused, so there is no golden")
     data, stored = load(folder, manifest), manifest.arithmetic
-    if len(actuals) != len(data.expected):
-        names = ", ".join(data.expected)
-        raise InputError(f"{manifest.case} needs one file per output ({names}), but got {len(actuals)}")
+    specs = {
+        each.name: data.expected[each.name].golden.spec if each.name in data.expected else each.spec
+        for each in manifest.outputs
+    }
+    names = list(specs if len(actuals) == len(specs) else data.expected)
+    if len(actuals) != len(names):
+        raise InputError(f"{manifest.case} needs one file per output ({', '.join(specs)}), but got {len(actuals)}")
     arithmetic = Arithmetic(hf32=stored.hf32, saturation=saturates(manifest.soc, asked=saturation or stored.saturation))
     peers = {}
     if policy in DUAL:
+        if manifest.plugin:
+            raise InputError(f"the cpu backend, the peer of {policy}, has no {manifest.op}; use `compare` with --peer")
         call = (operator_named(manifest.op), data.inputs, *stored_arguments(manifest), manifest.soc, arithmetic)
         peers = dict(cpu.compute(*call))
+    read = {
+        name: _read_actual(f"{manifest.case} {name}", path, specs[name])
+        for name, path in zip(names, actuals, strict=True)
+        if name in data.expected
+    }
+    if not all(read.values()):
+        return 1
+    try:
+        seen = review(
+            _row(folder, manifest, plugins), data, {name: tensor for name, tensor in read.items() if tensor}, policy
+        )
+    except PluginError as error:
+        raise InputError(f"{manifest.case}: {error}") from None
     passed = []
-    for path, (name, expected) in zip(actuals, data.expected.items(), strict=True):
+    for name, expected in seen.expected.items():
         budget = expected.budget(tolerances, manifest.op, manifest.tolerance)
         expected = expected.saturated() if budget and arithmetic.saturation else expected
-        passed.append(_judge_file(f"{manifest.case} {name}", path, expected, budget, policy, peers.get(name)))
+        verdict = judge(seen.actual[name], expected, budget, policy, peers.get(name)).overruled(seen.opinions.get(name))
+        passed.append(_said(f"{manifest.case} {name}", verdict, budget, policy))
+    for name in specs.keys() - data.expected.keys():
+        print(f"NOT COMPARED {manifest.case} {name}: its plugin gives no golden")
     return 0 if all(passed) else 1
+
+
+def _row(folder: Path, manifest: Manifest, plugins: Plugins) -> Row | None:
+    origin = manifest.plugin
+    if not (origin and plugins.paths):
+        return None
+    candidates = plugins.candidates(origin.level, origin.op)
+    if not candidates:
+        raise InputError(f"--plugins has no plugin of {origin.op}")
+    if (plugin := next(filter(origin.is_of, candidates), None)) is None:
+        raise InputError(f"{folder} is stale: its plugin has changed; `opgold gen` writes it anew")
+    return origin.row(plugin, attributes_of(Line(0, origin.cells, 0)))
 
 
 def read_golden(path: Path, dtype: DType, shape: tuple[int, ...] | None, *, hf32: bool) -> Expected:
@@ -52,7 +95,8 @@ def compare(actual: Path, expected: Expected, budget: Budget | None, policy: str
     if (policy in DUAL) != (peer_file is not None):
         raise InputError(f"--peer FILE, another implementation's output, goes with the policies {', '.join(DUAL)}")
     peer = _read_whole(peer_file, expected.golden.dtype, expected.golden.shape) if peer_file else None
-    return 0 if _judge_file(str(actual), actual, expected, budget, policy, peer) else 1
+    tensor = _read_actual(str(actual), actual, expected.golden.spec)
+    return 0 if tensor and _said(str(actual), judge(tensor, expected, budget, policy, peer), budget, policy) else 1
 
 
 def parse_shape(text: str) -> tuple[int, ...]:
@@ -71,15 +115,15 @@ def _read_whole(path: Path, dtype: DType, shape: tuple[int, ...] | None) -> Tens
     return Tensor(dtype, from_device_bytes(dtype, spec.shape, raw))
 
 
-def _judge_file(
-    label: str, path: Path, expected: Expected, budget: Budget | None, policy: str, peer: Tensor | None
-) -> bool:
-    spec, raw = expected.golden.spec, np.frombuffer(path.read_bytes(), np.uint8)
+def _read_actual(label: str, path: Path, spec: TensorSpec) -> Tensor | None:
+    raw = np.frombuffer(path.read_bytes(), np.uint8)
     if raw.size != spec.nbytes:
         print(f"FAIL {label}: {path} has {raw.size} bytes, but {spec} takes {spec.nbytes}")
-        return False
-    actual = Tensor(spec.dtype, from_device_bytes(spec.dtype, spec.shape, raw))
-    verdict = judge(actual, expected, budget, policy, peer)
+        return None
+    return Tensor(spec.dtype, from_device_bytes(spec.dtype, spec.shape, raw))
+
+
+def _said(label: str, verdict: Verdict, budget: Budget | None, policy: str) -> bool:
     print(f"{'PASS' if verdict.passed else 'FAIL'} {label}: {verdict}")
     if budget and verdict.elements:
         beside = "" if policy == CANN else f"; by the {CANN} rule it {'passes' if verdict.passes_cann else 'fails'}"

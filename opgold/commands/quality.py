@@ -22,10 +22,10 @@ _BEYOND_A_SCORE = (
 def _by_operator(cases: Sequence[Case]) -> list[list[Case]]:
     groups: dict[str, list[Case]] = {}
     for case in cases:
-        if case.available:
+        if not case.obstacle:
             groups.setdefault(case.op, []).append(case)
     if not groups:
-        raise InputError(f"{cases[0].soc} has none of the selected operators")
+        raise InputError(f"no selected case is of an operator that opgold declares for {cases[0].soc}")
     return list(groups.values())
 
 

@@ -8,8 +8,10 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from opgold.cases.files import SUFFIXES
+from opgold.cases.selection import Selection
 from opgold.cases.shrinking import smaller_cases, spelled_out
-from opgold.cases.suite import SUFFIXES, Selection, load_suite
+from opgold.cases.suite import load_suite
 from opgold.cases.writing import as_yaml
 from opgold.golden.case import TIERS, Case
 from opgold.golden.errors import InputError
@@ -32,8 +34,10 @@ def one_case(words: Sequence[str], soc: str, seed: int | None, *, saturation: bo
     cases = load_suite(suites, Selection(ids=ids, soc=soc, seed=seed, saturation=saturation))
     if len(cases) > 1:
         raise InputError(f"there are {len(cases)} cases; name one, such as {cases[0].id}")
-    if not cases[0].available:
-        raise InputError(f"{soc} has no {cases[0].op}")
+    if cases[0].row and not (cases[0].obstacle and cases[0].obstacle.outcome == "error"):
+        raise InputError(f"{cases[0].id} is no case of an operator that opgold declares, which this command needs")
+    if cases[0].obstacle:
+        raise InputError(cases[0].obstacle.message)
     return cases[0]
 
 
@@ -60,7 +64,7 @@ def shrink(case: Case, job: Job, out: Path | None, most_runs: int) -> int:
     print(f"{text}\n{found.reason} on {where}: {found.message}")
     stopped = "; stopped at --max-runs" if search.runs >= most_runs else ""
     print(f"from {_elements(case):,} elements to {_elements(search.case):,}, in {search.runs} runs{stopped}")
-    command = job.command(replace(search.case, name=name, file=path, tier=TIERS[0]), case)
+    command = job.command(replace(search.case, name=name, file=path, tier=TIERS[0], loaded_by=()), case)
     print(f"written to {path}\nrun it: {shlex.join(command)}")
     if confirmed.reason != found.reason:
         print("The file did not fail when it was run again. The fault may come and go: try --repeat or --nan-first.")

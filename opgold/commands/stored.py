@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from opgold.commands.listing import obstacle_of, report_error, summary
 from opgold.commands.progress import progress_bar
-from opgold.golden.case import Case
+from opgold.golden.case import Case, Obstacle
 from opgold.golden.errors import InputError
 from opgold.golden.store import reading, writing
 from opgold.golden.store.manifest import StoreError
@@ -17,42 +18,47 @@ _WORDING = {
     "current": "kept as current",
     "stale": "rewritten as stale",
     "damaged": "rewritten as damaged",
-    "skipped": "skipped as the SoC lacks the operator",
+    "skip": "skipped",
     "error": "failed",
 }
 
 
 def gen(cases: Sequence[Case], out: Path, jobs: int) -> int:
-    available = [case for case in cases if case.available]
-    if not available:
+    if not any(case.available for case in cases):
         raise InputError(f"{cases[0].soc} has none of the selected operators; nothing was written")
-    states = Counter({"skipped": len(cases) - len(available)})
 
-    def store(case: Case) -> str:
+    def store(case: Case) -> str | Obstacle:
         try:
-            return writing.store(out, case)
+            return case.obstacle or writing.store(
+                out, case, on_note=lambda note: sys.stderr.write(f"NOTE {case.id}: {note}\n")
+            )
         except InputError:
             raise
         except OSError as error:
             raise InputError(f"cannot write {out / case.id}: {error.strerror or error}") from None
         except Exception as error:  # one broken case must not cost the others
-            print(f"ERROR {case.id}: {type(error).__name__}: {error}", file=sys.stderr)
-            return "error"
+            return obstacle_of(error)
 
+    states: list[str | Obstacle] = []
     with (
         writing.writing_to(out, on_wait=lambda: print(f"waiting for another gen to leave {out}", file=sys.stderr)),
-        progress_bar("gen", len(available)) as step,
+        progress_bar("gen", len(cases)) as step,
         ThreadPoolExecutor(jobs) as pool,
     ):
         try:
-            for state in pool.map(store, available):
-                states[state] += 1
+            for case, state in zip(cases, pool.map(store, cases), strict=True):
+                states.append(state)
+                if isinstance(state, Obstacle):
+                    report_error(case, state)
                 step()
         finally:
             pool.shutdown(cancel_futures=True)
-    counts = ", ".join(f"{states[state]} {words}" for state, words in _WORDING.items() if states[state])
-    print(f"goldens in {out}: {counts}")
-    return 1 if states["error"] else 0
+    counts = Counter(state.outcome if isinstance(state, Obstacle) else state for state in states)
+    listed = ", ".join(f"{counts[state]} {words}" for state, words in _WORDING.items() if counts[state])
+    print(*summary(state for state in states if isinstance(state, Obstacle)), f"goldens in {out}: {listed}", sep="\n")
+    if counts["skip"] == len(cases):
+        raise InputError("every case was skipped; nothing was written")
+    return 1 if counts["error"] else 0
 
 
 def verify(root: Path) -> int:

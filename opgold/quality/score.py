@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opgold.cases.controls import own_file
-from opgold.cases.suite import Selection, load_suite
+from opgold.cases.selection import Selection
+from opgold.cases.suite import load_suite
 from opgold.golden.case import TIERS, Case
 from opgold.golden.conditions import Condition, Members, Population
 from opgold.golden.hardware import hardware_of

@@ -11,14 +11,18 @@ import numpy as np
 from opgold.golden.case import Case
 from opgold.golden.expected import draw_inputs
 from opgold.golden.number_types import Float
+from opgold.golden.plugins.row import KERNEL
+from opgold.golden.signature import Parameter
 from opgold.golden.tensor import Tensor
 from opgold.runners.aclnn.answers import said
 from opgold.runners.aclnn.binding import bind
 from opgold.runners.aclnn.card import Card
+from opgold.runners.aclnn.install import SIMULATED
 from opgold.runners.aclnn.messages import Call, Identity, Reply, Start, Status, Step
 from opgold.runners.aclnn.routes import Route, route_of
 from opgold.runners.aclnn.statuses import CATCH_ALLS
 from opgold.runners.aclnn.trial import Trial
+from opgold.runners.aclnn.undeclared import parameters_for
 from opgold.runners.backend import Finding, FindingError, Observation
 
 
@@ -42,9 +46,9 @@ class DeviceBackend:
         return self.start.install.version or f"unknown{interface}"
 
     def columns(self, case: Case) -> dict[str, Any]:
-        library = self._routes.get(case.api.name, Route()).library
+        library = self._routes.get(_route_key(case), Route()).library
         return {
-            "api": case.api.name,
+            "api": "" if case.row and case.row.level == KERNEL else case.api.name,
             "library": str(library or ""),
             "chip": self.identity.chip,
             "cann_version": self.cann_version,
@@ -52,10 +56,15 @@ class DeviceBackend:
 
     def obstacle(self, case: Case) -> Finding | None:
         api, ruling = case.api, case.ruling
-        if api.name not in self._routes:
-            self._routes[api.name] = route_of(api, self._card, self.start.install)
-        if obstacle := self._routes[api.name].obstacle:
+        if case.row and self.start.install.version == SIMULATED:
+            return Finding(
+                "skip", "no_backend", f"the simulated device has only declared operators, and not {api.name}"
+            )
+        if (key := _route_key(case)) not in self._routes:
+            self._routes[key] = route_of(api, self._card, self.start.install)
+        if obstacle := self._routes[key].obstacle:
             return obstacle
+        self._parameters(case)
         if ruling.broken and not ruling.statuses:
             message = f"{api.name} does not check {', '.join(ruling.broken)} on {case.soc}, so this runs on cpu only"
             return Finding("skip", "unchecked_rule", message)
@@ -74,7 +83,7 @@ class DeviceBackend:
                     self._card.call(priming)
             return self._card.call(call)
 
-        trial = Trial(case, bind(case, inputs), send, self.faults_for(case), self.allow_padding)
+        trial = Trial(case, bind(case, inputs, self._parameters(case)), send, self.faults_for(case), self.allow_padding)
         seen, before = trial.run(repeat), "".join(self._last_computed)
         if case.expect == "ok":
             self._last_computed[:] = [case.id]
@@ -90,12 +99,16 @@ class DeviceBackend:
         return Card(self.start)
 
     @cached_property
-    def _routes(self) -> dict[str, Route]:
+    def _routes(self) -> dict[tuple[str, bool], Route]:
         return {}
 
     @cached_property
     def _last_computed(self) -> list[str]:
         return []
+
+    def _parameters(self, case: Case) -> list[Parameter]:
+        """Raises `FindingError` for a row that does not fit its header."""
+        return parameters_for(case, self._routes[_route_key(case)].signature) if case.row else []
 
     def _doubt(self, case: Case, refusal: Status) -> Finding | None:
         """A catch-all status is a refusal only if a valid call does not get it too."""
@@ -110,6 +123,11 @@ class DeviceBackend:
             return None
         message = f"{said(refusal)}. So does the valid {control.id}, so a kernel is probably not installed"
         return Finding("error", "install_fault", message)
+
+
+def _route_key(case: Case) -> tuple[str, bool]:
+    """A row may call a declared operator's function in a way that the operator does not cover."""
+    return case.api.name, case.row is None
 
 
 def _with_nan(case: Case) -> dict[str, Tensor]:

@@ -1,6 +1,6 @@
 """From a case to the arguments of its aclnn function, by the operator's declaration alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,9 +33,10 @@ class Binding:
         return Call(self.api, self.arguments, images, poison_of(number), guards, launch, faults)
 
 
-def bind(case: Case, inputs: Mapping[str, Tensor]) -> Binding:
+def bind(case: Case, inputs: Mapping[str, Tensor], parameters: Sequence[Parameter] = ()) -> Binding:
+    """`parameters` are for a function that no operator declares."""
     binder = _Binder(case, inputs)
-    arguments = tuple((parameter.type, binder.value(parameter)) for parameter in case.api.parameters)
+    arguments = tuple((each.type, binder.value(each)) for each in parameters or case.api.parameters)
     written = {buffer.name for buffer in binder.buffers if buffer.role != "input"}
     if case.expect == "ok" and (missing := set(case.outputs) - written):
         raise TypeError(f"no parameter of {case.api.name} is declared to give {', '.join(sorted(missing))}")
@@ -73,7 +74,7 @@ class _Binder:
             return by_name.call(source, known) if by_name.can_call(source, known) else None
         known = {**arguments, **self._inputs}
         if not isinstance(source, str):
-            return [known[name] for name in source]
+            return [known[name] if name else None for name in source]
         value = known[source]
         if isinstance(value, Tensor) and parameter.type is not CType.SCALAR:  # an input that is read on the host
             return value.wide().reshape(-1).tolist()
@@ -88,7 +89,7 @@ class _Binder:
         return ScalarValue(DTYPE_CODES[scalar.dtype.name], scalar.device_bytes().tobytes())
 
     def _tensor(self, name: str, becomes: str) -> TensorValue | None:
-        spec = self._case.arguments[name]
+        spec = self._case.arguments[name] if name else None
         if spec is None:
             return None
         output = self._outputs.get(becomes or name)
@@ -99,7 +100,7 @@ class _Binder:
             "in_place" if becomes else "output" if output else "input",
             self._inputs.get(name),
             described_only=self._case.expect == "reject" and largest > LARGEST_NEGATIVE_TENSOR,
-            shape_from_data=bool(output and output.shape_from_data),
+            shape_from_data=bool(output and output.shape_from_data and not (spec.is_view or becomes)),
         )
         self.buffers.append(buffer)
         layout = spec.layout

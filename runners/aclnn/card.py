@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from opgold.runners.aclnn.messages import Call, CheckHealth, Find, Identity, Reply, Request, Start, Survey
-from opgold.runners.aclnn.process import WorkerProcess
+from opgold.runners.aclnn.process import DeviceWorker
 from opgold.runners.aclnn.statuses import RUNTIME_ERROR, described
 from opgold.runners.backend import Finding, FindingError
 from opgold.runners.result import DEVICE_DEAD
@@ -18,14 +18,14 @@ _LARGEST_CANARY = 2**20  # bytes
 class Card:
     def __init__(self, start: Start) -> None:
         self._start = start
-        self._worker: WorkerProcess | None = None
+        self._worker: DeviceWorker | None = None
         self._canary: Call | None = None  # a call that ran well here, and so tells a dead device from a bad kernel
         self._dead: Finding | None = None
 
     def identify(self) -> Identity:
         """Starts the first worker, with one attempt."""
-        self._worker = WorkerProcess(self._start.install)
-        identity: Identity = self._worker.ask(self._start, self._start_seconds)
+        self._worker = DeviceWorker(self._start.install)
+        identity: Identity = self._worker.answer(self._start, self._start_seconds)
         return identity
 
     def find(self, api: str) -> Path | None:
@@ -58,7 +58,7 @@ class Card:
         if not (self._worker and self._worker.is_alive):
             self._replace_worker()
         assert self._worker
-        return self._worker.ask(request, seconds)
+        return self._worker.answer(request, seconds)
 
     def _replace_worker(self) -> None:
         suspect = self._worker is not None
@@ -77,7 +77,7 @@ class Card:
 
     def _check_health(self) -> None:
         assert self._worker
-        self._worker.ask(CheckHealth(), self._start_seconds)
-        if self._canary and (fault := self._worker.ask(self._canary, self._start.timeout).fault):
+        self._worker.answer(CheckHealth(), self._start_seconds)
+        if self._canary and (fault := self._worker.answer(self._canary, self._start.timeout).fault):
             message = f"a call of {self._canary.api} that ran before now gives {described(fault.code, fault.text)}"
             raise FindingError(Finding("error", DEVICE_DEAD, message))

@@ -16,6 +16,7 @@ DTYPE_CODES = {
     "complex64": 16,
     "complex128": 17,
     "bfloat16": 27,
+    "int4": 29,
     "hifloat8": 34,
     "float8_e5m2": 35,
     "float8_e4m3fn": 36,

@@ -16,6 +16,7 @@ _RUNTIMES = ("libacl_rt.so", "libascendcl.so")
 _SPLIT = tuple(f"libopapi_{family}.so" for family in ("math", "nn", "cv", "transformer", "oam", "legacy"))
 _LAST_RESORT = tuple(f"libaclnn_{family}.so" for family in ("ops_infer", "ops_train", "math", "sparse", "fft", "rand"))
 VENDOR_LIBRARY = "op_api/lib/libcust_opapi.so"
+SIMULATED = "simulated"  # the version of the sim backend, which has no install
 _ARCH = platform.machine()
 _VERSION_FILES = (
     "share/info/runtime/version.info",

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from opgold.golden.process import DEFAULT_TIMEOUT
 from opgold.golden.signature import CType
 from opgold.runners.aclnn.install import Install
 
-DEFAULT_TIMEOUT = 300.0
 GUARD = 4096  # bytes on each side of a buffer; a multiple of 512 keeps the allocator's alignment
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from opgold.golden.headers import parameters_of, read_declarations
 from opgold.golden.operator import Api
 from opgold.runners.aclnn import headers
 from opgold.runners.aclnn.card import Card
@@ -16,26 +17,35 @@ from opgold.runners.result import DEVICE_DEAD
 class Route:
     library: Path | None = None
     obstacle: Finding | None = None
+    signature: tuple[tuple[str, str], ...] = ()  # of a function that no operator declares: names and C types
 
 
 def route_of(api: Api, card: Card, install: Install) -> Route:
+    """An API without parameters takes those of its installed header."""
     try:
         library = card.find(api.name)
     except FindingError as error:
         if error.finding.reason == DEVICE_DEAD:
             raise
         return Route(obstacle=error.finding)
-    if library is None and api.vendor_only:
+    if library is None and (api.vendor_only or not api.parameters):
         message = f"CANN has no {api.name}, and no vendor package with one is installed (see {CUSTOM_OPP})"
         return Route(obstacle=Finding("skip", "api_not_installed", message))
     if library is None:
         searched = ", ".join(path.name for path in (*install.vendors, *install.built_in)) or "none was found"
         message = f"no operator library has {api.name} ({searched}); install CANN's operator package for this SoC"
         return Route(obstacle=Finding("error", "install_fault", message))
+    declarations = _installed(tuple(install.header_folders(library)))
+    if not api.parameters:
+        if signature := parameters_of(api.name, declarations):
+            return Route(library, signature=tuple(signature))
+        return Route(
+            library, Finding("error", "no_header", f"no installed header declares {api.name}; the call was not made")
+        )
     # A vendor can shadow a built-in name with another signature.
-    if problems := headers.mismatches(api, _installed(tuple(install.header_folders(library)))):
+    if problems := headers.mismatches(api, declarations):
         return Route(library, Finding("error", "signature_mismatch", f"{problems[0]}; the call was not made"))
     return Route(library)
 
 
-_installed = cache(headers.read_declarations)
+_installed = cache(read_declarations)

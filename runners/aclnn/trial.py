@@ -72,6 +72,8 @@ class Trial:
     def _keep_outputs(self, reply: Reply) -> None:
         outputs, poison = {}, poison_of(self._launches - 1)
         for index, buffer in enumerate(self.binding.buffers):
+            if buffer.name in self.case.unjudged:
+                continue
             if buffer.role != "input":
                 outputs[buffer.name] = _output(buffer, reply.images[index], reply.shapes.get(index))
             if buffer.role == "output":

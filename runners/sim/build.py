@@ -12,7 +12,7 @@ import platformdirs
 import xxhash
 
 from opgold.golden.errors import InputError
-from opgold.runners.aclnn.install import Install
+from opgold.runners.aclnn.install import SIMULATED, Install
 
 SOURCES = Path(__file__).resolve().parent / "c"
 _FLAGS = ("-std=gnu11", "-O2", "-shared", "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv")
@@ -22,7 +22,7 @@ def simulated_install(soc: str) -> Install:
     library = built_library()
     return Install(
         home=library.parent,
-        version="simulated",
+        version=SIMULATED,
         runtime=library,
         descriptors=library,
         vendors=(),

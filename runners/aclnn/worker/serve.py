@@ -3,23 +3,19 @@
 import ctypes
 import os
 import pickle
-import signal
 import socket
 from contextlib import ExitStack
 
+from opgold.golden.process import end_with_parent
 from opgold.runners.aclnn.messages import Call, CheckHealth, Find, Reply, Request, Start, Step, Survey, Trouble
 from opgold.runners.aclnn.statuses import OUT_OF_MEMORY
 from opgold.runners.aclnn.worker.launch import Launcher
 from opgold.runners.aclnn.worker.libraries import InstallError, OperatorLibraries
 from opgold.runners.aclnn.worker.runtime import AclError, Runtime
 
-_PR_SET_PDEATHSIG = 1
-
 
 def main(descriptor: int) -> None:
-    # Inside a hung C call, nothing else would notice that the parent is gone.
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    os.set_inheritable(descriptor, False)
+    end_with_parent(descriptor)
     with ExitStack() as life:
         _Server(socket.socket(fileno=descriptor), life).serve()
 

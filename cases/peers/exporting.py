@@ -1,0 +1,115 @@
+"""A case as a kernel row of TTK, and its data as the files that TTK replays."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from opgold.cases.peers.tables import NAME, OP
+from opgold.golden import by_name, fills
+from opgold.golden.case import Case
+from opgold.golden.drawing import draw
+from opgold.golden.errors import NotCoveredError
+from opgold.golden.expected import CaseData
+from opgold.golden.number_types import Complex, Float, Integer
+from opgold.golden.plugins.row import KERNEL, Slot
+from opgold.golden.tensor import ND, Tensor, TensorSpec
+
+_MOST_SPELLED = 256  # elements of an input that the row need not spell out, as the files hold them
+_LONGEST_FOLDER, _KEPT_OF_A_NAME = 120, 96
+
+
+@dataclass(frozen=True)
+class KernelRow:
+    cells: Mapping[str, str]
+    inputs: tuple[str | TensorSpec | None, ...]  # flat: an input of the case by name, a constant, or absent
+    outputs: tuple[str | None, ...]
+
+    def tensors(self, inputs: Mapping[str, Tensor]) -> list[Tensor | None]:
+        return [
+            draw(each, 0, "", "") if isinstance(each, TensorSpec) else inputs.get(each or "") for each in self.inputs
+        ]
+
+    def files(self, data: CaseData) -> Iterator[tuple[str, bytes]]:
+        """Any other file in their folder would make TTK refuse the case."""
+        goldens = [data.expected[name].golden if name and name in data.expected else None for name in self.outputs]
+        for role, tensors in (("input", self.tensors(data.inputs)), ("golden", goldens)):
+            for index, tensor in enumerate(tensors):
+                if tensor is None:
+                    yield f"{role}_{index}_none.bin", b""
+                    continue
+                shape = f"__shape_{'x'.join(map(str, tensor.shape)) or 'scalar'}" if role == "golden" else ""
+                yield f"{role}_{index}_{tensor.dtype}{shape}.bin", tensor.device_bytes().tobytes()
+
+    @property
+    def folder(self) -> str:
+        """Where TTK looks for the files."""
+        name = self.cells[NAME]
+        safe = re.sub(r"[^A-Za-z0-9_.-]+", "_", name).strip("._") or "case"
+        if safe == name and len(name) <= _LONGEST_FOLDER:
+            return name
+        return f"{safe[:_KEPT_OF_A_NAME]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+def kernel_row(case: Case) -> KernelRow:
+    """Raises `NotCoveredError`."""
+    # A name is unique among all operators, since TTK has one folder for the data of all.
+    name = case.name if case.written_op and case.name.startswith(case.op) else f"{case.op}_{case.name}"
+    if row := case.row:
+        if row.level != KERNEL:
+            raise NotCoveredError("an aclnn row does not say what its kernel gets")
+        cells = {column: text for column, text in row.cells.items() if column and not text.startswith(tuple("=+@"))}
+        return KernelRow({**cells, NAME: name}, _members(row.inputs), _members(row.outputs))
+    if case.expect == "reject":
+        raise NotCoveredError("TTK has no negative cases")
+    if (kernel := case.operator.kernel) is None:
+        raise NotCoveredError(f"{case.op} declares no kernel")
+    known = {**case.arguments, "soc": case.soc, "hf32": case.arithmetic.hf32}
+    attributes = dict(by_name.call(kernel.write, known) if kernel.write else case.attributes)
+    given = {
+        theirs: attributes.pop(theirs, None) or (ours if ours in case.inputs else None)
+        for theirs, ours in kernel.inputs.items()
+    }
+    inputs = {theirs: case.inputs[each] if isinstance(each, str) else each for theirs, each in given.items()}
+    read = {each.name for each in case.operator.inputs if each.read_by_contract}
+    for theirs, spec in inputs.items():
+        is_read = not isinstance(given[theirs], str) or given[theirs] in read
+        if spec and isinstance(spec.fill, fills.Values) and spec.size and (is_read or spec.size <= _MOST_SPELLED):
+            attributes[theirs] = draw(spec, 0, "", "").wide().tolist()
+    cells = {NAME: name, OP: kernel.name}
+    for side, specs in (("input", list(inputs.values())), ("output", list(case.outputs.values()))):
+        cells[f"{side}_shapes"] = repr(tuple(spec and spec.shape for spec in specs))
+        cells[f"{side}_dtypes"] = repr(tuple(spec and spec.dtype.name for spec in specs))
+        cells[f"{side}_formats"] = repr(tuple(spec.format if spec and spec.format else ND for spec in specs))
+    cells |= {"attributes": repr(attributes), "input_data_ranges": repr(tuple(map(_range, inputs.values())))}
+    return KernelRow(cells, tuple(given.values()), tuple(case.outputs))
+
+
+def _members(slots: tuple[Slot, ...]) -> tuple[str | None, ...]:
+    return tuple(member for slot in slots for member in slot.members)
+
+
+def _range(spec: TensorSpec | None) -> tuple[float | None, ...]:
+    """For a run of the table without its data."""
+    if spec is None or spec.size == 0:
+        return None, None
+    fill, part = spec.fill, spec.dtype.part if isinstance(spec.dtype, Complex) else spec.dtype
+    assert isinstance(part, Float | Integer)
+    if isinstance(fill, fills.Uniform):
+        return fill.low, fill.high, *_numbers(part, fill.include + b"".join(element for _, element in spec.marks))
+    if isinstance(fill, fills.Normal):
+        return fill.mean - 3 * fill.deviation, fill.mean + 3 * fill.deviation
+    if isinstance(fill, fills.Values | fills.Among):
+        numbers = _numbers(part, fill.elements if isinstance(fill, fills.Values) else b"".join(fill.elements))
+        ordered = [number for number in numbers if number == number] or numbers
+        return min(ordered), max(ordered)
+    return part.bounds
+
+
+def _numbers(dtype: Float | Integer, elements: bytes) -> list[float]:
+    return [
+        number + 0 if isinstance(number, bool) else number
+        for number in dtype.widen(np.frombuffer(elements, dtype.storage)).tolist()
+    ]

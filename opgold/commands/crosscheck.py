@@ -1,0 +1,91 @@
+"""`crosscheck`: a plugin's golden is judged as if it were a device's output."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from opgold.cases.cursor import Place
+from opgold.cases.peers.context import Context, guarded
+from opgold.cases.peers.exporting import kernel_row
+from opgold.cases.peers.kernel_rows import kernel_case
+from opgold.cases.peers.tables import OP, Line
+from opgold.cases.selection import Selection
+from opgold.commands.listing import obstacle_of, report_error, summary
+from opgold.commands.progress import progress_bar
+from opgold.golden.case import NO_GOLDEN, Case, Obstacle
+from opgold.golden.errors import InputError, NotCoveredError
+from opgold.golden.expected import draw_inputs, generate
+from opgold.golden.judge import judge
+from opgold.golden.plugins import goldens
+from opgold.golden.plugins.finding import Plugins
+from opgold.golden.policies.names import CANN, DUAL
+from opgold.golden.tensor import Tensor
+from opgold.golden.tolerances import Tolerances
+from opgold.golden.verdict import Verdict
+
+
+def crosscheck(cases: Sequence[Case], plugins: Plugins, policy: str, tolerances: Tolerances) -> int:
+    if policy in DUAL:
+        raise InputError(f"{policy} needs a third implementation; choose another --policy")
+    obstacles, counts = [], Counter[tuple[str, bool]]()
+    with progress_bar("crosscheck", len(cases)) as step:
+        for case in cases:
+            found = _verdicts(case, plugins, policy, tolerances)
+            if isinstance(found, Obstacle):
+                obstacles.append(found)
+                report_error(case, found)
+            else:
+                counts[case.op, all(verdict.passed for verdict in found.values())] += 1
+                for name, verdict in found.items():
+                    beside = f"; the {CANN} rule would pass it" if verdict.passes_cann else ""
+                    if not verdict.passed:
+                        print(f"DIFFER {case.id} {name}: {verdict}{beside}")
+            step()
+    for line in summary(obstacles):
+        print(line)
+    for op in sorted({op for op, _ in counts}):
+        print(f"{op}: {counts[op, True]:,} agree, {counts[op, False]:,} differ")
+    differs = any(not agrees for _, agrees in counts)
+    if differs:
+        print("`actual` is the plugin's value, and `expected` opgold's; either may be the wrong one")
+    if differs or any(obstacle.outcome == "error" for obstacle in obstacles):
+        return 1
+    if not counts:
+        raise InputError("no selected case has both a declared operator and a plugin")
+    return 0
+
+
+def _verdicts(case: Case, plugins: Plugins, policy: str, tolerances: Tolerances) -> dict[str, Verdict] | Obstacle:
+    if case.row and not (case.obstacle and case.obstacle.reason != NO_GOLDEN):
+        return Obstacle("skip", "no_operator", f"no operator of opgold covers this call of {case.op}")
+    if case.obstacle:
+        return case.obstacle
+    try:
+        twin, given = _twin(case, plugins)
+        if twin.obstacle:
+            is_missing = twin.obstacle.reason == NO_GOLDEN
+            return (
+                Obstacle("skip", "no_plugin", f"no plugin has a golden for {twin.op}") if is_missing else twin.obstacle
+            )
+        ours, theirs = generate(case).expected, goldens.generate(twin, given).expected
+    except NotCoveredError as error:
+        return Obstacle("skip", "negative" if case.expect == "reject" else "no_kernel_row", str(error))
+    except Exception as error:  # one broken case must not cost the others
+        return obstacle_of(error)
+    return {
+        name: judge(theirs[other].golden, ours[name], ours[name].budget(tolerances, case.op, case.tolerance), policy)
+        for name, other in zip(case.outputs, twin.outputs, strict=True)
+        if other in theirs
+    }
+
+
+def _twin(case: Case, plugins: Plugins) -> tuple[Case, Mapping[str, Tensor]]:
+    """With the inputs that it shares. A case that is no row with a plugin becomes the row that `export` would write."""
+    if case.twin and not (case.twin.case.obstacle and case.twin.case.obstacle.reason == NO_GOLDEN):
+        inputs = draw_inputs(case)
+        return case.twin.case, {theirs: inputs[ours] for theirs, ours in case.twin.inputs.items()}
+    row = kernel_row(case)
+    selection = Selection(soc=case.soc, seed=case.seed, plugins=plugins)
+    context = Context(selection, Place(case.file, case.line), row.cells[OP], case.name, ())
+    twin = guarded(context, kernel_case, Line(case.line, row.cells, 1))
+    tensors = [] if twin.obstacle else [tensor for tensor in row.tensors(draw_inputs(case)) if tensor]
+    return twin, dict(zip(twin.inputs, tensors, strict=False))
