@@ -1,6 +1,6 @@
-"""The 21 dtypes, by name.
+"""The dtypes, by name.
 
-ml_dtypes and en_dtypes are only the tests' oracles for the types that NumPy lacks. The first rounds twice before
+ml_dtypes and en_dtypes serve only plugins, and the tests as oracles. The first rounds twice before
 0.7, and 0.7.0 is slow to import; the second has no wheel for the aarch64 of many Ascend hosts.
 """
 

@@ -44,7 +44,7 @@ def _blocks(report: Report) -> Iterator[str]:
 
 
 def _totals(report: Report) -> str:
-    counts = report.counts
+    counts = report.brief_counts
     shown = counts if len(counts) <= _MOST_ROWS else counts.tail(1)
     heading = [f"On {_code(report.info.backend)}", *counts.columns]
     rows = [[_code(str(op)), *(f"{count:,}" for count in row)] for op, row in shown.iterrows()]

@@ -12,7 +12,7 @@ from opgold.reports.findings import Finding, find
 from opgold.reports.folder import Run
 from opgold.reports.known import Standing
 from opgold.reports.run_info import RunInfo
-from opgold.reports.untested import Gap, untested
+from opgold.reports.untested import Gap, folded_operators, untested
 from opgold.runners.result import NOT_RUN, Result
 
 
@@ -49,6 +49,15 @@ class Report:
         unused = [frame.CONTRACT_ONLY] if self.info.chip else []  # there, every negative meets a library
         unused += [] if self.info.known.entries else [frame.KNOWN]
         return frame.by_operator(self.results).drop(columns=unused)
+
+    @cached_property
+    def brief_counts(self) -> pd.DataFrame:
+        """With one row for the operators that are folded."""
+        folded = folded_operators(self.results)
+        if not folded:
+            return self.counts
+        kept, rest = self.counts.drop(index=list(folded)), self.counts.loc[list(folded)].sum()
+        return pd.concat([kept[:-1], rest.to_frame(f"{len(folded):,} other operators").T, kept[-1:]])
 
     @cached_property
     def untested(self) -> list[Gap]:

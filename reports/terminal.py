@@ -17,7 +17,7 @@ def summary(report: Report) -> str:
     info, frame = report.info, report.frame
     parts = list(_findings(report.findings, _MOST_FINDINGS))
     parts += _changes(report.changes, NEWS[1:], _MOST_CASES) if report.changes else []
-    parts.append(f"{info.title} ({info.conditions})\n{report.counts.to_string(col_space=8)}")
+    parts.append(f"{info.title} ({info.conditions})\n{report.brief_counts.to_string(col_space=8)}")
     notes = []
     if report.counts.loc["total"].get(CONTRACT_ONLY):
         notes.append("contract only: negative cases that opgold's own rules refuse; no kernel was asked")

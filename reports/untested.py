@@ -1,12 +1,14 @@
 """What a run says nothing about."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from opgold.reports.folder import Run
 from opgold.reports.frame import CONTRACT_ONLY, tally_of
 from opgold.runners.result import Result
+
+_MOST_IDLE_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,26 @@ def untested(run: Run) -> list[Gap]:
     return [*gaps, Gap("The graph route", "opgold calls single operators, never through a graph or a fusion pass")]
 
 
+def folded_operators(results: Sequence[Result]) -> set[str]:
+    """Those with only skips, if they are too many to have a line each, as in a whole source tree."""
+    idle = {result.op for result in results} - {result.op for result in results if result.outcome != "skip"}
+    return idle if len(idle) > _MOST_IDLE_NAMED else set()
+
+
 def _skipped(run: Run) -> Iterator[Gap]:
     """Whole operators first."""
-    totals = Counter(result.op for result in run.results)
+    totals, folded = Counter(result.op for result in run.results), folded_operators(run.results)
     groups: dict[tuple[str, str], list[Result]] = {}
     for result in run.results:
         if result.outcome == "skip":
-            groups.setdefault((result.op, result.reason), []).append(result)
+            groups.setdefault(("" if result.op in folded else result.op, result.reason), []).append(result)
     ran = {result.op for result in run.results if result.outcome != "skip"}
     for (op, reason), skips in sorted(groups.items(), key=lambda group: (group[0][0] in ran, group[0])):
         example = ", such as" if len({skip.message for skip in skips}) > 1 else ""
+        if not op:
+            count = len({skip.op for skip in skips})
+            text = f"{len(skips):,} cases skipped ({reason}){example}: {skips[0].message}"
+            yield Gap(f"{count:,} of the operators that did not run", text)
+            continue
         text = f"{len(skips):,} of {totals[op]:,} cases skipped ({reason}){example}: {skips[0].message}"
         yield Gap(op if op in ran else f"{op}, none of which ran", text)

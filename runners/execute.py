@@ -89,7 +89,11 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
             return _found(case, setup, obstacle)
         stage = "golden_error"
         data = replay(setup.data, case) if setup.data else data_of(case)
-        case = replace(case, unjudged=tuple(case.outputs.keys() - data.expected.keys())) if case.row else case
+        case = (
+            replace(case, unjudged=tuple(name for name in case.outputs if name not in data.expected))
+            if case.row
+            else case
+        )
         stage = "backend_error"
         seen = setup.backend.observe(case, data.inputs, setup.repeat)
         stage = "harness_error"

@@ -51,7 +51,9 @@ def with_values(
                 result = replace(result, pattern=result.pattern or pattern_of(found.bad, actual, is_poison=is_poison))
         verdicts[name] = verdict
         outputs.append(output)
-    return _summed_up(replace(result, checked="values", policy=policy, outputs=tuple(outputs)), verdicts)
+    result = _summed_up(replace(result, checked="values", policy=policy, outputs=tuple(outputs)), verdicts)
+    left_out = "".join(f"; {name}: not compared, as its plugin gives no golden" for name in case.unjudged)
+    return replace(result, message=result.message + left_out)
 
 
 def nondeterminism(runs: Runs) -> Finding | None:

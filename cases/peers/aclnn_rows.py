@@ -1,7 +1,7 @@
 """An aclnn row of a TTK table."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,6 @@ from opgold.golden.errors import InputError, describe
 from opgold.golden.fills import Values
 from opgold.golden.layout import row_major_strides
 from opgold.golden.plugins.row import ACLNN, COMPLEX32, UINT1, Plugin, Row, Slot
-from opgold.golden.signature import CType
 from opgold.golden.tensor import PLAIN_FORMATS, TensorSpec
 
 Signature = list[tuple[str, str]]  # names and C types
@@ -92,7 +91,7 @@ def aclnn_case(context: Context, line: Line) -> Case:
 
 
 def _signature(
-    context: Context, plugin: Plugin | None, tensors: int, scalars: int, attributes: Collection[str]
+    context: Context, plugin: Plugin | None, tensors: int, scalars: int, attributes: Mapping[str, Any]
 ) -> Signature | None:
     """The row does not say how its tensors, scalars and attributes interleave."""
     if operator := declared_as(ACLNN, context.op):
@@ -102,9 +101,10 @@ def _signature(
     # A golden has the parameters of the header. Those that the row does not name are its tensors.
     names = plugin.parameters if plugin else ()
     named = [name for name in names if name in attributes]
-    if len(names) - len(named) != tensors or scalars not in (0, len(named)):
+    numbers = [name for name in named if scalars and type(attributes[name]) in (int, float, complex)]
+    if len(names) - len(named) != tensors or len(numbers) != scalars:
         return None
-    return [(name, _TENSOR if name not in named else _SCALAR if scalars else CType.INT64.value) for name in names]
+    return [(name, _TENSOR if name not in named else _SCALAR if name in numbers else "") for name in names]
 
 
 def _scalars(line: Line) -> Shapes:

@@ -64,6 +64,8 @@ def _fill(dtype: DType, written: Any, chance: random.Random) -> fills.Fill:
         elements = (fill_between(dtype, number, number) for number in map(_real, written))
         return fills.Among(tuple(dict.fromkeys(each.elements for each in elements if isinstance(each, fills.Values))))
     low, high, is_open = _ends(written)
+    if math.isnan(low) != math.isnan(high):
+        raise NotImplementedError(f"what ATK draws from {written} is not known")
     part = dtype.part if isinstance(dtype, Complex) else dtype
     if not isinstance(part, Float):
         return fill_between(dtype, low + is_open[0], high - is_open[1])

@@ -86,7 +86,9 @@ def _lines(file: Path, sheet: str, records: Sequence[_Record]) -> list[Line]:
     try:
         columns = _columns(header)
     except InputError as error:
-        raise InputError(f"{file}:{number}: {f'sheet {sheet}: ' if sheet else ''}{error}") from None
+        later = [at for at, cells in records[1:10] if is_header(cells)]
+        hint = f"; remove what stands above the header on line {later[0]}" if later else ""
+        raise InputError(f"{file}:{number}: {f'sheet {sheet}: ' if sheet else ''}{error}{hint}") from None
     lines = []
     for position, (number, record) in enumerate(records[1:], 1):
         cells, problem = ([], record) if isinstance(record, str) else (record, "")

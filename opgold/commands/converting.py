@@ -32,7 +32,7 @@ def import_cases(cases: Sequence[Case], out: Path | None) -> int:
             entries.setdefault(case.op, {})[case.name] = entry_of(case, with_its_data=False)
     documents = {op: document_of(op, of_op) for op, of_op in entries.items()}
     if out is None:
-        print("---\n".join(documents.values()), end="")
+        sys.stdout.buffer.write("---\n".join(documents.values()).encode())  # YAML is UTF-8 in any locale
     elif documents:
         is_file = out.suffix.lower() in YAML
         _write_new(

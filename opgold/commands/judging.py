@@ -68,7 +68,7 @@ def check(
         expected = expected.saturated() if budget and arithmetic.saturation else expected
         verdict = judge(seen.actual[name], expected, budget, policy, peers.get(name)).overruled(seen.opinions.get(name))
         passed.append(_said(f"{manifest.case} {name}", verdict, budget, policy))
-    for name in specs.keys() - data.expected.keys():
+    for name in (name for name in specs if name not in data.expected):
         print(f"NOT COMPARED {manifest.case} {name}: its plugin gives no golden")
     return 0 if all(passed) else 1
 

@@ -17,6 +17,7 @@ from opgold.reports.frame import HISTOGRAM, TALLIES, agreeing, routes, tally_of
 from opgold.reports.page.cases import figure, table_data
 from opgold.reports.report import Report
 from opgold.reports.trend import LEGEND, Trend
+from opgold.reports.untested import folded_operators
 from opgold.runners.result import Result
 
 NEGATIVE = "negative cases"
@@ -39,12 +40,13 @@ def write_page(report: Report, path: Path, trend: Trend | None = None) -> None:
         "share": _share,
         "bars": _bars,
     }
-    matrix = _matrix(report.results)
+    folded = folded_operators(report.results)
+    matrix = _matrix([result for result in report.results if result.op not in folded])
     order = [*(dtype.name for dtype in DTYPES), NEGATIVE]
     page = environment.get_template("page.html").render(
         report=report,
         run=report.info,
-        counts=report.counts.to_dict("index"),
+        counts=report.counts.drop(index=list(folded)).to_dict("index"),
         news=NEWS,
         matrix=matrix,
         matrix_columns=[column for column in order if any(column == each for _, each in matrix)],

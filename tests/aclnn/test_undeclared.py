@@ -76,6 +76,7 @@ def test_every_guard_stands_around_the_call(header, tmp_path):
     reasons = ["", "unwritten", "mismatch", "mismatch", "input_modified", "overrun", "wrongly_rejected"]
     assert [each["reason"] for each in rows] == reasons, ended.stdout
     assert (rows[0]["outcome"], rows[0]["on_device"], rows[3]["worst_expected"]) == ("pass", "False", "42")
+    assert "spareOut: not compared" in rows[0]["message"]
     assert subprocess.run(shlex.split(rows[2]["rerun"]), capture_output=True, check=False).returncode == 1
     assert [each["reason"] for each in result_rows(tmp_path / "r/rerun").values()] == ["mismatch"]
     kept = tmp_path / "r" / rows[2]["files"]

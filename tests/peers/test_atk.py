@@ -115,3 +115,11 @@ def test_a_file_as_windows_saves_it_gives_the_same_cases(tmp_path):
 def test_a_file_that_is_no_array_of_cases_says_so(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         load(write(tmp_path / "a.json", text))
+
+
+def test_many_operators_that_did_not_run_share_a_line(tmp_path):
+    others = ({"aclnn_name": f"Other{number}", "inputs": []} for number in range(30))
+    ended = spawn("run", atk_file(tmp_path, atk_pad(), *others), "--out", tmp_path / "r")
+    assert ["30", "other", "operators", "0", "0", "0", "0", "30"] in map(str.split, ended.stdout.splitlines())
+    assert "30 of the operators that did not run" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
+    assert len(result_rows(tmp_path / "r")) == 31

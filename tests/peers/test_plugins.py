@@ -7,7 +7,7 @@ import pytest
 
 from opgold.golden.data import data_of
 from opgold.golden.plugins.messages import PluginError
-from tests.helpers import files_under, result_rows, spawn
+from tests.helpers import ROOT, files_under, result_rows, spawn
 from tests.peers.helpers import DECLARATION, TWICE, load, made, obstacles, only_case, plugin, table, write
 
 DOUBLES = "def golden(x, **kwargs): return x * 2"
@@ -181,9 +181,9 @@ def test_one_plugin_leaves_nothing_behind_for_the_next(tmp_path):
         ("import os\ndef golden(x, **_): os.abort()", "plugin_crash", "SIGABRT (Aborted) during its golden"),
         ("def golden(x, **_):\n while True: pass", "plugin_timeout", "no answer within 3 s, during its golden"),
         ("", "plugin_error", "it declares golden, which golden.py does not define"),
-        ("def golden(x, **_): pass", "plugin_error", "returns only None"),
+        ("def golden(x, **_): pass", "plugin_error", "returns no array"),
         ("def golden(x, **_): return 'UNSUPPORTED'", "plugin_error", "no array of numbers"),
-        ("def golden(x, **_): return []", "plugin_error", "returns 0 of the row's 1 outputs"),
+        ("def golden(x, **_): return []", "plugin_error", "returns no array"),
         ("def golden(x, **_): return x + 300", "plugin_error", "which int8 cannot hold"),
     ],
 )
@@ -319,3 +319,21 @@ def test_a_golden_may_leave_an_output_out_and_give_another_its_shape(tmp_path, o
     for files in (["output_1.bin"], ["x.bin", "output_1.bin"]):
         checked = opgold("check", folder, *(folder / name for name in files))
         assert (checked.returncode, "NOT COMPARED twice/row0 output_0" in checked.stdout) == (0, True)
+
+
+def test_without_a_header_the_golden_gives_the_order_of_an_aclnn_row(tmp_path):
+    row = {
+        "api_name": "aclnnScale",
+        "tensor_view_shapes": "((5,), (5,))",
+        "tensor_dtypes": "bf16",
+        "scalar_dtypes": "f32",
+    }
+    text = "def golden(self, mode, by, out, **_): return self * by if mode == 'times' else out"
+    declaration = '__golden__ = {"aclnn": {"aclnnScale": "golden"}}\n'
+    [x, by], [y] = made(tmp_path, {**row, "attributes": "{'by': 4, 'mode': 'times'}"}, text, declaration)
+    assert (by.shape, y.tolist()) == ((), (4 * x).tolist())
+
+
+def test_a_stored_golden_of_a_plugin_keeps_opening(opgold):
+    folder = ROOT / "tests/stored/plugin_format_1/twice/row0"
+    assert [opgold("check", folder, folder / name).returncode for name in ("output_0.bin", "x.bin")] == [0, 1]

@@ -131,7 +131,7 @@ def test_another_encoding_is_named_and_can_be_given(tmp_path, opgold, encoding):
     [
         (CLEAN.replace(",", ";"), "it has a semicolon"),
         (CLEAN.replace(",", "\t"), "it has a tab"),
-        ("My cases\n" + CLEAN, "no header of a TTK table"),
+        ("My cases\n" + CLEAN, "remove what stands above the header on line 2"),
         ("testcase_name,op_name,stc_inputs,stc_outputs\n", "legacy format"),
         (CLEAN.replace("is_enabled", "attributes"), "the column attributes is there twice"),
         (CLEAN.replace("input_data_ranges", "input_data_range"), "did you mean input_data_ranges?"),

@@ -113,18 +113,17 @@ def _keywords(row: Row) -> dict[str, Any]:
 
 
 def _goldens(request: Make, result: Any) -> dict[str, Tensor]:
+    """As in TTK, an output has none if the plugin gives None for it, or stops before it."""
     row, found = request.row, list(arrays.flattened(result))
     listed = [slot for slot in row.outputs if slot.is_listed]
     members = [member for slot in listed for member in slot.members]
-    if any(members[len(found) :]):
-        if len(found) < len(present := members_of(listed)):
-            raise PluginError("plugin_error", f"its golden returns {len(found)} of the row's {len(present)} outputs")
-        members = list(present)
+    if any(members[len(found) :]) and len(found) == len(members_of(listed)):  # it left out the absent ones
+        members = list(members_of(listed))
     goldens = {
         name: arrays.to_tensor(name, value, request.specs[name], row.dtypes[name])
         for name, value in zip(members, found, strict=False)
         if name and value is not None
     }
     if not goldens:
-        raise PluginError("plugin_error", "its golden returns only None, so nothing could be compared")
+        raise PluginError("plugin_error", "its golden returns no array, so nothing could be compared")
     return goldens
