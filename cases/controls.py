@@ -4,8 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from opgold.cases.selection import Selection
-from opgold.cases.suite import BUNDLED, load_file
+from opgold.cases.suite import load_file
 from opgold.golden.case import TIERS, Case
+from opgold.golden.catalogue import cases_of
 from opgold.golden.number_types import Ieee
 
 
@@ -25,8 +26,8 @@ def primer_for(case: Case) -> Case | None:
 
 def own_file(case: Case) -> Path:
     """With the operator's own cases, whichever suite this one is from."""
-    bundled = BUNDLED / f"{case.op}.yaml"
-    return bundled if bundled.exists() else case.file
+    own = cases_of(case.op)
+    return own if own.exists() else case.file
 
 
 def _alike(case: Case) -> list[Case]:

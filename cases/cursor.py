@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from opgold.cases.yaml_nodes import read_documents, scalar
 from opgold.golden.errors import InputError, describe, unknown_name
+from opgold.golden.fields import adapter
 
 _EXPECTED = {
     "tuple_type": "a list",
@@ -136,11 +136,6 @@ def documents(file: Path, *, may_be_empty: bool = False) -> list[Cursor]:
     if (found := [cursor for cursor in cursors if not cursor.is_null]) or may_be_empty:
         return found
     raise InputError(f"{file}:1: the file is empty")
-
-
-@cache
-def adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(annotation)
 
 
 def _closeness(error: ErrorDetails) -> tuple[int, bool]:

@@ -67,7 +67,11 @@ class Scope:
             arguments = self.complete(
                 given, more.get("drawn_as") or (self.seed, f"{self.operator.name}/{self.prefix}{name}")
             )
-        return self.named(name, arguments, contract.rule_on(self.operator, arguments, self.contract_soc), place, **more)
+            ruling = contract.rule_on(self.operator, arguments, self.contract_soc)
+            for tensor in self.operator.api_named(ruling.api).overwritten:
+                if arguments[tensor] and arguments[tensor].is_view:
+                    check_view(tensor, arguments[tensor], written=True)
+        return self.named(name, arguments, ruling, place, **more)
 
     def complete(self, given: Arguments, drawn_as: tuple[int, str]) -> Arguments:
         def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
@@ -81,7 +85,9 @@ class Scope:
             if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
                 raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
             if isinstance(spec, TensorSpec) and spec.is_view:
-                check_view(tensor, spec, written=any(output.name == tensor for output in self.operator.outputs))
+                check_view(
+                    tensor, spec, written=any(output.name == tensor for output in self.operator.outputs_in(arguments))
+                )
         return arguments
 
     def named(self, name: str, arguments: Arguments, ruling: contract.Ruling, place: Place, **more: Any) -> Case:

@@ -14,9 +14,10 @@ from opgold.golden.operator import NULL_PARAMETER, Arguments, Operator
 
 def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
     operator = scope.operator
-    arguments = [each.name for group in (operator.inputs, operator.attributes, operator.outputs) for each in group]
-    required = [each.name for each in operator.inputs if not (each.optional or each.derive)]
-    required += [each.name for each in operator.attributes if each.default is None]
+    arguments = [each.key for each in operator.inputs] + [each.name for each in operator.attributes]
+    arguments += [each.key for each in operator.outputs]
+    required = [each.key for each in operator.inputs if not (each.optional or each.derive)]
+    required += [each.name for each in operator.attributes if each.is_required]
     places = cases.entries()
     if not places:
         raise cases.error("there is no case")
@@ -44,8 +45,10 @@ def _read_arguments(operator: Operator, entries: dict[str, Cursor]) -> Arguments
     given: dict[str, Any] = {}
     for tensors, read in ((operator.inputs, read_input), (operator.outputs, read_output)):
         for tensor in tensors:
-            if entry := entries.get(tensor.name):
-                given[tensor.name] = None if entry.is_null else read(entry)
+            if (entry := entries.get(tensor.key)) and tensor.listed and not entry.is_null:
+                given[tensor.key] = tuple(None if each.is_null else read(each) for each in entry.items()) or None
+            elif entry:
+                given[tensor.key] = None if entry.is_null else read(entry)
     for attribute in operator.attributes:
         if entry := entries.get(attribute.name):
             given[attribute.name] = None if attribute.pointer and entry.is_null else entry.read(attribute.type)

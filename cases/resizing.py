@@ -1,15 +1,12 @@
 """A tensor in another shape, with as much of its data and its layout as still fits."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from opgold.cases.views import check_view
 from opgold.golden import fills
-from opgold.golden.tensor import TensorSpec
-
-NO_VIEW: dict[str, Any] = {"strides": None, "offset": 0, "storage_shape": None}
+from opgold.golden.tensor import NO_VIEW, TensorSpec
 
 
 def resized(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opgold.golden.arithmetic import Arithmetic, saturates
 from opgold.golden.case import Tier
-from opgold.golden.ops import plain_name
+from opgold.golden.catalogue import plain_name
 from opgold.golden.plugins.finding import Plugins
 from opgold.golden.socs import DEFAULT_SOC, soc_named
 

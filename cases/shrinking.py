@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opgold.cases.draft import Scope
-from opgold.cases.resizing import NO_VIEW, resized, viewed_like
+from opgold.cases.resizing import resized, viewed_like
 from opgold.cases.writing import given_of, literals_of
 from opgold.golden import contract, fills
 from opgold.golden.case import Case
@@ -17,7 +17,7 @@ from opgold.golden.errors import InputError
 from opgold.golden.expected import draw_inputs
 from opgold.golden.literals import as_number
 from opgold.golden.number_types import Integer
-from opgold.golden.tensor import TensorSpec
+from opgold.golden.tensor import NO_VIEW, TensorSpec
 
 _MOST_SPELLED = 64  # elements of a tensor that is written as its values
 _MOST_ITEMS = 16  # of a list whose items are lowered one by one

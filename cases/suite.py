@@ -14,8 +14,8 @@ from opgold.cases.peers.context import UNKNOWN_OP, Context, Names
 from opgold.cases.selection import Selection
 from opgold.cases.variants import read_variation, variant_cases
 from opgold.golden.case import BAD_FILE, BAD_ROW, TIERS, Case, Obstacle
+from opgold.golden.catalogue import cases_of, operator_named, operator_names, plain_name
 from opgold.golden.errors import InputError, unknown_name
-from opgold.golden.ops import operator_named, plain_name
 from opgold.golden.socs import soc_named
 
 BUNDLED = Path(__file__).resolve().parent
@@ -25,7 +25,7 @@ TOO_LARGE = "too_large"
 def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
     """The selected cases of these files and folders, or of the bundled ones. There is at least one."""
     selection, names = replace(selection, soc=soc_named(selection.soc)), Names()
-    files = {file.resolve(): file for path in paths or [BUNDLED] for file in case_files(path)}
+    files = {file.resolve(): file for path in paths or _own_suites(selection) for file in case_files(path)}
     cases = [case for file in files.values() for case in _load_any(file, selection, names, is_alone=len(files) == 1)]
     check_unique(cases)
     _check_operators(selection, cases)
@@ -37,6 +37,11 @@ def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
     raise InputError(
         f"no case is selected in {', '.join(map(str, paths)) or 'the bundled suite'} (tier {selection.tier})"
     )
+
+
+def _own_suites(selection: Selection) -> list[Path]:
+    """Of each operator that may be selected."""
+    return [cases_of(name) for name in operator_names() if selection.wants(name) and cases_of(name).exists()]
 
 
 def _load_any(file: Path, selection: Selection, names: Names, *, is_alone: bool) -> list[Case]:

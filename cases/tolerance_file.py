@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from opgold.cases.cursor import Cursor, documents
+from opgold.golden.catalogue import operator_named
 from opgold.golden.dtypes import dtype_named
 from opgold.golden.errors import InputError
 from opgold.golden.number_types import DType
-from opgold.golden.ops import operator_named
 from opgold.golden.policies.names import DEFAULT
 from opgold.golden.tolerances import Budget, Tolerances
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from opgold.golden import contract, fills
+from opgold.golden import contract, fills, lists
 from opgold.golden.case import Case
 from opgold.golden.number_types import Complex, DType
 from opgold.golden.operator import Arguments
@@ -20,7 +20,7 @@ _OUTPUT_FIELDS = ("dtype", "shape", "format")
 def given_of(case: Case) -> dict[str, Any]:
     """The arguments that a file would give: no derived input, and of an output only what is not inferred."""
     operator, arguments = case.operator, case.arguments
-    outputs = {output.name for output in operator.outputs}
+    outputs = {output.name for output in operator.outputs_in(arguments)}
     given = {name: value for name, value in arguments.items() if name not in outputs}
 
     def completed(some: Arguments) -> Arguments:
@@ -30,13 +30,17 @@ def given_of(case: Case) -> dict[str, Any]:
         fewer = {name: value for name, value in given.items() if name != declared.name}
         if (declared.derive or declared.optional) and completed(fewer)[declared.name] == arguments[declared.name]:
             given = fewer
-    for name, usual in completed(given).items():
-        if name in outputs and arguments[name] != usual:
+    inferred = completed(given)
+    for name in (each.name for each in operator.outputs_in(arguments)):
+        if arguments[name] != (usual := inferred.get(name)):
             spec = arguments[name]
             differing = [
                 key for key in _OUTPUT_FIELDS if spec and not (usual and getattr(spec, key) == getattr(usual, key))
             ]
             given[name] = spec and {key: getattr(spec, key) for key in differing} | _view_fields(spec)
+    for listed in (each.listed for each in operator.outputs if each.listed):
+        if (names := lists.members(listed, arguments)) != lists.members(listed, inferred):
+            given[listed] = tuple(given.pop(name, {}) for name in names)
     return given
 
 
@@ -57,9 +61,12 @@ class _Dumper(yaml.SafeDumper):
 def entry_of(case: Case, *, with_its_data: bool = True) -> dict[str, Any]:
     """`with_its_data` keeps the data under another name or seed."""
     operator, entry = case.operator, {}
-    formats = {declared.name: declared.format for declared in operator.inputs}
+    formats = {declared.name: declared.format for declared in operator.inputs_in(case.arguments)}
     for key, value in given_of(case).items():
         entry[key] = _tensor(value, formats[key]) if isinstance(value, TensorSpec) else _plain(value)
+    for listed in (each.listed for each in (*operator.inputs, *operator.outputs) if each.listed):
+        if not entry.keys().isdisjoint(names := lists.members(listed, case.arguments)):
+            entry[listed] = [entry.pop(name, {}) for name in names]
     if with_its_data and any(not isinstance(spec.fill, fills.Values) for spec in case.inputs.values()):
         seed, drawn_for = case.drawn_as or (case.seed, case.id)
         entry["drawn_as"] = {"seed": seed, "case": drawn_for}
@@ -111,4 +118,12 @@ def literals_of(dtype: DType, elements: bytes) -> list[Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}
-    return list(value) if isinstance(value, tuple) else value.name if isinstance(value, DType) else value
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return (
+        f"{value.real!r}{value.imag:+}j"
+        if isinstance(value, complex)
+        else value.name
+        if isinstance(value, DType)
+        else value
+    )

@@ -25,6 +25,10 @@ def takes(function: Callable[..., Any], name: str) -> bool:
     return name in _parameters(function)[0]
 
 
+def names_taken(function: Callable[..., Any]) -> tuple[str, ...]:
+    return _parameters(function)[0]
+
+
 @cache
 def _parameters(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
     parameters = inspect.signature(function).parameters.values()

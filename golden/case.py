@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from opgold.golden.arithmetic import Arithmetic
+from opgold.golden.catalogue import operator_named
 from opgold.golden.contract import Ruling
 from opgold.golden.operator import Api, Arguments, Operator
-from opgold.golden.ops import operator_named
 from opgold.golden.plugins.row import Row
 from opgold.golden.tensor import TensorSpec
 from opgold.golden.tolerances import Budget
@@ -99,11 +99,13 @@ class Case:
     @property
     def inputs(self) -> dict[str, TensorSpec]:
         """Those that are neither absent nor null."""
-        return {each.name: spec for each in self.operator.inputs if (spec := self.arguments[each.name])}
+        inputs = self.operator.inputs_in(self.arguments)
+        return {each.name: spec for each in inputs if (spec := self.arguments[each.name])}
 
     @property
     def outputs(self) -> dict[str, TensorSpec]:
-        return {each.name: spec for each in self.operator.outputs if (spec := self.arguments[each.name])}
+        outputs = self.operator.outputs_in(self.arguments)
+        return {each.name: spec for each in outputs if (spec := self.arguments[each.name])}
 
     @property
     def attributes(self) -> dict[str, Any]:

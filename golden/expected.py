@@ -1,6 +1,6 @@
 """From a case to its inputs and the outputs expected of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,10 +11,10 @@ from opgold.golden.arithmetic import Arithmetic, clamped, saturated
 from opgold.golden.case import Case
 from opgold.golden.drawing import draw
 from opgold.golden.dtypes import FLOAT32
-from opgold.golden.number_types import Float
+from opgold.golden.number_types import Array, Complex, DType, Float
 from opgold.golden.operator import Arguments, Operator, Output
 from opgold.golden.plugins.origin import Origin
-from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, UNDEFINED, Sum
+from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, UNDEFINED, Partly, Sum
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.golden.tolerances import Budget, Standard, Tolerances
 
@@ -27,6 +27,7 @@ class Expected:
     unrounded: Sum | None = None  # None for an exact output, or where only the golden is known
     hf32: bool = False  # a float32 output of products in HF32
     standard: Standard | None = None  # of a plugin's golden
+    undefined: Array | None = None  # of an exact output: the elements that may have any value
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
         """Of an operator's output. No setting gives an exact one a budget."""
@@ -38,7 +39,8 @@ class Expected:
         if sums := self.unrounded:
             overflow = None if sums.overflow is None else sums.overflow.ravel()
             sums = replace(sums, value=sums.value.ravel(), scale=sums.scale.ravel(), overflow=overflow)
-        return replace(self, golden=Tensor(self.golden.dtype, self.golden.data.ravel()), unrounded=sums)
+        golden, undefined = Tensor(self.golden.dtype, self.golden.data.ravel()), self.undefined
+        return replace(self, golden=golden, unrounded=sums, undefined=None if undefined is None else undefined.ravel())
 
     def saturated(self) -> "Expected":
         """
@@ -50,6 +52,8 @@ class Expected:
         dtype, sums = self.golden.dtype, self.unrounded
         if sums is None:
             return replace(self, golden=saturated(self.golden))
+        if isinstance(dtype, Complex):
+            return replace(self, unrounded=sums.flagged(np.asarray(~np.isfinite(self.golden.data)), UNDEFINED))
         assert isinstance(dtype, Float)
         undefined = ~np.isfinite(sums.value)
         if sums.overflow is not None:
@@ -90,33 +94,44 @@ def evaluate(
     soc: str,
     arithmetic: Arithmetic,
 ) -> dict[str, Expected]:
-    known = {each.name: inputs.get(each.name) for each in operator.inputs} | {**attributes, **outputs}
+    known: dict[str, Any] = dict.fromkeys(each.name for each in operator.inputs) | {**inputs, **attributes, **outputs}
     known |= {"soc": soc, "hf32": arithmetic.hf32}
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
-        results = by_name.call(operator.reference, known)
+        results = by_name.call(operator.reference, operator.with_lists(known))
         return {
             output.name: _expected(output, outputs[output.name], result, arithmetic)
-            for output, result in zip(operator.outputs, as_tuple(results), strict=True)
+            for output, result in paired(operator, outputs, results)
         }
 
 
-def as_tuple(results: Any) -> tuple[Any, ...]:
-    """An operator with one output returns it bare."""
-    return results if isinstance(results, tuple) else (results,)
+def paired(operator: Operator, outputs: Mapping[str, TensorSpec], results: Any) -> Iterator[tuple[Output, Any]]:
+    """An operator with one output, or one list of them, returns it bare."""
+    declared = operator.outputs
+    pairs = zip(declared, [results] if len(declared) == 1 else results, strict=True)
+    flat = [each for output, result in pairs for each in (result if output.listed else [result])]
+    return zip(operator.outputs_in(outputs), flat, strict=True)
 
 
-def _rounded(dtype: Float, sums: Sum) -> Expected:
+def _rounded(dtype: DType, sums: Sum) -> Expected:
+    if isinstance(dtype, Complex):
+        return Expected(
+            Tensor(dtype, sums.value.astype(dtype.storage)), replace(sums, value=sums.value.astype(np.complex128))
+        )
+    assert isinstance(dtype, Float)
     value = sums.via.nearest(sums.value) if sums.via else sums.value
-    return Expected(Tensor(dtype, dtype.round(value)), sums, sums.hf32 and dtype == FLOAT32)
+    return Expected(Tensor(dtype, np.asarray(dtype.round(value))), sums, sums.hf32 and dtype == FLOAT32)
 
 
 def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
-    if output.accuracy == "exact":
-        expected = Expected(Tensor(spec.dtype, np.asarray(result)))
-    else:
-        assert isinstance(spec.dtype, Float)
+    if isinstance(result, Sum):
         expected = _rounded(spec.dtype, result)
         expected = expected.saturated() if arithmetic.saturation else expected
+    elif isinstance(result, Partly):
+        undefined = np.broadcast_to(result.undefined, np.shape(result.elements))
+        golden = np.where(undefined, np.zeros((), result.elements.dtype), result.elements)
+        expected = Expected(Tensor(spec.dtype, golden), undefined=undefined.copy() if undefined.any() else None)
+    else:
+        expected = Expected(Tensor(spec.dtype, np.asarray(result)))
     data = expected.golden.data
     fits = data.size <= spec.size if output.shape_from_data else data.shape == spec.shape
     if not fits or data.dtype != spec.dtype.storage:

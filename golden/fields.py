@@ -1,9 +1,10 @@
 """Types for attributes, factors and manifests, which pydantic checks when a file is read."""
 
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from functools import cache
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, Strict
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, Strict, TypeAdapter
 
 from opgold.golden import literals
 from opgold.golden.dtypes import dtype_named
@@ -33,11 +34,18 @@ Rank = Annotated[int, Strict(), Field(ge=0, le=MAX_RANK)]
 Ints = tuple[Int, ...]
 Shape = Annotated[tuple[Count, ...], Field(max_length=MAX_RANK)]
 Number = Annotated[literals.Number, PlainValidator(literals.as_number)]
+Real = Annotated[float, PlainValidator(literals.as_real)]
+Text = Annotated[str, Strict()]
 Range = tuple[Number, Number]
 DTypeName = Annotated[DType, _by_name(dtype_named), PlainSerializer(lambda dtype: dtype.name, return_type=str)]
 CaseId = Annotated[str, Field(pattern=r"^\w+/[^./\\][^/\\]*$")]  # it names a folder, which must be inside its store
 FormatName = Annotated[str, _by_name(_format_named)]
 SocName = Annotated[str, _by_name(soc_named)]
+
+
+@cache
+def adapter(annotation: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
 
 
 class Record(BaseModel):

@@ -38,13 +38,13 @@ def judge(
     ranked: list[tuple[float, Worst]] = []
     with np.errstate(all="ignore"):
         for pairs in _stretches(actual, expected, peer):
-            if rule.comparison == BIT_EXACT and not pairs.bits_differ.any():
+            if rule.comparison == BIT_EXACT and expected.undefined is None and not pairs.bits_differ.any():
                 figures.add_identical(pairs.bits_differ.size // pairs.parts)
                 continue
             measures = _measured(rule, pairs)
             ranked = heapq.nlargest(1, [*ranked, *_worst(pairs, measures, 1, with_bits=budget is None)], key=_rank)
             bad += int(np.count_nonzero(measures.bad))
-            unjudged += int(np.count_nonzero(pairs.unjudged))
+            unjudged += int(np.count_nonzero(pairs.unjudged)) // pairs.parts
             figures.add(pairs)
             if cann:
                 cann.measure(pairs)
@@ -144,7 +144,7 @@ def _worst(pairs: Pairs, measures: Measures, count: int, *, with_bits: bool) -> 
                 index=tuple(map(int, np.unravel_index(place, pairs.shape))),
                 actual=actual,
                 expected=expected,
-                unrounded=float(sums.value[place]) if sums else None,
+                unrounded=float(sums.value[place]) if sums and pairs.parts == 1 else None,
                 error=float(measures.error[at]),
                 allowed=None if measures.allowed is None else float(measures.allowed[at]),
             ),

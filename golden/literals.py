@@ -48,6 +48,12 @@ def as_number(value: object) -> Number:
     return number
 
 
+def as_real(value: object) -> float:
+    if (number := as_number(value)).imag:
+        raise InputError(f"expected a real number, not {number}")
+    return float(number.real)
+
+
 def elements_of(dtype: DType, numbers: Sequence[Number]) -> Array:
     """A flat array in the dtype's storage. Floats are rounded; what does not fit is an `InputError`."""
     if isinstance(dtype, Complex):

@@ -3,25 +3,53 @@
 Every function in a declaration takes arguments of the operator, and `soc`, by name.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+from opgold.golden import by_name, lists
 from opgold.golden.fills import Fill
 from opgold.golden.number_types import DType
 from opgold.golden.rules import INVALID, NULL_POINTER, Refusal, Rule
 from opgold.golden.signature import Parameter
+from opgold.golden.socs import SOCS
 from opgold.golden.tensor import ND, TensorSpec
 
-Accuracy = Literal["exact", "sum"]
+# "exact" only copies or selects. The others compute: floats with a tolerance, and integers exactly.
+Accuracy = Literal["exact", "pointwise", "sum"]
 Arguments = Mapping[str, Any]  # by name: a TensorSpec, an attribute's value, or None for a null pointer
 NULL_PARAMETER = "null_parameter"  # an argument only of a call that passes null for that `required` parameter
 
 
 @dataclass(frozen=True)
-class Input:
-    name: str
+class _Tensor:
+    name: str  # of a list: that of its first member
+    listed: str = field(default="", kw_only=True)  # the name of the list; see `as_list`
+
+    @property
+    def key(self) -> str:
+        """As functions, parameters and case files name it."""
+        return self.listed or self.name
+
+
+_T = TypeVar("_T", bound=_Tensor)
+
+
+def as_list(declared: _T) -> _T:
+    """Any number of tensors. Functions get them as a tuple, and `infer` and `reference` give one."""
+    return replace(declared, name=lists.member(declared.name, 0), listed=declared.name)
+
+
+def _expanded(declared: Sequence[_T], arguments: Arguments) -> Sequence[_T]:
+    if not any(each.listed for each in declared):
+        return declared
+    names = ((each, lists.members(each.listed, arguments) if each.listed else [each.name]) for each in declared)
+    return [replace(each, name=name) for each, members in names for name in members]
+
+
+@dataclass(frozen=True)
+class Input(_Tensor):
     optional: bool = False
     copied: bool = False  # its elements are only moved, so any bit pattern is fair data
     read_by_contract: bool = False  # rules and shapes depend on its values
@@ -37,18 +65,26 @@ class Attribute:
     name: str
     type: Any  # one of golden.fields
     default: Any = None  # None: a case must give it
-    pointer: bool = False  # passed as an array, so it can be null
+    pointer: bool = False  # passed as an array or a scalar, so it can be null
+    optional: bool = False  # and that is valid
+    derive: Callable[..., Any] | None = None  # its default, where that depends on the inputs
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is None and not (self.optional or self.derive)
 
 
 @dataclass(frozen=True)
-class Output:
-    name: str
-    infer: Callable[..., TensorSpec]
+class Output(_Tensor):
+    infer: Callable[..., Any]  # gives its TensorSpec
     accuracy: Accuracy
     needs: tuple[Rule, ...] = ()  # `infer` is called only if these hold
     format: str = ND
     wrong_shape: Refusal | Callable[..., Refusal] = INVALID
     free_dtype: bool = False  # a case may ask for any supported dtype
+    # False where the operator has its own rule for these, or none. Rules find the inferred one as `inferred_<name>`.
+    checks_dtype: bool = True
+    checks_shape: bool = True
     shape_from_data: bool = False  # `infer` gives the largest shape, and the call reports the real one
 
 
@@ -66,6 +102,17 @@ class Api:
     # For a row of TTK or ATK: from the parameters that a function fills, by name, to arguments of the operator.
     # It may take the others too. Without it, a row must give those parameters the values that they would get.
     read: Callable[..., Arguments] | None = None
+    given: Mapping[str, Any] = field(default_factory=dict)  # attributes that it has no parameter for, with their values
+
+    @property
+    def overwritten(self) -> dict[str, str]:
+        """In place: by input, the output that it holds after the call."""
+        pairs = ((each.source, each.becomes) for each in self.parameters if each.becomes and not callable(each.source))
+        return {
+            source: output
+            for sources, outputs in pairs
+            for source, output in zip((sources,) if isinstance(sources, str) else sources, outputs, strict=True)
+        }
 
 
 @dataclass(frozen=True)
@@ -73,7 +120,8 @@ class Kernel:
     """
     The operator as CANN defines it, which is what a kernel row of TTK describes.
 
-    `read` takes the kernel's inputs and attributes by name, and gives the arguments that `inputs` does not.
+    `read` takes the kernel's inputs and attributes by name, and the operator's outputs as the row has them. It gives
+    the arguments that `inputs` does not.
     `write` is its inverse. Either may raise `NotCoveredError`. Without them, attributes keep their names.
     """
 
@@ -88,7 +136,8 @@ class Operator:
     """
     The first input is the main one: `dtypes` is its table, and lists the SoCs that have the operator.
 
-    `reference` takes inputs as `Tensor`, and returns per output an array in the dtype's storage ("exact") or a `Sum`.
+    `reference` takes inputs as `Tensor`, and returns per output a `Sum` for floats that are computed, and otherwise an
+    array in the dtype's storage, or a `Partly`.
     `counterpart` takes and returns torch tensors (see runners.cpu); it may also name `dtypes`, each input's dtype.
     Both may name `hf32`, which is what the case declares of its products: true, false or None.
     The parameters of `build` are the factors of `base` and `vary`; it returns the arguments of one case.
@@ -108,7 +157,45 @@ class Operator:
     quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
     work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
     settled: tuple[Callable[..., bool], ...] = ()  # false where sources disagree on the result; nightly keeps off that
-    kernel: Kernel | None = None
+    kernels: tuple[Kernel, ...] = ()  # `export` takes the first that covers a case
+    summary: str = ""  # one sentence, for the catalogue
+    notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where sources are open
+
+    def inputs_in(self, arguments: Arguments) -> Sequence[Input]:
+        """With each member of a list."""
+        return _expanded(self.inputs, arguments)
+
+    def outputs_in(self, arguments: Arguments) -> Sequence[Output]:
+        return _expanded(self.outputs, arguments)
+
+    def with_lists(self, values: Arguments) -> Arguments:
+        """What the functions of the declaration can ask for."""
+        return {**values, **{name: lists.gathered(name, values) for name in self._lists}} if self._lists else values
+
+    @cached_property
+    def _lists(self) -> tuple[str, ...]:
+        return tuple(each.listed for each in (*self.inputs, *self.outputs) if each.listed)
+
+    def problems(self) -> Iterator[str]:
+        """Slips in the declaration that would otherwise show as a KeyError in some case."""
+        if not (self.inputs and self.outputs and self.apis and self.dtypes):
+            yield "an operator needs an input, an output, an API and the dtypes of a SoC"
+            return
+        yield from (f"dtypes has the unknown SoC {soc!r}" for soc in self.dtypes if soc not in SOCS)
+        tensors = (*self.inputs, *self.outputs)
+        known = {
+            *(each.key for each in tensors),
+            *(each.name for each in tensors),
+            *(each.name for each in self.attributes),
+        }
+        functions = [self.reference, self.counterpart, *(each.infer for each in self.outputs), *self.quantities]
+        extras = {"soc", "hf32", "dtypes", *map(inferred_key, self.outputs)}
+        for function in (*functions, *(each.holds for each in self.rules)):
+            for name in set(by_name.names_taken(function)) - known - extras:
+                yield f"{function.__name__} takes {name!r}, which is none of {', '.join(sorted(known))}"
+        for parameter in (each for api in self.apis for each in api.parameters):
+            if isinstance(parameter.source, str) and parameter.source not in known:
+                yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is no argument"
 
     @cached_property
     def free_inputs(self) -> tuple[Input, ...]:
@@ -120,9 +207,9 @@ class Operator:
         """The declared rules, with those that follow from the arguments and the dtype table."""
         main = self.inputs[0].name
         required = [
-            *(declared.name for declared in self.inputs if not declared.optional),
-            *(declared.name for declared in self.attributes if declared.pointer),
-            *(declared.name for declared in self.outputs),
+            *(declared.key for declared in self.inputs if not declared.optional),
+            *(declared.name for declared in self.attributes if declared.pointer and not declared.optional),
+            *(declared.key for declared in self.outputs),
         ]
         not_null = Rule(
             "not_null",
@@ -143,23 +230,27 @@ class Operator:
     def api_named(self, name: str) -> Api:
         return next(api for api in self.apis if api.name == name)
 
-    def _output_rules(self, output: Output, main_dtype: Rule) -> tuple[Rule, Rule]:
-        name, inferred = output.name, inferred_key(output)
+    def _output_rules(self, output: Output, main_dtype: Rule) -> Iterator[Rule]:
+        name, inferred = output.key, inferred_key(output)
 
-        def has_dtype(soc: str, **given: TensorSpec) -> bool:
-            return given[name].dtype in (self.dtypes[soc] if output.free_dtype else (given[inferred].dtype,))
+        def specs(given: Arguments, key: str) -> Sequence[TensorSpec]:
+            return given[key] if output.listed else [given[key]]
 
-        def has_shape(**given: TensorSpec) -> bool:
-            return given[name].shape == given[inferred].shape
+        def has_dtype(soc: str, **given: Any) -> bool:
+            allowed = self.dtypes[soc] if output.free_dtype else [each.dtype for each in specs(given, inferred)]
+            return all(each.dtype in allowed for each in specs(given, name))
+
+        def has_shape(**given: Any) -> bool:
+            return [each.shape for each in specs(given, name)] == [each.shape for each in specs(given, inferred)]
 
         dtype_text = f"the SoC supports the dtype of {name}" if output.free_dtype else f"{name} has the inferred dtype"
         uses = (name, inferred)
-        return (
-            Rule(f"{name}_dtype", dtype_text, has_dtype, INVALID, needs=(main_dtype,), uses=uses),
-            Rule(f"{name}_shape", f"{name} has the inferred shape", has_shape, output.wrong_shape, uses=uses),
-        )
+        if output.checks_dtype:
+            yield Rule(f"{name}_dtype", dtype_text, has_dtype, INVALID, needs=(main_dtype,), uses=uses)
+        if output.checks_shape:
+            yield Rule(f"{name}_shape", f"{name} has the inferred shape", has_shape, output.wrong_shape, uses=uses)
 
 
 def inferred_key(output: Output) -> str:
     """Under this name, rules find what the output should be."""
-    return f"inferred_{output.name}"
+    return f"inferred_{output.key}"

@@ -5,21 +5,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from opgold.golden.dtypes import FLOAT32
-from opgold.golden.number_types import Array, Float
+from opgold.golden.dtypes import FLOAT32, FLOAT64
+from opgold.golden.number_types import Array, Float, Ieee
 
 SCALES_ALLOWED = 3  # policies allow this many error scales
 # Flags of Sum.overflow. The third allows the largest finite value for a sum beyond it, and the fourth anything.
 MAY_RISE_TO_INF, MAY_FALL_TO_INF, MAY_SATURATE, UNDEFINED = 1, 2, 4, 8
 
-_UNIT_ROUNDOFF = 2.0**-24
-_SMALLEST_FLOAT32 = 2.0**-149
 _LONGEST_STATISTICAL_SUM = 65536  # longer sums of one sign drift
 _SCALE_BITS = 16
 
 
 @dataclass(frozen=True, eq=False)
+class Partly:
+    """An exact result, of which some elements have no defined value, such as an integer divided by zero."""
+
+    elements: Array
+    undefined: Array
+
+
+@dataclass(frozen=True, eq=False)
 class Sum:
+    """A computed result before it is rounded. For a complex one, the scale holds for each part."""
+
     value: Array
     scale: Array  # 0 where every term is 0
     overflow: Array | None = None  # per element, which ways partial sums could overflow; None if none can
@@ -48,6 +56,7 @@ def accumulate(
     term_error: float = 0,
     extra_error: Array | float = 0,
     via: Float | None = None,
+    accumulator: Ieee = FLOAT32,
 ) -> Sum:
     """
     `fold` adds up terms, each an element of an operand or a product of such elements.
@@ -56,6 +65,7 @@ def accumulate(
     `value` replaces `fold(*operands)`. `term_error` is the relative error that each term may have
     before it is added, and `extra_error` any further absolute one.
     """
+    roundoff, smallest = unit_roundoff(accumulator), float(accumulator.ulp(np.zeros(())))
     value = fold(*operands) if value is None else value
     all_finite = all(np.isfinite(operand).all() for operand in operands)
     finite = operands if all_finite else [np.where(np.isfinite(operand), operand, 0) for operand in operands]
@@ -67,20 +77,42 @@ def accumulate(
     partial_sums = absolute
     if independent:
         partial_sums = np.minimum(absolute, np.abs(total) + 2 * np.sqrt(fold(*map(np.square, finite))))
-    scale = np.sqrt(count) * _UNIT_ROUNDOFF * partial_sums
-    worst_case = np.maximum(scale, count * _UNIT_ROUNDOFF * partial_sums / SCALES_ALLOWED)
+    scale = np.sqrt(count) * roundoff * partial_sums
+    worst_case = np.maximum(scale, count * roundoff * partial_sums / SCALES_ALLOWED)
     scale = np.where(independent & (count <= _LONGEST_STATISTICAL_SUM), scale, worst_case)
-    underflow = np.where(absolute > 0, count * _SMALLEST_FLOAT32 / 2, 0)
+    underflow = np.where(absolute > 0, count * smallest / 2, 0)
     scale += (term_error * partial_sums + extra_error + underflow) / SCALES_ALLOWED
 
     unbiased = independent and not (term_error or np.any(extra_error) or np.any(count > _LONGEST_STATISTICAL_SUM))
 
-    headroom = FLOAT32.bounds[1] - SCALES_ALLOWED * scale
+    headroom = accumulator.bounds[1] - SCALES_ALLOWED * scale
     positive_terms, negative_terms = (absolute + total) / 2, (absolute - total) / 2
     rises, falls = ((terms > 0) & (terms > headroom) for terms in (positive_terms, negative_terms))
     overflow = np.asarray(rises * MAY_RISE_TO_INF + falls * MAY_FALL_TO_INF, np.uint8)
     value = np.where(np.isnan(value), np.nan, value + 0.0)  # one NaN and one zero, whatever the CPU made
     return Sum(value, _shortened(scale), overflow if overflow.any() else None, via, unbiased=unbiased)
+
+
+def unit_roundoff(arithmetic: Ieee) -> float:
+    """Twice that in float64, where the reference errs as much as the kernel."""
+    return 2.0 ** -(arithmetic.fraction_bits + 1) * (2 if arithmetic == FLOAT64 else 1)
+
+
+def within(value: Array, error: Array | float = 0, *, via: Float | None = None) -> Sum:
+    """A result that a correct kernel misses by at most `error` before it rounds it. A complex one must be finite."""
+    value = np.asarray(np.where(np.isnan(value), np.nan, value))  # one NaN, whatever the CPU made
+    error = np.broadcast_to(error, value.shape)
+    sums = Sum(value, _shortened(np.where(np.isfinite(value) & np.isfinite(error), error, 0) / SCALES_ALLOWED), via=via)
+    no_bound = np.isfinite(value) & ~np.isfinite(error)
+    return sums.flagged(np.asarray(no_bound | (np.iscomplexobj(value) & ~np.isfinite(value))), UNDEFINED)
+
+
+def complex_of(real: Sum, imaginary: Sum) -> Sum:
+    """Where a part could overflow, any value passes."""
+    value = np.stack([real.value, imaginary.value], axis=-1).view(np.complex128)[..., 0]
+    flags = [part.overflow != 0 for part in (real, imaginary) if part.overflow is not None]
+    sums = Sum(value, np.asarray(np.maximum(real.scale, imaginary.scale)))
+    return sums.flagged(np.asarray(np.any(flags, axis=0)), UNDEFINED) if flags else sums
 
 
 def _shortened(scale: Array) -> Array:

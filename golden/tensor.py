@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ NCHW = "NCHW"
 PLAIN_FORMATS = (ND, NCHW, "NHWC", "NCL", "NCDHW", "NDHWC", "HWCN", "NC")
 PRIVATE_FORMATS = ("NC1HWC0", "NDC1HWC0", "FRACTAL_Z", "FRACTAL_Z_3D", "FRACTAL_NZ")  # blocked hardware layouts
 MAX_RANK = 25  # an aclTensor descriptor holds no more
+NO_VIEW: dict[str, Any] = {"strides": None, "offset": 0, "storage_shape": None}
 _MOST_ELEMENTS_READ = 2**24
 
 

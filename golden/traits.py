@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from opgold.golden import by_name, fills
 from opgold.golden.case import Case
 from opgold.golden.contract import Ruling, inferred
 from opgold.golden.layout import row_major_strides
-from opgold.golden.number_types import Array, Complex, Float, Integer
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer
 from opgold.golden.operator import NULL_PARAMETER, Arguments, Operator
 from opgold.golden.tensor import TensorSpec
 
@@ -34,16 +35,17 @@ def work_of(operator: Operator, arguments: Arguments, ruling: Ruling) -> int:
     """Roughly, in elements touched."""
     elements = sum(spec.layout.storage_size if spec.is_view else spec.size for spec in _tensors(arguments).values())
     if operator.work and not ruling.broken:
-        return max(by_name.call(operator.work, arguments), elements)
+        return max(by_name.call(operator.work, operator.with_lists(arguments)), elements)
     return elements
 
 
 def numbers_of(operator: Operator, arguments: Arguments) -> dict[str, int]:
     numbers: dict[str, int] = {}
+    known = operator.with_lists(arguments)
     for quantity in operator.quantities:
         with suppress(IndexError, ZeroDivisionError):  # a negative case may not have what it is made of
-            if by_name.can_call(quantity, arguments):
-                numbers[quantity.__name__] = by_name.call(quantity, arguments)
+            if by_name.can_call(quantity, known):
+                numbers[quantity.__name__] = by_name.call(quantity, known)
     for name, value in arguments.items():
         if type(value) is int:
             numbers[name] = value
@@ -52,7 +54,7 @@ def numbers_of(operator: Operator, arguments: Arguments) -> dict[str, int]:
             numbers |= {f"max({name})": max(items), f"min({name})": min(items)}
         if len(items) <= _MOST_ITEMS_NAMED:
             numbers |= {f"{name}[{place}]": item for place, item in _placed(name, items, arguments)}
-    for name, spec in _tensors(arguments).items():
+    for name, spec in islice(_tensors(arguments).items(), _MOST_ITEMS_NAMED):
         numbers |= {f"{name}.rank": spec.rank, f"{name}.size": spec.size}
         numbers |= {f"{name}.shape[{axis}]": spec.shape[axis] for axis in range(-1, -spec.rank - 1, -1)}
         if spec.rank:
@@ -89,10 +91,12 @@ def _flags(case: Case) -> Iterator[str]:
         yield from (f"{text} dtype" for kind, text in kinds.items() if isinstance(main.dtype, kind))
     if len(operator.apis) > 1:
         yield f"the API {case.api.name}"
-    optional = {declared.name for declared in operator.inputs if declared.optional}
+    optional = {each.name for group in (operator.inputs, operator.attributes) for each in group if each.optional}
     for name, value in arguments.items():
         if value is None:
             yield f"no {name}" if name in optional else f"a null {name}"
+        elif isinstance(value, DType | bool | str) and name != NULL_PARAMETER:
+            yield f"{name} = {str(value).lower()}"
         elif isinstance(value, TensorSpec):
             yield from _tensor_flags(name, value, main)
             yield from [f"a {name}"] if name in optional else []
@@ -117,8 +121,8 @@ def _negative_flags(case: Case) -> Iterator[str]:
             for place, item in _placed(name, items, case.arguments):
                 if items.count(item) == 1 and item in (min(items), max(items)):
                     yield f"{name}[{place}] as the {'largest' if item == max(items) else 'least'}"
-    for output in case.operator.outputs:
-        given, right = case.arguments[output.name], inferred(output, {**case.arguments, "soc": case.soc})
+    for output in (each for each in case.operator.outputs if not each.listed):
+        given, right = case.arguments[output.name], inferred(case.operator, output, {**case.arguments, "soc": case.soc})
         if given and right and given.rank == right.rank:
             for axis in range(-given.rank, 0):
                 if given.shape[axis] != right.shape[axis]:

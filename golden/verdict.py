@@ -103,7 +103,7 @@ class Verdict:
             return f"{'passes' if self.passed else 'fails'} {self.comparison}: {self.opinion.text}".removesuffix(": ")
         if not self.elements:
             return "empty, so there is nothing to compare"
-        unjudged = f"; {self.unjudged} unjudged, as they overflow or could" if self.unjudged else ""
+        unjudged = f"; {self.unjudged} unjudged, as they have no one right value" if self.unjudged else ""
         return (self._as_pass() if self.passed else self._as_failure()) + unjudged
 
     def _as_pass(self) -> str:

@@ -33,7 +33,9 @@ def untested(run: Run) -> list[Gap]:
     for op, api in sorted({(result.op, result.api) for result in results if result.api in info.stand_ins}):
         gaps.append(Gap(f"{op}, for which {api} stands in", info.stand_ins[api]))
     if count := sum(result.unjudged or 0 for result in results):
-        gaps.append(Gap("Unjudged elements", f"{count:,} have more than one right answer, as they overflow or could"))
+        gaps.append(
+            Gap("Unjudged elements", f"{count:,} have more than one right answer, as where a sum could overflow")
+        )
     return [*gaps, Gap("The graph route", "opgold calls single operators, never through a graph or a fusion pass")]
 
 

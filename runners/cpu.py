@@ -10,7 +10,7 @@ from opgold.golden import by_name, contract
 from opgold.golden.arithmetic import Arithmetic, saturated
 from opgold.golden.case import Case
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, dtype_named
-from opgold.golden.expected import as_tuple
+from opgold.golden.expected import paired
 from opgold.golden.number_types import Array, DType, Minifloat
 from opgold.golden.operator import Arguments, Operator
 from opgold.golden.tensor import Tensor, TensorSpec
@@ -37,11 +37,11 @@ def compute(
 ) -> Outputs:
     known = {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
     known["dtypes"] = {name: tensor.dtype for name, tensor in inputs.items()}
-    for declared in operator.inputs:
+    for declared in operator.inputs_in(inputs):
         tensor = inputs.get(declared.name)
         known[declared.name] = tensor and (_as_bits(tensor) if declared.copied else _as_values(tensor))
     computed = {}
-    for output, result in zip(operator.outputs, as_tuple(by_name.call(operator.counterpart, known)), strict=True):
+    for output, result in paired(operator, outputs, by_name.call(operator.counterpart, operator.with_lists(known))):
         tensor = _from_torch(result.detach(), outputs[output.name].dtype)
         computed[output.name] = saturated(tensor) if arithmetic.saturation and output.accuracy != "exact" else tensor
     return computed
@@ -116,7 +116,7 @@ def _from_torch(result: "torch.Tensor", dtype: DType) -> Tensor:
             result = result.to(getattr(torch, dtype.name))
     if result.dtype == torch.bfloat16:
         return Tensor(BFLOAT16, result.view(torch.int16).numpy().view(BFLOAT16.storage))
-    data = result.numpy()
+    data = result.resolve_conj().numpy()
     if data.dtype == _carrier(dtype):
         return Tensor(dtype, data.view(dtype.storage))
     return Tensor(dtype_named(data.dtype.name), data)

@@ -14,6 +14,8 @@ from opgold.golden.expected import generate
 from opgold.golden.tensor import Tensor
 
 ROOT = Path(__file__).parent.parent
+# The operators for which the simulated device has a kernel in C.
+WITH_KERNELS = ("arg_max_grad", "circular_pad_grad", "conv2d", "pad_v2", "repeat_interleave_grad")
 OPGOLD = Path(sys.executable).with_name("opgold")
 
 
@@ -48,7 +50,13 @@ def tensor(dtype, values):
 
 @cache
 def bundled(soc="ascend950"):
-    return load_suite([], Selection(soc=soc))
+    """Enough for the tests of the harness. tests/operators has those that every operator must pass."""
+    return [case for op in WITH_KERNELS for case in own_cases(op, soc)]
+
+
+@cache
+def own_cases(op, soc="ascend950"):
+    return load_suite([], Selection(ops=[op], soc=soc))
 
 
 def spawn(*arguments, **options):

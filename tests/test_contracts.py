@@ -5,9 +5,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.dtypes import DTYPES
 from opgold.golden.errors import InputError
-from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.socs import SOCS
 from opgold.runners.execute import Setup, execute
 from tests import helpers

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from opgold.golden.catalogue import operator_named
 from opgold.golden.dtypes import DTYPES, INT32
 from opgold.golden.expected import generate
-from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.tensor import Tensor
 from opgold.runners import cpu
 from opgold.runners.execute import Setup, execute
-from tests.helpers import bundled
+from tests.helpers import WITH_KERNELS, bundled
 
 
 def of(op, expect=None, soc="ascend950"):
@@ -22,7 +22,7 @@ def main_input(case):
     return case.arguments[case.operator.inputs[0].name]
 
 
-@pytest.mark.parametrize("op", operator_names())
+@pytest.mark.parametrize("op", WITH_KERNELS)
 def test_dtypes_are_the_table_and_its_complement(op):
     for soc, supported in operator_named(op).dtypes.items():
         assert {main_input(case).dtype for case in of(op, "ok", soc)} == set(supported)

@@ -16,13 +16,12 @@ from opgold.golden.errors import InputError
 from opgold.golden.expected import generate
 from opgold.golden.hardware import hardware_of
 from opgold.golden.judge import judge
-from opgold.golden.ops import operator_names
 from opgold.golden.socs import SOCS
 from opgold.golden.tolerances import Tolerances
 from opgold.golden.traits import traits_of, work_of
 from opgold.runners.execute import Setup, execute
 from tests.aclnn.helpers import named, run_all, run_one
-from tests.helpers import OPGOLD, explicit, given, load, only_expected, result_rows, shaped, spawn, tensor
+from tests.helpers import OPGOLD, WITH_KERNELS, explicit, given, load, only_expected, result_rows, shaped, spawn, tensor
 
 CIRCULAR = """
 op: circular_pad_grad
@@ -54,7 +53,7 @@ def flags(cases):
     return {flag for case in cases for flag in traits_of(case).flags}
 
 
-@pytest.mark.parametrize("op", operator_names())
+@pytest.mark.parametrize("op", WITH_KERNELS)
 def test_the_bundled_tier_is_sound_and_a_sample_is_green(op):
     cases = [case for case in load_suite([], Selection(ops=[op], tier="nightly")) if case.generated]
     assert len(cases) > 3000

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from opgold.golden.catalogue import operator_named
 from opgold.golden.expected import Expected
-from opgold.golden.ops import operator_named
 from opgold.golden.store import fingerprint, reading, writing
 from opgold.runners.execute import Setup, execute
 from tests.helpers import OPGOLD, ROOT, files_under, load, spawn, tensor

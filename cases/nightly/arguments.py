@@ -12,6 +12,7 @@ from opgold.golden.fields import Int
 from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.tensor import ND, TensorSpec
 
+_MOST_NULLS = 8
 _WRONG_FORMATS = (ND, "FRACTAL_NZ", "NC1HWC0")
 _WILD_INTEGERS = (2**31 - 1, 2**31, -(2**31), 2**32, 2**63 - 1, -(2**63))
 
@@ -32,7 +33,8 @@ def arguments(bench: Bench) -> Iterator[Proposal]:
 
 
 def _nulls(bench: Bench, draft: Draft) -> Iterator[tuple[str, Draft | None]]:
-    pointers = [name for name, value in draft.arguments.items() if isinstance(value, TensorSpec | tuple)]
+    pointers = [name for name, value in draft.arguments.items() if isinstance(value, TensorSpec)][:_MOST_NULLS]
+    pointers += [each.name for each in bench.operator.attributes if each.pointer]
     yield from ((f"{name}-null", bench.with_argument(draft, name, None)) for name in pointers)
     for parameter in bench.api_of(draft).parameters:
         if parameter.required:

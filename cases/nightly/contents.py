@@ -51,7 +51,7 @@ def data(bench: Bench) -> Iterator[Proposal]:
             for names in dict.fromkeys([(inputs[0].name,), tuple(each.name for each in inputs)]) if inputs else ():
                 if changed := bench.changed(draft, [(name, spread(kind)) for name in names]):
                     yield Proposal(f"{'_'.join(names)}_{kind}-{dtype}", f"{kind} in {', '.join(names)}", changed)
-    if any(output.accuracy != "exact" for output in bench.operator.outputs):
+    if any(output.accuracy == "sum" for output in bench.operator.outputs):
         yield from _long_sums(bench)
 
 

@@ -9,7 +9,7 @@ from opgold.cases.draft import Scope
 from opgold.cases.nightly.changes import Change
 from opgold.cases.nightly.slots import Factors, Slot
 from opgold.cases.variants import label_of
-from opgold.golden import by_name, contract
+from opgold.golden import by_name, contract, lists
 from opgold.golden.errors import InputError
 from opgold.golden.number_types import DType
 from opgold.golden.operator import Api, Arguments
@@ -53,6 +53,8 @@ class Drafter:
         """None unless it is worth a case: valid, or refused by a device for one rule; and on settled ground."""
         try:
             given = dict(self.operator.build(**factors))
+            for listed in (each.listed for each in self.operator.inputs if each.listed):
+                given |= lists.spread(listed, given.pop(listed))
             for name, dtype in (retyped or {}).items():
                 given[name] = given.get(name) and TensorSpec(dtype, given[name].shape, format=given[name].format)
             return self.judged(factors, self.scope.complete(given, (0, self.operator.name)))
@@ -60,9 +62,12 @@ class Drafter:
             return None
 
     def judged(self, factors: Factors, arguments: Arguments) -> Draft | None:
-        known = {**arguments, "soc": self.scope.contract_soc}
+        known = {**self.operator.with_lists(arguments), "soc": self.scope.contract_soc}
         ruling = contract.rule_on(self.operator, arguments, self.scope.contract_soc)
         if len(ruling.broken) > 1 or ruling.unchecked or ruling.api_limits:
+            return None
+        overwritten = (arguments[name] for name in self.operator.api_named(ruling.api).overwritten)
+        if any(spec and spec.is_view and spec.layout.may_overlap for spec in overwritten):
             return None
         settled = all(by_name.call(holds, known) for holds in self.operator.settled if by_name.can_call(holds, known))
         return Draft(factors, arguments, ruling, work_of(self.operator, arguments, ruling)) if settled else None
@@ -77,7 +82,7 @@ class Drafter:
             return None
         specs: dict[str, TensorSpec] = {}
         for name, change in changes:
-            if (old := specs.get(name) or draft.arguments[name]) and (spec := change(old)):
+            if (old := specs.get(name) or draft.arguments.get(name)) and (spec := change(old)):
                 specs[name] = spec
         return self.judged(draft.factors, {**draft.arguments, **specs}) if specs else None
 
@@ -100,12 +105,18 @@ class Drafter:
         """The arguments that the API takes as tensors."""
         names: list[str] = []
         for parameter in self.api_of(draft).parameters:
-            if parameter.type in (CType.TENSOR, CType.TENSOR_LIST) and not callable(parameter.source):
+            if parameter.type is CType.TENSOR_LIST and isinstance(parameter.source, str):
+                members = lists.members(parameter.source, draft.arguments)
+                names += [*members[:2], members[-1]]
+            elif parameter.type in (CType.TENSOR, CType.TENSOR_LIST) and not callable(parameter.source):
                 names += [parameter.source] if isinstance(parameter.source, str) else parameter.source
         return list(dict.fromkeys(names))
 
     def is_output(self, name: str) -> bool:
-        return any(output.name == name for output in self.operator.outputs)
+        return any(
+            name in (output.name, output.listed) or name.rpartition("_")[0] == output.listed != ""
+            for output in self.operator.outputs
+        )
 
 
 def pinned(drafter: Drafter, draft: Draft | None, pins: Mapping[Slot, int]) -> Iterator[Proposal]:

@@ -93,7 +93,7 @@ def _realised(bench: Bench, choices: Choices) -> Draft | None:
     changes += [
         (name, spread(kind) if kind in SPREADS else special(kind, "edges")) for name, kind in chosen("data").items()
     ]
-    if draft and not all(draft.arguments[name] and change(draft.arguments[name]) for name, change in changes):
+    if draft and not all(draft.arguments.get(name) and change(draft.arguments[name]) for name, change in changes):
         return None
     return bench.changed(draft, changes) if changes else draft
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from opgold.cases.cursor import Place
 from opgold.cases.peers.atk_items import NULL, OMITTED, value_of, word_of
 from opgold.cases.peers.context import UNKNOWN_OP, Context, Names, guarded
@@ -15,13 +17,17 @@ from opgold.cases.peers.declared import NOT_COVERED, api_of, case_of_call, decla
 from opgold.cases.peers.executors import rewriting_types
 from opgold.cases.peers.tables import read_text
 from opgold.cases.selection import Selection
+from opgold.golden import fills
+from opgold.golden.calls import number_of
 from opgold.golden.case import Case
+from opgold.golden.dtypes import dtype_named
 from opgold.golden.errors import InputError, NotCoveredError, describe
 from opgold.golden.operator import Api, Operator
 from opgold.golden.plugins.row import ACLNN
 from opgold.golden.signature import CType
 from opgold.golden.tensor import TensorSpec
 
+_HANDLES = (CType.TENSOR, CType.TENSOR_LIST, CType.SCALAR)
 _BETWEEN = re.compile(r"[\s,]*")
 
 
@@ -86,7 +92,7 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
 
 def _values(operator: Operator, api: Api, inputs: list[Any], chance: random.Random) -> dict[str, Any]:
     """By the names of the API's parameters. ATK leaves the outputs out."""
-    outputs = {output.name for output in operator.outputs}
+    outputs = {output.key for output in operator.outputs}
     optional = {each.name for each in operator.inputs if each.optional}
     parameters = [each for each in api.parameters if each.source not in outputs]
     for_executor = [item for item in inputs if isinstance(item, Mapping) and item.get("dtype") == "non_param"]
@@ -114,6 +120,17 @@ def _values(operator: Operator, api: Api, inputs: list[Any], chance: random.Rand
 
 def _as_parameter(value: Any, name: str, kind: CType) -> Any:
     is_array = kind in (CType.INT_ARRAY, CType.FLOAT_ARRAY, CType.BOOL_ARRAY)
-    if isinstance(value, TensorSpec) != (kind in (CType.TENSOR, CType.SCALAR)):
+    first = value[0] if kind is CType.TENSOR_LIST and isinstance(value, tuple) and value else value
+    if kind is CType.SCALAR and isinstance(value, int | float):  # an executor hands it on as it is
+        dtype = dtype_named(np.array(value).dtype.name)
+        return TensorSpec(dtype, (), fills.values(dtype, [value]))
+    if (
+        isinstance(value, TensorSpec)
+        and value.rank == 0
+        and isinstance(value.fill, fills.Values)
+        and kind not in _HANDLES
+    ):
+        value = first = number_of(value)
+    if isinstance(first, TensorSpec) != (kind in _HANDLES):
         raise NotCoveredError(f"only an executor could make {kind.value} {name} of the input in its place")
     return (value,) if is_array and not isinstance(value, tuple) else value

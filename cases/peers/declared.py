@@ -1,41 +1,40 @@
 """From a row of TTK or ATK to a case of an operator that opgold declares."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from pydantic import ValidationError
-
-from opgold.cases.cursor import adapter
 from opgold.cases.peers.context import Context
-from opgold.golden import by_name
+from opgold.golden import by_name, lists
+from opgold.golden.calls import changes_of, checked, given_by, read_with
 from opgold.golden.case import Case, Twin
-from opgold.golden.drawing import draw
+from opgold.golden.catalogue import is_bundled, operator_named, operator_names, plain_name
 from opgold.golden.errors import NotCoveredError, describe
-from opgold.golden.fills import Values
-from opgold.golden.operator import Api, Arguments, Operator
-from opgold.golden.ops import operator_named, operator_names, plain_name
+from opgold.golden.operator import Api, Arguments, Kernel, Operator
 from opgold.golden.plugins.row import COMPLEX32, KERNEL, UINT1, Level, Row, Slot
-from opgold.golden.tensor import TensorSpec
 
 NOT_COVERED = "not_covered"
 
 
-@cache
-def _by_other_name() -> dict[tuple[bool, str], Operator]:
-    operators = list(map(operator_named, operator_names()))
-    kernels = {(True, plain_name(each.kernel.name)): each for each in operators if each.kernel}
-    return kernels | {(False, plain_name(api.name)): each for each in operators for api in each.apis}
-
-
 def declared_as(level: Level, name: str) -> Operator | None:
-    return _by_other_name().get((level == KERNEL, plain_name(name)))
+    return _by_other_name(operator_names()).get((level == KERNEL, plain_name(name)))
+
+
+@cache
+def _by_other_name(names: tuple[str, ...]) -> dict[tuple[bool, str], Operator]:
+    """A user's own operator comes before a bundled one."""
+    operators = [operator_named(name) for name in sorted(names, key=is_bundled, reverse=True)]
+    kernels = {(True, plain_name(kernel.name)): each for each in operators for kernel in each.kernels}
+    return kernels | {(False, plain_name(api.name)): each for each in operators for api in each.apis}
 
 
 def api_of(operator: Operator, name: str) -> Api:
     return next(api for api in operator.apis if plain_name(api.name) == plain_name(name))
+
+
+def kernel_of(operator: Operator, name: str) -> Kernel:
+    return next(kernel for kernel in operator.kernels if plain_name(kernel.name) == plain_name(name))
 
 
 def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
@@ -45,41 +44,39 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
     if odd := {COMPLEX32, UINT1} & set(row.dtypes.values()):
         raise NotCoveredError(f"it has no {odd.pop()}")
     values = {name: value for name, value in row.attributes.items() if not name.startswith(("#", "!", "@"))}
-    values |= {slot.name: _spec(as_written, slot) for slot in (*row.outputs, *row.inputs)}
+    values |= {slot.name: _specs(as_written, slot) for slot in (*row.outputs, *row.inputs)}
     if row.level == KERNEL:
         case, shared = _of_kernel(context, operator, row, values)
     else:
         api = api_of(operator, row.op)
         case = case_of_call(context, operator, api, values)
         shared = {each.name: each.source for each in api.parameters if isinstance(each.source, str)}
+    pairs = (
+        (theirs, lists.member(shared[slot.name], at) if slot.is_list else shared[slot.name])
+        for slot in row.inputs
+        for at, theirs in enumerate(slot.members)
+        if slot.name in shared
+    )
     return replace(
-        case, twin=Twin(as_written, {theirs: ours for theirs, ours in shared.items() if ours in case.inputs})
+        case, twin=Twin(as_written, {theirs: ours for theirs, ours in pairs if theirs and ours in case.inputs})
     )
 
 
 def case_of_call(context: Context, operator: Operator, api: Api, values: Arguments, *, valid: bool = True) -> Case:
     """`values` has the parameters of the API by name. An output that it lacks is inferred."""
-    outputs, given = {output.name for output in operator.outputs}, {}
-    for parameter in api.parameters:
-        if isinstance(parameter.source, tuple) and not api.read:
-            raise NotCoveredError(f"{parameter.name} is a list")
-        if isinstance(parameter.source, str) and parameter.name in values:
-            value = values[parameter.name]
-            given[parameter.source] = _changes(value) if parameter.source in outputs else value
-    case = _case(context, operator, given | (_read(api.read, values, given.values()) if api.read else {}), valid=valid)
+    case = _case(context, operator, given_by(operator, api, values), valid=valid)
     if case.ruling.api != api.name:
         raise NotCoveredError(f"it would make this call through {case.ruling.api}")
     for parameter in () if api.read else api.parameters:
         if callable(parameter.source) and parameter.name in values:
-            ours, theirs = by_name.call(parameter.source, case.arguments), values[parameter.name]
+            ours, theirs = by_name.call(parameter.source, operator.with_lists(case.arguments)), values[parameter.name]
             if ours != (tuple(theirs) if isinstance(theirs, list) else theirs):
                 raise NotCoveredError(f"it passes {describe(ours)} for {parameter.name}, not {describe(theirs)}")
     return case
 
 
 def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments) -> tuple[Case, dict[str, str]]:
-    kernel = operator.kernel
-    assert kernel
+    kernel = kernel_of(operator, row.op)
     if len(row.inputs) > len(kernel.inputs) or len(row.outputs) != len(operator.outputs):
         raise NotCoveredError(f"it has the inputs {', '.join(kernel.inputs)}, and {len(operator.outputs)} output(s)")
     outputs = {slot.name for slot in row.outputs}
@@ -90,52 +87,23 @@ def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments
     known = inspect.signature(kernel.read).parameters if kernel.read else [each.name for each in operator.attributes]
     if unknown := [name for name in attributes if name not in known]:
         raise NotCoveredError(f"it has no attribute {unknown[0]!r}")
-    given |= _read(kernel.read, rest, given.values()) if kernel.read else attributes
+    written = {output.key: values[slot.name] for output, slot in zip(operator.outputs, row.outputs, strict=True)}
+    given |= read_with(kernel.read, written | rest, given.values()) if kernel.read else attributes
     is_inferred = not row.cells.get("output_shapes", "").startswith(("(", "["))
-    for output, slot in zip(operator.outputs, row.outputs, strict=True):
-        changes = _changes(values[slot.name])
-        given[output.name] = changes and {
-            key: value for key, value in changes.items() if key != "shape" or not is_inferred
-        }
-    return _case(context, operator, given), shared
+    for name, spec in written.items():
+        given.setdefault(name, {"dtype": spec.dtype} if is_inferred else changes_of(spec))
+    return _case(context, operator, checked(operator, given)), shared
 
 
-def _spec(case: Case, slot: Slot) -> TensorSpec | None:
-    if slot.is_list:
-        raise NotCoveredError(f"{slot.name} is a list")
-    spec: TensorSpec | None = case.arguments.get(slot.members[0] or "")
-    return spec
+def _specs(case: Case, slot: Slot) -> Any:
+    specs = tuple(case.arguments.get(member or "") for member in slot.members)
+    return specs if slot.is_list else specs[0]
 
 
-def _changes(output: TensorSpec | None) -> Mapping[str, Any] | None:
-    if output is None:
-        return None
-    return {"dtype": output.dtype, "shape": output.shape, "format": output.format} | (
-        asdict(output.layout) if output.is_view else {}
-    )
-
-
-def _read(function: Callable[..., Arguments], values: Arguments, passed_on: Any) -> dict[str, Any]:
-    """It gets the elements of each tensor that is not passed on as it is."""
-    arguments = {}
-    for name, parameter in inspect.signature(function).parameters.items():
-        value = values.get(name, parameter.default)
-        if value is parameter.empty or (value is None and name in by_name.not_nullable(function)):
-            raise NotCoveredError(f"it needs {name}")
-        if isinstance(value, TensorSpec) and not any(value is each for each in passed_on):
-            if not isinstance(value.fill, Values):
-                raise NotCoveredError(f"it needs the values of {name} among the attributes")
-            value = replace(value, fill=Values(draw(value, 0, "", "").data.tobytes()))
-        arguments[name] = value
-    return dict(function(**arguments))
-
-
-def _case(context: Context, operator: Operator, given: dict[str, Any], *, valid: bool = True) -> Case:
-    for attribute in operator.attributes:
-        if attribute.name not in given and attribute.default is None:
-            raise NotCoveredError(f"it needs the attribute {attribute.name}")
-        if attribute.name in given and not (attribute.pointer and given[attribute.name] is None):
-            given[attribute.name] = _validated(attribute.name, attribute.type, given[attribute.name])
+def _case(context: Context, operator: Operator, given: Arguments, *, valid: bool = True) -> Case:
+    for declared in (*operator.inputs, *operator.outputs):
+        if given.get(declared.key) and isinstance(given[declared.key], tuple) != bool(declared.listed):
+            raise NotCoveredError(f"{declared.key} is {'a' if declared.listed else 'no'} list")
     scope = context.scope(operator)
     case = scope.case(context.name, given, context.place)
     if valid and case.ruling.broken:
@@ -144,10 +112,3 @@ def _case(context: Context, operator: Operator, given: dict[str, Any], *, valid:
     if not (valid or case.ruling.broken):
         raise NotCoveredError("the call is meant to be refused, but breaks none of its rules")
     return case
-
-
-def _validated(name: str, annotation: Any, value: Sequence[Any] | object) -> Any:
-    try:
-        return adapter(annotation).validate_python(value)
-    except ValidationError:
-        raise NotCoveredError(f"it cannot take {describe(value)} for {name}") from None

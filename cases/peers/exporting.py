@@ -2,18 +2,21 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from opgold.cases.peers.tables import NAME, OP
-from opgold.golden import by_name, fills
+from opgold.golden import by_name, fills, lists
 from opgold.golden.case import Case
+from opgold.golden.codes import DTYPE_CODES
 from opgold.golden.drawing import draw
 from opgold.golden.errors import NotCoveredError
 from opgold.golden.expected import CaseData
-from opgold.golden.number_types import Complex, Float, Integer
+from opgold.golden.number_types import Complex, DType, Float, Integer
+from opgold.golden.operator import Kernel
 from opgold.golden.plugins.row import KERNEL, Slot
 from opgold.golden.tensor import ND, Tensor, TensorSpec
 
@@ -64,27 +67,50 @@ def kernel_row(case: Case) -> KernelRow:
         return KernelRow({**cells, NAME: name}, _members(row.inputs), _members(row.outputs))
     if case.expect == "reject":
         raise NotCoveredError("TTK has no negative cases")
-    if (kernel := case.operator.kernel) is None:
-        raise NotCoveredError(f"{case.op} declares no kernel")
-    known = {**case.arguments, "soc": case.soc, "hf32": case.arithmetic.hf32}
+    problem = NotCoveredError(f"{case.op} declares no kernel")
+    for kernel in case.operator.kernels:
+        try:
+            return _of_kernel(case, kernel, name)
+        except NotCoveredError as error:
+            problem = error
+    raise problem
+
+
+def _of_kernel(case: Case, kernel: Kernel, name: str) -> KernelRow:
+    operator, specs = case.operator, case.inputs | case.outputs
+    known = {**operator.with_lists(case.arguments), "soc": case.soc, "hf32": case.arithmetic.hf32}
     attributes = dict(by_name.call(kernel.write, known) if kernel.write else case.attributes)
-    given = {
-        theirs: attributes.pop(theirs, None) or (ours if ours in case.inputs else None)
-        for theirs, ours in kernel.inputs.items()
-    }
-    inputs = {theirs: case.inputs[each] if isinstance(each, str) else each for theirs, each in given.items()}
-    read = {each.name for each in case.operator.inputs if each.read_by_contract}
-    for theirs, spec in inputs.items():
-        is_read = not isinstance(given[theirs], str) or given[theirs] in read
-        if spec and isinstance(spec.fill, fills.Values) and spec.size and (is_read or spec.size <= _MOST_SPELLED):
+
+    def members(key: str | None) -> Any:
+        return key if key in specs else (lists.members(key or "", specs) or None)
+
+    given = {theirs: attributes.pop(theirs, None) or members(ours) for theirs, ours in kernel.inputs.items()}
+    outputs = [members(output.key) for output in operator.outputs]
+    read = {each.name for each in operator.inputs if each.read_by_contract}
+    for theirs, each in given.items():
+        spec, is_read = (specs[each], each in read) if isinstance(each, str) else (each, True)
+        if (
+            isinstance(spec, TensorSpec)
+            and isinstance(spec.fill, fills.Values)
+            and 0 < spec.size <= (spec.size if is_read else _MOST_SPELLED)
+        ):
             attributes[theirs] = draw(spec, 0, "", "").wide().tolist()
+
+    def column(slots: Iterable[Any], entry: Callable[[TensorSpec | None], object]) -> tuple[object, ...]:
+        return tuple(
+            column(each, entry) if isinstance(each, list) else entry(specs[each] if isinstance(each, str) else each)
+            for each in slots
+        )
+
     cells = {NAME: name, OP: kernel.name}
-    for side, specs in (("input", list(inputs.values())), ("output", list(case.outputs.values()))):
-        cells[f"{side}_shapes"] = repr(tuple(spec and spec.shape for spec in specs))
-        cells[f"{side}_dtypes"] = repr(tuple(spec and spec.dtype.name for spec in specs))
-        cells[f"{side}_formats"] = repr(tuple(spec.format if spec and spec.format else ND for spec in specs))
-    cells |= {"attributes": repr(attributes), "input_data_ranges": repr(tuple(map(_range, inputs.values())))}
-    return KernelRow(cells, tuple(given.values()), tuple(case.outputs))
+    for side, slots in (("input", list(given.values())), ("output", outputs)):
+        cells[f"{side}_shapes"] = repr(column(slots, lambda spec: spec and spec.shape))
+        cells[f"{side}_dtypes"] = repr(column(slots, lambda spec: spec and spec.dtype.name))
+        cells[f"{side}_formats"] = repr(column(slots, lambda spec: (spec and spec.format) or ND))
+    codes = {key: DTYPE_CODES[value.name] if isinstance(value, DType) else value for key, value in attributes.items()}
+    cells |= {"attributes": repr(codes), "input_data_ranges": repr(column(given.values(), _range))}
+    flat = tuple(member for each in given.values() for member in (each if isinstance(each, list) else [each]))
+    return KernelRow(cells, flat, tuple(case.outputs))
 
 
 def _members(slots: tuple[Slot, ...]) -> tuple[str | None, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from opgold.cases.peers import sources
 from opgold.cases.peers.columns import attributes_of, chip_name, closeness_of, specs_of, with_constants
 from opgold.cases.peers.context import Context
-from opgold.cases.peers.declared import declared_as
+from opgold.cases.peers.declared import declared_as, kernel_of
 from opgold.cases.peers.ranges import drawn_spec
 from opgold.cases.peers.slots import Shape, Shapes, held_as, is_flat, is_sequence
 from opgold.cases.peers.tables import NAME, Line
@@ -27,8 +27,9 @@ def kernel_case(context: Context, line: Line) -> Case:
     attributes, inputs = attributes_of(line), Shapes.of(line, "input_shapes")
     outputs = _output_shapes(line, inputs, attributes)
     defined, defined_outputs = sources.kernel_names(context.op, context.near(plugin))
-    if (operator := declared_as(KERNEL, context.op)) and operator.kernel:
-        defined, defined_outputs = list(operator.kernel.inputs), [output.name for output in operator.outputs]
+    if operator := declared_as(KERNEL, context.op):
+        defined = list(kernel_of(operator, context.op).inputs)
+        defined_outputs = [output.key for output in operator.outputs]
     spellings = [names for names in (defined, plugin.parameters if plugin else ()) if len(names) >= len(inputs.sizes)]
     names = [spellings[0][at] if spellings else f"input_{at}" for at in range(len(inputs.sizes))]
     if len(defined_outputs) != len(outputs.sizes):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from opgold.golden import headers
-from opgold.golden.ops import plain_name
+from opgold.golden.catalogue import plain_name
 
 _MARKS = ("op_host", "op_api", "op_kernel", "op_graph")
 _DEEPEST = 5  # as in <op>/tests/st/arch35/

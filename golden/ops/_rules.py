@@ -1,10 +1,13 @@
 """Rules that many operators have."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from opgold.golden.number_types import DType
+from opgold.golden.operator import Arguments
 from opgold.golden.rules import INVALID, Refusal, Rule
-from opgold.golden.tensor import TensorSpec
+from opgold.golden.socs import SOCS
+from opgold.golden.tensor import PRIVATE_FORMATS, TensorSpec
 
 # A generated aclnn function relabels these as ND.
 LIKE_ND = ("ND", "NCL", "NCHW", "NHWC", "NCDHW")
@@ -29,3 +32,23 @@ def format_in(
         return all(spec.format in formats for name in names if (spec := given[name]))
 
     return Rule("format", f"the format of {', '.join(names)} is {' or '.join(formats)}", holds, refusal)
+
+
+def _tensors(given: Arguments, names: Sequence[str]) -> list[TensorSpec]:
+    """With the members of lists, and without nulls."""
+    groups = (given[name] if isinstance(given[name], tuple) else [given[name]] for name in names)
+    return [spec for group in groups for spec in group if spec]
+
+
+def rank_at_most(names: Sequence[str], most: int = 8, refusal: Refusal = INVALID) -> Rule:
+    def holds(**given: Any) -> bool:
+        return all(spec.rank <= most for spec in _tensors(given, names))
+
+    return Rule("max_rank", f"the rank of {', '.join(names)} is {most} or less", holds, refusal)
+
+
+def no_private_format(names: Sequence[str], refusal: Refusal = INVALID, socs: Sequence[str] = SOCS) -> Rule:
+    def holds(**given: Any) -> bool:
+        return all(spec.format not in PRIVATE_FORMATS for spec in _tensors(given, names))
+
+    return Rule("format", f"the format of {', '.join(names)} is no private one", holds, refusal, socs=tuple(socs))

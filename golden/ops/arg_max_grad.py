@@ -174,5 +174,6 @@ OPERATOR = Operator(
     counterpart=counterpart,
     build=build,
     quantities=(outer_size, length_of_axis, inner_size),
-    kernel=Kernel("arg_max_grad", {"var": "var", "indices": "indices", "updates": "updates"}),
+    kernels=(Kernel("arg_max_grad", {"var": "var", "indices": "indices", "updates": "updates"}),),
+    summary=__doc__,
 )

@@ -238,5 +238,6 @@ OPERATOR = Operator(
     build=build,
     quantities=(planes, plane_size, least_room_beside_a_pad),
     settled=(no_axis_both_cropped_and_padded, not_cropped_to_nothing_without_batch),
-    kernel=Kernel("circular_pad_grad", {"x": "grad_output", "paddings": None}, _read_kernel, _write_kernel),
+    kernels=(Kernel("circular_pad_grad", {"x": "grad_output", "paddings": None}, _read_kernel, _write_kernel),),
+    summary=__doc__,
 )

@@ -319,5 +319,6 @@ OPERATOR = Operator(
     quantities=_convolution.QUANTITIES,
     work=_convolution.work,
     settled=_convolution.SETTLED,
-    kernel=_conv2d_kernel.KERNEL,
+    kernels=(_conv2d_kernel.KERNEL,),
+    summary=__doc__,
 )

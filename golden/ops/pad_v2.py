@@ -236,5 +236,6 @@ OPERATOR = Operator(
     counterpart=counterpart,
     build=build,
     work=work,
-    kernel=Kernel("pad_v2", {name: name for name in ("x", "paddings", "constant_values")}, write=_write_kernel),
+    kernels=(Kernel("pad_v2", {name: name for name in ("x", "paddings", "constant_values")}, write=_write_kernel),),
+    summary=__doc__,
 )

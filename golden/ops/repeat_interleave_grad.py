@@ -215,5 +215,6 @@ OPERATOR = Operator(
     counterpart=counterpart,
     build=build,
     quantities=(outer_size, number_of_runs, inner_size),
-    kernel=Kernel("repeat_interleave_grad", {"y_grad": "y_grad", "repeats": "repeats"}),
+    kernels=(Kernel("repeat_interleave_grad", {"y_grad": "y_grad", "repeats": "repeats"}),),
+    summary=__doc__,
 )

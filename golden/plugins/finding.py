@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from opgold.golden.catalogue import plain_name
 from opgold.golden.errors import InputError
-from opgold.golden.ops import plain_name
 from opgold.golden.plugins.row import Level, Member, Plugin
 from opgold.golden.process import DEFAULT_TIMEOUT
 

@@ -55,7 +55,8 @@ class Pairs:
     @cached_property
     def bits_differ(self) -> Array:
         bits = f"u{self.dtype.storage.itemsize}"
-        return np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+        differ = np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+        return differ if self.expected.undefined is None else differ & ~self.unjudged
 
     @cached_property
     def found(self) -> Array:
@@ -68,13 +69,14 @@ class Pairs:
     @cached_property
     def wanted(self) -> Array:
         """Unrounded, where that is known."""
-        return self.expected.unrounded.value[self.stretch] if self.expected.unrounded else self.rounded
+        sums = self.expected.unrounded
+        return np.ascontiguousarray(sums.value[self.stretch]).view(np.float64) if sums else self.rounded
 
     @cached_property
     def slack(self) -> Array:
         """What a correct accumulator may be off by."""
         sums = self.expected.unrounded
-        return SCALES_ALLOWED * sums.scale[self.stretch] if sums else np.zeros(self.rounded.size)
+        return SCALES_ALLOWED * self._for_each_part(sums.scale) if sums else np.zeros(self.rounded.size)
 
     @cached_property
     def reach(self) -> Array:
@@ -133,8 +135,13 @@ class Pairs:
 
     @cached_property
     def _overflow(self) -> Array | None:
-        sums = self.expected.unrounded
-        return None if sums is None or sums.overflow is None else sums.overflow[self.stretch]
+        sums, undefined = self.expected.unrounded, self.expected.undefined
+        if undefined is not None:
+            return self._for_each_part(undefined) * np.uint8(UNDEFINED)
+        return None if sums is None or sums.overflow is None else self._for_each_part(sums.overflow)
+
+    def _for_each_part(self, of_elements: Array) -> Array:
+        return of_elements[self.stretch] if self.parts == 1 else np.repeat(of_elements[self.stretch], 2)
 
 
 class Measures(NamedTuple):

@@ -1,6 +1,5 @@
 """A fingerprint is `<case>-<code>`: a hash of what was asked for, and one of the code that answered."""
 
-import inspect
 import json
 from dataclasses import astuple, fields, replace
 from functools import cache
@@ -9,7 +8,9 @@ from pathlib import Path
 import xxhash
 
 from opgold.golden.case import Case
+from opgold.golden.catalogue import is_bundled, source_of
 from opgold.golden.fills import Values
+from opgold.golden.number_types import DType
 from opgold.golden.operator import Operator
 from opgold.golden.plugins.row import Plugin
 from opgold.golden.tensor import TensorSpec
@@ -65,9 +66,11 @@ def _hash(asked: object) -> str:
     return xxhash.xxh3_64_hexdigest(json.dumps(asked, sort_keys=True, default=_plain).encode())
 
 
-def _plain(value: TensorSpec | bytes) -> object:
+def _plain(value: TensorSpec | bytes | DType | complex) -> object:
     if isinstance(value, bytes):
         return xxhash.xxh3_64_hexdigest(value)
+    if not isinstance(value, TensorSpec):
+        return str(value)
     view = [astuple(value.layout)] if value.is_view else []
     marks = [value.marks] if value.marks else []
     fill = value.fill and [getattr(value.fill, each.name) for each in fields(value.fill) if each.compare]
@@ -76,8 +79,11 @@ def _plain(value: TensorSpec | bytes) -> object:
 
 @cache
 def code_hash(operator: Operator) -> str:
-    shared = sorted([*_GOLDEN_PACKAGE.glob("*.py"), *_GOLDEN_PACKAGE.glob("ops/_*.py")])
-    return _hash_of_files([*shared, Path(inspect.getfile(operator.reference))])
+    source = source_of(operator.name)
+    shared = [*_GOLDEN_PACKAGE.glob("*.py"), *_GOLDEN_PACKAGE.glob("ops/_*.py")]
+    return _hash_of_files(
+        [*sorted(shared), *([source] if is_bundled(operator.name) else sorted(source.parent.glob("*.py")))]
+    )
 
 
 def plugin_hash(plugin: Plugin | None) -> str:

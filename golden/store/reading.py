@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from opgold.golden.calls import checked
 from opgold.golden.case import Case
+from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.expected import CaseData, Expected, evaluate
 from opgold.golden.number_types import Float
 from opgold.golden.operator import Arguments
-from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.plugins.row import Row, members_of
 from opgold.golden.store.fingerprint import case_hash, code_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
@@ -87,7 +88,10 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
 
     def expected(name: str) -> Expected:
         if f"{name}.reference" not in tensors:
-            return Expected(tensors[name], standard=entries[name].standard)
+            flags = tensors.get(f"{name}.overflow")
+            return Expected(
+                tensors[name], standard=entries[name].standard, undefined=flags.data != 0 if flags else None
+            )
         reference, overflow, hf32 = entries[f"{name}.reference"], tensors.get(f"{name}.overflow"), entries[name].hf32
         via = reference.via
         assert via is None or isinstance(via, Float)
@@ -106,8 +110,10 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
 
 def stored_arguments(manifest: Manifest) -> tuple[Arguments, dict[str, TensorSpec]]:
     """The attributes and the outputs of the call."""
-    declared = operator_named(manifest.op).attributes
-    attributes = {each.name: manifest.attrs.get(each.name, each.default) for each in declared}
+    operator = operator_named(manifest.op)
+    attributes = checked(
+        operator, {each.name: manifest.attrs.get(each.name, each.default) for each in operator.attributes}
+    )
     return attributes, {output.name: output.spec for output in manifest.outputs}
 
 

@@ -14,14 +14,16 @@ from pathlib import Path
 from typing import Any, Literal
 
 import filelock
+import numpy as np
 import xxhash
 
 from opgold.golden.case import Case
 from opgold.golden.data import data_of
 from opgold.golden.drawing import GENERATOR_VERSION
-from opgold.golden.dtypes import FLOAT64, UINT8
+from opgold.golden.dtypes import COMPLEX128, FLOAT64, UINT8
 from opgold.golden.errors import InputError
 from opgold.golden.expected import CaseData
+from opgold.golden.number_types import DType
 from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.store.fingerprint import fingerprint
 from opgold.golden.store.manifest import (
@@ -36,7 +38,8 @@ from opgold.golden.store.manifest import (
     read_manifest,
 )
 from opgold.golden.store.reading import hash_text, is_of_plugin, verify
-from opgold.golden.tensor import Tensor, TensorSpec
+from opgold.golden.sums import UNDEFINED
+from opgold.golden.tensor import NO_VIEW, Tensor, TensorSpec
 
 State = Literal["current", "new", "stale", "damaged"]
 _ASIDE = ".opgold-partial-"
@@ -145,10 +148,17 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
     for name, expected in data.expected.items():
         spec, sums = replace(case.outputs[name], shape=expected.golden.shape), expected.unrounded
         tensors.append(write(name, "golden", spec, expected.golden, hf32=expected.hf32, standard=expected.standard))
+        if expected.undefined is not None:
+            flags, undefined = (
+                TensorSpec(UINT8, spec.shape, format=spec.format),
+                expected.undefined * np.uint8(UNDEFINED),
+            )
+            tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, np.asarray(undefined))))
         if sums:
+            exact = replace(spec, dtype=COMPLEX128 if np.iscomplexobj(sums.value) else FLOAT64, **NO_VIEW)
             wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
             nature = {"via": sums.via, "unbiased": sums.unbiased}
-            tensors.append(write(f"{name}.reference", "reference", wide, Tensor(FLOAT64, sums.value), **nature))
+            tensors.append(write(f"{name}.reference", "reference", exact, Tensor(exact.dtype, sums.value), **nature))
             tensors.append(write(f"{name}.scale", "scale", wide, Tensor(FLOAT64, sums.scale)))
             if sums.overflow is not None:
                 tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, sums.overflow)))
@@ -156,7 +166,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         case=case.id,
         op=case.op,
         expect=case.expect,
-        attrs=_as_json(case.row.attributes) if case.row else case.attributes,
+        attrs=_as_json(case.row.attributes if case.row else case.attributes),
         tensors=tuple(tensors),
         outputs=tuple(Descriptor(**_described(name, spec)) for name, spec in case.outputs.items()),
         rules=case.ruling.broken,
@@ -183,7 +193,9 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_as_json, value))
     return (
-        str(value) if isinstance(value, complex) or (isinstance(value, float) and not math.isfinite(value)) else value
+        str(value)
+        if isinstance(value, complex | DType) or (isinstance(value, float) and not math.isfinite(value))
+        else value
     )
 
 

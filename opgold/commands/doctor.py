@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from opgold import devices
+from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.errors import InputError
 from opgold.golden.headers import header_files, read_declarations
 from opgold.golden.operator import Api, Operator
-from opgold.golden.ops import operator_named, operator_names
 from opgold.golden.socs import soc_of_chip
 from opgold.runners.aclnn import headers
 from opgold.runners.aclnn.card import Card

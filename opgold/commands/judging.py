@@ -9,12 +9,12 @@ import numpy as np
 from opgold.cases.peers.columns import attributes_of
 from opgold.cases.peers.tables import Line
 from opgold.golden.arithmetic import Arithmetic, saturates
+from opgold.golden.catalogue import operator_named
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.errors import InputError, describe
 from opgold.golden.expected import Expected
 from opgold.golden.judge import judge
 from opgold.golden.number_types import DType
-from opgold.golden.ops import operator_named
 from opgold.golden.plugins.finding import Plugins
 from opgold.golden.plugins.hooks import review
 from opgold.golden.plugins.messages import PluginError

@@ -18,8 +18,8 @@ from opgold.commands.progress import progress_bar
 from opgold.commands.reporting import conclude, read_baseline
 from opgold.engine import Ending, run_cases
 from opgold.golden.case import Case
+from opgold.golden.catalogue import operator_names
 from opgold.golden.errors import InputError, describe
-from opgold.golden.ops import operator_names
 from opgold.golden.store.fingerprint import case_hash
 from opgold.golden.traits import Traits, traits_of
 from opgold.job import Job

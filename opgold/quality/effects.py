@@ -66,7 +66,8 @@ def _wrapped(tensor: Tensor) -> Array:
 
 def _narrowed(tensor: Tensor) -> Array:
     """To 6 bits of mantissa: about what a 16-bit accumulator leaves of a sum of some thousands of terms."""
-    assert isinstance(tensor.dtype, Float)
+    if not isinstance(tensor.dtype, Float):
+        return tensor.data
     bits = BFLOAT16.round(tensor.wide())
     return tensor.dtype.round(BFLOAT16.widen(np.asarray(bits & np.uint16(0xFFFC))))
 

@@ -4,14 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from opgold.golden import by_name
+import numpy as np
+
+from opgold.golden import by_name, lists
 from opgold.golden.case import Case
+from opgold.golden.codes import DTYPE_CODES, FORMAT_CODES
+from opgold.golden.dtypes import dtype_named
 from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
+from opgold.golden.literals import Number
 from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.tensor import ND, Tensor
 from opgold.runners.aclnn.buffers import Buffer, poison_of, storage_bytes, written_guard
-from opgold.runners.aclnn.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.runners.aclnn.messages import GUARD, Call, ScalarValue, TensorValue
 
 
@@ -46,7 +50,7 @@ def bind(case: Case, inputs: Mapping[str, Tensor], parameters: Sequence[Paramete
 class _Binder:
     def __init__(self, case: Case, inputs: Mapping[str, Tensor]) -> None:
         self._case, self._inputs = case, inputs
-        self._outputs = {output.name: output for output in case.operator.outputs}
+        self._outputs = {output.name: output for output in case.operator.outputs_in(case.arguments)}
         self.buffers: list[Buffer] = []
         self.scalars: list[Tensor] = []
 
@@ -55,6 +59,10 @@ class _Binder:
         if kind in (CType.TENSOR, CType.TENSOR_LIST):
             assert not callable(source), "a tensor parameter names its argument"
             names = (source,) if isinstance(source, str) else source
+            if kind is CType.TENSOR_LIST and isinstance(source, str):
+                names = tuple(lists.members(source, self._case.arguments))
+                if len(names) == 1 and self._case.arguments[names[0]] is None:
+                    return None
             pairs = zip(names, parameter.becomes or ("",) * len(names), strict=True)
             tensors = [self._tensor(name, becomes) for name, becomes in pairs]
             return tuple(tensors) if kind is CType.TENSOR_LIST else tensors[0]
@@ -70,7 +78,7 @@ class _Binder:
     def _given(self, parameter: Parameter) -> Any:
         source, arguments = parameter.source, self._case.arguments
         if callable(source):
-            known = {**arguments, "data": self._inputs, "soc": self._case.soc}
+            known = {**self._case.operator.with_lists(arguments), "data": self._inputs, "soc": self._case.soc}
             return by_name.call(source, known) if by_name.can_call(source, known) else None
         known = {**arguments, **self._inputs}
         if not isinstance(source, str):
@@ -80,9 +88,11 @@ class _Binder:
             return value.wide().reshape(-1).tolist()
         return value
 
-    def _scalar(self, scalar: Tensor | None) -> ScalarValue | None:
+    def _scalar(self, scalar: Tensor | Number | None) -> ScalarValue | None:
         if scalar is None:
             return None
+        if not isinstance(scalar, Tensor):  # a plain number has the widest dtype of its kind, as in torch
+            scalar = Tensor(dtype_named(np.array(scalar).dtype.name), np.array(scalar))
         if scalar.data.size != 1:
             raise TypeError(f"a scalar has one element, but this is {scalar.spec}")
         self.scalars.append(scalar)

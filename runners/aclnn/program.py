@@ -12,7 +12,7 @@ from opgold.golden.case import Case
 from opgold.golden.errors import InputError
 from opgold.golden.expected import Expected, generate
 from opgold.golden.judge import allowed_errors
-from opgold.golden.number_types import Float
+from opgold.golden.number_types import Complex, Float
 from opgold.golden.signature import CType
 from opgold.golden.tolerances import Budget, Tolerances
 from opgold.runners.aclnn.binding import bind
@@ -26,6 +26,9 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
     if case.ruling.api_limits or (case.ruling.broken and not case.ruling.statuses):
         raise InputError(f"{case.id} runs on cpu only, so there is no call of {case.api.name} to repeat")
     data = generate(case)
+    for name, expected in data.expected.items():
+        if expected.undefined is not None or (expected.unrounded and isinstance(expected.golden.dtype, Complex)):
+            raise InputError(f"the program could not judge {name}, which is a complex sum or is partly undefined")
     binding = bind(case, data.inputs)
     files = {
         f"{each.name}.bin": each.content.device_bytes()

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from opgold.golden.case import Case
+from opgold.golden.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.dtypes import dtype_named
 from opgold.golden.errors import InputError, describe
 from opgold.golden.plugins.row import Row, Slot
 from opgold.golden.signature import CType, Parameter
-from opgold.runners.aclnn.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.runners.backend import Finding, FindingError
 
 _TENSORS, _SCALARS = (CType.TENSOR, CType.TENSOR_LIST), (CType.SCALAR, CType.SCALAR_LIST)

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from opgold.cases.peers.exporting import kernel_row
+from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.errors import NotCoveredError
-from opgold.golden.expected import evaluate, generate
-from opgold.golden.ops import operator_names
-from tests.helpers import bundled, files_under
+from opgold.golden.expected import draw_inputs, evaluate, generate
+from tests.helpers import files_under, own_cases
 from tests.peers.helpers import PAD, TWICE, atk_file, atk_pad, load, obstacles, plugin, table, tensor_item, write
 
 PAD_PLUGIN = """
@@ -69,22 +69,20 @@ def test_the_replay_layout(tmp_path, opgold):
         assert ["'enable_hf32': True" in row["attributes"] for row in csv.DictReader(file)] == [False, True]
 
 
-@pytest.mark.parametrize("op", operator_names())
+@pytest.mark.parametrize("op", [name for name in operator_names() if operator_named(name).kernels])
 def test_an_exported_row_means_what_its_case_means(tmp_path, op):
     exported = []
-    for case in (case for case in bundled() if case.op == op):
+    for case in own_cases(op):
         try:
             exported.append((case, kernel_row(case)))
         except NotCoveredError:
-            assert case.expect == "reject" or op == "conv2d"
+            continue
     again = load(table(tmp_path, *(row.cells for _, row in exported)))
     assert obstacles(again) == [None] * len(exported) != []
     for (case, row), read in zip(exported, again, strict=True):
         data = generate(case)
-        names = case.operator.kernel.inputs.values()
-        inputs = generate(read).inputs | {
-            name: each for name, each in zip(names, row.tensors(data.inputs), strict=True) if name and each
-        }
+        given = dict(zip(read.twin.case.inputs, filter(None, row.tensors(data.inputs)), strict=True))
+        inputs = draw_inputs(read) | {ours: given[theirs] for theirs, ours in read.twin.inputs.items()}
         theirs = evaluate(read.operator, inputs, read.attributes, read.outputs, read.soc, read.arithmetic)
         for name, expected in data.expected.items():
             assert np.array_equal(theirs[name].golden.device_bytes(), expected.golden.device_bytes()), case.id

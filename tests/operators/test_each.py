@@ -1,0 +1,102 @@
+"""What every operator has to pass. Choose one with `-k "[name]"`."""
+
+import numpy as np
+import pytest
+import yaml
+
+from opgold.cases.selection import Selection
+from opgold.cases.suite import load_file
+from opgold.cases.writing import entry_of
+from opgold.golden import contract
+from opgold.golden.catalogue import cases_of, operator_named, operator_names
+from opgold.golden.dtypes import DTYPES
+from opgold.golden.socs import DEFAULT_SOC
+from opgold.golden.store.reading import replay
+from opgold.golden.store.writing import store
+from opgold.golden.tensor import Tensor
+from opgold.golden.traits import work_of
+from opgold.quality.lint import lint
+from opgold.runners import cpu
+from opgold.runners.execute import Setup, execute
+from tests.helpers import load, own_cases
+
+pytestmark = pytest.mark.parametrize("op", operator_names())
+
+
+def not_green(cases):
+    results = (execute(case, Setup()) for case in cases if case.available)
+    return [(result.case, result.soc, result.message) for result in results if result.outcome != "pass"]
+
+
+def test_lint_is_clean_on_each_soc(op):
+    """So each rule has a negative that breaks it alone, and each dtype a valid case."""
+    assert {soc: list(map(str, lint(own_cases(op, soc)))) for soc in operator_named(op).dtypes} == {
+        soc: [] for soc in operator_named(op).dtypes
+    }
+
+
+def test_each_other_dtype_is_refused(op):
+    for soc, supported in operator_named(op).dtypes.items():
+        refused = {case.main_input.dtype for case in own_cases(op, soc) if case.ruling.broken == ("dtype",)}
+        assert refused >= set(DTYPES) - set(supported)
+
+
+def test_the_rules_are_distinct_and_complete(op):
+    """A rule that is needed but not in the contract would silently switch off those that need it."""
+    operator = operator_named(op)
+    names = [rule.name for rule in operator.contract]
+    assert len(set(names)) == len(names)
+    needy = (*operator.contract, *operator.inputs, *operator.outputs)
+    assert {need.name for each in needy for need in each.needs} <= set(names)
+    assert list(operator.problems()) == []
+
+
+def test_each_api_has_a_valid_case(op):
+    operator = operator_named(op)
+    called = {case.api.name for soc in operator.dtypes for case in own_cases(op, soc) if case.expect == "ok"}
+    assert called == {api.name for api in operator.apis}
+
+
+def test_the_core_tier_is_green_on_the_other_socs(op):
+    socs = [soc for soc in operator_named(op).dtypes if soc != DEFAULT_SOC]
+    assert not_green(case for soc in socs for case in own_cases(op, soc) if case.expect == "ok") == []
+
+
+def test_a_wrong_element_fails(op):
+    def last_is_wrong(case, inputs):
+        outputs = dict(cpu.call(case, inputs))
+        name, output = next(iter(outputs.items()))
+        raw = output.data.copy().reshape(-1).view(np.uint8)
+        raw[-1] ^= 1 if output.dtype.bits <= 8 and output.dtype.storage != np.uint8 else 4
+        return outputs | {name: Tensor(output.dtype, raw.view(output.data.dtype).reshape(output.shape))}
+
+    base = own_cases(op)[0]
+    assert (execute(base, Setup()).outcome, execute(base, Setup(cpu.CpuBackend(last_is_wrong))).reason) == (
+        "pass",
+        "mismatch",
+    )
+
+
+def test_cases_survive_yaml_and_the_store(op, tmp_path):
+    cases = [case for case in own_cases(op) if work_of(case.operator, case.arguments, case.ruling) < 2**14][::3]
+    again = load(yaml.safe_dump({"op": op, "cases": {case.name: entry_of(case) for case in cases}}, sort_keys=False))
+    assert [case.ruling for case in again] == [case.ruling for case in cases]
+    for case in cases:
+        store(tmp_path, case)
+        assert replay(tmp_path, case).expected.keys() == (case.outputs.keys() if case.expect == "ok" else set())
+        assert execute(case, Setup(data=tmp_path)).outcome == "pass"
+
+
+def test_a_sample_of_the_nightly_tier_is_green(op):
+    """The families that take longest to generate are left to `make nightly`."""
+    ids = [f"{op}/{family}-" for family in ("argument", "empty", "data", "view")]
+    cases = [case for case in load_families(op, ids) if case.generated]
+    assert len(cases) > 100
+    assert all(len(case.ruling.broken) <= 1 and not (case.ruling.unchecked or case.ruling.api_limits) for case in cases)
+    sample = [case for case in cases[::7] if work_of(case.operator, case.arguments, case.ruling) < 2**16]
+    assert all(contract.rule_on(case.operator, case.arguments, case.soc) == case.ruling for case in sample)
+    assert not_green(sample) == []
+
+
+def load_families(op, ids):
+    return load_file(cases_of(op), Selection(ids=ids))
