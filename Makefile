@@ -4,7 +4,7 @@ OUT ?= out
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test nightly verdicts lint env
+.PHONY: run test nightly verdicts docs lint env
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
@@ -19,6 +19,9 @@ nightly: $(READY)
 
 verdicts: $(READY)
 	$(BIN)/python -m benchmarks.verdicts
+
+docs: $(READY)
+	$(BIN)/opgold ops --pages docs/operators
 
 lint: $(READY)
 	$(BIN)/ruff check .

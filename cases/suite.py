@@ -41,7 +41,10 @@ def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
 
 def _own_suites(selection: Selection) -> list[Path]:
     """Of each operator that may be selected."""
-    return [cases_of(name) for name in operator_names() if selection.wants(name) and cases_of(name).exists()]
+    files = [cases_of(name) for name in operator_names() if selection.wants(name)]
+    if missing := [file for file in files if not file.exists() and selection.ops]:
+        raise InputError(f"{missing[0].stem} has no cases: {missing[0]} does not exist; write it, or name a SUITE")
+    return list(filter(Path.exists, files))
 
 
 def _load_any(file: Path, selection: Selection, names: Names, *, is_alone: bool) -> list[Case]:
@@ -57,7 +60,7 @@ def _load_any(file: Path, selection: Selection, names: Names, *, is_alone: bool)
         if suffix != ".xlsx" and not selection.is_mentioned_in(file.read_bytes()):
             return []
         context = Context(selection, Place(file, 1), UNKNOWN_OP, *names.take(UNKNOWN_OP, file.name, file))
-        return [context.left_out("error", BAD_FILE, str(error))]
+        return [replace(context.left_out("error", BAD_FILE, str(error)), loaded_by=(str(file.resolve()),))]
 
 
 def _check_operators(selection: Selection, cases: Sequence[Case]) -> None:

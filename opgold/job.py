@@ -10,10 +10,10 @@ from pathlib import Path
 
 from opgold import devices
 from opgold.cases.controls import control_for, primer_for
-from opgold.cases.suite import BUNDLED
 from opgold.cases.tolerance_file import tolerances_for
 from opgold.golden.arithmetic import saturates
 from opgold.golden.case import TIERS, Case, Tier
+from opgold.golden.catalogue import cases_of, own_folders
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.policies.names import DEFAULT, DUAL, policy_named
 from opgold.golden.process import checked_timeout
@@ -116,7 +116,7 @@ class Job:
 
     def command(self, case: Case, faulty_like: Case, device: int | None = None) -> list[str]:
         """That runs the case alone, with the faults that were planted for `faulty_like`."""
-        suite = list(case.loaded_by) or [str(file) for file in [case.file.resolve()] if file.parent != BUNDLED]
+        suite = list(case.loaded_by) or [str(file) for file in [case.file.resolve()] if file != cases_of(case.op)]
         words = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
         words += [] if case.tier == TIERS[0] else ["--tier", case.tier]
         if card := next(iter(self.devices), 0) if device is None else device:
@@ -156,6 +156,7 @@ def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -
     flags += ["--allow-padding"] if options.allow_padding else []
     flags += ["--nan-first"] if options.nan_first else []
     paths = {"--data": options.data, "--tolerances": options.tolerances, "--out": rerun_out}
+    flags += [word for folder in own_folders() for word in ("--ops", str(folder))]
     return (*flags, *(word for flag, path in paths.items() if path for word in (flag, str(path.resolve()))))
 
 

@@ -1,5 +1,6 @@
 """Cases as pytest items. Opt in with `pytest_plugins = ["opgold.pytest_plugin"]` in a conftest.py, or with -p."""
 
+import os
 import pickle
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -12,6 +13,7 @@ from opgold.cases.files import YAML
 from opgold.cases.selection import Selection
 from opgold.cases.suite import check_unique, load_file, select
 from opgold.golden.case import TIERS, Case
+from opgold.golden.catalogue import FOLDERS, add_folders, own_folders
 from opgold.golden.errors import InputError
 from opgold.golden.expected import CaseData
 from opgold.hosts import LOCAL, Worker
@@ -90,6 +92,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("opgold_suites", "files and folders whose YAML files are opgold cases", type="paths")
     group = parser.getgroup("opgold", "opgold cases; each option is that of `opgold run`")
     group.addoption("--opgold-backend", default="cpu")
+    group.addoption("--opgold-ops", action="append", default=[], type=Path)
     group.addoption("--opgold-soc")
     group.addoption("--opgold-tier", default=TIERS[0], choices=TIERS)
     group.addoption("--opgold-seed", default=0, type=int)
@@ -112,6 +115,7 @@ def pytest_configure(config: pytest.Config) -> None:
     elif PLAN not in config.stash:
         options = Options(**{each.name: getattr(config.option, f"opgold_{each.name}") for each in fields(Options)})
         try:
+            add_folders(config.option.opgold_ops)
             job = Job.of(options)
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None
@@ -122,6 +126,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def worker_spec(number: int, worker: Worker) -> str:
     settings = {**APART_FROM_THE_USER, _WORKER_VARIABLE: str(number)}
+    settings |= {FOLDERS: os.pathsep.join(map(str, own_folders()))} if own_folders() else {}
     return "//".join([worker.spec, *(f"env:{name}={value}" for name, value in settings.items())])
 
 

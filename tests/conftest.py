@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from opgold.cli import main
+from opgold.golden.catalogue import FOLDERS
 from opgold.runners.aclnn.install import VARIABLES
 
 settings.register_profile(
@@ -21,6 +22,11 @@ def _apart_from_this_host(tmp_path_factory):
             patch.delenv(name, raising=False)
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_operators_left_behind(monkeypatch):
+    monkeypatch.setenv(FOLDERS, "")
 
 
 @dataclass

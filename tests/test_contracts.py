@@ -1,4 +1,5 @@
 import contextlib
+import re
 
 import pytest
 import yaml
@@ -11,9 +12,9 @@ from opgold.golden.errors import InputError
 from opgold.golden.socs import SOCS
 from opgold.runners.execute import Setup, execute
 from tests import helpers
-from tests.helpers import ROOT, bundled, explicit, load, shaped
+from tests.helpers import ROOT, WITH_KERNELS, bundled, explicit, load, shaped
 
-OPERATORS = [operator_named(name) for name in operator_names()]
+OPERATORS = [operator_named(name) for name in WITH_KERNELS]
 ON_EACH_SOC = [pytest.param(op, soc, id=f"{op.name}-{soc}") for op in OPERATORS for soc in op.dtypes]
 
 
@@ -53,8 +54,13 @@ def test_rules_are_distinct_complete_and_documented(operator):
 def test_no_other_module_names_an_operator():
     sources = [path for folder in ("golden", "cases", "runners", "reports") for path in (ROOT / folder).rglob("*.py")]
     sources += [*(ROOT / "opgold").glob("*.py"), *(ROOT / "opgold" / "commands").glob("*.py")]
-    naming = {path.stem for path in sources if any(name in path.read_text("utf-8") for name in operator_names())}
-    assert naming == set(operator_names())
+    # A short name, such as sum, is an ordinary word too.
+    operators = list(map(operator_named, operator_names()))
+    names = [each.name for each in operators if "_" in each.name] + [
+        api.name for each in operators for api in each.apis
+    ]
+    pattern = re.compile(rf"\b({'|'.join(names)})\b")
+    assert {path.parent for path in sources if pattern.search(path.read_text("utf-8"))} == {ROOT / "golden/ops"}
 
 
 @pytest.mark.parametrize(

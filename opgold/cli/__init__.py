@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from opgold import __version__
-from opgold.cli import calls, files, peers, results, suites
+from opgold.cli import calls, files, operators, peers, results, suites
 from opgold.golden.errors import InputError
 
 app = typer.Typer(
@@ -29,6 +29,8 @@ for command in (
 app.command()(peers.crosscheck)
 app.command("import")(peers.import_)
 app.command()(peers.export)
+app.command()(operators.ops)
+app.command()(operators.new)
 
 
 def _print_version(wanted: bool) -> None:

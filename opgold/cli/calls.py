@@ -27,6 +27,7 @@ from opgold.cli.flags import (
     OneCase,
     Ops,
     Order,
+    OwnOperators,
     PluginPaths,
     Policy,
     Promote,
@@ -85,6 +86,7 @@ def run(
     plugins: PluginPaths = None,
     headers: Headers = None,
     promote: Promote = False,
+    own: OwnOperators = None,
 ) -> None:
     """Run cases on a backend, and write the reports."""
     from opgold.commands import running
@@ -143,6 +145,7 @@ def shrink(
     tier: TierOfOne = None,
     soc: Soc = None,
     seed: SeedOfOne = None,
+    own: OwnOperators = None,
 ) -> None:
     """Reduce a failing case to a small one that fails alike, as a YAML file."""
     from opgold.commands import single
@@ -174,6 +177,7 @@ def repro(
     tier: TierOfOne = None,
     soc: Soc = None,
     seed: SeedOfOne = None,
+    own: OwnOperators = None,
 ) -> None:
     """Write a case as a self-contained C++ aclnn program, with its data."""
     from opgold.cases.tolerance_file import read_tolerances
@@ -189,6 +193,7 @@ def doctor(
         list[Path] | None, typer.Option(metavar="DIR", help="Check the aclnn signatures against the headers below DIR.")
     ] = None,
     device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The card to try.")] = 0,
+    own: OwnOperators = None,
 ) -> None:
     """Show what was found of CANN, and which operators can run."""
     from opgold.commands.doctor import doctor

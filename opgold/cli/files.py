@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from opgold.cli.flags import (
+    OwnOperators,
     PluginPaths,
     Policy,
     Saturation,
@@ -30,6 +31,7 @@ def check(
     tolerances: TolerancesFile = None,
     plugins: PluginPaths = None,
     timeout: Timeout = None,
+    own: OwnOperators = None,
 ) -> None:
     """Judge outputs made elsewhere against a stored case."""
     from opgold.cases.tolerance_file import tolerances_for
@@ -52,6 +54,7 @@ def compare(
     saturation: Saturation = False,
     policy: Policy = "default",
     tolerances: TolerancesFile = None,
+    own: OwnOperators = None,
 ) -> None:
     """Judge one raw file against another."""
     from opgold.cases.tolerance_file import tolerances_for

@@ -9,6 +9,20 @@ import typer
 DEFAULT_JOBS = min(os.cpu_count() or 1, 8)  # each worker of a run loads its own torch
 KEEP_MIB = 2048
 
+
+def _add_operators(folders: list[Path] | None) -> None:
+    if folders:
+        from opgold.golden.catalogue import add_folders
+
+        add_folders(map(Path, folders))
+
+
+OwnOperators = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--ops", metavar="DIR", callback=_add_operators, help="A folder with operators of your own; repeatable."
+    ),
+]
 Suites = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[SUITE]...", help="YAML, TTK or ATK files, or folders; default: the bundled cases."),

@@ -11,6 +11,7 @@ from opgold.cli.flags import (
     Keyword,
     MostElements,
     Ops,
+    OwnOperators,
     PluginPaths,
     Policy,
     Promote,
@@ -45,6 +46,7 @@ def crosscheck(
     encoding: Encoding = "utf-8",
     promote: Promote = False,
     timeout: Timeout = None,
+    own: OwnOperators = None,
 ) -> None:
     """Hold the goldens of plugins against opgold's own."""
     from opgold.cases.tolerance_file import tolerances_for
@@ -75,6 +77,7 @@ def import_(
     skipped_ops: SkippedOps = None,
     most_elements: MostElements = None,
     encoding: Encoding = "utf-8",
+    own: OwnOperators = None,
 ) -> None:
     """Rewrite TTK and ATK cases as opgold's YAML."""
     from opgold.commands import converting
@@ -101,6 +104,7 @@ def export(
     plugins: PluginPaths = None,
     promote: Promote = False,
     timeout: Timeout = None,
+    own: OwnOperators = None,
 ) -> None:
     """Write cases as TTK kernel tables, and their data in TTK's replay layout."""
     from opgold.commands import converting

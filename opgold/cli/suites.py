@@ -14,6 +14,7 @@ from opgold.cli.flags import (
     Keyword,
     MostElements,
     Ops,
+    OwnOperators,
     PluginPaths,
     Promote,
     Saturation,
@@ -41,6 +42,7 @@ def list_(
     encoding: Encoding = "utf-8",
     plugins: PluginPaths = None,
     headers: Headers = None,
+    own: OwnOperators = None,
 ) -> None:
     """Print the case ids, with what each expects."""
     from opgold.commands.listing import list_cases
@@ -67,6 +69,7 @@ def gen(
     headers: Headers = None,
     promote: Promote = False,
     timeout: Timeout = None,
+    own: OwnOperators = None,
 ) -> None:
     """Write inputs and goldens as .bin files, unless current."""
     from opgold.commands import stored
@@ -83,6 +86,7 @@ def score(
     tier: Tier = "core",
     soc: Soc = None,
     seed: Seed = 0,
+    own: OwnOperators = None,
 ) -> None:
     """Tell how many planted faults a suite catches, with no device."""
     from opgold.commands import quality
@@ -91,7 +95,13 @@ def score(
 
 
 def lint(
-    context: typer.Context, suites: Suites = None, ops: Ops = None, tier: Tier = "core", soc: Soc = None, seed: Seed = 0
+    context: typer.Context,
+    suites: Suites = None,
+    ops: Ops = None,
+    tier: Tier = "core",
+    soc: Soc = None,
+    seed: Seed = 0,
+    own: OwnOperators = None,
 ) -> None:
     """Find cases that do not test what they claim."""
     from opgold.commands import quality

@@ -15,6 +15,7 @@ from opgold.golden.errors import InputError
 from opgold.runners.aclnn.install import SIMULATED, Install
 
 SOURCES = Path(__file__).resolve().parent / "c"
+SOC_VARIABLE = "OPGOLD_SIM_SOC"
 _FLAGS = ("-std=gnu11", "-O2", "-shared", "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv")
 
 
@@ -27,7 +28,7 @@ def simulated_install(soc: str) -> Install:
         descriptors=library,
         vendors=(),
         built_in=(library,),
-        environment={"OPGOLD_SIM_SOC": soc},
+        environment={SOC_VARIABLE: soc},
         folder=Path.cwd(),
     )
 

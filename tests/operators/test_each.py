@@ -1,5 +1,7 @@
 """What every operator has to pass. Choose one with `-k "[name]"`."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
 import yaml
@@ -18,9 +20,17 @@ from opgold.golden.traits import work_of
 from opgold.quality.lint import lint
 from opgold.runners import cpu
 from opgold.runners.execute import Setup, execute
+from tests.aclnn.helpers import job_of
 from tests.helpers import load, own_cases
 
 pytestmark = pytest.mark.parametrize("op", operator_names())
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    setup = job_of("sim").setup
+    with closing(setup.backend):
+        yield setup
 
 
 def not_green(cases):
@@ -60,6 +70,16 @@ def test_each_api_has_a_valid_case(op):
 def test_the_core_tier_is_green_on_the_other_socs(op):
     socs = [soc for soc in operator_named(op).dtypes if soc != DEFAULT_SOC]
     assert not_green(case for soc in socs for case in own_cases(op, soc) if case.expect == "ok") == []
+
+
+def test_each_call_goes_through_ctypes_and_back(op, simulated):
+    cases = [case for case in own_cases(op) if case.available]
+    results = [execute(case, simulated) for case in cases]
+    left_out = [bool(case.ruling.api_limits or (case.ruling.broken and not case.ruling.statuses)) for case in cases]
+    wanted = ["skip" if is_left_out else "pass" for is_left_out in left_out]
+    assert [
+        (each.case, each.message) for each, outcome in zip(results, wanted, strict=True) if each.outcome != outcome
+    ] == []
 
 
 def test_a_wrong_element_fails(op):

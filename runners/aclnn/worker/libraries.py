@@ -4,10 +4,11 @@ import ctypes
 import mmap
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from opgold.runners.aclnn.install import Install
+from opgold.runners.aclnn.install import SIMULATED, Install
 
 
 class InstallError(Exception):
@@ -16,8 +17,9 @@ class InstallError(Exception):
 
 @dataclass(frozen=True)
 class Found:
-    library: ctypes.CDLL
+    library: Any  # it gives functions by name
     path: Path
+    errors: list[Exception] = field(default_factory=list)  # of a simulated function that is written in Python
 
 
 class _SymbolPlace(ctypes.Structure):  # Dl_info
@@ -39,8 +41,16 @@ class OperatorLibraries:
 
     def find(self, api: str) -> Found | None:
         if api not in self._found:
-            self._found[api] = self._search(api)
+            self._found[api] = self._search(api) or self._simulated(api)
         return self._found[api]
+
+    def _simulated(self, api: str) -> Found | None:
+        if self._install.version != SIMULATED:
+            return None
+        from opgold.runners.sim.handback import handback_for  # only now, since it loads NumPy and the operators
+
+        handback = handback_for(api, load(self._install.runtime))
+        return handback and Found(handback, self._install.runtime, handback.errors)
 
     def unloadable(self) -> dict[Path, str]:
         problems = {}

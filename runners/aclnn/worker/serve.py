@@ -75,6 +75,8 @@ class _Server:
             return launcher.perform(call)
         runtime.call("opgoldSimPlant", " ".join(call.faults).encode())
         reply = launcher.perform(call)
+        if found.errors:
+            return Trouble("backend_error", f"{type(found.errors[-1]).__name__}: {found.errors[-1]}")
         if not reply.fault and (complaint := runtime.call("opgoldSimAudit")):
             return Trouble("harness_error", f"opgold broke the protocol of the simulated device: {complaint.decode()}")
         return reply

@@ -34,7 +34,7 @@ EXPORT int32_t aclDestroyAclOpExecutor(aclOpExecutor *executor)
     return delete_object(executor, "executor") ? OK : INVALID_ARGUMENT;
 }
 
-static void transfer(const aclTensor *tensor, uint8_t *elements, bool to_device)
+void transfer(const aclTensor *tensor, uint8_t *elements, bool to_device)
 {
     uint8_t *storage = device_memory(tensor->address, storage_bytes(tensor));
     int width = width_of(tensor);

@@ -28,7 +28,7 @@ enum {
 
 enum { NCHW = 0, NHWC = 1, ND = 2, HWCN = 16, NDHWC = 27, NCDHW = 30, NC = 35, NCL = 47 };
 
-enum { MAX_RANK = 25, MAX_TENSORS = 8, MAX_NUMBERS = 2 * MAX_RANK };
+enum { MAX_RANK = 25, MAX_TENSORS = 2100, MAX_NUMBERS = 2 * MAX_RANK };
 
 typedef struct aclTensor {
     int rank, dtype, format;
@@ -86,6 +86,7 @@ uint8_t *device_memory(uint64_t address, uint64_t size);
 /* executor.c */
 int32_t finish_phase_1(aclOpExecutor plan, uint64_t *workspace_size, aclOpExecutor **executor);
 int32_t phase_2(void *workspace, uint64_t size, aclOpExecutor *executor, void *stream);
+void transfer(const aclTensor *tensor, uint8_t *elements, bool to_device);
 int32_t execute(const aclOpExecutor *plan, uint64_t workspace);
 #define DEFINE_PHASE_2(api) \
     EXPORT int32_t api(void *workspace, uint64_t size, aclOpExecutor *executor, void *stream) \

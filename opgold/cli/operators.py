@@ -1,0 +1,33 @@
+"""The commands about operators themselves."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from opgold.cli.flags import OwnOperators
+
+
+def ops(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Show this operator's contract.")] = None,
+    pages: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the catalogue and its pages there.")] = None,
+    own: OwnOperators = None,
+) -> None:
+    """List the operators, or show one's contract."""
+    from opgold.commands import catalogue
+
+    raise typer.Exit(
+        catalogue.write_pages(pages) if pages else catalogue.show_operator(name) if name else catalogue.list_operators()
+    )
+
+
+def new(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="Of the operator, such as scaled_sum.")],
+    header: Annotated[Path, typer.Option(metavar="FILE", help="Its aclnn header.")],
+    api: Annotated[str | None, typer.Option(metavar="aclnnName", help="Where the header declares several.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the two files.")] = Path(),
+) -> None:
+    """Start an operator of your own from its header."""
+    from opgold.commands import catalogue
+
+    raise typer.Exit(catalogue.new(name, header, api, out))
