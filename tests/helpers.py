@@ -10,12 +10,14 @@ import yaml
 
 from opgold.cases.selection import Selection
 from opgold.cases.suite import load_suite
+from opgold.golden.catalogue import operator_names
 from opgold.golden.expected import generate
 from opgold.golden.tensor import Tensor
 
 ROOT = Path(__file__).parent.parent
 # The operators for which the simulated device has a kernel in C.
 WITH_KERNELS = ("arg_max_grad", "circular_pad_grad", "conv2d", "pad_v2", "repeat_interleave_grad")
+ONLY_WITH_KERNELS = [word for op in WITH_KERNELS for word in ("--op", op)]
 OPGOLD = Path(sys.executable).with_name("opgold")
 
 
@@ -52,6 +54,10 @@ def tensor(dtype, values):
 def bundled(soc="ascend950"):
     """Enough for the tests of the harness. tests/operators has those that every operator must pass."""
     return [case for op in WITH_KERNELS for case in own_cases(op, soc)]
+
+
+def every_case():
+    return [case for op in operator_names() for case in own_cases(op)]
 
 
 @cache

@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.helpers import ROOT, bundled, result_rows
+from tests.helpers import ROOT, every_case, result_rows
 
 
 def test_the_built_package_runs_in_a_folder_that_has_its_own_golden_and_cases(tmp_path):
@@ -26,8 +26,8 @@ def test_the_built_package_runs_in_a_folder_that_has_its_own_golden_and_cases(tm
         return subprocess.run(command, cwd=work, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
 
     assert str(site) in run(sys.executable, "-c", "import opgold.cases; print(opgold.cases.__file__)")
-    run(site / "bin" / "opgold", "run")
+    run(site / "bin" / "opgold", "run", "-k", "/base")
     outcomes = {name: row["outcome"] for name, row in result_rows(work / "opgold-results").items()}
-    assert outcomes == {case.id: "pass" for case in bundled()}
+    assert outcomes == {case.id: "pass" for case in every_case() if "/base" in case.id}
     environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")  # so that the installed C source is compiled
-    assert "sim backend" in run(site / "bin" / "opgold", "run", "--backend", "sim", "-k", "/base")
+    assert "sim backend" in run(site / "bin" / "opgold", "run", "--backend", "sim", "--case", "pad_v2/base")

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.helpers import ROOT, bundled, result_rows, spawn
+from tests.helpers import ROOT, every_case, result_rows, spawn
 
 PLANTED = [sys.executable, "-m", "tests.planted_backend", "run"]
 HOSTILE_NAME = "wrong<i>&'用例"
@@ -105,7 +105,8 @@ def pytest_in(folder, *arguments):
 
 def test_plain_pytest_in_the_checkout_collects_the_same_cases():
     lines = pytest_in(ROOT, "--collect-only", "cases").stdout.splitlines()
-    assert [line.split("::")[1] for line in lines if "::" in line] == [f"{case.id}[cpu]" for case in bundled()]
+    collected = [line.split("::")[1] for line in lines if "::" in line]
+    assert sorted(collected) == sorted(f"{case.id}[cpu]" for case in every_case())
 
 
 @pytest.mark.parametrize(

@@ -147,6 +147,5 @@ class Handback:
 
 def _row(spec: TensorSpec, address: int) -> Array:
     """Over the kernel's own copy of the elements."""
-    return np.frombuffer(
-        (ctypes.c_char * (spec.size * spec.dtype.storage.itemsize)).from_address(address), spec.dtype.storage
-    )
+    memory = (ctypes.c_char * (spec.size * spec.dtype.storage.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), spec.dtype.storage)

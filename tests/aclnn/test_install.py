@@ -10,7 +10,7 @@ from opgold.golden.socs import soc_of_chip
 from opgold.runners.aclnn.install import find_install
 from opgold.runners.sim.build import SOURCES
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
-from tests.helpers import result_rows, spawn
+from tests.helpers import ONLY_WITH_KERNELS, result_rows, spawn
 from tests.nights.helpers import ON_DEVICE, run_info
 
 PAD, ARG_MAX = (SOURCES / "kernels" / name for name in ("pad_v2.c", "arg_max_grad.c"))
@@ -36,7 +36,7 @@ def test_without_cann_nothing_runs(opgold, tmp_path, monkeypatch):
 def test_a_run_names_what_it_called(cann, tmp_path, monkeypatch):
     monkeypatch.setenv("ASCEND_HOME_PATH", cann.home.name)  # relative, and LD_LIBRARY_PATH is not set up
     monkeypatch.setenv("OPGOLD_SIM_SOC", "ascend910b")
-    ending = spawn("run", "--backend", "aclnn", "-k", "/base", "--out", "out", cwd=tmp_path)
+    ending = spawn("run", "--backend", "aclnn", *ONLY_WITH_KERNELS, "-k", "/base", "--out", "out", cwd=tmp_path)
     rows = result_rows(tmp_path / "out")
     assert (ending.returncode, ending.stderr) == (0, "")
     assert [rows["conv2d/base"][name] for name in ("api", "library", "soc", "cann_version")] == [

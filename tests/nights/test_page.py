@@ -11,7 +11,7 @@ from opgold.reports.known import KnownFailure, KnownFailures
 from opgold.reports.page.writing import write_page
 from opgold.reports.report import report_of
 from opgold.reports.trend import trend_of
-from tests.helpers import spawn
+from tests.helpers import ONLY_WITH_KERNELS, spawn
 from tests.nights.helpers import HOSTILE, ON_DEVICE, output, result, run_of
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -49,7 +49,7 @@ def red_cells(canvas, rows, columns):
 
 def test_the_first_screen_of_the_second_night_names_the_planted_fault_as_new(show, tmp_path):
     first, second = tmp_path / "night 1", tmp_path / "night #2"
-    old_fault = ["run", "--backend", "sim", "--fault", "complex_pad_refused"]
+    old_fault = ["run", "--backend", "sim", *ONLY_WITH_KERNELS, "--fault", "complex_pad_refused"]
     spawn(*old_fault, "--out", first)
     spawn(*old_fault, "--fault", "zero_repeats_inner_axis", "--seed", "1", "--baseline", first, "--out", second)
     page = show(second / "report.html")

@@ -50,7 +50,7 @@ class OperatorLibraries:
         from opgold.runners.sim.handback import handback_for  # only now, since it loads NumPy and the operators
 
         handback = handback_for(api, load(self._install.runtime))
-        return handback and Found(handback, self._install.runtime, handback.errors)
+        return Found(handback, self._install.runtime, handback.errors) if handback else None
 
     def unloadable(self) -> dict[Path, str]:
         problems = {}
