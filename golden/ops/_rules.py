@@ -47,7 +47,9 @@ def rank_at_most(names: Sequence[str], most: int = 8, refusal: Refusal = INVALID
     return Rule("max_rank", f"the rank of {', '.join(names)} is {most} or less", holds, refusal)
 
 
-def no_private_format(names: Sequence[str], refusal: Refusal = INVALID, socs: Sequence[str] = SOCS) -> Rule:
+def no_private_format(
+    names: Sequence[str], refusal: Refusal | Callable[..., Refusal] = INVALID, socs: Sequence[str] = SOCS
+) -> Rule:
     def holds(**given: Any) -> bool:
         return all(spec.format not in PRIVATE_FORMATS for spec in _tensors(given, names))
 
