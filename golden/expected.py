@@ -27,7 +27,7 @@ class Expected:
     unrounded: Sum | None = None  # None for an exact output, or where only the golden is known
     hf32: bool = False  # a float32 output of products in HF32
     standard: Standard | None = None  # of a plugin's golden
-    undefined: Array | None = None  # of an exact output: the elements that may have any value
+    undefined: Array | None = None  # of an exact output: elements that may be anything, or any NaN if the golden is one
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
         """Of an operator's output. No setting gives an exact one a budget."""
@@ -129,6 +129,7 @@ def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithme
     elif isinstance(result, Partly):
         undefined = np.broadcast_to(result.undefined, np.shape(result.elements))
         golden = np.where(undefined, np.zeros((), result.elements.dtype), result.elements)
+        undefined = undefined if result.any_nan is None else undefined | result.any_nan
         expected = Expected(Tensor(spec.dtype, golden), undefined=undefined.copy() if undefined.any() else None)
     else:
         expected = Expected(Tensor(spec.dtype, np.asarray(result)))

@@ -22,6 +22,7 @@ class Partly:
 
     elements: Array
     undefined: Array
+    any_nan: Array | None = None  # the elements that are NaN, and whose sign and payload are open
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,10 @@ class Pairs:
     def bits_differ(self) -> Array:
         bits = f"u{self.dtype.storage.itemsize}"
         differ = np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
-        return differ if self.expected.undefined is None else differ & ~self.unjudged
+        if self.expected.undefined is None:
+            return differ
+        both_nan = self._for_each_part(self.expected.undefined) & np.isnan(self.found) & np.isnan(self.rounded)
+        return np.asarray(differ & ~self.unjudged & ~both_nan)
 
     @cached_property
     def found(self) -> Array:
@@ -137,7 +140,8 @@ class Pairs:
     def _overflow(self) -> Array | None:
         sums, undefined = self.expected.unrounded, self.expected.undefined
         if undefined is not None:
-            return self._for_each_part(undefined) * np.uint8(UNDEFINED)
+            is_nan = np.isnan(self.rounded).reshape(-1, self.parts).any(axis=1).repeat(self.parts)
+            return np.asarray((self._for_each_part(undefined) & ~is_nan) * np.uint8(UNDEFINED))
         return None if sums is None or sums.overflow is None else self._for_each_part(sums.overflow)
 
     def _for_each_part(self, of_elements: Array) -> Array:
