@@ -51,7 +51,8 @@ def _read_arguments(operator: Operator, entries: dict[str, Cursor]) -> Arguments
                 given[tensor.key] = None if entry.is_null else read(entry)
     for attribute in operator.attributes:
         if entry := entries.get(attribute.name):
-            given[attribute.name] = None if attribute.pointer and entry.is_null else entry.read(attribute.type)
+            is_null = (attribute.pointer or attribute.optional) and entry.is_null
+            given[attribute.name] = None if is_null else entry.read(attribute.type)
     if entry := entries.get(NULL_PARAMETER):
         required = [parameter.name for api in operator.apis for parameter in api.parameters if parameter.required]
         if entry.text() not in required:

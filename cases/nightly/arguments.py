@@ -89,7 +89,7 @@ def _wrong_attributes(bench: Bench, draft: Draft) -> Iterator[tuple[str, Draft |
             others += [
                 (*value[:at], item, *value[at + 1 :]) for at in range(len(value)) for item in (value[at] + 1, 0, -1)
             ]
-        elif attribute.type is Int:  # cut to 32 bits, two of these would be the valid value
+        elif attribute.type is Int and value is not None:  # cut to 32 bits, two of these would be the valid value
             others = [rank, -rank - 1, value + 2**32, value - 2**32, *_WILD_INTEGERS]
         yield from (
             (f"{attribute.name}-{label_of(other)}", bench.with_argument(draft, attribute.name, other))
