@@ -103,6 +103,7 @@ class Api:
     # It may take the others too. Without it, a row must give those parameters the values that they would get.
     read: Callable[..., Arguments] | None = None
     given: Mapping[str, Any] = field(default_factory=dict)  # attributes that it has no parameter for, with their values
+    worked_out: tuple[str, ...] = ()  # parameters that follow from the rest, and that an ATK executor may fill in
 
     @property
     def overwritten(self) -> dict[str, str]:

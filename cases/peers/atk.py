@@ -75,14 +75,16 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
         raise InputError(f"aclnn_name: expected a name, not {describe(entry.get('aclnn_name'))}")
     if operator is None:
         return context.left_out("skip", "no_operator", f"no operator of opgold has {context.op}")
-    rewriting = rewriting_types(context.place.file.resolve().parent)
+    api, folder = api_of(operator, context.op), context.place.file.resolve().parent
+    rewriting = rewriting_types(folder, api.worked_out)
     if executor := rewriting.get(str(entry.get("api_type"))) or rewriting.get("*"):
         return context.left_out(
             "skip", "needs_executor", f"{executor.name} rewrites its inputs, and executors are not run"
         )
-    api = api_of(operator, context.op)
+    placeholders = api.worked_out if str(entry.get("api_type")) in rewriting_types(folder) else ()
     try:
         values = _values(operator, api, entry["inputs"], random.Random(context.name))
+        values = {name: value for name, value in values.items() if name not in placeholders}
         return case_of_call(context, operator, api, values, valid=not entry.get("expected_error_msg"))
     except KeyError as error:
         raise InputError(f"an item of `inputs` has no {error}") from None

@@ -11,7 +11,7 @@ _CHANGING_METHODS = ("pop", "update", "append", "insert", "extend", "remove", "c
 
 
 @lru_cache(maxsize=16)
-def rewriting_types(folder: Path) -> dict[str, Path]:
+def rewriting_types(folder: Path, harmless: tuple[str, ...] = ()) -> dict[str, Path]:
     """By `api_type`, the executor's file. The key * stands for any, where a file cannot be parsed."""
     found = {}
     for file in sorted(folder.glob("*.py")):
@@ -27,18 +27,21 @@ def rewriting_types(folder: Path) -> dict[str, Path]:
                 node,
                 *(classes[base.id] for base in node.bases if isinstance(base, ast.Name) and base.id in classes),
             ]
-            if any(_rewrites(hook) for each in family for hook in each.body if getattr(hook, "name", "") == _HOOK):
+            hooks = (hook for each in family for hook in each.body if getattr(hook, "name", "") == _HOOK)
+            if any(_rewrites(hook, harmless) for hook in hooks):
                 decorators = (part for decorator in node.decorator_list for part in ast.walk(decorator))
                 found |= {str(part.value): file for part in decorators if isinstance(part, ast.Constant)}
     return found
 
 
-def _rewrites(hook: ast.stmt) -> bool:
-    """It errs towards yes: anything that could change an object other than `self` counts."""
+def _rewrites(hook: ast.stmt, harmless: tuple[str, ...]) -> bool:
+    """It errs towards yes: anything that could change an object other than `self` or a `harmless` input counts."""
     given = {each.arg for each in hook.args.args[1:]} if isinstance(hook, ast.FunctionDef) else set()
     for node in ast.walk(hook):
         match node:
             case ast.Attribute(value=ast.Name("self")):
+                continue
+            case ast.Subscript(slice=ast.Constant(key), ctx=ast.Store()) if key in harmless:
                 continue
             case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store() | ast.Del()):
                 return True
