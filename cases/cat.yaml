@@ -1,0 +1,80 @@
+# `shape` is that of the first tensor; `others` has the length on `dim` of each further one.
+op: cat
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, random]
+base: {dtype: float32, shape: [3, 5, 6], dim: 1, others: [2, 7]}
+vary:
+  dtype: all
+  rank: [1, 2, 5, 8, 9]
+  dim: [0, 2, -1, -3, 3, -4]
+  others: {none: [], equal: [5, 5], empty_between: [0, 4], empty_last: [4, 0], long: [1, 700]}
+  shape: {empty_first: [3, 0, 6], empty_outer: [0, 5, 6]}
+cases:
+  worked_example:
+    tensors: &tensors [&first {dtype: int32, values: [[1, 2], [3, 4]]}, {dtype: int32, values: [[5], [6]]}]
+    dim: 1
+  shape_0_is_dropped: {tensors: [{dtype: float64, shape: [0]}, *first, {dtype: bool, shape: [0]}, *first], dim: 1}
+  nothing_left: {tensors: [{dtype: int32, shape: [0]}], dim: 3}
+  null_list: {<<: &negative {tensors: *tensors, dim: 1, expect: reject}, tensors: null, rule: not_null}
+  second_is_complex128: {<<: *negative, tensors: [*first, {dtype: complex128, shape: [2, 1]}], rule: others_dtype}
+  common_is_complex128:
+    <<: *negative
+    tensors: [{dtype: complex64, shape: [2, 2]}, {dtype: float64, shape: [2, 1]}]
+    rule: promotion
+  out_is_complex128: {<<: *negative, out: {dtype: complex128}, rule: out_dtype}
+  out_is_bool: {<<: *negative, out: {dtype: bool}, rule: out_kind}
+  out_is_float8: {<<: *negative, out: {dtype: float8_e5m2}, rule: out_pair, socs: [ascend950]}
+  formats_differ: {<<: *negative, tensors: [*first, {dtype: int32, shape: [2, 1], format: NC}], rule: format}
+  scalars: {<<: *negative, tensors: [&scalar {dtype: int32, shape: []}, *scalar], dim: 0, rule: dim_range}
+  lengths_differ: {<<: *negative, dim: 0, rule: shapes_agree}
+  ranks_differ: {<<: *negative, tensors: [*first, {dtype: int32, shape: [2, 1, 1]}], rule: shapes_agree}
+  half_a_byte:
+    <<: *negative
+    tensors: [&odd {dtype: float4_e2m1, shape: [2, 3]}, *odd]
+    rule: whole_bytes
+    socs: [ascend950]
+  out_of_another_shape: {<<: *negative, out: {shape: [2, 4]}, rule: out_shape}
+---
+op: cat
+group: mixed
+nightly: [view, pair]
+base: {dtype: float16, shape: [3, 9], dim: -1, others: [4, 6], other_dtype: float32, range: [0, 100]}
+vary:
+  dtype: [int8, uint8, int32, int64, bfloat16, float64]
+  other_dtype: [int8, uint8, int64, bfloat16, complex64]
+  out_dtype: [float16, float64]
+---
+# The API joins in batches of 32, or of 1536.
+op: cat
+group: many
+nightly: []
+base: {dtype: float16, shape: [2, 3], dim: 1, others: [1, 2], count: 33}
+vary: {count: [32, 65], dim: [0]}
+---
+op: cat
+group: counts
+tier: nightly
+nightly: []
+base: {dtype: float32, shape: [2, 3], dim: 1, others: [1, 0, 2], count: 513}
+vary: {count: [31, 32, 33, 43, 44, 64, 65, 129, 511, 512, 1025, 1536, 1537, 2048, 2049], dtype: [int8, int64]}
+---
+# Rows of 32 bytes, joined along the first axis, have a kernel of their own on Atlas A2 and A3.
+op: cat
+group: counts_aligned
+tier: nightly
+nightly: []
+base: {dtype: float16, shape: [2, 16], dim: 0, others: [1, 3], count: 513}
+vary: {count: [32, 33, 64, 65, 511, 512, 1536, 1537, 2048, 2049], dtype: [float32]}
+---
+op: cat
+group: past_32
+tier: nightly
+nightly: [view, edges]
+base: {dtype: float16, shape: [2, 3], dim: 1, others: [1], count: 34}
+vary: {dtype: [int8, float32]}
+---
+op: cat
+group: last_axis
+tier: nightly
+nightly: [edge, edges]
+base: {dtype: float16, shape: [3, 5], dim: -1, others: [3]}
+vary: {dtype: [int8, float32, int64]}

@@ -1,0 +1,166 @@
+"""What the operators that move data share: dtype tables, pieces along an axis, and conversion between dtypes."""
+
+import itertools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from opgold.golden.dtypes import (
+    BFLOAT16,
+    BOOL,
+    COMPLEX64,
+    COMPLEX128,
+    FLOAT4_E1M2,
+    FLOAT4_E2M1,
+    FLOAT8_E4M3FN,
+    FLOAT8_E5M2,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    HIFLOAT8,
+    INT4,
+    INT8,
+    INT16,
+    INT32,
+    INT64,
+    UINT8,
+    UINT16,
+    UINT32,
+    UINT64,
+)
+from opgold.golden.errors import InputError
+from opgold.golden.fields import Shape
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer, Minifloat
+from opgold.golden.ops._shapes import has_axis, with_length
+from opgold.golden.socs import ASCEND310P, ASCEND950
+from opgold.golden.sums import Partly
+from opgold.golden.tensor import Tensor, TensorSpec
+
+if TYPE_CHECKING:
+    import torch
+
+BASIC = (FLOAT16, FLOAT32, BOOL, INT8, INT16, INT32, INT64, UINT8)
+WIDE_UNSIGNED = (UINT16, UINT32, UINT64)
+WIDE = (FLOAT64, COMPLEX64, COMPLEX128)
+FLOAT8S = (HIFLOAT8, FLOAT8_E5M2, FLOAT8_E4M3FN)
+FLOAT4S = (FLOAT4_E2M1, FLOAT4_E1M2)
+MOST_PIECES = 2100  # just past the last count at which an API changes its path, 2048
+
+_CAST_GROUPS = ((FLOAT16, BFLOAT16, FLOAT32), FLOAT8S, FLOAT4S)
+
+
+def alike(one: TensorSpec, other: TensorSpec) -> bool:
+    """As the APIs compare shapes: one element matches one element at any rank."""
+    return one.shape == other.shape or one.size == other.size == 1
+
+
+def pieces(shape: Shape, dim: int, others: Shape, count: int | None) -> list[Shape]:
+    """`shape`, then the same with each of `others` as its length on `dim`. `count` repeats or cuts that list."""
+    if count is not None and not 1 <= count <= MOST_PIECES:
+        raise InputError(f"count is {count}, but must be from 1 to {MOST_PIECES}")
+    shapes = [shape, *(with_length(shape, dim, length) if has_axis(len(shape), dim) else shape for length in others)]
+    return list(itertools.islice(itertools.cycle(shapes), count or len(shapes)))
+
+
+def has_cast(source: DType, target: DType) -> bool:
+    """Whether CANN has a kernel for the pair."""
+    if source == target:
+        return True
+    if INT4 in (source, target):
+        return source == INT32
+    if isinstance(source, Minifloat) or isinstance(target, Minifloat):
+        return sum(source in group or target in group for group in _CAST_GROUPS) == 2
+    return True
+
+
+def cast(tensor: Tensor, target: DType, soc: str) -> Partly:
+    """In one rounding. To its own dtype, a tensor keeps every bit."""
+    if tensor.dtype == target:
+        return Partly(tensor.data, np.zeros(tensor.shape, np.bool_))
+    values = tensor.wide().reshape(-1)
+    undefined, nans = _outside_documented_range(values.real, tensor.dtype, target, soc), np.isnan(values.real)
+    if isinstance(target, Complex):
+        parts = [_rounded(part, target.part) for part in (values.real, values.imag)]
+        elements, nans = np.stack(parts, axis=-1).view(target.storage), np.isnan(values)
+    elif isinstance(target, Float):
+        elements = _rounded(values.real, target)
+        undefined |= nans & (target in FLOAT4S)
+        nans = np.isnan(target.widen(elements))
+    else:
+        assert isinstance(target, Integer)
+        elements, has_no_value = _whole(values, target)
+        undefined, nans = undefined | has_no_value, np.zeros_like(nans)
+    return Partly(*(each.reshape(tensor.shape) for each in (elements, undefined, nans)))
+
+
+def _rounded(values: Array, target: Float) -> Array:
+    if values.dtype.kind == "f":
+        return target.round(np.where(np.isnan(values), np.nan, values))
+    if values.dtype.itemsize < 8 or target == FLOAT64:
+        return target.round(values.astype(np.float64))
+    # The way through float64 must not round. So the bits that it could lose leave one bit behind, to break a tie.
+    magnitudes, low = np.abs(values).astype(np.uint64), np.uint64(2**11 - 1)
+    sticky = (magnitudes | ((magnitudes & low) + low)) & ~low
+    return target.round(np.where(magnitudes >> np.uint64(53), sticky, magnitudes) * np.where(values < 0, -1.0, 1.0))
+
+
+def _whole(values: Array, target: Integer) -> tuple[Array, Array]:
+    """With where the result is undefined."""
+    if target == BOOL:
+        return values != 0, (values.real == 0) & (values.imag != 0)
+    least, greatest = target.bounds
+    if values.dtype.kind in "biu":
+        return target.wrapped(values), (target == INT4) & ((values < -8) | (values > 7))
+    cut = np.trunc(np.where(np.isnan(values.real), 0, values.real))
+    outside = (cut < float(least)) | (cut >= float(greatest + 1))
+    return np.where(outside, 0, cut).astype(target.storage), outside
+
+
+def _outside_documented_range(values: Array, source: DType, target: DType, soc: str) -> Array:
+    """Before ascend950, the docs vouch for some pairs only on an interval."""
+    if soc != ASCEND950 and (source, target) == (INT32, INT8):
+        return (values <= -2048) | (values >= 1920)
+    if soc != ASCEND950 and source in WIDE and target == UINT8:
+        return values < 0
+    if soc == ASCEND310P and (source, target) in ((FLOAT32, INT64), (INT64, FLOAT32)):
+        return (values <= -(2**31)) | (values >= (2**31 - 65 if source == FLOAT32 else 2**31 - 1))
+    return np.zeros(values.shape, np.bool_)
+
+
+def torch_values(bits: "torch.Tensor", dtype: DType) -> "torch.Tensor":
+    """Of an input that came as integers. 8-bit and 4-bit floats become float32."""
+    import torch
+
+    if isinstance(dtype, Minifloat):
+        return torch.from_numpy(dtype.table).float()[bits.view(torch.uint8).long()]
+    return bits.view(getattr(torch, dtype.name))
+
+
+def torch_cast(values: "torch.Tensor", target: DType) -> "torch.Tensor":
+    """torch's conversion, without its second rounding. For an 8-bit or 4-bit float, the last step is the backend's."""
+    import torch
+
+    if target == INT4:
+        return values.to(torch.int8) & 0x0F
+    kind = torch.float32 if isinstance(target, Minifloat) else getattr(torch, target.name)
+    if values.is_complex() and not (kind.is_complex or target == BOOL):
+        values = values.real
+    if values.is_floating_point() and isinstance(target, Integer) and target != BOOL:
+        values = values.masked_fill(values.isnan(), 0)
+    if isinstance(target, Float) and target.bits < 32 and values.dtype != torch.float32 and values.element_size() > 2:
+        values = _rounded_to_odd(values)
+    return values.to(kind)
+
+
+def _rounded_to_odd(values: "torch.Tensor") -> "torch.Tensor":
+    """To float32, such that a further rounding to fewer bits gives what a single one would."""
+    import torch
+
+    near = values.float()
+    if values.dtype in (torch.int64, torch.uint64):
+        low = values.view(torch.int64) & 0xFFFFFFFF
+        missed = (values.view(torch.int64) - low).view(values.dtype).double() - near.double() + low
+    else:
+        missed = values.double() - near.double()
+    moves = (missed.abs() > 0) & (near.view(torch.int32) & 1 == 0)
+    return torch.where(moves, torch.nextafter(near, (missed.sign() * torch.inf).float()), near)
