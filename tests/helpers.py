@@ -10,8 +10,9 @@ import yaml
 
 from opgold.cases.selection import Selection
 from opgold.cases.suite import load_suite
-from opgold.golden.catalogue import operator_names
+from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.expected import generate
+from opgold.golden.socs import DEFAULT_SOC
 from opgold.golden.tensor import Tensor
 
 ROOT = Path(__file__).parent.parent
@@ -63,6 +64,12 @@ def every_case():
 @cache
 def own_cases(op, soc="ascend950"):
     return load_suite([], Selection(ops=[op], soc=soc))
+
+
+def home_soc(op):
+    """The default one, unless it lacks the operator."""
+    socs = operator_named(op).dtypes
+    return DEFAULT_SOC if DEFAULT_SOC in socs else next(iter(socs))
 
 
 def spawn(*arguments, **options):

@@ -20,8 +20,8 @@ from opgold.golden.traits import work_of
 from opgold.quality.lint import lint
 from opgold.runners import cpu
 from opgold.runners.execute import Setup, execute
-from tests.aclnn.helpers import job_of
-from tests.helpers import load, own_cases
+from tests.aclnn.helpers import job_of, run_all
+from tests.helpers import home_soc, load, own_cases
 
 pytestmark = pytest.mark.parametrize("op", operator_names())
 
@@ -73,8 +73,8 @@ def test_the_core_tier_is_green_on_the_other_socs(op):
 
 
 def test_each_call_goes_through_ctypes_and_back(op, simulated):
-    cases = [case for case in own_cases(op) if case.available]
-    results = [execute(case, simulated) for case in cases]
+    cases = [case for case in own_cases(op, home_soc(op)) if case.available]
+    results = [execute(case, simulated) for case in cases] if home_soc(op) == DEFAULT_SOC else run_all(cases)
     left_out = [bool(case.ruling.api_limits or (case.ruling.broken and not case.ruling.statuses)) for case in cases]
     wanted = ["skip" if is_left_out else "pass" for is_left_out in left_out]
     assert [
@@ -90,7 +90,7 @@ def test_a_wrong_element_fails(op):
         raw[-1] ^= 1 if output.dtype.bits <= 8 and output.dtype.storage != np.uint8 else 4
         return outputs | {name: Tensor(output.dtype, raw.view(output.data.dtype).reshape(output.shape))}
 
-    base = own_cases(op)[0]
+    base = own_cases(op, home_soc(op))[0]
     assert (execute(base, Setup()).outcome, execute(base, Setup(cpu.CpuBackend(last_is_wrong))).reason) == (
         "pass",
         "mismatch",
@@ -98,8 +98,10 @@ def test_a_wrong_element_fails(op):
 
 
 def test_cases_survive_yaml_and_the_store(op, tmp_path):
-    cases = [case for case in own_cases(op) if work_of(case.operator, case.arguments, case.ruling) < 2**14][::3]
-    again = load(yaml.safe_dump({"op": op, "cases": {case.name: entry_of(case) for case in cases}}, sort_keys=False))
+    soc = home_soc(op)
+    cases = [case for case in own_cases(op, soc) if work_of(case.operator, case.arguments, case.ruling) < 2**14][::3]
+    text = yaml.safe_dump({"op": op, "cases": {case.name: entry_of(case) for case in cases}}, sort_keys=False)
+    again = load(text, soc=soc)
     assert [case.ruling for case in again] == [case.ruling for case in cases]
     for case in cases:
         store(tmp_path, case)
@@ -119,4 +121,4 @@ def test_a_sample_of_the_nightly_tier_is_green(op):
 
 
 def load_families(op, ids):
-    return load_file(cases_of(op), Selection(ids=ids))
+    return load_file(cases_of(op), Selection(ids=ids, soc=home_soc(op)))

@@ -9,7 +9,7 @@ from opgold.cases.peers.exporting import kernel_row
 from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.errors import NotCoveredError
 from opgold.golden.expected import draw_inputs, evaluate, generate
-from tests.helpers import files_under, own_cases
+from tests.helpers import files_under, home_soc, own_cases
 from tests.peers.helpers import PAD, TWICE, atk_file, atk_pad, load, obstacles, plugin, table, tensor_item, write
 
 PAD_PLUGIN = """
@@ -72,12 +72,12 @@ def test_the_replay_layout(tmp_path, opgold):
 @pytest.mark.parametrize("op", [name for name in operator_names() if operator_named(name).kernels])
 def test_an_exported_row_means_what_its_case_means(tmp_path, op):
     exported = []
-    for case in own_cases(op):
+    for case in own_cases(op, home_soc(op)):
         try:
             exported.append((case, kernel_row(case)))
         except NotCoveredError:
             continue
-    again = load(table(tmp_path, *(row.cells for _, row in exported)))
+    again = load(table(tmp_path, *(row.cells for _, row in exported)), soc=home_soc(op))
     assert obstacles(again) == [None] * len(exported) != []
     for (case, row), read in zip(exported, again, strict=True):
         data = generate(case)
