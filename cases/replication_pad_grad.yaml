@@ -1,0 +1,69 @@
+# `shape` is that of self. `padding` is left, right, top, bottom, and in 3d front, back.
+op: replication_pad_grad
+base: {dtype: float32, shape: [2, 3, 5, 11], padding: [1, 2, 3, 1]}
+vary:
+  dtype: all
+  rank: 1..9
+  range: {positive: [0, 1], small: [-1e-4, 1e-4]}
+  padding:
+    none: [0, 0, 0, 0]
+    width_only: [9, 3, 0, 0]
+    bottom_only: [0, 0, 0, 2]
+    longer_than_axis: [12, 300, 5, 9]
+    crop_beyond_together: [-6, -6, 0, 0]
+    crop_beyond_left: [-12, 3, 0, 0]
+    odd_count: [1, 2, 3, 1, 1]
+  shape:
+    long_row: [1, 1, 4, 2051]
+    one_element: [2, 3, 1, 1]
+    empty_batch: [0, 3, 5, 11]
+    empty_channels: [2, 0, 5, 11]
+    empty_without_batch: [0, 5, 11]
+cases:
+  worked_example:
+    grad_output: &grad {dtype: float32, values: [[[1, 2, 3, 4, 5, 6], [7, 8, 9, 10, 11, 12], [13, 14, 15, 16, 17, 18]]]}
+    padding: [2, 1, 1, 0]
+  bfloat16_largest_pads: {grad_output: {dtype: bfloat16, shape: [2, 3, 22, 23]}, padding: [7, 7, 7, 7]}
+  bfloat16_long_pad_in_width_only: {grad_output: &bfloat16 {dtype: bfloat16, shape: [2, 5, 20]}, padding: [8, 1, 0, 0]}
+  null_self:
+    <<: &negative {grad_output: *grad, padding: [2, 1, 1, 0], expect: reject}
+    self: null
+    rule: not_null
+  bfloat16_long_pad: {<<: *negative, grad_output: *bfloat16, padding: [8, 1, 0, 1], rule: bfloat16_pads}
+  bfloat16_crop: {<<: *negative, grad_output: *bfloat16, padding: [-1, 1, 0, 0], rule: bfloat16_pads}
+  self_of_another_dtype: {<<: *negative, self: {dtype: float16, shape: [1, 2, 3]}, rule: self_dtype}
+  self_of_another_format: {<<: *negative, self: {dtype: float32, shape: [1, 2, 3], format: NCL}, rule: same_format}
+  self_of_another_rank: {<<: *negative, self: {dtype: float32, shape: [1, 1, 2, 3]}, rule: same_rank}
+  self_of_other_channels: {<<: *negative, self: {dtype: float32, shape: [2, 2, 3]}, rule: leading_lengths}
+  self_of_another_width: {<<: *negative, self: {dtype: float32, shape: [1, 2, 4]}, rule: padded_lengths}
+  private_format: {<<: *negative, grad_output: {dtype: float32, shape: [1, 3, 6], format: FRACTAL_NZ}, rule: format}
+  grad_input_of_another_dtype: {<<: *negative, grad_input: {dtype: float16}, rule: grad_input_dtype}
+  grad_input_of_another_shape: {<<: *negative, grad_input: {shape: [1, 3, 2]}, rule: grad_input_shape}
+---
+op: replication_pad_grad
+group: 1d
+nightly: [limit, argument, empty, view, data, edge, random]
+base: {dtype: float16, shape: [4, 8, 7], padding: [9, 20]}
+vary:
+  dtype: [bfloat16, float32]
+  rank: [2]
+---
+op: replication_pad_grad
+group: 3d
+nightly: [limit, argument, empty, view, data, random]
+base: {dtype: float16, shape: [2, 2, 3, 4, 9], padding: [1, 2, 3, 1, 2, 1]}
+vary:
+  dtype: [bfloat16, float32]
+  rank: [4]
+  padding: {longer_than_axis: [10, 0, 1, 9, 4, 5]}
+  shape: {empty_without_batch: [0, 3, 4, 9]}
+---
+# Only here is the kernel that crops published.
+op: replication_pad_grad
+group: crop
+socs: [ascend950]
+nightly: [limit, random]
+base: {dtype: float32, shape: [2, 2, 3, 4, 5], padding: [-2, 4, 3, -1, 1, 0]}
+vary:
+  dtype: [float16]
+  padding: {only: [-1, -2, 0, -1, -1, 0], beyond_left: [-6, 3, 0, 0, 0, 0]}
