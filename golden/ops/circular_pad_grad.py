@@ -1,6 +1,5 @@
 """CircularPadGrad, 2d and 3d: add each element of `grad_output` to the position that it was wrapped from."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,12 +8,13 @@ from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT64
 from opgold.golden.errors import NotCoveredError
 from opgold.golden.fields import DTypeName, Ints, Range, Rank, Shape
 from opgold.golden.number_types import Array, Float
-from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
+from opgold.golden.operator import Api, Arguments, Kernel, Operator, Output
 from opgold.golden.ops._data import drawn, listed
+from opgold.golden.ops._padding import PADDING, axis_pads, kernel_pads, resized
+from opgold.golden.ops._padding_grad import INPUTS, PARAMETERS, QUANTITIES, infer, same_format
 from opgold.golden.ops._rules import same_dtype
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, rule
-from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND950
 from opgold.golden.sums import Sum, accumulate
 from opgold.golden.tensor import PRIVATE_FORMATS, Tensor, TensorSpec
@@ -27,26 +27,9 @@ FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
 EARLY_OR_LATE = Refusal((161002, 561103), by_tiling=True)
 
 
-def _axis_pads(padding: Ints) -> list[tuple[int, int, int]]:
-    """Each padded axis, counted from the end, with its two pads."""
-    return [(-1 - pair, padding[2 * pair], padding[2 * pair + 1]) for pair in range(len(padding) // 2)]
-
-
-def _resized(shape: Shape, padding: Ints, sign: int) -> Shape:
-    lengths = list(shape)
-    for axis, left, right in _axis_pads(padding)[: len(shape)]:
-        lengths[axis] = max(lengths[axis] + sign * (left + right), 0)
-    return tuple(lengths)
-
-
 @rule("grad_output is not in a private format", INVALID)
 def plain_format(grad_output: TensorSpec) -> bool:
     return grad_output.format not in PRIVATE_FORMATS
-
-
-@rule("all three tensors have the same format", INVALID)
-def same_format(grad_output: TensorSpec, self: TensorSpec, grad_input: TensorSpec) -> bool:
-    return grad_output.format == self.format == grad_input.format
 
 
 @rule("padding has 4 values (2d) or 6 (3d)", INVALID)
@@ -71,7 +54,7 @@ def leading_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) ->
 
 @rule("a padded axis of grad_output has the length of self's plus both pads", INVALID, needs=[same_rank])
 def padded_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
-    return all(grad_output.shape[axis] == self.shape[axis] + left + right for axis, left, right in _axis_pads(padding))
+    return all(grad_output.shape[axis] == self.shape[axis] + left + right for axis, left, right in axis_pads(padding))
 
 
 @rule("only the first axis of self may be empty, and in 3d only at rank 5", INVALID, needs=[rank])
@@ -85,7 +68,7 @@ def only_batch_empty(self: TensorSpec, padding: Ints) -> bool:
     needs=[only_batch_empty],
 )
 def pad_within_axis(self: TensorSpec, padding: Ints) -> bool:
-    return all(max(left, right) <= self.shape[axis] for axis, left, right in _axis_pads(padding))
+    return all(max(left, right) <= self.shape[axis] for axis, left, right in axis_pads(padding))
 
 
 @rule(
@@ -99,7 +82,7 @@ def pads_wrap_once(self: TensorSpec, padding: Ints) -> bool:
         left + right <= 2 * self.shape[axis]
         if min(left, right) > 0
         else max(left, right) <= max(self.shape[axis] + min(left, right), 0)
-        for axis, left, right in _axis_pads(padding)
+        for axis, left, right in axis_pads(padding)
     )
 
 
@@ -113,17 +96,9 @@ def row_fits_on_core(grad_output: TensorSpec) -> bool:
     return grad_output.shape[-1] < (16362 if grad_output.dtype.bits == 16 else 24544)
 
 
-def derive_self(grad_output: TensorSpec, padding: Ints) -> TensorSpec:
-    return TensorSpec(grad_output.dtype, _resized(grad_output.shape, padding, -1), format=grad_output.format)
-
-
-def infer(grad_output: TensorSpec, self: TensorSpec) -> TensorSpec:
-    return TensorSpec(grad_output.dtype, self.shape, format=grad_output.format)
-
-
 def reference(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> Sum:
     def fold(terms: Array) -> Array:
-        for axis, left, right in _axis_pads(padding):
+        for axis, left, right in axis_pads(padding):
             length = self.shape[axis]
             # A2 and A3 wrap within what cropping leaves, ascend950 within the whole axis.
             start, stop = (max(-left, 0), length + min(right, 0)) if soc in A2_A3 else (0, length)
@@ -157,27 +132,14 @@ def build(
     """`shape` is that of self."""
     shape = with_rank(shape, rank)
     return {
-        "grad_output": drawn(dtype, _resized(shape, padding, 1), range, FLOATS),
+        "grad_output": drawn(dtype, resized(shape, padding, 1), range, FLOATS),
         "self": TensorSpec(dtype, shape),
         "padding": padding,
     }
 
 
-def planes(self: TensorSpec, padding: Ints) -> int:
-    return math.prod(self.shape[: -(len(padding) // 2)])
-
-
-def plane_size(grad_output: TensorSpec, padding: Ints) -> int:
-    return math.prod(grad_output.shape[-(len(padding) // 2) :])
-
-
-def least_room_beside_a_pad(self: TensorSpec, padding: Ints) -> int:
-    rooms = (self.shape[axis] - max(left, right) for axis, left, right in _axis_pads(padding)[: self.rank])
-    return min(rooms, default=0)
-
-
 def no_axis_both_cropped_and_padded(padding: Ints) -> bool:
-    return all(left * right >= 0 for _, left, right in _axis_pads(padding))
+    return all(left * right >= 0 for _, left, right in axis_pads(padding))
 
 
 def not_cropped_to_nothing_without_batch(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
@@ -196,22 +158,14 @@ def _read_kernel(x: TensorSpec, paddings: TensorSpec) -> Arguments:
 
 
 def _write_kernel(grad_output: TensorSpec, padding: Ints) -> Arguments:
-    flat = [0] * (2 * grad_output.rank - len(padding))
-    flat += [pad for _, left, right in reversed(_axis_pads(padding)) for pad in (left, right)]
+    flat = kernel_pads(grad_output.rank, padding)
     return {"paddings": listed(INT64, (len(flat),), flat)}
 
 
-PARAMETERS = (
-    Parameter("gradOutput", CType.TENSOR, "grad_output"),
-    Parameter("self", CType.TENSOR, "self"),
-    Parameter("padding", CType.INT_ARRAY, "padding"),
-    Parameter("gradInput", CType.TENSOR, "grad_input"),
-)
-
 OPERATOR = Operator(
     name="circular_pad_grad",
-    inputs=(Input("grad_output"), Input("self", shape_only=True, derive=derive_self)),
-    attributes=(Attribute("padding", Ints, pointer=True),),
+    inputs=INPUTS,
+    attributes=(PADDING,),
     outputs=(Output("grad_input", infer, "sum"),),
     dtypes=dict.fromkeys((*A2_A3, ASCEND950), FLOATS),
     rules=(
@@ -236,7 +190,7 @@ OPERATOR = Operator(
     reference=reference,
     counterpart=counterpart,
     build=build,
-    quantities=(planes, plane_size, least_room_beside_a_pad),
+    quantities=QUANTITIES,
     settled=(no_axis_both_cropped_and_padded, not_cropped_to_nothing_without_batch),
     kernels=(Kernel("circular_pad_grad", {"x": "grad_output", "paddings": None}, _read_kernel, _write_kernel),),
     summary=__doc__,
