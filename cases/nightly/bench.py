@@ -171,7 +171,8 @@ class Bench(Drafter):
             for draft in drafts
             if draft
         ]
-        return any(neither * both != second * first for neither, second, first, both in zip(*sizes, strict=True))
+        corner_sizes = zip(*sizes, strict=False)  # a slot may count the members of a list
+        return any(neither * both != second * first for neither, second, first, both in corner_sizes)
 
     def _matters(self, slot: Slot) -> bool:
         other = self.draft(with_values(self.base, {slot: 2 * slot.of(self.base) + 1}))
