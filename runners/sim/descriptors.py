@@ -52,7 +52,9 @@ def decoded(kind: CType, argument: Any) -> Any:
         return argument.decode() if isinstance(argument, bytes) else argument
     if kind is CType.TENSOR:
         tensor = _Tensor.from_address(argument)
-        return TensorSpec(_DTYPES[tensor.dtype], tuple(tensor.dims[: tensor.rank]), format=_FORMATS[tensor.format])
+        shape, strides = tuple(tensor.dims[: tensor.rank]), tuple(tensor.strides[: tensor.rank])
+        view = None if strides == row_major_strides(shape) else strides  # a rule may ask for a contiguous tensor
+        return TensorSpec(_DTYPES[tensor.dtype], shape, format=_FORMATS[tensor.format], strides=view)
     if kind is CType.SCALAR:
         scalar = _Scalar.from_address(argument)
         dtype = _DTYPES[scalar.dtype]

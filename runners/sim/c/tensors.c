@@ -6,7 +6,7 @@
 int bits_of(int dtype)
 {
     switch (dtype) {
-    case FLOAT4_E2M1: case FLOAT4_E1M2:
+    case INT4: case FLOAT4_E2M1: case FLOAT4_E1M2:
         return 4;
     case BOOL: case INT8: case UINT8: case HIFLOAT8: case FLOAT8_E5M2: case FLOAT8_E4M3FN: case FLOAT8_E8M0:
         return 8;
