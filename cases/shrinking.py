@@ -11,12 +11,12 @@ import numpy as np
 from opgold.cases.draft import Scope
 from opgold.cases.resizing import resized, viewed_like
 from opgold.cases.writing import given_of, literals_of
-from opgold.golden import contract, fills
+from opgold.golden import contract, fills, lists
 from opgold.golden.case import Case
 from opgold.golden.errors import InputError
 from opgold.golden.expected import draw_inputs
 from opgold.golden.literals import as_number
-from opgold.golden.number_types import Integer
+from opgold.golden.number_types import DType, Integer
 from opgold.golden.tensor import NO_VIEW, TensorSpec
 
 _MOST_SPELLED = 64  # elements of a tensor that is written as its values
@@ -38,7 +38,7 @@ def weight(case: Case) -> tuple[int, ...]:
     ]
     numbers += [item for name in _lists(case) for item in case.inputs[name].integers()]
     frills = sum(spec.is_view + len(spec.marks) + spec.rank + sum(spec.shape) for spec in specs)
-    return sum(spec.size for spec in specs), frills + sum(map(abs, numbers))
+    return sum(spec.size for spec in specs), frills + sum(abs(n) for n in numbers if not isinstance(n, DType))
 
 
 def smaller_cases(case: Case) -> Iterator[Iterator[Case]]:
@@ -86,7 +86,7 @@ class _Shrinker:
         try:
             arguments = dict(Scope(case.operator, case.soc, case.seed).complete(given, (case.seed, case.id)))
             arguments |= {
-                name: viewed_like(old, arguments[name]) for name, old in given["views"].items() if arguments[name]
+                name: viewed_like(old, arguments[name]) for name, old in given["views"].items() if arguments.get(name)
             }
         except InputError:
             return None
@@ -97,6 +97,9 @@ class _Shrinker:
     def moves(self) -> Iterator[Iterator[Iterator[Given]]]:
         """Each move has several ways. Each way has options, of which the first that the contract takes is meant."""
         given = self.given
+        yield from (self._fewer_members(each.listed) for each in self.case.operator.inputs if each.listed)
+        if any(each.listed for each in self.case.operator.outputs):  # a list of sizes says how many there are
+            yield from (self._fewer_sizes(name) for name, value in self.case.attributes.items() if type(value) is tuple)
         for axis in sorted(self.axes, key=lambda each: -self._length(given, each)):
             yield (
                 options
@@ -147,10 +150,22 @@ class _Shrinker:
         if self.given[name].rank != 1:
             return
         yield self._repaired(self._with_items(name, ones := [min(item, 1) for item in items]), sum(items), sum(ones))
-        fewer = [items[:kept] for kept in _targets(len(items), 1)] + [items[-kept:] for kept in _targets(len(items), 1)]
-        fewer += [[*items[:at], *items[at + 1 :]] for at in range(len(items) if len(items) <= _MOST_ITEMS else 0)]
-        for kept in sorted(fewer, key=len):
+        for kept in _parts(items):
             yield self._repaired(self._with_items(name, kept, (len(kept),)), sum(items), sum(kept))
+
+    def _fewer_sizes(self, name: str) -> Iterator[Iterator[Given]]:
+        sizes = list(self.given[name])
+        for kept in (*_parts(sizes), [min(size, 1) for size in sizes]):
+            yield self._repaired(self._with_items(name, kept), sum(sizes), sum(kept))
+
+    def _fewer_members(self, listed: str) -> Iterator[Iterator[Given]]:
+        names = lists.members(listed, self.given)
+        rest = {name: value for name, value in self.given.items() if name not in names}
+        for kept in filter(None, _parts(names)):
+            moved = dict(lists.spread(listed, kept))
+            views = {name: spec for name, spec in self.views.items() if name not in names}
+            views |= {new: self.views[old] for new, old in moved.items() if old in self.views}
+            yield iter([{**rest, **{new: self.given[old] for new, old in moved.items()}, "views": views}])
 
     def _shortened(self, axis: _Axis, target: int) -> Iterator[Iterator[Given]]:
         """With the axes of other tensors that are as long, or with as many of them as the contract takes."""
@@ -160,6 +175,10 @@ class _Shrinker:
         groups = (group for count in range(len(alike), -1, -1) for group in itertools.combinations(alike, count))
         changed = [self._with_lengths(self.given, dict.fromkeys((axis, *group), target)) for group in groups]
         yield itertools.chain(changed, self._repaired(changed[-1], length, target, but=axis))
+        for names in (lists.members(each.listed, self.given) for each in self.case.operator.inputs if each.listed):
+            if axis.tensor == names[0]:  # in every member of a list, however many
+                same = [each for each in self.axes if each.tensor in names and each.axis == axis.axis]
+                yield iter([self._with_lengths(self.given, dict.fromkeys(same, target))])
 
     def _repaired(self, given: Given, old: int, new: int, but: _Axis | None = None) -> Iterator[Given]:
         """As it is, or with one axis changed by the same difference or ratio."""
@@ -211,6 +230,13 @@ class _Shrinker:
                 resized(given[name], shape) if isinstance(given[name], TensorSpec) else {**given[name], "shape": shape}
             )
         return changed
+
+
+def _parts(items: list[Any]) -> list[list[Any]]:
+    """The shortest first."""
+    fewer = [items[:kept] for kept in _targets(len(items), 1)] + [items[-kept:] for kept in _targets(len(items), 1)]
+    fewer += [[*items[:at], *items[at + 1 :]] for at in range(len(items) if len(items) <= _MOST_ITEMS else 0)]
+    return sorted(fewer, key=len)
 
 
 def _targets(value: int, least: int) -> list[int]:

@@ -94,8 +94,9 @@ class Mutator:
         unread = {each.name for each in self._operator.inputs if each.shape_only}
         for found in filter(None, map(_VIEW.fullmatch, self._flags)):
             if found[1] not in unread:
+                names = (found[1], found[1].rpartition("_")[0])  # its own, and that of its list
                 effect = effects.ignores_view(
-                    found[1], written=any(found[1] == each.name for each in self._operator.outputs)
+                    found[1], written=any(each.key == names[bool(each.listed)] for each in self._operator.outputs)
                 )
                 for more in ((), (Condition(f"{self._main}.shape[-1]", ">=", 256),)):
                     yield Mutant("view", "ignores the layout", effect, (Condition(found[0]), *more))
