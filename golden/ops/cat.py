@@ -215,7 +215,7 @@ def _is_checked(tensors: Specs, out: TensorSpec | None, soc: str) -> bool:
     return len(dtypes) == 1 or not any(isinstance(dtype, Minifloat) for dtype in dtypes)
 
 
-def _read_kernel(concat_dim: int, N: int | None = None) -> Arguments:  # noqa: N803
+def _read_kernel(concat_dim: int, N: int | None = None) -> Arguments:
     return {"dim": concat_dim}
 
 

@@ -182,13 +182,13 @@ def _output_size(
     if output_size is not None:
         return output_size
     is_countable = self and (repeats or int_repeats is not None) and (dim is None or has_axis(self.rank, dim))
-    if self and is_countable and (repeats is None or repeats.dtype in (INT32, INT64)):
-        if 0 <= (total := _total(self, repeats, int_repeats, dim)) < 2**63:
-            return total
+    is_countable = is_countable and (repeats is None or repeats.dtype in (INT32, INT64))
+    if self and is_countable and 0 <= (total := _total(self, repeats, int_repeats, dim)) < 2**63:
+        return total
     return _slices(out, dim) if out else 1
 
 
-def _read_api(outputSize: int | None = None) -> Arguments:  # noqa: N803
+def _read_api(outputSize: int | None = None) -> Arguments:
     return {} if outputSize is None else {"output_size": outputSize}
 
 
