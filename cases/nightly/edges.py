@@ -113,7 +113,9 @@ def _solved(bench: Bench, factors: Factors, slot: Slot, measure: str, target: in
     for _ in range(6):
         if value in reached or value < 1 or not (draft := bench.fitted(start, {slot: value})):
             break
-        reached[value] = found, _ = numbers_of(bench.operator, draft.arguments)[measure], draft
+        if (found := numbers_of(bench.operator, draft.arguments).get(measure)) is None:  # at this level, no such axis
+            break
+        reached[value] = found, draft
         if found == target:
             break
         before = list(reached)[-2] if len(reached) > 1 else 0
