@@ -1,0 +1,53 @@
+op: var
+degenerate: [shape-empty_axis, shape-one_term, scalar, correction-none_left, correction-beyond]
+base: {dtype: float32, shape: [3, 37, 5], dim: [1]}
+vary:
+  dtype: all
+  rank: 1..9
+  dim: {first: [0], last: [-1], outer_and_inner: [2, 0], adjacent: [1, 2], all: [], beyond: [3], twice: [0, -3]}
+  keepdim: [true]
+  correction: {none: 0, two: 2, negative: -1, one_left: 36, none_left: 37, beyond: 38}
+  by_flag: [true]
+  out_dtype: [float16, float64]
+  range: {positive: [0, 1], offset: [99, 101], far_offset: [999, 1001]}
+  shape:
+    empty_axis: [3, 0, 5]
+    empty_outer: [0, 37, 5]
+    one_term: [3, 1, 5]
+cases:
+  worked_example:
+    self: &self {dtype: float32, values: [[1, 2, 6], [-4, 0, 10]]}
+    dim: [1]
+  scalar: {self: {dtype: float32, values: 2.5}}
+  null_self:
+    <<: &negative {self: *self, dim: [1], expect: reject}
+    self: null
+    rule: not_null
+  null_dim: {self: *self, dim: null}
+  biased_by_flag: {self: *self, dim: [1], correction: 0, by_flag: true}
+  rounded_before_it_is_widened: {self: {dtype: float16, shape: [3, 37]}, dim: [1], out: {dtype: float32}}
+  one_element_of_another_rank: {<<: *negative, dim: [], out: {shape: [1]}, rule: out_shape}
+  out_with_kept_axis: {<<: *negative, out: {shape: [2, 1]}, rule: out_shape}
+---
+# Long enough for a 16-bit accumulator to show, with a tail past every tile.
+op: var
+group: last_axis
+nightly: [data, edge, random]
+base: {dtype: float16, shape: [3, 4099], dim: [-1]}
+vary:
+  dtype: [bfloat16, float32]
+  range: {positive: [0, 1], offset: [99, 101]}
+---
+op: var
+group: two_axes
+tier: nightly
+nightly: [limit, view, edges]
+base: {dtype: float16, shape: [3, 4, 5], dim: [0, 2], keepdim: true}
+vary: {dtype: [bfloat16, float32], range: {positive: [0, 1]}}
+---
+op: var
+group: flag
+tier: nightly
+nightly: [argument, empty, edge]
+base: {dtype: float32, shape: [9, 3], dim: [0], by_flag: true}
+vary: {dtype: [float16, bfloat16], correction: [0], range: {offset: [99, 101]}}

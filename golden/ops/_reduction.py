@@ -1,0 +1,418 @@
+"""What reductions and scans share: their axes, rules and data, and sums of terms that are cast first."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from opgold.golden import fills
+from opgold.golden.dtypes import (
+    BFLOAT16,
+    BOOL,
+    COMPLEX64,
+    COMPLEX128,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    INT16,
+    INT32,
+    INT64,
+    UINT8,
+)
+from opgold.golden.errors import NotCoveredError
+from opgold.golden.fields import DTypeName, Flag, Int, Ints, Range, Rank, Shape
+from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
+from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
+from opgold.golden.ops._data import drawn, listed
+from opgold.golden.ops._rules import dtype_in, rank_at_most
+from opgold.golden.ops._shapes import around, has_axis, with_rank, with_rank_around
+from opgold.golden.rules import INVALID, UNCHECKED, Refusal, Rule, rule
+from opgold.golden.signature import CType, Parameter
+from opgold.golden.socs import A2_A3, ASCEND950, SOCS
+from opgold.golden.sums import SCALES_ALLOWED, UNDEFINED, Partly, Sum, accumulate, complex_of, within
+from opgold.golden.tensor import Tensor, TensorSpec
+
+if TYPE_CHECKING:
+    import torch
+
+Dim = Int | Ints | None  # none, or an empty list, stands for every axis
+Fold = Callable[[Array], Array]
+Table = Mapping[str, tuple[DType, ...]]
+
+REALS = (FLOAT16, FLOAT32, FLOAT64, INT8, INT16, INT32, INT64, UINT8)
+NUMBERS = (*REALS, COMPLEX64, COMPLEX128)
+NEWER_SOCS = (*A2_A3, ASCEND950)
+KEEPDIM = Attribute("keepdim", Flag, default=False)
+SUM_NOTES = (
+    "Each element is cast to `dtype` before it is added. A float that an integer `dtype` cannot hold leaves its "
+    "results undefined.",
+    "float16 and bfloat16 are held to a float32 accumulator, in any order. Only the kernels of ascend950 are "
+    "published, so that is assumed of the other SoCs.",
+    "A cast to a 16-bit float may round once, or through float32.",
+)
+
+
+def table(dtypes: Sequence[DType], with_bfloat16: Sequence[str] = NEWER_SOCS) -> dict[str, tuple[DType, ...]]:
+    return {soc: (*dtypes, BFLOAT16) if soc in with_bfloat16 else tuple(dtypes) for soc in SOCS}
+
+
+# Axes
+
+
+def _listed(dim: Dim) -> Ints:
+    return (dim,) if isinstance(dim, int) else dim or ()
+
+
+def axes_of(shape: Shape, dim: Dim) -> Ints:
+    """From 0, and in rising order. A tensor of rank 0 has none, although `dim` may name one."""
+    named = {axis % len(shape) for axis in _listed(dim) if shape}
+    return tuple(sorted(named or range(len(shape))))
+
+
+def count_of(shape: Shape, dim: Dim) -> int:
+    return math.prod(shape[axis] for axis in axes_of(shape, dim))
+
+
+def reduced(shape: Shape, dim: Dim, keepdim: bool) -> Shape:
+    axes = axes_of(shape, dim)
+    return tuple(1 if axis in axes else length for axis, length in enumerate(shape) if keepdim or axis not in axes)
+
+
+def summing(shape: Shape, dim: Dim, to: Shape) -> Fold:
+    return lambda terms: np.asarray(np.sum(terms, axes_of(shape, dim)), order="C").reshape(to)
+
+
+def reduced_count(self: TensorSpec, dim: Dim) -> int:
+    return count_of(self.shape, dim)
+
+
+def outer_size(self: TensorSpec, dim: Dim) -> int:
+    return math.prod(self.shape[: min(axes_of(self.shape, dim), default=0)])
+
+
+def inner_size(self: TensorSpec, dim: Dim) -> int:
+    return math.prod(self.shape[max(axes_of(self.shape, dim), default=0) + 1 :])
+
+
+QUANTITIES = (outer_size, reduced_count, inner_size)
+
+
+# Rules
+
+
+@rule("each axis in dim is in [-rank, rank - 1], or in [-1, 0] at rank 0", INVALID)
+def dim_range(self: TensorSpec, dim: Dim) -> bool:
+    return all(has_axis(max(self.rank, 1), axis) for axis in _listed(dim))
+
+
+@rule("dim names no axis twice", INVALID, needs=[dim_range])
+def dim_distinct(self: TensorSpec, dim: Ints) -> bool:
+    return len({axis % max(self.rank, 1) for axis in dim}) == len(dim)
+
+
+@rule("out is not complex if self is empty", INVALID)
+def empty_not_complex(self: TensorSpec, out: TensorSpec) -> bool:
+    return self.size > 0 or not isinstance(out.dtype, Complex)
+
+
+def unless_returned_early(self: TensorSpec) -> Refusal:
+    """161002; unchecked where self is empty or has rank 0."""
+    return INVALID if self.size and self.rank else UNCHECKED
+
+
+def loose_shape(refusal: Callable[..., Refusal] = unless_returned_early) -> Rule:
+    @rule("out has the inferred shape, or both have one element", refusal)
+    def out_shape(out: TensorSpec, inferred_out: TensorSpec) -> bool:
+        return out.shape == inferred_out.shape or out.size == inferred_out.size == 1
+
+    return out_shape
+
+
+def supported_target(dtypes: Table) -> Rule:
+    @rule("the SoC supports the attribute dtype", INVALID)
+    def target_dtype(dtype: DType, soc: str) -> bool:
+        return dtype in dtypes[soc]
+
+    return target_dtype
+
+
+def target_attribute(dtypes: Table) -> Attribute:
+    def that_of_self(self: TensorSpec, soc: str) -> DType:
+        """Where self is refused, a second wrong dtype would hide the loss of that check."""
+        return self.dtype if self.dtype in dtypes[soc] else FLOAT32
+
+    return Attribute("dtype", DTypeName, derive=that_of_self)
+
+
+def keeps_imaginary_part(self: TensorSpec, dtype: DType) -> bool:
+    """Nothing says what a cast from a complex to a real dtype gives."""
+    return isinstance(dtype, Complex) or not isinstance(self.dtype, Complex)
+
+
+# Sums
+
+
+def integer_terms(self: Tensor, dtype: Integer) -> tuple[Array, Array]:
+    """Cast to the dtype and held as int64, and where that cast is undefined."""
+    values = self.wide()
+    if dtype == BOOL:
+        return np.asarray(values != 0, np.int64), np.zeros(self.shape, np.bool_)
+    if isinstance(self.dtype, Integer):
+        return dtype.wrapped(values).astype(np.int64), np.zeros(self.shape, np.bool_)
+    whole = np.trunc(values.real)
+    fits = (whole >= dtype.bounds[0]) & (whole < float(dtype.bounds[1] + 1))
+    return np.where(fits, whole, 0).astype(np.int64), np.asarray(~fits)
+
+
+def is_beyond(totals: Array, dtype: Integer) -> Array:
+    return np.asarray((totals < dtype.bounds[0]) | (totals > dtype.bounds[1]))
+
+
+def accumulator_of(dtype: DType) -> Ieee:
+    return FLOAT64 if dtype in (FLOAT64, COMPLEX128) else FLOAT32
+
+
+def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -> Sum:
+    """In a float or a complex dtype."""
+
+    def of_part(values: Array, part: Float) -> Sum:
+        terms = part.nearest(np.asarray(values, np.float64))
+        doubt: Array | float = 0
+        if part.bits <= 32 and self.dtype.bits >= 32 and self.dtype != FLOAT32:
+            rounded_twice = part.nearest(np.asarray(values, np.float32).astype(np.float64))
+            doubt = fold(np.nan_to_num(np.abs(terms - rounded_twice), posinf=0))
+        sums = accumulate(
+            fold,
+            [terms],
+            independent=self.independent,
+            term_error=term_error,
+            extra_error=doubt,
+            accumulator=accumulator_of(part),
+        )
+        # Near the end of float64, the reference overflows too.
+        unbounded = np.asarray(~np.isfinite(sums.scale))
+        return replace(sums, scale=np.where(unbounded, 0, sums.scale)).flagged(unbounded, UNDEFINED)
+
+    values = self.wide()
+    if isinstance(dtype, Complex):
+        return complex_of(of_part(values.real, dtype.part), of_part(values.imag, dtype.part))
+    assert isinstance(dtype, Float)
+    return of_part(values.real, dtype)
+
+
+def total(self: Tensor, dtype: DType, fold: Fold) -> Sum | Partly:
+    if not isinstance(dtype, Integer):
+        return float_total(self, dtype, fold)
+    terms, unfit = integer_terms(self, dtype)
+    totals, undefined = fold(terms), fold(unfit) > 0
+    if dtype != BOOL and dtype.bits < 32:
+        undefined = undefined | is_beyond(totals, dtype)
+    return Partly(dtype.wrapped(totals), np.asarray(undefined))
+
+
+def divided(sums: Sum, divisor: int, extra_error: Array | float) -> Sum:
+    """It may still overflow where the sum may."""
+    quotient = within(sums.value / divisor, SCALES_ALLOWED * sums.scale / divisor + extra_error)
+    return replace(quotient, overflow=sums.overflow)
+
+
+def torch_dtype(dtype: DType) -> "torch.dtype":
+    import torch
+
+    found: torch.dtype = getattr(torch, dtype.name)
+    return found
+
+
+def torch_terms(self: "torch.Tensor", dtype: DType) -> "torch.Tensor":
+    """Cast to the dtype, and then to its accumulator."""
+    drops_imaginary_part = self.is_complex() and not (isinstance(dtype, Complex) or dtype == BOOL)
+    terms = (self.real if drops_imaginary_part else self).to(torch_dtype(dtype))
+    return terms.float() if dtype in (FLOAT16, BFLOAT16) else terms
+
+
+# Cases
+
+
+def ranked(shape: Shape, dim: Ints, rank: int | None) -> tuple[Shape, Ints]:
+    if len(dim) != 1:
+        return with_rank(shape, rank), dim
+    shape, axis = with_rank_around(shape, dim[0], rank)
+    return shape, (axis,)
+
+
+def addends(dtype: DType, shape: Shape, dim: Dim, to: DType | None, bounds: Range | None) -> Arguments:
+    """Integers are drawn as large as they can be without overflowing most sums."""
+    target, count = to or dtype, max(count_of(shape, dim), 1)
+    if bounds is None and isinstance(target, Integer) and BOOL not in (dtype, target):
+        low, high = dtype.bounds if isinstance(dtype, Integer) else (-1000, 1000)
+        signed = low < 0 and target.bounds[0] < 0
+        most = min(max(target.bounds[1] // (2 * math.isqrt(count) if signed else count), 1), high)
+        bounds = (-most if signed else 0, most)
+    self = drawn(dtype, shape, bounds, (*NUMBERS, BFLOAT16))
+    return {"self": self, "dtype": to} if to else {"self": self}
+
+
+def build(
+    dtype: DTypeName,
+    shape: Shape,
+    rank: Rank | None = None,
+    dim: Ints = (),
+    keepdim: Flag = False,
+    to: DTypeName | None = None,
+    range: Range | None = None,
+) -> Arguments:
+    """`to` is the attribute `dtype`. Without a `range`, integers are small enough for most sums to fit."""
+    shape, dim = ranked(shape, dim, rank)
+    return {**addends(dtype, shape, dim, to, range), "dim": dim, "keepdim": keepdim}
+
+
+def infer(self: TensorSpec, dim: Dim, keepdim: bool, dtype: DType) -> TensorSpec:
+    return TensorSpec(dtype, reduced(self.shape, dim, keepdim))
+
+
+def axis_input(axis: int) -> TensorSpec:
+    return listed(INT64, (1,), [axis])
+
+
+def only_axis(axis: TensorSpec) -> int:
+    if axis.size != 1:
+        raise NotCoveredError(f"it takes one axis, not {axis.size}")
+    return axis.integers()[0]
+
+
+def reducing_kernel(name: str, dtypes: Sequence[DType]) -> Kernel:
+    def read(
+        axes: TensorSpec, out: TensorSpec, keep_dims: bool = False, noop_with_empty_axes: bool = True
+    ) -> Arguments:
+        if axes.size == 0 and noop_with_empty_axes:
+            raise NotCoveredError("without axes, the kernel copies and the API reduces every axis")
+        return {"dim": axes.integers() if axes.size else (), "keepdim": keep_dims, "dtype": out.dtype}
+
+    def write(self: TensorSpec, dim: Ints, keepdim: bool, dtype: DType, out: TensorSpec) -> Arguments:
+        if not (self.dtype == dtype == out.dtype and dtype in dtypes and self.rank):
+            raise NotCoveredError(f"the API does not hand {self} to {name} as it is")
+        axes = dim or axes_of(self.shape, dim)
+        return {"axes": listed(INT64, (len(axes),), axes), "keep_dims": keepdim}
+
+    return Kernel(name, {"x": "self", "axes": None}, read, write)
+
+
+# ArgMax and ArgMin
+
+Contest = Literal["random", "ties", "far_ties", "close"]
+_AI_CORE_FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
+
+
+def _contestants(dtype: DType, shape: Shape, dim: int, data: Contest, largest: bool) -> TensorSpec:
+    if data == "random" or dtype == BOOL or not isinstance(dtype, Ieee | Integer):
+        return TensorSpec(dtype, shape)
+    if data == "ties":
+        return TensorSpec(dtype, shape, fills.among(dtype, [0, 1, 2, 3]))
+    if data == "close":
+        high = dtype.bounds[1]
+        ends = (high - 100, high) if isinstance(dtype, Integer) else (1, 1 + 100 * 2.0**-dtype.fraction_bits)
+        return TensorSpec(dtype, shape, fills.uniform(dtype, *ends))
+    outer, length, inner = around(shape, dim)
+    winner = fills.values(dtype, [101 if largest else 0]).elements
+    starts = (0, (outer - 1) * length * inner + inner - 1) if outer * length * inner else ()
+    places = sorted({start + index * inner for start in starts for index in (length * 2 // 3, length - 1)})
+    return TensorSpec(dtype, shape, fills.uniform(dtype, 1, 100), marks=tuple((place, winner) for place in places))
+
+
+def _infer_index(self: TensorSpec, dim: int, keepdim: bool) -> TensorSpec:
+    return TensorSpec(INT64, reduced(self.shape, dim, keepdim))
+
+
+def _read_index_kernel(dimension: TensorSpec, dtype: int | None = None) -> Arguments:
+    """The row's output has the dtype too."""
+    return {"dim": only_axis(dimension)}
+
+
+def _write_index_kernel(self: TensorSpec, dim: int, keepdim: bool, out: TensorSpec) -> Arguments:
+    if keepdim or self.dtype not in (*_AI_CORE_FLOATS, INT32, INT64) or not self.rank:
+        raise NotCoveredError(f"the kernel has no keepdim, and does not take every {self}")
+    return {"dimension": axis_input(dim), "dtype": out.dtype}
+
+
+def index_of_extreme(
+    api: str,
+    kernel: str,
+    *,
+    largest: bool,
+    dtypes: Table,
+    checked: Refusal,
+    rules: Sequence[Rule],
+    summary: str,
+    notes: Sequence[str],
+) -> Operator:
+    """`checked` is how the API refuses a wrong dtype of out, and an axis without elements."""
+    name = "argmax" if largest else "argmin"
+
+    @rule("the axis dim has an element", checked, needs=[dim_range])
+    def axis_not_empty(self: TensorSpec, dim: int) -> bool:
+        return count_of(self.shape, dim) > 0
+
+    def reference(self: Tensor, dim: int, out: TensorSpec, soc: str) -> Partly:
+        values = np.atleast_1d(self.wide())
+        index = np.asarray(getattr(np, name)(values, dim), out.dtype.storage).reshape(out.shape)
+        nan_wins = soc == ASCEND950 and self.dtype in _AI_CORE_FLOATS
+        return Partly(index, np.asarray(np.isnan(values).any(dim) & (not nan_wins)).reshape(out.shape))
+
+    def counterpart(self: "torch.Tensor", dim: int, out: TensorSpec) -> Any:
+        ordered = self if self.is_floating_point() else self.long()  # torch cannot compare uint16
+        return getattr(ordered, name)(dim).reshape(out.shape).to(torch_dtype(out.dtype))
+
+    def build(
+        dtype: DTypeName,
+        shape: Shape,
+        rank: Rank | None = None,
+        dim: Int = -1,
+        keepdim: Flag = False,
+        out_dtype: DTypeName = INT64,
+        data: Contest = "random",
+    ) -> Arguments:
+        """
+        `ties` draws from four values. `far_ties` has the winner two thirds along and at the end, in the first and the
+        last row. `close` draws from 101 neighbouring values, which a narrower type could not tell apart.
+        """
+        shape, dim = with_rank_around(shape, dim, rank)
+        self = _contestants(dtype, shape, dim, data, largest)
+        return {"self": self, "dim": dim, "keepdim": keepdim, "out": {"dtype": out_dtype}}
+
+    parameters = (
+        Parameter("self", CType.TENSOR, "self"),
+        Parameter("dim", CType.INT64, "dim"),
+        Parameter("keepdim", CType.BOOL, "keepdim"),
+        Parameter("out", CType.TENSOR, "out"),
+    )
+    return Operator(
+        name=name,
+        inputs=(Input("self"),),
+        attributes=(Attribute("dim", Int), KEEPDIM),
+        outputs=(Output("out", _infer_index, "exact", needs=(dim_range,), checks_dtype=False, checks_shape=False),),
+        dtypes=dtypes,
+        rules=(
+            dtype_in("out", [INT32, INT64], checked),
+            rank_at_most(["self", "out"]),
+            dim_range,
+            axis_not_empty,
+            *rules,
+        ),
+        apis=(Api(api, parameters),),
+        reference=reference,
+        counterpart=counterpart,
+        build=build,
+        quantities=QUANTITIES,
+        kernels=(Kernel(kernel, {"x": "self", "dimension": None}, _read_index_kernel, _write_index_kernel),),
+        summary=summary,
+        notes=(
+            "Of equal elements the first wins, and -0 equals 0.",
+            "On ascend950 the first NaN wins in float16, bfloat16 and float32, as in torch. Elsewhere no source says, "
+            "and the index of a row with a NaN is undefined.",
+            "Unlike in torch, `dim` must be given and `out` may be int32.",
+            *notes,
+        ),
+    )
