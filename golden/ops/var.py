@@ -166,5 +166,6 @@ OPERATOR = Operator(
         "With a correction of N or more, the result is +Inf for N of 2 or more, whatever the data; torch gives NaN "
         "on constant data. For one element it is NaN, as it always is for none.",
         "Where the sum or the squares could overflow float32, the result is undefined.",
+        "The kernel ReduceVar also gives the mean, so its rows of TTK need their own plugin.",
     ),
 )
