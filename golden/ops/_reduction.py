@@ -3,11 +3,10 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from opgold.golden import fills
 from opgold.golden.dtypes import (
     BFLOAT16,
     BOOL,
@@ -25,12 +24,10 @@ from opgold.golden.dtypes import (
 from opgold.golden.errors import NotCoveredError
 from opgold.golden.fields import DTypeName, Flag, Int, Ints, Range, Rank, Shape
 from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
-from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
+from opgold.golden.operator import Arguments, Attribute, Kernel
 from opgold.golden.ops._data import drawn, listed
-from opgold.golden.ops._rules import dtype_in, rank_at_most
-from opgold.golden.ops._shapes import around, has_axis, with_rank, with_rank_around
+from opgold.golden.ops._shapes import has_axis, with_rank, with_rank_around
 from opgold.golden.rules import INVALID, UNCHECKED, Refusal, Rule, rule
-from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND950, SOCS
 from opgold.golden.sums import SCALES_ALLOWED, UNDEFINED, Partly, Sum, accumulate, complex_of, within
 from opgold.golden.tensor import Tensor, TensorSpec
@@ -298,121 +295,3 @@ def reducing_kernel(name: str, dtypes: Sequence[DType]) -> Kernel:
         return {"axes": listed(INT64, (len(axes),), axes), "keep_dims": keepdim}
 
     return Kernel(name, {"x": "self", "axes": None}, read, write)
-
-
-# ArgMax and ArgMin
-
-Contest = Literal["random", "ties", "far_ties", "close"]
-_AI_CORE_FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
-
-
-def _contestants(dtype: DType, shape: Shape, dim: int, data: Contest, largest: bool) -> TensorSpec:
-    if data == "random" or dtype == BOOL or not isinstance(dtype, Ieee | Integer):
-        return TensorSpec(dtype, shape)
-    if data == "ties":
-        return TensorSpec(dtype, shape, fills.among(dtype, [0, 1, 2, 3]))
-    if data == "close":
-        high = dtype.bounds[1]
-        ends = (high - 100, high) if isinstance(dtype, Integer) else (1, 1 + 100 * 2.0**-dtype.fraction_bits)
-        return TensorSpec(dtype, shape, fills.uniform(dtype, *ends))
-    outer, length, inner = around(shape, dim)
-    winner = fills.values(dtype, [101 if largest else 0]).elements
-    starts = (0, (outer - 1) * length * inner + inner - 1) if outer * length * inner else ()
-    places = sorted({start + index * inner for start in starts for index in (length * 2 // 3, length - 1)})
-    return TensorSpec(dtype, shape, fills.uniform(dtype, 1, 100), marks=tuple((place, winner) for place in places))
-
-
-def _infer_index(self: TensorSpec, dim: int, keepdim: bool) -> TensorSpec:
-    return TensorSpec(INT64, reduced(self.shape, dim, keepdim))
-
-
-def _read_index_kernel(dimension: TensorSpec, dtype: int | None = None) -> Arguments:
-    """The row's output has the dtype too."""
-    return {"dim": only_axis(dimension)}
-
-
-def _write_index_kernel(self: TensorSpec, dim: int, keepdim: bool, out: TensorSpec) -> Arguments:
-    if keepdim or self.dtype not in (*_AI_CORE_FLOATS, INT32, INT64) or not self.rank:
-        raise NotCoveredError(f"the kernel has no keepdim, and does not take every {self}")
-    return {"dimension": axis_input(dim), "dtype": out.dtype}
-
-
-def index_of_extreme(
-    api: str,
-    kernel: str,
-    *,
-    largest: bool,
-    dtypes: Table,
-    checked: Refusal,
-    rules: Sequence[Rule],
-    summary: str,
-    notes: Sequence[str],
-) -> Operator:
-    """`checked` is how the API refuses a wrong dtype of out, and an axis without elements."""
-    name = "argmax" if largest else "argmin"
-
-    @rule("the axis dim has an element", checked, needs=[dim_range])
-    def axis_not_empty(self: TensorSpec, dim: int) -> bool:
-        return count_of(self.shape, dim) > 0
-
-    def reference(self: Tensor, dim: int, out: TensorSpec, soc: str) -> Partly:
-        values = np.atleast_1d(self.wide())
-        index = np.asarray(getattr(np, name)(values, dim), out.dtype.storage).reshape(out.shape)
-        nan_wins = soc == ASCEND950 and self.dtype in _AI_CORE_FLOATS
-        return Partly(index, np.asarray(np.isnan(values).any(dim) & (not nan_wins)).reshape(out.shape))
-
-    def counterpart(self: "torch.Tensor", dim: int, out: TensorSpec) -> Any:
-        ordered = self if self.is_floating_point() else self.long()  # torch cannot compare uint16
-        return getattr(ordered, name)(dim).reshape(out.shape).to(torch_dtype(out.dtype))
-
-    def build(
-        dtype: DTypeName,
-        shape: Shape,
-        rank: Rank | None = None,
-        dim: Int = -1,
-        keepdim: Flag = False,
-        out_dtype: DTypeName = INT64,
-        data: Contest = "random",
-    ) -> Arguments:
-        """
-        `ties` draws from four values. `far_ties` has the winner two thirds along and at the end, in the first and the
-        last row. `close` draws from 101 neighbouring values, which a narrower type could not tell apart.
-        """
-        shape, dim = with_rank_around(shape, dim, rank)
-        self = _contestants(dtype, shape, dim, data, largest)
-        return {"self": self, "dim": dim, "keepdim": keepdim, "out": {"dtype": out_dtype}}
-
-    parameters = (
-        Parameter("self", CType.TENSOR, "self"),
-        Parameter("dim", CType.INT64, "dim"),
-        Parameter("keepdim", CType.BOOL, "keepdim"),
-        Parameter("out", CType.TENSOR, "out"),
-    )
-    return Operator(
-        name=name,
-        inputs=(Input("self"),),
-        attributes=(Attribute("dim", Int), KEEPDIM),
-        outputs=(Output("out", _infer_index, "exact", needs=(dim_range,), checks_dtype=False, checks_shape=False),),
-        dtypes=dtypes,
-        rules=(
-            dtype_in("out", [INT32, INT64], checked),
-            rank_at_most(["self", "out"]),
-            dim_range,
-            axis_not_empty,
-            *rules,
-        ),
-        apis=(Api(api, parameters),),
-        reference=reference,
-        counterpart=counterpart,
-        build=build,
-        quantities=QUANTITIES,
-        kernels=(Kernel(kernel, {"x": "self", "dimension": None}, _read_index_kernel, _write_index_kernel),),
-        summary=summary,
-        notes=(
-            "Of equal elements the first wins, and -0 equals 0.",
-            "On ascend950 the first NaN wins in float16, bfloat16 and float32, as in torch. Elsewhere no source says, "
-            "and the index of a row with a NaN is undefined.",
-            "Unlike in torch, `dim` must be given and `out` may be int32.",
-            *notes,
-        ),
-    )

@@ -1,7 +1,8 @@
 """ArgMax: along one axis, the index of the first greatest element."""
 
 from opgold.golden.dtypes import BFLOAT16, UINT16
-from opgold.golden.ops._reduction import NEWER_SOCS, REALS, index_of_extreme, loose_shape, table, unless_returned_early
+from opgold.golden.ops._extremes import index_of_extreme
+from opgold.golden.ops._reduction import NEWER_SOCS, REALS, loose_shape, table, unless_returned_early
 from opgold.golden.rules import UNCHECKED, Refusal
 from opgold.golden.socs import ASCEND310B, ASCEND950
 from opgold.golden.tensor import TensorSpec

@@ -1,6 +1,7 @@
 """ArgMin: along one axis, the index of the first least element."""
 
-from opgold.golden.ops._reduction import NEWER_SOCS, REALS, index_of_extreme, loose_shape, table
+from opgold.golden.ops._extremes import index_of_extreme
+from opgold.golden.ops._reduction import NEWER_SOCS, REALS, loose_shape, table
 from opgold.golden.ops._rules import no_private_format
 from opgold.golden.rules import INVALID
 from opgold.golden.socs import ASCEND310B
