@@ -90,6 +90,10 @@ def accumulate(
     positive_terms, negative_terms = (absolute + total) / 2, (absolute - total) / 2
     rises, falls = ((terms > 0) & (terms > headroom) for terms in (positive_terms, negative_terms))
     overflow = np.asarray(rises * MAY_RISE_TO_INF + falls * MAY_FALL_TO_INF, np.uint8)
+    if (beyond := np.isinf(absolute)).any():  # float64 terms overflow here too; of both signs, they have no known sum
+        signs = [np.sign(operand) for operand in operands]
+        mixed = np.abs(fold(*signs)) < fold(*map(np.abs, signs))
+        scale, overflow = np.where(beyond, 0, scale), np.where(beyond & mixed, np.uint8(UNDEFINED), overflow)
     value = np.where(np.isnan(value), np.nan, value + 0.0)  # one NaN and one zero, whatever the CPU made
     return Sum(value, _shortened(scale), overflow if overflow.any() else None, via, unbiased=unbiased)
 
