@@ -185,6 +185,14 @@ def test_a_float64_gradient_summed_in_float32_fails(op):
     assert execute(named(op, "dtype-float64"), Setup(cpu.CpuBackend(narrowed))).reason == "mismatch"
 
 
+def test_a_float64_sum_that_overflows_must_be_infinite():
+    def zeros(case, inputs):
+        return {"grad_input": Tensor(inputs["self"].dtype, np.zeros((1, 1)))}
+
+    case = explicit("replication_pad_grad", grad_output=given("float64", [[1e308, 1e308]]), padding=[1, 0])
+    assert [execute(case, Setup(cpu.CpuBackend(call))).outcome for call in (cpu.call, zeros)] == ["pass", "fail"]
+
+
 @pytest.mark.parametrize(("soc", "outcome"), [("ascend910b", "pass"), ("ascend950", "fail")])
 def test_only_a2_and_a3_may_store_float16_between_columns_and_rows(soc, outcome):
     def two_passes(case, inputs):
