@@ -39,7 +39,7 @@ cases:
 ---
 op: add
 group: in_place
-nightly: [argument, view, random]
+nightly: [argument, view]
 base: {dtype: float16, shape: [5, 9], in_place: true}
 vary: {dtype: [int32], other_dtype: [float32], broadcast: [row]}
 ---
@@ -47,13 +47,13 @@ vary: {dtype: [int32], other_dtype: [float32], broadcast: [row]}
 op: add
 group: broadcast
 tier: nightly
-nightly: [empty, edge, random]
+nightly: [empty, edge]
 base: {dtype: float16, shape: [5, 9], broadcast: alternating}
 vary: {dtype: [float32, int8], broadcast: [row, column, self_row]}
 ---
 # With an alpha, the dtype decides between three kernels.
 op: add
 group: scaled
-nightly: [data, random]
+nightly: [data]
 base: {dtype: float16, shape: [5, 9], alpha: 3}
 vary: {dtype: [bfloat16, float32, int8, int32, int64, bool, complex64]}

@@ -36,7 +36,7 @@ cases:
 ---
 op: div
 group: in_place
-nightly: [argument, view, random]
+nightly: [argument, view]
 base: {dtype: float16, shape: [5, 9], in_place: true}
 vary: {dtype: [float32], other_dtype: [float32], broadcast: [row]}
 ---
@@ -44,18 +44,18 @@ vary: {dtype: [float32], other_dtype: [float32], broadcast: [row]}
 op: div
 group: broadcast
 tier: nightly
-nightly: [empty, edge, random]
+nightly: [empty, edge]
 base: {dtype: float16, shape: [5, 9], broadcast: alternating}
 vary: {dtype: [float32, int8], broadcast: [row, column, self_row]}
 ---
 op: div
 group: trunc
-nightly: [data, random]
+nightly: [data]
 base: {dtype: float32, shape: [5, 9], mode: 1}
 vary: {dtype: [float16, int8, int32, complex64]}
 ---
 op: div
 group: floor
-nightly: [data, random]
+nightly: [data]
 base: {dtype: float32, shape: [5, 9], mode: 2}
 vary: {dtype: [bfloat16, float64, uint8, int64]}

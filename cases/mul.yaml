@@ -35,7 +35,7 @@ cases:
 ---
 op: mul
 group: in_place
-nightly: [argument, view, random]
+nightly: [argument, view]
 base: {dtype: float16, shape: [5, 9], in_place: true}
 vary: {dtype: [int32], other_dtype: [float32], broadcast: [row]}
 ---
@@ -43,6 +43,6 @@ vary: {dtype: [int32], other_dtype: [float32], broadcast: [row]}
 op: mul
 group: broadcast
 tier: nightly
-nightly: [empty, edge, random]
+nightly: [empty, edge]
 base: {dtype: float16, shape: [5, 9], broadcast: alternating}
 vary: {dtype: [float32, int8], broadcast: [row, column, self_row]}

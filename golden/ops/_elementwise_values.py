@@ -127,7 +127,8 @@ class Formula:
         error = by_name.call(self.error, known) if callable(self.error) else self.error * known["roundoff"] * size
         # Among subnormals, a rounding is no longer relative.
         error = np.where(error > 0, error + arithmetic.ulp(np.zeros(())), error)
-        return np.where(size < smallest_normal(arithmetic), error + DOWN_TO_ZERO * size, error) if self.may_flush else error
+        flushed = self.may_flush & (size < smallest_normal(arithmetic))
+        return np.where(flushed, error + DOWN_TO_ZERO * size, error)
 
 
 def _cast(tensor: Tensor, dtype: DType) -> tuple[Array, Array | bool]:
@@ -140,7 +141,7 @@ def _cast(tensor: Tensor, dtype: DType) -> tuple[Array, Array | bool]:
     if part in (FLOAT32, FLOAT64):
         return dtype.widen(values.astype(dtype.storage)), False
     assert isinstance(part, Float)
-    direct, stepwise = (part.nearest(values.astype(step).astype(np.float64)) for step in (np.float64, np.float32))
+    direct, stepwise = (part.nearest(each.widen(values.astype(each.storage))) for each in (FLOAT64, FLOAT32))
     return stepwise, np.abs(direct - stepwise) > 0
 
 

@@ -17,10 +17,10 @@ def not_both_bool(self: TensorSpec, exponent: TensorSpec) -> bool:
     return not self.dtype == exponent.dtype == BOOL
 
 
-def int32_exponents_are_small(self: TensorSpec, exponent: TensorSpec) -> bool:
+def int32_exponents_are_small(self: TensorSpec, exponent: TensorSpec, out: TensorSpec) -> bool:
     """The documentation warns that int32 times out on large exponents."""
     small = isinstance(exponent.fill, fills.Uniform | fills.Among) and not exponent.marks
-    return small or exponent.dtype != INT32 or promoted(self.dtype, INT32) != INT32 or exponent.size < 64
+    return small or exponent.dtype != INT32 or promoted(self.dtype, INT32) != INT32 or out.size < 64
 
 
 def _integer(self: Array, exponent: Array) -> Array:
@@ -43,9 +43,10 @@ OPERATOR = binary(
     api="aclnnPowTensorTensor",
     in_place="self",
     dtypes=on_socs(NUMBERS),
-    value=lambda self, exponent: np.power(self, exponent),
+    # Times 1 quiets a signalling NaN, to which some libraries deny x ** 0 = 1 and 1 ** x = 1.
+    value=lambda self, exponent: np.power(self * 1, exponent * 1),
     integer=_integer,
-    counterpart=lambda self, exponent: self.pow(exponent),
+    counterpart=lambda self, exponent: (self * 1).pow(exponent * 1),
     error=_error,
     undefined=lambda result, dtype: isinstance(dtype, Integer) and outside(result, dtype),
     may_flush=True,

@@ -1,0 +1,263 @@
+"""The elementwise operators, and the factories that declare them."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from opgold.golden import contract
+from opgold.golden.dtypes import FLOAT16, FLOAT32, INT32, UINT16
+from opgold.golden.fields import Real
+from opgold.golden.operator import Attribute
+from opgold.golden.ops._elementwise import FLOATS, binary, on_socs, unary
+from opgold.golden.signature import CType
+from opgold.golden.sums import UNDEFINED
+from opgold.golden.tensor import Tensor
+from opgold.runners import cpu
+from opgold.runners.execute import Setup, execute
+from tests.helpers import explicit, given, only_expected, own_cases, shaped
+
+NAN, INF = math.nan, math.inf
+
+
+def named(op, name):
+    return next(case for case in own_cases(op) if case.name == name)
+
+
+def golden(op, **arguments):
+    tensor = only_expected(explicit(op, **arguments)).golden
+    return tensor.dtype.name, tensor.wide().tolist()
+
+
+def unjudged(op, **arguments):
+    expected = only_expected(explicit(op, **arguments))
+    flags = expected.unrounded.overflow if expected.unrounded else expected.undefined
+    return [] if flags is None else np.flatnonzero(flags == UNDEFINED if expected.unrounded else flags).tolist()
+
+
+def outcome(case, kernel):
+    """The kernel takes the inputs as torch tensors, and the attributes."""
+
+    def call(case, inputs):
+        tensors = (torch.from_numpy(each.wide().copy()).to(getattr(torch, each.dtype.name)) for each in inputs.values())
+        dtype, result = case.outputs["out"].dtype, kernel(*tensors, **case.attributes)
+        data = dtype.round(result.double().numpy()) if dtype in FLOATS else result.numpy().astype(dtype.storage)
+        return {"out": Tensor(dtype, np.asarray(data))}
+
+    return execute(case, Setup(cpu.CpuBackend(call))).outcome
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "values"),
+    [
+        ("add", "worked_example", [[6, 12, 18], [9, 15, 21]]),
+        ("mul", "worked_example", [[10, 0, -3], [40, 0, -6]]),
+        ("div", "worked_example", [3.5, -3.5, -3.5, 3.5, -2, 0]),
+        ("div", "worked_example_trunc", [3, -3, -3, 3, -2, 0]),
+        ("div", "worked_example_floor", [3, -4, -4, 3, -2, 0]),
+        ("pow", "worked_example", [[1, 8, 0.25, 1.41421356], [1, -8, 0.25, NAN], [1, 0, INF, 0]]),
+        ("exp", "worked_example", [1, 2.71828183, 0.36787944, 2.06115362e-9]),
+        ("tanh", "worked_example", [0, 1e-5, -0.46211716, 0.76159416, 1]),
+        ("softplus", "worked_example", [0.69314718, 1.31326169, 2.06115362e-9, 21]),
+        ("gelu", "worked_example", [0, 5.0000399e-6, 0.84119199, -0.15880801, -0.00363739208]),
+        ("gelu", "worked_example_erf", [0, 5.0000399e-6, 0.84134475, -0.15865525, -0.00404969409]),
+    ],
+)
+def test_worked_examples(op, name, values):
+    np.testing.assert_allclose(only_expected(named(op, name)).golden.wide(), values, rtol=2e-7)
+
+
+def test_integer_powers():
+    expected = only_expected(named("pow", "worked_example_integers"))
+    assert expected.golden.data[:4].tolist() == [
+        [1, 9, 1162261467, 0, 0],
+        [1, 1, 1, 1, 1],
+        [1, 1, -1, -1, 1],
+        [1, 4, -524288, 0, 0],
+    ]
+    assert np.argwhere(expected.undefined).tolist() == [[4, 3], [4, 4]]
+
+
+def test_promotion_and_casts():
+    half, third = given("float16", [1]), given("float16", [3])
+    assert golden("mul", self=half, other={**given("float64", [0.1]), "shape": []}) == ("float64", [0.1])
+    assert golden("add", self=given("int32", [2049]), other=half) == ("float16", [2048])
+    assert golden("add", self=given("int8", [-128]), other=given("uint8", [255]), alpha=-1) == ("int16", [-383])
+    assert golden("div", self=half, other=third, out={"dtype": "float32"}) == ("float32", [0.333251953125])
+    assert golden("mul", self=given("complex64", ["1+2j"]), other=given("float64", [3])) == ("complex128", [3 + 6j])
+    assert golden("add", self=half, other=given("float32", [0.5]), in_place=True) == ("float16", [1.5])
+    assert golden("add", self=given("bool", [0, 0, 1]), other=given("bool", [0, 1, 1]), alpha=2) == ("bool", [0, 1, 1])
+
+
+def test_floor_rounds_the_computed_quotient():
+    operands = {"self": given("float32", [1, INF, -1]), "other": given("float32", [0.1, 2, INF]), "mode": 2}
+    assert golden("div", **operands) == ("float32", [10, INF, 0])  # torch has 9, NaN and -1
+    beside = explicit("div", self=given("float32", [1]), other=given("float32", [0.1]), mode=2)
+    assert [outcome(beside, lambda *_, at=at, **__: torch.tensor([at])) for at in (8, 9, 10)] == [
+        "fail",
+        "pass",
+        "pass",
+    ]
+
+
+def test_only_what_is_open_goes_unjudged():
+    ints = {"self": given("int8", [100, -128, 5]), "other": given("int8", [2, -1, 0])}
+    assert (unjudged("mul", **ints), unjudged("mul", soc="ascend910b", **ints)) == ([], [0, 1])
+    assert (unjudged("div", **ints), unjudged("div", mode=2, **ints)) == ([], [1, 2])
+    assert unjudged("add", self=ints["self"], other=given("int32", [100, 0, 0]), in_place=True) == [0]
+    assert unjudged("add", self=given("float32", [-3e38, 1]), other=given("float32", [3e38, INF]), alpha=2) == [0]
+    assert unjudged("softplus", self=given("float32", [80, 90, 101]), threshold=100.0) == [1]
+    for op in ("mul", "div", "exp", "tanh", "softplus", "pow", "add"):
+        assert not only_expected(named(op, "special_values")).unrounded.overflow
+
+
+@pytest.mark.parametrize(
+    ("soc", "op", "attributes", "statuses"),
+    [
+        ("ascend950", "mul", {}, ()),
+        ("ascend910b", "mul", {}, (161002,)),
+        ("ascend950", "div", {"mode": 1}, ()),
+        ("ascend950", "div", {"mode": 2}, (161002,)),
+    ],
+)
+def test_who_checks_the_cast(soc, op, attributes, statuses):
+    x = shaped("float32", 3)
+    case = explicit(op, soc, self=x, other=x, out={"dtype": "int32"}, expect="reject", rule="can_cast", **attributes)
+    assert case.ruling.statuses == statuses
+
+
+def tanh_of_950(x, **_):
+    square, size = x * x, x.abs()
+    polynomial = ((0.0157396831 * square - 0.0523039624) * square + 0.133152977) * square - 0.333327681
+    return torch.where(size < 0.6, x + x * square * polynomial, x.sign() * (1 - 2 / ((2 * size).exp() + 1)))
+
+
+def gelu_of_950(x, **_):
+    return x / (1 + (-1.595769121 * 0.044715 * (x * x * x + x / 0.044715)).exp())
+
+
+@pytest.mark.parametrize(
+    ("op", "attributes", "kernel"),
+    [
+        ("tanh", {}, tanh_of_950),
+        ("gelu", {}, gelu_of_950),
+        ("gelu", {"approximate": 0}, lambda x, **_: (1 + (0.707106781 * x).erf()) * (0.5 * x)),
+        ("softplus", {"beta": 1.7}, lambda x, **_: torch.where(x * 1.7 > 20, x, (x * 1.7).exp().log1p() * (1 / 1.7))),
+    ],
+)
+@pytest.mark.parametrize("reach", [1e-3, 1, 12, 60])
+def test_the_formulas_of_ascend950_pass(op, attributes, kernel, reach):
+    assert outcome(explicit(op, self=shaped("float32", 100_000, range=[-reach, reach]), **attributes), kernel) == "pass"
+
+
+def tanh_gelu(x):
+    return torch.nn.functional.gelu(x, approximate="tanh")
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "kernel"),
+    [
+        ("tanh", "range-small", lambda x, **_: 1 - 2 / ((2 * x).exp() + 1)),
+        ("tanh", "small_bfloat16", lambda x, **_: 2 * (2 * x.float()).sigmoid() - 1),
+        ("softplus", "range-tail", lambda x, **_: (1 + x.exp()).log()),
+        ("softplus", "tail_bfloat16", lambda x, **_: (1 + x.float().exp()).log()),
+        ("exp", "range-tail", lambda x, **_: x.expm1() + 1),
+        ("exp", "range-tail", lambda x, **_: x.clamp(min=-60).exp()),
+        ("gelu", "range-tiny", lambda x, **_: tanh_gelu(x) + 1e-10),
+        ("gelu", "range-tail", lambda x, **_: 0.5 * x * (1 + (0.79788456 * (x + 0.044715 * x**3)).tanh())),
+        ("gelu", "erf.range-tiny", lambda x, **_: torch.nn.functional.gelu(x) + 1e-10),
+    ],
+)
+def test_right_only_in_absolute_terms_fails(op, name, kernel):
+    assert outcome(named(op, name), kernel) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "function"),
+    [
+        ("tanh", "base", torch.tanh),
+        ("tanh", "range-tiny", torch.tanh),
+        ("exp", "base", torch.exp),
+        ("exp", "range-small", torch.exp),
+        ("softplus", "base", torch.nn.functional.softplus),
+        ("gelu", "range-small", tanh_gelu),
+        ("gelu", "erf.range-small", torch.nn.functional.gelu),
+        ("add", "base", torch.add),
+        ("mul", "base", torch.mul),
+        ("div", "base", torch.div),
+        ("pow", "base", torch.pow),
+    ],
+)
+def test_float32_computed_in_float16_fails(op, name, function):
+    assert outcome(named(op, name), lambda *inputs, **_: function(*inputs)) == "pass"
+    assert outcome(named(op, name), lambda *inputs, **_: function(*(each.half() for each in inputs))) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "kernel"),
+    [
+        ("add", "alpha-inexact", lambda a, b, alpha, **_: alpha * a + b),
+        ("add", "alpha-inexact", lambda a, b, alpha, **_: a + float(np.float16(alpha)) * b),
+        ("add", "all_of_int64", lambda a, b, **_: (a.double() + b.double()).long()),
+        ("add", "two_bytes_make_int16", lambda a, b, **_: a.to(torch.uint8) + b),
+        ("add", "broadcast-column", lambda a, b, **_: a + b[:1]),
+        ("mul", "all_of_int8", lambda a, b, **_: (a.int() * b.int()).clamp(-128, 127)),
+        ("mul", "dtype-int32", lambda a, b, **_: (a.float() * b.float()).int()),
+        ("mul", "dtype-float64", lambda a, b, **_: a.float() * b.float()),
+        ("mul", "dtype-complex64", lambda a, b, **_: a * b.conj()),
+        ("mul", "rank_0_promotes", lambda a, b, **_: a * b),
+        ("div", "exact_multiples", lambda a, b, **_: (a * b.reciprocal()).floor()),
+        ("div", "floor.base", lambda a, b, **_: (a / b).trunc()),
+        ("div", "trunc.dtype-int32", lambda a, b, **_: a // b),
+        ("div", "all_of_int64", lambda a, b, **_: (a.double() / b.double()).floor().long()),
+        ("pow", "negative_bases", lambda a, b, **_: a.abs() ** b),
+        ("pow", "beyond_float64", lambda a, b, **_: (a.double() ** b).long()),
+        ("softplus", "at_the_threshold", lambda x, **_: torch.where(2 * x >= 1, x, (2 * x).exp().log1p() / 2)),
+        ("gelu", "base", lambda x, **_: torch.nn.functional.gelu(x)),
+        ("gelu", "erf.base", lambda x, **_: tanh_gelu(x)),
+    ],
+)
+def test_wrong_kernels_fail(op, name, kernel):
+    assert outcome(named(op, name), kernel) == "fail"
+
+
+def test_a_factory_derives_the_apis_and_the_rules():
+    operator = binary(
+        "blend",
+        second="end",
+        api="aclnnBlend",
+        in_place=True,
+        dtypes=on_socs((FLOAT16, FLOAT32, INT32, UINT16)),
+        attributes=[Attribute("end_weight", Real)],
+        value=lambda self, end, end_weight: self + end_weight * end,
+        counterpart=lambda self, end, end_weight: self.add(end, alpha=end_weight),
+    )
+    assert list(operator.problems()) == []
+    assert {api.name: [each.name for each in api.parameters] for api in operator.apis} == {
+        "aclnnBlend": ["self", "end", "endWeight", "out"],
+        "aclnnInplaceBlend": ["selfRef", "end", "endWeight"],
+    }
+    assert operator.apis[0].parameters[2].type is CType.DOUBLE
+    built = operator.build(dtype=UINT16, shape=(2, 3), end_dtype=INT32, end_weight=0.5)
+    arguments = contract.complete(operator, built, "ascend950", None)
+    assert contract.rule_on(operator, arguments, "ascend950").broken == ("promotion",)
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        ({"value": lambda x: x}, "value takes 'x', which is none of self, "),
+        ({"refusals": {"rank": None}}, "refusals has 'rank', which is none of max_rank, "),
+        ({"ranges": {"x": (0, 1)}}, "ranges has 'x'"),
+    ],
+)
+def test_a_slip_in_a_declaration_is_named(slip, message):
+    parts = {
+        "api": "aclnnSame",
+        "dtypes": on_socs(FLOATS),
+        "value": lambda self: self,
+        "counterpart": lambda self: self,
+    }
+    with pytest.raises(ValueError, match=message):
+        unary("same", **parts | slip)
