@@ -128,7 +128,7 @@ class Formula:
         # Among subnormals, a rounding is no longer relative.
         error = np.where(error > 0, error + arithmetic.ulp(np.zeros(())), error)
         flushed = self.may_flush & (size < smallest_normal(arithmetic))
-        return np.where(flushed, error + DOWN_TO_ZERO * size, error)
+        return np.asarray(np.where(flushed, error + DOWN_TO_ZERO * size, error))
 
 
 def _cast(tensor: Tensor, dtype: DType) -> tuple[Array, Array | bool]:
