@@ -138,7 +138,7 @@ def reference(tensors: tuple[Tensor, ...], dim: int, out: TensorSpec, soc: str) 
         if may_skip:
             direct, twice = (out.dtype.widen(each.elements) for each in (cast(tensor, out.dtype, soc), result))
             undefined = undefined | ((direct != twice) & ~np.isnan(twice))
-        return Partly(result.elements, undefined, result.any_nan if common != out.dtype else between.any_nan)
+        return Partly(result.elements, undefined, result.any_nan)
 
     parts = [
         (each.elements, each.undefined, each.undefined & False if each.any_nan is None else each.any_nan)

@@ -219,6 +219,11 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
     return {"split_size": (x.shape[dim] // num_split,) * num_split, "dim": dim}
 
 
+def _write_split() -> Arguments:
+    """Neither API calls this kernel, so it is asked only about what split_v cannot take."""
+    raise NotCoveredError("the API casts the chunks after the kernel has made them")
+
+
 def _api(name: str, sizes: Parameter, *, by_sections: bool) -> Api:
     def when(split_sections: int | None) -> bool:
         return (split_sections is not None) == by_sections
@@ -265,7 +270,7 @@ OPERATOR = Operator(
     settled=(_has_no_null_member, _same_format),
     kernels=(
         Kernel("split_v", {"x": "self", "size_splits": None, "split_dim": None}, _read_split_v, _write_split_v),
-        Kernel("split", {"split_dim": None, "x": "self"}, _read_split),
+        Kernel("split", {"split_dim": None, "x": "self"}, _read_split, _write_split),
     ),
     summary=__doc__,
     notes=(
