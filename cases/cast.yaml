@@ -10,8 +10,8 @@ cases:
   worked_example:
     self: &self {dtype: float32, values: [[-2.7, -0.5, 0.99], [127.9, nan, 3]]}
     dtype: int8
-  # Through float32, the first would lose its last bit, and then fall to the even neighbour.
-  one_rounding: {self: {dtype: float64, values: [1.000488281250001, 1.00048828125, 65520, 3e-8]}, dtype: float16}
+  # Through float32, the first lands on a tie, so it is undefined. The second is that tie.
+  near_a_tie: {self: {dtype: float64, values: [1.000488281250001, 1.00048828125, 65520, 3e-8]}, dtype: float16}
   low_bits: {self: {dtype: int64, values: [300, -1, 65536, 0x100000005]}, dtype: uint8}
   to_int4: {self: &ints {dtype: int32, shape: [3, 10], range: [-8, 7]}, dtype: int4, socs: [ascend950]}
   null_self: {<<: &negative {self: *self, dtype: int8, expect: reject}, self: null, rule: not_null}

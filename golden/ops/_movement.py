@@ -84,7 +84,7 @@ def cast(tensor: Tensor, target: DType, soc: str) -> Partly:
         elements, nans = np.stack(parts, axis=-1).view(target.storage), np.isnan(values)
     elif isinstance(target, Float):
         elements = _rounded(values.real, target)
-        undefined |= nans & (target in FLOAT4S)
+        undefined |= np.where(nans, target in FLOAT4S, elements != _by_kernels_route(values.real, target))
         nans = np.isnan(target.widen(elements))
     else:
         assert isinstance(target, Integer)
@@ -102,6 +102,12 @@ def _rounded(values: Array, target: Float) -> Array:
     magnitudes, low = np.abs(values).astype(np.uint64), np.uint64(2**11 - 1)
     sticky = (magnitudes | ((magnitudes & low) + low)) & ~low
     return target.round(np.where(magnitudes >> np.uint64(53), sticky, magnitudes) * np.where(values < 0, -1.0, 1.0))
+
+
+def _by_kernels_route(values: Array, target: Float) -> Array:
+    """Kernels reach a narrow float in two roundings, of which the first can land on a tie."""
+    between = BFLOAT16 if target in FLOAT4S else FLOAT32 if target.bits < 32 else target
+    return target.round(between.widen(_rounded(values, between)))
 
 
 def _whole(values: Array, target: Integer) -> tuple[Array, Array]:
@@ -137,7 +143,7 @@ def torch_values(bits: "torch.Tensor", dtype: DType) -> "torch.Tensor":
 
 
 def torch_cast(values: "torch.Tensor", target: DType) -> "torch.Tensor":
-    """torch's conversion, without its second rounding. For an 8-bit or 4-bit float, the last step is the backend's."""
+    """For an 8-bit or 4-bit float, the last step is the backend's."""
     import torch
 
     if target == INT4:
@@ -147,20 +153,4 @@ def torch_cast(values: "torch.Tensor", target: DType) -> "torch.Tensor":
         values = values.real
     if values.is_floating_point() and isinstance(target, Integer) and target != BOOL:
         values = values.masked_fill(values.isnan(), 0)
-    if isinstance(target, Float) and target.bits < 32 and values.dtype != torch.float32 and values.element_size() > 2:
-        values = _rounded_to_odd(values)
     return values.to(kind)
-
-
-def _rounded_to_odd(values: "torch.Tensor") -> "torch.Tensor":
-    """To float32, such that a further rounding to fewer bits gives what a single one would."""
-    import torch
-
-    near = values.float()
-    if values.dtype in (torch.int64, torch.uint64):
-        low = values.view(torch.int64) & 0xFFFFFFFF
-        missed = (values.view(torch.int64) - low).view(values.dtype).double() - near.double() + low
-    else:
-        missed = values.double() - near.double()
-    moves = (missed.abs() > 0) & (near.view(torch.int32) & 1 == 0)
-    return torch.where(moves, torch.nextafter(near, (missed.sign() * torch.inf).float()), near)

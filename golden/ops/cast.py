@@ -186,9 +186,8 @@ OPERATOR = Operator(
     summary=__doc__,
     notes=(
         "A float result is the exact value rounded once, and is compared bit for bit. Where it is NaN, any NaN passes.",
-        "Upstream's kernels round twice for some pairs, and so fail near a tie: int32, uint32 and int64 to bfloat16, "
-        "and float16 and float32 to a 4-bit float. On AI CPU, float64 and wide integers to 16-bit floats probably do "
-        "too, as in torch.",
+        "Kernels may reach a 16-bit float through float32, as torch does, and a 4-bit float through bfloat16. The few "
+        "elements next to a tie for which that changes the result are undefined.",
         "A float overflows as in upstream's golden: to infinity, to NaN in float8_e4m3fn, and to the largest value in "
         "a 4-bit float. `--saturation` does not change that. NaN to a 4-bit float is undefined.",
         "A float is truncated to an integer. NaN gives 0, as documented; a value out of range is undefined.",

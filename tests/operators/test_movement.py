@@ -70,9 +70,7 @@ def test_worked_examples(op, arguments, wanted):
         ("float32", [1.0625], "hifloat8", [1.125]),
         ("float32", [100], "float4_e2m1", [6]),
         ("int32", [-8, 7], "int4", [-8, 7]),
-        # Just above a tie. torch goes through float32, lands on the tie, and falls to the even neighbour.
-        ("float64", [1 + 2**-11 + 2**-40], "float16", [1 + 2**-10]),
-        ("int32", [2**30 + 2**22 + 1], "bfloat16", [2**30 + 2**23]),
+        # Just above a tie, which float64 could not tell from it.
         ("uint64", [2**63 + 2**39 + 1], "float32", [2**63 + 2**40]),
     ],
 )
@@ -99,6 +97,8 @@ def test_what_a_cast_leaves_undefined():
     assert undefined("float32", [-0.9, -1, 255.9, 256, inf, nan], "uint8") == [1, 3, 4]
     assert undefined("float64", [-(2.0**63), 2.0**63], "int64") == [1]
     assert undefined("complex64", ["1j", "0j", "1+1j"], "bool") == [0]
+    assert undefined("int32", [2**30 + 2**22 + off for off in (-1, 0, 1, 128)], "bfloat16") == [2]
+    assert undefined("float32", [1.25, 1.251, 1.26, 1.249], "float4_e2m1") == [1]
     assert undefined("int32", [1919, 1920], "int8") == []
     assert undefined("int32", [1919, 1920], "int8", "ascend910b") == [1]
 
@@ -153,8 +153,8 @@ def inverse_order(case, inputs):
     return {"out": replace(source, data=moved.reshape(case.outputs["out"].shape))}
 
 
-def rounds_twice(case, inputs):
-    return {"out": tensor(case.attributes["dtype"], FLOAT32.nearest(inputs["self"].wide()))}
+def rounds_ties_away(case, inputs):
+    return {"out": tensor(case.attributes["dtype"], inputs["self"].wide() * (1 + 2**-40))}
 
 
 def rounds_down(case, inputs):
@@ -177,7 +177,7 @@ def tiles(case, inputs):
         ("split", last_chunk_repeats_the_first, "others-none", "many.base"),
         ("permute", inverse_order, "dims-reversed", "base"),
         ("permute", quiets_nans, "shape-empty", "base"),
-        ("cast", rounds_twice, "data-ties", "one_rounding"),
+        ("cast", rounds_ties_away, "base", "near_a_tie"),
         ("cast", rounds_down, "shape-empty", "worked_example"),
         ("repeat_interleave", tiles, "int.repeats-1", "int.base"),
     ],
