@@ -66,6 +66,10 @@ def _wrapped(tensor: Tensor) -> Array:
 
 def _narrowed(tensor: Tensor) -> Array:
     """To 6 bits of mantissa: about what a 16-bit accumulator leaves of a sum of some thousands of terms."""
+    if isinstance(tensor.dtype, Complex):
+        part = tensor.dtype.part
+        parts = _narrowed(Tensor(part, tensor.data.reshape(-1).view(part.storage)))
+        return parts.view(tensor.data.dtype).reshape(tensor.shape)
     if not isinstance(tensor.dtype, Float):
         return tensor.data
     bits = BFLOAT16.round(tensor.wide())
