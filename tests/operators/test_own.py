@@ -49,6 +49,17 @@ def test_its_kernel_can_fail_and_the_rerun_finds_the_operator(followed, tmp_path
     assert [row["reason"] for row in result_rows(tmp_path / "rerun").values()] == ["overrun"]
 
 
+def test_the_manuals_elementwise_operator_runs_and_a_slip_in_it_fails(tmp_path):
+    source = re.search(r"```python\n(.*?)```", (ROOT / "docs/declaring.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    (tmp_path / "hypot.yaml").write_text(
+        "op: hypot\nbase: {dtype: float16, shape: [3, 5]}\nvary: {broadcast: all, in_place: [true]}"
+    )
+    for text, status in ((source, 0), (source.replace("self.hypot(other)", "self.hypot(other) * 1.01"), 1)):
+        (tmp_path / "hypot.py").write_text(text)
+        ended = spawn("run", "--ops", ".", "--op", "hypot", "--backend", "sim", "-j", 1, cwd=tmp_path)
+        assert (ended.returncode, "(mismatch)" in ended.stdout) == (status, bool(status)), ended.stdout + ended.stderr
+
+
 def test_a_draft_is_not_green(tmp_path):
     follow(tmp_path, TUTORIAL[:2])
     ended = spawn("run", "--ops", "my_ops", "--op", "scaled_square", "-j", 1, cwd=tmp_path)
