@@ -54,7 +54,7 @@ def test_no_other_module_names_an_operator():
     sources = [path for folder in ("golden", "cases", "runners", "reports") for path in (ROOT / folder).rglob("*.py")]
     sources += [*(ROOT / "opgold").glob("*.py"), *(ROOT / "opgold" / "commands").glob("*.py")]
     naming = {path.stem for path in sources if any(name in path.read_text("utf-8") for name in operator_names())}
-    assert naming == set(operator_names())
+    assert naming == {*operator_names(), "_conv2d_kernel"}  # a part of conv2d's declaration
 
 
 @pytest.mark.parametrize(
