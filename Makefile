@@ -15,6 +15,7 @@ test: $(READY)
 
 nightly: $(READY)
 	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"
+	$(BIN)/opgold run --tier nightly --op circular_pad --soc ascend910b --out "$(OUT)/nightly-cpu-a2"
 	$(BIN)/opgold run --tier nightly --backend sim --out "$(OUT)/nightly-sim"
 
 verdicts: $(READY)

@@ -17,7 +17,7 @@ from opgold.golden.case import BAD_ROW, NO_GOLDEN, Case, Obstacle
 from opgold.golden.contract import Ruling
 from opgold.golden.errors import InputError
 from opgold.golden.operator import Operator
-from opgold.golden.plugins.row import Level, Plugin, Row, members_of
+from opgold.golden.plugins.row import KERNEL, Level, Plugin, Row, members_of
 from opgold.golden.tensor import TensorSpec
 
 UNKNOWN_OP = "unread"  # in the id of a row or a file whose operator cannot be told
@@ -42,7 +42,8 @@ class Context:
         except InputError as error:
             return None, Obstacle("error", "plugin_error", str(error))
         remedy = "no plugin has its golden" if plugins.paths else "give its golden.py with --plugins"
-        return plugin, None if plugin else Obstacle("skip", NO_GOLDEN, f"opgold does not declare {self.op}; {remedy}")
+        name = f"the kernel {self.op}" if level == KERNEL else self.op  # an operator may have that name
+        return plugin, None if plugin else Obstacle("skip", NO_GOLDEN, f"opgold does not declare {name}; {remedy}")
 
     def near(self, plugin: Plugin | None) -> list[Path]:
         return [self.place.file, *([plugin.members[0].file] if plugin else [])]
