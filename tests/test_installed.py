@@ -28,6 +28,6 @@ def test_the_built_package_runs_in_a_folder_that_has_its_own_golden_and_cases(tm
     assert str(site) in run(sys.executable, "-c", "import opgold.cases; print(opgold.cases.__file__)")
     run(site / "bin" / "opgold", "run", "-k", "/base")
     outcomes = {name: row["outcome"] for name, row in result_rows(work / "opgold-results").items()}
-    assert outcomes == {case.id: "pass" for case in every_case() if "/base" in case.id}
+    assert outcomes == {case.id: "pass" if case.available else "skip" for case in every_case() if "/base" in case.id}
     environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")  # so that the installed C source is compiled
     assert "sim backend" in run(site / "bin" / "opgold", "run", "--backend", "sim", "--case", "pad_v2/base")

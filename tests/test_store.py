@@ -91,7 +91,19 @@ def test_bytes_depend_on_neither_jobs_other_cases_nor_the_cpu(opgold, tmp_path):
     assert spawn("gen", "--out", tmp_path / "some", "-j", "1", "-k", "float32", env=environment).returncode == 0
     some = files_under(tmp_path / "some")
     assert len(some) > 30
-    assert some.items() <= files_under(tmp_path / "all").items()
+    differing = {path for path, _ in some.items() - files_under(tmp_path / "all").items()}
+    assert {path.parts[0] for path in differing} <= {"exp", "gelu", "pow", "softplus", "tanh"}  # NumPy's own functions
+    assert {path.name for path in differing} <= {"out.reference.bin", "manifest.json"}
+
+
+@pytest.mark.parametrize(("error", "reason"), [(2**-52, ""), (2**-40, "stale_data")])
+def test_an_elementwise_golden_of_another_cpu_outlives_an_upgrade(tmp_path, monkeypatch, error, reason):
+    [case] = load("op: exp\nbase: {dtype: float64, shape: [50]}")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(np, "exp", lambda x, exact=np.exp: exact(x) * (1 + error))
+        earlier.setattr(fingerprint, "code_hash", lambda operator: "earlier")
+        writing.store(tmp_path, case)
+    assert execute(case, Setup(data=tmp_path)).reason == reason
 
 
 def test_gen_does_not_import_torch(tmp_path):

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Literal
 
 from opgold.golden.dtypes import BFLOAT16, INT32
+from opgold.golden.errors import NotCoveredError
 from opgold.golden.fields import DTypeName, Ints, Rank, Shape
 from opgold.golden.number_types import Array
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
@@ -88,6 +89,8 @@ def _read_kernel(perm: TensorSpec) -> Arguments:
 
 
 def _write_kernel(dims: Ints) -> Arguments:
+    if not dims:
+        raise NotCoveredError("a table cannot give the empty perm of rank 0")
     return {"perm": listed(INT32, (len(dims),), [dim % len(dims) for dim in dims])}
 
 

@@ -10,6 +10,7 @@ from opgold.golden.calls import checked
 from opgold.golden.case import Case
 from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.expected import CaseData, Expected, evaluate
+from opgold.golden.judge import judge
 from opgold.golden.number_types import Float
 from opgold.golden.operator import Arguments
 from opgold.golden.plugins.row import Row, members_of
@@ -17,6 +18,7 @@ from opgold.golden.store.fingerprint import case_hash, code_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
 from opgold.golden.sums import Sum
 from opgold.golden.tensor import Tensor, TensorSpec, from_device_bytes
+from opgold.golden.tolerances import Tolerances
 
 _READ_SIZE = 2**22
 
@@ -123,8 +125,13 @@ def _confirmed(folder: Path, manifest: Manifest, data: CaseData) -> CaseData:
     if manifest.fingerprint.partition("-")[2] == code_hash(operator):
         return data
     today = evaluate(operator, data.inputs, *stored_arguments(manifest), manifest.soc, manifest.arithmetic)
+    # The last bit of a function such as exp depends on the CPU.
+    near_enough = {output.name for output in operator.outputs if output.accuracy == "pointwise"}
     for name, stored in data.expected.items():
-        if not np.array_equal(stored.golden.device_bytes(), today[name].golden.device_bytes()):
+        golden, now = stored.golden, today[name]
+        if np.array_equal(golden.device_bytes(), now.golden.device_bytes()):
+            continue
+        if not (name in near_enough and now.unrounded and judge(golden, now, Tolerances().budget(golden.dtype)).passed):
             raise StaleError(f"{folder} is stale: the reference of {manifest.op} now gives another {name}")
     return CaseData(data.inputs, today)
 

@@ -158,7 +158,8 @@ def test_a_shape_that_depends_on_the_data(operators, values, miscount, verdict):
     assert verdicts([result]) == [verdict], result.message
 
 
-def test_such_a_golden_is_stored_in_its_real_shape(operators, tmp_path):
+def test_such_a_golden_is_stored_in_its_real_shape(operators, tmp_path, monkeypatch):
+    monkeypatch.setattr("opgold.golden.store.fingerprint.code_hash", lambda operator: "of no file")
     case = explicit("positive", x=given("int32", [3, -1, 5]))
     store(tmp_path, case)
     assert replay(tmp_path, case).expected["y"].golden.data.tolist() == [3, 5]
