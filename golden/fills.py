@@ -8,7 +8,7 @@ import numpy as np
 
 from opgold.golden.errors import InputError
 from opgold.golden.literals import Number, elements_of, real_part
-from opgold.golden.number_types import Complex, DType, Float, Integer
+from opgold.golden.number_types import Complex, DType, Float, Integer, part_of
 
 # Terms that differ by less than this share of their size round alike, so their errors add up instead of cancelling.
 _NARROW_RANGE = 1 / 8
@@ -74,7 +74,7 @@ def among(dtype: DType, numbers: Sequence[Number]) -> Among:
 
 def uniform(dtype: DType, low: Number, high: Number, include: Sequence[Number] = ()) -> Uniform | Values:
     """Each part of a complex number is drawn from the range on its own."""
-    part = dtype.part if isinstance(dtype, Complex) else dtype
+    part = part_of(dtype)
     low, high = real_part(part, low), real_part(part, high)
     elements_of(part, [low, high])
     if not include and (low == high or (math.isnan(low) and math.isnan(high))):
@@ -103,7 +103,7 @@ def representable_range(dtype: Float, low: float, high: float) -> tuple[float, f
 
 
 def default_fill(dtype: DType, *, copied: bool) -> Fill:
-    part = dtype.part if isinstance(dtype, Complex) else dtype
+    part = part_of(dtype)
     if copied or isinstance(dtype, Integer) or (isinstance(part, Float) and part.bounds[0] > 0):
         return AnyBits()
     return Uniform(-1.0, 1.0)

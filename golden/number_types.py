@@ -184,3 +184,8 @@ class Complex(DType):
     def widen(self, data: Array) -> Array:
         with np.errstate(invalid="ignore"):
             return data.astype(np.complex128)
+
+
+def part_of(dtype: DType) -> DType:
+    """A real dtype is its own part."""
+    return dtype.part if isinstance(dtype, Complex) else dtype

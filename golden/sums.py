@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from opgold.golden.dtypes import FLOAT32, FLOAT64
-from opgold.golden.number_types import Array, Float, Ieee
+from opgold.golden.number_types import Array, DType, Float, Ieee, part_of
 
 SCALES_ALLOWED = 3  # policies allow this many error scales
 # Flags of Sum.overflow. The third allows the largest finite value for a sum beyond it, and the fourth anything.
@@ -96,6 +96,11 @@ def accumulate(
         scale, overflow = np.where(beyond, 0, scale), np.where(beyond & mixed, np.uint8(UNDEFINED), overflow)
     value = np.where(np.isnan(value), np.nan, value + 0.0)  # one NaN and one zero, whatever the CPU made
     return Sum(value, _shortened(scale), overflow if overflow.any() else None, via, unbiased=unbiased)
+
+
+def arithmetic_of(dtype: DType) -> Ieee:
+    """What a kernel computes in: 16-bit floats are widened."""
+    return FLOAT64 if part_of(dtype) == FLOAT64 else FLOAT32
 
 
 def unit_roundoff(arithmetic: Ieee) -> float:

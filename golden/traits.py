@@ -11,7 +11,7 @@ from opgold.golden import by_name, fills
 from opgold.golden.case import Case
 from opgold.golden.contract import Ruling, inferred
 from opgold.golden.layout import row_major_strides
-from opgold.golden.number_types import Array, Complex, DType, Float, Integer
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer, part_of
 from opgold.golden.operator import NULL_PARAMETER, Arguments, Operator
 from opgold.golden.tensor import TensorSpec
 
@@ -181,7 +181,7 @@ def _data_flags(name: str, spec: TensorSpec) -> Iterator[str]:
 
 
 def _kinds(spec: TensorSpec, elements: bytes) -> list[str]:
-    dtype = spec.dtype.part if isinstance(spec.dtype, Complex) else spec.dtype
+    dtype = part_of(spec.dtype)
     return [kind for kind, mask in special_masks(dtype, np.frombuffer(elements, dtype.storage)).items() if mask.any()]
 
 

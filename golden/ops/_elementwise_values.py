@@ -10,11 +10,11 @@ import numpy as np
 from opgold.golden import by_name
 from opgold.golden.arithmetic import ALWAYS_SATURATING
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, INT8, UINT8
-from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
+from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer, part_of
 from opgold.golden.operator import Arguments
 from opgold.golden.ops._promotion import promoted
 from opgold.golden.socs import ASCEND950
-from opgold.golden.sums import UNDEFINED, Partly, Sum, unit_roundoff, within
+from opgold.golden.sums import UNDEFINED, Partly, Sum, arithmetic_of, unit_roundoff, within
 from opgold.golden.tensor import Tensor
 
 if TYPE_CHECKING:
@@ -33,18 +33,9 @@ def common_dtype(dtypes: Sequence[DType]) -> DType | None:
     return dtypes[0] if len(dtypes) == 1 else promoted(*dtypes)
 
 
-def arithmetic_of(dtype: DType) -> Ieee:
-    """16-bit floats are widened."""
-    return FLOAT64 if part_of(dtype) == FLOAT64 else FLOAT32
-
-
 def intermediate(dtype: DType, soc: str) -> Ieee:
     """What holds a product or quotient that is used further. Only ascend950 is known to widen it."""
     return dtype if isinstance(dtype, Ieee) and soc != ASCEND950 else arithmetic_of(dtype)
-
-
-def part_of(dtype: DType) -> DType:
-    return dtype.part if isinstance(dtype, Complex) else dtype
 
 
 def smallest_normal(dtype: Ieee) -> float:

@@ -34,7 +34,7 @@ from opgold.golden.number_types import Array, Complex, DType, Float, Integer, Mi
 from opgold.golden.ops._shapes import has_axis, with_length
 from opgold.golden.socs import ASCEND310P, ASCEND950
 from opgold.golden.sums import Partly
-from opgold.golden.tensor import Tensor, TensorSpec
+from opgold.golden.tensor import Tensor
 
 if TYPE_CHECKING:
     import torch
@@ -47,11 +47,6 @@ FLOAT4S = (FLOAT4_E2M1, FLOAT4_E1M2)
 MOST_PIECES = 2100  # just past the last count at which an API changes its path, 2048
 
 _CAST_GROUPS = ((FLOAT16, BFLOAT16, FLOAT32), FLOAT8S, FLOAT4S)
-
-
-def alike(one: TensorSpec, other: TensorSpec) -> bool:
-    """As the APIs compare shapes: one element matches one element at any rank."""
-    return one.shape == other.shape or one.size == other.size == 1
 
 
 def pieces(shape: Shape, dim: int, others: Shape, count: int | None) -> list[Shape]:

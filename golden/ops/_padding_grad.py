@@ -18,7 +18,7 @@ from opgold.golden.ops._shapes import with_length, with_rank
 from opgold.golden.rules import INNER_TILING, INVALID, UNCHECKED, Refusal, Rule, rule
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import A2_A3, ASCEND310P, ASCEND910, ASCEND950
-from opgold.golden.sums import Sum, accumulate, complex_of
+from opgold.golden.sums import Sum, accumulate, arithmetic_of, complex_of
 from opgold.golden.tensor import Tensor, TensorSpec
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def summed(grad_output: Tensor, shape: Shape, padding: Ints, sources: Sources, e
             [part],
             independent=grad_output.independent,
             extra_error=extra_error,
-            accumulator=FLOAT64 if grad_output.dtype in (FLOAT64, COMPLEX128) else FLOAT32,
+            accumulator=arithmetic_of(grad_output.dtype),
         )
 
     wide = grad_output.wide()

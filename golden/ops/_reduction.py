@@ -23,13 +23,14 @@ from opgold.golden.dtypes import (
 )
 from opgold.golden.errors import NotCoveredError
 from opgold.golden.fields import DTypeName, Flag, Int, Ints, Range, Rank, Shape
-from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer
 from opgold.golden.operator import Arguments, Attribute, Kernel
 from opgold.golden.ops._data import drawn, listed
+from opgold.golden.ops._rules import alike
 from opgold.golden.ops._shapes import has_axis, with_rank, with_rank_around
 from opgold.golden.rules import INVALID, UNCHECKED, Refusal, Rule, rule
 from opgold.golden.socs import A2_A3, ASCEND950, SOCS
-from opgold.golden.sums import SCALES_ALLOWED, UNDEFINED, Partly, Sum, accumulate, complex_of, within
+from opgold.golden.sums import SCALES_ALLOWED, UNDEFINED, Partly, Sum, accumulate, arithmetic_of, complex_of, within
 from opgold.golden.tensor import Tensor, TensorSpec
 
 if TYPE_CHECKING:
@@ -123,7 +124,7 @@ def unless_returned_early(self: TensorSpec) -> Refusal:
 def loose_shape(refusal: Callable[..., Refusal] = unless_returned_early) -> Rule:
     @rule("out has the inferred shape, or both have one element", refusal)
     def out_shape(out: TensorSpec, inferred_out: TensorSpec) -> bool:
-        return out.shape == inferred_out.shape or out.size == inferred_out.size == 1
+        return alike(out, inferred_out)
 
     return out_shape
 
@@ -168,10 +169,6 @@ def is_beyond(totals: Array, dtype: Integer) -> Array:
     return np.asarray((totals < dtype.bounds[0]) | (totals > dtype.bounds[1]))
 
 
-def accumulator_of(dtype: DType) -> Ieee:
-    return FLOAT64 if dtype in (FLOAT64, COMPLEX128) else FLOAT32
-
-
 def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -> Sum:
     """In a float or a complex dtype."""
 
@@ -187,7 +184,7 @@ def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -
             independent=self.independent,
             term_error=term_error,
             extra_error=doubt,
-            accumulator=accumulator_of(part),
+            accumulator=arithmetic_of(part),
         )
         # Near the end of float64, the reference overflows too.
         unbounded = np.asarray(~np.isfinite(sums.scale))

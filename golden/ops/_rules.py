@@ -54,3 +54,8 @@ def no_private_format(
         return all(spec.format not in PRIVATE_FORMATS for spec in _tensors(given, names))
 
     return Rule("format", f"the format of {', '.join(names)} is no private one", holds, refusal, socs=tuple(socs))
+
+
+def alike(one: TensorSpec, other: TensorSpec) -> bool:
+    """As the APIs compare shapes: one element matches one element at any rank."""
+    return one.shape == other.shape or one.size == other.size == 1

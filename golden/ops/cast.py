@@ -12,7 +12,7 @@ from opgold.golden.dtypes import BFLOAT16, BOOL, FLOAT8_E4M3FN, FLOAT8_E5M2, FLO
 from opgold.golden.errors import InputError
 from opgold.golden.fields import DTypeName, Rank, Shape
 from opgold.golden.layout import row_major_strides
-from opgold.golden.number_types import Complex, DType, Float, Integer, Minifloat
+from opgold.golden.number_types import DType, Float, Integer, Minifloat, part_of
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
 from opgold.golden.ops._movement import BASIC, FLOAT4S, FLOAT8S, WIDE, WIDE_UNSIGNED, cast, has_cast, torch_cast
 from opgold.golden.ops._rules import rank_at_most
@@ -96,7 +96,7 @@ def counterpart(self: "torch.Tensor", dtype: DType, dtypes: Mapping[str, DType])
 
 
 def _real(dtype: DType) -> Float | Integer:
-    part = dtype.part if isinstance(dtype, Complex) else dtype
+    part = part_of(dtype)
     assert isinstance(part, Float | Integer)
     return part
 

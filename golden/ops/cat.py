@@ -12,8 +12,9 @@ from opgold.golden.fields import Count, DTypeName, Int, Range, Rank, Shape
 from opgold.golden.number_types import DType, Minifloat
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
 from opgold.golden.ops._data import drawn
-from opgold.golden.ops._movement import BASIC, WIDE_UNSIGNED, alike, cast, has_cast, pieces, torch_cast, torch_values
+from opgold.golden.ops._movement import BASIC, WIDE_UNSIGNED, cast, has_cast, pieces, torch_cast, torch_values
 from opgold.golden.ops._promotion import can_cast, promoted
+from opgold.golden.ops._rules import alike
 from opgold.golden.ops._shapes import around, has_axis, with_length, with_rank_around, without_axis
 from opgold.golden.rules import INNER_ERROR, INNER_TILING, INVALID, UNCHECKED, Refusal, rule
 from opgold.golden.signature import CType, Parameter

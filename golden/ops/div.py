@@ -11,13 +11,13 @@ from opgold.golden.number_types import Array, Complex, DType, Integer
 from opgold.golden.operator import Api, Attribute
 from opgold.golden.ops._elementwise import NUMBERS, binary, on_socs, unchecked_if
 from opgold.golden.ops._elementwise_contract import tensor
-from opgold.golden.ops._elementwise_values import arithmetic_of, floating, intermediate, outside, smallest_normal
+from opgold.golden.ops._elementwise_values import floating, intermediate, outside, smallest_normal
 from opgold.golden.ops._promotion import can_cast, promoted
 from opgold.golden.ops._rules import no_private_format
 from opgold.golden.rules import INVALID, UNCHECKED, Refusal, Rule, rule
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import ASCEND310P, ASCEND950
-from opgold.golden.sums import unit_roundoff
+from opgold.golden.sums import arithmetic_of, unit_roundoff
 from opgold.golden.tensor import TensorSpec
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ import numpy as np
 
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from opgold.golden.fields import DTypeName, Flag, Ints, Range, Rank, Shape
-from opgold.golden.number_types import Complex, DType, Float, Integer
+from opgold.golden.number_types import Complex, DType, Float, Integer, part_of
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Operator, Output
 from opgold.golden.ops import _reduction as family
 from opgold.golden.ops._promotion import can_cast
 from opgold.golden.ops._rules import rank_at_most
 from opgold.golden.rules import INVALID, rule
 from opgold.golden.signature import CType, Parameter
-from opgold.golden.sums import UNDEFINED, Partly, Sum, unit_roundoff, within
+from opgold.golden.sums import UNDEFINED, Partly, Sum, arithmetic_of, unit_roundoff, within
 from opgold.golden.tensor import Tensor, TensorSpec
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def _of_integers(self: Tensor, dtype: Integer, fold: family.Fold, count: int) ->
 
 
 def _of_floats(self: Tensor, dtype: DType, fold: family.Fold, count: int) -> Sum:
-    accumulator = family.accumulator_of(dtype)
+    accumulator = arithmetic_of(dtype)
     # 1/count is rounded, and so is its product with the sum, or with each term; there each may also underflow.
     sums = family.float_total(self, dtype, fold, term_error=2 * unit_roundoff(accumulator))
     underflow = np.where(sums.scale > 0, count * accumulator.ulp(np.zeros(())) / 2, 0)
@@ -60,7 +60,7 @@ def reference(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> Sum | P
         if isinstance(out.dtype, Integer):
             return replace(whole, elements=out.dtype.wrapped(whole.elements))
         return within(whole.elements.astype(np.float64)).flagged(whole.undefined, UNDEFINED)
-    mean, part = _of_floats(self, dtype, fold, count), dtype.part if isinstance(dtype, Complex) else dtype
+    mean, part = _of_floats(self, dtype, fold, count), part_of(dtype)
     assert isinstance(part, Float)
     if isinstance(dtype, Complex):  # a complex division spreads a NaN or an infinity to the other part
         mean = mean.flagged(np.asarray(~np.isfinite(mean.value)), UNDEFINED)

@@ -12,8 +12,8 @@ from opgold.golden.fields import Count, DTypeName, Int, Ints, Range, Rank, Shape
 from opgold.golden.number_types import DType
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
 from opgold.golden.ops._data import drawn, listed
-from opgold.golden.ops._movement import BASIC, WIDE, WIDE_UNSIGNED, alike, cast, pieces, torch_cast, torch_values
-from opgold.golden.ops._rules import rank_at_most
+from opgold.golden.ops._movement import BASIC, WIDE, WIDE_UNSIGNED, cast, pieces, torch_cast, torch_values
+from opgold.golden.ops._rules import alike, rank_at_most
 from opgold.golden.ops._shapes import around, has_axis, with_length, with_rank_around
 from opgold.golden.rules import INNER_ERROR, INVALID, NULL_POINTER, UNCHECKED, Refusal, rule
 from opgold.golden.signature import CType, Parameter

@@ -8,7 +8,7 @@ import numpy as np
 from opgold.golden.dtypes import FLOAT64, INT4, INT8
 from opgold.golden.errors import InputError
 from opgold.golden.expected import Expected
-from opgold.golden.number_types import Complex, Ieee, Integer
+from opgold.golden.number_types import Ieee, Integer, part_of
 from opgold.golden.plugins.messages import PluginError
 from opgold.golden.policies import names
 from opgold.golden.policies.constants import constants_for
@@ -58,7 +58,7 @@ def policy_of(declared: Mapping[str, str | float]) -> str:
 
 def _budget(golden: Tensor) -> Budget:
     """Where terms cancel, the error keeps the size of the terms, for which that of a typical output stands."""
-    part = golden.dtype.part if isinstance(golden.dtype, Complex) else golden.dtype
+    part = part_of(golden.dtype)
     if not isinstance(part, Ieee):
         return Budget()
     share = _FLOAT64_SHARE if part == FLOAT64 else constants_for(Expected(golden)).threshold

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from opgold.golden.expected import Expected
-from opgold.golden.number_types import Array, Complex, DType, Float
+from opgold.golden.number_types import Array, Complex, DType, Float, part_of
 from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, MAY_SATURATE, SCALES_ALLOWED, UNDEFINED
 from opgold.golden.tensor import Tensor
 from opgold.golden.verdict import Gate
@@ -31,7 +31,7 @@ class Pairs:
     @property
     def dtype(self) -> DType:
         whole = self.actual.dtype
-        return whole.part if isinstance(whole, Complex) else whole
+        return part_of(whole)
 
     @property
     def float_type(self) -> Float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from opgold.golden.case import Case
 from opgold.golden.dtypes import BFLOAT16
-from opgold.golden.number_types import Array, Complex, Float
+from opgold.golden.number_types import Array, Complex, Float, part_of
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.golden.traits import special_masks
 from opgold.runners import cpu
@@ -89,7 +89,7 @@ def loses(kind: str, name: str) -> Effect:
     """Each such special value of an input is read as zero."""
 
     def change(case: Case, tensor: Tensor) -> Array:
-        part = tensor.dtype.part if isinstance(tensor.dtype, Complex) else tensor.dtype
+        part = part_of(tensor.dtype)
         parts = tensor.data.copy().reshape(-1).view(part.storage)
         parts[special_masks(part, parts)[kind]] = 0
         return parts.view(tensor.data.dtype).reshape(tensor.shape)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opgold.golden.number_types import Array, Complex
+from opgold.golden.number_types import Array, part_of
 from opgold.golden.socs import ASCEND950
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.runners.aclnn.buffers import Buffer
@@ -55,7 +55,7 @@ def modification(buffer: Buffer, before: bytes, after: bytes) -> str:
 
 def holds_poison(output: Tensor, poison: int) -> Array:
     """Per element, and on a last axis per part of a complex number."""
-    part = output.dtype.part if isinstance(output.dtype, Complex) else output.dtype
+    part = part_of(output.dtype)
     word = int.from_bytes(bytes([poison]) * part.storage.itemsize, "little") >> max(8 - part.bits, 0)
     words = output.data.reshape(-1).view(f"u{part.storage.itemsize}")
     return np.asarray(words == word).reshape(*output.shape, output.dtype.bits // part.bits)
