@@ -67,7 +67,7 @@ def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str,
             asked = [changes[at] if changes else given.get(lists.member(output.listed, at), {}) for at in range(count)]
             made = [_output(output, specs[min(at, len(specs) - 1)], each) for at, each in enumerate(asked)]
             known |= lists.spread(output.listed, made)
-        else:
+        elif found or not output.optional or output.name in given:
             known[output.name] = _output(output, found or stand_in, given.get(output.name, {}))
     del known["soc"]
     return known | ({NULL_PARAMETER: given[NULL_PARAMETER]} if NULL_PARAMETER in given else {})
@@ -95,8 +95,8 @@ def rule_on(operator: Operator, arguments: Arguments, soc: str) -> Ruling:
     known = hearing.arguments
     broken = [rule for rule in operator.contract if hearing.verdict(rule) is False]
     api = next(api for api in operator.apis if _is_chosen(api, hearing))
-    outputs = [arguments[output.name] for output in operator.outputs_in(arguments)]
-    tiled = any(spec is None or spec.size for spec in outputs)
+    outputs = [(output, arguments[output.name]) for output in operator.outputs_in(arguments)]
+    tiled = any(spec.size if spec else not output.optional for output, spec in outputs)
     refusals = {rule.name: rule.refusal_of(known) for rule in broken}
     noticed = {name: refusal.statuses if tiled or not refusal.by_tiling else () for name, refusal in refusals.items()}
     # In place, the output is the input. A case that describes another cannot be put to the API.

@@ -12,7 +12,7 @@ from opgold.golden.case import Case
 from opgold.golden.drawing import draw
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.number_types import Array, Complex, DType, Float
-from opgold.golden.operator import Arguments, Operator, Output
+from opgold.golden.operator import Arguments, Operator, Output, actual_key
 from opgold.golden.plugins.origin import Origin
 from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, UNDEFINED, Partly, Sum
 from opgold.golden.tensor import Tensor, TensorSpec
@@ -93,11 +93,17 @@ def evaluate(
     outputs: Mapping[str, TensorSpec],
     soc: str,
     arithmetic: Arithmetic,
+    near: Mapping[str, Tensor] | None = None,
 ) -> dict[str, Expected]:
-    known: dict[str, Any] = dict.fromkeys(each.name for each in operator.inputs) | {**inputs, **attributes, **outputs}
-    known |= {"soc": soc, "hf32": arithmetic.hf32}
+    """Of several right answers, the one nearest to the outputs in `near`."""
+    known: dict[str, Any] = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
+    known |= {**inputs, **attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
+    function = operator.reference
+    if near and operator.nearest_answer:
+        function = operator.nearest_answer
+        known |= {actual_key(each.name): near.get(each.name) for each in operator.outputs}
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
-        results = by_name.call(operator.reference, operator.with_lists(known))
+        results = by_name.call(function, operator.with_lists(known))
         return {
             output.name: _expected(output, outputs[output.name], result, arithmetic)
             for output, result in paired(operator, outputs, results)
@@ -109,7 +115,15 @@ def paired(operator: Operator, outputs: Mapping[str, TensorSpec], results: Any) 
     declared = operator.outputs
     pairs = zip(declared, [results] if len(declared) == 1 else results, strict=True)
     flat = [each for output, result in pairs for each in (result if output.listed else [result])]
-    return zip(operator.outputs_in(outputs), flat, strict=True)
+    return (pair for pair in zip(operator.outputs_in(outputs), flat, strict=True) if pair[0].name in outputs)
+
+
+def may_be_another_answer(operator: Operator, expected: Mapping[str, Expected], actual: Mapping[str, Tensor]) -> bool:
+    """Whether `evaluate` has to be asked for the answer that is nearest to these outputs."""
+    pairs = [(actual[name], each.golden) for name, each in expected.items()] if operator.nearest_answer else []
+    return all(ours.spec == golden.spec for ours, golden in pairs) and not all(
+        ours.has_bits_of(golden) for ours, golden in pairs
+    )
 
 
 def _rounded(dtype: DType, sums: Sum) -> Expected:

@@ -86,6 +86,7 @@ class Output(_Tensor):
     checks_dtype: bool = True
     checks_shape: bool = True
     shape_from_data: bool = False  # `infer` gives the largest shape, and the call reports the real one
+    optional: bool = False  # it may be null, as it is where `infer` gives None; results for it are then ignored
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,8 @@ class Operator:
     array in the dtype's storage, or a `Partly`.
     `counterpart` takes and returns torch tensors (see runners.cpu); it may also name `dtypes`, each input's dtype.
     Both may name `hf32`, which is what the case declares of its products: true, false or None.
+    `nearest_answer` is for an operator with several right answers. It takes what `reference` takes, and each actual
+    output as `actual_<name>`. It returns a right answer, as `reference` does: the actual one, if that is right.
     The parameters of `build` are the factors of `base` and `vary`; it returns the arguments of one case.
     """
 
@@ -155,6 +158,7 @@ class Operator:
     counterpart: Callable[..., Any]
     build: Callable[..., Arguments]
     null_refusal: Refusal = NULL_POINTER
+    nearest_answer: Callable[..., Any] | None = None
     quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
     work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
     settled: tuple[Callable[..., bool], ...] = ()  # false where sources disagree on the result; nightly keeps off that
@@ -190,7 +194,9 @@ class Operator:
             *(each.name for each in self.attributes),
         }
         functions = [self.reference, self.counterpart, *(each.infer for each in self.outputs), *self.quantities]
+        functions += [self.nearest_answer] if self.nearest_answer else []
         extras = {"soc", "hf32", "dtypes", *map(inferred_key, self.outputs)}
+        extras |= {actual_key(each.name) for each in self.outputs}
         for function in (*functions, *(each.holds for each in self.rules)):
             for name in set(by_name.names_taken(function)) - known - extras:
                 yield f"{function.__name__} takes {name!r}, which is none of {', '.join(sorted(known))}"
@@ -210,7 +216,7 @@ class Operator:
         required = [
             *(declared.key for declared in self.inputs if not declared.optional),
             *(declared.name for declared in self.attributes if declared.pointer and not declared.optional),
-            *(declared.key for declared in self.outputs),
+            *(declared.key for declared in self.outputs if not declared.optional),
         ]
         not_null = Rule(
             "not_null",
@@ -250,6 +256,11 @@ class Operator:
             yield Rule(f"{name}_dtype", dtype_text, has_dtype, INVALID, needs=(main_dtype,), uses=uses)
         if output.checks_shape:
             yield Rule(f"{name}_shape", f"{name} has the inferred shape", has_shape, output.wrong_shape, uses=uses)
+
+
+def actual_key(name: str) -> str:
+    """Under this name, `nearest_answer` finds what a backend gave for the output."""
+    return f"actual_{name}"
 
 
 def inferred_key(output: Output) -> str:

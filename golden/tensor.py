@@ -95,6 +95,9 @@ class Tensor:
     def wide(self) -> Array:
         return self.dtype.widen(self.data)
 
+    def has_bits_of(self, other: "Tensor") -> bool:
+        return self.spec == other.spec and np.array_equal(self.device_bytes(), other.device_bytes())
+
     def device_bytes(self) -> Array:
         """Row-major and little-endian; 4-bit elements in pairs, the first in the low nibble."""
         flat = np.ascontiguousarray(self.data).reshape(-1).view(np.uint8)

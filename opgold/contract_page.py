@@ -64,6 +64,8 @@ def _arguments(operator: Operator) -> Iterator[tuple[str, str]]:
         yield f"`{attribute.name}`", "an attribute" + ("" if attribute.is_required else f", by default {default}")
     for output in operator.outputs:
         shaped = "; its shape depends on the data" if output.shape_from_data else ""
+        shaped += "; optional" if output.optional else ""
+        shaped += "; any right answer passes" if operator.nearest_answer else ""
         yield (
             f"`{output.key}`",
             f"{'a list of outputs' if output.listed else 'an output'}: {_COMPARISONS[output.accuracy]}{shaped}",

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-import numpy as np
-
 from opgold.golden.case import Case
 from opgold.golden.tensor import Tensor
 from opgold.runners.result import Checked, Outcome
@@ -40,7 +38,7 @@ class Runs:
     differing: tuple[int, ...] = ()  # numbers of runs, from 1
 
     def and_then(self, outputs: Outputs) -> "Runs":
-        if self.distinct and all(_same_bits(outputs[name], first) for name, first in self.distinct[0].items()):
+        if self.distinct and all(outputs[name].has_bits_of(first) for name, first in self.distinct[0].items()):
             return Runs(self.distinct, self.count + 1, self.differing)
         differing = (*self.differing, self.count + 1) if self.distinct else ()
         return Runs((*self.distinct, outputs)[:2], self.count + 1, differing)
@@ -72,7 +70,3 @@ class Backend(Protocol):
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation: ...
 
     def close(self) -> None: ...
-
-
-def _same_bits(left: Tensor, right: Tensor) -> bool:
-    return left.spec == right.spec and np.array_equal(left.device_bytes(), right.device_bytes())

@@ -35,7 +35,8 @@ def compute(
     soc: str,
     arithmetic: Arithmetic,
 ) -> Outputs:
-    known = {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
+    known: dict[str, Any] = dict.fromkeys(each.name for each in operator.outputs)
+    known |= {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
     known["dtypes"] = {name: tensor.dtype for name, tensor in inputs.items()}
     for declared in operator.inputs_in(inputs):
         tensor = inputs.get(declared.name)

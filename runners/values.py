@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from opgold.golden.case import Case
-from opgold.golden.expected import CaseData, Expected
+from opgold.golden.expected import CaseData, Expected, evaluate, may_be_another_answer
 from opgold.golden.judge import inspect, judge
 from opgold.golden.number_types import Float
 from opgold.golden.pattern import pattern_of, picture_of
@@ -17,7 +17,7 @@ from opgold.golden.tensor import Tensor
 from opgold.golden.tolerances import Budget, Tolerances
 from opgold.golden.verdict import ERROR_FIGURES, Verdict
 from opgold.runners import cpu
-from opgold.runners.backend import Finding, Observation, Runs
+from opgold.runners.backend import Finding, Observation, Outputs, Runs
 from opgold.runners.result import OutputResult, Result
 
 
@@ -28,7 +28,7 @@ def with_values(
     needs_peer = policy in DUAL and any(expected.unrounded for expected in data.expected.values())
     peers = (cpu.call(case, data.inputs) if needs_peer else None) or {}
     verdicts, outputs = {}, []
-    reviews = [review(case.row, data, run, policy) for run in seen.runs.distinct]
+    reviews = [review(case.row, _nearest(case, data, run), run, policy) for run in seen.runs.distinct]
 
     def judged(name: str, run: Review) -> tuple[Verdict, Tensor, Expected, Budget | None]:
         expected = run.expected[name]
@@ -54,6 +54,13 @@ def with_values(
     result = _summed_up(replace(result, checked="values", policy=policy, outputs=tuple(outputs)), verdicts)
     left_out = "".join(f"; {name}: not compared, as its plugin gives no golden" for name in case.unjudged)
     return replace(result, message=result.message + left_out)
+
+
+def _nearest(case: Case, data: CaseData, actual: Outputs) -> CaseData:
+    if not may_be_another_answer(case.operator, data.expected, actual):
+        return data
+    call = (case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+    return replace(data, expected=evaluate(*call, near=actual))
 
 
 def nondeterminism(runs: Runs) -> Finding | None:

@@ -92,6 +92,7 @@ class Manifest(Record):
     generator: int
     fingerprint: str
     plugin: Origin | None = None
+    several_answers: bool = False  # the goldens may be one right answer among others
 
     def text(self) -> str:
         content = {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}

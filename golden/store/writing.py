@@ -183,6 +183,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         generator=GENERATOR_VERSION,
         fingerprint=fingerprint(case),
         plugin=data.origin,
+        several_answers=bool(data.expected and case.operator.nearest_answer),
     )
 
 

@@ -13,7 +13,7 @@ from opgold.commands.listing import obstacle_of, report_error, summary
 from opgold.commands.progress import progress_bar
 from opgold.golden.case import NO_GOLDEN, Case, Obstacle
 from opgold.golden.errors import InputError, NotCoveredError
-from opgold.golden.expected import draw_inputs, generate
+from opgold.golden.expected import draw_inputs, evaluate, generate, may_be_another_answer
 from opgold.golden.judge import judge
 from opgold.golden.plugins import goldens
 from opgold.golden.plugins.finding import Plugins
@@ -66,15 +66,20 @@ def _verdicts(case: Case, plugins: Plugins, policy: str, tolerances: Tolerances)
             return (
                 Obstacle("skip", "no_plugin", f"no plugin has a golden for {twin.op}") if is_missing else twin.obstacle
             )
-        ours, theirs = generate(case).expected, goldens.generate(twin, given).expected
+        data, theirs = generate(case), goldens.generate(twin, given).expected
+        names = zip(case.outputs, twin.outputs, strict=False)
+        ours, actual = data.expected, {name: theirs[other].golden for name, other in names if other in theirs}
+        if actual.keys() == ours.keys() and may_be_another_answer(case.operator, ours, actual):
+            ours = evaluate(
+                case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic, actual
+            )
     except NotCoveredError as error:
         return Obstacle("skip", "negative" if case.expect == "reject" else "no_kernel_row", str(error))
     except Exception as error:  # one broken case must not cost the others
         return obstacle_of(error)
     return {
-        name: judge(theirs[other].golden, ours[name], ours[name].budget(tolerances, case.op, case.tolerance), policy)
-        for name, other in zip(case.outputs, twin.outputs, strict=True)
-        if other in theirs
+        name: judge(tensor, ours[name], ours[name].budget(tolerances, case.op, case.tolerance), policy)
+        for name, tensor in actual.items()
     }
 
 

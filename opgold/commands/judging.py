@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from opgold.golden.arithmetic import Arithmetic, saturates
 from opgold.golden.catalogue import operator_named
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.errors import InputError, describe
-from opgold.golden.expected import Expected
+from opgold.golden.expected import Expected, evaluate, may_be_another_answer
 from opgold.golden.judge import judge
 from opgold.golden.number_types import DType
 from opgold.golden.plugins.finding import Plugins
@@ -56,10 +57,14 @@ def check(
     }
     if not all(read.values()):
         return 1
+    actual = {name: tensor for name, tensor in read.items() if tensor}
+    if manifest.several_answers and may_be_another_answer(
+        operator := operator_named(manifest.op), data.expected, actual
+    ):
+        nearest = evaluate(operator, data.inputs, *stored_arguments(manifest), manifest.soc, stored, near=actual)
+        data = replace(data, expected=nearest)
     try:
-        seen = review(
-            _row(folder, manifest, plugins), data, {name: tensor for name, tensor in read.items() if tensor}, policy
-        )
+        seen = review(_row(folder, manifest, plugins), data, actual, policy)
     except PluginError as error:
         raise InputError(f"{manifest.case}: {error}") from None
     passed = []

@@ -28,7 +28,7 @@ def accepts(case: Case, inputs: Inputs) -> Outputs:
 def _on_output(change: Callable[[Tensor], Array]) -> Effect:
     def effect(case: Case, inputs: Inputs) -> Outputs | None:
         outputs = dict(cpu.call(case, inputs) or {})
-        name = case.operator.outputs[0].name
+        name = next(iter(case.outputs))
         return outputs | {name: Tensor(outputs[name].dtype, change(outputs[name]))}
 
     return effect

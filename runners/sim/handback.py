@@ -105,7 +105,7 @@ class Handback:
 
     def _plan(self, arguments: Arguments, handles: Mapping[str, int], size: Any, executor: Any) -> int:
         operator, overwritten = self._operator, self._api.overwritten
-        outputs = operator.outputs_in(arguments)
+        outputs = [each for each in operator.outputs_in(arguments) if arguments[each.name]]
         held_in = {output.name: output.name for output in outputs} | {
             output: name for name, output in overwritten.items()
         }
@@ -135,7 +135,7 @@ class Handback:
             if (spec := arguments[name])
         }
         attributes = {each.name: arguments[each.name] for each in operator.attributes}
-        outputs = {each.name: arguments[each.name] for each in operator.outputs_in(arguments)}
+        outputs = {each.name: spec for each in operator.outputs_in(arguments) if (spec := arguments[each.name])}
         arithmetic = Arithmetic(saturation=typed(self._device, "opgoldSimSaturates", (c_bool,))())
         results = cpu.compute(operator, inputs, attributes, outputs, self._soc, arithmetic)
         if wrong := [name for name, result in results.items() if result.dtype != outputs[name].dtype]:

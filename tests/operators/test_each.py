@@ -1,6 +1,7 @@
 """What every operator has to pass. Choose one with `-k "[name]"`."""
 
 from contextlib import closing
+from functools import partial
 
 import numpy as np
 import pytest
@@ -82,19 +83,18 @@ def test_each_call_goes_through_ctypes_and_back(op, simulated):
     ] == []
 
 
-def test_a_wrong_element_fails(op):
-    def last_is_wrong(case, inputs):
+def test_a_wrong_element_of_any_output_fails(op):
+    def last_is_wrong(name, case, inputs):
         outputs = dict(cpu.call(case, inputs))
-        name, output = next(iter(outputs.items()))
+        output = outputs[name]
         raw = output.data.copy().reshape(-1).view(np.uint8)
         raw[-1] ^= 1 if output.dtype.bits <= 8 and output.dtype.storage != np.uint8 else 4
         return outputs | {name: Tensor(output.dtype, raw.view(output.data.dtype).reshape(output.shape))}
 
     base = own_cases(op, home_soc(op))[0]
-    assert (execute(base, Setup()).outcome, execute(base, Setup(cpu.CpuBackend(last_is_wrong))).reason) == (
-        "pass",
-        "mismatch",
-    )
+    assert execute(base, Setup()).outcome == "pass"
+    for name in base.outputs:
+        assert execute(base, Setup(cpu.CpuBackend(partial(last_is_wrong, name)))).reason == "mismatch", name
 
 
 def test_cases_survive_yaml_and_the_store(op, tmp_path):
