@@ -5,19 +5,23 @@ arithmetic on them. Any change to the bytes drawn needs a new GENERATOR_VERSION.
 """
 
 import json
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import xxhash
 
 from opgold.golden.dtypes import BOOL
 from opgold.golden.fills import Among, AnyFinite, Drawn, Normal, Uniform, Values, is_independent, representable_range
-from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
+from opgold.golden.narrowing import narrow
+from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer, part_of
 from opgold.golden.tensor import Tensor, TensorSpec
+from opgold.golden.threads import shared_out
 
 GENERATOR_VERSION = 1
 CHUNK = 2**16  # elements with a seed of their own
 _PLANTED_ONE_IN = 64
+_FEWEST_NARROWED = 2**11
+_LEAST_EXACTLY_SCALED = 2.0**-900  # a smaller number could underflow
 
 
 def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
@@ -28,9 +32,7 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
         data[:] = np.frombuffer(fill.elements, dtype.storage)
     else:
         key = xxhash.xxh3_128_intdigest(json.dumps([seed, case_id, name]).encode())
-        for index, start in enumerate(range(0, spec.size, CHUNK)):
-            source = np.random.SFC64(np.random.SeedSequence(key, spawn_key=(index,)))
-            _draw_chunk(source, dtype, fill, data[start : start + CHUNK])
+        shared_out(partial(_draw_chunks, key, dtype, fill, data), -(-spec.size // CHUNK))
     for position, element in spec.marks:
         data[[position]] = np.frombuffer(element, dtype.storage)
     if spec.is_view and spec.layout.may_overlap:  # elements in one place have one value
@@ -38,16 +40,66 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
     return Tensor(dtype, data.reshape(spec.shape), is_independent(fill))
 
 
+def _draw_chunks(key: int, dtype: DType, fill: Drawn, data: Array, numbers: range) -> None:
+    part = part_of(dtype)
+    floats = None
+    if isinstance(fill, Uniform) and isinstance(part, Float):
+        floats = _UniformFloats(part, fill, data[:CHUNK].view(part.storage).size)
+    for number in numbers:
+        source = np.random.SFC64(np.random.SeedSequence(key, spawn_key=(number,)))
+        chunk = data[number * CHUNK : (number + 1) * CHUNK]
+        if floats:
+            floats.draw(source, chunk.view(part.storage))
+        else:
+            _draw_chunk(source, dtype, fill, chunk)
+        if isinstance(fill, Uniform | AnyFinite):
+            _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
+
+
+class _UniformFloats:
+    """It keeps its buffers from chunk to chunk: fresh memory costs more than the arithmetic."""
+
+    def __init__(self, dtype: Float, fill: Uniform, most: int) -> None:
+        self._dtype, self._ends = dtype, representable_range(dtype, fill.low, fill.high)
+        # Halving first keeps the widest range from overflowing.
+        self._half, self._middle = fill.high / 2 - fill.low / 2, fill.high / 2 + fill.low / 2
+        self._may_stray = (self._middle - self._half, self._middle + self._half) != self._ends or not all(self._ends)
+        self._values, self._spare = np.empty(most), np.empty((2, most), np.uint32)
+
+    def draw(self, source: np.random.SFC64, out: Array) -> None:
+        dtype, values = self._dtype, self._values[: out.size]
+        if dtype.bits == 64:
+            values[:], bits = (_words(source, out.size, 8) >> np.uint64(12)).view(np.int64) - 2**51, 52
+        else:
+            words = _words(source, out.size, 4)
+            words ^= np.uint32(2**31)
+            values[:], bits = words.view(np.int32), 32
+        values += 0.5
+        if self._half > _LEAST_EXACTLY_SCALED:
+            values *= self._half * 2.0 ** (1 - bits)
+        else:
+            values *= 2.0 ** (1 - bits)  # exact, and strictly between -1 and 1
+            values *= self._half
+        if self._middle or self._half <= _LEAST_EXACTLY_SCALED:
+            values += self._middle
+        if self._may_stray:
+            np.clip(values, *self._ends, out=values)
+        if isinstance(dtype, Ieee) and dtype.bits == 16 and out.size >= _FEWEST_NARROWED:
+            narrow(dtype, values, out, self._spare[:, : out.size])
+        else:
+            out[:] = values if dtype.bits >= 32 else dtype.round(values)
+
+
 def _draw_chunk(source: np.random.SFC64, dtype: DType, fill: Drawn, chunk: Array) -> None:
     if isinstance(fill, Uniform):
-        chunk[:] = _uniform(source, dtype, fill, chunk.size)
-        _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
+        assert isinstance(dtype, Integer)
+        offsets = _below(source, int(fill.high) - int(fill.low) + 1, chunk.size)
+        chunk[:] = dtype.wrapped(offsets + np.uint64(int(fill.low) % 2**64))
     elif isinstance(fill, Among):
         chunk[:] = np.frombuffer(b"".join(fill.elements), dtype.storage)[_below(source, len(fill.elements), chunk.size)]
     elif isinstance(fill, AnyFinite):
         chunk[:] = _any_bits(source, dtype, chunk.size)
         chunk[~np.isfinite(dtype.widen(chunk))] = 0
-        _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
     elif isinstance(fill, Normal):
         chunk[:] = _normal(source, dtype, fill, chunk.size)
     else:
@@ -67,22 +119,6 @@ def _any_bits(source: np.random.SFC64, dtype: DType, count: int) -> Array:
     elif dtype.bits == 4:
         raw &= 0x0F
     return raw.view(dtype.storage)
-
-
-def _uniform(source: np.random.SFC64, dtype: DType, fill: Uniform, count: int) -> Array:
-    if isinstance(dtype, Complex):
-        return _uniform(source, dtype.part, fill, 2 * count).view(dtype.storage)
-    if isinstance(dtype, Integer):
-        offsets = _below(source, int(fill.high) - int(fill.low) + 1, count)
-        return dtype.wrapped(offsets + np.uint64(int(fill.low) % 2**64))
-    assert isinstance(dtype, Float)
-    words, bits = (
-        (_words(source, count, 8) >> np.uint64(12), 52) if dtype.bits == 64 else (_words(source, count, 4), 32)
-    )
-    centred = (words.astype(np.float64) + 0.5) * 2.0 ** (1 - bits) - 1  # exact, and strictly between -1 and 1
-    # Halving first keeps the widest range from overflowing.
-    drawn = centred * (fill.high / 2 - fill.low / 2) + (fill.high / 2 + fill.low / 2)
-    return dtype.round(np.clip(drawn, *representable_range(dtype, fill.low, fill.high)))
 
 
 def _normal(source: np.random.SFC64, dtype: DType, fill: Normal, count: int) -> Array:

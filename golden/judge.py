@@ -11,12 +11,15 @@ from opgold.golden.number_types import Array, DType
 from opgold.golden.policies.choice import rule_for
 from opgold.golden.policies.figures import Figures
 from opgold.golden.policies.names import CANN, DEFAULT
+from opgold.golden.policies.own import BitExact, WithinBudget
 from opgold.golden.policies.pairs import Measures, Pairs, Rule
+from opgold.golden.policies.plain import Summary, may_be_plain
+from opgold.golden.policies.published import Mixed
+from opgold.golden.stretches import Stretches
 from opgold.golden.tensor import Tensor
 from opgold.golden.tolerances import Budget
-from opgold.golden.verdict import BIT_EXACT, ERROR_FIGURES, Errors, Verdict, Worst
+from opgold.golden.verdict import ERROR_FIGURES, Errors, Verdict, Worst
 
-_STRETCH = 2**16  # elements at a time, which keeps the arrays in the cache
 _WORST_KEPT = 6
 
 
@@ -34,35 +37,61 @@ def judge(
     if actual.spec != golden.spec:
         return _malformed(golden.data.size, rule, f"is {actual.spec}, not {golden.spec}")
     cann = None if budget is None or policy == CANN else rule_for(CANN, expected, budget)
-    figures, bad, unjudged = Figures(exact=budget is None), 0, 0
-    ranked: list[tuple[float, Worst]] = []
+    tally, stretches = _Tally(rule, cann, exact=budget is None), Stretches(actual, expected, peer)
     with np.errstate(all="ignore"):
-        for pairs in _stretches(actual, expected, peer):
-            if rule.comparison == BIT_EXACT and expected.undefined is None and not pairs.bits_differ.any():
-                figures.add_identical(pairs.bits_differ.size // pairs.parts)
-                continue
-            measures = _measured(rule, pairs)
-            ranked = heapq.nlargest(1, [*ranked, *_worst(pairs, measures, 1, with_bits=budget is None)], key=_rank)
-            bad += int(np.count_nonzero(measures.bad))
-            unjudged += int(np.count_nonzero(pairs.unjudged)) // pairs.parts
-            figures.add(pairs)
-            if cann:
-                cann.measure(pairs)
-        gates = rule.gates()
-    passed = all(gate.holds for gate in gates) and (rule.allows_bad_elements or not bad)
-    shares = [gate.used for gate in gates] + [used for used, _ in ranked if not rule.allows_bad_elements]
-    return Verdict(
-        elements=golden.data.size,
-        comparison=rule.comparison,
-        passed=passed,
-        bad=bad,
-        unjudged=unjudged,
-        tolerance_used=max(shares, default=0),
-        worst=ranked[0][1] if ranked else None,
-        gates=gates,
-        errors=figures.errors(),
-        passes_cann=all(gate.holds for gate in cann.gates()) if cann else passed,
-    )
+        if isinstance(rule, BitExact) and expected.undefined is None:
+            for stretch in stretches.differing():
+                tally.figures.add_identical(stretch) if isinstance(stretch, int) else tally.add(stretch)
+        elif budget and isinstance(rule, WithinBudget) and may_be_plain(expected):
+            for pairs, summary in stretches.summarised(budget):
+                tally.add_summary(pairs, summary) if summary else tally.add(pairs)
+        else:
+            for pairs in stretches:
+                tally.add(pairs)
+        return tally.verdict(golden.data.size)
+
+
+class _Tally:
+    def __init__(self, rule: Rule, cann: Rule | None, *, exact: bool) -> None:
+        self._rule, self._cann, self._exact, self.figures = rule, cann, exact, Figures(exact=exact)
+        self._bad = self._unjudged = 0
+        self._ranked: list[tuple[float, Worst]] = []  # the worst so far, if there is one
+
+    def add(self, pairs: Pairs) -> None:
+        measures = _measured(self._rule, pairs)
+        self._ranked = heapq.nlargest(1, [*self._ranked, *_worst(pairs, measures, 1, with_bits=self._exact)], key=_rank)
+        self._bad += int(np.count_nonzero(measures.bad))
+        self._unjudged += int(np.count_nonzero(pairs.unjudged)) // pairs.parts
+        self.figures.add(pairs)
+        if self._cann:
+            self._cann.measure(pairs)
+
+    def add_summary(self, pairs: Pairs, summary: Summary) -> None:
+        use = summary.use
+        used = use.error / use.allowed if use.error else 0.0
+        if not self._ranked or (used, use.error) > _rank(self._ranked[0]):
+            self._ranked = [(used, _element(pairs, use.worst_at, use.error, use.allowed, with_bits=False))]
+        self._bad += use.bad
+        self.figures.add_summary(summary)
+        assert isinstance(self._cann, Mixed)
+        self._cann.add_summary(summary, pairs.float_type)
+
+    def verdict(self, elements: int) -> Verdict:
+        rule, gates = self._rule, self._rule.gates()
+        passed = all(gate.holds for gate in gates) and (rule.allows_bad_elements or not self._bad)
+        shares = [gate.used for gate in gates] + [used for used, _ in self._ranked if not rule.allows_bad_elements]
+        return Verdict(
+            elements=elements,
+            comparison=rule.comparison,
+            passed=passed,
+            bad=self._bad,
+            unjudged=self._unjudged,
+            tolerance_used=max(shares, default=0),
+            worst=self._ranked[0][1] if self._ranked else None,
+            gates=gates,
+            errors=self.figures.errors(),
+            passes_cann=all(gate.holds for gate in self._cann.gates()) if self._cann else passed,
+        )
 
 
 def inspect(
@@ -72,7 +101,10 @@ def inspect(
     rule, bad = rule_for(policy, expected, budget), np.zeros(actual.data.size, np.bool_)
     ranked: list[tuple[float, Worst]] = []
     with np.errstate(all="ignore"):
-        for pairs in _stretches(actual, expected, peer):
+        stretches = Stretches(actual, expected, peer)
+        for pairs in stretches.differing() if isinstance(rule, BitExact) else stretches:
+            if isinstance(pairs, int):
+                continue
             measures = _measured(rule, pairs)
             bad[pairs.stretch] = measures.bad
             found = _worst(pairs, measures, _WORST_KEPT, with_bits=budget is None)
@@ -86,7 +118,7 @@ def allowed_errors(expected: Expected, budget: Budget) -> Array:
     """Under `default`; flat, for a judge other than this one. Infinite where an element is unjudged."""
     rule, found = rule_for(DEFAULT, expected, budget), [np.zeros(0)]
     with np.errstate(all="ignore"):
-        for pairs in _stretches(expected.golden, expected, None):
+        for pairs in Stretches(expected.golden, expected, None):
             allowed = rule.measure(pairs).allowed
             assert allowed is not None
             found.append(np.where(pairs.unjudged, np.inf, allowed))
@@ -98,13 +130,6 @@ def _malformed(elements: int, rule: Rule, problem: str) -> Verdict:
     return Verdict(
         elements, rule.comparison, False, elements, 0, np.inf, errors=errors, passes_cann=False, malformed=problem
     )
-
-
-def _stretches(actual: Tensor, expected: Expected, peer: Tensor | None) -> Iterator[Pairs]:
-    actual = Tensor(actual.dtype, actual.data.reshape(-1))
-    flat, peer = expected.flat(), peer and Tensor(peer.dtype, peer.data.reshape(-1))
-    for start in range(0, actual.data.size, _STRETCH):
-        yield Pairs(actual, flat, peer, slice(start, start + _STRETCH), expected.golden.shape)
 
 
 def _measured(rule: Rule, pairs: Pairs) -> Measures:
@@ -130,26 +155,22 @@ def _tolerance_used(measures: Measures) -> Array:
 
 def _worst(pairs: Pairs, measures: Measures, count: int, *, with_bits: bool) -> Iterator[tuple[float, Worst]]:
     """With the share of its tolerance that each used. Where those tie, the largest error is the worst."""
-    used, sums = _tolerance_used(measures), pairs.expected.unrounded
+    used = _tolerance_used(measures)
     for _ in range(min(count, used.size)):
         at = int(np.argmax(np.where(used == used.max(), measures.error, -1)))
-        place = pairs.stretch.start + at
-        actual, expected = (
-            _shown(each.dtype, each.data[place : place + 1], with_bits=with_bits)
-            for each in (pairs.actual, pairs.expected.golden)
-        )
-        yield (
-            float(used[at]),
-            Worst(
-                index=tuple(map(int, np.unravel_index(place, pairs.shape))),
-                actual=actual,
-                expected=expected,
-                unrounded=float(sums.value[place]) if sums and pairs.parts == 1 else None,
-                error=float(measures.error[at]),
-                allowed=None if measures.allowed is None else float(measures.allowed[at]),
-            ),
-        )
+        allowed = None if measures.allowed is None else float(measures.allowed[at])
+        yield float(used[at]), _element(pairs, at, float(measures.error[at]), allowed, with_bits=with_bits)
         used[at] = -1
+
+
+def _element(pairs: Pairs, at: int, error: float, allowed: float | None, *, with_bits: bool) -> Worst:
+    place, sums = pairs.stretch.start + at, pairs.expected.unrounded
+    actual, expected = (
+        _shown(each.dtype, each.data[place : place + 1], with_bits=with_bits)
+        for each in (pairs.actual, pairs.expected.golden)
+    )
+    unrounded = float(sums.value[place]) if sums and pairs.parts == 1 else None
+    return Worst(tuple(map(int, np.unravel_index(place, pairs.shape))), actual, expected, unrounded, error, allowed)
 
 
 def _rank(ranked: tuple[float, Worst]) -> tuple[float, float]:

@@ -76,10 +76,14 @@ class Float(DType, ABC):
 class Ieee(Float):
     fraction_bits: int
 
-    @property
+    @cached_property
     def bounds(self) -> tuple[float, float]:
         largest = (2 - 2.0**-self.fraction_bits) * 2.0**self._bias
         return -largest, largest
+
+    @cached_property
+    def smallest_normal(self) -> float:
+        return 2.0 ** (1 - self._bias)
 
     @property
     def _bias(self) -> int:
@@ -90,7 +94,7 @@ class Ieee(Float):
             return data.astype(np.float64)
 
     def ulp(self, magnitudes: Array) -> Array:
-        _, exponent = np.frexp(np.clip(magnitudes, 2.0 ** (1 - self._bias), self.bounds[1]))
+        _, exponent = np.frexp(np.clip(magnitudes, self.smallest_normal, self.bounds[1]))
         return np.asarray(np.ldexp(1.0, exponent - 1 - self.fraction_bits))
 
     def round(self, values: Array) -> Array:

@@ -7,7 +7,7 @@ from hypothesis import given as for_all
 from hypothesis import strategies as st
 
 from benchmarks import verdicts
-from opgold.golden import judge as judging
+from opgold.golden import stretches
 from opgold.golden.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, FLOAT64, HIFLOAT8, INT32, dtype_named
 from opgold.golden.errors import InputError
 from opgold.golden.expected import Expected, generate
@@ -165,7 +165,7 @@ def test_the_figures_are_those_of_their_formulae_however_the_output_is_cut(pairs
     expected = Expected(golden, Sum(reference, np.full(len(pairs), 1e-3), unbiased=True))
     whole = [judge(actual, expected, Budget(), policy, golden) for policy in POLICIES]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(judging, "_STRETCH", stretch)
+        patch.setattr(stretches, "STRETCH", stretch)
         cut = [judge(actual, expected, Budget(), policy, golden) for policy in POLICIES]
     assert [(each.passed, each.bad, each.worst) for each in cut] == [(it.passed, it.bad, it.worst) for it in whole]
 

@@ -5,6 +5,7 @@ import numpy as np
 from opgold.golden.number_types import Array, Float
 from opgold.golden.policies.own import BitExact, beyond_budget, is_closed
 from opgold.golden.policies.pairs import Moments, Pairs, magnitude
+from opgold.golden.policies.plain import Summary
 from opgold.golden.policies.published import add_against_golden
 from opgold.golden.verdict import ULP_BINS, Errors
 
@@ -18,8 +19,14 @@ class Figures:
 
     def add_identical(self, count: int) -> None:
         self._histogram[0] += count
-        self._of_reference.count += count
-        self._of_golden.count += count
+        self._of_reference.add_totals(count)
+        self._of_golden.add_totals(count)
+
+    def add_summary(self, summary: Summary) -> None:
+        self._histogram += summary.histogram
+        self._largest = np.maximum(self._largest, [*summary.largest, summary.use.ulps_needed])
+        self._of_reference.add_totals(summary.elements, norm=summary.norm)
+        self._of_golden.add_totals(summary.elements, summary.mare, summary.relative_sum)
 
     def add(self, pairs: Pairs) -> None:
         size = magnitude(pairs.wanted.astype(np.float64, copy=False))

@@ -15,7 +15,7 @@ from opgold.golden.tensor import Tensor
 from opgold.golden.verdict import Gate
 
 _HF32_ULP = 2.0**13  # in ULPs of float32
-_RELATIVE_FLOOR = 1e-7  # CANN's
+RELATIVE_FLOOR = 1e-7  # CANN's
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,14 +181,19 @@ class Moments:
     def add(self, error: Array, golden: Array, where: Array) -> None:
         if not where.all():
             error, golden = error[where], golden[where]
-        self.count += error.size
+        mare = relative_sum = norm = 0.0
         if (largest := float(error.max(initial=0))) > 0:
             relative = relative_error(error, golden)
-            self.mare = max(self.mare, float(relative.max()))
-            self._relative_sum += float(relative.sum())
+            mare, relative_sum = float(relative.max()), float(relative.sum())
             # Scaled, since the square of a float64 error can overflow.
             norm = largest * math.sqrt(np.square(error / largest).sum()) if math.isfinite(largest) else largest
-            self._norm = math.hypot(self._norm, norm)
+        self.add_totals(error.size, mare, relative_sum, norm)
+
+    def add_totals(self, count: int, mare: float = 0, relative_sum: float = 0, norm: float = 0) -> None:
+        self.count += count
+        self.mare = max(self.mare, mare)
+        self._relative_sum += relative_sum
+        self._norm = math.hypot(self._norm, norm)
 
     @property
     def mere(self) -> float:
@@ -204,7 +209,7 @@ def relative_error(error: Array, golden: Array) -> Array:
 
 
 def relative_base(golden: Array) -> Array:
-    return np.asarray(magnitude(golden) + _RELATIVE_FLOOR)
+    return np.asarray(magnitude(golden) + RELATIVE_FLOOR)
 
 
 def magnitude(values: Array) -> Array:

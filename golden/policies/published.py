@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from opgold.golden.number_types import Array
+from opgold.golden.number_types import Array, Float
 from opgold.golden.policies import names
 from opgold.golden.policies.constants import Constants
 from opgold.golden.policies.pairs import Measures, Moments, Pairs, Rule, magnitude, relative_base, relative_error
+from opgold.golden.policies.plain import Summary
 from opgold.golden.verdict import Gate
 
 _MARE_THRESHOLDS = 10
@@ -41,10 +42,18 @@ class Mixed(_WithMisses):
         error, size = pairs.distance_to(golden), magnitude(golden)
         allowed = constants.atol + constants.rtol * size
         self.counted(bad := error > allowed)
-        if error[at := error.argmax()] > self._largest_error:
-            self._largest_error = float(error[at])
-            self._cap = max(constants.cap, constants.cap_ulps * float(pairs.float_type.ulp(size[at])))
+        self._note_largest(float(error[at := error.argmax()]), float(size[at]), pairs.float_type)
         return Measures(bad, error, allowed)
+
+    def add_summary(self, summary: Summary, dtype: Float) -> None:
+        self._elements += summary.elements
+        self._misses += summary.cann_misses
+        self._note_largest(summary.largest[0], summary.size_at_largest, dtype)
+
+    def _note_largest(self, error: float, size: float, dtype: Float) -> None:
+        if error > self._largest_error:
+            self._largest_error = error
+            self._cap = max(self._constants.cap, self._constants.cap_ulps * float(dtype.ulp(np.array(size))))
 
     def gates(self) -> tuple[Gate, ...]:
         return (*super().gates(), Gate("largest error", self._largest_error, self._cap))

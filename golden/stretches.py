@@ -1,0 +1,90 @@
+"""Walk an output and its golden in stretches that fit the cache. Those that can be judged quickly are, on all cores."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from opgold.golden import mapped
+from opgold.golden.expected import Expected
+from opgold.golden.number_types import Array
+from opgold.golden.policies.constants import constants_for
+from opgold.golden.policies.pairs import Pairs
+from opgold.golden.policies.plain import Summariser, Summary
+from opgold.golden.tensor import Tensor
+from opgold.golden.threads import shared_out
+from opgold.golden.tolerances import Budget
+
+STRETCH = 2**16  # elements
+_BLOCK_BYTES = 2**20  # compared at once, for bits alone
+_BATCH_BYTES = 2**25  # of the output; then the pages of mapped files are given back
+
+_T = TypeVar("_T")
+
+
+class Stretches:
+    def __init__(self, actual: Tensor, expected: Expected, peer: Tensor | None) -> None:
+        self._actual, self._expected, self._peer = _flat(actual), expected.flat(), peer and _flat(peer)
+        self._shape, self._size, self._width = expected.golden.shape, actual.data.size, actual.data.itemsize
+
+    def __iter__(self) -> Iterator[Pairs]:
+        return (self._pairs(stretch) for batch in self._batches() for stretch in _cut(batch, STRETCH))
+
+    def differing(self) -> Iterator[Pairs | int]:
+        """In place of stretches with the golden's bits, the count of their elements."""
+        for block, is_same in self._each(lambda: self._has_same_bits, _BLOCK_BYTES // self._width):
+            if is_same:
+                yield block.stop - block.start
+                continue
+            for stretch in _cut(block, STRETCH):
+                yield stretch.stop - stretch.start if self._has_same_bits(stretch) else self._pairs(stretch)
+
+    def summarised(self, budget: Budget) -> Iterator[tuple[Pairs, Summary | None]]:
+        terms = (self._actual.data, self._expected, budget, constants_for(self._expected), min(self._size, STRETCH))
+        for stretch, summary in self._each(lambda: Summariser(*terms).summary, STRETCH):
+            yield self._pairs(stretch), summary
+
+    def _each(self, new_worker: Callable[[], Callable[[slice], _T]], length: int) -> Iterator[tuple[slice, _T]]:
+        idle: list[Callable[[slice], _T]] = []
+
+        def work(stretches: list[slice], numbers: range) -> list[_T]:
+            try:
+                worker = idle.pop()
+            except IndexError:
+                worker = new_worker()
+            with np.errstate(all="ignore"):  # each thread has its own
+                results = [worker(stretches[number]) for number in numbers]
+            idle.append(worker)
+            return results
+
+        for batch in self._batches():
+            stretches = _cut(batch, length)
+            shares = shared_out(partial(work, stretches), len(stretches))
+            yield from zip(stretches, (result for share in shares for result in share), strict=True)
+
+    def _batches(self) -> Iterator[slice]:
+        expected, sums = self._expected, self._expected.unrounded
+        tensors = [each.data for each in (self._actual, expected.golden, self._peer) if each]
+        for batch in _cut(slice(0, self._size), _BATCH_BYTES // self._width):
+            yield batch
+            if batch.stop < self._size:
+                mapped.release(*tensors, *((sums.value, sums.scale, sums.overflow) if sums else ()))
+
+    def _has_same_bits(self, block: slice) -> bool:
+        return bool((_words(self._actual.data[block]) == _words(self._expected.golden.data[block])).all())
+
+    def _pairs(self, stretch: slice) -> Pairs:
+        return Pairs(self._actual, self._expected, self._peer, stretch, self._shape)
+
+
+def _flat(tensor: Tensor) -> Tensor:
+    return Tensor(tensor.dtype, tensor.data.ravel())
+
+
+def _cut(whole: slice, length: int) -> list[slice]:
+    return [slice(start, min(start + length, whole.stop)) for start in range(whole.start, whole.stop, length)]
+
+
+def _words(elements: Array) -> Array:
+    return elements.view(np.uint8 if elements.nbytes % 8 else np.uint64)
