@@ -9,6 +9,7 @@ from opgold.cases.nightly.drafting import Draft, Proposal
 from opgold.cases.variants import label_of
 from opgold.golden.dtypes import DTYPES
 from opgold.golden.fields import Int
+from opgold.golden.fills import Values
 from opgold.golden.operator import NULL_PARAMETER
 from opgold.golden.tensor import ND, TensorSpec
 
@@ -65,8 +66,14 @@ def _wrong_shapes(bench: Bench, draft: Draft) -> Iterator[tuple[str, Draft | Non
     ]
     for group in [*((name,) for name in names), *alike]:
         for shape in _other_shapes(draft.arguments[group[0]].shape):
-            specs = {name: replace(draft.arguments[name], shape=shape) for name in group}
+            specs = {name: _reshaped(draft.arguments[name], shape) for name in group}
             yield f"{'_'.join(group)}-{label_of(shape)}", bench.judged(draft.factors, {**draft.arguments, **specs})
+
+
+def _reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
+    """Given values fit only their own shape, so the first of them fills the new one."""
+    fill = Values(spec.fill.elements[: spec.dtype.storage.itemsize]) if isinstance(spec.fill, Values) else spec.fill
+    return replace(spec, shape=shape, fill=fill)
 
 
 def _other_shapes(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
