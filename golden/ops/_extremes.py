@@ -44,7 +44,7 @@ Contest = Literal["random", "ties", "far_ties", "close"]
 _AI_CORE_FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
 
 
-def _contestants(dtype: DType, shape: Shape, dim: int, data: Contest, largest: bool) -> TensorSpec:
+def contestants(dtype: DType, shape: Shape, dim: int, data: Contest, largest: bool) -> TensorSpec:
     if data == "random" or dtype == BOOL or not isinstance(dtype, Ieee | Integer):
         return TensorSpec(dtype, shape)
     if data == "ties":
@@ -117,7 +117,7 @@ def index_of_extreme(
         last row. `close` draws from 101 neighbouring values, which a narrower type could not tell apart.
         """
         shape, dim = with_rank_around(shape, dim, rank)
-        self = _contestants(dtype, shape, dim, data, largest)
+        self = contestants(dtype, shape, dim, data, largest)
         return {"self": self, "dim": dim, "keepdim": keepdim, "out": {"dtype": out_dtype}}
 
     parameters = (
