@@ -36,6 +36,7 @@ class Twin:
 
     case: "Case"
     inputs: Mapping[str, str]  # by its name, the declared input with the same data
+    transposed: tuple[str, ...] = ()  # those of its inputs that have the last two axes swapped
 
 
 @dataclass(frozen=True)

@@ -105,6 +105,9 @@ class Api:
     read: Callable[..., Arguments] | None = None
     given: Mapping[str, Any] = field(default_factory=dict)  # attributes that it has no parameter for, with their values
     worked_out: tuple[str, ...] = ()  # parameters that follow from the rest, and that an ATK executor may fill in
+    # Where several operators have this function: whether a call, valid or not, is this one's. It takes parameters by
+    # name, each of which may be None. Without it, every call is.
+    serves: Callable[..., bool] | None = None
 
     @property
     def overwritten(self) -> dict[str, str]:
@@ -131,6 +134,8 @@ class Kernel:
     inputs: Mapping[str, str | None]  # in order, each with the operator's input that holds the same data
     read: Callable[..., Arguments] | None = None
     write: Callable[..., Arguments] | None = None
+    # By input, the flag which says that its last two axes are swapped. The operator then gets a transposed view.
+    transposed_by: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """Tensors, described and filled, and their bytes in device memory."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,11 @@ class TensorSpec:
         strides = row_major_strides(self.shape) if self.strides is None else self.strides
         least = (reach(self.shape, strides, self.offset),) if self.is_view else self.shape
         return Layout(self.shape, strides, self.offset, least if self.storage_shape is None else self.storage_shape)
+
+    def permuted(self, axes: Sequence[int]) -> "TensorSpec":
+        """A view of the same storage, with the last axes in this order. (-1, -2) transposes a matrix."""
+        order, strides = [*range(self.rank - len(axes)), *axes], self.layout.strides
+        return replace(self, shape=tuple(self.shape[at] for at in order), strides=tuple(strides[at] for at in order))
 
     def elements(self) -> Array:
         """The flat values of an input declared `read_by_contract`."""

@@ -1,32 +1,45 @@
 """From a row of TTK or ATK to a case of an operator that opgold declares."""
 
 import inspect
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from opgold.cases.peers.context import Context
+from opgold.cases.peers.context import WRONG_KIND, Context
 from opgold.golden import by_name, lists
-from opgold.golden.calls import changes_of, checked, given_by, read_with
+from opgold.golden.calls import changes_of, checked, given_by, read_with, served_by
 from opgold.golden.case import Case, Twin
 from opgold.golden.catalogue import is_bundled, operator_named, operator_names, plain_name
-from opgold.golden.errors import NotCoveredError, describe
+from opgold.golden.drawing import draw
+from opgold.golden.errors import InputError, NotCoveredError, describe
+from opgold.golden.fills import Values
 from opgold.golden.operator import Api, Arguments, Kernel, Operator
 from opgold.golden.plugins.row import COMPLEX32, KERNEL, UINT1, Level, Row, Slot
+from opgold.golden.tensor import TensorSpec
 
 NOT_COVERED = "not_covered"
 
 
-def declared_as(level: Level, name: str) -> Operator | None:
-    return _by_other_name(operator_names()).get((level == KERNEL, plain_name(name)))
+def declared_as(level: Level, name: str, read: Callable[[Operator], Arguments] | None = None) -> Operator | None:
+    """Where operators share a function, `read` gives the row's parameters to choose by. Its signature is any one's."""
+    operators = _by_other_name(operator_names()).get((level == KERNEL, plain_name(name)), [])
+    if read and level != KERNEL and len(operators) > 1:
+        with suppress(InputError, NotCoveredError, NotImplementedError, *WRONG_KIND):  # reading the case will say why
+            return served_by([(each, api_of(each, name)) for each in operators], read(operators[0]))[0]
+    return operators[0] if operators else None
 
 
 @cache
-def _by_other_name(names: tuple[str, ...]) -> dict[tuple[bool, str], Operator]:
+def _by_other_name(names: tuple[str, ...]) -> dict[tuple[bool, str], list[Operator]]:
     """A user's own operator comes before a bundled one."""
-    operators = [operator_named(name) for name in sorted(names, key=is_bundled, reverse=True)]
-    kernels = {(True, plain_name(kernel.name)): each for each in operators for kernel in each.kernels}
-    return kernels | {(False, plain_name(api.name)): each for each in operators for api in each.apis}
+    found: dict[tuple[bool, str], list[Operator]] = {}
+    for operator in map(operator_named, sorted(names, key=is_bundled)):
+        keys = {(True, plain_name(kernel.name)) for kernel in operator.kernels}
+        for key in keys | {(False, plain_name(api.name)) for api in operator.apis}:
+            found.setdefault(key, []).append(operator)
+    return found
 
 
 def api_of(operator: Operator, name: str) -> Api:
@@ -43,11 +56,14 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
     assert row
     if odd := {COMPLEX32, UINT1} & set(row.dtypes.values()):
         raise NotCoveredError(f"it has no {odd.pop()}")
-    values = {name: value for name, value in row.attributes.items() if not name.startswith(("#", "!", "@"))}
-    values |= {slot.name: _specs(as_written, slot) for slot in (*row.outputs, *row.inputs)}
+    values = values_of(as_written)
     if row.level == KERNEL:
+        flags = kernel_of(operator, row.op).transposed_by
+        transposed = tuple(name for name, flag in flags.items() if values.pop(flag, False))
+        values |= {name: _transposed(name, values.get(name)) for name in transposed}
         case, shared = _of_kernel(context, operator, row, values)
     else:
+        transposed = ()
         api = api_of(operator, row.op)
         case = case_of_call(context, operator, api, values)
         shared = {each.name: each.source for each in api.parameters if isinstance(each.source, str)}
@@ -57,9 +73,16 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
         for at, theirs in enumerate(slot.members)
         if slot.name in shared
     )
-    return replace(
-        case, twin=Twin(as_written, {theirs: ours for theirs, ours in pairs if theirs and ours in case.inputs})
-    )
+    inputs = {theirs: ours for theirs, ours in pairs if theirs and ours in case.inputs}
+    return replace(case, twin=Twin(as_written, inputs, transposed))
+
+
+def values_of(as_written: Case) -> Arguments:
+    """The attributes and tensors of a row, by its own names."""
+    row = as_written.row
+    assert row
+    values = {name: value for name, value in row.attributes.items() if not name.startswith(("#", "!", "@"))}
+    return values | {slot.name: _specs(as_written, slot) for slot in (*row.outputs, *row.inputs)}
 
 
 def case_of_call(context: Context, operator: Operator, api: Api, values: Arguments, *, valid: bool = True) -> Case:
@@ -93,6 +116,15 @@ def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments
     for name, spec in written.items():
         given.setdefault(name, {"dtype": spec.dtype} if is_inferred else changes_of(spec))
     return _case(context, operator, checked(operator, given)), shared
+
+
+def _transposed(name: str, spec: Any) -> TensorSpec:
+    if not isinstance(spec, TensorSpec) or spec.rank < 2:
+        raise NotCoveredError(f"{name} is to be transposed, but is no matrix")
+    view = spec.permuted((-1, -2))
+    if isinstance(spec.fill, Values):
+        return replace(view, fill=Values(draw(spec, 0, "", "").data.swapaxes(-1, -2).tobytes()))
+    return view
 
 
 def _specs(case: Case, slot: Slot) -> Any:

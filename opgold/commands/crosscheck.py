@@ -87,7 +87,10 @@ def _twin(case: Case, plugins: Plugins) -> tuple[Case, Mapping[str, Tensor]]:
     """With the inputs that it shares. A case that is no row with a plugin becomes the row that `export` would write."""
     if case.twin and not (case.twin.case.obstacle and case.twin.case.obstacle.reason == NO_GOLDEN):
         inputs = draw_inputs(case)
-        return case.twin.case, {theirs: inputs[ours] for theirs, ours in case.twin.inputs.items()}
+        shared = {theirs: inputs[ours] for theirs, ours in case.twin.inputs.items()}
+        for name in case.twin.transposed:
+            shared[name] = Tensor(shared[name].dtype, shared[name].data.swapaxes(-1, -2).copy())
+        return case.twin.case, shared
     row = kernel_row(case)
     selection = Selection(soc=case.soc, seed=case.seed, plugins=plugins)
     context = Context(selection, Place(case.file, case.line), row.cells[OP], case.name, ())
