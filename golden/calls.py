@@ -1,7 +1,7 @@
 """From the parameters of an aclnn call back to the arguments of its operator."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -18,6 +18,14 @@ from opgold.golden.signature import CType
 from opgold.golden.tensor import TensorSpec
 
 _DTYPE_NAMES = {code: name for name, code in DTYPE_CODES.items()}
+
+
+def served_by(candidates: Sequence[tuple[Operator, Api]], values: Arguments) -> tuple[Operator, Api]:
+    """Of the operators that have one function, the first that a call belongs to; or else the first."""
+    for operator, api in candidates:
+        if not api.serves or by_name.call(api.serves, {each.name: values.get(each.name) for each in api.parameters}):
+            return operator, api
+    return candidates[0]
 
 
 def given_by(operator: Operator, api: Api, values: Arguments) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,10 @@ def load_cases(file: Path, selection: Selection, names: Names) -> Iterator[Case]
     for position, (line, entry) in enumerate(_entries(file, selection.encoding)):
         fields = entry if isinstance(entry, Mapping) else {}
         api = _api_name(fields.get("aclnn_name") or (of_file and of_file[1]))
-        operator = declared_as(ACLNN, api)
+        written = f"{api}-{fields.get('id', position)}"
+        operator = declared_as(ACLNN, api, partial(_parameters, api, fields, written))
         if api == UNKNOWN_OP or selection.wants(api, operator.name if operator else api):
-            name, files = names.take(operator.name if operator else api, f"{api}-{fields.get('id', position)}", file)
+            name, files = names.take(operator.name if operator else api, written, file)
             yield guarded(Context(selection, Place(file, line), api, name, files), _case, entry, operator)
 
 
@@ -66,6 +68,10 @@ def _api_name(written: object) -> str:
     if not (isinstance(written, str) and re.fullmatch(r"\w{1,100}", written := written.strip(), re.ASCII)):
         return UNKNOWN_OP
     return written if written.startswith("acl") else f"aclnn{written}"
+
+
+def _parameters(api: str, entry: Mapping[str, Any], name: str, operator: Operator) -> dict[str, Any]:
+    return _values(operator, api_of(operator, api), entry["inputs"], random.Random(name))
 
 
 def _case(context: Context, entry: Any, operator: Operator | None) -> Case:

@@ -21,6 +21,7 @@ from opgold.golden.plugins.row import KERNEL, Level, Plugin, Row, members_of
 from opgold.golden.tensor import TensorSpec
 
 UNKNOWN_OP = "unread"  # in the id of a row or a file whose operator cannot be told
+WRONG_KIND = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)  # what an odd value in a row raises
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def guarded(context: Context, read: Callable[..., Case], *arguments: Any) -> Cas
         case = context.left_out("error", BAD_ROW, str(error))
     except NotImplementedError as error:
         case = context.left_out("skip", "not_supported", str(error))
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:  # a value of the wrong kind
+    except WRONG_KIND as error:
         case = context.left_out("error", BAD_ROW, str(context.place.error(f"{type(error).__name__}: {error}")))
     words = (*map(_resolved, context.files), *context.selection.reading_flags)
     return replace(case, written_op=context.op, loaded_by=words)

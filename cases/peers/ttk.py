@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from opgold.cases.cursor import Place
 from opgold.cases.peers.aclnn_rows import aclnn_case
 from opgold.cases.peers.context import UNKNOWN_OP, Context, Names, guarded
-from opgold.cases.peers.declared import NOT_COVERED, case_of_row, declared_as
+from opgold.cases.peers.declared import NOT_COVERED, case_of_row, declared_as, values_of
 from opgold.cases.peers.kernel_rows import kernel_case
 from opgold.cases.peers.slots import is_sequence
 from opgold.cases.peers.tables import API, NAME, OP, Line, read_lines
 from opgold.cases.selection import Selection
 from opgold.golden.case import NO_GOLDEN, Case, Obstacle
 from opgold.golden.errors import InputError, NotCoveredError, describe
-from opgold.golden.operator import Operator
+from opgold.golden.operator import Arguments, Operator
 from opgold.golden.plugins.row import ACLNN, KERNEL, Level
 from opgold.golden.socs import ASCEND950
 
@@ -28,13 +29,17 @@ def load_table(file: Path, selection: Selection, names: Names) -> Iterator[Case]
         level: Level = ACLNN if API in line.cells else KERNEL
         written = line.text(API) or line.text(OP)
         op = re.sub(r"\W", "_", written, flags=re.ASCII)[:100] or UNKNOWN_OP
-        operator = declared_as(level, op)
+        name = line.text(NAME) or f"auto_testcase_name_{line.position}"
+        place = Place(file, line.number, f"sheet {line.sheet}" if line.sheet else "")
+        operator = declared_as(level, op, partial(_parameters, Context(selection, place, op, name, ()), line))
         if op == UNKNOWN_OP or selection.wants(op, operator.name if operator else op):
-            name = line.text(NAME) or f"auto_testcase_name_{line.position}"
             name, files = names.take(operator.name if operator else op, name, file)
-            place = Place(file, line.number, f"sheet {line.sheet}" if line.sheet else "")
             context = Context(selection, place, op, name, files)
             yield guarded(context, _case, line, level, operator)
+
+
+def _parameters(context: Context, line: Line, _operator: Operator) -> Arguments:
+    return values_of(aclnn_case(context, line))
 
 
 def _case(context: Context, line: Line, level: Level, operator: Operator | None) -> Case:

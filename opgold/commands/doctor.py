@@ -99,7 +99,8 @@ def _examine_headers(folders: Sequence[Path]) -> int:
     print(f"\nSignatures, against the headers below {', '.join(map(str, folders))}")
     declarations = read_declarations(folders)
     marks = []
-    for _, api in _apis():
+    # Operators may share a function.
+    for api in {(api.name, *((each.name, each.type) for each in api.parameters)): api for _, api in _apis()}.values():
         files = sorted({str(each.file) for each in headers.declarations_of(api, declarations)})
         if problems := headers.mismatches(api, declarations):
             mark, text = "MISMATCH", "; ".join(problems)

@@ -15,7 +15,7 @@ import numpy as np
 
 from opgold.golden import contract, lists
 from opgold.golden.arithmetic import Arithmetic
-from opgold.golden.calls import given_by
+from opgold.golden.calls import given_by, served_by
 from opgold.golden.catalogue import is_bundled, operator_named, operator_names
 from opgold.golden.drawing import draw
 from opgold.golden.errors import NotCoveredError
@@ -26,7 +26,7 @@ from opgold.golden.rules import INVALID
 from opgold.golden.signature import CType
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.runners import cpu
-from opgold.runners.aclnn.worker.prototypes import PHASE_1_TAIL, typed
+from opgold.runners.aclnn.worker.prototypes import PHASE_1_TAIL, SERVES_ONLY, typed
 from opgold.runners.sim import descriptors
 from opgold.runners.sim.build import SOC_VARIABLE
 
@@ -35,22 +35,34 @@ _KERNEL = CFUNCTYPE(c_int32, c_void_p, POINTER(c_void_p), c_void_p)
 
 def handback_for(name: str, device: ctypes.CDLL) -> "Handback | None":
     operators = map(operator_named, sorted(operator_names(), key=is_bundled))
-    return next((Handback(each, api, device) for each in operators for api in each.apis if api.name == name), None)
+    candidates = [(each, api) for each in operators for api in each.apis if api.name == name]
+    return Handback(candidates, device) if candidates else None
 
 
 class Handback:
     """In place of a library, it gives the two phases by name."""
 
-    def __init__(self, operator: Operator, api: Api, device: ctypes.CDLL) -> None:
-        self._operator, self._api, self._device, self._soc = operator, api, device, os.environ[SOC_VARIABLE]
+    def __init__(self, candidates: Sequence[tuple[Operator, Api]], device: ctypes.CDLL) -> None:
+        self._candidates, self._device, self._soc = candidates, device, os.environ[SOC_VARIABLE]
+        self._operator, self._api = candidates[0]  # of the call under way
+        only = self._api.name + SERVES_ONLY
+        self._in_c = (c_char_p.in_dll(device, only).value or b"").decode() if hasattr(device, only) else None
         self._kernel: Any = None  # of the call under way, kept alive for C
         self.errors: list[Exception] = []  # C cannot pass one on
 
     def __getitem__(self, name: str) -> Any:
         if name == self._api.name:
             return self._device["opgoldSimLaunch"]
-        kinds = [descriptors.c_type(parameter.type) for parameter in self._api.parameters]
-        return CFUNCTYPE(c_int32, *kinds, *PHASE_1_TAIL)(self._guarded(self._phase_1))
+        prototype = (c_int32, *(descriptors.c_type(each.type) for each in self._api.parameters), *PHASE_1_TAIL)
+
+        def switch(*passed: Any) -> int:
+            pairs = zip(self._api.parameters, passed, strict=False)
+            values = {parameter.name: descriptors.decoded(parameter.type, argument) for parameter, argument in pairs}
+            self._operator, self._api = served_by(self._candidates, values)
+            in_c = self._operator.name == self._in_c
+            return int((typed(self._device, name, prototype) if in_c else self._phase_1)(*passed))
+
+        return CFUNCTYPE(*prototype)(self._guarded(switch if self._api.serves else self._phase_1))
 
     def _guarded(self, function: Callable[..., int]) -> Callable[..., int]:
         def call(*arguments: Any) -> int:

@@ -8,10 +8,10 @@ from tests.helpers import result_rows, spawn
 from tests.peers.helpers import atk_file, atk_pad, attribute, load, obstacles, tensor_item, write
 
 
-def convolution(transposed=False, bias=()):
+def convolution(output_padding=(0, 0), bias=()):
     tensors = [tensor_item("fp16", shape) for shape in ([1, 2, 5, 5], [3, 2, 3, 3])]
     numbers = [attribute(each) for each in ((2, 1), (1, 0), (1, 1))]
-    rest = [attribute(transposed, "attr_bool"), attribute((0, 0)), attribute(1), attribute(0, "int8_t")]
+    rest = [attribute(False, "attr_bool"), attribute(output_padding), attribute(1), attribute(0, "int8_t")]
     layout = attribute("NCHW", "non_param", name="format")
     inputs = [*tensors, tensor_item("fp16", list(bias), required=False), *numbers, *rest, layout]
     return {"aclnn_name": "aclnnConvolution", "inputs": inputs}
@@ -56,7 +56,7 @@ def test_what_cannot_be_bound_is_skipped_and_counted(tmp_path):
     cases = [
         atk_pad(),
         {"aclnn_name": "Celu", "inputs": []},
-        convolution(transposed=True),
+        convolution(output_padding=(1, 0)),
         atk_pad(tensor_item("fp32", [2], "null")),
         {**atk_pad(), "inputs": atk_pad()["inputs"][:2]},
         atk_pad(pad=(-9, 0)),
@@ -68,7 +68,7 @@ def test_what_cannot_be_bound_is_skipped_and_counted(tmp_path):
     assert [row["reason"] for row in rows] == ["", "no_operator", *["not_covered"] * 4, ""]
     assert rows[-1]["expect"] == "reject"
     assert "1 skipped (no_operator): no operator of opgold has aclnnCelu" in ended.stdout
-    assert "4 skipped (not_covered), such as: conv2d does not cover it: it passes False for transposed" in ended.stdout
+    assert "4 skipped (not_covered), such as: conv2d does not cover it: it passes (0, 0) for outputP" in ended.stdout
 
 
 @pytest.mark.parametrize(

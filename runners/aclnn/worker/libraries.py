@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from opgold.runners.aclnn.install import SIMULATED, Install
+from opgold.runners.aclnn.worker.prototypes import SERVES_ONLY
 
 
 class InstallError(Exception):
@@ -41,7 +42,9 @@ class OperatorLibraries:
 
     def find(self, api: str) -> Found | None:
         if api not in self._found:
-            self._found[api] = self._search(api) or self._simulated(api)
+            found = self._search(api)
+            is_whole = found and not hasattr(found.library, api + SERVES_ONLY)
+            self._found[api] = found if is_whole else self._simulated(api) or found
         return self._found[api]
 
     def _simulated(self, api: str) -> Found | None:

@@ -65,6 +65,7 @@ DESCRIPTORS: dict[str, Prototype] = {
 }
 
 SIMULATOR: dict[str, Prototype] = {"opgoldSimPlant": (None, c_char_p), "opgoldSimAudit": (c_char_p,)}
+SERVES_ONLY = "ServesOnly"  # after a simulated function's name: the one operator, of several, that it has in C
 
 PHASE_1_TAIL = (POINTER(c_uint64), POINTER(_HANDLE))
 PHASE_2: Prototype = (_STATUS, c_void_p, c_uint64, _HANDLE, _HANDLE)
