@@ -1,4 +1,4 @@
-"""The geometry of a convolution, and what the nightly tier needs to know of one."""
+"""The geometry of a convolution in 1d to 3d, and what the nightly tier needs to know of one."""
 
 import math
 
@@ -7,26 +7,39 @@ from opgold.golden.fields import Ints
 from opgold.golden.fills import Uniform
 from opgold.golden.ops import _cube
 from opgold.golden.socs import ASCEND310P
-from opgold.golden.tensor import TensorSpec
+from opgold.golden.tensor import NCHW, TensorSpec
+
+FORMATS = {1: "NCL", 2: NCHW, 3: "NCDHW"}  # by `dims`, the number of axes of the image
 
 
-def four_pads(padding: Ints) -> Ints:
-    """Top, bottom, left, right."""
-    return padding if len(padding) == 4 else (padding[0], padding[0], padding[1], padding[1])
+def pad_pairs(padding: Ints, dims: int) -> list[tuple[int, int]]:
+    """For each axis of the image, the pads before and after it."""
+    if len(padding) == 2 * dims:
+        return list(zip(padding[::2], padding[1::2], strict=True))
+    return [(padding[axis], padding[axis]) for axis in range(dims)]
 
 
-def output_image(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> list[int]:
-    pads = four_pads(padding)
-    padded = (x.shape[2] + pads[0] + pads[1], x.shape[3] + pads[2] + pads[3])
-    return [(padded[i] - dilation[i] * (weight.shape[2 + i] - 1) - 1) // stride[i] + 1 for i in range(2)]
+def padded_image(x: TensorSpec, padding: Ints, dims: int) -> list[int]:
+    return [x.shape[2 + axis] + sum(pads) for axis, pads in enumerate(pad_pairs(padding, dims))]
+
+
+def output_image(
+    x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, dims: int
+) -> list[int]:
+    padded = padded_image(x, padding, dims)
+    return [(padded[i] - dilation[i] * (weight.shape[2 + i] - 1) - 1) // stride[i] + 1 for i in range(dims)]
+
+
+def dilated_kernel_depth(weight: TensorSpec, dilation: Ints) -> int:
+    return dilation[-3] * (weight.shape[-3] - 1) + 1
 
 
 def dilated_kernel_height(weight: TensorSpec, dilation: Ints) -> int:
-    return dilation[0] * (weight.shape[2] - 1) + 1
+    return dilation[-2] * (weight.shape[-2] - 1) + 1
 
 
 def dilated_kernel_width(weight: TensorSpec, dilation: Ints) -> int:
-    return dilation[1] * (weight.shape[3] - 1) + 1
+    return dilation[-1] * (weight.shape[-1] - 1) + 1
 
 
 def kernel_taps(weight: TensorSpec) -> int:
@@ -47,18 +60,22 @@ def weight_padding(weight: TensorSpec) -> int:
 
 
 def work(x: TensorSpec, weight: TensorSpec, padding: Ints, y: TensorSpec) -> int:
-    top, bottom, left, right = four_pads(padding)
-    padded = math.prod(x.shape[:2]) * (x.shape[2] + top + bottom) * (x.shape[3] + left + right)
+    padded = math.prod(x.shape[:2]) * math.prod(padded_image(x, padding, x.rank - 2))
     patches = math.prod(x.shape[:2]) * kernel_taps(weight) * output_pixels(y)
     products = y.size * terms_per_sum(weight)
-    # The reference takes one step for each row of the kernel.
-    return padded + weight.size + y.size * (1 + weight.shape[2] // 8) + patches // 2 + products // 64
+    steps = weight.shape[2] if weight.rank > 3 else 1  # of the reference
+    return padded + weight.size + y.size * (1 + steps // 8) + patches // 2 + products // 64
 
 
 def within_documented_ranges(x: TensorSpec, weight: TensorSpec, groups: int) -> bool:
     return (
         max(weight.shape[2:], default=0) <= 511 and groups <= 65535 and max(x.shape + weight.shape, default=0) <= 10**6
     )
+
+
+def within_the_ranges_of_ascend310p(x: TensorSpec, weight: TensorSpec, soc: str) -> bool:
+    height_and_width = x.shape[2:][-2:]
+    return soc != ASCEND310P or (max(height_and_width, default=0) <= 4096 and max(weight.shape[2:], default=0) <= 255)
 
 
 def kernel_fits_an_empty_image_too(x: TensorSpec, y: TensorSpec) -> bool:
@@ -90,5 +107,5 @@ def _is_plain(tensor: TensorSpec) -> bool:
     return isinstance(tensor.fill, Uniform) and not tensor.marks and max(-tensor.fill.low, tensor.fill.high) <= 100
 
 
-QUANTITIES = (dilated_kernel_height, dilated_kernel_width, kernel_taps, terms_per_sum, output_pixels, weight_padding)
+QUANTITIES = (kernel_taps, terms_per_sum, output_pixels, weight_padding)
 SETTLED = (within_documented_ranges, kernel_fits_an_empty_image_too, hifloat8_throughout, lower_precision_on_plain_data)
