@@ -99,12 +99,14 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
 
 
 def _values(operator: Operator, api: Api, inputs: list[Any], chance: random.Random) -> dict[str, Any]:
-    """By the names of the API's parameters. ATK leaves the outputs out."""
+    """By the names of the API's parameters. ATK leaves the outputs out, unless a case names every parameter."""
     outputs = {output.key for output in operator.outputs}
     optional = {each.name for each in operator.inputs if each.optional}
     parameters = [each for each in api.parameters if each.source not in outputs]
     for_executor = [item for item in inputs if isinstance(item, Mapping) and item.get("dtype") == "non_param"]
     items = [item for item in inputs if item not in for_executor]
+    if [isinstance(item, Mapping) and item.get("name") for item in items] == [each.name for each in api.parameters]:
+        parameters = list(api.parameters)
     if len(items) != len(parameters):
         names = ", ".join(each.name for each in parameters)
         raise NotCoveredError(f"it has {len(items)} inputs, which only an executor could turn into {names}")
