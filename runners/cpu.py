@@ -44,7 +44,8 @@ def compute(
     computed = {}
     for output, result in paired(operator, outputs, by_name.call(operator.counterpart, operator.with_lists(known))):
         tensor = _from_torch(result.detach(), outputs[output.name].dtype)
-        computed[output.name] = saturated(tensor) if arithmetic.saturation and output.accuracy != "exact" else tensor
+        is_copy = output.accuracy == "exact" or (output.is_copy and by_name.call(output.is_copy, known))
+        computed[output.name] = saturated(tensor) if arithmetic.saturation and not is_copy else tensor
     return computed
 
 
