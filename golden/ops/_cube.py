@@ -4,14 +4,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from opgold.golden.dtypes import FLOAT16, FLOAT32, HIFLOAT8
+from opgold.golden.fills import Uniform
 from opgold.golden.number_types import DType, Float
-from opgold.golden.socs import ASCEND310P, ASCEND910B
+from opgold.golden.socs import ASCEND310P, ASCEND910, ASCEND910B
+from opgold.golden.tensor import TensorSpec
 
 if TYPE_CHECKING:
     import torch
 
 KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, USE_FP32_ADD = CUBE_MATH_TYPES = range(5)
 HF32_TERM_ERROR = 2.0**-10  # per product; covers both rounding to 10 bits and truncating to 11
+FLOAT16_ONLY = (ASCEND310P, ASCEND910)  # their cube units multiply nothing else
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,16 @@ def cube_math(left: DType, right: DType, cube_math_type: int, soc: str, hf32: bo
     """`hf32` is what the case declares, which outranks the attribute."""
     dtype = promoted(left, right)
     assert isinstance(dtype, Float)
-    if dtype != HIFLOAT8 and (cube_math_type == USE_FP16 or soc == ASCEND310P):
+    if dtype != HIFLOAT8 and (cube_math_type == USE_FP16 or soc in FLOAT16_ONLY):
         dtype = FLOAT16
     if hf32 is None:
         hf32 = cube_math_type in (ALLOW_FP32_DOWN_PRECISION, USE_HF32)
     return CubeMath(dtype, hf32 and dtype == FLOAT32)
+
+
+def is_plain(tensor: TensorSpec) -> bool:
+    """Its data keeps off the edges of the range, where sources disagree on what a narrowing does."""
+    return isinstance(tensor.fill, Uniform) and not tensor.marks and max(-tensor.fill.low, tensor.fill.high) <= 100
 
 
 def torch_operand(operand: "torch.Tensor", math: CubeMath, soc: str) -> "torch.Tensor":
