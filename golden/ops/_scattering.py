@@ -1,4 +1,4 @@
-"""Writes that may meet in one element: one of them wins, or they add up in any order.
+"""Writes that may meet in one element: one of them wins, or they add up or multiply in any order.
 
 `targets` has a row-major position in the base for each write, and the values broadcast to its shape.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from opgold.golden.dtypes import BOOL
 from opgold.golden.number_types import Array, Complex, Ieee, Integer
-from opgold.golden.sums import Sum, accumulate, arithmetic_of, complex_of, unit_roundoff
+from opgold.golden.sums import UNDEFINED, Sum, accumulate, arithmetic_of, complex_of, unit_roundoff, within
 from opgold.golden.tensor import Tensor
 
 
@@ -87,3 +87,26 @@ def _sum(base: Array, targets: Array, terms: Array, independent: bool, accumulat
     # One exact term is one rounding, which is that of the output.
     is_plain = gathered(None) <= (0 if term_error else 1)
     return replace(sums, scale=np.where(is_plain, 0, sums.scale), unbiased=sums.unbiased and not is_narrow)
+
+
+def multiplied(base: Tensor, targets: Array, factors: Array, *, accumulator: Ieee | None = None) -> Sum | Array:
+    """Like `added`. Where some order of the factors could overflow on the way, any value passes."""
+    targets, factors = _flat(targets, factors)
+
+    def product(old: Array, new: Array) -> Array:
+        result = old.flatten()
+        np.multiply.at(result, targets, new)
+        return result.reshape(base.shape)
+
+    if isinstance(base.dtype, Integer):
+        return base.dtype.wrapped(product(base.wide().astype(np.int64), factors.astype(np.int64)))
+    arithmetic, old = accumulator or arithmetic_of(base.dtype), np.asarray(base.wide())
+    value, counts = product(old, factors), write_counts(base, targets)
+    # A complex product errs by up to sqrt(5) roundoffs. One real factor is one rounding, which is that of the output.
+    roundings = 3 * counts if isinstance(base.dtype, Complex) else np.where(counts > 1, counts, 0)
+    growth = product(np.fmax(np.abs(old), 1), np.fmax(np.abs(factors), 1))
+    relative = np.expm1(roundings * unit_roundoff(arithmetic))
+    underflow = roundings * float(arithmetic.ulp(np.zeros(()))) * growth  # later factors magnify it
+    error = np.where(roundings > 0, relative * np.abs(value) + underflow, 0)
+    may_overflow = (roundings > 0) & (growth * (1 + relative) > arithmetic.bounds[1])
+    return within(value, error).flagged(np.asarray(may_overflow), UNDEFINED)
