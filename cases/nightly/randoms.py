@@ -104,9 +104,8 @@ def _value(bench: Bench, slot: Slot, factors: Factors, chance: random.Random, st
     if slot.is_length and slot not in bench.bound:
         value = chance.choices([own, small, edge, wide], [1, 3, 2, 6])[0]
     else:
-        value = chance.choices([own, small, max(min(near, key=abs), slot.is_length), edge, wide], [4, 5, 3, 0.3, 1.5])[
-            0
-        ]
+        least = max(min(near, key=abs), int(slot.is_length))
+        value = chance.choices([own, small, least, edge, wide], [4, 5, 3, 0.3, 1.5])[0]
     if min(near) < 0 < value and chance.random() < 0.1:
         return -value
     aligned = multiple > 1 and value > 0 and chance.random() < (0.7 if slot not in bench.bound else 0.3)
