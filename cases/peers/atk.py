@@ -5,6 +5,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +37,10 @@ def load_cases(file: Path, selection: Selection, names: Names) -> Iterator[Case]
     for position, (line, entry) in enumerate(_entries(file, selection.encoding)):
         fields = entry if isinstance(entry, Mapping) else {}
         api = _api_name(fields.get("aclnn_name") or (of_file and of_file[1]))
-        operator = declared_as(ACLNN, api)
+        written = f"{api}-{fields.get('id', position)}"
+        operator = declared_as(ACLNN, api, partial(_parameters, api, fields, written))
         if api == UNKNOWN_OP or selection.wants(api, operator.name if operator else api):
-            name, files = names.take(operator.name if operator else api, f"{api}-{fields.get('id', position)}", file)
+            name, files = names.take(operator.name if operator else api, written, file)
             yield guarded(Context(selection, Place(file, line), api, name, files), _case, entry, operator)
 
 
@@ -68,6 +70,10 @@ def _api_name(written: object) -> str:
     return written if written.startswith("acl") else f"aclnn{written}"
 
 
+def _parameters(api: str, entry: Mapping[str, Any], name: str, operator: Operator) -> dict[str, Any]:
+    return _values(operator, api_of(operator, api), entry["inputs"], random.Random(name))
+
+
 def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
     if not (isinstance(entry, Mapping) and isinstance(entry.get("inputs"), list)):
         raise InputError("this is no ATK case, as it has no list of `inputs`")
@@ -93,12 +99,14 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
 
 
 def _values(operator: Operator, api: Api, inputs: list[Any], chance: random.Random) -> dict[str, Any]:
-    """By the names of the API's parameters. ATK leaves the outputs out."""
+    """By the names of the API's parameters. ATK leaves the outputs out, unless a case names every parameter."""
     outputs = {output.key for output in operator.outputs}
     optional = {each.name for each in operator.inputs if each.optional}
     parameters = [each for each in api.parameters if each.source not in outputs]
     for_executor = [item for item in inputs if isinstance(item, Mapping) and item.get("dtype") == "non_param"]
     items = [item for item in inputs if item not in for_executor]
+    if [isinstance(item, Mapping) and item.get("name") for item in items] == [each.name for each in api.parameters]:
+        parameters = list(api.parameters)
     if len(items) != len(parameters):
         names = ", ".join(each.name for each in parameters)
         raise NotCoveredError(f"it has {len(items)} inputs, which only an executor could turn into {names}")
