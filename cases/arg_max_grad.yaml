@@ -85,3 +85,14 @@ tier: nightly
 nightly: [edge, large, view, empty, argument]
 base: {dtype: float16, shape: [7], indices: last}
 vary: {dtype: [float32, int32, int8], indices: [all_hit, near_misses]}
+---
+# Offsets that overflow 32 bits, signed and unsigned, while each length is modest. No length is a power of two.
+op: arg_max_grad
+group: past_2_31
+tier: huge
+base: {dtype: int8, shape: [13108, 257, 658], dimension: 1, indices: all_hit}
+---
+op: arg_max_grad
+group: past_2_32
+tier: huge
+base: {dtype: int8, shape: [25500, 257, 658], dimension: 1, indices: all_hit}

@@ -98,3 +98,21 @@ nightly: [edge, edges, random]
 base: {dtype: bfloat16, shape: [3, 8], paddings: [[1, 2], [0, 0]]}
 vary: {dtype: [uint8, int32], paddings_dtype: [int64]}
 socs: [ascend910b, ascend910_93, ascend950]
+---
+# Offsets that overflow 32 bits, signed and unsigned, while each length is modest. No length is a power of two.
+op: pad_v2
+group: past_2_31
+tier: huge
+base: {dtype: int8, shape: [13108, 257, 658], paddings: [[1, 0], [0, 1], [2, 1]]}
+---
+op: pad_v2
+group: past_2_32
+tier: huge
+base: {dtype: int8, shape: [25500, 257, 658], paddings: [[1, 0], [0, 1], [2, 1]]}
+---
+# Half the bytes, and only the output is large: its fill has a loop of its own.
+op: pad_v2
+group: padding_past_2_32
+tier: huge
+socs: [ascend950]
+base: {dtype: float4_e2m1, shape: [3, 257, 658], paddings: [[25400, 1], [0, 1], [2, 2]]}

@@ -1,22 +1,27 @@
 """Find case files, load them, and select from their cases."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from opgold.cases.cursor import Cursor, Place, documents
+from opgold.cases.cursor import Cursor, documents
 from opgold.cases.draft import SCOPE_KEYS, Scope, check_name
 from opgold.cases.explicit import explicit_cases
 from opgold.cases.files import JSON, TABLES, case_files
-from opgold.cases.nightly.generation import Generation, read_families
-from opgold.cases.peers import atk, ttk
-from opgold.cases.peers.context import UNKNOWN_OP, Context, Names
+from opgold.cases.nightly.families import read_families
 from opgold.cases.selection import Selection
 from opgold.cases.variants import read_variation, variant_cases
-from opgold.golden.case import BAD_FILE, BAD_ROW, TIERS, Case, Obstacle
+from opgold.golden.case import BAD_FILE, BAD_ROW, TIERS, UNKNOWN_OP, Case, Obstacle
 from opgold.golden.catalogue import cases_of, operator_named, operator_names, plain_name
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.socs import soc_named
+
+if TYPE_CHECKING:
+    from opgold.cases.nightly.generation import Generation
 
 BUNDLED = Path(__file__).resolve().parent
 TOO_LARGE = "too_large"
@@ -24,9 +29,9 @@ TOO_LARGE = "too_large"
 
 def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
     """The selected cases of these files and folders, or of the bundled ones. There is at least one."""
-    selection, names = replace(selection, soc=soc_named(selection.soc)), Names()
-    files = {file.resolve(): file for path in paths or _own_suites(selection) for file in case_files(path)}
-    cases = [case for file in files.values() for case in _load_any(file, selection, names, is_alone=len(files) == 1)]
+    selection = replace(selection, soc=soc_named(selection.soc))
+    with _without_collecting():
+        cases = _load_all(suite_files(paths, selection), selection)
     check_unique(cases)
     _check_operators(selection, cases)
     ids = {case.id for case in cases}
@@ -39,6 +44,24 @@ def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
     )
 
 
+def suite_files(paths: Sequence[Path], selection: Selection) -> list[Path]:
+    return list(
+        {file.resolve(): file for path in paths or _own_suites(selection) for file in case_files(path)}.values()
+    )
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Loading makes millions of objects that stay, and the collector would walk them again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _own_suites(selection: Selection) -> list[Path]:
     """Of each operator that may be selected."""
     files = [cases_of(name) for name in operator_names() if selection.wants(name)]
@@ -47,20 +70,14 @@ def _own_suites(selection: Selection) -> list[Path]:
     return list(filter(Path.exists, files))
 
 
-def _load_any(file: Path, selection: Selection, names: Names, *, is_alone: bool) -> list[Case]:
-    """Among others, a table or an ATK file that cannot be read is one case that errs."""
-    suffix = file.suffix.lower()
-    if suffix not in (*TABLES, JSON):
-        return list(load_file(file, selection))
-    try:
-        return list((atk.load_cases if suffix == JSON else ttk.load_table)(file, selection, names))
-    except InputError as error:
-        if is_alone:
-            raise
-        if suffix != ".xlsx" and not selection.is_mentioned_in(file.read_bytes()):
-            return []
-        context = Context(selection, Place(file, 1), UNKNOWN_OP, *names.take(UNKNOWN_OP, file.name, file))
-        return [replace(context.left_out("error", BAD_FILE, str(error)), loaded_by=(str(file.resolve()),))]
+def _load_all(files: Sequence[Path], selection: Selection) -> list[Case]:
+    of_peers = {file for file in files if file.suffix.lower() in (*TABLES, JSON)}
+    if not of_peers:
+        return [case for file in files for case in load_file(file, selection)]
+    from opgold.cases.peers.loading import Loader
+
+    loader = Loader(selection, is_alone=len(files) == 1)
+    return [case for file in files for case in (loader.cases(file) if file in of_peers else load_file(file, selection))]
 
 
 def _check_operators(selection: Selection, cases: Sequence[Case]) -> None:
@@ -97,7 +114,7 @@ def elements_of(case: Case) -> int:
 
 def load_file(file: Path, selection: Selection) -> Iterator[Case]:
     """All cases of the selected operators. The generated ones, which take time, only where some may be selected."""
-    generation, soc, arithmetic = Generation(), soc_named(selection.soc), selection.arithmetic
+    generation, soc, arithmetic = cache(_new_generation), soc_named(selection.soc), selection.arithmetic
     for document in documents(file):
         entries = document.entries(
             allowed=("op", "group", "base", "vary", "cases", "nightly", "degenerate", *SCOPE_KEYS), required=["op"]
@@ -110,8 +127,18 @@ def load_file(file: Path, selection: Selection) -> Iterator[Case]:
             yield from _document_cases(document, entries, scope.changed_by(entries), generation, selection)
 
 
+def _new_generation() -> "Generation":
+    from opgold.cases.nightly.generation import Generation
+
+    return Generation()
+
+
 def _document_cases(
-    document: Cursor, entries: dict[str, Cursor], scope: Scope, generation: Generation, selection: Selection
+    document: Cursor,
+    entries: dict[str, Cursor],
+    scope: Scope,
+    generation: "Callable[[], Generation]",
+    selection: Selection,
 ) -> Iterator[Case]:
     if "base" not in entries and (orphan := next((key for key in ("vary", "nightly") if key in entries), None)):
         raise entries[orphan].error(f"`{orphan}` needs a `base`")
@@ -136,7 +163,7 @@ def _document_cases(
         start = f"{scope.operator.name}/{scope.prefix}"
         families = tuple(name for name in families if any(each.startswith(f"{start}{name}-") for each in selection.ids))
     if variation and scope.is_wanted and (selection.ids or selection.tier != TIERS[0]):
-        yield from generation.cases(scope, variation, families, cases)
+        yield from generation().cases(scope, variation, families, cases)
 
 
 def select(cases: Iterable[Case], selection: Selection) -> list[Case]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from opgold.golden.errors import InputError
 from opgold.golden.fields import Record
+from opgold.golden.mapped import converted
 from opgold.golden.number_types import Array, Complex, Float
 from opgold.golden.socs import ASCEND310B, ASCEND310P, ASCEND910, ASCEND950
 from opgold.golden.tensor import Tensor
@@ -25,9 +26,17 @@ def saturates(soc: str, *, asked: bool) -> bool:
 def saturated(tensor: Tensor) -> Tensor:
     """What saturation mode makes of a computed result."""
     dtype = tensor.dtype
-    if isinstance(dtype, Complex):
-        return Tensor(dtype, np.nan_to_num(tensor.data))
-    return Tensor(dtype, dtype.round(clamped(tensor.wide(), dtype.bounds[1]))) if isinstance(dtype, Float) else tensor
+    if not isinstance(dtype, Float | Complex):
+        return tensor
+
+    def convert(piece: Array) -> Array:
+        return (
+            dtype.round(clamped(dtype.widen(piece), dtype.bounds[1]))
+            if isinstance(dtype, Float)
+            else np.nan_to_num(piece)
+        )
+
+    return Tensor(dtype, converted(tensor.data.ravel(), convert).reshape(tensor.shape))
 
 
 def clamped(values: Array, largest: float) -> Array:

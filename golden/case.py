@@ -28,6 +28,7 @@ class Obstacle:
 
 
 NO_GOLDEN, BAD_ROW, BAD_FILE = "no_golden", "bad_row", "bad_file"
+UNKNOWN_OP = "unread"  # in the id of a row or a file whose operator cannot be told
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,11 @@ def operator_names() -> tuple[str, ...]:
 
 def operator_named(name: str) -> Operator:
     """CANN's spelling, in camel case, works too."""
+    return _named(name, os.environ.get(FOLDERS, ""))
+
+
+@cache
+def _named(name: str, _setting: str) -> Operator:
     return _loaded(source_of(name))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -74,6 +75,12 @@ def among(dtype: DType, numbers: Sequence[Number]) -> Among:
 
 def uniform(dtype: DType, low: Number, high: Number, include: Sequence[Number] = ()) -> Uniform | Values:
     """Each part of a complex number is drawn from the range on its own."""
+    return _uniform(dtype, low, high, tuple(include), repr((low, high, include)))
+
+
+@lru_cache(maxsize=1024)
+def _uniform(dtype: DType, low: Number, high: Number, include: tuple[Number, ...], _spelling: str) -> Uniform | Values:
+    """A suite asks thousands of times. The spelling keeps -0.0 apart from 0.0, which it equals."""
     part = part_of(dtype)
     low, high = real_part(part, low), real_part(part, high)
     elements_of(part, [low, high])
@@ -94,6 +101,11 @@ def uniform(dtype: DType, low: Number, high: Number, include: Sequence[Number] =
 
 def representable_range(dtype: Float, low: float, high: float) -> tuple[float, float]:
     """The least value of the dtype at or above `low`, and the greatest at or below `high`."""
+    return _representable_range(dtype, low, high, repr((low, high)))
+
+
+@lru_cache(maxsize=1024)
+def _representable_range(dtype: Float, low: float, high: float, _spelling: str) -> tuple[float, float]:
     ends = np.array([low, high], np.float64)
     nearest = dtype.nearest(ends)
     outside = np.array([nearest[0] < low, nearest[1] > high])

@@ -167,6 +167,7 @@ class Operator:
     nearest_answer: Callable[..., Any] | None = None
     quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
     work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
+    working_bytes: int | None = None  # per element, that `reference` and `counterpart` hold beside the tensors
     settled: tuple[Callable[..., bool], ...] = ()  # false where sources disagree on the result; nightly keeps off that
     kernels: tuple[Kernel, ...] = ()  # `export` takes the first that covers a case
     summary: str = ""  # one sentence, for the catalogue

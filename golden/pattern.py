@@ -10,6 +10,7 @@ from opgold.golden.number_types import Array
 from opgold.golden.tensor import Tensor
 
 _MOST_CELLS = (24, 96)  # down and across
+_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True)
@@ -30,54 +31,81 @@ def picture_of(bad: Array) -> Picture:
 
 
 def pattern_of(bad: Array, actual: Tensor, *, is_poison: bool = False) -> str:
-    values = actual.dtype.widen(actual.data[bad])
-    is_zero = actual.data[bad].view(np.uint8) == 0
-    kinds = {
-        "poison": np.array(is_poison),
-        "all NaN": np.isnan(values),
-        "all infinite": np.isinf(values),
-        "all zero": is_zero,
-    }
-    return ", ".join([_where(bad), *[kind for kind, mask in kinds.items() if mask.all()][:1]])
+    return ", ".join([_where(bad), *(["poison"] if is_poison else _kinds(bad.ravel(), actual)[:1])])
+
+
+def _kinds(bad: Array, actual: Tensor) -> list[str]:
+    kinds, flat = ["all NaN", "all infinite", "all zero"], actual.data.ravel()
+    for start in range(0, bad.size, _AT_ONCE):
+        elements = flat[start : start + _AT_ONCE][bad[start : start + _AT_ONCE]]
+        values = actual.dtype.widen(elements)
+        masks = {
+            "all NaN": np.isnan(values),
+            "all infinite": np.isinf(values),
+            "all zero": elements.view(np.uint8) == 0,
+        }
+        if not (kinds := [kind for kind in kinds if masks[kind].all()]):
+            break
+    return kinds
+
+
+@dataclass(frozen=True)
+class Places:
+    """Those that are set in a flat mask. A list of them could take eight times the memory of a huge tensor."""
+
+    length: int
+    count: int
+    first: int
+    last: int
+    step: int  # 0 if they are not evenly spaced
+
+    @classmethod
+    def of(cls, mask: Array) -> "Places":
+        count, first = int(np.count_nonzero(mask)), int(mask.argmax())
+        start = next(at for at in reversed(range(0, mask.size, _AT_ONCE)) if mask[at : at + _AT_ONCE].any())
+        last = start + int(np.flatnonzero(mask[start : start + _AT_ONCE])[-1])
+        step, rest = divmod(last - first, max(count - 1, 1))
+        return cls(
+            mask.size, count, first, last, step if step and not rest and mask[first : last + 1 : step].all() else 0
+        )
+
+    @property
+    def as_run(self) -> str:
+        if self.first == self.length - self.count:
+            return f"the last {self.count}"
+        return f"the first {self.count}" if self.last == self.count - 1 else ""
 
 
 def _where(bad: Array) -> str:
     if bad.all():
         return "every element"
+    whole, axes = Places.of(bad.ravel()), range(bad.ndim)
     hit = [
-        np.flatnonzero(bad.any(axis=tuple(each for each in range(bad.ndim) if each != axis)))
-        for axis in range(bad.ndim)
+        whole if bad.shape[axis] == bad.size else Places.of(bad.any(axis=tuple(each for each in axes if each != axis)))
+        for axis in axes
     ]
-    partial = [axis for axis in range(bad.ndim) if hit[axis].size < bad.shape[axis]]
-    is_box = np.count_nonzero(bad) == math.prod(places.size for places in hit)
-    whole = _run(np.flatnonzero(bad), bad.size)
+    partial = [axis for axis in axes if hit[axis].count < bad.shape[axis]]
+    is_box = whole.count == math.prod(places.count for places in hit)
     if is_box and len(partial) == 1 and bad.size > bad.shape[partial[0]]:
-        return _on_axis(hit[partial[0]], partial[0], bad.shape)
-    if whole:
-        return f"{whole} of the tensor"
-    if np.count_nonzero(bad) == 1:
+        return _on_axis(hit[partial[0]], partial[0], bad.ndim)
+    if whole.as_run:
+        return f"{whole.as_run} of the tensor"
+    if whole.count == 1:
         return "one element"
     # Of a few scattered elements, each axis is hit only in part by chance.
-    telling = [axis for axis in partial if is_box or np.count_nonzero(bad) >= 4 * hit[axis].size]
-    places = " and ".join(_on_axis(hit[axis], axis, bad.shape) for axis in telling)
+    telling = [axis for axis in partial if is_box or whole.count >= 4 * hit[axis].count]
+    places = " and ".join(_on_axis(hit[axis], axis, bad.ndim) for axis in telling)
     return "scattered" if not places else places if is_box else f"some of {places}"
 
 
-def _on_axis(places: Array, axis: int, shape: tuple[int, ...]) -> str:
-    run, steps = _run(places, shape[axis]), set(np.diff(places).tolist())
-    along = "of each row" if axis == len(shape) - 1 else f"along axis {axis}"
-    if run:
-        return f"{run} {along}"
-    if places.size == 1:
-        return f"index {places[0]} {along}"
-    if steps == {1}:
-        return f"indices {places[0]} to {places[-1]} {along}"
+def _on_axis(places: Places, axis: int, rank: int) -> str:
+    along = "of each row" if axis == rank - 1 else f"along axis {axis}"
+    if places.as_run:
+        return f"{places.as_run} {along}"
+    if places.count == 1:
+        return f"index {places.first} {along}"
+    if places.step == 1:
+        return f"indices {places.first} to {places.last} {along}"
     return (
-        f"1 in every {steps.pop()} {along}" if len(steps) == 1 and places.size > 2 else f"{places.size} indices {along}"
+        f"1 in every {places.step} {along}" if places.step and places.count > 2 else f"{places.count} indices {along}"
     )
-
-
-def _run(places: Array, length: int) -> str:
-    if places[0] == length - places.size:
-        return f"the last {places.size}"
-    return f"the first {places.size}" if places[-1] == places.size - 1 else ""

@@ -37,10 +37,11 @@ def checked_timeout(seconds: float | None) -> float:
     return seconds or DEFAULT_TIMEOUT
 
 
-def end_with_parent(descriptor: int) -> None:
+def end_with_parent(*descriptors: int) -> None:
     """In the worker. Inside a hung C call, nothing else would notice that the parent is gone."""
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    os.set_inheritable(descriptor, False)
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
 
 
 class WorkerProcess:

@@ -10,6 +10,7 @@ import numpy as np
 from opgold.golden.errors import InputError
 from opgold.golden.fills import Fill, Marks, Values
 from opgold.golden.layout import Layout, reach, row_major_strides
+from opgold.golden.mapped import converted
 from opgold.golden.number_types import Array, DType
 
 ND = "ND"
@@ -116,5 +117,5 @@ class Tensor:
 
 def from_device_bytes(dtype: DType, shape: tuple[int, ...], raw: Array) -> Array:
     if dtype.bits == 4:
-        raw = np.stack([raw & 0x0F, raw >> 4], axis=-1).reshape(-1)[: math.prod(shape)]
+        raw = converted(raw, lambda pairs: np.stack([pairs & 0x0F, pairs >> 4], axis=-1).ravel())[: math.prod(shape)]
     return raw.view(dtype.storage).reshape(shape)

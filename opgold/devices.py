@@ -4,13 +4,15 @@ import os
 import re
 import sys
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 from opgold.golden.errors import InputError, describe
 from opgold.golden.socs import DEFAULT_SOC, SOCS, soc_named, soc_of_chip
-from opgold.runners.aclnn.card import Card
 from opgold.runners.aclnn.install import HOME, find_install
-from opgold.runners.aclnn.messages import Identity, Start
-from opgold.runners.backend import FindingError
+
+if TYPE_CHECKING:  # most commands only choose a SoC, and need not wait for these
+    from opgold.runners.aclnn.card import Card
+    from opgold.runners.aclnn.messages import Identity, Start
 
 _DEVICE_SPAN = re.compile(r" *([0-9]{1,4})(?: *- *([0-9]{1,4}))? *")
 
@@ -25,7 +27,9 @@ def parse_devices(text: str) -> tuple[int, ...]:
     return tuple(dict.fromkeys(devices))
 
 
-def identify(card: Card, start: Start) -> Identity:
+def identify(card: "Card", start: "Start") -> "Identity":
+    from opgold.runners.backend import FindingError
+
     try:
         return card.identify()
     except FindingError as error:
@@ -35,12 +39,14 @@ def identify(card: Card, start: Start) -> Identity:
         ) from None
 
 
-def probe(start: Start) -> Identity:
+def probe(start: "Start") -> "Identity":
+    from opgold.runners.aclnn.card import Card
+
     with closing(Card(start)) as card:
         return identify(card, start)
 
 
-def contract_of(identity: Identity, asked: str | None) -> str:
+def contract_of(identity: "Identity", asked: str | None) -> str:
     """Another SoC's contract would raise false alarms, and launch calls that this one does not check."""
     own = soc_of_chip(identity.chip)
     if asked is None and own is None:
@@ -55,6 +61,8 @@ def chosen_soc(asked: str | None) -> str:
     """For a command that needs no device. It follows one all the same, so that goldens made here can run here."""
     if asked is not None or not os.environ.get(HOME):
         return soc_named(DEFAULT_SOC if asked is None else asked)
+    from opgold.runners.aclnn.messages import Start
+
     try:
         soc, why = contract_of(probe(Start(find_install())), None), "the device's"
     except InputError:

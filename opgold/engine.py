@@ -12,6 +12,7 @@ import pytest
 from opgold import pytest_plugin
 from opgold.cases.selection import Selection
 from opgold.golden.case import Case
+from opgold.golden.threads import cores
 from opgold.hosts import LOCAL, Worker
 from opgold.job import Job
 from opgold.pytest_plugin import FILES_ATTRIBUTE, PLAN, RESULT_ATTRIBUTE, Plan, item_name, worker_of, worker_spec
@@ -104,7 +105,7 @@ def _run_on_workers(
     arguments = [f"--tx={worker_spec(number, worker)}" for number, worker in enumerate(workers)]
     arguments += ["--dist=load", f"--max-worker-restart={len(cases)}", f"--maxschedchunk={_MOST_CASES_QUEUED}"]
     arguments += ["-x"] if stop_at_first else []
-    log = _run_pytest(arguments, controller, threads=max((os.cpu_count() or 1) // len(workers), 1))
+    log = _run_pytest(arguments, controller, threads=max(cores() // len(workers), 1))
 
     results = controller.results.values()
     trouble = next((result.message for result in results if result.reason == DEVICE_DEAD), "")

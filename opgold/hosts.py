@@ -6,7 +6,7 @@ import re
 import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from importlib import metadata
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 
 from opgold import __version__, devices
 from opgold.golden.errors import InputError, describe
+from opgold.golden.room import free_memory
 from opgold.runners.aclnn.install import Install, find_install
 from opgold.runners.aclnn.messages import Identity, Start
 from opgold.runners.sim.build import simulated_install
@@ -50,6 +51,7 @@ class Host:
     name: str = ""  # empty for this machine, in a run that has no other
     torch: str = ""
     cann: Cann | None = None  # for any backend but cpu
+    memory: int = field(default_factory=free_memory, compare=False)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from opgold.golden.catalogue import cases_of, own_folders
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.policies.names import DEFAULT, DUAL, policy_named
 from opgold.golden.process import checked_timeout
+from opgold.golden.room import Room
 from opgold.hosts import ACLNN, BACKENDS, CPU, SIM, Cann, Host, Need, Worker, this_host, torch_version, workers_of
 from opgold.known_file import read_known
 from opgold.reports.known import KnownFailures
@@ -47,6 +48,7 @@ class Options:
     allow_padding: bool = False
     nan_first: bool = False
     faults: Sequence[str] = ()
+    memory_mib: int | None = None
 
     def check(self) -> None:
         if self.backend not in BACKENDS:
@@ -95,7 +97,8 @@ class Job:
         need = Need(options.backend, soc, cards[0], repeat > 1, checked_timeout(options.timeout), options.saturation)
         remote = tuple(workers_of(tx, need))
         hosts = [worker.host for worker in remote] or [this_host(need)]
-        setup = Setup(CpuBackend(), data, tolerances, repeat, policy)
+        room = Room(options.memory_mib * 2**20 if options.memory_mib else min(host.memory for host in hosts))
+        setup = Setup(CpuBackend(), data, tolerances, repeat, policy, room)
         if first := hosts[0].cann:
             soc = _shared_soc([(host.name, host.cann) for host in hosts if host.cann], options.soc, cards)
             setup = replace(setup, backend=_device_backend(options, need, first, faults))
@@ -152,6 +155,7 @@ def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -
     flags += ["--policy", policy] if policy != DEFAULT else []
     flags += ["--repeat", str(repeat)] if repeat > 1 or options.repeat else []
     flags += ["--timeout", f"{options.timeout:g}"] if options.timeout else []
+    flags += ["--memory-mib", str(options.memory_mib)] if options.memory_mib else []
     flags += ["--saturation"] if options.saturation else []
     flags += ["--allow-padding"] if options.allow_padding else []
     flags += ["--nan-first"] if options.nan_first else []

@@ -103,6 +103,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-saturation", action="store_true")
     group.addoption("--opgold-timeout", type=float)
     group.addoption("--opgold-repeat", type=int)
+    group.addoption("--opgold-memory-mib", type=int)
     group.addoption("--opgold-devices")
     group.addoption("--opgold-allow-padding", action="store_true")
     group.addoption("--opgold-nan-first", action="store_true")
@@ -168,6 +169,16 @@ def pytest_collection_modifyitems(session: pytest.Session, config: pytest.Config
         check_unique(item.case for item in items if isinstance(item, CaseItem))
     except InputError as error:
         raise pytest.UsageError(str(error)) from None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
+    """In `opgold run`, nothing is set up and no terminal listens. One message per case then does for pytest's five."""
+    if item.config.stash[PLAN].cases is None:
+        return None
+    call = pytest.CallInfo.from_call(item.runtest, "call", reraise=(pytest.exit.Exception, KeyboardInterrupt))
+    item.ihook.pytest_runtest_logreport(report=item.ihook.pytest_runtest_makereport(item=item, call=call))
+    return True
 
 
 @pytest.hookimpl(wrapper=True)

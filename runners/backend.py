@@ -61,6 +61,10 @@ class Backend(Protocol):
     @property
     def on_device(self) -> bool: ...
 
+    @property
+    def copies(self) -> int:
+        """How often the host holds each tensor of a case at once, with the inputs and the golden."""
+
     def columns(self, case: Case) -> Mapping[str, Any]:
         """Of the result, as far as they are known without running the case."""
 

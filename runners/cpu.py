@@ -54,6 +54,7 @@ class CpuBackend:
     call: Callable[[Case, Mapping[str, Tensor]], Outputs | None] = call  # None: it refused the call
     name = "cpu"
     on_device = False
+    copies = 2
 
     def columns(self, case: Case) -> dict[str, Any]:
         return {}

@@ -8,9 +8,11 @@ from pathlib import Path
 from opgold.golden.case import NO_GOLDEN, Case
 from opgold.golden.data import data_of
 from opgold.golden.expected import CaseData
+from opgold.golden.needs import memory_for
 from opgold.golden.plugins.messages import PluginError
 from opgold.golden.plugins.row import KERNEL
 from opgold.golden.policies.names import DEFAULT, DUAL
+from opgold.golden.room import Room
 from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
@@ -28,14 +30,18 @@ class Setup:
     tolerances: Tolerances = field(default_factory=Tolerances)
     repeat: int = 1  # above 1, the runs of a valid case must agree bit for bit
     policy: str = DEFAULT
+    room: Room = field(default_factory=Room)
 
 
 OnFailure = Callable[[CaseData, Runs], None]  # gets what a failed case was given, and what it gave
 
 
 def execute(case: Case, setup: Setup, on_failure: OnFailure = lambda data, runs: None) -> Result:
-    started = time.perf_counter()
-    return replace(_execute(case, setup, on_failure), seconds=round(time.perf_counter() - started, 4))
+    if result := without_running(case, setup):
+        return result
+    with setup.room.held(memory_for(case, setup.backend.copies)):
+        started = time.perf_counter()
+        return replace(_execute(case, setup, on_failure), seconds=round(time.perf_counter() - started, 4))
 
 
 def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", message: str = "") -> Result:
@@ -77,12 +83,12 @@ def without_running(case: Case, setup: Setup) -> Result | None:
         return result_of(
             case, setup, "skip", "no_peer", f"the cpu backend, the peer of {setup.policy}, has no {case.op}"
         )
+    if obstacle := setup.room.obstacle(memory_for(case, setup.backend.copies)):
+        return result_of(case, setup, obstacle.outcome, obstacle.reason, obstacle.message)
     return None
 
 
 def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
-    if result := without_running(case, setup):
-        return result
     stage = "backend_error"
     try:
         if obstacle := setup.backend.obstacle(case):

@@ -1,7 +1,7 @@
 """Judge the outputs that a backend gave, and put the figures into a result."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -91,7 +91,7 @@ def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> Outp
         bad=verdict.bad,
         unjudged=verdict.unjudged,
         tolerance_used=verdict.tolerance_used,
-        **asdict(errors),
+        **vars(errors),
     )
 
 

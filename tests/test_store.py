@@ -11,7 +11,7 @@ import pytest
 
 from opgold.golden.catalogue import operator_named
 from opgold.golden.expected import Expected
-from opgold.golden.store import fingerprint, reading, writing
+from opgold.golden.store import fingerprint, reading, receipt, writing
 from opgold.runners.execute import Setup, execute
 from tests.helpers import OPGOLD, ROOT, files_under, load, spawn, tensor
 
@@ -147,6 +147,7 @@ def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opg
     monkeypatch.setattr(reading, "operator_named", lambda name: replace(operator, reference=doubled))
     assert replayed(out) == ("error", "stale_data")
     assert "is stale" in opgold("check", out / SUM, out / SUM / "x_grad.bin").stderr
+    receipt.withdraw(out)  # it knows the files of the code, which are as they were
     assert "2 rewritten as stale" in gen().stdout
 
 
@@ -279,7 +280,7 @@ def test_a_second_gen_waits_for_the_first(out, tmp_path):
 
 def test_a_case_too_large_for_memory_costs_only_itself(gen):
     ending = gen(text=SUITE + "vary: {shape: [[1000000000000000, 2]]}\n")
-    assert (ending.returncode, "2 written, 1 failed" in ending.stdout, "MemoryError" in ending.stderr) == (
+    assert (ending.returncode, "2 written, 1 failed" in ending.stdout, "TiB of memory" in ending.stderr) == (
         1,
         True,
         True,

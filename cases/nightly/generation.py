@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from opgold.cases.cursor import Cursor
 from opgold.cases.draft import Scope
 from opgold.cases.nightly import arguments, contents, edges, empties, limits, pairs, randoms
 from opgold.cases.nightly.bench import Bench
 from opgold.cases.nightly.drafting import Proposal
 from opgold.cases.variants import Variation, named_levels
 from opgold.golden.case import TIERS, Case
-from opgold.golden.errors import unknown_name
 
 FAMILIES: dict[str, Callable[[Bench], Iterator[Proposal]]] = {
     "limit": limits.limits,
@@ -26,15 +24,6 @@ FAMILIES: dict[str, Callable[[Bench], Iterator[Proposal]]] = {
     "random": randoms.randoms,
 }
 _SEEDED = "random"
-
-
-def read_families(cursor: Cursor | None) -> tuple[str, ...]:
-    if cursor is None:
-        return tuple(FAMILIES)
-    for item in cursor.items():
-        if item.text() not in FAMILIES:
-            raise item.error(unknown_name("family", item.text(), FAMILIES))
-    return tuple(name for name in FAMILIES if name in [item.text() for item in cursor.items()])
 
 
 @dataclass

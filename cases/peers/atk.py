@@ -13,14 +13,14 @@ import numpy as np
 
 from opgold.cases.cursor import Place
 from opgold.cases.peers.atk_items import NULL, OMITTED, value_of, word_of
-from opgold.cases.peers.context import UNKNOWN_OP, Context, Names, guarded
+from opgold.cases.peers.context import Context, Names, guarded
 from opgold.cases.peers.declared import NOT_COVERED, api_of, case_of_call, declared_as
 from opgold.cases.peers.executors import rewriting_types
 from opgold.cases.peers.tables import read_text
 from opgold.cases.selection import Selection
 from opgold.golden import fills
 from opgold.golden.calls import number_of
-from opgold.golden.case import Case
+from opgold.golden.case import UNKNOWN_OP, Case
 from opgold.golden.dtypes import dtype_named
 from opgold.golden.errors import InputError, NotCoveredError, describe
 from opgold.golden.operator import Api, Operator

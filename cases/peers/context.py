@@ -20,7 +20,6 @@ from opgold.golden.operator import Operator
 from opgold.golden.plugins.row import KERNEL, Level, Plugin, Row, members_of
 from opgold.golden.tensor import TensorSpec
 
-UNKNOWN_OP = "unread"  # in the id of a row or a file whose operator cannot be told
 WRONG_KIND = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)  # what an odd value in a row raises
 
 

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from opgold.cases.cursor import Place
 from opgold.cases.peers.aclnn_rows import aclnn_case
-from opgold.cases.peers.context import UNKNOWN_OP, Context, Names, guarded
+from opgold.cases.peers.context import Context, Names, guarded
 from opgold.cases.peers.declared import NOT_COVERED, case_of_row, declared_as, values_of
 from opgold.cases.peers.kernel_rows import kernel_case
 from opgold.cases.peers.slots import is_sequence
 from opgold.cases.peers.tables import API, NAME, OP, Line, read_lines
 from opgold.cases.selection import Selection
-from opgold.golden.case import NO_GOLDEN, Case, Obstacle
+from opgold.golden.case import NO_GOLDEN, UNKNOWN_OP, Case, Obstacle
 from opgold.golden.errors import InputError, NotCoveredError, describe
 from opgold.golden.operator import Arguments, Operator
 from opgold.golden.plugins.row import ACLNN, KERNEL, Level

@@ -1,7 +1,6 @@
 """Inputs made from the factors of a case, whichever dtype a `dtype: all` gives them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,13 +14,7 @@ from opgold.golden.tensor import TensorSpec
 
 def drawn(dtype: DType, shape: Shape, bounds: Range | None, supported: Sequence[DType]) -> TensorSpec:
     """An unsupported dtype makes a negative case, and need not be able to hold the range."""
-    return TensorSpec(dtype, shape, _uniform(dtype, bounds, str(bounds)) if bounds and dtype in supported else None)
-
-
-@lru_cache(maxsize=256)
-def _uniform(dtype: DType, bounds: Range, _spelling: str) -> fills.Fill:
-    """The nightly tier asks thousands of times. The spelling keeps -0.0 apart from 0.0, which it equals."""
-    return fills.uniform(dtype, *bounds)
+    return TensorSpec(dtype, shape, fills.uniform(dtype, *bounds) if bounds and dtype in supported else None)
 
 
 def listed(dtype: DType, shape: Shape, numbers: Sequence[int]) -> TensorSpec:

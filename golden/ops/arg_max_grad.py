@@ -71,12 +71,13 @@ def reference(var: Tensor, indices: Tensor, updates: Tensor, dimension: int) -> 
 def counterpart(
     var: "torch.Tensor", indices: "torch.Tensor", updates: "torch.Tensor", dimension: int
 ) -> "torch.Tensor":
-    import torch
-
-    lines = var.movedim(dimension, -1)
-    per_line = (*lines.shape[:-1], 1)
-    selected = indices.reshape(per_line) == torch.arange(lines.shape[-1])
-    return torch.where(selected, updates.reshape(per_line), lines).movedim(-1, dimension)
+    y = var.clone()
+    if y.numel():
+        lines = y.movedim(dimension, -1)
+        asked = indices.reshape(*lines.shape[:-1], 1).long()
+        places = asked.clamp(0, lines.shape[-1] - 1)
+        lines.scatter_(-1, places, updates.reshape(asked.shape).where(places == asked, lines.gather(-1, places)))
+    return y
 
 
 def _indices(kind: Indices, length: int) -> fills.Fill:
@@ -175,5 +176,6 @@ OPERATOR = Operator(
     build=build,
     quantities=(outer_size, length_of_axis, inner_size),
     kernels=(Kernel("arg_max_grad", {"var": "var", "indices": "indices", "updates": "updates"}),),
+    working_bytes=0,
     summary=__doc__,
 )

@@ -114,15 +114,16 @@ def reference(x: Tensor, paddings: Tensor, constant_values: Tensor | None, y: Te
 
 
 def counterpart(x: "torch.Tensor", paddings: "torch.Tensor", constant_values: "torch.Tensor | None") -> "torch.Tensor":
-    import torch
     from torch.nn.functional import pad
 
-    last_axis_first = paddings.reshape(-1, 2).flip(0).flatten().tolist()
+    padded = pad(x, paddings.reshape(-1, 2).flip(0).flatten().tolist())
     if constant_values is None:
-        return pad(x, last_axis_first)
+        return padded
     # pad's own `value` goes through a double, which holds neither a 64-bit pattern nor a complex number.
-    from_x = pad(torch.ones_like(x, dtype=torch.bool), last_axis_first)
-    return torch.where(from_x, pad(x, last_axis_first), constant_values.reshape(()))
+    for axis, (left, right) in enumerate(paddings.reshape(-1, 2).clamp(min=0).tolist()):
+        for start, length in ((0, left), (padded.shape[axis] - right, right)):
+            padded.narrow(axis, start, length).copy_(constant_values.reshape(()))
+    return padded
 
 
 def _typical_constant(dtype: DType) -> Number:
@@ -237,5 +238,6 @@ OPERATOR = Operator(
     build=build,
     work=work,
     kernels=(Kernel("pad_v2", {name: name for name in ("x", "paddings", "constant_values")}, write=_write_kernel),),
+    working_bytes=0,
     summary=__doc__,
 )

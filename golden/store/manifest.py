@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 
 import xxhash
 from pydantic import ConfigDict, Field, ValidationError
+from pydantic_core import to_json
 
 from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Expect
 from opgold.golden.errors import InputError
 from opgold.golden.fields import CaseId, Count, DTypeName, Record, Shape
 from opgold.golden.plugins.origin import Origin
+from opgold.golden.store import receipt
 from opgold.golden.tensor import TensorSpec
 from opgold.golden.tolerances import Budget, Standard
 
@@ -96,11 +98,18 @@ class Manifest(Record):
 
     def text(self) -> str:
         content = {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}
-        return json.dumps({**content, "checksum": _checksum(content)}, indent=1, ensure_ascii=False) + "\n"
+        return to_json({**content, "checksum": _checksum(content)}, indent=1).decode() + "\n"
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
+    try:
+        return _read(folder / MANIFEST)
+    except StoreError:
+        receipt.withdraw(folder.resolve().parent.parent)
+        raise
+
+
+def _read(path: Path) -> Manifest:
     try:
         content = json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):

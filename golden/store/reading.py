@@ -6,21 +6,23 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from opgold.golden import mapped
 from opgold.golden.calls import checked
 from opgold.golden.case import Case
 from opgold.golden.catalogue import operator_named, operator_names
 from opgold.golden.expected import CaseData, Expected, evaluate
 from opgold.golden.judge import judge
-from opgold.golden.number_types import Float
+from opgold.golden.number_types import Array, Float
 from opgold.golden.operator import Arguments
 from opgold.golden.plugins.row import Row, members_of
+from opgold.golden.store import receipt
 from opgold.golden.store.fingerprint import case_hash, code_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
 from opgold.golden.sums import Sum
 from opgold.golden.tensor import Tensor, TensorSpec, from_device_bytes
 from opgold.golden.tolerances import Tolerances
 
-_READ_SIZE = 2**22
+_HASHED_AT_ONCE = 2**25
 
 
 def case_folders(root: Path) -> Iterator[Path]:
@@ -41,11 +43,7 @@ def verify(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     for entry in manifest.tensors:
         if entry.file:
-            digest = xxhash.xxh3_128()
-            with _sized(folder, entry).open("rb") as file:
-                while block := file.read(_READ_SIZE):
-                    digest.update(block)
-            _check_hash(folder, entry, digest)
+            _checked_bytes(folder, entry)
     return manifest
 
 
@@ -137,23 +135,24 @@ def _confirmed(folder: Path, manifest: Manifest, data: CaseData) -> CaseData:
 
 
 def _read(folder: Path, entry: StoredTensor) -> Tensor:
-    raw = np.fromfile(_sized(folder, entry), np.uint8)
-    _check_hash(folder, entry, xxhash.xxh3_128(raw.data))
+    raw = _checked_bytes(folder, entry)
     return Tensor(entry.dtype, from_device_bytes(entry.dtype, entry.shape, raw), entry.independent)
 
 
-def _sized(folder: Path, entry: StoredTensor) -> Path:
+def _checked_bytes(folder: Path, entry: StoredTensor) -> Array:
     path = folder / str(entry.file)
     if not path.is_file():
         raise StoreError(f"{path} is missing")
     if (size := path.stat().st_size) != entry.spec.nbytes:
         raise StoreError(f"{path} has {size} bytes, but {entry.spec} takes {entry.spec.nbytes}")
-    return path
-
-
-def _check_hash(folder: Path, entry: StoredTensor, digest: xxhash.xxh3_128) -> None:
+    raw, digest = mapped.bytes_of(path), xxhash.xxh3_128()
+    for start in range(0, raw.size, _HASHED_AT_ONCE):
+        digest.update(raw[start : start + _HASHED_AT_ONCE].data)
+        mapped.release(raw)
     if hash_text(digest) != entry.hash:
-        raise StoreError(f"{folder / str(entry.file)} is damaged: its hash is not the manifest's")
+        receipt.withdraw(folder.resolve().parent.parent)
+        raise StoreError(f"{path} is damaged: its hash is not the manifest's")
+    return raw
 
 
 def hash_text(digest: xxhash.xxh3_128) -> str:

@@ -67,21 +67,22 @@ def writing_to(root: Path, on_wait: Callable[[], None]) -> Iterator[None]:
 def store(root: Path, case: Case, on_note: Callable[[str], object] = lambda note: None) -> State:
     """Make the case's folder current, inside `writing_to`. Returns the state that it was found in."""
     folder = root / case.id
-    state = _state(folder, case)
+    state = state_of(folder, case)
     if state == "current":
         return state
     data = data_of(case)
     for note in data.origin.notes if data.origin else ():
         on_note(note)
-    new, old = (root / f"{_ASIDE}{uuid.uuid4().hex}" for _ in range(2))
+    new = root / f"{_ASIDE}{uuid.uuid4().hex}"
+    old, is_replacing = new.with_name(f"{new.name}-old"), state != "new"
     new.mkdir()
     try:
         manifest = write_tensors(case, data, lambda name, raw: (new / name).write_bytes(raw))
-        if folder.exists():
+        if is_replacing:
             _copy_foreign_files(folder, new)
         (new / MANIFEST).write_text(manifest.text(), encoding="utf-8")
         folder.parent.mkdir(exist_ok=True)
-        if folder.exists():
+        if is_replacing:
             folder.rename(old)
         new.rename(folder)
     finally:
@@ -90,7 +91,7 @@ def store(root: Path, case: Case, on_note: Callable[[str], object] = lambda note
     return state
 
 
-def _state(folder: Path, case: Case) -> State:
+def state_of(folder: Path, case: Case) -> State:
     if not folder.exists():
         return "new"
     try:

@@ -1,5 +1,7 @@
 """The command line. Commands import what they need themselves, so that none pays for another's libraries."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated
@@ -47,6 +49,7 @@ def _options(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python would walk every case once more, only to end
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks must not cost the verdict
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

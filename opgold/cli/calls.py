@@ -22,6 +22,7 @@ from opgold.cli.flags import (
     KeepMib,
     Keyword,
     KnownFile,
+    MemoryMib,
     MostElements,
     NanFirst,
     OneCase,
@@ -64,6 +65,7 @@ def run(
         list[str] | None, typer.Option("--tx", metavar="SPEC", help="A remote worker, as ssh=HOST; repeatable.")
     ] = None,
     keep_mib: KeepMib = KEEP_MIB,
+    memory_mib: MemoryMib = None,
     order: Order = None,
     timeout: Timeout = None,
     repeat: Repeat = None,
@@ -109,6 +111,7 @@ def run(
         allow_padding=allow_padding,
         nan_first=nan_first,
         faults=faults or (),
+        memory_mib=memory_mib,
     )
     shuffle, part = _order_seed(order, tier, seed), None if shard is None else running.parse_shard(shard)
     job = Job.of(options, rerun_out=out / RERUN, tx=[*tx, *[LOCAL] * (jobs or 0)] if tx else ())

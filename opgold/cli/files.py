@@ -18,9 +18,9 @@ from opgold.cli.selection import plugins_of
 
 def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored goldens, or one case.")]) -> None:
     """Check stored files against their manifests."""
-    from opgold.commands import stored
+    from opgold.commands import verifying
 
-    raise typer.Exit(stored.verify(folder))
+    raise typer.Exit(verifying.verify(folder))
 
 
 def check(

@@ -1,12 +1,13 @@
 """The arguments and flags that commands share."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-DEFAULT_JOBS = min(os.cpu_count() or 1, 8)  # each worker of a run loads its own torch
+from opgold.golden.threads import cores
+
+DEFAULT_JOBS = min(cores(), 8)  # each worker of a run loads its own torch
 KEEP_MIB = 2048
 
 
@@ -37,6 +38,9 @@ Soc = Annotated[
 ]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the drawn data.")]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
+MemoryMib = Annotated[
+    int | None, typer.Option("--memory-mib", metavar="N", min=1, help="Memory for the cases; default: what is free.")
+]
 Policy = Annotated[
     str,
     typer.Option(

@@ -11,6 +11,7 @@ import typer
 from opgold.golden.errors import InputError, describe, unknown_name
 
 if TYPE_CHECKING:
+    from opgold.cases.selection import Selection
     from opgold.golden.case import Case
     from opgold.golden.case import Tier as TierName
     from opgold.golden.plugins.finding import Plugins
@@ -38,9 +39,14 @@ class Flags:
 
 
 def load(context: typer.Context, **changed: object) -> "list[Case]":
+    from opgold.cases.suite import load_suite
+
+    return load_suite(*requested(context, **changed))
+
+
+def requested(context: typer.Context, **changed: object) -> "tuple[list[Path], Selection]":
     """By those parameters of the command that are fields of `Flags`."""
     from opgold.cases.selection import Selection
-    from opgold.cases.suite import load_suite
     from opgold.devices import chosen_soc
 
     given = {**context.params, **changed}
@@ -63,7 +69,7 @@ def load(context: typer.Context, **changed: object) -> "list[Case]":
         headers=headers,
         installed_headers=_installed_headers(),
     )
-    return load_suite(list(map(Path, flags.suites or ())), selection)
+    return list(map(Path, flags.suites or ())), selection
 
 
 def plugins_of(paths: Sequence[Path] | None, timeout: float | None, *, promote: bool = False) -> "Plugins":

@@ -12,6 +12,7 @@ from opgold.cli.flags import (
     Ids,
     Jobs,
     Keyword,
+    MemoryMib,
     MostElements,
     Ops,
     OwnOperators,
@@ -25,7 +26,7 @@ from opgold.cli.flags import (
     Tier,
     Timeout,
 )
-from opgold.cli.selection import load
+from opgold.cli.selection import load, requested
 
 
 def list_(
@@ -55,6 +56,7 @@ def gen(
     suites: Suites = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the goldens.")] = Path("opgold-goldens"),
     jobs: Jobs = None,
+    memory_mib: MemoryMib = None,
     ops: Ops = None,
     ids: Ids = None,
     keyword: Keyword = "",
@@ -72,9 +74,11 @@ def gen(
     own: OwnOperators = None,
 ) -> None:
     """Write inputs and goldens as .bin files, unless current."""
-    from opgold.commands import stored
+    from opgold.commands import generating
+    from opgold.golden.room import Room, free_memory
 
-    raise typer.Exit(stored.gen(load(context), out, jobs or DEFAULT_JOBS))
+    room = Room(memory_mib * 2**20 if memory_mib else free_memory())
+    raise typer.Exit(generating.gen(*requested(context), out, jobs or DEFAULT_JOBS, room))
 
 
 def score(

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from opgold.cases.peers.columns import attributes_of
 from opgold.cases.peers.tables import Line
 from opgold.golden.arithmetic import Arithmetic, saturates
@@ -15,6 +13,7 @@ from opgold.golden.dtypes import FLOAT32
 from opgold.golden.errors import InputError, describe
 from opgold.golden.expected import Expected, evaluate, may_be_another_answer
 from opgold.golden.judge import judge
+from opgold.golden.mapped import bytes_of
 from opgold.golden.number_types import DType
 from opgold.golden.plugins.finding import Plugins
 from opgold.golden.plugins.hooks import review
@@ -112,7 +111,7 @@ def parse_shape(text: str) -> tuple[int, ...]:
 
 
 def _read_whole(path: Path, dtype: DType, shape: tuple[int, ...] | None) -> Tensor:
-    raw = np.frombuffer(path.read_bytes(), np.uint8)
+    raw = bytes_of(path)
     spec = TensorSpec(dtype, (raw.size * 8 // dtype.bits,) if shape is None else shape)
     if raw.size != spec.nbytes:
         wanted = f"a whole number of {dtype} elements" if shape is None else f"the {spec.nbytes} of {spec}"
@@ -121,7 +120,7 @@ def _read_whole(path: Path, dtype: DType, shape: tuple[int, ...] | None) -> Tens
 
 
 def _read_actual(label: str, path: Path, spec: TensorSpec) -> Tensor | None:
-    raw = np.frombuffer(path.read_bytes(), np.uint8)
+    raw = bytes_of(path)
     if raw.size != spec.nbytes:
         print(f"FAIL {label}: {path} has {raw.size} bytes, but {spec} takes {spec.nbytes}")
         return None

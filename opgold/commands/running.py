@@ -3,6 +3,7 @@
 import platform
 import random
 import re
+import shutil
 import signal
 import sys
 from collections.abc import Mapping, Sequence
@@ -20,6 +21,7 @@ from opgold.engine import Ending, run_cases
 from opgold.golden.case import Case
 from opgold.golden.catalogue import operator_names
 from opgold.golden.errors import InputError, describe
+from opgold.golden.needs import in_units
 from opgold.golden.store.fingerprint import case_hash
 from opgold.golden.traits import Traits, traits_of
 from opgold.job import Job
@@ -32,6 +34,7 @@ from opgold.runners.aclnn.backend import DeviceBackend
 from opgold.runners.result import Result
 
 _MOST_BYTES_OF_ONE_FAILURE = 2**30  # a message between workers has a 32-bit length
+_BYTES_OF_ONE_RESULT = 2**12  # in all reports together
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,10 +73,11 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> int:
     baseline = read_baseline(course.baseline, info)
 
     with folder.held(out):
+        keep_bytes = min(course.keep_bytes, _spare_disk(out, len(cases)) // 2)
         info, done = _resumed(out, info, cases) if course.resume and (out / folder.RUN).exists() else (info, {})
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
         folder.begin(out, info, list(done.values()))
-        shelf = Shelf(out, course.keep_bytes, {result.files for result in done.values()})
+        shelf = Shelf(out, keep_bytes, {result.files for result in done.values()})
         shuffled = cases if course.order is None else random.Random(course.order).sample(cases, len(cases))
         ending = _run_and_record([case for case in shuffled if case.id not in done], job, course, shelf)
 
@@ -85,6 +89,13 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> int:
     if ending.trouble:
         print(f"opgold: the run was stopped: {ending.trouble}; --resume can finish it", file=sys.stderr)
     return conclude(report, interrupted=ending.interrupted)
+
+
+def _spare_disk(out: Path, cases: int) -> int:
+    need, free = cases * _BYTES_OF_ONE_RESULT, shutil.disk_usage(out).free
+    if need > free:
+        raise InputError(f"the reports need about {in_units(need)} of disk, and {out} has {in_units(free)} free")
+    return free - need
 
 
 def _resumed(out: Path, info: RunInfo, cases: Sequence[Case]) -> tuple[RunInfo, dict[str, Result]]:

@@ -41,6 +41,10 @@ class DeviceBackend:
         return not self.identity.simulated  # also where it has been dressed up as an install
 
     @property
+    def copies(self) -> int:
+        return 7 if self.on_device else 9  # each buffer's image is sent and comes back; a simulation holds it too
+
+    @property
     def cann_version(self) -> str:
         interface = f" (ACL {self.identity.interface})" if self.identity.interface else ""
         return self.start.install.version or f"unknown{interface}"

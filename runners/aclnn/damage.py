@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgold.golden.number_types import Array, part_of
+from opgold.golden.pattern import Places
 from opgold.golden.socs import ASCEND950
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.runners.aclnn.buffers import Buffer
@@ -79,6 +80,6 @@ def _counted(mask: Array) -> str:
 
 
 def _first_and_last(mask: Array) -> str:
-    places = np.flatnonzero(mask)
-    first, last = ([int(at) for at in np.unravel_index(place, mask.shape)] for place in (places[0], places[-1]))
-    return f"at index {first}" if places.size == 1 else f"from index {first} to {last}"
+    places = Places.of(mask.ravel())
+    first, last = ([int(at) for at in np.unravel_index(place, mask.shape)] for place in (places.first, places.last))
+    return f"at index {first}" if places.count == 1 else f"from index {first} to {last}"
