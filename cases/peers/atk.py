@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -91,11 +92,23 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
     try:
         values = _values(operator, api, entry["inputs"], random.Random(context.name))
         values = {name: value for name, value in values.items() if name not in placeholders}
-        return case_of_call(context, operator, api, values, valid=not entry.get("expected_error_msg"))
+        valid = not entry.get("expected_error_msg")
+        if valid and str(entry.get("aclnn_api_type")) in rewriting_types(folder):
+            with suppress(NotCoveredError):
+                return case_of_call(context, operator, api, values)
+            values = _without_stand_ins(operator, api, values)
+        return case_of_call(context, operator, api, values, valid=valid)
     except KeyError as error:
         raise InputError(f"an item of `inputs` has no {error}") from None
     except NotCoveredError as error:
         return context.left_out("skip", NOT_COVERED, f"{operator.name} does not cover it: {error}")
+
+
+def _without_stand_ins(operator: Operator, api: Api, values: dict[str, Any]) -> dict[str, Any]:
+    """An optional tensor of rank 0 in a call that is invalid with it stands for the null that an executor passes."""
+    optional = {each.name for each in operator.inputs if each.optional}
+    tensors = ((each.name, values.get(each.name)) for each in api.parameters if each.source in optional)
+    return values | {name: None for name, spec in tensors if isinstance(spec, TensorSpec) and spec.rank == 0}
 
 
 def _values(operator: Operator, api: Api, inputs: list[Any], chance: random.Random) -> dict[str, Any]:
