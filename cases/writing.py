@@ -9,6 +9,7 @@ import yaml
 
 from opgold.golden import contract, fills, lists
 from opgold.golden.case import Case
+from opgold.golden.drawing import draw
 from opgold.golden.number_types import Complex, DType
 from opgold.golden.operator import Arguments
 from opgold.golden.socs import SOCS
@@ -88,6 +89,8 @@ def _view_fields(spec: TensorSpec) -> dict[str, Any]:
 def _tensor(spec: TensorSpec, usual_format: str) -> dict[str, Any]:
     dtype, fill = spec.dtype, spec.fill
     entry: dict[str, Any] = {"dtype": dtype, "shape": spec.shape}
+    if isinstance(fill, fills.Computed):
+        fill = fills.Values(draw(spec, 0, "", "").data.tobytes())
     if isinstance(fill, fills.Values):
         numbers = literals_of(dtype, fill.elements)
         entry |= {} if spec.size == 0 else {"values" if len(numbers) == spec.size else "among": numbers}

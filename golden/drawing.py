@@ -11,7 +11,17 @@ import numpy as np
 import xxhash
 
 from opgold.golden.dtypes import BOOL
-from opgold.golden.fills import Among, AnyFinite, Drawn, Normal, Uniform, Values, is_independent, representable_range
+from opgold.golden.fills import (
+    Among,
+    AnyFinite,
+    Computed,
+    Drawn,
+    Normal,
+    Uniform,
+    Values,
+    is_independent,
+    representable_range,
+)
 from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer
 from opgold.golden.tensor import Tensor, TensorSpec
 
@@ -26,6 +36,8 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
     data = np.empty(spec.size, dtype.storage)
     if isinstance(fill, Values):
         data[:] = np.frombuffer(fill.elements, dtype.storage)
+    elif isinstance(fill, Computed):  # a negative case may have another shape than the recipe
+        data[:] = np.resize(fill.recipe(), spec.size)
     else:
         key = xxhash.xxh3_128_intdigest(json.dumps([seed, case_id, name]).encode())
         for index, start in enumerate(range(0, spec.size, CHUNK)):

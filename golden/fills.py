@@ -1,14 +1,14 @@
 """What an input tensor is to be filled with."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from opgold.golden.errors import InputError
 from opgold.golden.literals import Number, elements_of, real_part
-from opgold.golden.number_types import Complex, DType, Float, Integer, part_of
+from opgold.golden.number_types import Array, Complex, DType, Float, Integer, part_of
 
 # Terms that differ by less than this share of their size round alike, so their errors add up instead of cancelling.
 _NARROW_RANGE = 1 / 8
@@ -59,8 +59,15 @@ class Normal:
     deviation: float
 
 
+@dataclass(frozen=True)
+class Computed:
+    """Elements that follow from the case, and that cost too much to work out while it loads."""
+
+    recipe: Callable[[], Array]  # a frozen dataclass, since its repr goes into the fingerprint
+
+
 Drawn = Uniform | AnyBits | Among | AnyFinite | Normal
-Fill = Values | Drawn
+Fill = Values | Computed | Drawn
 Marks = tuple[tuple[int, bytes], ...]  # elements put over the fill, each at a row-major position; -1 is the last
 
 
