@@ -1,0 +1,53 @@
+# `axes` has a letter for each tensor of indices: an index (i), a whole axis (_), a mask of one axis (m) or the rest (r).
+op: index_put
+nightly: [limit, argument, empty, view, data, edge, large, pair, random]
+base: {dtype: float32, shape: [7, 6, 5], axes: i, index_shape: [4]}
+vary:
+  dtype: all
+  rank: [1, 2, 8, 9]
+  axes: {two: ii, all: iii, too_many: iiii, second: _i, apart: i_i, mask: m, masks_the_rest: _r}
+  index: [distinct, same, mixed_signs, beyond]
+  index_dtype: [int32, int16]
+  values: [scalar, without_first_axis, last_axis_1]
+  unsafe: [true]
+  index_shape: {matrix: [2, 3], empty: [0]}
+cases:
+  worked_example:
+    self: &self {dtype: int32, values: [[1, 2, 3], [4, 5, 6]]}
+    indices: &indices [&rows {dtype: int64, values: [1, 0]}, {dtype: int64, values: [0, -1]}]
+    values: &values {dtype: int32, values: [7, 8]}
+  two_masks:
+    self: *self
+    indices: [&mask {dtype: bool, values: [true, true]}, {dtype: bool, values: [false, true, true]}]
+    values: *values
+  null_list:
+    <<: &negative {self: *self, indices: *indices, values: *values, expect: reject}
+    indices: null
+    rule: not_null
+  values_of_another_dtype: {<<: *negative, values: {dtype: int64, shape: [2]}, rule: values_dtype}
+  mask_too_short: {<<: *negative, indices: [*mask, *mask], rule: mask_shape}
+  short_index_beside_a_mask: {<<: *negative, indices: [*mask, *rows], rule: mask_shape}
+  lengths_differ: {<<: *negative, indices: [*rows, {dtype: int64, values: [0, 1, 2]}], rule: indices_agree}
+  one_value_more: {<<: *negative, values: {dtype: int32, shape: [3]}, rule: values_shape}
+  out_of_another_dtype: {<<: *negative, out: {dtype: int64}, rule: out_dtype}
+  out_of_another_shape: {<<: *negative, out: {shape: [3, 2]}, rule: out_shape}
+---
+op: index_put
+group: broadcast
+nightly: [view, pair]
+base: {dtype: float16, shape: [3, 7, 6], axes: _ii, index_shape: [3, 4], broadcast: true, index_dtype: int32}
+vary: {dtype: [int8], axes: {apart: i_i}, values: [first_axis_1]}
+---
+op: index_put
+group: elements
+tier: nightly
+nightly: [view, edge]
+base: {dtype: float16, shape: [9, 7], axes: ii, index_shape: [6], index: mixed_signs, index_dtype: int32}
+vary: {dtype: [int8, float32, int64]}
+---
+op: index_put
+group: masked
+tier: nightly
+nightly: [empty, view, pair]
+base: {dtype: float16, shape: [5, 6], axes: r}
+vary: {dtype: [bool, float32], mask: [one, none], values: [scalar], axes: {rows: m, columns: _m}}
