@@ -56,7 +56,7 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
     assert row
     if odd := {COMPLEX32, UINT1} & set(row.dtypes.values()):
         raise NotCoveredError(f"it has no {odd.pop()}")
-    values = values_of(as_written)
+    values = dict(values_of(as_written))
     if row.level == KERNEL:
         flags = kernel_of(operator, row.op).transposed_by
         transposed = tuple(name for name, flag in flags.items() if values.pop(flag, False))
