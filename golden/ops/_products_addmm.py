@@ -123,7 +123,7 @@ def reference(
     if out.size == 0:
         return Sum(np.zeros(out.shape), np.zeros(out.shape))
     steps = steps_of(self.spec, mat1.spec, mat2.spec, out, (alpha, beta), cube_math_type, soc, hf32)
-    sums = steps.plan and _products.product(mat1, mat2, steps.plan.math, self if steps.as_bias else None)
+    sums = _products.product(mat1, mat2, steps.plan.math, self if steps.as_bias else None) if steps.plan else None
     if sums is None or steps.scaled or steps.alpha != 1:
         sums = _added(self, sums, steps, out.shape)
     if steps.multiplies_by_zero:  # the code makes NaN of these, and torch ignores them
