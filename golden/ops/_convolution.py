@@ -4,7 +4,6 @@ import math
 
 from opgold.golden.dtypes import BFLOAT16, FLOAT32, HIFLOAT8
 from opgold.golden.fields import Ints
-from opgold.golden.fills import Uniform
 from opgold.golden.ops import _cube
 from opgold.golden.socs import ASCEND310P
 from opgold.golden.tensor import NCHW, TensorSpec
@@ -100,11 +99,7 @@ def lower_precision_on_plain_data(
     ):
         return False
     narrowed = FLOAT32 in (x.dtype, weight.dtype) and (cube_math_type != _cube.KEEP_DTYPE or soc == ASCEND310P)
-    return not narrowed or all(_is_plain(each) for each in (x, weight, bias) if each)
-
-
-def _is_plain(tensor: TensorSpec) -> bool:
-    return isinstance(tensor.fill, Uniform) and not tensor.marks and max(-tensor.fill.low, tensor.fill.high) <= 100
+    return not narrowed or all(_cube.is_plain(each) for each in (x, weight, bias) if each)
 
 
 QUANTITIES = (kernel_taps, terms_per_sum, output_pixels, weight_padding)
