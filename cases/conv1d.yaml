@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv1d
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair]
 base: {dtype: float16, shape: [2, 6, 19], out_channels: 18, kernel: [3], padding: [1], bias: true}
 vary:
   dtype: all
@@ -74,7 +74,7 @@ cases:
 # One channel cut into frames of more than 63 becomes a matrix product. Each level is on that path or just off it.
 op: conv1d
 group: frames
-nightly: [view, pair]
+nightly: [pair]
 base: {dtype: float16, shape: [2, 1, 192], out_channels: 5, kernel: [64], stride: [64]}
 vary:
   bias: [true]

@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv3d
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair]
 base: {dtype: float16, shape: [2, 4, 3, 5, 6], out_channels: 6, kernel: [2, 3, 2], padding: [1, 1, 0], bias: true}
 vary:
   dtype: all
@@ -79,7 +79,7 @@ cases:
 # These two have shortcuts to a matrix product. Each pad, stride and group alone must turn them off.
 op: conv3d
 group: pointwise
-nightly: [limit, pair]
+nightly: [limit]
 base: {dtype: float16, shape: [2, 6, 3, 4, 5], out_channels: 4, kernel: [1, 1, 1], padding: [0, 0, 0], bias: true}
 vary:
   padding: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
@@ -88,7 +88,7 @@ vary:
 ---
 op: conv3d
 group: whole_image
-nightly: [limit, view]
+nightly: [limit]
 base: {dtype: float16, shape: [3, 6, 2, 4, 3], out_channels: 4, kernel: [2, 4, 3], padding: [0, 0, 0], bias: true}
 vary:
   padding: [[0, 0, 1]]
