@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+_EXPONENT = np.uint64(0x7FF << 52)  # of a float64
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,8 +95,16 @@ class Ieee(Float):
             return data.astype(np.float64)
 
     def ulp(self, magnitudes: Array) -> Array:
-        _, exponent = np.frexp(np.clip(magnitudes, self.smallest_normal, self.bounds[1]))
-        return np.asarray(np.ldexp(1.0, exponent - 1 - self.fraction_bits))
+        binade = self.binade(np.asarray(magnitudes, np.float64), np.empty(np.shape(magnitudes)))
+        if (is_nan := np.isinf(binade)).any():
+            binade[is_nan] = 0.5
+        return np.asarray(binade * 2.0**-self.fraction_bits)
+
+    def binade(self, magnitudes: Array, out: Array) -> Array:
+        """The power of two that sets the ULP of each, in `out`. That of a NaN is infinite."""
+        magnitudes.clip(self.smallest_normal, self.bounds[1], out=out)
+        np.bitwise_and(out.view(np.uint64), _EXPONENT, out=out.view(np.uint64))
+        return out
 
     def round(self, values: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -13,7 +13,7 @@ SCALES_ALLOWED = 3  # policies allow this many error scales
 MAY_RISE_TO_INF, MAY_FALL_TO_INF, MAY_SATURATE, UNDEFINED = 1, 2, 4, 8
 
 _LONGEST_STATISTICAL_SUM = 65536  # longer sums of one sign drift
-_SCALE_BITS = 16
+_SCALE_BITS, _FLOAT64_BITS = 16, 53
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,9 @@ class Sum:
 
     def saturating(self, dtype: Float) -> "Sum":
         """For a kernel that may give the largest value of the dtype where a finite sum overflows it."""
+        largest = min(dtype.bounds[1], (self.via or dtype).bounds[1]) / 2
+        if -largest < self.value.min(initial=0) and self.value.max(initial=0) < largest:
+            return self
         beyond = ~np.isfinite((self.via or dtype).nearest(self.value)) | ~np.isfinite(dtype.nearest(self.value))
         return self.flagged(beyond & np.isfinite(self.value), MAY_SATURATE)
 
@@ -54,6 +57,7 @@ def accumulate(
     *,
     independent: bool,
     value: Array | None = None,
+    count: Array | None = None,
     term_error: float = 0,
     extra_error: Array | float = 0,
     via: Float | None = None,
@@ -63,8 +67,8 @@ def accumulate(
     `fold` adds up terms, each an element of an operand or a product of such elements.
 
     Folding absolute values, squares and ones gives each output's own measure of its terms.
-    `value` replaces `fold(*operands)`. `term_error` is the relative error that each term may have
-    before it is added, and `extra_error` any further absolute one.
+    `value` replaces `fold(*operands)`, and `count` the fold of ones, to which it need only broadcast.
+    `term_error` is the relative error that each term may have before it is added, and `extra_error` any further absolute one.
     """
     roundoff, smallest = unit_roundoff(accumulator), float(accumulator.ulp(np.zeros(())))
     value = fold(*operands) if value is None else value
@@ -72,20 +76,37 @@ def accumulate(
     finite = operands if all_finite else [np.where(np.isfinite(operand), operand, 0) for operand in operands]
     total = value if all_finite else fold(*finite)
     absolute = fold(*map(np.abs, finite))
-    count = fold(*map(np.ones_like, finite))
+    count = fold(*map(np.ones_like, finite)) if count is None else count
+    is_long = bool(np.any(count > _LONGEST_STATISTICAL_SUM))
 
     # Random signs keep partial sums far below the sum of magnitudes. Data in some order of its own may reach it.
     partial_sums = absolute
     if independent:
         partial_sums = np.minimum(absolute, np.abs(total) + 2 * np.sqrt(fold(*map(np.square, finite))))
     scale = np.sqrt(count) * roundoff * partial_sums
-    worst_case = np.maximum(scale, count * roundoff * partial_sums / SCALES_ALLOWED)
-    scale = np.where(independent & (count <= _LONGEST_STATISTICAL_SUM), scale, worst_case)
+    if is_long or not independent:
+        worst_case = np.maximum(scale, count * roundoff * partial_sums / SCALES_ALLOWED)
+        scale = np.where(independent & (count <= _LONGEST_STATISTICAL_SUM), scale, worst_case)
     underflow = np.where(absolute > 0, count * smallest / 2, 0)
-    scale += (term_error * partial_sums + extra_error + underflow) / SCALES_ALLOWED
+    has_more_error = bool(term_error or np.any(extra_error))
+    scale += ((term_error * partial_sums + extra_error + underflow) if has_more_error else underflow) / SCALES_ALLOWED
 
-    unbiased = independent and not (term_error or np.any(extra_error) or np.any(count > _LONGEST_STATISTICAL_SUM))
+    overflow = None
+    if not np.max(absolute, initial=0) + SCALES_ALLOWED * np.max(scale, initial=0) < accumulator.bounds[1] / 2:
+        scale, overflow = _with_overflow(fold, operands, total, absolute, scale, accumulator)
+    unbiased = independent and not (has_more_error or is_long)
+    return Sum(_with_one_nan(value + 0.0), _shortened(scale), overflow, via, unbiased=unbiased)  # and one zero
 
+
+def _with_overflow(
+    fold: Callable[..., Array],
+    operands: Sequence[Array],
+    total: Array,
+    absolute: Array,
+    scale: Array,
+    accumulator: Ieee,
+) -> tuple[Array, Array | None]:
+    """The scale, and which ways partial sums could overflow."""
     headroom = accumulator.bounds[1] - SCALES_ALLOWED * scale
     positive_terms, negative_terms = (absolute + total) / 2, (absolute - total) / 2
     rises, falls = ((terms > 0) & (terms > headroom) for terms in (positive_terms, negative_terms))
@@ -94,8 +115,13 @@ def accumulate(
         signs = [np.sign(operand) for operand in operands]
         mixed = np.abs(fold(*signs)) < fold(*map(np.abs, signs))
         scale, overflow = np.where(beyond, 0, scale), np.where(beyond & mixed, np.uint8(UNDEFINED), overflow)
-    value = np.where(np.isnan(value), np.nan, value + 0.0)  # one NaN and one zero, whatever the CPU made
-    return Sum(value, _shortened(scale), overflow if overflow.any() else None, via, unbiased=unbiased)
+    return scale, overflow if overflow.any() else None
+
+
+def _with_one_nan(value: Array) -> Array:
+    """Whichever the CPU made."""
+    is_nan = np.isnan(value)
+    return np.where(is_nan, np.nan, value) if is_nan.any() else np.asarray(value)
 
 
 def arithmetic_of(dtype: DType) -> Ieee:
@@ -127,5 +153,14 @@ def complex_of(real: Sum, imaginary: Sum) -> Sum:
 
 def _shortened(scale: Array) -> Array:
     """Drop the last bits, which differ between BLAS builds."""
-    mantissa, exponent = np.frexp(scale)
-    return np.asarray(np.ldexp(np.rint(np.ldexp(mantissa, _SCALE_BITS)), exponent - _SCALE_BITS))
+    scale = np.asarray(scale, np.float64)
+    bits, dropped = scale.reshape(-1).view(np.uint64), np.uint64(_FLOAT64_BITS - _SCALE_BITS)
+    short = (bits >> dropped) & np.uint64(1)  # ties go to even
+    short += bits
+    short += np.uint64(2 ** int(dropped - 1) - 1)
+    short >>= dropped
+    short <<= dropped
+    if (subnormal := (0 < bits) & (bits < 2 ** (_FLOAT64_BITS - 1))).any():
+        mantissa, exponent = np.frexp(bits[subnormal].view(np.float64))
+        short.view(np.float64)[subnormal] = np.ldexp(np.rint(np.ldexp(mantissa, _SCALE_BITS)), exponent - _SCALE_BITS)
+    return np.asarray(short.view(np.float64).reshape(scale.shape))

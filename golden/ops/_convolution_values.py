@@ -65,18 +65,23 @@ def reference(
         return Sum(np.zeros(y.shape), np.zeros(y.shape))
     fold = fold_of(x.shape, weight.shape, y.shape, stride, padding, dilation, groups)
     math = _cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc, hf32)
-    operands = [math.dtype.nearest(x.wide()), math.dtype.nearest(weight.wide())]
+    operands = [each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in (x, weight)]
     bias_error: Array | float = 0
     if bias:
         operands.append(bias.wide())
         if math.dtype != HIFLOAT8:  # a device may or may not round a wider bias to the operands' dtype
             rounding = np.abs(math.dtype.nearest(bias.wide()) - bias.wide())
             bias_error = np.where(np.isfinite(rounding), rounding, 0).reshape(_by_channel(y.shape))
+    one_channel = [(1, 1, *each.shape[2:]) for each in (x, weight, y)]
+    taps = fold_of(one_channel[0], one_channel[1], one_channel[2], stride, padding, dilation, 1)(
+        *map(np.ones, one_channel[:2])
+    )
     sums = accumulate(
         fold,
         operands,
         independent=x.independent and weight.independent,
         value=fold(*operands, matmul=reproducible_matmul),
+        count=taps * weight.shape[1] + (1 if bias else 0),
         term_error=_cube.HF32_TERM_ERROR if math.hf32 else 0,
         extra_error=bias_error,
         via=None if math.dtype in (y.dtype, FLOAT32) else math.dtype,

@@ -62,6 +62,7 @@ def product(left: Tensor, right: Tensor, math: _cube.CubeMath, bias: Tensor | No
         operands,
         independent=left.independent and right.independent,
         value=fold(*operands, matmul=reproducible_matmul),
+        count=np.array(left.shape[-1] + (1.0 if bias else 0.0)),
         term_error=_cube.HF32_TERM_ERROR if math.hf32 else 0,
     )
     return replace(sums, hf32=math.hf32)

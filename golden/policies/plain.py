@@ -18,7 +18,6 @@ from opgold.golden.sums import SCALES_ALLOWED
 from opgold.golden.tolerances import Budget
 from opgold.golden.verdict import ULP_BINS
 
-_EXPONENT = np.uint64(0x7FF << 52)
 _SQUARED_SAFELY = (1e-140, 1e140)
 
 
@@ -88,7 +87,7 @@ class Summariser:
             misses = self._above(
                 error, np.add(np.multiply(size, self._cann.rtol, out=spare), self._cann.atol, out=spare)
             )
-        ulps = float(np.divide(error, self._binade(size, binade), out=spare).max()) / self._ulp
+        ulps = float(np.divide(error, self._dtype.binade(size, binade), out=spare).max()) / self._ulp
         histogram = self._histogram(spare, ulps)
 
         if sums:
@@ -96,7 +95,7 @@ class Summariser:
             reach = np.add(size, slack, out=binade)
             if errs_at_zero and error[reach == 0].any():  # a sum of zeros, which allows no error
                 return None
-            use = self._use(error, size, self._binade(reach, binade), slack, spare, at, None)
+            use = self._use(error, size, self._dtype.binade(reach, binade), slack, spare, at, None)
             if not use.error and size[use.worst_at] + slack[use.worst_at] == 0:
                 use = use._replace(allowed=0.0)
         elif self._budget.ulp == 1 and not (self._budget.rtol or self._budget.atol):
@@ -132,12 +131,6 @@ class Summariser:
             bits = spare.view(np.uint32)[: stored.size]
             stored = np.left_shift(stored, 16, out=bits, dtype=np.uint32).view(np.float32)
         out[:] = stored
-        return out
-
-    def _binade(self, sizes: Array, out: Array) -> Array:
-        """The power of two that sets the ULP of each."""
-        sizes.clip(self._dtype.smallest_normal, self._dtype.bounds[1], out=out)
-        np.bitwise_and(out.view(np.uint64), _EXPONENT, out=out.view(np.uint64))
         return out
 
     def _above(self, values: Array, limits: Array | float) -> int:
