@@ -3,8 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+from opgold.cases.documents import load_file
 from opgold.cases.selection import Selection
-from opgold.cases.suite import load_file
 from opgold.golden.case import TIERS, Case
 from opgold.golden.catalogue import cases_of
 from opgold.golden.number_types import Ieee

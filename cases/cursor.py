@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from opgold.cases.yaml_nodes import read_documents, scalar
+from opgold.cases.yaml_nodes import Node, read_documents, scalar
 from opgold.golden.errors import InputError, describe, unknown_name
 from opgold.golden.fields import adapter
 
@@ -49,37 +48,37 @@ class Place:
 
 @dataclass(frozen=True, kw_only=True)
 class Cursor(Place):
-    node: yaml.Node
+    node: Node
 
     @property
     def is_mapping(self) -> bool:
-        return isinstance(self.node, yaml.MappingNode)
+        return self.node.is_mapping
 
     @property
     def is_list(self) -> bool:
-        return isinstance(self.node, yaml.SequenceNode)
+        return not (self.node.is_mapping or isinstance(self.node.value, str))
 
     @property
     def is_null(self) -> bool:
-        return isinstance(self.node, yaml.ScalarNode) and self.data() is None
+        return isinstance(self.node.value, str) and self.data() is None
 
     def items(self) -> list["Cursor"]:
-        if not self.is_list:
+        if self.node.is_mapping or isinstance(self.node.value, str):
             raise self.error(f"expected a list, not {describe(self.data())}")
         return [
-            Cursor(self.file, node.start_mark.line + 1, f"{self.field}[{index}]", node=node)
+            Cursor(self.file, node.line, f"{self.field}[{index}]", node=node)
             for index, node in enumerate(self.node.value)
         ]
 
     def entries(self, allowed: Collection[str] | None = None, required: Collection[str] = ()) -> dict[str, "Cursor"]:
         """Keys stay text, as typed."""
-        if not self.is_mapping:
+        if not self.node.is_mapping or isinstance(self.node.value, str):
             raise self.error(f"expected `key: value` entries, not {describe(self.data())}")
         entries: dict[str, Cursor] = {}
-        for key, node in self.node.value:
-            if not isinstance(key, yaml.ScalarNode):
+        for key, node in zip(self.node.value[::2], self.node.value[1::2], strict=True):
+            if not isinstance(key.value, str):
                 raise self.error("a key must be plain text")
-            entry = Cursor(self.file, key.start_mark.line + 1, f"{self.field}.{key.value}".removeprefix("."), node=node)
+            entry = Cursor(self.file, key.line, f"{self.field}.{key.value}".removeprefix("."), node=node)
             if key.value in entries:
                 raise entry.error(f"duplicate key {key.value!r}, first on line {entries[key.value].line}")
             entries[key.value] = entry
@@ -96,18 +95,17 @@ class Cursor(Place):
     def data(self) -> Any:
         if self.is_mapping:
             return {name: entry.data() for name, entry in self.entries().items()}
-        if self.is_list:
+        if not isinstance(self.node.value, str):
             return [item.data() for item in self.items()]
-        assert isinstance(self.node, yaml.ScalarNode)
         try:
-            return scalar(self.node)
+            return self.node.value if self.node.is_quoted else scalar(self.node.value)
         except InputError as error:
             raise self.error(error) from None
 
     def text(self) -> str:
-        if not isinstance(self.node, yaml.ScalarNode):
+        if not isinstance(self.node.value, str):
             raise self.error(f"expected text, not {describe(self.data())}")
-        return str(self.node.value)
+        return self.node.value
 
     def read(self, annotation: Any) -> Any:
         return self.validate(self.data(), annotation)
@@ -132,7 +130,7 @@ class Cursor(Place):
 
 def documents(file: Path, *, may_be_empty: bool = False) -> list[Cursor]:
     """Those that are not empty. An emptied case file must not drop out of a suite unnoticed."""
-    cursors = [Cursor(file, node.start_mark.line + 1, node=node) for node in read_documents(file)]
+    cursors = [Cursor(file, node.line, node=node) for node in read_documents(file)]
     if (found := [cursor for cursor in cursors if not cursor.is_null]) or may_be_empty:
         return found
     raise InputError(f"{file}:1: the file is empty")

@@ -7,7 +7,7 @@ from typing import Any
 from opgold.cases.cursor import Cursor, Place
 from opgold.cases.tolerance_file import read_budget
 from opgold.cases.views import check_view
-from opgold.golden import by_name, contract
+from opgold.golden import by_name, contract, limits
 from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Case, Tier
 from opgold.golden.drawing import draw
@@ -71,6 +71,11 @@ class Scope:
             for tensor in self.operator.api_named(ruling.api).overwritten:
                 if arguments[tensor] and arguments[tensor].is_view:
                     check_view(tensor, arguments[tensor], written=True)
+            for tensor, spec in () if ruling.broken else arguments.items():
+                if isinstance(spec, TensorSpec) and spec.size > limits.ELEMENTS:
+                    raise InputError(
+                        f"{tensor} would be {spec}, with more than the limit of {limits.ELEMENTS:,} elements"
+                    )
         return self.named(name, arguments, ruling, place, **more)
 
     def complete(self, given: Arguments, drawn_as: tuple[int, str]) -> Arguments:

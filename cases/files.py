@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from opgold.cases.peers.tables import has_table, is_header
 from opgold.golden.errors import InputError
+from opgold.golden.limits import start_of
 
 YAML, TABLES, JSON = (".yaml", ".yml"), (".csv", ".xlsx"), ".json"
 SUFFIXES = (*YAML, *TABLES, JSON)
@@ -25,15 +25,15 @@ def case_files(path: Path) -> list[Path]:
     ]
     of_peers = {file for file in files if file.suffix.lower() not in YAML and file.is_file() and _is_of_a_peer(file)}
     # Among the files of TTK and ATK, YAML may be anything.
-    own = {
-        file for file in files if file.suffix.lower() in YAML and (not of_peers or _HAS_OP.search(file.read_bytes()))
-    }
+    own = {file for file in files if file.suffix.lower() in YAML and (not of_peers or _HAS_OP.search(start_of(file)))}
     if not (own or of_peers):
         raise InputError(f"{path}: there is no .yaml file, TTK table or ATK file in this folder")
     return [file for file in files if file in own or file in of_peers]
 
 
 def _is_of_a_peer(file: Path) -> bool:
+    from opgold.cases.peers.tables import has_table, is_header
+
     suffix = file.suffix.lower()
     if file.name.lower().startswith("atk_" if suffix == JSON else "ttk_"):
         return True

@@ -1,27 +1,18 @@
 """Find case files, load them, and select from their cases."""
 
 import gc
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from opgold.cases.cursor import Cursor, documents
-from opgold.cases.draft import SCOPE_KEYS, Scope, check_name
-from opgold.cases.explicit import explicit_cases
+from opgold.cases.documents import load_file
 from opgold.cases.files import JSON, TABLES, case_files
-from opgold.cases.nightly.families import read_families
 from opgold.cases.selection import Selection
-from opgold.cases.variants import read_variation, variant_cases
 from opgold.golden.case import BAD_FILE, BAD_ROW, TIERS, UNKNOWN_OP, Case, Obstacle
 from opgold.golden.catalogue import cases_of, operator_named, operator_names, plain_name
 from opgold.golden.errors import InputError, unknown_name
 from opgold.golden.socs import soc_named
-
-if TYPE_CHECKING:
-    from opgold.cases.nightly.generation import Generation
 
 BUNDLED = Path(__file__).resolve().parent
 TOO_LARGE = "too_large"
@@ -110,60 +101,6 @@ def elements_of(case: Case) -> int:
     return max(
         sum(max(spec.size, spec.layout.storage_size) if spec.is_view else spec.size for spec in side) for side in sides
     )
-
-
-def load_file(file: Path, selection: Selection) -> Iterator[Case]:
-    """All cases of the selected operators. The generated ones, which take time, only where some may be selected."""
-    generation, soc, arithmetic = cache(_new_generation), soc_named(selection.soc), selection.arithmetic
-    for document in documents(file):
-        entries = document.entries(
-            allowed=("op", "group", "base", "vary", "cases", "nightly", "degenerate", *SCOPE_KEYS), required=["op"]
-        )
-        with entries["op"].blamed():
-            operator = operator_named(entries["op"].text())
-        if not selection.ops or selection.wants(operator.name):
-            prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
-            scope = Scope(operator, soc, selection.seed, prefix, arithmetic=arithmetic)
-            yield from _document_cases(document, entries, scope.changed_by(entries), generation, selection)
-
-
-def _new_generation() -> "Generation":
-    from opgold.cases.nightly.generation import Generation
-
-    return Generation()
-
-
-def _document_cases(
-    document: Cursor,
-    entries: dict[str, Cursor],
-    scope: Scope,
-    generation: "Callable[[], Generation]",
-    selection: Selection,
-) -> Iterator[Case]:
-    if "base" not in entries and (orphan := next((key for key in ("vary", "nightly") if key in entries), None)):
-        raise entries[orphan].error(f"`{orphan}` needs a `base`")
-    if "base" not in entries and "cases" not in entries:
-        raise document.error("missing 'base' or 'cases'")
-    degenerate = entries["degenerate"].items() if "degenerate" in entries else []
-    scope = replace(scope, degenerate=tuple(item.text() for item in degenerate))
-    variation = read_variation(scope.operator, entries["base"], entries.get("vary")) if "base" in entries else None
-    families = read_families(entries.get("nightly"))
-
-    cases = variant_cases(scope, variation) if variation else []
-    cases += explicit_cases(scope, entries["cases"]) if "cases" in entries else []
-    names = [
-        *(case.name.removeprefix(scope.prefix) for case in cases),
-        *(entries["cases"].entries() if "cases" in entries else ()),
-    ]
-    for item in degenerate if scope.is_wanted else ():
-        if item.text() not in names:
-            raise item.error(unknown_name("case", item.text(), names))
-    yield from cases
-    if selection.ids:
-        start = f"{scope.operator.name}/{scope.prefix}"
-        families = tuple(name for name in families if any(each.startswith(f"{start}{name}-") for each in selection.ids))
-    if variation and scope.is_wanted and (selection.ids or selection.tier != TIERS[0]):
-        yield from generation().cases(scope, variation, families, cases)
 
 
 def select(cases: Iterable[Case], selection: Selection) -> list[Case]:

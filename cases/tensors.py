@@ -10,7 +10,7 @@ from opgold.golden import fills
 from opgold.golden.contract import OutputChanges
 from opgold.golden.errors import InputError
 from opgold.golden.fields import Count, DTypeName, FormatName, Number, Range, Shape
-from opgold.golden.literals import as_number, elements_of
+from opgold.golden.literals import as_number, elements_of, typed_elements
 from opgold.golden.number_types import DType
 from opgold.golden.tensor import MAX_RANK, TensorSpec
 
@@ -53,9 +53,12 @@ def read_input(cursor: Cursor) -> TensorSpec:
         fill = _read_range(entries["range"], entries.get("include"), dtype, math.prod(described["shape"]))
     elif "among" in entries:
         with entries["among"].blamed():
-            fill = fills.among(dtype, entries["among"].read(_SOME_NUMBERS))
+            typed_elements(dtype, numbers := entries["among"].read(_SOME_NUMBERS))
+            fill = fills.among(dtype, numbers)
     elif "normal" in entries:
         fill = fills.Normal(*entries["normal"].read(_MEAN_AND_DEVIATION))
+        with entries["normal"].blamed():
+            elements_of(dtype, [int(fill.mean)])
     marks = _read_marks(entries["at"], dtype, math.prod(described["shape"])) if "at" in entries else ()
     return TensorSpec(**described, fill=fill, marks=marks)
 
@@ -67,7 +70,7 @@ def _read_marks(cursor: Cursor, dtype: DType, size: int) -> fills.Marks:
             position = as_number(key)
             if not isinstance(position, int) or not -size <= position < size:
                 raise InputError(f"{key} is no position among {size} elements")
-            marks.append((position, fills.values(dtype, [entry.read(Number)]).elements))
+            marks.append((position, typed_elements(dtype, [entry.read(Number)]).tobytes()))
     return tuple(marks)
 
 
@@ -78,7 +81,7 @@ def _read_range(bounds: Cursor, planted: Cursor | None, dtype: DType, size: int)
     if planted:
         include = planted.read(tuple[Number, ...])
         with planted.blamed():
-            elements_of(dtype, include)
+            typed_elements(dtype, include)
         if 2 * len(include) > size:
             raise planted.error(
                 f"{len(include)} values to include need a tensor of {2 * len(include)} elements or more"
@@ -102,9 +105,9 @@ def _read_values(cursor: Cursor, dtype: DType) -> tuple[Shape, fills.Values]:
     if len(shape) > MAX_RANK:
         raise cursor.error(f"the values have rank {len(shape)}; the limit is {MAX_RANK}")
     try:
-        return tuple(shape), fills.values(dtype, [as_number(item.data()) for item in level])
+        return tuple(shape), fills.Values(typed_elements(dtype, [as_number(item.data()) for item in level]).tobytes())
     except InputError:
         for item in level:  # again, slowly, to name the element
             with item.blamed():
-                elements_of(dtype, [as_number(item.data())])
+                typed_elements(dtype, [as_number(item.data())])
         raise

@@ -1,6 +1,6 @@
 """Faults that a user can mend, and help with misspelt names."""
 
-import difflib
+import re
 from collections.abc import Iterable
 
 _MOST_NAMES_LISTED = 12
@@ -12,6 +12,8 @@ _SLIPS = {
     "\N{FULLWIDTH COMMA}": "a full-width comma",
     "\N{FULLWIDTH COLON}": "a full-width colon",
     **dict.fromkeys("\N{FULLWIDTH LEFT PARENTHESIS}\N{FULLWIDTH RIGHT PARENTHESIS}", "a full-width bracket"),
+    **dict.fromkeys("\u3010\u3011\uff3b\uff3d\uff5b\uff5d", "a full-width bracket"),
+    "\N{IDEOGRAPHIC COMMA}": "a full-width comma",
     **dict.fromkeys("\u2018\u2019\u201c\u201d", "a curly quote"),
 }
 
@@ -39,10 +41,14 @@ def describe(value: object) -> str:
         return text
     if slip := slip_in(value):
         return f"{text}, which has {slip}"
-    return f"{text}; lists take square brackets" if value.startswith("(") else text
+    if value.startswith("(") or value.count(")") > value.count("("):  # in braces, YAML cuts (2, 3) at its comma
+        return f"{text}; lists take square brackets"
+    return f"{text}; a colon needs a space after it" if re.match(r"[a-z_]+:[^ /]", value) else text
 
 
 def unknown_name(what: str, name: str, valid: Iterable[str]) -> InputError:
+    import difflib
+
     names = list(valid)
     message = f"unknown {what} {describe(name)}"
     if nearest := difflib.get_close_matches(name.lower(), names, n=1, cutoff=0):

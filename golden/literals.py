@@ -15,12 +15,14 @@ _REAL = r"(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|\.?(?:inf(?:inity)?|n
 _WHOLE_NUMBER = re.compile(r"[-+]?(?:[0-9]+|0x[0-9a-f]+)")
 _REAL_NUMBER = re.compile(rf"[-+]?{_REAL}")
 _COMPLEX_NUMBER = re.compile(rf"\(?([-+]?{_REAL}(?= *[-+]))? *([-+]? *{_REAL})j\)?")
-_MOST_DIGITS = 100
+_MOST_DIGITS, _LONGEST_NUMBER = 100, 400
 
 
 def parse_number(text: str) -> Number | None:
     """None if the text is no number. What could be misread is an `InputError`."""
     text = text.lower()
+    if len(text) > _LONGEST_NUMBER and not text.isdigit():  # the patterns would take long to fail
+        return None
     if _WHOLE_NUMBER.fullmatch(text):
         if re.match(r"[-+]?0[0-9]", text):
             raise InputError(f"{text} has a leading zero, which YAML would read as octal; drop it")
@@ -38,6 +40,8 @@ def _float(text: str) -> float:
     value = float(text.replace(".inf", "inf").replace(".nan", "nan"))
     if math.isinf(value) and "inf" not in text:
         raise InputError(f"{text} is too large for any dtype")
+    if value == 0 and re.match(r"[-+]?[0.]*[1-9]", text):
+        raise InputError(f"{text} is too small for any dtype")
     return value
 
 
@@ -64,6 +68,16 @@ def elements_of(dtype: DType, numbers: Sequence[Number]) -> Array:
         return dtype.wrapped(np.array([_whole(dtype, number) % 2**64 for number in reals], np.uint64))
     assert isinstance(dtype, Float)
     return _rounded(dtype, reals)
+
+
+def typed_elements(dtype: DType, numbers: Sequence[Number]) -> Array:
+    """For elements that a user wrote out one by one, and would not expect to become zero."""
+    elements = elements_of(dtype, numbers)
+    if not isinstance(dtype, Integer):
+        for number, held in zip(numbers, dtype.widen(elements).tolist(), strict=True):
+            if (number.real and not held.real) or (number.imag and not held.imag):
+                raise InputError(f"{number} is too small for {dtype}, and would become {held}")
+    return elements
 
 
 def real_part(dtype: DType, number: Number) -> float:

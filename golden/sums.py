@@ -68,7 +68,8 @@ def accumulate(
 
     Folding absolute values, squares and ones gives each output's own measure of its terms.
     `value` replaces `fold(*operands)`, and `count` the fold of ones, to which it need only broadcast.
-    `term_error` is the relative error that each term may have before it is added, and `extra_error` any further absolute one.
+    `term_error` is the relative error that each term may have before it is added, and `extra_error` any
+    further absolute one.
     """
     roundoff, smallest = unit_roundoff(accumulator), float(accumulator.ulp(np.zeros(())))
     value = fold(*operands) if value is None else value
@@ -160,7 +161,7 @@ def _shortened(scale: Array) -> Array:
     short += np.uint64(2 ** int(dropped - 1) - 1)
     short >>= dropped
     short <<= dropped
-    if (subnormal := (0 < bits) & (bits < 2 ** (_FLOAT64_BITS - 1))).any():
+    if (subnormal := (bits > 0) & (bits < 2 ** (_FLOAT64_BITS - 1))).any():
         mantissa, exponent = np.frexp(bits[subnormal].view(np.float64))
         short.view(np.float64)[subnormal] = np.ldexp(np.rint(np.ldexp(mantissa, _SCALE_BITS)), exponent - _SCALE_BITS)
     return np.asarray(short.view(np.float64).reshape(scale.shape))

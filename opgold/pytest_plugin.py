@@ -9,9 +9,10 @@ from typing import Any
 
 import pytest
 
+from opgold.cases.documents import load_file
 from opgold.cases.files import YAML
 from opgold.cases.selection import Selection
-from opgold.cases.suite import check_unique, load_file, select
+from opgold.cases.suite import check_unique, select
 from opgold.golden.case import TIERS, Case
 from opgold.golden.catalogue import FOLDERS, add_folders, own_folders
 from opgold.golden.errors import InputError

@@ -5,7 +5,7 @@ import pytest
 
 from opgold.golden.expected import generate
 from opgold.golden.store.fingerprint import case_hash
-from tests.helpers import load
+from tests.helpers import files_under, load
 
 VARIED = """\
 op: arg_max_grad
@@ -100,6 +100,17 @@ def test_a_name_stays_as_typed(name):
 @pytest.mark.parametrize("saved", ["\ufeff" + VARIED, VARIED.replace("\n", "\r\n"), f"---\n# 注释\n{VARIED}---\n"])
 def test_a_file_as_people_save_it(saved):
     assert list(map(case_hash, load(saved))) == list(map(case_hash, load(VARIED)))
+
+
+def test_a_file_as_people_type_it_in_a_folder_with_spaces(opgold, tmp_path):
+    clean = "op: arg_max_grad\nbase: {dtype: float16, shape: [2, 3]}\nvary:\n  dtype: {用例一: bfloat16, b: float32}\n"
+    typed = clean.replace("arg_max_grad", "ArgMaxGrad  # 算子").replace("bfloat16", "bf16").replace("float16", "FP16")
+    typed = "\ufeff" + typed.replace("float32", "torch.float32").replace(", 3", ",\t3").replace("\n", "\r\n")
+    for name, text in (("clean", clean), ("我的 cases", typed)):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "my cases.yaml").write_bytes(text.encode())
+        assert opgold("gen", tmp_path / name, "--out", tmp_path / f"{name} out").returncode == 0
+    assert files_under(tmp_path / "我的 cases out") == files_under(tmp_path / "clean out") != {}
 
 
 def test_values_that_the_contract_reads_can_be_drawn():

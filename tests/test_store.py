@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import resource
@@ -9,9 +10,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from opgold.commands import generating
 from opgold.golden.catalogue import operator_named
 from opgold.golden.expected import Expected
-from opgold.golden.store import fingerprint, reading, receipt, writing
+from opgold.golden.store import fingerprint, manifest, reading, receipt, writing
 from opgold.runners.execute import Setup, execute
 from tests.helpers import OPGOLD, ROOT, files_under, load, spawn, tensor
 
@@ -279,7 +281,7 @@ def test_a_second_gen_waits_for_the_first(out, tmp_path):
 
 
 def test_a_case_too_large_for_memory_costs_only_itself(gen):
-    ending = gen(text=SUITE + "vary: {shape: [[1000000000000000, 2]]}\n")
+    ending = gen(text=SUITE + "vary: {shape: [[1000000000000, 2]]}\n")
     assert (ending.returncode, "2 written, 1 failed" in ending.stdout, "TiB of memory" in ending.stderr) == (
         1,
         True,
@@ -292,3 +294,91 @@ def test_goldens_of_format_1_still_open_and_replay(opgold):
     assert opgold("verify", folder).returncode == 0
     results = [execute(case, Setup(data=folder)) for case in load((folder / "suite.yaml").read_text("utf-8"))]
     assert [(result.outcome, result.message) for result in results if result.outcome != "pass"] == []
+
+
+def test_an_unchanged_gen_loads_no_case(gen, out, monkeypatch):
+    monkeypatch.setattr(generating, "load_suite", pytest.fail)
+    assert gen().stdout == f"goldens in {out}: 2 kept as current\n"
+
+
+def test_a_change_is_seen_even_with_its_old_time_and_size(gen, out):
+    path = out / SUM / "x_grad.bin"
+    before = path.stat()
+    path.write_bytes(bytes(before.st_size))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "1 rewritten as damaged" in gen().stdout
+
+
+@pytest.mark.parametrize("name", ["x_grad.bin", "manifest.json"])
+def test_rot_that_verify_has_found_is_mended_by_the_next_gen(gen, opgold, tmp_path, monkeypatch, name):
+    monkeypatch.setattr(receipt, "_state", lambda root, ids: "as it was")
+    gen()
+    path = tmp_path / "out" / SUM / name
+    path.write_bytes(path.read_bytes()[:-9] + b"rotten...")
+    assert opgold("verify", tmp_path / "out").returncode == 1
+    assert "1 rewritten as damaged" in gen().stdout
+
+
+def test_a_changed_operator_makes_its_goldens_stale(tmp_path):
+    source = (ROOT / "golden/ops/exp.py").read_text().replace('"exp"', '"my_exp"')
+    (tmp_path / "my_exp.yaml").write_text("op: my_exp\nbase: {dtype: float16, shape: [4]}")
+    said = []
+    for comment in ("", "# changed\n"):
+        (tmp_path / "my_exp.py").write_text(source + comment)
+        said.append(spawn("gen", "--ops", tmp_path, "--op", "my_exp", "--out", tmp_path / "out").stdout)
+    assert "1 rewritten as stale" in said[1]
+
+
+def test_a_users_file_is_kept_when_a_changed_case_wants_its_name(gen, out):
+    mine = out / "pad_v2" / "small" / "constant_values.bin"
+    mine.write_text("mine")
+    ending = gen(
+        text=SUITE.replace("    paddings:", "    constant_values: {dtype: float4_e2m1, values: [1]}\n    paddings:")
+    )
+    assert (ending.returncode, f"{mine} is in the way" in ending.stderr, mine.read_text()) == (2, True, "mine")
+
+
+@pytest.mark.parametrize(
+    "files", [{"manifest.json": '{"of": "mine"}'}, {"manifest.json": "mine", "x_grad.bin": "mine"}]
+)
+def test_the_folder_of_another_tool_is_left_alone(gen, tmp_path, files):
+    (folder := tmp_path / "out" / SUM).mkdir(parents=True)
+    (folder.parent.parent / ".opgold-partial-notes").write_text("mine")
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    before, ending = files_under(folder), gen()
+    assert (ending.returncode, "is in the way" in ending.stderr, files_under(folder)) == (2, True, before)
+    assert (folder.parent.parent / ".opgold-partial-notes").exists()
+
+
+@pytest.mark.parametrize("code", [errno.EROFS, errno.ENOSPC, errno.EACCES])
+@pytest.mark.parametrize("step", ["mkdir", "write_bytes", "write_text", "rename"])
+def test_a_disk_that_refuses_a_step_leaves_the_goldens_whole(opgold, out, tmp_path, monkeypatch, step, code):
+    def refuse(path, *_, **__):
+        raise OSError(code, os.strerror(code), str(path))
+
+    before = files_under(out)
+    with monkeypatch.context() as patch:
+        patch.setattr(type(out), step, refuse)
+        ending = opgold("gen", tmp_path / "suite.yaml", "--out", out, "--seed", "1")
+    assert (ending.returncode, ending.stderr.count("\n"), os.strerror(code) in ending.stderr) == (2, 1, True)
+    assert files_under(out) == before
+
+
+@pytest.mark.parametrize("file", ["../x_grad.bin", "/etc/hostname", "..", "a/../../b", "..\\x.bin"])
+def test_a_manifest_with_a_right_checksum_cannot_point_outside(opgold, out, file):
+    content = json.loads((out / SUM / "manifest.json").read_bytes())
+    content["tensors"][0]["file"] = file
+    del content["checksum"]
+    (out / SUM / "manifest.json").write_text(json.dumps(content | {"checksum": manifest._checksum(content)}))
+    assert "tensors.0.file: String should match pattern" in opgold("verify", out).stdout
+
+
+def test_two_gens_that_start_together_leave_one_whole_store(opgold, suite, tmp_path):
+    path = suite(
+        "op: pad_v2\nbase: {dtype: int8, shape: [9]}\nvary: {constant: [" + ", ".join(map(str, range(80))) + "]}"
+    )
+    runs = [subprocess.Popen([OPGOLD, "gen", path, "--out", tmp_path / "out", "-j2", "--seed", seed]) for seed in "12"]
+    assert [run.wait(120) for run in runs] == [0, 0]
+    assert "81 of 81" in opgold("verify", tmp_path / "out").stdout
+    assert len({manifest.read_manifest(folder).seed for folder in tmp_path.glob("out/*/*")}) == 1

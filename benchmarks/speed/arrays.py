@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from benchmarks.speed.timing import Row, medians
+from opgold.cases.documents import load_file
 from opgold.cases.selection import Selection
-from opgold.cases.suite import load_file
 from opgold.golden.drawing import draw
 from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from opgold.golden.expected import Expected, draw_inputs, evaluate

@@ -19,7 +19,7 @@ from opgold.cases.peers.declared import NOT_COVERED, api_of, case_of_call, decla
 from opgold.cases.peers.executors import rewriting_types
 from opgold.cases.peers.tables import read_text
 from opgold.cases.selection import Selection
-from opgold.golden import fills
+from opgold.golden import fills, limits
 from opgold.golden.calls import number_of
 from opgold.golden.case import UNKNOWN_OP, Case
 from opgold.golden.dtypes import dtype_named
@@ -58,6 +58,7 @@ def _entries(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
         raise InputError(f"{file}:1: not valid JSON: {error}") from None
     if not isinstance(entries, list):
         raise InputError(f"{file}:1: an ATK file is a JSON array of cases, but this is no array")
+    limits.check_cases(len(entries), file, 1)
     end, counted, line = text.index("[") + 1, 0, 1
     for entry in entries:
         start = next(_BETWEEN.finditer(text, end)).end()

@@ -6,6 +6,7 @@ import warnings
 from functools import lru_cache
 from typing import Any
 
+from opgold.golden import limits
 from opgold.golden.errors import InputError, describe, slip_in
 
 _WORDS = {"true": True, "false": False, "none": None, "inf": math.inf, "nan": math.nan}
@@ -16,6 +17,8 @@ def parse_cell(text: str, *, bare_words: bool = False) -> Any:
     """An empty cell is None. With `bare_words`, a name stands for itself, as in (float32, int8)."""
     if not text.strip():
         return None
+    if len(text) > limits.CELL_TEXT:
+        raise InputError(f"the cell is longer than the limit of {limits.CELL_TEXT:,} characters")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")

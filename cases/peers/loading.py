@@ -10,6 +10,7 @@ from opgold.cases.peers.context import Context, Names
 from opgold.cases.selection import Selection
 from opgold.golden.case import BAD_FILE, UNKNOWN_OP, Case
 from opgold.golden.errors import InputError
+from opgold.golden.limits import start_of
 
 
 class Loader:
@@ -26,7 +27,7 @@ class Loader:
         except InputError as error:
             if self._is_alone:
                 raise
-            if suffix != ".xlsx" and not selection.is_mentioned_in(file.read_bytes()):
+            if suffix != ".xlsx" and not selection.is_mentioned_in(start_of(file)):
                 return []
             context = Context(selection, Place(file, 1), UNKNOWN_OP, *self._names.take(UNKNOWN_OP, file.name, file))
             return [replace(context.left_out("error", BAD_FILE, str(error)), loaded_by=(str(file.resolve()),))]

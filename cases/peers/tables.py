@@ -4,6 +4,7 @@ import csv
 import difflib
 import io
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from opgold.cases.peers.cells import parse_cell
+from opgold.golden import limits
 from opgold.golden.errors import InputError, slip_in
 
 NAME, OP, API = "testcase_name", "op_name", "api_name"
@@ -22,7 +24,7 @@ _WEIGHTY = {
     OP: ("input_shapes", "input_dtypes", "input_formats", "attributes", "input_data_ranges", "is_enabled"),
     API: ("tensor_view_strides", "tensor_view_offsets", "attributes", "input_data_ranges", "output_tensor_indexes"),
 }
-_LONGEST_CELL = 2**28
+_MOST_ROWS_READ = limits.CASES + 2  # with the header, one too many
 
 _Record = tuple[int, list[str] | str]  # the number of a line, and its cells or what is wrong with it
 
@@ -46,7 +48,7 @@ class Line:
 
 
 def read_text(file: Path, encoding: str) -> str:
-    content = file.read_bytes()
+    content = limits.read_limited(file)
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
@@ -63,7 +65,10 @@ def read_text(file: Path, encoding: str) -> str:
 def read_lines(file: Path, encoding: str) -> list[Line]:
     """Of a workbook, from each sheet that has a table."""
     if file.suffix.lower() != ".xlsx":
-        return _lines(file, "", list(_csv_records(read_text(file, encoding))))
+        text = read_text(file, encoding)
+        if max(text.count("\n"), text.count("\r")) > limits.VALUES:
+            raise InputError(f"{file}:1: the file has more than the limit of {limits.VALUES:,} lines")
+        return _lines(file, "", list(islice(_csv_records(text), _MOST_ROWS_READ)))
     sheets = {name: records for name, records in _sheets(file).items() if records}
     tables = {name: records for name, records in sheets.items() if any(is_header(cells) for _, cells in records[:5])}
     found = tables or dict(islice(sheets.items(), 1)) or {"": []}
@@ -82,6 +87,7 @@ def has_table(workbook: Path) -> bool:
 def _lines(file: Path, sheet: str, records: Sequence[_Record]) -> list[Line]:
     if not records:
         raise InputError(f"{file}:1: the file is empty")
+    limits.check_cases(len(records) - 1, file, records[-1][0])
     number, header = records[0]
     try:
         columns = _columns(header)
@@ -114,7 +120,7 @@ def _columns(header: list[str] | str) -> list[str]:
         separator = "a semicolon" if ";" in text else slip_in(text)
         cause = f"; it has {separator}, but cells are separated by commas" if separator else ""
         raise InputError(f"this is no header of a TTK table, as it lacks {', '.join(missing)}{cause}")
-    if doubled := [column for column in columns if column and columns.count(column) > 1]:
+    if doubled := [column for column, times in Counter(columns).items() if column and times > 1]:
         raise InputError(f"the column {doubled[0]} is there twice")
     for absent in (column for column in _WEIGHTY[kind] if column not in columns):
         if like := difflib.get_close_matches(absent, columns, n=1, cutoff=0.9):
@@ -124,7 +130,7 @@ def _columns(header: list[str] | str) -> list[str]:
 
 def _csv_records(text: str) -> Iterator[_Record]:
     """A quote that is never closed costs its own line, and not those after it."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     lines, at = io.StringIO(text, newline="").readlines(), 0
     while at < len(lines):
         balanced = lines[at].count('"') % 2 == 0
@@ -140,11 +146,19 @@ def _csv_records(text: str) -> Iterator[_Record]:
         at += reader.line_num
 
 
-def _sheets(file: Path, most_rows: int | None = None) -> dict[str, list[_Record]]:
+def _sheets(file: Path, most_rows: int = _MOST_ROWS_READ) -> dict[str, list[_Record]]:
+    import zipfile
+
     import openpyxl
 
     sheets: dict[str, list[_Record]] = {}
+    content = io.BytesIO(limits.read_limited(file))
     try:
+        with zipfile.ZipFile(content) as archive:
+            if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+                raise InputError(
+                    f"{file}:1: unpacked, it is larger than the limit of {limits.WORKBOOK_BYTES // 2**20} MiB"
+                )
         with (
             warnings.catch_warnings(),
             closing(openpyxl.load_workbook(file, read_only=True, data_only=True)) as computed,
@@ -159,7 +173,7 @@ def _sheets(file: Path, most_rows: int | None = None) -> dict[str, list[_Record]
                 sheets[one.title] = list(
                     islice(((number, cells) for number, cells in records if any(cells)), most_rows)
                 )
-    except OSError:
+    except (OSError, InputError):
         raise
     except Exception as error:  # a damaged workbook can raise nearly anything
         raise InputError(f"{file}:1: not an Excel workbook ({type(error).__name__}: {error})") from None

@@ -12,6 +12,7 @@ from opgold.golden.arithmetic import Arithmetic
 from opgold.golden.case import Expect
 from opgold.golden.errors import InputError
 from opgold.golden.fields import CaseId, Count, DTypeName, Record, Shape
+from opgold.golden.limits import start_of
 from opgold.golden.plugins.origin import Origin
 from opgold.golden.store import receipt
 from opgold.golden.tensor import TensorSpec
@@ -19,6 +20,7 @@ from opgold.golden.tolerances import Budget, Standard
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_OPENING = b'{\n "format": 1,\n "case": '
 Role = Literal["input", "golden", "reference", "scale", "overflow"]
 
 
@@ -111,7 +113,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 def _read(path: Path) -> Manifest:
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(start_of(path))
     except (FileNotFoundError, NotADirectoryError):
         raise MissingError(f"{path} does not exist") from None
     except (ValueError, RecursionError) as error:
@@ -129,6 +131,12 @@ def _read(path: Path) -> Manifest:
     if content.pop("checksum", None) != _checksum(content):
         raise StoreError(f"{path} has changed since it was written")
     return manifest
+
+
+def was_a_manifest(path: Path) -> bool:
+    """Whether a file that cannot be read as one has been cut, zeroed or changed, and is not someone else's."""
+    content = start_of(path)
+    return _OPENING.startswith(content.rstrip(b"\0")[: len(_OPENING)]) or b'"fingerprint"' in content
 
 
 def _checksum(content: dict[str, Any]) -> str:

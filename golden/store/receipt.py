@@ -13,6 +13,8 @@ from pathlib import Path
 import platformdirs
 import xxhash
 
+from opgold.golden.limits import start_of
+
 _MOST_KEPT = 32
 
 
@@ -22,7 +24,7 @@ def request_of(files: Iterable[Path], *terms: object) -> str:
     sources = sorted(file for folder in ("golden", "cases") for file in (own / folder).rglob("*.py"))
     digest = xxhash.xxh3_128(repr(terms).encode(errors="backslashreplace"))
     for file in (*sources, *files):
-        digest.update(os.fsencode(file) + xxhash.xxh3_128_digest(file.read_bytes()))
+        digest.update(os.fsencode(file) + xxhash.xxh3_128_digest(start_of(file)))
     return digest.hexdigest()
 
 

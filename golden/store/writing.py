@@ -5,6 +5,7 @@ The folder is built under a hidden name and renamed into place, after any earlie
 
 import filecmp
 import math
+import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Mapping
@@ -36,6 +37,7 @@ from opgold.golden.store.manifest import (
     StoredTensor,
     StoreError,
     read_manifest,
+    was_a_manifest,
 )
 from opgold.golden.store.reading import hash_text, is_of_plugin, verify
 from opgold.golden.sums import UNDEFINED
@@ -57,7 +59,7 @@ def writing_to(root: Path, on_wait: Callable[[], None]) -> Iterator[None]:
         on_wait()
         lock.acquire()
     try:
-        for folder in root.glob(f"{_ASIDE}*"):
+        for folder in root.glob(f"{_ASIDE}{'[0-9a-f]' * 32}*"):
             _settle(root, folder)
         yield
     finally:
@@ -120,16 +122,24 @@ def _settle(root: Path, aside: Path) -> None:
 def _copy_foreign_files(old: Path, new: Path) -> None:
     """Keep what a user has put into a case's folder."""
     written = {path.name for path in new.iterdir()}
+    present = {name for name in written if os.path.lexists(old / name)}
     try:
-        written |= {entry.file for entry in read_manifest(old).tensors if entry.file}
+        listed = {entry.file for entry in read_manifest(old).tensors if entry.file}
     except MissingError:
-        for name in written:
-            if (old / name).exists() and not filecmp.cmp(old / name, new / name, shallow=False):
-                raise InputError(f"{old / name} is in the way, and no manifest says that gen wrote it") from None
+        listed = set()
     except StoreError:
-        pass  # the manifest is damaged, but the names that are about to be replaced are still ours
-    ours = {MANIFEST, *written}
+        if not (was_a_manifest(old / MANIFEST) or present):
+            raise _in_the_way(old / MANIFEST) from None
+        listed = written if was_a_manifest(old / MANIFEST) else set()
+    for name in sorted(present - listed):
+        if not filecmp.cmp(old / name, new / name, shallow=False):
+            raise _in_the_way(old / name)
+    ours = {MANIFEST, *written, *listed}
     shutil.copytree(old, new, symlinks=True, dirs_exist_ok=True, ignore=lambda at, _: ours if at == str(old) else ())
+
+
+def _in_the_way(path: Path) -> InputError:
+    return InputError(f"{path} is in the way, and no manifest says that gen wrote it; move it, or give another --out")
 
 
 def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryview], object]) -> Manifest:

@@ -17,7 +17,7 @@ from opgold.golden.case import Case, Obstacle
 from opgold.golden.catalogue import operator_names, source_of
 from opgold.golden.errors import InputError
 from opgold.golden.needs import disk_for, in_units, memory_for
-from opgold.golden.room import Room
+from opgold.golden.room import NO_ROOM, Room
 from opgold.golden.store import receipt, writing
 
 _WORDING = {
@@ -50,6 +50,8 @@ def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, room
     print(_report(out, obstacles, counts))
     if counts["skip"] == len(cases):
         raise InputError("every case was skipped; nothing was written")
+    if not stored and all(each.outcome == "skip" or each.reason == NO_ROOM for each in obstacles):
+        raise InputError("no case fits in memory; nothing was written")
     return 1 if counts["error"] else 0
 
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from opgold.golden.errors import InputError
+from opgold.golden.room import NO_ROOM
 from opgold.known_file import read_known
 from opgold.reports import calibration, folder, terminal
 from opgold.reports.changes import Kind, check_comparable
@@ -41,6 +42,8 @@ def conclude(report: Report, *, interrupted: bool = False) -> int:
         raise KeyboardInterrupt
     if report.nothing_ran and not report.problems:
         raise InputError("no case ran")
+    if all(each.outcome == "skip" or each.reason == NO_ROOM for each in report.results):
+        raise InputError("no case ran, as none fits in memory")
     return 1 if report.problems else 0
 
 

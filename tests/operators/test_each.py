@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import yaml
 
+from opgold.cases.documents import load_file
 from opgold.cases.selection import Selection
-from opgold.cases.suite import load_file
 from opgold.cases.writing import entry_of
 from opgold.golden import contract
 from opgold.golden.catalogue import cases_of, operator_named, operator_names

@@ -6,8 +6,8 @@ from math import inf, nan
 import numpy as np
 import pytest
 
+from opgold.cases.documents import load_file
 from opgold.cases.selection import Selection
-from opgold.cases.suite import load_file
 from opgold.golden.catalogue import cases_of
 from opgold.golden.dtypes import FLOAT32
 from opgold.golden.expected import generate
