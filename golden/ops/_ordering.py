@@ -128,9 +128,10 @@ def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
     """In the order of self, with an axis, and of a dtype that torch can compare."""
     import torch
 
-    if self.dtype == torch.uint64:
-        return torch.atleast_1d(self.view(torch.int64) ^ -(2**63))
-    return torch.atleast_1d(self.long() if self.dtype in (torch.uint16, torch.uint32) else self)
+    keys = self.reshape(self.shape or (1,))
+    if keys.dtype == torch.uint64:
+        return keys.view(torch.int64) ^ -(2**63)
+    return keys.long() if keys.dtype in (torch.uint16, torch.uint32) else keys
 
 
 def torch_answer(
@@ -139,7 +140,7 @@ def torch_answer(
     """The values are gathered as integers, which keeps every bit."""
     import torch
 
-    bits = torch.atleast_1d(self).view(getattr(torch, f"int{8 * self.element_size()}"))
+    bits = self.reshape(self.shape or (1,)).view(getattr(torch, f"int{8 * self.element_size()}"))
     values = torch_cast(bits.gather(dim, indices).view(self.dtype), values_out.dtype)
     return values.reshape(values_out.shape), indices.to(torch_dtype(indices_out.dtype)).reshape(indices_out.shape)
 
