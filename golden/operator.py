@@ -88,6 +88,7 @@ class Output(_Tensor):
     shape_from_data: bool = False  # `infer` gives the largest shape, and the call reports the real one
     is_copy: Callable[..., bool] | None = None  # of a computed one: the calls that only copy, and so never saturate
     optional: bool = False  # it may be null, as it is where `infer` gives None; results for it are then ignored
+    written: Callable[..., bool] | None = None  # false where a mask leaves it alone; its reference is then undefined
 
 
 @dataclass(frozen=True)

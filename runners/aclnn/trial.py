@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from opgold.golden import by_name
 from opgold.golden.case import Case
 from opgold.golden.number_types import Array
 from opgold.golden.tensor import Tensor, TensorSpec
@@ -71,8 +72,14 @@ class Trial:
 
     def _keep_outputs(self, reply: Reply) -> None:
         outputs, poison = {}, poison_of(self._launches - 1)
+        known = {**self.case.operator.with_lists(self.case.arguments), "soc": self.case.soc}
+        declared = self.case.operator.outputs_in(self.case.arguments)
+        left_alone = {each.name for each in declared if each.written and not by_name.call(each.written, known)}
         for index, buffer in enumerate(self.binding.buffers):
             if buffer.name in self.case.unjudged:
+                continue
+            if buffer.name in left_alone:  # its poison is no fault, nor a difference between two launches
+                outputs[buffer.name] = Tensor(buffer.spec.dtype, np.zeros(buffer.spec.shape, buffer.spec.dtype.storage))
                 continue
             if buffer.role != "input":
                 outputs[buffer.name] = _output(buffer, reply.images[index], reply.shapes.get(index))
