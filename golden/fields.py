@@ -27,6 +27,7 @@ def _format_named(name: str) -> str:
 
 
 Int = Annotated[int, Strict(), Field(ge=-(2**63), lt=2**63)]
+Int32 = Annotated[int, Strict(), Field(ge=-(2**31), lt=2**31)]
 Int8 = Annotated[int, Strict(), Field(ge=-128, lt=128)]
 Flag = Annotated[bool, Strict()]
 Count = Annotated[int, Strict(), Field(ge=0, lt=2**63)]

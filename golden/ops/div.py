@@ -1,12 +1,11 @@
 """Div and DivMod: the quotient of each pair of elements, as it is (mode 0), truncated (1) or floored (2)."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import Field, Strict
 
 from opgold.golden.dtypes import BOOL, FLOAT32, FLOAT64
-from opgold.golden.fields import Flag
+from opgold.golden.fields import Flag, Int32
 from opgold.golden.number_types import Array, Complex, DType, Integer
 from opgold.golden.operator import Api, Attribute
 from opgold.golden.ops._elementwise import NUMBERS, binary, on_socs, unchecked_if
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
 TRUE, TRUNC, FLOOR = range(3)
 _WHOLE = {TRUNC: np.trunc, FLOOR: np.floor}
-Int32 = Annotated[int, Strict(), Field(ge=-(2**31), lt=2**31)]
 
 mode_range = Rule("mode_range", "mode is 0, 1 or 2", lambda mode: mode in (TRUE, TRUNC, FLOOR), INVALID)
 
