@@ -1,0 +1,86 @@
+# The base has overlapping windows in the height, and gaps between them in the width.
+op: avg_pool
+nightly: [limit, argument, empty, view, data, edge, large, random]
+base: {dtype: float16, shape: [2, 3, 7, 11], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
+vary:
+  # All but hifloat8, which has cases of its own.
+  dtype:
+    [bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64, bfloat16, float32, float64, complex64, complex128,
+     float8_e5m2, float8_e4m3fn, float8_e8m0, float4_e2m1, float4_e1m2]
+  rank: 1..9
+  kernel_size: {one_value: [3], beyond_the_axes: [9, 13], too_long: [11, 2], none: [], zero: [3, 0]}
+  stride: {none: [], one_value: [1], zero: [0, 1], three_values: [1, 1, 1]}
+  padding: {none: [0], negative: [-1, 0], over_half: [1, 2], three_values: [1, 1, 1]}
+  ceil_mode: [true]
+  count_include_pad: [false]
+  divisor_override: [5, -3]
+  cube_math_type: [2, 5]
+  range: {negative: [-100, -1]}
+  shape: {empty_batch: [0, 3, 7, 11], empty_channels: [2, 0, 7, 11]}
+cases:
+  worked_example:
+    <<: &example
+      self: {dtype: float16, format: NCL, values: [[[1, 2, 3, 4, 5], [6, 7, 8, 9, 10], [11, 12, 13, 14, 15]]]}
+      kernel_size: [2]
+    padding: [1, 0]
+    ceil_mode: true
+  # The width has a third window that hangs over. In the height, one would start in the padding, and is dropped.
+  ceil_mode_drops_a_window:
+    <<: &overhang {self: {dtype: float16, format: NCL, shape: [2, 5, 6]}, ceil_mode: true}
+    kernel_size: [2, 3]
+    stride: [3, 2]
+    padding: [1, 0]
+  overhang_beyond_the_padding: {<<: *overhang, kernel_size: [4, 3], stride: [2], padding: [1]}
+  overhang_without_counting_pads: {<<: *overhang, kernel_size: [4, 3], stride: [2], padding: [1], count_include_pad: false}
+  large_kernel:
+    {self: {dtype: float16, format: NCHW, shape: [1, 2, 40, 70], range: [0, 1]}, kernel_size: [33, 65], stride: [4], padding: [2]}
+  whole_plane: {self: {dtype: float16, format: NCHW, shape: [2, 3, 10, 13]}, kernel_size: [10, 13], divisor_override: 7}
+  float32_as_float16: {self: &float32 {dtype: float32, format: NCL, shape: [2, 5, 6]}, kernel_size: [3, 2], cube_math_type: 2}
+  null_stride:
+    <<: &negative {<<: *example, expect: reject}
+    stride: null
+    rule: not_null
+  hifloat8:
+    <<: *negative
+    self: {dtype: hifloat8, format: NCL, shape: [1, 2, 2]}
+    socs: [ascend310p, ascend910, ascend910b, ascend910_93]
+    rule: dtype
+  hifloat8_in_3d: {<<: *negative, form: 3d, self: {dtype: hifloat8, shape: [1, 2, 2, 2]}, socs: [ascend950], rule: dtype}
+  float32_as_hf32:
+    {<<: *negative, self: *float32, cube_math_type: 3, socs: [ascend310p, ascend910, ascend910b, ascend910_93], rule: float32_math}
+  in_3d: {<<: *negative, form: 3d, self: &cube {dtype: float16, shape: [1, 2, 2, 2]}, socs: [ascend910], rule: only_2d}
+  kernel_beyond_the_axis_in_3d:
+    <<: *negative
+    form: 3d
+    self: *cube
+    kernel_size: [3]
+    padding: [1]
+    socs: [ascend310p, ascend910b, ascend910_93, ascend950]
+    rule: kernel_within_axis
+  unlabelled: {<<: *negative, self: {dtype: float16, shape: [1, 2, 4, 4]}, rule: format}
+  out_of_another_format: {<<: *negative, out: {format: ND}, rule: same_format}
+  out_of_another_dtype: {<<: *negative, out: {dtype: float32}, rule: out_dtype}
+  out_of_another_shape: {<<: *negative, out: {shape: [1, 2, 2]}, rule: out_shape}
+---
+op: avg_pool
+group: 3d
+socs: [ascend310p, ascend910b, ascend910_93, ascend950]
+nightly: [limit, argument, view, derived, pair, random]
+base:
+  dtype: float32
+  form: 3d
+  shape: [2, 2, 4, 6, 8]
+  kernel_size: [2, 3, 3]
+  stride: [1, 2, 3]
+  padding: [1, 1, 1]
+  ceil_mode: true
+vary:
+  dtype: [float16, bfloat16]
+  rank: [4]
+  kernel_size: {one_value: [3], whole_plane: [4, 6, 8]}
+  stride: [[]]
+  ceil_mode: [false]
+  count_include_pad: [false]
+  divisor_override: [-300]
+  range: {positive: [0, 1]}
+  shape: {empty_channels: [2, 0, 4, 6, 8]}

@@ -1,0 +1,73 @@
+# `shape` is that of self. The base has overlapping windows in the height, and gaps between them in the width.
+op: avg_pool_backward
+nightly: [limit, argument, empty, view, data, edge, large, random]
+base: {dtype: float16, shape: [2, 3, 7, 11], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
+vary:
+  dtype: all
+  rank: 1..9
+  kernel_size: {one_value: [3], beyond_the_axes: [9, 13], too_long: [11, 2], none: [], zero: [3, 0]}
+  stride: {none: [], one_value: [1], zero: [0, 1], three_values: [1, 1, 1]}
+  padding: {none: [0], negative: [-1, 0], over_half: [1, 2], three_values: [1, 1, 1]}
+  count_include_pad: [false]
+  divisor_override: [5, -3, 300]
+  cube_math_type: [2, 4]
+  range: {positive: [0, 1]}
+  shape: {empty_batch: [0, 3, 7, 11], empty_channels: [2, 0, 7, 11]}
+cases:
+  worked_example:
+    <<: &example
+      grad_output: {dtype: float16, format: NCL, values: [[[4, 8], [16, 32]]]}
+      self: &self {dtype: float16, format: NCL, shape: [1, 3, 5]}
+      kernel_size: [2]
+      stride: [1, 3]
+  # Up to 306 gradients of one sign meet in an element, which a 16-bit accumulator cannot add.
+  long_sums:
+    grad_output: {dtype: float16, format: NCHW, shape: [1, 2, 21, 20], range: [0, 1]}
+    self: {dtype: float16, format: NCHW, shape: [1, 2, 20, 20]}
+    kernel_size: [18, 17]
+    stride: [1]
+    padding: [9, 8]
+  whole_plane: {self: {dtype: float16, format: NCHW, shape: [2, 3, 10, 13]}, kernel_size: [10, 13]}
+  float32_as_float16: {self: {dtype: float32, format: NCL, shape: [2, 5, 6]}, kernel_size: [3, 2], cube_math_type: 2}
+  null_padding:
+    <<: &negative {self: *self, kernel_size: [2], expect: reject}
+    padding: null
+    rule: not_null
+  null_stride: {<<: *negative, stride: null, rule: stride_not_null}
+  in_3d: {<<: *negative, form: 3d, self: {dtype: float16, shape: [1, 2, 2, 2]}, socs: [ascend310p, ascend910], rule: only_2d}
+  unlabelled: {<<: *negative, self: {dtype: float16, shape: [1, 2, 4, 4]}, rule: format}
+  self_of_another_dtype: {<<: *example, self: {dtype: int8, format: NCL, shape: [1, 3, 5]}, expect: reject, rule: self_dtype}
+  grad_output_of_another_shape: {<<: *example, stride: [1], expect: reject, rule: grad_output_shape}
+  grad_input_of_another_format: {<<: *negative, grad_input: {format: ND}, rule: same_format}
+  grad_input_of_another_dtype: {<<: *negative, grad_input: {dtype: float32}, rule: grad_input_dtype}
+  grad_input_of_another_shape: {<<: *negative, grad_input: {shape: [1, 5, 3]}, rule: grad_input_shape}
+---
+# The last window hangs over the padding in the height. In the width it would start there, and is dropped.
+op: avg_pool_backward
+group: ceil_mode
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [limit, pair]
+base: {dtype: float32, shape: [2, 3, 6, 5], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1], ceil_mode: true}
+vary: {dtype: [float16, bfloat16], count_include_pad: [false], divisor_override: [7]}
+---
+op: avg_pool_backward
+group: 3d
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [limit, argument, view, derived, random]
+base:
+  dtype: float32
+  form: 3d
+  shape: [2, 2, 4, 6, 8]
+  kernel_size: [2, 3, 3]
+  stride: [1, 2, 4]
+  padding: [1, 1, 1]
+  ceil_mode: true
+vary:
+  dtype: [float16, bfloat16]
+  rank: [4]
+  kernel_size: {one_value: [3], beyond_the_axes: [5, 7, 3]}
+  stride: [[]]
+  ceil_mode: [false]
+  count_include_pad: [false]
+  divisor_override: [-300]
+  shape: {empty_channels: [2, 0, 4, 6, 8]}
