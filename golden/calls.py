@@ -11,7 +11,7 @@ from opgold.golden import by_name
 from opgold.golden.codes import DTYPE_CODES
 from opgold.golden.drawing import draw
 from opgold.golden.errors import NotCoveredError, describe
-from opgold.golden.fields import DTypeName, adapter
+from opgold.golden.fields import DTypeName, Shape, adapter
 from opgold.golden.fills import Values
 from opgold.golden.operator import Api, Arguments, Attribute, Operator
 from opgold.golden.signature import CType
@@ -59,12 +59,14 @@ def changes_of(output: Any) -> Any:
 
 
 def read_with(function: Callable[..., Arguments], values: Arguments, passed_on: Collection[Any]) -> dict[str, Any]:
-    """It gets the elements of each tensor that is not passed on as it is."""
+    """It gets the elements of each tensor that is not passed on as it is, unless it asks for a `Shape`."""
     arguments = {}
     for name, parameter in inspect.signature(function).parameters.items():
         value = values.get(name, parameter.default)
         if value is parameter.empty or (value is None and name in by_name.not_nullable(function)):
             raise NotCoveredError(f"it needs {name}")
+        if isinstance(value, TensorSpec) and parameter.annotation is Shape:
+            value = value.shape
         if isinstance(value, TensorSpec) and value.fill and not any(value is each for each in passed_on):
             if not isinstance(value.fill, Values):
                 raise NotCoveredError(f"it needs the values of {name} among the attributes")
