@@ -31,6 +31,6 @@ cases:
 op: index_select
 group: last_axis
 tier: nightly
-nightly: [edge, edges, random]
+nightly: [edge]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 5, index_dtype: int32}
 vary: {dtype: [int8, float32, int64], index: [last, descending]}

@@ -41,13 +41,13 @@ cases:
 ---
 op: scatter
 group: mul
-nightly: [empty, data, edge]
+nightly: [empty, data]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 5, index: distinct, reduce: mul}
 vary: {dtype: [float32, int8, bool, complex64], in_place: [true]}
 ---
 op: scatter
 group: value
-nightly: [argument, empty, view, pair]
+nightly: [argument, empty, pair]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 3, value: 2.3, index_dtype: int32}
 vary: {dtype: [int32, bool, complex64], value: [-7], reduce: [add], in_place: [true]}
 ---

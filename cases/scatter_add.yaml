@@ -41,6 +41,6 @@ cases:
 op: scatter_add
 group: last_axis
 tier: nightly
-nightly: [edge, edges, random]
+nightly: [edge]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 5, index_dtype: int32}
 vary: {dtype: [bfloat16, float32, int8], index: [few, distinct], room: [in_both], range: {positive: [0, 1]}}

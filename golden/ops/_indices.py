@@ -159,8 +159,9 @@ def flat_by_element(shape: Shape, axis: int, index: Tensor) -> Array:
     """
     shape = shape or (1,)
     positions = np.atleast_1d(positions_of(index, shape[axis]))
-    flat = positions * math.prod(shape[axis % len(shape) + 1 :])
-    for at, grid in enumerate(np.indices(positions.shape, sparse=True)):
+    flat: Array = positions * math.prod(shape[axis % len(shape) + 1 :])
+    grids: Sequence[Array] = np.indices(positions.shape, sparse=True)
+    for at, grid in enumerate(grids):
         if at != axis % len(shape):
             flat += grid * math.prod(shape[at + 1 :])
     return flat.reshape(index.shape)

@@ -10,7 +10,7 @@ from opgold.golden.fields import Count, DTypeName, Flag, Int, Rank, Shape
 from opgold.golden.number_types import Array
 from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
 from opgold.golden.ops import _indices
-from opgold.golden.ops._by_element import INDEX, axis_length, has_dim
+from opgold.golden.ops._by_element import INDEX, axis_length, has_dim, torch_index
 from opgold.golden.ops._data import listed
 from opgold.golden.ops._indices import Pattern, index_range, indices
 from opgold.golden.ops._movement import BASIC, WIDE, WIDE_UNSIGNED
@@ -56,7 +56,7 @@ def reference(self: Tensor, index: Tensor, dim: int, out: TensorSpec) -> Array:
 
 
 def counterpart(self: "torch.Tensor", index: "torch.Tensor", dim: int) -> "torch.Tensor":
-    return self.index_select(dim, index)
+    return self.index_select(dim, torch_index(index, self, dim))
 
 
 def build(
