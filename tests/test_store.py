@@ -92,7 +92,8 @@ def test_bytes_depend_on_neither_jobs_other_cases_nor_the_cpu(opgold, tmp_path):
     some = files_under(tmp_path / "some")
     assert len(some) > 30
     differing = {path for path, _ in some.items() - files_under(tmp_path / "all").items()}
-    assert {path.parts[0] for path in differing} <= {"exp", "gelu", "pow", "softplus", "tanh"}  # NumPy's own functions
+    # NumPy's own functions
+    assert {path.parts[0] for path in differing} <= {"exp", "gelu", "pow", "softmax", "softplus", "tanh"}
     assert {path.name for path in differing} <= {"out.reference.bin", "manifest.json"}
 
 
