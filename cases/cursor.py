@@ -44,7 +44,7 @@ class Place:
         except PlacedError:
             raise
         except InputError as error:
-            raise self.error(error) from None
+            raise self.error(error) from error
 
 
 @dataclass(frozen=True, kw_only=True)

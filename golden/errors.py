@@ -20,6 +20,10 @@ class InputError(ValueError):
     """Bad usage, input or set-up. Commands print the message alone and exit with status 2."""
 
 
+class TooLargeToReadError(InputError):
+    """The contract depends on the values of an input that is too large to draw while cases load."""
+
+
 class NotCoveredError(Exception):
     """A call that may be valid, but that an operator's declaration does not describe."""
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opgold.golden.errors import InputError
+from opgold.golden.errors import TooLargeToReadError
 from opgold.golden.fills import Fill, Marks, Values
 from opgold.golden.layout import Layout, reach, row_major_strides
 from opgold.golden.number_types import Array, DType
@@ -24,7 +24,7 @@ _MOST_ELEMENTS_READ = 2**24
 def check_readable(size: int) -> None:
     """Refuse an input that is too large to be read while cases load."""
     if size > _MOST_ELEMENTS_READ:
-        raise InputError(
+        raise TooLargeToReadError(
             f"loading the case has to read {size} elements of one tensor; the limit is {_MOST_ELEMENTS_READ}"
         )
 

@@ -15,7 +15,7 @@ from opgold.cases.selection import Selection
 from opgold.cases.views import check_view
 from opgold.golden.case import BAD_ROW, NO_GOLDEN, Case, Obstacle
 from opgold.golden.contract import Ruling
-from opgold.golden.errors import InputError
+from opgold.golden.errors import InputError, TooLargeToReadError
 from opgold.golden.operator import Operator
 from opgold.golden.plugins.row import KERNEL, Level, Plugin, Row, members_of
 from opgold.golden.tensor import TensorSpec
@@ -115,7 +115,10 @@ def guarded(context: Context, read: Callable[..., Case], *arguments: Any) -> Cas
         with context.place.blamed():
             case = read(context, *arguments)
     except InputError as error:
-        case = context.left_out("error", BAD_ROW, str(error))
+        if isinstance(error.__cause__, TooLargeToReadError):
+            case = context.left_out("skip", "not_supported", str(error.__cause__))
+        else:
+            case = context.left_out("error", BAD_ROW, str(error))
     except NotImplementedError as error:
         case = context.left_out("skip", "not_supported", str(error))
     except WRONG_KIND as error:
