@@ -1,11 +1,14 @@
 """index_put, index_add, index_copy, index_fill and embedding_backward."""
 
 import itertools
+import json
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from opgold.cases.selection import Selection
+from opgold.cases.suite import load_suite
 from opgold.golden.dtypes import FLOAT32, INT64
 from opgold.golden.errors import InputError
 from opgold.golden.tensor import Tensor
@@ -202,3 +205,15 @@ def test_a_list_takes_its_value_through_float32_before_ascend950():
 def test_a_row_without_terms_must_be_zero():
     case = named("embedding_backward", "worked_example")
     assert outcome(case, answering([[3, 4], [0, 1e-30], [3, 4], [0, 0]])) == "fail"
+
+
+def test_a_row_with_indices_too_large_to_read_is_skipped(tmp_path):
+    def item(dtype, *shape):
+        return {"name": "", "type": "tensor", "dtype": dtype, "shape": shape, "range_values": [0, 1]}
+
+    flag = {"name": "", "type": "attr", "dtype": "bool", "shape": None, "range_values": False}
+    inputs = [item("fp32", 2), [item("int64", 2**24 + 1)], item("fp32"), flag, flag]
+    file = tmp_path / "atk_aclnnIndexPutImpl.json"
+    file.write_text(json.dumps([{"inputs": inputs}]), encoding="utf-8")
+    [case] = load_suite([file], Selection())
+    assert (case.left_out.outcome, case.left_out.reason) == ("skip", "not_supported")
