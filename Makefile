@@ -4,13 +4,13 @@ OUT ?= out
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 
-.PHONY: run test nightly verdicts docs lint env
+.PHONY: run test nightly verdicts bench bench-size docs lint env bytecode
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
 	$(BIN)/opgold run --backend cpu --data "$(OUT)/goldens" --out "$(OUT)/results"
 
-test: $(READY)
+test: bytecode
 	$(BIN)/pytest -n auto
 
 nightly: $(READY)
@@ -20,6 +20,12 @@ nightly: $(READY)
 
 verdicts: $(READY)
 	$(BIN)/python -m benchmarks.verdicts
+
+bench: bytecode
+	$(BIN)/python -m benchmarks.speed
+
+bench-size: bytecode
+	$(BIN)/python -m benchmarks.size
 
 docs: $(READY)
 	$(BIN)/opgold ops --pages docs/operators
@@ -31,6 +37,10 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 env: $(READY)
+
+# As an installed copy has it. Under PYTHONDONTWRITEBYTECODE, each of many processes would compile the sources again.
+bytecode: $(READY)
+	$(BIN)/python -m compileall -q golden cases runners reports opgold
 
 $(READY): pyproject.toml constraints.txt
 	@echo "Making $(VENV); the first time takes a few minutes."

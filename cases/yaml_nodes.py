@@ -53,6 +53,7 @@ def _composed(file: Path, content: bytes) -> Iterator[Node]:
     anchored: dict[str, tuple[Node, int] | None] = {}  # with its count of values; None while it is open
     children: list[Node] = []
     total = 0
+    event: Any
     for event in yaml.parse(content, Loader=_Loader):
         line, before, kind = event.start_mark.line + 1, total, type(event)
         node, anchor, problem = None, None, "tags are not supported" if getattr(event, "tag", None) else ""

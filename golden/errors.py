@@ -6,6 +6,7 @@ from collections.abc import Iterable
 _MOST_NAMES_LISTED = 12
 _LONGEST_QUOTE = 80
 _SLIPS = {
+    **dict.fromkeys(map(chr, range(0xFF01, 0xFF5F)), "a full-width character"),
     "\t": "a tab",
     "\N{NO-BREAK SPACE}": "a no-break space",
     "\N{IDEOGRAPHIC SPACE}": "a full-width space",

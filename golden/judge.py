@@ -164,7 +164,7 @@ def _worst(pairs: Pairs, measures: Measures, count: int, *, with_bits: bool) -> 
 
 
 def _element(pairs: Pairs, at: int, error: float, allowed: float | None, *, with_bits: bool) -> Worst:
-    place, sums = pairs.stretch.start + at, pairs.expected.unrounded
+    place, sums = pairs.place(at), pairs.expected.unrounded
     actual, expected = (
         _shown(each.dtype, each.data[place : place + 1], with_bits=with_bits)
         for each in (pairs.actual, pairs.expected.golden)

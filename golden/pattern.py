@@ -81,7 +81,9 @@ def _where(bad: Array) -> str:
         return "every element"
     whole, axes = Places.of(bad.ravel()), range(bad.ndim)
     hit = [
-        whole if bad.shape[axis] == bad.size else Places.of(bad.any(axis=tuple(each for each in axes if each != axis)))
+        whole
+        if bad.shape[axis] == bad.size
+        else Places.of(np.asarray(bad.any(axis=tuple(each for each in axes if each != axis))))
         for axis in axes
     ]
     partial = [axis for axis in axes if hit[axis].count < bad.shape[axis]]

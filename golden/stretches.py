@@ -32,13 +32,19 @@ class Stretches:
         return (self._pairs(stretch) for batch in self._batches() for stretch in _cut(batch, STRETCH))
 
     def differing(self) -> Iterator[Pairs | int]:
-        """In place of stretches with the golden's bits, the count of their elements."""
+        """Only the elements whose bits are not the golden's, and counts of the others."""
         for block, is_same in self._each(lambda: self._has_same_bits, _BLOCK_BYTES // self._width):
             if is_same:
                 yield block.stop - block.start
                 continue
             for stretch in _cut(block, STRETCH):
-                yield stretch.stop - stretch.start if self._has_same_bits(stretch) else self._pairs(stretch)
+                differ = self._pairs(stretch).stored_bits_differ
+                places = np.flatnonzero(
+                    differ if differ.size == stretch.stop - stretch.start else differ[::2] | differ[1::2]
+                )
+                yield stretch.stop - stretch.start - places.size
+                if places.size:
+                    yield self._pairs(places + stretch.start)
 
     def summarised(self, budget: Budget) -> Iterator[tuple[Pairs, Summary | None]]:
         terms = (self._actual.data, self._expected, budget, constants_for(self._expected), min(self._size, STRETCH))
@@ -74,7 +80,7 @@ class Stretches:
     def _has_same_bits(self, block: slice) -> bool:
         return bool((_words(self._actual.data[block]) == _words(self._expected.golden.data[block])).all())
 
-    def _pairs(self, stretch: slice) -> Pairs:
+    def _pairs(self, stretch: slice | Array) -> Pairs:
         return Pairs(self._actual, self._expected, self._peer, stretch, self._shape)
 
 

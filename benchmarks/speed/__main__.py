@@ -1,16 +1,14 @@
 """Print the table of docs/performance.md, measured on two cores."""
 
 import argparse
-import os
 import tempfile
 from pathlib import Path
 
-_CORES = 2
+from benchmarks.speed.timing import keep_to_two_cores
 
 
 def main() -> None:
-    # Before NumPy and torch size their thread pools.
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:_CORES])
+    keep_to_two_cores()  # before NumPy and torch size their thread pools
     from benchmarks.speed import arrays, commands
 
     every = (

@@ -63,10 +63,9 @@ def verdict(_folder: Path) -> Iterator[Row]:
         bits = golden.data.view(f"u{dtype.bits // 8}")
         actual = Tensor(dtype, (bits ^ (golden.wide() != 0)).view(dtype.storage))
         sums = within(golden.wide(), 2.0**-22 * np.abs(golden.wide())) if unrounded else None
-        expected, (left, right) = (
-            Expected(golden, sums),
-            (each.data.view(_NUMPY_TYPES[dtype]) for each in (actual, golden)),
-        )
+        expected = Expected(golden, sums)
+        left: Array = actual.data.view(_NUMPY_TYPES[dtype])
+        right: Array = golden.data.view(_NUMPY_TYPES[dtype])
         found = judge(actual, expected, budget)
         assert found.passed
         assert found.errors.ulp_histogram[0] < 100  # only zeros are left as they are

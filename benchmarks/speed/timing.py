@@ -1,5 +1,6 @@
 """Time our work and its baseline in turns, so that a busy spell of the machine hits both."""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -36,6 +37,10 @@ class Row:
 
 def _shown(seconds: float) -> str:
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
+
+
+def keep_to_two_cores() -> None:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
 
 
 def seconds_of(work: Work) -> float:

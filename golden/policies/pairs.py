@@ -25,7 +25,7 @@ class Pairs:
     actual: Tensor
     expected: Expected
     peer: Tensor | None
-    stretch: slice
+    stretch: slice | Array  # or some places
     shape: tuple[int, ...]  # of the whole output
 
     @property
@@ -52,10 +52,18 @@ class Pairs:
     def widened(self, tensor: Tensor) -> Array:
         return self.dtype.widen(self.stored(tensor))
 
+    def place(self, at: int) -> int:
+        """In the whole output."""
+        return int(self.stretch.start + at if isinstance(self.stretch, slice) else self.stretch[at])
+
+    @property
+    def stored_bits_differ(self) -> Array:
+        bits = f"u{self.dtype.storage.itemsize}"
+        return np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+
     @cached_property
     def bits_differ(self) -> Array:
-        bits = f"u{self.dtype.storage.itemsize}"
-        differ = np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+        differ = self.stored_bits_differ
         if self.expected.undefined is None:
             return differ
         both_nan = self._for_each_part(self.expected.undefined) & np.isnan(self.found) & np.isnan(self.rounded)
