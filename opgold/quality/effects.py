@@ -37,10 +37,15 @@ def _on_output(change: Callable[[Tensor], Array]) -> Effect:
 def _on_input(name: str, change: Callable[[Case, Tensor], Array]) -> Effect:
     def effect(case: Case, inputs: Inputs) -> Outputs | None:
         changed = Tensor(inputs[name].dtype, change(case, inputs[name]))
-        is_read = any(each.name == name and each.read_by_contract for each in case.operator.inputs)
-        if is_read and not np.array_equal(changed.data, inputs[name].data):
+        declared = next(each for each in case.operator.inputs_in(case.arguments) if each.name == name)
+        if declared.read_by_contract and not np.array_equal(changed.data, inputs[name].data):
             return None  # on garbage counts a kernel would fault, and torch would try to allocate them
-        return cpu.call(case, {**inputs, name: changed})
+        try:
+            return cpu.call(case, {**inputs, name: changed})
+        except (IndexError, RuntimeError):
+            if declared.fill:  # so it would on a garbage index, which torch refuses
+                return None
+            raise
 
     return effect
 
