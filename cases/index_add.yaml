@@ -33,3 +33,11 @@ group: first_axis
 nightly: [view, edge, edges]
 base: {dtype: float16, shape: [9, 6], dim: 0, count: 14, index_dtype: int32}
 vary: {dtype: [bfloat16, float32, int32], alpha: [2.7], index: [distinct]}
+---
+# Many indices without duplicates: long sums in 16 bits would hide a misread one.
+op: index_add
+group: long_axis
+tier: nightly
+nightly: []
+base: {dtype: float16, shape: [70001, 3], dim: 0, count: 66001, index: distinct}
+vary: {dtype: [bfloat16, float32], index: [random], index_dtype: [int32], alpha: [-0.3]}

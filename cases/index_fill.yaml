@@ -48,3 +48,11 @@ tier: nightly
 nightly: [edge, edges]
 base: {dtype: float16, shape: [3, 11], dim: -1, count: 4, index: mixed_signs, index_dtype: int32}
 vary: {dtype: [bool, float32, int64], in_place: [true]}
+---
+# Many indices on a short axis fill all of it, which would hide a misread one.
+op: index_fill
+group: long_axis
+tier: nightly
+nightly: []
+base: {dtype: float16, shape: [140001, 2], dim: 0, count: 70001}
+vary: {dtype: [bool, float32], count: [4097], index_dtype: [int32], index: [mixed_signs], in_place: [true]}

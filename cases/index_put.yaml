@@ -41,7 +41,7 @@ vary: {dtype: [int8], axes: {apart: i_i}, values: [first_axis_1]}
 op: index_put
 group: elements
 tier: nightly
-nightly: [view, edge]
+nightly: [view, edges]
 base: {dtype: float16, shape: [9, 7], axes: ii, index_shape: [6], index: mixed_signs, index_dtype: int32}
 vary: {dtype: [int8, float32, int64]}
 ---

@@ -29,7 +29,7 @@ cases:
 # Long sums of one sign, on which a 16-bit accumulator stalls.
 op: index_put_accumulate
 group: elements
-nightly: [view, edge]
+nightly: [view, edges]
 base: {dtype: float16, shape: [4, 5], axes: ii, index_shape: [600], index: few, index_dtype: int32, range: [0, 1]}
 vary: {dtype: [bfloat16, float32], broadcast: [true]}
 ---

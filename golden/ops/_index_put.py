@@ -186,7 +186,7 @@ def build(
         else:
             members.append(_mask(lengths if letter == "r" else lengths[:1], mask))
     # An index without elements is meant to select nothing here, and values must then be empty too.
-    full = _selected(shape, tuple(members)) if "i" not in axes or math.prod(index_shape) else index_shape
+    full = _selected(shape, tuple(members)) if "i" not in axes or 0 not in index_shape else index_shape
     short = {
         "scalar": (),
         "without_first_axis": full[1:],

@@ -68,7 +68,7 @@ def counterpart(
 
     is_float = self.is_floating_point()
     arithmetic = _accumulator(out, dim, soc) if is_float else INT64
-    base, slices = (torch.atleast_1d(each).to(getattr(torch, arithmetic.name)) for each in (self, source))
+    base, slices = (each.view(each.shape or (1,)).to(getattr(torch, arithmetic.name)) for each in (self, source))
     terms = slices * torch.tensor(_held(alpha, arithmetic if is_float else out.dtype), dtype=slices.dtype)
     return base.index_add(dim, index.long().reshape(-1), terms).view(self.shape).to(self.dtype)
 

@@ -38,9 +38,8 @@ def nearest_answer(self: Tensor, dim: int, index: Tensor, source: Tensor, actual
 
 
 def counterpart(self: "torch.Tensor", dim: int, index: "torch.Tensor", source: "torch.Tensor") -> "torch.Tensor":
-    import torch
-
-    return torch.atleast_1d(self).index_copy(dim, index.long().reshape(-1), torch.atleast_1d(source)).view(self.shape)
+    base, slices = (each.view(each.shape or (1,)) for each in (self, source))
+    return base.index_copy(dim, index.long().reshape(-1), slices).view(self.shape)
 
 
 def build(

@@ -82,7 +82,7 @@ def counterpart(
 ) -> "torch.Tensor":
     import torch
 
-    base = torch.atleast_1d(torch_values(self, dtypes["self"]))
+    base = torch_values(self, dtypes["self"]).view(self.shape or (1,))
     inside = index[(index >= -base.shape[dim]) & (index < base.shape[dim])].long()
     element = torch_cast(torch.from_numpy(np.array(value)), dtypes["self"])
     return base.index_fill(dim, inside, element).view(self.shape)
