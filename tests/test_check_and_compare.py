@@ -69,7 +69,7 @@ def test_check_needs_one_file_per_output(check, tmp_path):
         ("dtypes: {float32: {rtol: 1e-3}}", 0, ""),
         ("operators: {repeat_interleave_grad: {fp32: {atol: 1e-3}}}", 0, ""),
         ("operators: {conv2d: {float32: {atol: 1}}}", 1, ""),
-        ("operators: {conv3d: {float32: {atol: 1}}}", 2, "table.yaml:1: operators.conv3d: unknown operator"),
+        ("operators: {conv4d: {float32: {atol: 1}}}", 2, "table.yaml:1: operators.conv4d: unknown operator"),
         ("dtypes: {int32: {atol: 1}}", 2, "int32 is always compared bit for bit"),
         ("dtypes: {float32: {atol: inf}}", 2, "dtypes.float32.atol"),
         ("dtypes: {float32: {ulp: 2}, fp32: {ulp: 3}}", 2, "already has an entry"),

@@ -12,7 +12,7 @@ from opgold.golden.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, FLOAT64,
 from opgold.golden.errors import InputError
 from opgold.golden.expected import Expected, generate
 from opgold.golden.judge import judge
-from opgold.golden.policies import own
+from opgold.golden.policies import own, plain
 from opgold.golden.policies.names import DUAL, POLICIES
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store
@@ -219,7 +219,7 @@ def test_the_benchmark_meets_its_targets_on_the_shorter_sums_and_would_notice_a_
         return verdicts.missed_targets(verdicts.rates(pd.concat(map(verdicts.verdicts_of, trials))))
 
     assert missed(verdicts.trials(1, (16, 1024))) == []
-    monkeypatch.setattr(own, "beyond_budget", lambda pairs: 1e5 * pairs.slack)
+    monkeypatch.setattr(plain, "SCALES_ALLOWED", 3e5)
     monkeypatch.setattr(own.Strict, "measure", lambda self, pairs: own.BitExact().measure(pairs))
     assert {"narrow escapes default", "strict fails a correct kernel"} <= set(missed(verdicts.trials(1, (16,))))
 

@@ -24,6 +24,7 @@ from opgold.golden.calls import number_of
 from opgold.golden.case import UNKNOWN_OP, Case
 from opgold.golden.dtypes import dtype_named
 from opgold.golden.errors import InputError, NotCoveredError, describe
+from opgold.golden.number_types import Integer
 from opgold.golden.operator import Api, Operator
 from opgold.golden.plugins.row import ACLNN
 from opgold.golden.signature import CType
@@ -94,10 +95,13 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
         values = _values(operator, api, entry["inputs"], random.Random(context.name))
         values = {name: value for name, value in values.items() if name not in placeholders}
         valid = not entry.get("expected_error_msg")
-        if valid and str(entry.get("aclnn_api_type")) in rewriting_types(folder):
-            with suppress(NotCoveredError):
-                return case_of_call(context, operator, api, values)
-            values = _without_stand_ins(operator, api, values)
+        has_executor = str(entry.get("aclnn_api_type")) in rewriting_types(folder)
+        # ATK does not publish these meanings. Each is taken only where the call is invalid without it.
+        for reading in (*([_without_stand_ins] if has_executor else []), _without_upper_ends) if valid else ():
+            if (other := reading(operator, api, values)) != values:
+                with suppress(NotCoveredError):
+                    return case_of_call(context, operator, api, values)
+                values = other
         return case_of_call(context, operator, api, values, valid=valid)
     except KeyError as error:
         raise InputError(f"an item of `inputs` has no {error}") from None
@@ -110,6 +114,21 @@ def _without_stand_ins(operator: Operator, api: Api, values: dict[str, Any]) -> 
     optional = {each.name for each in operator.inputs if each.optional}
     tensors = ((each.name, values.get(each.name)) for each in api.parameters if each.source in optional)
     return values | {name: None for name, spec in tensors if isinstance(spec, TensorSpec) and spec.rank == 0}
+
+
+def _without_upper_ends(operator: Operator, api: Api, values: dict[str, Any]) -> dict[str, Any]:
+    """Upstream's cases give indices as [0, length of the axis]."""
+
+    def half_open(spec: Any) -> Any:
+        if isinstance(spec, tuple):
+            return tuple(map(half_open, spec))
+        if isinstance(spec, TensorSpec) and isinstance(spec.dtype, Integer) and isinstance(spec.fill, fills.Uniform):
+            return replace(spec, fill=fills.uniform(spec.dtype, spec.fill.low, spec.fill.high - 1))
+        return spec
+
+    read = {each.key for each in operator.inputs if each.read_by_contract}
+    names = [each.name for each in api.parameters if each.source in read and each.name in values]
+    return values | {name: half_open(values[name]) for name in names}
 
 
 def _values(operator: Operator, api: Api, inputs: list[Any], chance: random.Random) -> dict[str, Any]:

@@ -123,3 +123,10 @@ def test_many_operators_that_did_not_run_share_a_line(tmp_path):
     assert ["30", "other", "operators", "0", "0", "0", "0", "30"] in map(str.split, ended.stdout.splitlines())
     assert "30 of the operators that did not run" in (tmp_path / "r/report.html").read_text(encoding="utf-8")
     assert len(result_rows(tmp_path / "r")) == 31
+
+
+@pytest.mark.parametrize(("high", "largest"), [(2, 2), (3, 2), (4, None)])
+def test_indices_leave_out_an_upper_end_that_is_the_length_of_the_axis(tmp_path, high, largest):
+    inputs = [tensor_item("fp16", [3]), attribute(0), tensor_item("int64", [200], [0, high])]
+    [case] = load(atk_file(tmp_path, {"aclnn_name": "Gather", "inputs": inputs}))
+    assert (None if case.obstacle else draw_inputs(case)["index"].data.max()) == largest
