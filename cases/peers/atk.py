@@ -126,7 +126,7 @@ def _without_upper_ends(operator: Operator, api: Api, values: dict[str, Any]) ->
             return replace(spec, fill=fills.uniform(spec.dtype, spec.fill.low, spec.fill.high - 1))
         return spec
 
-    read = {each.key for each in operator.inputs if each.read_by_contract}
+    read = {each.key for each in operator.inputs if each not in operator.free_inputs}
     names = [each.name for each in api.parameters if each.source in read and each.name in values]
     return values | {name: half_open(values[name]) for name in names}
 
