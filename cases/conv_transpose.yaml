@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv_transpose
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair]
 base:
   {dtype: float16, shape: [2, 4, 4, 5], out_channels: 8, kernel: [3, 2], stride: [2, 3], padding: [1, 1],
    dilation: [1, 1], output_padding: [0, 0]}

@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and grad_output follow from it.
 op: convolution_backward
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair]
 degenerate: [shape-empty_batch, shape-no_channels, output_mask-input, output_mask-weight, output_mask-bias, masked_but_passed, nothing_asked]
 base: {dtype: float16, shape: [2, 4, 7, 6], out_channels: 6, kernel: [3, 2], stride: [2, 1], padding: [1, 1], dilation: [1, 1]}
 vary:
@@ -102,7 +102,7 @@ cases:
 ---
 op: convolution_backward
 group: transposed_3d
-nightly: [limit, argument, derived, random]
+nightly: [limit, argument, random]
 socs: [ascend910b, ascend910_93, ascend950]
 base:
   {dtype: bfloat16, shape: [2, 4, 2, 3, 4], out_channels: 6, kernel: [2, 3, 2], transposed: true, groups: 2,
@@ -113,7 +113,7 @@ vary: {dtype: [float32], transposed: [false]}
 # looking at the first three of its six pads, which in 2d are two zeros and the top one.
 op: convolution_backward
 group: pointwise
-nightly: [limit, view]
+nightly: [limit]
 base: {dtype: float16, shape: [1, 5, 4, 3], out_channels: 3, kernel: [1, 1], stride: [1, 1], padding: [0, 0, 0, 0]}
 vary:
   padding: {top: [1, 0, 0, 0], bottom: [0, 1, 0, 0], left: [0, 0, 1, 0], right: [0, 0, 0, 1]}

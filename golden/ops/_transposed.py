@@ -1,7 +1,8 @@
 """The geometry, rules and factors that a transposed convolution shares with the gradients of a convolution."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from opgold.golden.fields import Ints, Shape
@@ -14,6 +15,7 @@ from opgold.golden.tensor import NCHW, TensorSpec
 
 RANKS = (3, 4, 5)
 MOST_IN_8_BITS = 255
+_LONGEST_STRIDE = 63
 
 
 def format_of(rank: int) -> str:
@@ -103,7 +105,23 @@ def work_between(wide: TensorSpec, weight: TensorSpec, narrow: TensorSpec, paddi
     return padded + weight.size + narrow.size * (1 + weight.shape[2] // 8) + patches + products // 64
 
 
+@contextmanager
+def torch_kernels_for(stride: Ints) -> Iterator[None]:
+    """oneDNN takes minutes over a stride of thousands, or crashes. torch's own kernels are slow on many groups."""
+    import torch
+
+    onednn: Any = torch.backends.mkldnn
+    enabled = onednn.enabled
+    onednn.enabled = enabled and max(stride) <= _LONGEST_STRIDE
+    try:
+        yield
+    finally:
+        onednn.enabled = enabled
+
+
 def within_8_bit_fields(weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> bool:
     """The documented ranges before ascend950. They leave the depth free, except for its dilation."""
     pads, strides = (padding[1:], stride[1:]) if weight.rank == 5 else (padding, ())
-    return max([0, *weight.shape[2:][-2:], *pads, *dilation]) <= MOST_IN_8_BITS and max([0, *strides]) <= 63
+    return (
+        max([0, *weight.shape[2:][-2:], *pads, *dilation]) <= MOST_IN_8_BITS and max([0, *strides]) <= _LONGEST_STRIDE
+    )

@@ -19,6 +19,7 @@ from opgold.golden.ops._transposed import (
     format_of,
     largest_implied_pad,
     per_axis,
+    torch_kernels_for,
     transposed_image,
     work_between,
 )
@@ -67,6 +68,7 @@ def counterpart(
     weight: "torch.Tensor",
     bias: "torch.Tensor | None",
     y: TensorSpec,
+    stride: Ints,
     dtypes: Mapping[str, DType],
     **given: Any,
 ) -> "torch.Tensor":
@@ -78,7 +80,8 @@ def counterpart(
     math, dims = _cube_math(dtypes["x"], dtypes["weight"], given), y.rank - 2
     x, weight = (_cube.torch_operand(each, math, given["soc"]) for each in (x, weight))
     convolve = (conv_transpose1d, conv_transpose2d, conv_transpose3d)[dims - 1]
-    total = convolve(x, weight, None, given["stride"], 0, given["output_padding"], given["groups"], given["dilation"])
+    with torch_kernels_for(stride):
+        total = convolve(x, weight, None, stride, 0, given["output_padding"], given["groups"], given["dilation"])
     total = pad(total, [-each for pair in reversed(_convolution.pad_pairs(given["padding"], dims)) for each in pair])
     if bias is not None:
         total = _cube.torch_result(total, math) if _bias_is_late(y, given["soc"]) else total

@@ -15,7 +15,14 @@ from opgold.golden.ops import _cube
 from opgold.golden.ops._convolution import kernel_taps, pad_pairs
 from opgold.golden.ops._data import drawn
 from opgold.golden.ops._shapes import with_rank
-from opgold.golden.ops._transposed import Axes, format_of, largest_implied_pad, per_axis, work_between
+from opgold.golden.ops._transposed import (
+    Axes,
+    format_of,
+    largest_implied_pad,
+    per_axis,
+    torch_kernels_for,
+    work_between,
+)
 from opgold.golden.ops._transposed_backward import (
     DTYPES,
     GRADIENTS,
@@ -96,11 +103,12 @@ def counterpart(
     x, weight, grad_output = (_cube.torch_operand(each, math, given["soc"]) for each in (x, weight, grad_output))
     pads = [each for pair in reversed(pad_pairs(given["padding"], dims)) for each in pair]  # torch has even ones only
     pad = torch.nn.functional.pad
-    grad_input, grad_weight, _ = torch.ops.aten.convolution_backward(
-        *((pad(grad_output, pads), x) if transposed else (grad_output, pad(x, pads))),
-        *(weight, None, given["stride"], [0] * dims, given["dilation"], transposed, given["output_padding"][:dims]),
-        *(given["groups"], [*mask[:2], False]),
-    )
+    images = (pad(grad_output, pads), x) if transposed else (grad_output, pad(x, pads))
+    geometry = (given["stride"], [0] * dims, given["dilation"], transposed, given["output_padding"][:dims])
+    with torch_kernels_for(given["stride"]):
+        grad_input, grad_weight, _ = torch.ops.aten.convolution_backward(
+            *images, weight, None, *geometry, given["groups"], [*mask[:2], False]
+        )
     if mask[0]:
         results[0] = _cube.torch_result(grad_input if transposed else pad(grad_input, [-each for each in pads]), math)
     if mask[1]:
