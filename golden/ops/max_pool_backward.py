@@ -202,7 +202,7 @@ def _kernel(name: str, form: Form) -> Kernel:
         ceil_mode: bool = False,
         data_format: str | None = None,
         dtype: int | None = None,  # argmax has it too
-        dynamic_shape: Any = None,  # for the compiler
+        dynamic_shape: Any = (),  # for the compiler
     ) -> Arguments:
         is_spelled = isinstance(argmax.fill, fills.Values) and len(argmax.fill.elements) == argmax.nbytes
         places = argmax if is_spelled else TensorSpec(argmax.dtype, argmax.shape)

@@ -263,6 +263,7 @@ def test_a_kernel_row_comes_back_as_the_same_call(op, name, kernel, tmp_path):
     with table.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([cells, cells.values()])
     [again] = load_suite([table], Selection())
+    assert again.obstacle is None
     assert (cells["op_name"], again.op, again.attributes["form"]) == (kernel, op, case.attributes["form"])
     assert windows_of(again.inputs["self"], again.attributes) == windows_of(case.inputs["self"], case.attributes)
     assert execute(again, Setup()).outcome == "pass"
