@@ -134,7 +134,7 @@ def _serves(transposed: bool | None) -> bool:
     return bool(transposed)
 
 
-_SOURCES = {"transposed": lambda: True, "outputPadding": "output_padding"}
+_SOURCES: Mapping[str, Any] = {"transposed": lambda: True, "outputPadding": "output_padding"}
 _FORWARD = _convolution_contract.api_of(2)
 API = replace(
     _FORWARD,

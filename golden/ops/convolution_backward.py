@@ -64,7 +64,8 @@ def _bias_sum(grad_output: Tensor, dtype: DType) -> Sum:
 
 def reference(x: Tensor, weight: Tensor, grad_output: Tensor, transposed: bool, **given: Any) -> list[Sum | None]:
     wide, narrow = (grad_output, x) if transposed else (x, grad_output)
-    link = Link(wide.shape, weight.shape, narrow.shape, *map(given.get, ("stride", "padding", "dilation", "groups")))
+    steps = (given["stride"], given["padding"], given["dilation"])
+    link = Link(wide.shape, weight.shape, narrow.shape, *steps, given["groups"])
     math = _cube_math({"x": x.dtype, "weight": weight.dtype, "grad_output": grad_output.dtype}, given)
 
     def gradient(name: str, dtype: DType) -> Sum:
