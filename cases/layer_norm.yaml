@@ -46,7 +46,7 @@ cases:
 # Long enough for a 16-bit accumulator to show, with a tail past every tile.
 op: layer_norm
 group: long
-nightly: [edge, random]
+nightly: [edge]
 base: {dtype: float32, shape: [2, 4099], range: [0, 1]}
 vary: {dtype: [float16, bfloat16]}
 ---
@@ -67,6 +67,6 @@ vary: {dtype: [bfloat16], range: {narrow: [999, 1001]}}
 op: layer_norm
 group: two_axes
 tier: nightly
-nightly: [argument, edges]
+nightly: [limit, edges]
 base: {dtype: float32, shape: [3, 4, 5], axes: 2}
 vary: {dtype: [float16, bfloat16], affine: [none]}

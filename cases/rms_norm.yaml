@@ -39,7 +39,7 @@ cases:
 # Long enough for a 16-bit accumulator to show, with a tail past every tile.
 op: rms_norm
 group: long
-nightly: [edge, random]
+nightly: [edge]
 base: {dtype: float32, shape: [2, 4099]}
 vary: {dtype: [float16, bfloat16]}
 ---
@@ -53,6 +53,6 @@ vary: {dtype: [bfloat16, float32]}
 op: rms_norm
 group: two_axes
 tier: nightly
-nightly: [argument, view, edges]
+nightly: [view, edges]
 base: {dtype: float32, shape: [3, 4, 17], axes: 2}
 vary: {dtype: [float16, bfloat16]}

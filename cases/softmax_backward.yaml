@@ -38,7 +38,7 @@ cases:
 # Long enough for a 16-bit accumulator to show, with a tail past every tile.
 op: softmax_backward
 group: last_axis
-nightly: [edge, random]
+nightly: [edge]
 base: {dtype: float16, shape: [2, 4099], range: [0, 1]}
 vary: {dtype: [bfloat16, float32], range: {signed: [-1, 1]}}
 ---

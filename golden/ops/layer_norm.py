@@ -136,8 +136,8 @@ def counterpart(
 ) -> tuple["torch.Tensor | None", ...]:
     import torch
 
-    affine = (None if each is None else each.float() for each in (weight, bias))
-    results = torch.native_layer_norm(input.float(), normalized_shape, *affine, eps)
+    weight, bias = (None if each is None else each.float() for each in (weight, bias))
+    results = torch.native_layer_norm(input.float(), normalized_shape, weight, bias, eps)
     of_weight = dtypes.get("weight") or dtypes.get("bias") or dtypes["input"]
     held_in = _statistics_held_in(dtypes["input"], of_weight, math.prod(normalized_shape), soc)
     return tuple(

@@ -67,10 +67,12 @@ def reference(grad_output: Tensor, output: Tensor, dim: int, out: TensorSpec) ->
     products = gradient * share
     total = family.row_sum(products, 1, mixed_at_random=grad_output.independent and output.independent)
     reach = np.abs(family.finite(gradient)) + np.abs(family.finite(total.value)) + total.error
-    size = np.abs(share) * reach
+    size = np.abs(family.finite(share)) * reach
     error = np.abs(share) * total.error + 2 * family.ROUNDOFF * size + np.where(size > 0, family.SMALLEST, 0)
-    undefined = total.undefined | np.isinf(share) | (np.maximum(reach, size) > family.LARGEST)
-    return family.Bounded(products - share * total.value, error, undefined).result(out, grad_output.dtype)
+    value = products - share * total.value
+    forms_differ = np.isnan(value) != np.isnan(share * (gradient - total.value))
+    undefined = total.undefined | forms_differ | (np.maximum(reach, size) > family.LARGEST)
+    return family.Bounded(value, error, undefined).result(out, grad_output.dtype)
 
 
 def counterpart(
@@ -151,7 +153,7 @@ OPERATOR = Operator(
         "With g for `grad_output`, y for `output` and s = sum g y, the result may err by "
         "|y| (E + u M + 2 u (|g| + |s|)). That holds for CANN's g y - y s, and for torch's y (g - s).",
         family.SUM_NOTE,
-        "The result is undefined where y is infinite, as the two forms differ there, and where one could overflow "
+        "The result is undefined where only one form gives NaN, as for some infinite y, and where one could overflow "
         "float32.",
         "float16 and bfloat16 are held to float32 arithmetic. Only the kernels of ascend950 are published, so that is "
         "assumed of the other SoCs.",
