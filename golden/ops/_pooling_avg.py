@@ -1,8 +1,8 @@
 """What average pool shares with its gradient: divisors, sums over runs, and the calls that go through the cube unit."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -88,7 +88,7 @@ def divisors(windows: Windows, given: Arguments) -> Array:
         axis.spread(np.minimum(axis.kernel, axis.length + axis.pad - axis.starts()) if padded else axis.taps()[1])
         for axis in windows.axes
     )
-    return np.asarray(reduce(np.multiply, counts, 1.0))
+    return np.asarray(math.prod(counts), np.float64)
 
 
 def run_sums(terms: Array, at: int, starts: Array, stops: Array) -> Array:
@@ -125,16 +125,18 @@ def beyond_float16(terms: Array) -> Array:
 def torch_pool(x: "torch.Tensor", windows: Windows, given: Arguments) -> "torch.Tensor":
     from torch.nn import functional
 
-    lists, divisor = windows.lists("kernel", "stride", "pad"), given["divisor_override"] or None
-    flags = given["ceil_mode"], given["count_include_pad"]
-    if given["form"] == "2d":
-        return functional.avg_pool2d(x, *lists, *flags, divisor)
-    if all(axis.kernel <= axis.length for axis in windows.axes):
-        return functional.avg_pool3d(x, *lists, *flags, divisor)
+    def pool(data: "torch.Tensor", lists: Sequence[list[int]], divisor: int) -> "torch.Tensor":
+        kernel, stride, padding = lists
+        function = functional.avg_pool2d if len(kernel) == 2 else functional.avg_pool3d
+        return function(data, kernel, stride, padding, given["ceil_mode"], given["count_include_pad"], divisor or None)
+
+    lists, divisor = windows.lists("kernel", "stride", "pad"), given["divisor_override"]
+    if given["form"] == "2d" or all(axis.kernel <= axis.length for axis in windows.axes):
+        return pool(x, lists, divisor)
     # torch takes a kernel longer than its axis only in 2d, so the depth gets a pool of its own.
-    faces = functional.avg_pool2d(x.flatten(0, -4), *(each[1:] for each in lists), *flags, divisor)
-    deep = ([each[0], other] for each, other in zip(lists, (1, 1, 0), strict=True))
-    return functional.avg_pool2d(faces.flatten(-2), *deep, *flags, divisor and 1).reshape(windows.pooled_shape)
+    faces = pool(x.flatten(0, -4), [each[1:] for each in lists], divisor)
+    deep = [[each[0], other] for each, other in zip(lists, (1, 1, 0), strict=True)]
+    return pool(faces.flatten(-2), deep, divisor and 1).reshape(windows.pooled_shape)
 
 
 def from_row(lists: Sequence[Ints], flags: Sequence[Any], data_format: str) -> Arguments:

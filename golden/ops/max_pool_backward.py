@@ -153,6 +153,8 @@ def counterpart(
         return torch.zeros(grad_input.shape)
     windows = windows_of(grad_input, given)
     grad, x, places = map(windows.to_torch, (grad_output.float(), self.float(), indices.long()))
+    if places.min() < 0 or places.max() >= windows.plane_size:  # torch would write there
+        raise IndexError("an index lies outside its plane")
     backward = getattr(torch.ops.aten, f"max_pool{given['form']}_with_indices_backward")
     lists = windows.lists("kernel", "stride", "pad", "dilation")
     return windows.from_torch(backward(grad, x, *lists, given["ceil_mode"], places))
