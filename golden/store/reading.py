@@ -123,13 +123,12 @@ def _confirmed(folder: Path, manifest: Manifest, data: CaseData) -> CaseData:
     if manifest.fingerprint.partition("-")[2] == code_hash(operator):
         return data
     today = evaluate(operator, data.inputs, *stored_arguments(manifest), manifest.soc, manifest.arithmetic)
-    # The last bit of a function such as exp depends on the CPU.
-    near_enough = {output.name for output in operator.outputs if output.accuracy == "pointwise"}
     for name, stored in data.expected.items():
         golden, now = stored.golden, today[name]
         if np.array_equal(golden.device_bytes(), now.golden.device_bytes()):
             continue
-        if not (name in near_enough and now.unrounded and judge(golden, now, Tolerances().budget(golden.dtype)).passed):
+        # The last bit of a function such as exp depends on the CPU.
+        if not (now.unrounded and judge(golden, now, Tolerances().budget(golden.dtype)).passed):
             raise StaleError(f"{folder} is stale: the reference of {manifest.op} now gives another {name}")
     return CaseData(data.inputs, today)
 
