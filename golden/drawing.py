@@ -20,18 +20,16 @@ from opgold.golden.fills import (
     Uniform,
     Values,
     is_independent,
-    representable_range,
 )
-from opgold.golden.narrowing import narrow
 from opgold.golden.number_types import Array, Complex, DType, Float, Ieee, Integer, part_of
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.golden.threads import shared_out
+from opgold.golden.uniform_floats import UniformFloats
 
 GENERATOR_VERSION = 1
 CHUNK = 2**16  # elements with a seed of their own
+_CHUNKS_AT_ONCE = 8  # with shorter steps, threads spend their time handing over the interpreter's lock
 _PLANTED_ONE_IN = 64
-_FEWEST_NARROWED = 2**11
-_LEAST_EXACTLY_SCALED = 2.0**-900  # a smaller number could underflow
 
 
 def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
@@ -53,53 +51,24 @@ def draw(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
 
 
 def _draw_chunks(key: int, dtype: DType, fill: Drawn, data: Array, numbers: range) -> None:
-    part = part_of(dtype)
-    floats = None
+    part, floats = part_of(dtype), None
+    parts = dtype.bits // part.bits
     if isinstance(fill, Uniform) and isinstance(part, Float):
-        floats = _UniformFloats(part, fill, data[:CHUNK].view(part.storage).size)
-    for number in numbers:
-        source = np.random.SFC64(np.random.SeedSequence(key, spawn_key=(number,)))
-        chunk = data[number * CHUNK : (number + 1) * CHUNK]
+        floats = UniformFloats(part, fill, min(data.size, CHUNK * _CHUNKS_AT_ONCE) * parts)
+    for first in numbers[::_CHUNKS_AT_ONCE]:
+        group = range(first, min(first + _CHUNKS_AT_ONCE, numbers.stop))
+        chunks = [
+            (np.random.SFC64(np.random.SeedSequence(key, spawn_key=(at,))), data[at * CHUNK : (at + 1) * CHUNK])
+            for at in group
+        ]
         if floats:
-            floats.draw(source, chunk.view(part.storage))
-        else:
-            _draw_chunk(source, dtype, fill, chunk)
-        if isinstance(fill, Uniform | AnyFinite):
-            _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
-
-
-class _UniformFloats:
-    """It keeps its buffers from chunk to chunk: fresh memory costs more than the arithmetic."""
-
-    def __init__(self, dtype: Float, fill: Uniform, most: int) -> None:
-        self._dtype, self._ends = dtype, representable_range(dtype, fill.low, fill.high)
-        # Halving first keeps the widest range from overflowing.
-        self._half, self._middle = fill.high / 2 - fill.low / 2, fill.high / 2 + fill.low / 2
-        self._may_stray = (self._middle - self._half, self._middle + self._half) != self._ends or not all(self._ends)
-        self._values, self._spare = np.empty(most), np.empty((2, most), np.uint32)
-
-    def draw(self, source: np.random.SFC64, out: Array) -> None:
-        dtype, values = self._dtype, self._values[: out.size]
-        if dtype.bits == 64:
-            values[:], bits = (_words(source, out.size, 8) >> np.uint64(12)).view(np.int64) - 2**51, 52
-        else:
-            words = _words(source, out.size, 4)
-            words ^= np.uint32(2**31)
-            values[:], bits = words.view(np.int32), 32
-        values += 0.5
-        if self._half > _LEAST_EXACTLY_SCALED:
-            values *= self._half * 2.0 ** (1 - bits)
-        else:
-            values *= 2.0 ** (1 - bits)  # exact, and strictly between -1 and 1
-            values *= self._half
-        if self._middle or self._half <= _LEAST_EXACTLY_SCALED:
-            values += self._middle
-        if self._may_stray:
-            np.clip(values, *self._ends, out=values)
-        if isinstance(dtype, Ieee) and dtype.bits == 16 and out.size >= _FEWEST_NARROWED:
-            narrow(dtype, values, out, self._spare[:, : out.size])
-        else:
-            out[:] = values if dtype.bits >= 32 else dtype.round(values)
+            words = (_words(source, chunk.size * parts, floats.word_bytes) for source, chunk in chunks)
+            floats.fill(words, data[group.start * CHUNK : group.stop * CHUNK].view(part.storage))
+        for source, chunk in chunks:
+            if not floats:
+                _draw_chunk(source, dtype, fill, chunk)
+            if isinstance(fill, Uniform | AnyFinite) and fill.include:
+                _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
 
 
 def _draw_chunk(source: np.random.SFC64, dtype: DType, fill: Drawn, chunk: Array) -> None:

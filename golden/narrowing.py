@@ -1,4 +1,6 @@
-"""Round finite float64 values to 16 bits, with the result of `Float.round` and several times as fast."""
+"""Round finite values to 16 bits, with the result of `Float.round` and several times as fast."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,26 +10,22 @@ from opgold.golden.number_types import Array, Ieee
 _AS_HALF = 2.0**-112  # makes the exponent of a float32 that of a float16, subnormals included
 
 
-def narrow(dtype: Ieee, values: Array, out: Array, spare: Array) -> None:
+def narrow(dtype: Ieee, singles: Array, exact: Callable[[Array], Array], out: Array, spare: Array) -> None:
     """
-    `values` lie within the dtype's bounds. `spare` is two rows of uint32 of their length.
+    `singles` are the values in float32, within the dtype's bounds. They are overwritten, as is `spare`, of their size.
 
-    Going through float32 rounds twice, which matters only where that lands on a tie. Those few are rounded again.
+    Rounding twice matters only where the first lands on a tie. `exact` gives the float64 values at those few places.
     """
-    bits, low = spare
+    bits, low = singles.view(np.uint32), spare.view(np.uint32)
     dropped = 23 - dtype.fraction_bits
     if dtype == FLOAT16:
-        np.multiply(values, _AS_HALF, out=bits.view(np.float32))
-    else:
-        bits.view(np.float32)[:] = values
+        singles *= np.float32(_AS_HALF)
     bits += np.uint32(1 << (dropped - 1))
     np.bitwise_and(bits, np.uint32((1 << dropped) - 1), out=low)
     ties = np.flatnonzero(low == 0)
-    if dtype == FLOAT16:  # the sign lies three bits higher
-        np.right_shift(bits, np.uint32(3), out=low)
-        low &= np.uint32(1 << 28)
-        bits |= low
+    if dtype == FLOAT16:  # moves the sign down three bits; without one, the difference wraps and is the larger
+        np.minimum(bits, np.subtract(bits, np.uint32(2**31 - 2**28), out=low), out=bits)
     bits >>= np.uint32(dropped)
     out.view(np.uint16)[:] = bits
     if ties.size:
-        out[ties] = dtype.round(values[ties])
+        out[ties] = dtype.round(exact(ties))

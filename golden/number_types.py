@@ -100,10 +100,11 @@ class Ieee(Float):
             binade[is_nan] = 0.5
         return np.asarray(binade * 2.0**-self.fraction_bits)
 
-    def binade(self, magnitudes: Array, out: Array) -> Array:
+    def binade(self, magnitudes: Array, out: Array, *, is_normal: bool = False) -> Array:
         """The power of two that sets the ULP of each, in `out`. That of a NaN is infinite."""
-        magnitudes.clip(self.smallest_normal, self.bounds[1], out=out)
-        np.bitwise_and(out.view(np.uint64), _EXPONENT, out=out.view(np.uint64))
+        if not is_normal:
+            magnitudes = magnitudes.clip(self.smallest_normal, self.bounds[1], out=out)
+        np.bitwise_and(magnitudes.view(np.uint64), _EXPONENT, out=out.view(np.uint64))
         return out
 
     def round(self, values: Array) -> Array:

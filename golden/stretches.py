@@ -17,6 +17,7 @@ from opgold.golden.threads import shared_out
 from opgold.golden.tolerances import Budget
 
 STRETCH = 2**16  # elements
+_SUMMARISED_AT_ONCE = 4  # stretches; with fewer, threads spend their time handing over the interpreter's lock
 _BLOCK_BYTES = 2**20  # compared at once, for bits alone
 _BATCH_BYTES = 2**25  # of the output; then the pages of mapped files are given back
 
@@ -47,9 +48,10 @@ class Stretches:
                     yield self._pairs(places + stretch.start)
 
     def summarised(self, budget: Budget) -> Iterator[tuple[Pairs, Summary | None]]:
-        terms = (self._actual.data, self._expected, budget, constants_for(self._expected), min(self._size, STRETCH))
-        for stretch, summary in self._each(lambda: Summariser(*terms).summary, STRETCH):
-            yield self._pairs(stretch), summary
+        length = STRETCH * _SUMMARISED_AT_ONCE
+        terms = (self._actual.data, self._expected, budget, constants_for(self._expected), min(self._size, length))
+        for block, summary in self._each(lambda: Summariser(*terms).summary, length):
+            yield from ((self._pairs(each), summary) for each in ([block] if summary else _cut(block, STRETCH)))
 
     def _each(self, new_worker: Callable[[], Callable[[slice], _T]], length: int) -> Iterator[tuple[slice, _T]]:
         idle: list[Callable[[slice], _T]] = []

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 _T = TypeVar("_T")
 _MOST_THREADS = 8
-_FEWEST_CHUNKS_EACH = 8  # fewer do not pay for a thread
+_FEWEST_CHUNKS_EACH = 4  # fewer do not pay for a thread
 
 
 def shared_out(work: Callable[[range], _T], chunks: int) -> list[_T]:

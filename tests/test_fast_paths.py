@@ -17,6 +17,7 @@ from opgold.golden.policies.plain import Summariser
 from opgold.golden.sums import UNDEFINED, within
 from opgold.golden.tensor import Tensor, TensorSpec
 from opgold.golden.tolerances import Budget
+from opgold.golden.uniform_floats import UniformFloats
 
 BUDGETS = [Budget(), Budget(), Budget(ulp=2.5), Budget(rtol=1e-3, atol=1e-6)]
 
@@ -28,8 +29,19 @@ def test_narrowing_rounds_once_at_and_beside_every_tie(dtype):
     ties = (exact[:-1] + exact[1:]) / 2
     values = np.concatenate([exact, *(ties * (1 + step) for step in (0, 2.0**-50, -(2.0**-50), 2.0**-22, -(2.0**-22)))])
     found = np.empty(values.size, dtype.storage)
-    narrow(dtype, values, found, np.empty((2, values.size), np.uint32))
+    narrow(dtype, values.astype(np.float32), values.__getitem__, found, np.empty(values.size, np.float32))
     assert found.tobytes() == dtype.round(values).tobytes()
+
+
+@pytest.mark.parametrize("dtype", [FLOAT16, BFLOAT16])
+def test_the_default_range_is_rounded_once_at_and_beside_every_tie(dtype):
+    exact = dtype.widen(np.arange(2**16, dtype=np.uint16).view(dtype.storage))
+    exact = np.sort(exact[np.abs(np.nan_to_num(exact, nan=2)) <= 1])
+    ties = np.floor((exact[:-1] + exact[1:]) * 2.0**30 + 2.0**31)
+    words = np.add.outer(ties, [-129, -64, -33, -2, -1, 0, 1, 2, 32, 63, 128]).ravel().clip(0, 2**32 - 1)
+    found = np.empty(words.size, dtype.storage)
+    UniformFloats(dtype, Uniform(-1, 1), words.size).fill([words.astype(np.uint32)], found)
+    assert found.tobytes() == dtype.round((words + 0.5) * 2.0**-31 - 1).tobytes()
 
 
 def test_drawn_bytes_do_not_depend_on_the_threads(monkeypatch):
@@ -66,6 +78,7 @@ def test_plain_stretches_get_the_verdict_of_the_general_way(dtype, monkeypatch):
         return taken[-1]
 
     monkeypatch.setattr(stretches, "STRETCH", 16)
+    monkeypatch.setattr(stretches, "_SUMMARISED_AT_ONCE", 1)
     monkeypatch.setattr(Summariser, "summary", watched)
     for turn in range(150):
         actual, expected = awkward_pair(random, dtype, 300 if turn < 5 else 40)

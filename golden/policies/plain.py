@@ -19,6 +19,7 @@ from opgold.golden.tolerances import Budget
 from opgold.golden.verdict import ULP_BINS
 
 _SQUARED_SAFELY = (1e-140, 1e140)
+_ROW = 256
 
 
 class Use(NamedTuple):
@@ -77,7 +78,7 @@ class Summariser:
         if not (mare < np.inf and (largest == 0 or _SQUARED_SAFELY[0] < largest < _SQUARED_SAFELY[1])):
             return None
 
-        norm = math.sqrt(np.square(error, out=spare).sum())
+        norm = _norm(error)
         relative = float(np.fmax.reduce(np.divide(error, size, out=spare), initial=0))
         errs_at_zero = relative == np.inf
         if errs_at_zero:
@@ -87,7 +88,9 @@ class Summariser:
             misses = self._above(
                 error, np.add(np.multiply(size, self._cann.rtol, out=spare), self._cann.atol, out=spare)
             )
-        ulps = float(np.divide(error, self._dtype.binade(size, binade), out=spare).max()) / self._ulp
+        # The golden is finite, so no size lies beyond the last binade.
+        self._dtype.binade(size, binade, is_normal=self._dtype != FLOAT16 and size.min() >= self._dtype.smallest_normal)
+        ulps = float(np.divide(error, binade, out=spare).max()) / self._ulp
         histogram = self._histogram(spare, ulps)
 
         if sums:
@@ -143,6 +146,13 @@ class Summariser:
 
 def _distance(left: Array, right: Array, out: Array) -> None:
     np.abs(np.subtract(left, right, out=out), out=out)
+
+
+def _norm(values: Array) -> float:
+    """In rows so short that BLAS starts no threads of its own."""
+    whole = values.size - values.size % _ROW
+    rows, rest = values[:whole].reshape(-1, 1, _ROW), values[whole:]
+    return math.sqrt((rows @ rows.swapaxes(1, 2)).sum() + rest @ rest)
 
 
 def _worst_place(used: Array, most: float, error: Array, of_largest_error: int) -> int:
