@@ -2,8 +2,11 @@
 
 from opgold.golden import expected
 from opgold.golden.case import Case
-from opgold.golden.plugins import goldens
 
 
 def data_of(case: Case) -> expected.CaseData:
-    return goldens.generate(case) if case.row else expected.generate(case)
+    if not case.row:
+        return expected.generate(case)
+    from opgold.golden.plugins import goldens
+
+    return goldens.generate(case)

@@ -77,18 +77,21 @@ def store(root: Path, case: Case, on_note: Callable[[str], object] = lambda note
         on_note(note)
     new = root / f"{_ASIDE}{uuid.uuid4().hex}"
     old, is_replacing = new.with_name(f"{new.name}-old"), state != "new"
+    leftovers = [new, old]
     new.mkdir()
     try:
         manifest = write_tensors(case, data, lambda name, raw: (new / name).write_bytes(raw))
         if is_replacing:
             _copy_foreign_files(folder, new)
         (new / MANIFEST).write_text(manifest.text(), encoding="utf-8")
-        folder.parent.mkdir(exist_ok=True)
+        if not folder.parent.is_dir():
+            folder.parent.mkdir(exist_ok=True)
         if is_replacing:
             folder.rename(old)
         new.rename(folder)
+        leftovers = [old] if is_replacing else []
     finally:
-        for leftover in filter(Path.exists, (new, old)):
+        for leftover in filter(Path.exists, leftovers):
             _settle(root, leftover)
     return state
 

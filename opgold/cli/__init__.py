@@ -12,6 +12,8 @@ from opgold import __version__
 from opgold.cli import calls, files, operators, peers, results, suites
 from opgold.golden.errors import InputError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 app = typer.Typer(
     help="Golden data and system tests for Ascend CANN operators.\n\n"
     "Exit status: 0 all as expected; 1 a case failed or erred, or data differs; 2 bad usage or input, or no case ran.",
@@ -49,7 +51,9 @@ def _options(
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # or Python would walk every case once more, only to end
+    # Modules and cases stay to the end, so looking for garbage among them is time lost.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks must not cost the verdict
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -67,15 +67,19 @@ def _request(suites: Sequence[Path], selection: Selection, out: Path) -> str:
 
 
 def _store_all(cases: Sequence[Case], out: Path, jobs: int, room: Room) -> list[str | Obstacle]:
-    obstacles = [case.obstacle or _lack_of_room(case, out, room) for case in cases]
+    needs = {case.id: 0 if case.obstacle else memory_for(case) for case in cases}
+    obstacles = [case.obstacle or _unless_current(room.obstacle(needs[case.id]), case, out) for case in cases]
     for case, obstacle in zip(cases, obstacles, strict=True):
         if obstacle:
             report_error(case, obstacle)
     wanted = [case for case, obstacle in zip(cases, obstacles, strict=True) if not obstacle]
-    _check_disk(wanted, out)
+    if sum(needs.values()) > (free := shutil.disk_usage(out).free):  # no case takes more disk than memory
+        _check_disk(wanted, out, free)
     states = []
     with (
-        in_parallel(partial(_store, out, room), wanted, jobs, may_fork=not any(case.row for case in wanted)) as results,
+        in_parallel(
+            partial(_store, out, room, needs), wanted, jobs, may_fork=not any(case.row for case in wanted)
+        ) as results,
         progress_bar("gen", len(wanted)) as step,
     ):
         for case, state in zip(wanted, results, strict=True):
@@ -87,27 +91,21 @@ def _store_all(cases: Sequence[Case], out: Path, jobs: int, room: Room) -> list[
     return [obstacle or next(of_wanted) for obstacle in obstacles]
 
 
-def _lack_of_room(case: Case, out: Path, room: Room) -> Obstacle | None:
-    obstacle = room.obstacle(memory_for(case))
+def _unless_current(obstacle: Obstacle | None, case: Case, out: Path) -> Obstacle | None:
     return obstacle if obstacle and writing.state_of(out / case.id, case) != "current" else None
 
 
-def _check_disk(cases: Sequence[Case], out: Path) -> None:
+def _check_disk(cases: Sequence[Case], out: Path, free: int) -> None:
     """A folder that is replaced gives its space back."""
-    free = shutil.disk_usage(out).free
-    if (
-        sum(map(disk_for, cases))
-        > free
-        < (need := sum(disk_for(case) for case in cases if not (out / case.id).exists()))
-    ):
+    if (need := sum(disk_for(case) for case in cases if not (out / case.id).exists())) > free:
         raise InputError(
             f"the goldens need about {in_units(need)} of disk, and {out} has {in_units(free)} free; nothing was written"
         )
 
 
-def _store(out: Path, room: Room, case: Case) -> str | Obstacle:
+def _store(out: Path, room: Room, needs: Mapping[str, int], case: Case) -> str | Obstacle:
     try:
-        with room.held(memory_for(case)):
+        with room.held(needs[case.id]):
             return writing.store(out, case, on_note=lambda note: sys.stderr.write(f"NOTE {case.id}: {note}\n"))
     except InputError:
         raise
