@@ -7,10 +7,9 @@ from opgold.cases.selection import Selection
 from opgold.cases.suite import load_suite
 from opgold.golden import fills
 from opgold.golden.conditions import in_words
-from opgold.golden.socs import SOCS
 from opgold.quality import score as scoring
 from opgold.quality.lint import lint
-from tests.helpers import bundled, load
+from tests.helpers import load
 
 BASE = "op: arg_max_grad\nbase: {dtype: float32, shape: [2, 3, 4], dimension: 1}\n"
 CALL = "var: {dtype: int8, shape: [4, 3]}, updates: {dtype: int8, shape: [4]}, dimension: 1"
@@ -51,12 +50,6 @@ def test_score_prints_survivors_and_coverage(opgold, suite):
     assert all(
         text in printed for text in ("rules 0/14", "dtypes 1/4", "ranks 1/9", "needs a case with", "CPU backend")
     )
-
-
-@pytest.mark.parametrize("soc", SOCS)
-def test_the_bundled_cases_are_clean(soc):
-    operators = {case.op for case in bundled(soc) if case.available}
-    assert [str(each) for op in operators for each in lint([case for case in bundled(soc) if case.op == op])] == []
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_an_oversized_negative_writes_nothing_large(opgold, tmp_path):
 def test_bytes_depend_on_neither_jobs_other_cases_nor_the_cpu(opgold, tmp_path):
     assert opgold("gen", "--out", tmp_path / "all", "-j", "4").returncode == 0
     plain_cpu = {
-        "OPENBLAS_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "2",
         "OPENBLAS_CORETYPE": "Nehalem",
         "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4",
     }

@@ -105,6 +105,8 @@ def _read_kernel(axis: int, alpha: TensorSpec | None = None) -> Arguments:
 def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, source: TensorSpec, alpha: Number) -> Arguments:
     if 0 in (self.rank, index.rank, source.rank):
         raise NotCoveredError("the API reshapes a tensor of rank 0 before the kernel sees it")
+    if _held(alpha, self.dtype) != alpha:
+        raise NotCoveredError(f"the kernel takes alpha in {self.dtype}, which has no {alpha}")
     return {"axis": dim, "alpha": converted(as_scalar(alpha), self.dtype)}
 
 

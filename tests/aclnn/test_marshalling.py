@@ -83,7 +83,7 @@ def operators(cann, tmp_path, monkeypatch):
     cann.vendor(tmp_path / "vendor", Path(__file__).with_name("every_type.c"))
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", str(tmp_path / "vendor"))
     known = {"every_type": EVERY_TYPE, "positive": POSITIVE}
-    for module in ("golden.case", "cases.suite"):
+    for module in ("golden.case", "cases.documents"):
         monkeypatch.setattr(f"opgold.{module}.operator_named", known.get)
     return known
 
