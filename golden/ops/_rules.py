@@ -5,7 +5,7 @@ from typing import Any
 
 from opgold.golden.number_types import DType
 from opgold.golden.operator import Arguments
-from opgold.golden.rules import INVALID, Refusal, Rule
+from opgold.golden.rules import INVALID, UNCHECKED, Refusal, Rule
 from opgold.golden.socs import SOCS
 from opgold.golden.tensor import PRIVATE_FORMATS, TensorSpec
 
@@ -59,3 +59,8 @@ def no_private_format(
 def alike(one: TensorSpec, other: TensorSpec) -> bool:
     """As the APIs compare shapes: one element matches one element at any rank."""
     return one.shape == other.shape or one.size == other.size == 1
+
+
+def unless_self_is_empty(self: TensorSpec | None) -> Refusal:
+    """161002; unchecked if self is empty."""
+    return UNCHECKED if self and self.size == 0 else INVALID

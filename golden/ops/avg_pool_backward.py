@@ -15,6 +15,7 @@ from opgold.golden.ops._data import drawn, listed
 from opgold.golden.ops._pooling import FLOATS, Form, Windows, windows_of
 from opgold.golden.ops._pooling_avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, TO_FLOAT16, beyond_float16
 from opgold.golden.ops._pooling_rules import WINDOW_RULES, grad_output_shape, refusing, same_format, window_fits
+from opgold.golden.ops._rules import unless_self_is_empty
 from opgold.golden.ops._shapes import with_rank
 from opgold.golden.rules import INVALID, NULL_POINTER, UNCHECKED, Refusal, rule
 from opgold.golden.signature import CType, Parameter
@@ -49,11 +50,6 @@ def _for_negative_pads(grad_output: TensorSpec | None, self: TensorSpec | None, 
         return UNCHECKED
     is_read = len(given["padding"]) <= len(given["kernel_size"] or ()) and not _is_whole_plane(self, given)
     return INVALID if given["form"] == "3d" or (given["soc"] == ASCEND950 and is_read) else UNCHECKED
-
-
-def _unless_empty(self: TensorSpec) -> Refusal:
-    """161002; but unchecked if self is empty."""
-    return INVALID if self.size else UNCHECKED
 
 
 def _by_formats(grad_output: TensorSpec, self: TensorSpec, grad_input: TensorSpec, form: Form) -> Refusal:
@@ -103,7 +99,7 @@ def float32_math(grad_output: TensorSpec, cube_math_type: int) -> bool:
     return grad_output.dtype != FLOAT32 or cube_math_type in TO_FLOAT16
 
 
-@rule("divisor_override is within 255 of zero", _unless_empty, socs=BEFORE_A2)
+@rule("divisor_override is within 255 of zero", unless_self_is_empty, socs=BEFORE_A2)
 def divisor_range(self: TensorSpec, divisor_override: int) -> bool:
     return abs(divisor_override) <= _pooling_avg.LARGEST_CUBE_DIVISOR
 

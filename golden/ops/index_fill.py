@@ -17,7 +17,7 @@ from opgold.golden.ops._data import converted, listed
 from opgold.golden.ops._indexed import as_scalar, length_of_axis
 from opgold.golden.ops._indices import Pattern, index_dtype, is_in_range, positions_of
 from opgold.golden.ops._movement import BASIC, cast, torch_cast, torch_values
-from opgold.golden.ops._rules import rank_at_most
+from opgold.golden.ops._rules import rank_at_most, unless_self_is_empty
 from opgold.golden.ops._shapes import around
 from opgold.golden.rules import INVALID, UNCHECKED, Refusal, rule
 from opgold.golden.signature import CType, Parameter
@@ -34,11 +34,6 @@ DTYPES = {
 }
 
 
-def _unless_empty(self: TensorSpec) -> Refusal:
-    """161002; unchecked if self is empty."""
-    return INVALID if self.size else UNCHECKED
-
-
 def _of_a_tensor(as_list: bool) -> Refusal:
     """161002; a list has no dtype to check."""
     return UNCHECKED if as_list else INVALID
@@ -49,10 +44,10 @@ def _of_complex(value: Number, as_list: bool) -> Refusal:
     return INVALID if as_list and isinstance(value, complex) else UNCHECKED
 
 
-dim_range = replace(_indexed.dim_range, refusal=_unless_empty)
+dim_range = replace(_indexed.dim_range, refusal=unless_self_is_empty)
 
 
-@rule("each index of a list is in [-length, length - 1] of its axis", _unless_empty, needs=[dim_range])
+@rule("each index of a list is in [-length, length - 1] of its axis", unless_self_is_empty, needs=[dim_range])
 def list_range(self: TensorSpec, dim: int, index: TensorSpec, as_list: bool) -> bool:
     return not as_list or is_in_range(index, length_of_axis(self, dim), negatives=True)
 
@@ -145,11 +140,11 @@ OPERATOR = Operator(
         Attribute("as_list", Flag, default=False),
         Attribute("in_place", Flag, default=False),
     ),
-    outputs=(Output("out", _indexed.like_self, "exact", wrong_shape=_unless_empty),),
+    outputs=(Output("out", _indexed.like_self, "exact", wrong_shape=unless_self_is_empty),),
     dtypes=DTYPES,
     rules=(
         replace(index_dtype(), refusal=_of_a_tensor),
-        replace(rank_at_most(["self"]), refusal=_unless_empty),
+        replace(rank_at_most(["self"]), refusal=unless_self_is_empty),
         dim_range,
         replace(_indexed.index_rank, refusal=UNCHECKED),
         list_range,

@@ -13,8 +13,9 @@ from opgold.golden.ops._data import drawn
 from opgold.golden.ops._elementwise_values import DOWN_TO_ZERO, smallest_normal
 from opgold.golden.ops._normalising_axes import only_dim, rows_along
 from opgold.golden.ops._reduction import QUANTITIES, table
+from opgold.golden.ops._rules import unless_self_is_empty
 from opgold.golden.ops._shapes import has_axis, with_rank_around
-from opgold.golden.rules import INVALID, UNCHECKED, Refusal, rule
+from opgold.golden.rules import rule
 from opgold.golden.signature import CType, Parameter
 from opgold.golden.socs import ASCEND950
 from opgold.golden.sums import Sum, arithmetic_of, unit_roundoff, within
@@ -27,22 +28,17 @@ DTYPES = table((FLOAT16, FLOAT32, FLOAT64))
 _EXP_ROUNDINGS = 4  # what the operator exp is allowed, with its budget
 
 
-def _unless_empty(self: TensorSpec | None) -> Refusal:
-    """161002; unchecked where self is empty."""
-    return UNCHECKED if self and self.size == 0 else INVALID
-
-
-@rule("self has rank 8 or less", _unless_empty)
+@rule("self has rank 8 or less", unless_self_is_empty)
 def max_rank(self: TensorSpec) -> bool:
     return self.rank <= 8
 
 
-@rule("dim is in [-rank, rank - 1], or in [-1, 0] at rank 0", _unless_empty)
+@rule("dim is in [-rank, rank - 1], or in [-1, 0] at rank 0", unless_self_is_empty)
 def dim_range(self: TensorSpec, dim: int) -> bool:
     return has_axis(max(self.rank, 1), dim)
 
 
-@rule("the SoC supports the dtype of out", _unless_empty)
+@rule("the SoC supports the dtype of out", unless_self_is_empty)
 def out_dtype(out: TensorSpec, soc: str) -> bool:
     return out.dtype in DTYPES[soc]
 
@@ -117,7 +113,7 @@ OPERATOR = Operator(
     name="softmax",
     inputs=(Input("self"),),
     attributes=(Attribute("dim", Int, default=-1),),
-    outputs=(Output("out", infer, "sum", wrong_shape=_unless_empty, free_dtype=True, checks_dtype=False),),
+    outputs=(Output("out", infer, "sum", wrong_shape=unless_self_is_empty, free_dtype=True, checks_dtype=False),),
     dtypes=DTYPES,
     rules=(max_rank, dim_range, out_dtype),
     apis=(API,),
