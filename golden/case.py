@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -98,13 +99,13 @@ class Case:
     def main_input(self) -> TensorSpec | None:
         return next((self.arguments[each.name] for each in self.operator.inputs), None)
 
-    @property
+    @cached_property
     def inputs(self) -> dict[str, TensorSpec]:
         """Those that are neither absent nor null."""
         inputs = self.operator.inputs_in(self.arguments)
         return {each.name: spec for each in inputs if (spec := self.arguments[each.name])}
 
-    @property
+    @cached_property
     def outputs(self) -> dict[str, TensorSpec]:
         outputs = self.operator.outputs_in(self.arguments)
         return {each.name: spec for each in outputs if (spec := self.arguments[each.name])}

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ _COMPLEX_NUMBER = re.compile(rf"\(?([-+]?{_REAL}(?= *[-+]))? *([-+]? *{_REAL})j\
 _MOST_DIGITS, _LONGEST_NUMBER = 100, 400
 
 
+@lru_cache(maxsize=1024)  # a file repeats few numbers often
 def parse_number(text: str) -> Number | None:
     """None if the text is no number. What could be misread is an `InputError`."""
     text = text.lower()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from opgold.golden import by_name
@@ -34,6 +35,10 @@ class Rule:
     socs: tuple[str, ...] = SOCS
     uses: tuple[str, ...] = ()  # arguments that `holds` takes through `**`, and that must not be null
 
+    @cached_property
+    def never_null(self) -> tuple[str, ...]:
+        return (*self.uses, *by_name.not_nullable(self.holds))
+
     def refusal_of(self, arguments: Mapping[str, Any]) -> Refusal:
         return self.refusal if isinstance(self.refusal, Refusal) else by_name.call(self.refusal, arguments)
 
@@ -48,11 +53,11 @@ class Hearing:
 
     def verdict(self, rule: Rule) -> bool | None:
         """None where the rule does not apply."""
-        if id(rule) not in self._verdicts:
-            applies = self.arguments["soc"] in rule.socs and self._nulls.isdisjoint(rule.uses)
-            applies = applies and self.can_evaluate(rule.holds, rule.needs)
-            self._verdicts[id(rule)] = bool(by_name.call(rule.holds, self.arguments)) if applies else None
-        return self._verdicts[id(rule)]
+        if (key := id(rule)) not in self._verdicts:
+            applies = self.arguments["soc"] in rule.socs and self._nulls.isdisjoint(rule.never_null)
+            applies = applies and (not rule.needs or all(map(self.verdict, rule.needs)))
+            self._verdicts[key] = bool(by_name.call(rule.holds, self.arguments)) if applies else None
+        return self._verdicts[key]
 
     def can_evaluate(self, function: Callable[..., Any], needs: Sequence[Rule]) -> bool:
         return self._nulls.isdisjoint(by_name.not_nullable(function)) and all(map(self.verdict, needs))

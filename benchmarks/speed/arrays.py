@@ -20,6 +20,7 @@ from opgold.golden.judge import judge
 from opgold.golden.number_types import Array, Float
 from opgold.golden.sums import within
 from opgold.golden.tensor import Tensor, TensorSpec
+from opgold.golden.threads import shared_out
 from opgold.golden.tolerances import Tolerances
 
 _COUNT = 2**24
@@ -48,6 +49,16 @@ def _over_dtypes(times: Callable[[Float], list[float]]) -> tuple[float, float]:
 
 def _drawn(dtype: Float) -> Tensor:
     return draw(TensorSpec(dtype, (_COUNT,), Uniform(-1.0, 1.0)), 0, "bench/case", "x")
+
+
+def second_core(_folder: Path) -> Iterator[Row]:
+    """What threads can gain on this machine at best. The raw bits alone are the floor of drawing."""
+
+    def raw_bits(numbers: range) -> None:
+        np.random.SFC64(0).random_raw(len(numbers) * _COUNT // 32, output=False)
+
+    both, one = medians(lambda: shared_out(raw_bits, 16), lambda: raw_bits(range(16)), turns=31)
+    yield Row("Random bits for 2^24 values, on two threads against one", both, one)
 
 
 def drawing(_folder: Path) -> Iterator[Row]:
