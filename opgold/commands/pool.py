@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from opgold.golden.errors import InputError
 from opgold.golden.process import end_with_parent
 
-_Item, _T = TypeVar("_Item"), TypeVar("_T")
+_Item = TypeVar("_Item")
+_T = TypeVar("_T")
 _FEWEST_FOR_PROCESSES = 64
 _AT_ONCE = 16
 _of_this_process: list[Callable[[int], Any]] = []  # in a forked worker, its one task
