@@ -98,9 +98,7 @@ def _limited(case: Case, selection: Selection) -> Case:
 def elements_of(case: Case) -> int:
     """Of its inputs together, or of its outputs if those have more."""
     sides = (case.inputs.values(), case.outputs.values())
-    return max(
-        sum(max(spec.size, spec.layout.storage_size) if spec.is_view else spec.size for spec in side) for side in sides
-    )
+    return max(sum(spec.extent for spec in side) for side in sides)
 
 
 def select(cases: Iterable[Case], selection: Selection) -> list[Case]:

@@ -13,7 +13,7 @@ _BESIDE_A_COMPUTED_GOLDEN = 16  # bytes per element: the reference and its scale
 def memory_for(case: Case, copies: int = 1) -> int:
     """In bytes, on the high side. `copies` is how often each tensor is held at once."""
     specs = _held(case)
-    held = sum(_elements(spec) * spec.dtype.storage.itemsize for spec in specs)
+    held = sum(spec.extent * spec.dtype.storage.itemsize for spec in specs)
     if case.expect == "reject":
         return copies * held
     numbers = sum(spec.size * (2 if isinstance(spec.dtype, Complex) else 1) for spec in specs)
@@ -39,11 +39,7 @@ def in_units(size: float) -> str:
 
 def _held(case: Case) -> list[TensorSpec]:
     specs = [*case.inputs.values(), *case.outputs.values()]
-    return specs if case.expect == "ok" else [each for each in specs if _elements(each) <= LARGEST_NEGATIVE_TENSOR]
-
-
-def _elements(spec: TensorSpec) -> int:
-    return max(spec.size, spec.layout.storage_size) if spec.is_view else spec.size
+    return specs if case.expect == "ok" else [each for each in specs if each.extent <= LARGEST_NEGATIVE_TENSOR]
 
 
 def _working_bytes(case: Case) -> int:

@@ -61,6 +61,11 @@ class TensorSpec:
         return self.strides is not None or self.offset > 0 or self.storage_shape is not None
 
     @property
+    def extent(self) -> int:
+        """Its elements, or those of its storage if a view has more there."""
+        return max(self.size, self.layout.storage_size) if self.is_view else self.size
+
+    @property
     def layout(self) -> Layout:
         """A view without a storage shape gets the least flat storage that holds it."""
         strides = row_major_strides(self.shape) if self.strides is None else self.strides

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import xxhash
 
 from opgold.golden import mapped
@@ -125,7 +124,7 @@ def _confirmed(folder: Path, manifest: Manifest, data: CaseData) -> CaseData:
     today = evaluate(operator, data.inputs, *stored_arguments(manifest), manifest.soc, manifest.arithmetic)
     for name, stored in data.expected.items():
         golden, now = stored.golden, today[name]
-        if np.array_equal(golden.device_bytes(), now.golden.device_bytes()):
+        if golden.has_bits_of(now.golden):
             continue
         # The last bit of a function such as exp depends on the CPU.
         if not (now.unrounded and judge(golden, now, Tolerances().budget(golden.dtype)).passed):

@@ -131,9 +131,10 @@ def _copy_foreign_files(old: Path, new: Path) -> None:
     except MissingError:
         listed = set()
     except StoreError:
-        if not (was_a_manifest(old / MANIFEST) or present):
+        is_ours = was_a_manifest(old / MANIFEST)
+        if not (is_ours or present):
             raise _in_the_way(old / MANIFEST) from None
-        listed = written if was_a_manifest(old / MANIFEST) else set()
+        listed = written if is_ours else set()
     for name in sorted(present - listed):
         if not filecmp.cmp(old / name, new / name, shallow=False):
             raise _in_the_way(old / name)

@@ -14,7 +14,7 @@ from opgold.commands.listing import obstacle_of, report_error, summary
 from opgold.commands.pool import in_parallel
 from opgold.commands.progress import progress_bar
 from opgold.golden.case import Case, Obstacle
-from opgold.golden.catalogue import operator_names, source_of
+from opgold.golden.catalogue import is_bundled, operator_names, source_of
 from opgold.golden.errors import InputError
 from opgold.golden.needs import disk_for, in_units, memory_for
 from opgold.golden.room import NO_ROOM, Room
@@ -60,7 +60,7 @@ def _request(suites: Sequence[Path], selection: Selection, out: Path) -> str:
     files = suite_files(suites, selection)
     if any(file.suffix.lower() not in YAML for file in files):
         return ""
-    folders = sorted({source_of(name).parent for name in operator_names()})
+    folders = sorted({source_of(name).parent for name in operator_names() if not is_bundled(name)})
     return receipt.request_of(
         [*files, *(file for each in folders for file in sorted(each.glob("*.py")))], selection, out
     )
