@@ -67,7 +67,7 @@ def _verdicts(case: Case, plugins: Plugins, policy: str, tolerances: Tolerances)
                 Obstacle("skip", "no_plugin", f"no plugin has a golden for {twin.op}") if is_missing else twin.obstacle
             )
         data, theirs = generate(case), goldens.generate(twin, given).expected
-        names = zip(case.outputs, twin.outputs, strict=False)
+        names = zip(case.outputs, twin.outputs, strict=True)
         ours, actual = data.expected, {name: theirs[other].golden for name, other in names if other in theirs}
         if actual.keys() == ours.keys() and may_be_another_answer(case.operator, ours, actual):
             ours = evaluate(
