@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from opgold.golden.dtypes import BFLOAT16, FLOAT32
-from opgold.golden.number_types import Array, Float
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT32
+from opgold.golden.tensor.number_types import Array, Float
 
 Kernel = Callable[[Array, Float], Array]
 

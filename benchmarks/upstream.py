@@ -12,13 +12,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from opgold.cases.files import TABLES
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden.case import BAD_FILE, BAD_ROW, Case
-from opgold.golden.plugins.finding import Plugins
-from opgold.golden.plugins.row import ACLNN, KERNEL
+from opgold.cases.loader.files import TABLES
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.spec.case import BAD_FILE, BAD_ROW, Case
 from opgold.golden.store.manifest import MANIFEST
+from opgold.golden.ttk.finding import Plugins
+from opgold.golden.ttk.row import ACLNN, KERNEL
 
 # They open sockets or start programs.
 HAZARDS = (
@@ -66,14 +66,14 @@ def main() -> int:
     cases = load_suite(
         trees, Selection(plugins=Plugins(tuple(trees)), skipped_ops=skipped, most_elements=_MOST_ELEMENTS)
     )
-    states = [(case.obstacle.reason if case.obstacle else "ok", case) for case in cases]
+    states = [(case.skip_reason.reason if case.skip_reason else "ok", case) for case in cases]
     rows = [(state, case) for state, case in states if case.file.suffix in TABLES and state != BAD_FILE]
     loaded = sum(state != BAD_ROW for state, _ in rows) / max(len(rows), 1)
     show(f"{len(rows):,} TTK rows, of which {loaded:.2%} load", rows)
     show("ATK cases", ((state, case) for state, case in states if case.file.suffix not in TABLES and state != BAD_FILE))
     for state, case in states:
-        if case.obstacle and state in (BAD_ROW, BAD_FILE):
-            print(case.obstacle.message)
+        if case.skip_reason and state in (BAD_ROW, BAD_FILE):
+            print(case.skip_reason.message)
 
     (first, errors), (second, _) = (generated(trees, skipped, jobs) for jobs in (arguments.jobs, arguments.jobs + 1))
 

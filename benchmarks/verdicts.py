@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.kernels import CORRECT, WRONG, pairwise
-from opgold.golden.dtypes import dtype_named
+from opgold.golden.compare.judge import judge
+from opgold.golden.compare.policies.names import DEFAULT, POLICIES, STRICT
 from opgold.golden.expected import Expected
-from opgold.golden.judge import judge
-from opgold.golden.number_types import Array, Float
-from opgold.golden.policies.names import DEFAULT, POLICIES, STRICT
-from opgold.golden.sums import accumulate
-from opgold.golden.tensor import Tensor
-from opgold.golden.tolerances import Tolerances
+from opgold.golden.numerics.sums import accumulate
+from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.tensor.dtypes import dtype_named
+from opgold.golden.tensor.number_types import Array, Float
+from opgold.golden.tensor.tensors import Tensor
 
 LENGTHS = (16, 1024, 65536)
 _OUTPUTS, _TERMS_AT_ONCE = 4096, 2**16
@@ -28,7 +28,7 @@ _NEVER_ESCAPE = ("drop", "narrow", "garbage")
 
 
 @dataclass(frozen=True)
-class Trial:
+class CheckedLaunches:
     seed: int
     dtype: str
     operands: int  # 1 for a sum, 2 for a dot product
@@ -36,16 +36,16 @@ class Trial:
     signed: bool  # the data is uniform on [-1, 1], or else on [0, 1]
 
 
-def trials(seeds: int, lengths: Sequence[int] = LENGTHS) -> list[Trial]:
+def trials(seeds: int, lengths: Sequence[int] = LENGTHS) -> list[CheckedLaunches]:
     choices = (range(seeds), ("float16", "bfloat16", "float32"), (1, 2), lengths, (True, False))
-    return [Trial(*each) for each in itertools.product(*choices)]
+    return [CheckedLaunches(*each) for each in itertools.product(*choices)]
 
 
-def verdicts_of(trial: Trial) -> pd.DataFrame:
+def verdicts_of(launches: CheckedLaunches) -> pd.DataFrame:
     """One row per kernel, and whether each policy passes it. The dual benchmark's peer is the pairwise kernel."""
-    dtype = dtype_named(trial.dtype)
+    dtype = dtype_named(launches.dtype)
     assert isinstance(dtype, Float)
-    terms, expected = _problem(trial, dtype)
+    terms, expected = _problem(launches, dtype)
     budget, peer = Tolerances().budget(dtype), Tensor(dtype, pairwise(terms, dtype))
     outputs, rows = {kernel: kernel(terms, dtype) for kernel in (*CORRECT, *WRONG)}, []
     for kernel, output in outputs.items():
@@ -53,7 +53,7 @@ def verdicts_of(trial: Trial) -> pd.DataFrame:
         # Garbage can happen to be the right value. No rule could fail that output, and pass the correct kernel.
         shows = not any(np.array_equal(output, outputs[each]) for each in CORRECT)
         rows.append(
-            {**asdict(trial), "kernel": kernel.__name__, "correct": kernel in CORRECT, "shows": shows, **passes}
+            {**asdict(launches), "kernel": kernel.__name__, "correct": kernel in CORRECT, "shows": shows, **passes}
         )
     return pd.DataFrame(rows)
 
@@ -82,13 +82,13 @@ def missed_targets(table: pd.DataFrame) -> list[str]:
     return missed + [f"{bug} escapes {DEFAULT}" for bug in _NEVER_ESCAPE if table[f"{bug} escapes"][DEFAULT]]
 
 
-def _problem(trial: Trial, dtype: Float) -> tuple[Array, Expected]:
+def _problem(launches: CheckedLaunches, dtype: Float) -> tuple[Array, Expected]:
     """The float32 terms, a column for each output, and what opgold expects of their sums."""
-    generator = np.random.default_rng([trial.seed, dtype.bits, len(dtype.name), trial.operands, trial.length])
-    terms, parts = np.empty((_OUTPUTS, trial.length), np.float32), []
+    generator = np.random.default_rng([launches.seed, dtype.bits, len(dtype.name), launches.operands, launches.length])
+    terms, parts = np.empty((_OUTPUTS, launches.length), np.float32), []
     for some in np.split(terms, min(terms.size // _TERMS_AT_ONCE, _OUTPUTS)):
-        operands = [dtype.nearest(generator.uniform(-trial.signed, 1, some.shape)) for _ in range(trial.operands)]
-        some[:] = operands[0] if trial.operands == 1 else operands[0] * operands[1]
+        operands = [dtype.nearest(generator.uniform(-launches.signed, 1, some.shape)) for _ in range(launches.operands)]
+        some[:] = operands[0] if launches.operands == 1 else operands[0] * operands[1]
         parts.append(accumulate(_fold, operands, independent=True))
     value, scale = (np.concatenate([getattr(part, name) for part in parts]) for name in ("value", "scale"))
     return terms.T.copy(), Expected(Tensor(dtype, dtype.round(value)), replace(parts[0], value=value, scale=scale))

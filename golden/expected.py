@@ -6,17 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from opgold.golden import by_name
-from opgold.golden.arithmetic import Arithmetic, clamped, saturated
-from opgold.golden.case import Case
-from opgold.golden.drawing import draw
-from opgold.golden.dtypes import FLOAT32
-from opgold.golden.number_types import Array, Complex, DType, Float
-from opgold.golden.operator import Arguments, Operator, Output, actual_key
-from opgold.golden.plugins.origin import Origin
-from opgold.golden.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, SCALES_ALLOWED, UNDEFINED, Partly, Sum
-from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.golden.tolerances import Budget, Standard, Tolerances
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.numerics.sums import (
+    MAY_FALL_TO_INF,
+    MAY_RISE_TO_INF,
+    SCALES_ALLOWED,
+    UNDEFINED,
+    BoundedResult,
+    MaskedResult,
+)
+from opgold.golden.spec import by_name
+from opgold.golden.spec.arithmetic import Arithmetic, clamped, saturated
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import Arguments, Operator, Output, actual_key
+from opgold.golden.spec.tolerances import Budget, Standard, Tolerances
+from opgold.golden.tensor.dtypes import FLOAT32
+from opgold.golden.tensor.number_types import Array, Complex, DType, Float
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.golden.ttk.origin import Origin
 
 LARGEST_NEGATIVE_TENSOR = 2**24  # bytes; the data of a call that is to be refused is never read
 
@@ -24,7 +31,7 @@ LARGEST_NEGATIVE_TENSOR = 2**24  # bytes; the data of a call that is to be refus
 @dataclass(frozen=True, eq=False)
 class Expected:
     golden: Tensor
-    unrounded: Sum | None = None  # None for an exact output, or where only the golden is known
+    unrounded: BoundedResult | None = None  # None for an exact output, or where only the golden is known
     hf32: bool = False  # a float32 output of products in HF32
     standard: Standard | None = None  # of a plugin's golden
     undefined: Array | None = None  # of an exact output: elements that may be anything, or any NaN if the golden is one
@@ -71,16 +78,16 @@ class CaseData:
     origin: Origin | None = None  # if a plugin made it
 
 
-def draw_inputs(case: Case) -> dict[str, Tensor]:
+def generate_inputs(case: Case) -> dict[str, Tensor]:
     return {
-        name: draw(spec, *(case.drawn_as or (case.seed, case.id)), name)
+        name: generate_tensor(spec, *(case.drawn_as or (case.seed, case.id)), name)
         for name, spec in case.inputs.items()
         if case.expect == "ok" or spec.nbytes <= LARGEST_NEGATIVE_TENSOR
     }
 
 
 def generate(case: Case) -> CaseData:
-    inputs = draw_inputs(case)
+    inputs = generate_inputs(case)
     if case.expect == "reject":
         return CaseData(inputs, {})
     return CaseData(inputs, evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic))
@@ -126,7 +133,7 @@ def may_be_another_answer(operator: Operator, expected: Mapping[str, Expected], 
     )
 
 
-def _rounded(dtype: DType, sums: Sum) -> Expected:
+def _rounded(dtype: DType, sums: BoundedResult) -> Expected:
     if isinstance(dtype, Complex):
         return Expected(
             Tensor(dtype, sums.value.astype(dtype.storage)), replace(sums, value=sums.value.astype(np.complex128))
@@ -137,10 +144,10 @@ def _rounded(dtype: DType, sums: Sum) -> Expected:
 
 
 def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
-    if isinstance(result, Sum):
+    if isinstance(result, BoundedResult):
         expected = _rounded(spec.dtype, result)
         expected = expected.saturated() if arithmetic.saturation else expected
-    elif isinstance(result, Partly):
+    elif isinstance(result, MaskedResult):
         undefined = np.broadcast_to(result.undefined, np.shape(result.elements))
         golden = np.where(undefined, np.zeros((), result.elements.dtype), result.elements)
         undefined = undefined if result.any_nan is None else undefined | result.any_nan

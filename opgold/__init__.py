@@ -16,6 +16,6 @@ def load_results(folder: str | os.PathLike[str], *, per_output: bool = False) ->
 
     Raises ValueError for a folder that holds no run, or a damaged one. Warns if the run has not finished.
     """
-    from opgold.reports.loading import load  # here, so that a worker or `--help` does not wait for pandas
+    from opgold.reports.records.loading import load  # here, so that a worker or `--help` does not wait for pandas
 
     return load(folder, per_output=per_output)

@@ -1,65 +1,227 @@
-"""All that the file of a user's own operator needs. See docs/tutorial.md."""
+"""All that the file of an operator needs, be it a bundled one or a user's own. See docs/declaring.md."""
 
-from opgold.golden import dtypes, fills, socs
-from opgold.golden.errors import NotCoveredError
-from opgold.golden.fields import Count, DTypeName, Flag, Int, Int8, Ints, Number, Range, Rank, Real, Shape, Text
-from opgold.golden.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
-from opgold.golden.ops._elementwise import FLOATS, binary, on_socs, unary
-from opgold.golden.ops._rules import dtype_in, format_in, no_private_format, rank_at_most, same_dtype
-from opgold.golden.ops._shapes import with_rank
-from opgold.golden.rules import INNER_ERROR, INVALID, NULL_POINTER, TILING, UNCHECKED, Refusal, rule
-from opgold.golden.signature import CType, Parameter
-from opgold.golden.sums import Partly, Sum, accumulate, within
-from opgold.golden.tensor import Tensor, TensorSpec
+from typing import TYPE_CHECKING
+
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.numerics import casts, cube, sums
+from opgold.golden.numerics.matmul import reproducible_matmul
+from opgold.golden.numerics.sums import BoundedResult, MaskedResult, accumulate, within
+from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_values
+from opgold.golden.spec import by_name, lists, socs
+from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
+from opgold.golden.spec.calls import changes_of, number_of
+from opgold.golden.spec.constraints import (
+    LIKE_ND,
+    alike,
+    at_least,
+    axes_distinct,
+    axis_in_range,
+    between,
+    count_in,
+    dtype_in,
+    dtype_supported,
+    format_in,
+    loose_shape,
+    no_private_format,
+    not_empty,
+    one_of,
+    rank_at_least,
+    rank_at_most,
+    rank_in,
+    same_dtype,
+    same_format,
+    same_rank,
+    same_shape,
+)
+from opgold.golden.spec.declaration import Declaration, operator
+from opgold.golden.spec.fields import (
+    Count,
+    DTypeName,
+    Flag,
+    FormatName,
+    Int,
+    Int8,
+    Int32,
+    Ints,
+    Number,
+    Range,
+    Rank,
+    Real,
+    Shape,
+    Text,
+)
+from opgold.golden.spec.hardware import BLOCK
+from opgold.golden.spec.input_specs import converted, listed, random_tensor
+from opgold.golden.spec.name_maps import NameMap
+from opgold.golden.spec.operands import Operand, like, tensor
+from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
+from opgold.golden.spec.prototypes import Prototype, aclnn, with_in_place
+from opgold.golden.spec.quantities import around_axis, around_reduced
+from opgold.golden.spec.rules import (
+    INNER_ERROR,
+    INNER_TILING,
+    INVALID,
+    NULL_POINTER,
+    TILING,
+    UNCHECKED,
+    ErrorStatus,
+    Rule,
+    Status,
+    rule,
+    unchecked_if,
+    unchecked_if_empty,
+)
+from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.spec.socs import on_socs, with_bfloat16
+from opgold.golden.tensor import dtypes, fills, shapes
+from opgold.golden.tensor.dtypes import FLOATS
+from opgold.golden.tensor.layout import row_major_strides
+from opgold.golden.tensor.literals import as_real
+from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Ieee, Integer, Minifloat, part_of
+from opgold.golden.tensor.promotion import can_cast, promoted
+from opgold.golden.tensor.shapes import with_rank
+from opgold.golden.tensor.tensors import NCHW, ND, PRIVATE_FORMATS, Tensor, TensorSpec, check_readable
+from opgold.system.errors import InputError, NotCoveredError
+from opgold.system.renamed import also_named
+
+if TYPE_CHECKING:
+    from opgold.golden.ops.elementwise._elementwise import binary, unary
+else:
+
+    def __getattr__(name: str) -> object:
+        """The elementwise family is itself written with this module."""
+        if name not in ("binary", "unary"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from opgold.golden.ops.elementwise import _elementwise
+
+        return getattr(_elementwise, name)
+
+
+Partly, Refusal, Sum = MaskedResult, ErrorStatus, BoundedResult  # their released names
 
 __all__ = [
+    "ALWAYS_SATURATING",
+    "BLOCK",
     "FLOATS",
     "INNER_ERROR",
+    "INNER_TILING",
     "INVALID",
+    "LIKE_ND",
+    "NCHW",
+    "ND",
     "NULL_POINTER",
+    "PRIVATE_FORMATS",
     "TILING",
     "UNCHECKED",
     "Api",
     "Arguments",
+    "Array",
     "Attribute",
+    "BoundedResult",
     "CType",
+    "Complex",
     "Count",
+    "DType",
     "DTypeName",
+    "Declaration",
+    "ErrorStatus",
     "Flag",
+    "Float",
+    "FormatName",
+    "Ieee",
     "Input",
+    "InputError",
     "Int",
     "Int8",
+    "Int32",
+    "Integer",
     "Ints",
     "Kernel",
+    "MaskedResult",
+    "Minifloat",
+    "NameMap",
     "NotCoveredError",
     "Number",
+    "Operand",
     "Operator",
     "Output",
     "Parameter",
     "Partly",
+    "Prototype",
     "Range",
     "Rank",
     "Real",
     "Refusal",
+    "Rule",
     "Shape",
+    "Status",
     "Sum",
     "Tensor",
     "TensorSpec",
     "Text",
     "accumulate",
+    "aclnn",
+    "alike",
+    "also_named",
+    "around_axis",
+    "around_reduced",
     "as_list",
+    "as_real",
+    "at_least",
+    "axes_distinct",
+    "axis_in_range",
+    "between",
     "binary",
+    "by_name",
+    "can_cast",
+    "casts",
+    "changes_of",
+    "check_readable",
+    "converted",
+    "count_in",
+    "cube",
     "dtype_in",
+    "dtype_supported",
     "dtypes",
     "fills",
     "format_in",
+    "generate_tensor",
+    "like",
+    "listed",
+    "lists",
+    "loose_shape",
     "no_private_format",
+    "not_empty",
+    "number_of",
     "on_socs",
+    "one_of",
+    "operator",
+    "part_of",
+    "promoted",
+    "random_tensor",
+    "rank_at_least",
     "rank_at_most",
+    "rank_in",
+    "reproducible_matmul",
+    "row_major_strides",
     "rule",
     "same_dtype",
+    "same_format",
+    "same_rank",
+    "same_shape",
+    "shapes",
     "socs",
+    "sums",
+    "tensor",
+    "torch",
+    "torch_cast",
+    "torch_dtype",
+    "torch_values",
     "unary",
+    "unchecked_if",
+    "unchecked_if_empty",
+    "with_bfloat16",
+    "with_in_place",
     "with_rank",
     "within",
 ]

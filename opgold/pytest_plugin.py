@@ -9,20 +9,20 @@ from typing import Any
 
 import pytest
 
-from opgold.cases.documents import load_file
-from opgold.cases.files import YAML
-from opgold.cases.selection import Selection
-from opgold.cases.suite import check_unique, select
-from opgold.golden.case import TIERS, Case
-from opgold.golden.catalogue import FOLDERS, add_folders, own_folders
-from opgold.golden.errors import InputError
+from opgold.cases.loader.documents import load_file
+from opgold.cases.loader.files import YAML
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import check_unique, select
 from opgold.golden.expected import CaseData
-from opgold.hosts import LOCAL, Worker
-from opgold.job import Job, Options
+from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.catalogue import FOLDERS, add_folders, own_folders
 from opgold.runners.backend import Runs
 from opgold.runners.evidence import evidence_files
 from opgold.runners.execute import execute
 from opgold.runners.result import DEVICE_DEAD, Result
+from opgold.session.hosts import LOCAL, Worker
+from opgold.session.job import Job, Options
+from opgold.system.errors import InputError
 
 _PLAN_INPUT, _PLACE_INPUT = "opgold_plan", "opgold_place"  # in xdist's workerinput
 _WORKER_VARIABLE = "OPGOLD_WORKER"  # in a worker's spec, which its replacement inherits: its number in the plan

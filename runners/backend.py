@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from opgold.golden.case import Case
-from opgold.golden.tensor import Tensor
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.result import Checked, Outcome
 
 Outputs = Mapping[str, Tensor]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     """A verdict that needs no golden."""
 
     outcome: Outcome
@@ -21,12 +21,12 @@ class Finding:
     checked: Checked = "nothing"
 
 
-class FindingError(Exception):
+class DiagnosisError(Exception):
     """Ends a case at once."""
 
-    def __init__(self, finding: Finding) -> None:
-        super().__init__(finding.message)
-        self.finding = finding
+    def __init__(self, diagnosis: Diagnosis) -> None:
+        super().__init__(diagnosis.message)
+        self.diagnosis = diagnosis
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Runs:
 @dataclass(frozen=True)
 class Observation:
     runs: Runs = field(default_factory=Runs)
-    finding: Finding | None = None  # it outranks the values; without runs there must be one
+    diagnosis: Diagnosis | None = None  # it outranks the values; without runs there must be one
     scalars: tuple[Tensor, ...] = ()  # passed through a conversion, which keeps a NaN but not its bits
     columns: Mapping[str, Any] = field(default_factory=dict)  # of the result
 
@@ -68,7 +68,7 @@ class Backend(Protocol):
     def columns(self, case: Case) -> Mapping[str, Any]:
         """Of the result, as far as they are known without running the case."""
 
-    def obstacle(self, case: Case) -> Finding | None:
+    def skip_reason(self, case: Case) -> Diagnosis | None:
         """Why the case cannot run here, asked before its data is made."""
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation: ...

@@ -1,7 +1,7 @@
 """The files that are kept of a failed case: a stored case, and what the backend made of it."""
 
-from opgold.golden.case import Case
 from opgold.golden.expected import CaseData
+from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.store.writing import write_tensors
 from opgold.runners.backend import Runs

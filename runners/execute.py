@@ -5,22 +5,22 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opgold.golden.case import NO_GOLDEN, Case
-from opgold.golden.data import data_of
+from opgold.golden.compare.policies.names import DEFAULT, DUAL
 from opgold.golden.expected import CaseData
-from opgold.golden.needs import memory_for
-from opgold.golden.plugins.messages import PluginError
-from opgold.golden.plugins.row import KERNEL
-from opgold.golden.policies.names import DEFAULT, DUAL
-from opgold.golden.room import Room
+from opgold.golden.footprint import memory_for
+from opgold.golden.source import data_of
+from opgold.golden.spec.case import NO_GOLDEN, Case
+from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
-from opgold.golden.tolerances import Tolerances
-from opgold.runners.backend import Backend, Finding, FindingError, Observation, Runs
-from opgold.runners.cpu import CpuBackend
+from opgold.golden.ttk.messages import PluginError
+from opgold.golden.ttk.row import KERNEL
+from opgold.runners.backend import Backend, Diagnosis, DiagnosisError, Observation, Runs
 from opgold.runners.result import Outcome, Result
+from opgold.runners.torch.cpu import CpuBackend
 from opgold.runners.values import nondeterminism, with_values
+from opgold.system.memory_budget import MemoryBudget
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Setup:
     tolerances: Tolerances = field(default_factory=Tolerances)
     repeat: int = 1  # above 1, the runs of a valid case must agree bit for bit
     policy: str = DEFAULT
-    room: Room = field(default_factory=Room)
+    memory_budget: MemoryBudget = field(default_factory=MemoryBudget)
 
 
 OnFailure = Callable[[CaseData, Runs], None]  # gets what a failed case was given, and what it gave
@@ -39,7 +39,7 @@ OnFailure = Callable[[CaseData, Runs], None]  # gets what a failed case was give
 def execute(case: Case, setup: Setup, on_failure: OnFailure = lambda data, runs: None) -> Result:
     if result := without_running(case, setup):
         return result
-    with setup.room.held(memory_for(case, setup.backend.copies)):
+    with setup.memory_budget.held(memory_for(case, setup.backend.copies)):
         started = time.perf_counter()
         return replace(_execute(case, setup, on_failure), seconds=round(time.perf_counter() - started, 4))
 
@@ -54,7 +54,7 @@ def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", mess
         reason=reason,
         on_device=setup.backend.on_device,
         expect=case.expect,
-        rules=" ".join(case.ruling.broken),
+        rules=" ".join(case.validation.broken),
         dtype=main_input.dtype.name if main_input else "",
         factor=case.factor,
         level=case.level,
@@ -68,10 +68,10 @@ def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", mess
 
 def without_running(case: Case, setup: Setup) -> Result | None:
     """The result of a case that no backend need be asked about."""
-    obstacle, row = case.obstacle, case.row
-    is_stored = obstacle and obstacle.reason == NO_GOLDEN and setup.data and (setup.data / case.id).exists()
-    if obstacle and not is_stored:
-        return result_of(case, setup, obstacle.outcome, obstacle.reason, obstacle.message)
+    skip_reason, row = case.skip_reason, case.row
+    is_stored = skip_reason and skip_reason.reason == NO_GOLDEN and setup.data and (setup.data / case.id).exists()
+    if skip_reason and not is_stored:
+        return result_of(case, setup, skip_reason.outcome, skip_reason.reason, skip_reason.message)
     if row and row.level == KERNEL:
         message = "a kernel row with only a plugin has no backend to run on; `gen` and `check` can judge its outputs"
         return result_of(case, setup, "skip", "no_backend", message)
@@ -83,16 +83,16 @@ def without_running(case: Case, setup: Setup) -> Result | None:
         return result_of(
             case, setup, "skip", "no_peer", f"the cpu backend, the peer of {setup.policy}, has no {case.op}"
         )
-    if obstacle := setup.room.obstacle(memory_for(case, setup.backend.copies)):
-        return result_of(case, setup, obstacle.outcome, obstacle.reason, obstacle.message)
+    if skip_reason := setup.memory_budget.skip_reason(memory_for(case, setup.backend.copies)):
+        return result_of(case, setup, skip_reason.outcome, skip_reason.reason, skip_reason.message)
     return None
 
 
 def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
     stage = "backend_error"
     try:
-        if obstacle := setup.backend.obstacle(case):
-            return _found(case, setup, obstacle)
+        if skip_reason := setup.backend.skip_reason(case):
+            return _found(case, setup, skip_reason)
         stage = "golden_error"
         data = replay(setup.data, case) if setup.data else data_of(case)
         case = (
@@ -107,8 +107,8 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         if result.outcome == "fail":
             on_failure(data, seen.runs)
         return result
-    except FindingError as error:
-        return _found(case, setup, error.finding)
+    except DiagnosisError as error:
+        return _found(case, setup, error.diagnosis)
     except PluginError as error:
         return result_of(case, setup, "error", error.reason, error.message)
     except StoreError as error:
@@ -117,17 +117,19 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         return result_of(case, setup, "error", stage, f"{type(error).__name__}: {error}")
 
 
-def _found(case: Case, setup: Setup, finding: Finding) -> Result:
-    return replace(result_of(case, setup, finding.outcome, finding.reason, finding.message), checked=finding.checked)
+def _found(case: Case, setup: Setup, diagnosis: Diagnosis) -> Result:
+    return replace(
+        result_of(case, setup, diagnosis.outcome, diagnosis.reason, diagnosis.message), checked=diagnosis.checked
+    )
 
 
 def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Result:
     if not seen.runs.count:
-        assert seen.finding
-        return _found(case, setup, seen.finding)
+        assert seen.diagnosis
+        return _found(case, setup, seen.diagnosis)
     result = with_values(result_of(case, setup, "pass"), case, data, seen, setup.policy, setup.tolerances)
-    if finding := seen.finding or (nondeterminism(seen.runs) if setup.repeat > 1 else None):
+    if diagnosis := seen.diagnosis or (nondeterminism(seen.runs) if setup.repeat > 1 else None):
         # What poison is compared with says nothing more.
-        values = f". {result.message}" if result.outcome == "fail" and finding.reason != "unwritten" else ""
-        return replace(result, outcome=finding.outcome, reason=finding.reason, message=finding.message + values)
+        values = f". {result.message}" if result.outcome == "fail" and diagnosis.reason != "unwritten" else ""
+        return replace(result, outcome=diagnosis.outcome, reason=diagnosis.reason, message=diagnosis.message + values)
     return result

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
-from opgold.golden.fields import CaseId
-from opgold.golden.pattern import Picture
-from opgold.golden.verdict import Errors, Worst
+from opgold.golden.compare.pattern import Picture
+from opgold.golden.compare.verdict import Errors, Worst
+from opgold.golden.spec.fields import CaseId
 
 Outcome = Literal["pass", "fail", "error", "skip", "xfail"]
 # What a result is evidence of: computed values, a library's status, only opgold's own contract, or nothing.

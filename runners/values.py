@@ -6,19 +6,19 @@ from typing import Literal
 
 import numpy as np
 
-from opgold.golden.case import Case
+from opgold.golden.compare.judge import inspect, judge
+from opgold.golden.compare.pattern import pattern_of, picture_of
+from opgold.golden.compare.policies.names import DUAL
+from opgold.golden.compare.verdict import ERROR_FIGURES, Verdict
 from opgold.golden.expected import CaseData, Expected, evaluate, may_be_another_answer
-from opgold.golden.judge import inspect, judge
-from opgold.golden.number_types import Float
-from opgold.golden.pattern import pattern_of, picture_of
-from opgold.golden.plugins.hooks import Review, review
-from opgold.golden.policies.names import DUAL
-from opgold.golden.tensor import Tensor
-from opgold.golden.tolerances import Budget, Tolerances
-from opgold.golden.verdict import ERROR_FIGURES, Verdict
-from opgold.runners import cpu
-from opgold.runners.backend import Finding, Observation, Outputs, Runs
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.tolerances import Budget, Tolerances
+from opgold.golden.tensor.number_types import Float
+from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.ttk.hooks import Review, review
+from opgold.runners.backend import Diagnosis, Observation, Outputs, Runs
 from opgold.runners.result import OutputResult, Result
+from opgold.runners.torch import cpu
 
 
 def with_values(
@@ -46,7 +46,7 @@ def with_values(
             found = inspect(actual, expected, budget, policy, peers.get(name))
             output = replace(output, worst=tuple(found.worst))
             if found.bad.any():
-                is_poison = bool(seen.finding and seen.finding.reason == "unwritten")
+                is_poison = bool(seen.diagnosis and seen.diagnosis.reason == "unwritten")
                 output = replace(output, picture=picture_of(found.bad))
                 result = replace(result, pattern=result.pattern or pattern_of(found.bad, actual, is_poison=is_poison))
         verdicts[name] = verdict
@@ -63,7 +63,7 @@ def _nearest(case: Case, data: CaseData, actual: Outputs) -> CaseData:
     return replace(data, expected=evaluate(*call, near=actual))
 
 
-def nondeterminism(runs: Runs) -> Finding | None:
+def nondeterminism(runs: Runs) -> Diagnosis | None:
     if not runs.differing:
         return None
     first, other = runs.distinct
@@ -73,7 +73,7 @@ def nondeterminism(runs: Runs) -> Finding | None:
     if worst := verdict.worst:
         how += f", such as index {list(worst.index)}: {worst.actual} after {worst.expected}"
     counted = f"{len(runs.differing)} of {runs.count} runs gave other bits than the first"
-    return Finding("fail", "nondeterministic", f"{counted}; in run {runs.differing[0]}, {name} {how}")
+    return Diagnosis("fail", "nondeterministic", f"{counted}; in run {runs.differing[0]}, {name} {how}")
 
 
 def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> OutputResult:

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from opgold.cli import main
-from opgold.golden.catalogue import FOLDERS
-from opgold.runners.aclnn.install import VARIABLES
+from opgold.golden.spec.catalogue import FOLDERS
+from opgold.runners.cann.runtime.install import VARIABLES
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden.catalogue import operator_named, operator_names
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
 from opgold.golden.expected import generate
-from opgold.golden.socs import DEFAULT_SOC
-from opgold.golden.tensor import Tensor
+from opgold.golden.spec.catalogue import operator_named, operator_names
+from opgold.golden.spec.socs import DEFAULT_SOC
+from opgold.golden.tensor.tensors import Tensor
 
 ROOT = Path(__file__).parent.parent
 # The operators for which the simulated device has a kernel in C.

@@ -5,8 +5,8 @@ import signal
 import time
 from pathlib import Path
 
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.tensor.tensors import Tensor
+from opgold.runners.torch import cpu
 
 
 def call(case, inputs):
@@ -24,8 +24,8 @@ def call(case, inputs):
 
 
 if __name__ == "__main__":
-    from opgold import job
     from opgold.cli import main
+    from opgold.session import job
     from tests import planted_backend  # under the name by which workers can import it
 
     job.CpuBackend = lambda: cpu.CpuBackend(planted_backend.call)

@@ -29,7 +29,7 @@ def test_one_case_per_level_with_its_factor_and_level():
     assert len(cases) == 1 + 21 + 9 + 3 + 3
     assert (cases["base"].factor, cases["base"].level) == ("", "")
     assert (cases["dimension-neg1"].factor, cases["dimension-neg1"].level) == ("dimension", "-1")
-    assert cases["dimension-7"].ruling.broken == ("dimension_range",)
+    assert cases["dimension-7"].validation.broken == ("dimension_range",)
 
 
 def test_a_variant_differs_in_its_factor_and_what_follows_from_it():

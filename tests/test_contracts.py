@@ -6,11 +6,11 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opgold.golden.catalogue import operator_named, operator_names
-from opgold.golden.dtypes import DTYPES
-from opgold.golden.errors import InputError
-from opgold.golden.socs import SOCS
+from opgold.golden.spec.catalogue import operator_named, operator_names
+from opgold.golden.spec.socs import SOCS
+from opgold.golden.tensor.dtypes import DTYPES
 from opgold.runners.execute import Setup, execute
+from opgold.system.errors import InputError
 from tests import helpers
 from tests.helpers import ROOT, WITH_KERNELS, bundled, explicit, load, shaped
 
@@ -19,7 +19,7 @@ ON_EACH_SOC = [pytest.param(op, soc, id=f"{op.name}-{soc}") for op in OPERATORS 
 
 
 def rules_without_a_negative(operator, soc, cases):
-    broken_alone = {case.ruling.broken for case in cases if case.op == operator.name}
+    broken_alone = {case.validation.broken for case in cases if case.op == operator.name}
     return [rule.name for rule in operator.contract if soc in rule.socs and (rule.name,) not in broken_alone]
 
 
@@ -31,7 +31,7 @@ def test_every_rule_has_a_negative_that_breaks_it_alone(operator, soc):
 
 @pytest.mark.parametrize("soc", SOCS)
 def test_no_bundled_negative_breaks_two_rules(soc):
-    assert {case.id: case.ruling.broken for case in bundled(soc) if len(case.ruling.broken) > 1} == {}
+    assert {case.id: case.validation.broken for case in bundled(soc) if len(case.validation.broken) > 1} == {}
 
 
 def test_a_missing_negative_is_noticed():
@@ -87,13 +87,13 @@ def test_no_other_module_names_an_operator():
 )
 def test_statuses(case_id, soc, statuses):
     [case] = [case for case in bundled(soc) if case.id == case_id]
-    assert (case.expect, case.ruling.statuses) == ("reject", statuses)
+    assert (case.expect, case.validation.statuses) == ("reject", statuses)
 
 
 def test_tiling_checks_nothing_when_the_output_is_empty():
     lines = {"indices": shaped("int32", 7), "updates": shaped("int8", 7)}
     case = explicit("arg_max_grad", var=shaped("int8", 0, 3), **lines, dimension=1, expect="reject")
-    assert (case.ruling.broken, case.ruling.statuses) == (("indices_count",), ())
+    assert (case.validation.broken, case.validation.statuses) == (("indices_count",), ())
 
 
 def test_the_longest_axis_is_valid():
@@ -102,10 +102,10 @@ def test_the_longest_axis_is_valid():
 
 
 def test_the_api_follows_the_call_and_may_refuse_a_valid_one():
-    rulings = {case.id: case.ruling for case in bundled()}
-    assert rulings["circular_pad_grad/base"].api == "aclnnCircularPad2dBackward"
-    assert rulings["circular_pad_grad/3d.base"].api == "aclnnCircularPad3dBackward"
-    limited = {name: ruling.api_limits for name, ruling in rulings.items() if ruling.api_limits}
+    validations = {case.id: case.validation for case in bundled()}
+    assert validations["circular_pad_grad/base"].api == "aclnnCircularPad2dBackward"
+    assert validations["circular_pad_grad/3d.base"].api == "aclnnCircularPad3dBackward"
+    limited = {name: validation.api_limits for name, validation in validations.items() if validation.api_limits}
     assert limited == {"pad_v2/paddings-crop_to_zero_and_pad": ("no_empty_padded_output",)}
 
 

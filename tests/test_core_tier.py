@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from opgold.golden.catalogue import operator_named
-from opgold.golden.dtypes import DTYPES, INT32
 from opgold.golden.expected import generate
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.spec.catalogue import operator_named
+from opgold.golden.tensor.dtypes import DTYPES, INT32
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import WITH_KERNELS, bundled
 
 
@@ -26,7 +26,7 @@ def main_input(case):
 def test_dtypes_are_the_table_and_its_complement(op):
     for soc, supported in operator_named(op).dtypes.items():
         assert {main_input(case).dtype for case in of(op, "ok", soc)} == set(supported)
-        refused = {main_input(case).dtype for case in of(op, soc=soc) if case.ruling.broken == ("dtype",)}
+        refused = {main_input(case).dtype for case in of(op, soc=soc) if case.validation.broken == ("dtype",)}
         assert refused == set(DTYPES) - set(supported)
 
 
@@ -145,7 +145,7 @@ def test_a_negative_case_fails_if_the_backend_accepts_it():
     negative = of("arg_max_grad", "reject")[0]
     accepting = Setup(cpu.CpuBackend(lambda case, inputs: {}))
     assert execute(negative, accepting).reason == "wrongly_accepted"
-    mislabelled = replace(of("arg_max_grad", "ok")[0], ruling=negative.ruling)
+    mislabelled = replace(of("arg_max_grad", "ok")[0], validation=negative.validation)
     assert execute(mislabelled, Setup()).outcome != "pass"
 
 

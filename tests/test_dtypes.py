@@ -3,9 +3,9 @@ import importlib
 import numpy as np
 import pytest
 
-from opgold.golden import dtypes
-from opgold.golden.dtypes import BFLOAT16, FLOAT4_E2M1, FLOAT8_E8M0, FLOAT16, FLOAT32, HIFLOAT8, dtype_named
-from opgold.golden.tensor import Tensor, from_device_bytes
+from opgold.golden.tensor import dtypes
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT4_E2M1, FLOAT8_E8M0, FLOAT16, FLOAT32, HIFLOAT8, dtype_named
+from opgold.golden.tensor.tensors import Tensor, from_device_bytes
 
 ORACLES = {
     "bfloat16": "ml_dtypes.bfloat16",

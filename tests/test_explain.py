@@ -7,11 +7,11 @@ from functools import cache
 import numpy as np
 import pytest
 
-from opgold.golden.dtypes import FLOAT32
-from opgold.golden.pattern import pattern_of
-from opgold.golden.tensor import Tensor
-from opgold.golden.traits import traits_of
-from opgold.reports.findings import find
+from opgold.golden.compare.pattern import pattern_of
+from opgold.golden.spec.traits import traits_of
+from opgold.golden.tensor.dtypes import FLOAT32
+from opgold.golden.tensor.tensors import Tensor
+from opgold.reports.analysis.findings import find
 from opgold.runners.execute import Setup, result_of
 from tests.helpers import load, result_rows, spawn
 

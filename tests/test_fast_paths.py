@@ -5,19 +5,20 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
-from opgold.golden import judge as judging
-from opgold.golden import stretches, threads
-from opgold.golden.drawing import CHUNK, draw
-from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT8
+from opgold.golden.compare import chunks
+from opgold.golden.compare import judge as judging
+from opgold.golden.compare.judge import judge
+from opgold.golden.compare.policies.plain import Summariser
+from opgold.golden.data.random_inputs import CHUNK, generate_tensor
+from opgold.golden.data.uniform_floats import UniformFloats
 from opgold.golden.expected import Expected
-from opgold.golden.fills import Uniform
-from opgold.golden.judge import judge
-from opgold.golden.narrowing import narrow
-from opgold.golden.policies.plain import Summariser
-from opgold.golden.sums import UNDEFINED, within
-from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.golden.tolerances import Budget
-from opgold.golden.uniform_floats import UniformFloats
+from opgold.golden.numerics.sums import UNDEFINED, within
+from opgold.golden.spec.tolerances import Budget
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT8
+from opgold.golden.tensor.fills import Uniform
+from opgold.golden.tensor.narrowing import narrow
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.system import threads
 
 BUDGETS = [Budget(), Budget(), Budget(ulp=2.5), Budget(rtol=1e-3, atol=1e-6)]
 
@@ -48,7 +49,9 @@ def test_drawn_bytes_do_not_depend_on_the_threads(monkeypatch):
     found = set()
     for cores in (1, 3):
         monkeypatch.setattr(threads, "cores", lambda cores=cores: cores)
-        found.add(draw(TensorSpec(FLOAT16, (25 * CHUNK + 7,), Uniform(-1, 3)), 0, "op/case", "x").data.tobytes())
+        found.add(
+            generate_tensor(TensorSpec(FLOAT16, (25 * CHUNK + 7,), Uniform(-1, 3)), 0, "op/case", "x").data.tobytes()
+        )
     assert len(found) == 1
 
 
@@ -73,12 +76,12 @@ def awkward_pair(random, dtype, count):
 def test_plain_stretches_get_the_verdict_of_the_general_way(dtype, monkeypatch):
     random, summary, taken, outcomes = np.random.default_rng(7), Summariser.summary, [], set()
 
-    def watched(self, stretch):
-        taken.append(summary(self, stretch))
+    def watched(self, chunk):
+        taken.append(summary(self, chunk))
         return taken[-1]
 
-    monkeypatch.setattr(stretches, "STRETCH", 16)
-    monkeypatch.setattr(stretches, "_SUMMARISED_AT_ONCE", 1)
+    monkeypatch.setattr(chunks, "STRETCH", 16)
+    monkeypatch.setattr(chunks, "_SUMMARISED_AT_ONCE", 1)
     monkeypatch.setattr(Summariser, "summary", watched)
     for turn in range(150):
         actual, expected = awkward_pair(random, dtype, 300 if turn < 5 else 40)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from opgold.golden.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, INT64, dtype_named
+from opgold.golden.compare.judge import judge
 from opgold.golden.expected import Expected, generate
-from opgold.golden.judge import judge
-from opgold.golden.tensor import Tensor
-from opgold.golden.tolerances import Budget, Tolerances
+from opgold.golden.spec.tolerances import Budget, Tolerances
+from opgold.golden.tensor.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, INT64, dtype_named
+from opgold.golden.tensor.tensors import Tensor
 from tests.helpers import explicit, given, only_expected, shaped, tensor
 
 ONE_ULP = Budget()

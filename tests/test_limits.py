@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from opgold.golden import limits
+from opgold.system import limits
 from tests.helpers import spawn
 
 BASE = "op: arg_max_grad\nbase: {dtype: int8, shape: [2]}\n"

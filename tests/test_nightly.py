@@ -8,18 +8,18 @@ from functools import cache
 import numpy as np
 import pytest
 
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden import contract
-from opgold.golden.dtypes import FLOAT16
-from opgold.golden.errors import InputError
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.compare.judge import judge
 from opgold.golden.expected import generate
-from opgold.golden.hardware import hardware_of
-from opgold.golden.judge import judge
-from opgold.golden.socs import SOCS
-from opgold.golden.tolerances import Tolerances
-from opgold.golden.traits import traits_of, work_of
+from opgold.golden.spec import contract
+from opgold.golden.spec.hardware import hardware_of
+from opgold.golden.spec.socs import SOCS
+from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.spec.traits import traits_of, work_of
+from opgold.golden.tensor.dtypes import FLOAT16
 from opgold.runners.execute import Setup, execute
+from opgold.system.errors import InputError
 from tests.aclnn.helpers import named, run_all, run_one
 from tests.helpers import OPGOLD, WITH_KERNELS, explicit, given, load, only_expected, result_rows, shaped, spawn, tensor
 
@@ -57,9 +57,12 @@ def flags(cases):
 def test_the_bundled_tier_is_sound_and_a_sample_is_green(op):
     cases = [case for case in load_suite([], Selection(ops=[op], tier="nightly")) if case.generated]
     assert len(cases) > 3000
-    assert all(len(case.ruling.broken) <= 1 and not (case.ruling.unchecked or case.ruling.api_limits) for case in cases)
-    sample = [case for case in cases[::23] if work_of(case.operator, case.arguments, case.ruling) < 2**18]
-    assert all(contract.rule_on(case.operator, case.arguments, case.soc) == case.ruling for case in sample)
+    assert all(
+        len(case.validation.broken) <= 1 and not (case.validation.unchecked or case.validation.api_limits)
+        for case in cases
+    )
+    sample = [case for case in cases[::23] if work_of(case.operator, case.arguments, case.validation) < 2**18]
+    assert all(contract.validate(case.operator, case.arguments, case.soc) == case.validation for case in sample)
     results = [*run_all(sample), *(execute(case, Setup()) for case in sample)]
     assert [(result.case, result.message) for result in results if result.outcome != "pass"] == []
 
@@ -101,7 +104,7 @@ def test_boundaries_in_elements_of_each_dtype_on_inner_and_outer_axes():
     around = {boundary + step for boundary in (64, 255, 4095, 65535) for step in (-1, 0, 1)}
     assert all(around | {129, 510} <= numbers(cases, f"self.shape[{axis}]") for axis in range(-4, 0))
     assert all({255, 256, 4096, 65536} <= numbers(cases, f"padding[{at}]") for at in range(4))
-    assert max(work_of(case.operator, case.arguments, case.ruling) for case in cases) <= 2**20
+    assert max(work_of(case.operator, case.arguments, case.validation) for case in cases) <= 2**20
 
 
 def test_boundaries_follow_the_soc():
@@ -148,7 +151,7 @@ def test_a_pointer_that_only_the_api_has_is_null_too():
     text = "op: pad_v2\nnightly: [{}]\nbase: {{dtype: int8, shape: [3]}}"
     [case] = [case for case in generated(text, "argument") if "value-null" in case.name]
     result = run_one(case)
-    assert (case.ruling.broken, result.outcome, result.status) == (("not_null",), "pass", 161001)
+    assert (case.validation.broken, result.outcome, result.status) == (("not_null",), "pass", 161001)
 
 
 def test_special_values_are_where_they_say():

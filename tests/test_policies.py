@@ -7,19 +7,19 @@ from hypothesis import given as for_all
 from hypothesis import strategies as st
 
 from benchmarks import verdicts
-from opgold.golden import stretches
-from opgold.golden.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, FLOAT64, HIFLOAT8, INT32, dtype_named
-from opgold.golden.errors import InputError
+from opgold.golden.compare import chunks
+from opgold.golden.compare.judge import judge
+from opgold.golden.compare.policies import own, plain
+from opgold.golden.compare.policies.names import DUAL, POLICIES
 from opgold.golden.expected import Expected, generate
-from opgold.golden.judge import judge
-from opgold.golden.policies import own, plain
-from opgold.golden.policies.names import DUAL, POLICIES
+from opgold.golden.numerics.sums import BoundedResult
+from opgold.golden.spec.tolerances import Budget
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store
-from opgold.golden.sums import Sum
-from opgold.golden.tensor import Tensor
-from opgold.golden.tolerances import Budget
+from opgold.golden.tensor.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, FLOAT64, HIFLOAT8, INT32, dtype_named
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.system.errors import InputError
 from tests.aclnn.helpers import run_all, run_one
 from tests.helpers import bundled, explicit, given, load, only_expected, shaped, tensor
 
@@ -152,20 +152,20 @@ def test_complex_parts_count_alone_but_by_the_modulus_in_the_published_rules():
 
 
 def test_cann_is_reported_beside_the_policy_that_decides():
-    loose, long = verdict("default", FLOAT32, [1.0005], [1]), Sum(np.array([1.0]), np.array([0.1]))
+    loose, long = verdict("default", FLOAT32, [1.0005], [1]), BoundedResult(np.array([1.0]), np.array([0.1]))
     assert (loose.passed, loose.passes_cann) == (False, True)
     tight = judge(tensor(FLOAT32, [1.1]), Expected(tensor(FLOAT32, [1]), long), Budget())
     assert (tight.passed, tight.passes_cann) == (True, False)
 
 
 @for_all(st.lists(st.tuples(st.floats(-100, 100), st.floats(-0.1, 0.1)), min_size=1, max_size=20), st.integers(1, 7))
-def test_the_figures_are_those_of_their_formulae_however_the_output_is_cut(pairs, stretch):
+def test_the_figures_are_those_of_their_formulae_however_the_output_is_cut(pairs, chunk):
     reference, offsets = np.array(pairs).T
     actual, golden = tensor(FLOAT16, reference + offsets), tensor(FLOAT16, reference)
-    expected = Expected(golden, Sum(reference, np.full(len(pairs), 1e-3), unbiased=True))
+    expected = Expected(golden, BoundedResult(reference, np.full(len(pairs), 1e-3), unbiased=True))
     whole = [judge(actual, expected, Budget(), policy, golden) for policy in POLICIES]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(stretches, "STRETCH", stretch)
+        patch.setattr(chunks, "STRETCH", chunk)
         cut = [judge(actual, expected, Budget(), policy, golden) for policy in POLICIES]
     assert [(each.passed, each.bad, each.worst) for each in cut] == [(it.passed, it.bad, it.worst) for it in whole]
 

@@ -8,13 +8,13 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opgold.cases.cursor import documents
-from opgold.golden import headers
-from opgold.golden.dtypes import DTYPES, INT4
-from opgold.golden.errors import InputError
-from opgold.golden.literals import parse_number
-from opgold.golden.number_types import Float
-from opgold.golden.tensor import Tensor, from_device_bytes
+from opgold.cases.loader.cursor import documents
+from opgold.golden.spec import headers
+from opgold.golden.tensor.dtypes import DTYPES, INT4
+from opgold.golden.tensor.literals import parse_number
+from opgold.golden.tensor.number_types import Float
+from opgold.golden.tensor.tensors import Tensor, from_device_bytes
+from opgold.system.errors import InputError
 
 FLOATS = st.sampled_from([dtype for dtype in DTYPES if isinstance(dtype, Float)])
 WORDS = st.text("gkxy_ 用例:#,[", min_size=1, max_size=5)

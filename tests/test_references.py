@@ -8,9 +8,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from opgold.golden.dtypes import DTYPES, MINIFLOATS
 from opgold.golden.expected import generate
-from opgold.golden.matmul import reproducible_matmul
+from opgold.golden.numerics.matmul import reproducible_matmul
+from opgold.golden.tensor.dtypes import DTYPES, MINIFLOATS
 from opgold.runners.execute import Setup, execute
 from tests import helpers
 from tests.helpers import explicit, shaped
@@ -107,19 +107,19 @@ def test_circular_pad_grad_is_autograd(dtype, leading, padded, bounds, soc, data
 
 
 @st.composite
-def convolutions(draw, dtypes):
+def convolutions(generate_tensor, dtypes):
     def numbers(least, most, count=2):
-        return draw(st.lists(st.integers(least, most), min_size=count, max_size=count))
+        return generate_tensor(st.lists(st.integers(least, most), min_size=count, max_size=count))
 
     (groups, per_group, outputs), kernel, dilation = numbers(1, 3, 3), numbers(1, 3), numbers(1, 3)
     image = [d * (k - 1) + extra for d, k, extra in zip(dilation, kernel, numbers(1, 5), strict=True)]
-    bounds, (x_dtype, weight_dtype) = draw(RANGES), draw(dtypes)
+    bounds, (x_dtype, weight_dtype) = generate_tensor(RANGES), generate_tensor(dtypes)
     return {
-        "x": shaped(x_dtype, draw(st.integers(0, 2)), groups * per_group, *image, range=bounds),
+        "x": shaped(x_dtype, generate_tensor(st.integers(0, 2)), groups * per_group, *image, range=bounds),
         "weight": shaped(weight_dtype, groups * outputs, per_group, *kernel, range=bounds),
-        "bias": shaped(draw(FLOATS), groups * outputs) if draw(st.booleans()) else None,
+        "bias": shaped(generate_tensor(FLOATS), groups * outputs) if generate_tensor(st.booleans()) else None,
         "stride": numbers(1, 3),
-        "padding": numbers(0, 4, draw(st.sampled_from([2, 4]))),
+        "padding": numbers(0, 4, generate_tensor(st.sampled_from([2, 4]))),
         "dilation": dilation,
         "groups": groups,
     }

@@ -3,10 +3,10 @@ from functools import cache
 
 import pytest
 
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden import fills
-from opgold.golden.conditions import in_words
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.spec.conditions import in_words
+from opgold.golden.tensor import fills
 from opgold.quality import score as scoring
 from opgold.quality.lint import lint
 from tests.helpers import load

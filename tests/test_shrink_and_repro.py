@@ -4,8 +4,8 @@ import subprocess
 import pytest
 import yaml
 
-from opgold.cases.writing import as_yaml
-from opgold.golden.expected import draw_inputs
+from opgold.cases.loader.writing import as_yaml
+from opgold.golden.expected import generate_inputs
 from opgold.runners.sim.build import built_library
 from tests.aclnn.helpers import run_one
 from tests.helpers import bundled, given, load, shaped
@@ -22,13 +22,13 @@ def test_any_case_can_be_written_and_read_back_with_the_same_data():
     small = [case for case in (*bundled(), *load(GENERATED, tier="nightly", seed=3)[::7]) if case.inputs]
     for case in small:
         [again] = load(as_yaml(case, "用例"), seed=99)
-        assert (again.ruling, again.attributes) == (case.ruling, case.attributes), case.id
+        assert (again.validation, again.attributes) == (case.validation, case.attributes), case.id
         specs = [
             {name: (str(spec), spec.layout) for name, spec in (it.inputs | it.outputs).items()} for it in (case, again)
         ]
         assert specs[0] == specs[1], case.id
         if case.expect == "ok":
-            data = [{name: each.data.tobytes() for name, each in draw_inputs(it).items()} for it in (case, again)]
+            data = [{name: each.data.tobytes() for name, each in generate_inputs(it).items()} for it in (case, again)]
             assert data[0] == data[1], case.id
 
 

@@ -11,16 +11,16 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden import mapped
-from opgold.golden.drawing import CHUNK, draw
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.data.random_inputs import CHUNK, generate_tensor
 from opgold.golden.expected import generate
-from opgold.golden.needs import disk_for, memory_for
-from opgold.golden.room import Room
+from opgold.golden.footprint import disk_for, memory_for
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store
 from opgold.runners.execute import Setup, execute
+from opgold.system import mapped
+from opgold.system.memory_budget import MemoryBudget
 from tests.helpers import OPGOLD, load, result_rows, spawn
 
 PEAK = """
@@ -66,7 +66,7 @@ def test_the_huge_tier_crosses_both_limits_with_data_that_does_not_repeat(op):
     ]
     assert memory_for(cases[1], Setup().backend.copies) < 20 * 2**30
     spec = cases[1].main_input
-    chunks = draw(type(spec)(spec.dtype, (64, CHUNK), spec.fill), 0, cases[1].id, "x").data
+    chunks = generate_tensor(type(spec)(spec.dtype, (64, CHUNK), spec.fill), 0, cases[1].id, "x").data
     assert len({chunk.tobytes() for chunk in chunks}) == 64
 
 
@@ -118,13 +118,13 @@ def test_gen_refuses_at_once_what_the_disk_cannot_hold(opgold, suite, tmp_path, 
 @pytest.mark.parametrize(("need", "waits"), [(400, False), (700, True), (10, False)])
 def test_a_case_waits_until_there_is_room_for_it(need, waits, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", os.fspath(tmp_path))
-    room, entered = Room(1000), threading.Event()
+    memory_budget, entered = MemoryBudget(1000), threading.Event()
 
     def second():
-        with room.held(need):
+        with memory_budget.held(need):
             entered.set()
 
-    with room.held(500):
+    with memory_budget.held(500):
         threading.Thread(target=second).start()
         assert entered.wait(0.3 if waits else 60) != waits
     assert entered.wait(60)

@@ -10,10 +10,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from opgold.commands import generating
-from opgold.golden.catalogue import operator_named
+from opgold.cli.commands import generating
 from opgold.golden.expected import Expected
-from opgold.golden.store import fingerprint, manifest, reading, receipt, writing
+from opgold.golden.spec.catalogue import operator_named
+from opgold.golden.store import cache_stamp, fingerprint, manifest, reading, writing
 from opgold.runners.execute import Setup, execute
 from tests.helpers import OPGOLD, ROOT, files_under, load, spawn, tensor
 
@@ -150,7 +150,7 @@ def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opg
     monkeypatch.setattr(reading, "operator_named", lambda name: replace(operator, reference=doubled))
     assert replayed(out) == ("error", "stale_data")
     assert "is stale" in opgold("check", out / SUM, out / SUM / "x_grad.bin").stderr
-    receipt.withdraw(out)  # it knows the files of the code, which are as they were
+    cache_stamp.withdraw(out)  # it knows the files of the code, which are as they were
     assert "2 rewritten as stale" in gen().stdout
 
 
@@ -312,7 +312,7 @@ def test_a_change_is_seen_even_with_its_old_time_and_size(gen, out):
 
 @pytest.mark.parametrize("name", ["x_grad.bin", "manifest.json"])
 def test_rot_that_verify_has_found_is_mended_by_the_next_gen(gen, opgold, tmp_path, monkeypatch, name):
-    monkeypatch.setattr(receipt, "_state", lambda root, ids: "as it was")
+    monkeypatch.setattr(cache_stamp, "_state", lambda root, ids: "as it was")
     gen()
     path = tmp_path / "out" / SUM / name
     path.write_bytes(path.read_bytes()[:-9] + b"rotten...")

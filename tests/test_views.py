@@ -2,12 +2,12 @@
 
 import pytest
 
-from opgold.golden.errors import InputError
 from opgold.golden.expected import generate
 from opgold.golden.store.fingerprint import case_hash
 from opgold.golden.store.manifest import read_manifest
 from opgold.golden.store.writing import store
 from opgold.runners.execute import Setup, execute
+from opgold.system.errors import InputError
 from tests.aclnn.helpers import run_all
 from tests.helpers import explicit, given, shaped
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from opgold.golden.expected import generate
-from opgold.runners import cpu
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, only_expected, shaped
 
 

@@ -10,18 +10,18 @@ import numpy as np
 import torch
 
 from benchmarks.speed.timing import Row, medians
-from opgold.cases.documents import load_file
-from opgold.cases.selection import Selection
-from opgold.golden.drawing import draw
-from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32
-from opgold.golden.expected import Expected, draw_inputs, evaluate
-from opgold.golden.fills import Uniform
-from opgold.golden.judge import judge
-from opgold.golden.number_types import Array, Float
-from opgold.golden.sums import within
-from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.golden.threads import shared_out
-from opgold.golden.tolerances import Tolerances
+from opgold.cases.loader.documents import load_file
+from opgold.cases.loader.selection import Selection
+from opgold.golden.compare.judge import judge
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.expected import Expected, evaluate, generate_inputs
+from opgold.golden.numerics.sums import within
+from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
+from opgold.golden.tensor.fills import Uniform
+from opgold.golden.tensor.number_types import Array, Float
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.system.threads import shared_out
 
 _COUNT = 2**24
 _NUMPY_TYPES: dict[Float, type] = {FLOAT32: np.float32, FLOAT16: np.float16, BFLOAT16: ml_dtypes.bfloat16}
@@ -48,7 +48,7 @@ def _over_dtypes(times: Callable[[Float], list[float]]) -> tuple[float, float]:
 
 
 def _drawn(dtype: Float) -> Tensor:
-    return draw(TensorSpec(dtype, (_COUNT,), Uniform(-1.0, 1.0)), 0, "bench/case", "x")
+    return generate_tensor(TensorSpec(dtype, (_COUNT,), Uniform(-1.0, 1.0)), 0, "bench/case", "x")
 
 
 def second_core(_folder: Path) -> Iterator[Row]:
@@ -108,7 +108,7 @@ def products(folder: Path) -> Iterator[Row]:
     def times(op: str, baseline: Callable[..., torch.Tensor], dtype: Float) -> list[float]:
         (folder / "products.yaml").write_text(_PRODUCTS.replace("DTYPE", dtype.name))
         (case,) = load_file(folder / "products.yaml", Selection(ops=[op]))
-        inputs = draw_inputs(case)
+        inputs = generate_inputs(case)
         wide: list[Array] = [tensor.wide() for tensor in inputs.values()]
         return medians(
             lambda: evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic),

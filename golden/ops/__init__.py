@@ -1,1 +1,1 @@
-"""One file per operator, named after it and holding its `OPERATOR`. Files that start with _ are shared."""
+"""A folder for each family, and in it a file for each operator. Files that start with _ are shared by the family."""

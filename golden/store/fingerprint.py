@@ -7,13 +7,13 @@ from pathlib import Path
 
 import xxhash
 
-from opgold.golden.case import Case
-from opgold.golden.catalogue import is_bundled, source_of
-from opgold.golden.fills import Values
-from opgold.golden.number_types import DType
-from opgold.golden.operator import Operator
-from opgold.golden.plugins.row import Plugin
-from opgold.golden.tensor import TensorSpec
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.catalogue import is_bundled, source_of
+from opgold.golden.spec.operator import Operator
+from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.ttk.row import Plugin
 
 _GOLDEN_PACKAGE = Path(__file__).parent.parent
 

@@ -8,15 +8,15 @@ import xxhash
 from pydantic import ConfigDict, Field, ValidationError
 from pydantic_core import to_json
 
-from opgold.golden.arithmetic import Arithmetic
-from opgold.golden.case import Expect
-from opgold.golden.errors import InputError
-from opgold.golden.fields import CaseId, Count, DTypeName, Record, Shape
-from opgold.golden.limits import start_of
-from opgold.golden.plugins.origin import Origin
-from opgold.golden.store import receipt
-from opgold.golden.tensor import TensorSpec
-from opgold.golden.tolerances import Budget, Standard
+from opgold.golden.spec.arithmetic import Arithmetic
+from opgold.golden.spec.case import Expect
+from opgold.golden.spec.fields import CaseId, Count, DTypeName, Record, Shape
+from opgold.golden.spec.tolerances import Budget, Standard
+from opgold.golden.store import cache_stamp
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.ttk.origin import Origin
+from opgold.system.errors import InputError
+from opgold.system.limits import start_of
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -107,7 +107,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return _read(folder / MANIFEST)
     except StoreError:
-        receipt.withdraw(folder.resolve().parent.parent)
+        cache_stamp.withdraw(folder.resolve().parent.parent)
         raise
 
 

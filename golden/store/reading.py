@@ -5,21 +5,21 @@ from pathlib import Path
 
 import xxhash
 
-from opgold.golden import mapped
-from opgold.golden.calls import checked
-from opgold.golden.case import Case
-from opgold.golden.catalogue import operator_named, operator_names
+from opgold.golden.compare.judge import judge
 from opgold.golden.expected import CaseData, Expected, evaluate
-from opgold.golden.judge import judge
-from opgold.golden.number_types import Array, Float
-from opgold.golden.operator import Arguments
-from opgold.golden.plugins.row import Row, members_of
-from opgold.golden.store import receipt
+from opgold.golden.numerics.sums import BoundedResult
+from opgold.golden.spec.calls import checked
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.catalogue import operator_named, operator_names
+from opgold.golden.spec.operator import Arguments
+from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.store import cache_stamp
 from opgold.golden.store.fingerprint import case_hash, code_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
-from opgold.golden.sums import Sum
-from opgold.golden.tensor import Tensor, TensorSpec, from_device_bytes
-from opgold.golden.tolerances import Tolerances
+from opgold.golden.tensor.number_types import Array, Float
+from opgold.golden.tensor.tensors import Tensor, TensorSpec, from_device_bytes
+from opgold.golden.ttk.row import Row, members_of
+from opgold.system import mapped
 
 _HASHED_AT_ONCE = 2**25
 
@@ -95,7 +95,7 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
         via = reference.via
         assert via is None or isinstance(via, Float)
         value, scale = tensors[f"{name}.reference"].data, tensors[f"{name}.scale"].data
-        sums = Sum(value, scale, overflow.data if overflow else None, via, hf32, reference.unbiased)
+        sums = BoundedResult(value, scale, overflow.data if overflow else None, via, hf32, reference.unbiased)
         return Expected(tensors[name], sums, hf32)
 
     data = CaseData(
@@ -148,7 +148,7 @@ def _checked_bytes(folder: Path, entry: StoredTensor) -> Array:
         digest.update(raw[start : start + _HASHED_AT_ONCE].data)
         mapped.release(raw)
     if hash_text(digest) != entry.hash:
-        receipt.withdraw(folder.resolve().parent.parent)
+        cache_stamp.withdraw(folder.resolve().parent.parent)
         raise StoreError(f"{path} is damaged: its hash is not the manifest's")
     return raw
 

@@ -18,14 +18,12 @@ import filelock
 import numpy as np
 import xxhash
 
-from opgold.golden.case import Case
-from opgold.golden.data import data_of
-from opgold.golden.drawing import GENERATOR_VERSION
-from opgold.golden.dtypes import COMPLEX128, FLOAT64, UINT8
-from opgold.golden.errors import InputError
+from opgold.golden.data.random_inputs import GENERATOR_VERSION
 from opgold.golden.expected import CaseData
-from opgold.golden.number_types import DType
-from opgold.golden.operator import NULL_PARAMETER
+from opgold.golden.numerics.sums import UNDEFINED
+from opgold.golden.source import data_of
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import NULL_PARAMETER
 from opgold.golden.store.fingerprint import fingerprint
 from opgold.golden.store.manifest import (
     MANIFEST,
@@ -40,8 +38,10 @@ from opgold.golden.store.manifest import (
     was_a_manifest,
 )
 from opgold.golden.store.reading import hash_text, is_of_plugin, verify
-from opgold.golden.sums import UNDEFINED
-from opgold.golden.tensor import NO_VIEW, Tensor, TensorSpec
+from opgold.golden.tensor.dtypes import COMPLEX128, FLOAT64, UINT8
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import NO_VIEW, Tensor, TensorSpec
+from opgold.system.errors import InputError
 
 State = Literal["current", "new", "stale", "damaged"]
 _ASIDE = ".opgold-partial-"
@@ -184,10 +184,10 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         attrs=_as_json(case.row.attributes if case.row else case.attributes),
         tensors=tuple(tensors),
         outputs=tuple(Descriptor(**_described(name, spec)) for name, spec in case.outputs.items()),
-        rules=case.ruling.broken,
-        statuses=case.ruling.statuses,
-        api=case.ruling.api,
-        api_limits=case.ruling.api_limits,
+        rules=case.validation.broken,
+        statuses=case.validation.statuses,
+        api=case.validation.api,
+        api_limits=case.validation.api_limits,
         null_parameter=case.arguments.get(NULL_PARAMETER),
         factor=case.factor,
         level=case.level,

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from opgold import __version__
-from opgold.cli import calls, files, operators, peers, results, suites
-from opgold.golden.errors import InputError
+from opgold.cli import calls, files, importers, operators, results, suites
+from opgold.system.errors import InputError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
@@ -30,9 +30,9 @@ for command in (
     *(calls.shrink, calls.repro, suites.score, suites.lint, calls.doctor, files.check, files.compare),
 ):
     app.command()(command)
-app.command()(peers.crosscheck)
-app.command("import")(peers.import_)
-app.command()(peers.export)
+app.command()(importers.crosscheck)
+app.command("import")(importers.import_)
+app.command()(importers.export)
 app.command()(operators.ops)
 app.command()(operators.new)
 

@@ -45,7 +45,7 @@ from opgold.cli.flags import (
     TolerancesFile,
 )
 from opgold.cli.selection import load, tier_named
-from opgold.golden.errors import InputError
+from opgold.system.errors import InputError
 
 
 def run(
@@ -91,10 +91,10 @@ def run(
     own: OwnOperators = None,
 ) -> None:
     """Run cases on a backend, and write the reports."""
-    from opgold.commands import running
-    from opgold.hosts import ACLNN, LOCAL
-    from opgold.job import Job, Options
-    from opgold.reports.folder import RERUN
+    from opgold.cli.commands import running
+    from opgold.reports.records.folder import RERUN
+    from opgold.session.hosts import ACLNN, LOCAL
+    from opgold.session.job import Job, Options
 
     options = Options(
         backend=backend,
@@ -151,8 +151,8 @@ def shrink(
     own: OwnOperators = None,
 ) -> None:
     """Reduce a failing case to a small one that fails alike, as a YAML file."""
-    from opgold.commands import single
-    from opgold.job import Job, Options
+    from opgold.cli.commands import single
+    from opgold.session.job import Job, Options
 
     options = Options(
         backend=backend,
@@ -183,9 +183,9 @@ def repro(
     own: OwnOperators = None,
 ) -> None:
     """Write a case as a self-contained C++ aclnn program, with its data."""
-    from opgold.cases.tolerance_file import read_tolerances
-    from opgold.commands import single
-    from opgold.devices import chosen_soc
+    from opgold.cases.loader.tolerance_file import read_tolerances
+    from opgold.cli.commands import single
+    from opgold.runners.cann.runtime.probe import chosen_soc
 
     case = single.one_case(words, chosen_soc(soc), seed, saturation=saturation)
     raise typer.Exit(single.repro(case, out, read_tolerances(tolerances)))
@@ -199,7 +199,7 @@ def doctor(
     own: OwnOperators = None,
 ) -> None:
     """Show what was found of CANN, and which operators can run."""
-    from opgold.commands.doctor import doctor
+    from opgold.cli.commands.doctor import doctor
 
     raise typer.Exit(doctor(headers or [], device))
 

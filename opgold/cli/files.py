@@ -18,7 +18,7 @@ from opgold.cli.selection import plugins_of
 
 def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored goldens, or one case.")]) -> None:
     """Check stored files against their manifests."""
-    from opgold.commands import verifying
+    from opgold.cli.commands import verifying
 
     raise typer.Exit(verifying.verify(folder))
 
@@ -34,9 +34,9 @@ def check(
     own: OwnOperators = None,
 ) -> None:
     """Judge outputs made elsewhere against a stored case."""
-    from opgold.cases.tolerance_file import tolerances_for
-    from opgold.commands import judging
-    from opgold.golden.policies.names import policy_named
+    from opgold.cases.loader.tolerance_file import tolerances_for
+    from opgold.cli.commands import judging
+    from opgold.golden.compare.policies.names import policy_named
 
     policy = policy_named(policy)
     terms = (policy, tolerances_for(policy, tolerances), plugins_of(plugins, timeout))
@@ -57,10 +57,10 @@ def compare(
     own: OwnOperators = None,
 ) -> None:
     """Judge one raw file against another."""
-    from opgold.cases.tolerance_file import tolerances_for
-    from opgold.commands import judging
-    from opgold.golden.dtypes import dtype_named
-    from opgold.golden.policies.names import policy_named
+    from opgold.cases.loader.tolerance_file import tolerances_for
+    from opgold.cli.commands import judging
+    from opgold.golden.compare.policies.names import policy_named
+    from opgold.golden.tensor.dtypes import dtype_named
 
     policy, element = policy_named(policy), dtype_named(dtype)
     budget = None if exact else tolerances_for(policy, tolerances).budget(element)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from opgold.golden.threads import cores
+from opgold.system.threads import cores
 
 DEFAULT_JOBS = min(cores(), 8)  # each worker of a run loads its own torch
 KEEP_MIB = 2048
@@ -13,7 +13,7 @@ KEEP_MIB = 2048
 
 def _add_operators(folders: list[Path] | None) -> None:
     if folders:
-        from opgold.golden.catalogue import add_folders
+        from opgold.golden.spec.catalogue import add_folders
 
         add_folders(map(Path, folders))
 

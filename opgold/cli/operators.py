@@ -14,7 +14,7 @@ def ops(
     own: OwnOperators = None,
 ) -> None:
     """List the operators, or show one's contract."""
-    from opgold.commands import catalogue
+    from opgold.cli.commands import catalogue
 
     raise typer.Exit(
         catalogue.write_pages(pages) if pages else catalogue.show_operator(name) if name else catalogue.list_operators()
@@ -28,6 +28,6 @@ def new(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the two files.")] = Path(),
 ) -> None:
     """Start an operator of your own from its header."""
-    from opgold.commands import catalogue
+    from opgold.cli.commands import catalogue
 
     raise typer.Exit(catalogue.new(name, header, api, out))

@@ -21,7 +21,7 @@ def diff(
     in_full: Annotated[bool, typer.Option("--all", help="List every change.")] = False,
 ) -> None:
     """Show what has changed between two runs."""
-    from opgold.commands import reporting
+    from opgold.cli.commands import reporting
 
     raise typer.Exit(reporting.diff(old, new, in_full=in_full))
 
@@ -31,7 +31,7 @@ def report(
     out: Annotated[Path, typer.Option(metavar="DIR", help="A folder, or an .html file.")] = Path("opgold-report"),
 ) -> None:
     """Report the latest of several runs, with their trend and flaky cases."""
-    from opgold.commands import reporting
+    from opgold.cli.commands import reporting
 
     raise typer.Exit(reporting.report(runs, out))
 
@@ -45,7 +45,7 @@ def merge(
     keep_mib: KeepMib = KEEP_MIB,
 ) -> None:
     """Put the shards of a run together, and write the reports."""
-    from opgold.commands import reporting
+    from opgold.cli.commands import reporting
 
     raise typer.Exit(
         reporting.merge(shards, out, baseline, known_failures, keep_mib * 2**20, fail_on_skip=fail_on_skip)
@@ -59,6 +59,6 @@ def calibrate(
     most_ulps: Annotated[float, typer.Option("--max-ulps", metavar="N", help="Larger errors are bugs.")] = 16,
 ) -> None:
     """Propose a table of tolerances from the errors of runs. It is not applied."""
-    from opgold.commands import reporting
+    from opgold.cli.commands import reporting
 
     raise typer.Exit(reporting.calibrate(runs, out, margin, most_ulps))

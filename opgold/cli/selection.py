@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from opgold.golden.errors import InputError, describe, unknown_name
+from opgold.system.errors import InputError, describe, unknown_name
 
 if TYPE_CHECKING:
-    from opgold.cases.selection import Selection
-    from opgold.golden.case import Case
-    from opgold.golden.case import Tier as TierName
-    from opgold.golden.plugins.finding import Plugins
+    from opgold.cases.loader.selection import Selection
+    from opgold.golden.spec.case import Case
+    from opgold.golden.spec.case import Tier as TierName
+    from opgold.golden.ttk.finding import Plugins
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,15 +39,15 @@ class Flags:
 
 
 def load(context: typer.Context, **changed: object) -> "list[Case]":
-    from opgold.cases.suite import load_suite
+    from opgold.cases.loader.suite import load_suite
 
     return load_suite(*requested(context, **changed))
 
 
 def requested(context: typer.Context, **changed: object) -> "tuple[list[Path], Selection]":
     """By those parameters of the command that are fields of `Flags`."""
-    from opgold.cases.selection import Selection
-    from opgold.devices import chosen_soc
+    from opgold.cases.loader.selection import Selection
+    from opgold.runners.cann.runtime.probe import chosen_soc
 
     given = {**context.params, **changed}
     flags = Flags(**{each.name: given[each.name] for each in fields(Flags) if each.name in given})
@@ -73,14 +73,14 @@ def requested(context: typer.Context, **changed: object) -> "tuple[list[Path], S
 
 
 def plugins_of(paths: Sequence[Path] | None, timeout: float | None, *, promote: bool = False) -> "Plugins":
-    from opgold.golden.plugins.finding import Plugins
-    from opgold.golden.process import checked_timeout
+    from opgold.golden.ttk.finding import Plugins
+    from opgold.system.process import checked_timeout
 
     return Plugins(tuple(map(Path, paths or ())), promote, checked_timeout(timeout))
 
 
 def tier_named(name: str) -> "TierName":
-    from opgold.golden.case import TIERS
+    from opgold.golden.spec.case import TIERS
 
     for known in TIERS:
         if name == known:
@@ -104,7 +104,7 @@ def _encoding(name: str) -> str:
 
 
 def _installed_headers() -> list[Path]:
-    from opgold.runners.aclnn.install import find_install
+    from opgold.runners.cann.runtime.install import find_install
 
     with suppress(InputError):
         install = find_install()

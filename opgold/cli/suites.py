@@ -46,7 +46,7 @@ def list_(
     own: OwnOperators = None,
 ) -> None:
     """Print the case ids, with what each expects."""
-    from opgold.commands.listing import list_cases
+    from opgold.cli.commands.listing import list_cases
 
     raise typer.Exit(list_cases(load(context)))
 
@@ -74,11 +74,11 @@ def gen(
     own: OwnOperators = None,
 ) -> None:
     """Write inputs and goldens as .bin files, unless current."""
-    from opgold.commands import generating
-    from opgold.golden.room import Room, free_memory
+    from opgold.cli.commands import generating
+    from opgold.system.memory_budget import MemoryBudget, free_memory
 
-    room = Room(memory_mib * 2**20 if memory_mib else free_memory())
-    raise typer.Exit(generating.gen(*requested(context), out, jobs or DEFAULT_JOBS, room))
+    memory_budget = MemoryBudget(memory_mib * 2**20 if memory_mib else free_memory())
+    raise typer.Exit(generating.gen(*requested(context), out, jobs or DEFAULT_JOBS, memory_budget))
 
 
 def score(
@@ -93,7 +93,7 @@ def score(
     own: OwnOperators = None,
 ) -> None:
     """Tell how many planted faults a suite catches, with no device."""
-    from opgold.commands import quality
+    from opgold.cli.commands import quality
 
     raise typer.Exit(quality.score(load(context), show_all=show_all))
 
@@ -108,6 +108,6 @@ def lint(
     own: OwnOperators = None,
 ) -> None:
     """Find cases that do not test what they claim."""
-    from opgold.commands import quality
+    from opgold.cli.commands import quality
 
     raise typer.Exit(quality.lint(load(context)))

@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from opgold.golden.case import Case
-from opgold.golden.dtypes import BFLOAT16
-from opgold.golden.number_types import Array, Complex, Float, part_of
-from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.golden.traits import special_masks
-from opgold.runners import cpu
-from opgold.runners.aclnn.buffers import POISONS, Buffer
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.traits import special_masks
+from opgold.golden.tensor.dtypes import BFLOAT16
+from opgold.golden.tensor.number_types import Array, Complex, Float, part_of
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.backend import Outputs
+from opgold.runners.cann.runtime.buffers import POISONS, Buffer
+from opgold.runners.torch import cpu
 
 Inputs = Mapping[str, Tensor]
 Effect = Callable[[Case, Inputs], Outputs | None]

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from opgold.golden import fills
-from opgold.golden.case import Case
-from opgold.golden.drawing import draw
-from opgold.golden.dtypes import DTYPES
+from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.expected import evaluate, generate
-from opgold.golden.number_types import DType
-from opgold.golden.operator import Input, Operator
-from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.golden.traits import work_of
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import Input, Operator
+from opgold.golden.spec.traits import work_of
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import DTYPES
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
 
 _MOST_WORK = 2**26  # a golden is computed again for each input
 _FEWEST_FOR_CONSTANT = 4  # elements; fewer may be equal by chance
@@ -49,7 +49,7 @@ def breakable_rules(operator: Operator, soc: str) -> list[str]:
 
 
 def rules_without_a_case(cases: Sequence[Case]) -> list[str]:
-    broken_alone = {case.ruling.broken for case in cases}
+    broken_alone = {case.validation.broken for case in cases}
     return [name for name in breakable_rules(cases[0].operator, cases[0].soc) if (name,) not in broken_alone]
 
 
@@ -62,17 +62,17 @@ def dtypes_without_a_case(cases: Sequence[Case]) -> list[DType]:
 def _of_case(case: Case) -> Iterator[tuple[str, str]]:
     if case.repeats_base:
         yield "same-as-base", f"is the same call as its base: {case.factor} = {case.level} changes nothing"
-    if len(case.ruling.broken) > 1:
+    if len(case.validation.broken) > 1:
         yield (
             "two-rules",
-            f"breaks {' and '.join(case.ruling.broken)}, so either check would hide the loss of the other",
+            f"breaks {' and '.join(case.validation.broken)}, so either check would hide the loss of the other",
         )
     if case.tolerance and all(output.accuracy == "exact" for output in case.operator.outputs):
         yield "needless-tolerance", f"has a tolerance, but {case.op} is always compared bit for bit"
     if (
         case.expect == "ok"
         and not case.degenerate
-        and work_of(case.operator, case.arguments, case.ruling) <= _MOST_WORK
+        and work_of(case.operator, case.arguments, case.validation) <= _MOST_WORK
     ):
         yield from (
             (check, f"{text}; if that is meant, list it under `degenerate`") for check, text in _weaknesses(case)
@@ -104,4 +104,4 @@ def _other_data(case: Case, declared: Input, tensor: Tensor) -> Tensor:
             tensor, data=(tensor.data.reshape(-1).view(np.uint8) ^ 1).view(tensor.data.dtype).reshape(tensor.shape)
         )
     spec = TensorSpec(tensor.dtype, tensor.shape, fills.default_fill(tensor.dtype, copied=False))
-    return draw(spec, case.seed + 1, case.id, declared.name)
+    return generate_tensor(spec, case.seed + 1, case.id, declared.name)

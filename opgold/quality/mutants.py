@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from opgold.golden.conditions import Condition, Members, Population
-from opgold.golden.hardware import BLOCK, FIELD_LIMITS, VECTOR, Hardware
-from opgold.golden.operator import Operator
+from opgold.golden.spec.conditions import Condition, Members, Population
+from opgold.golden.spec.hardware import BLOCK, FIELD_LIMITS, VECTOR, Hardware
+from opgold.golden.spec.operator import Operator
 from opgold.quality import effects
 from opgold.quality.effects import Effect
 

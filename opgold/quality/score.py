@@ -4,18 +4,18 @@ import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from opgold.cases.controls import own_file
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden.case import TIERS, Case
-from opgold.golden.conditions import Condition, Members, Population
-from opgold.golden.hardware import hardware_of
-from opgold.golden.traits import traits_of, work_of
+from opgold.cases.generate.controls import own_file
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.conditions import Condition, Members, Population
+from opgold.golden.spec.hardware import hardware_of
+from opgold.golden.spec.traits import traits_of, work_of
 from opgold.quality.effects import Effect
 from opgold.quality.lint import breakable_rules, dtypes_without_a_case, rules_without_a_case
 from opgold.quality.mutants import Among, Mutant, Mutator
-from opgold.runners.cpu import CpuBackend
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch.cpu import CpuBackend
 
 _MOST_TRIES = 200  # of the cases that meet a trigger, the cheapest
 
@@ -40,15 +40,17 @@ class _Pool:
     """Cases of one operator, the cheapest first."""
 
     def __init__(self, cases: Sequence[Case]) -> None:
-        self.cases = sorted(cases, key=lambda case: work_of(case.operator, case.arguments, case.ruling))
+        self.cases = sorted(cases, key=lambda case: work_of(case.operator, case.arguments, case.validation))
         self.population = population = Population([traits_of(case) for case in self.cases])
-        valid = population.where(case.expect == "ok" and not case.ruling.api_limits for case in self.cases)
+        valid = population.where(case.expect == "ok" and not case.validation.api_limits for case in self.cases)
         self.among: dict[Among, Members] = {
             "valid": valid,
             "computing": valid
             & population.where(all(each.size for each in case.outputs.values()) for case in self.cases),
             # With a second rule broken, the call is refused all the same.
-            "refused": population.where(case.ruling.statuses and len(case.ruling.broken) == 1 for case in self.cases),
+            "refused": population.where(
+                case.validation.statuses and len(case.validation.broken) == 1 for case in self.cases
+            ),
         }
 
     def meeting(self, trigger: Sequence[Condition], among: Among = "valid") -> Members:

@@ -11,8 +11,8 @@ from pathlib import Path
 import platformdirs
 import xxhash
 
-from opgold.golden.errors import InputError
-from opgold.runners.aclnn.install import SIMULATED, Install
+from opgold.runners.cann.runtime.install import SIMULATED, Install
+from opgold.system.errors import InputError
 
 SOURCES = Path(__file__).resolve().parent / "c"
 SOC_VARIABLE = "OPGOLD_SIM_SOC"

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from ctypes import c_bool, c_char_p, c_double, c_float, c_int, c_int8, c_int32, c_int64, c_uint8, c_uint64, c_void_p
 from typing import Any
 
-from opgold.golden.codes import DTYPE_CODES, FORMAT_CODES
-from opgold.golden.dtypes import dtype_named
-from opgold.golden.fills import Values
-from opgold.golden.layout import row_major_strides
-from opgold.golden.signature import CType
-from opgold.golden.tensor import MAX_RANK, TensorSpec
+from opgold.golden.spec.signature import CType
+from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
+from opgold.golden.tensor.dtypes import dtype_named
+from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.layout import row_major_strides
+from opgold.golden.tensor.tensors import MAX_RANK, TensorSpec
 
 _DTYPES = {code: dtype_named(name) for name, code in DTYPE_CODES.items()}
 _FORMATS = {code: name for name, code in FORMAT_CODES.items()}

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from opgold.golden.case import Case
-from opgold.golden.errors import InputError
+from opgold.golden.spec.case import Case
+from opgold.system.errors import InputError
 
 
 @cache

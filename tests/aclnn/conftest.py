@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from opgold.runners.aclnn import card
+from opgold.runners.cann.runtime import device
 from opgold.runners.sim.build import SOURCES, compile_library
 from tests.helpers import WITH_KERNELS
 
@@ -60,6 +60,6 @@ def cann(built_install, tmp_path, monkeypatch):
     monkeypatch.setenv("ASCEND_HOME_PATH", str(home))
     monkeypatch.setenv("ASCEND_OPP_PATH", str(home / "opp"))
     monkeypatch.setenv("RUNTIME_LOG", str(tmp_path / "runtime.log"))
-    monkeypatch.setattr(card, "PAUSES", (0, 0, 0))
-    monkeypatch.setattr("opgold.commands.doctor.operator_names", lambda: WITH_KERNELS)  # the install has no others
+    monkeypatch.setattr(device, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr("opgold.cli.commands.doctor.operator_names", lambda: WITH_KERNELS)  # the install has no others
     return Cann(home, tmp_path / "runtime.log")

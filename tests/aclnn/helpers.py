@@ -1,7 +1,7 @@
 from contextlib import closing
 
-from opgold.job import Job, Options
 from opgold.runners.execute import execute
+from opgold.session.job import Job, Options
 from tests.helpers import bundled
 
 

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import given as for_all
 from hypothesis import strategies as st
 
-from opgold.golden.drawing import draw
-from opgold.golden.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32, FLOAT64
-from opgold.golden.fills import AnyBits
-from opgold.golden.tensor import Tensor, TensorSpec
-from opgold.runners import cpu
-from opgold.runners.aclnn import damage
-from opgold.runners.aclnn.answers import judge_statuses
-from opgold.runners.aclnn.buffers import Buffer, written_guard
-from opgold.runners.aclnn.card import Card
-from opgold.runners.aclnn.messages import GUARD, Reply, Status, Step
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.tensor.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32, FLOAT64
+from opgold.golden.tensor.fills import AnyBits
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.runners.cann.aclnn.answers import judge_statuses
+from opgold.runners.cann.runtime import damage
+from opgold.runners.cann.runtime.buffers import Buffer, written_guard
+from opgold.runners.cann.runtime.device import Device
+from opgold.runners.cann.runtime.messages import GUARD, Reply, Status, Step
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
 from tests.helpers import explicit, given, shaped
 
@@ -27,7 +27,7 @@ def tampered(monkeypatch):
     """Runs a case on sim, with a function that changes the output's bytes after each call."""
 
     def run(case, change, **options):
-        real = Card.call
+        real = Device.call
 
         def call(card, request):
             reply = real(card, request)
@@ -36,7 +36,7 @@ def tampered(monkeypatch):
             return replace(reply, images=(*reply.images[:-1], after.tobytes()))
 
         with monkeypatch.context() as patch:
-            patch.setattr(Card, "call", call)
+            patch.setattr(Device, "call", call)
             return run_one(case, **options)
 
     return run
@@ -136,7 +136,7 @@ def views(draw_from):
 
 @for_all(views(), st.data())
 def test_any_changed_bit_is_an_element_or_an_overrun(spec, data):
-    content = draw(spec, 0, "case", "x")
+    content = generate_tensor(spec, 0, "case", "x")
     buffer = Buffer("x", spec, "input", content)
     before = buffer.image(0, 0)
     image = np.frombuffer(before, np.uint8).copy()
@@ -199,7 +199,7 @@ def test_statuses(case_id, reply, verdict):
 def test_an_unchecked_rule_that_trips_another_check_is_no_alarm():
     case = explicit("pad_v2", x=shaped("float4_e2m1", 2, 1), paddings=given("int32", [1, 1]), expect="reject")
     result = run_one(case)
-    assert (case.ruling.statuses, result.status, result.outcome) == ((561103,), 161002, "skip")
+    assert (case.validation.statuses, result.status, result.outcome) == ((561103,), 161002, "skip")
 
 
 def pad_that(phase_1, phase_2):

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from opgold.golden.socs import soc_of_chip
-from opgold.runners.aclnn.install import find_install
+from opgold.golden.spec.socs import soc_of_chip
+from opgold.runners.cann.runtime.install import find_install
 from opgold.runners.sim.build import SOURCES
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
 from tests.helpers import ONLY_WITH_KERNELS, result_rows, spawn

@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from opgold.golden.codes import DTYPE_CODES, FORMAT_CODES
-from opgold.golden.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT64, INT32
-from opgold.golden.fields import Int, Ints
-from opgold.golden.operator import Api, Attribute, Input, Operator, Output
-from opgold.golden.signature import CType, Parameter
+from opgold.golden.spec.fields import Int, Ints
+from opgold.golden.spec.operator import Api, Attribute, Input, Operator, Output
+from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.store.manifest import read_manifest
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store
-from opgold.golden.tensor import PLAIN_FORMATS, PRIVATE_FORMATS, TensorSpec
+from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
+from opgold.golden.tensor.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT64, INT32
+from opgold.golden.tensor.tensors import PLAIN_FORMATS, PRIVATE_FORMATS, TensorSpec
 from tests.aclnn.helpers import named, run_one, verdicts
 from tests.helpers import explicit, given, shaped, tensor
 

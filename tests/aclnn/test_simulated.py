@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opgold.golden.errors import InputError
-from opgold.golden.socs import SOCS
-from opgold.runners.aclnn.worker.prototypes import DESCRIPTORS, RUNTIME, SIMULATOR, typed
+from opgold.golden.spec.socs import SOCS
+from opgold.runners.cann.runtime.worker.prototypes import DESCRIPTORS, RUNTIME, SIMULATOR, typed
 from opgold.runners.sim import build
 from opgold.runners.sim.faults import known_faults
+from opgold.system.errors import InputError
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
 from tests.helpers import ROOT, bundled, explicit, given, result_rows, shaped, spawn
 
@@ -45,9 +45,9 @@ OTHER_FAULTS = [
 def expected_verdict(case):
     if not case.available:
         return "skip", "unsupported_soc"
-    if case.ruling.unchecked:
+    if case.validation.unchecked:
         return "skip", "unchecked_rule"
-    return ("skip", "api_limit") if case.ruling.api_limits else ("pass", "")
+    return ("skip", "api_limit") if case.validation.api_limits else ("pass", "")
 
 
 @pytest.mark.parametrize("soc", SOCS)

@@ -7,7 +7,7 @@ import pytest
 
 from tests.aclnn.helpers import run_all, verdicts
 from tests.helpers import result_rows, spawn
-from tests.peers.helpers import load, plugin, table, write
+from tests.importers.helpers import load, plugin, table, write
 
 PROTOTYPE = """aclnnStatus aclnnScaleSumGetWorkspaceSize(const aclTensorList *terms, const aclScalar *alpha,
     const aclTensor *absentOptional, int64_t bug, aclTensor *countRef, const aclIntArray *shifts, const char *mode,

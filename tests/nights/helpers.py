@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from opgold.reports import folder
-from opgold.reports.files import write_reports
-from opgold.reports.report import report_of
-from opgold.reports.run_info import RunInfo
+from opgold.reports.analysis.report import report_of
+from opgold.reports.records import folder
+from opgold.reports.records.run_info import RunInfo
+from opgold.reports.writers.files import write_reports
 from opgold.runners.result import OutputResult, Result
 
 ON_DEVICE = {"backend": "aclnn", "on_device": True, "chip": "Ascend910B3", "versions": {"CANN": "9.1.0"}}

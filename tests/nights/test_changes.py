@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from opgold.cases.tolerance_file import read_tolerances
-from opgold.golden.dtypes import FLOAT16
+from opgold.cases.loader.tolerance_file import read_tolerances
+from opgold.golden.spec.traits import Traits
 from opgold.golden.store.fingerprint import identity
-from opgold.golden.traits import Traits
-from opgold.reports.changes import Kind, changes_between
-from opgold.reports.folder import begin
-from opgold.reports.report import report_of
-from opgold.reports.trend import trend_of
+from opgold.golden.tensor.dtypes import FLOAT16
+from opgold.reports.analysis.changes import Kind, changes_between
+from opgold.reports.analysis.report import report_of
+from opgold.reports.analysis.trend import trend_of
+from opgold.reports.records.folder import begin
 from tests.helpers import explicit, given, load, shaped
 from tests.nights.helpers import ON_DEVICE, output, result, run_info, run_of, stored
 

@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 
 import opgold
 from opgold.golden.store.fingerprint import identity
-from opgold.reports.folder import begin
-from opgold.reports.frame import accuracy, outputs_frame
+from opgold.reports.analysis.frame import accuracy, outputs_frame
+from opgold.reports.records.folder import begin
 from tests.helpers import load, result_rows
 from tests.nights.helpers import HOSTILE, output, result, run_info, stored
 

@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 
-from opgold.golden.errors import InputError
-from opgold.known_file import read_known
-from opgold.reports.report import report_of
+from opgold.reports.analysis.report import report_of
+from opgold.session.known_file import read_known
+from opgold.system.errors import InputError
 from tests.helpers import result_rows, spawn
 from tests.nights.helpers import result, run_of
 

@@ -7,10 +7,10 @@ from urllib.parse import unquote, urlparse
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from opgold.reports.known import KnownFailure, KnownFailures
-from opgold.reports.page.writing import write_page
-from opgold.reports.report import report_of
-from opgold.reports.trend import trend_of
+from opgold.reports.analysis.known import KnownFailure, KnownFailures
+from opgold.reports.analysis.report import report_of
+from opgold.reports.analysis.trend import trend_of
+from opgold.reports.writers.page.writing import write_page
 from tests.helpers import ONLY_WITH_KERNELS, spawn
 from tests.nights.helpers import HOSTILE, ON_DEVICE, output, result, run_of
 

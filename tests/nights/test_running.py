@@ -14,8 +14,8 @@ import pandas as pd
 import pytest
 
 from opgold import load_results
-from opgold.reports import folder
-from opgold.reports.kept import Shelf
+from opgold.reports.records import folder
+from opgold.reports.records.kept import Shelf
 from tests.helpers import OPGOLD, files_under, result_rows, spawn
 from tests.nights.helpers import result, stored
 
@@ -114,7 +114,7 @@ def test_kept_files_have_a_limit_and_go_with_their_run_but_a_users_stay(tmp_path
     shelf, files = Shelf(tmp_path, 25), {"manifest.json": b"{}", "x.bin": b"12345678"}
     assert [shelf.put(f"op/{name}", files) for name in "abc"] == ["failures/op/a", "failures/op/b", ""]
     (tmp_path / "failures/op/a/notes.txt").touch()
-    assert Shelf(tmp_path, 25, {"failures/op/b"}).room == 15
+    assert Shelf(tmp_path, 25, {"failures/op/b"}).memory_budget == 15
     Shelf(tmp_path, 25)
     assert [str(path) for path in files_under(tmp_path)] == ["failures/op/a/notes.txt"]
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from opgold.golden.expected import generate
-from opgold.golden.ops import _transposed_sums
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
-from opgold.runners.aclnn.card import Card
+from opgold.golden.ops.convolution import _transposed_sums
+from opgold.golden.tensor.tensors import Tensor
+from opgold.runners.cann.runtime.device import Device
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.aclnn.helpers import run_all
 from tests.helpers import explicit, given, own_cases, shaped
 
@@ -146,13 +146,13 @@ def test_the_pointwise_shortcut_fails_with_any_one_pad(side):
 
 
 def test_only_an_output_that_the_mask_leaves_out_may_stay_unwritten(monkeypatch):
-    real = Card.call
+    real = Device.call
 
     def without_grad_bias(card, request):
         reply = real(card, request)
         return replace(reply, images=(*reply.images[:-1], request.images[-1]))
 
-    monkeypatch.setattr(Card, "call", without_grad_bias)
+    monkeypatch.setattr(Device, "call", without_grad_bias)
     masked, asked = run_all([named(BACKWARD, "masked_but_passed"), named(BACKWARD, "worked_example")], repeat=2)
     assert (masked.outcome, masked.unjudged, asked.reason) == ("pass", 10, "unwritten")
     assert list(named(BACKWARD, "output_mask-weight").outputs) == ["grad_weight"]
@@ -171,5 +171,7 @@ def test_an_infinite_weight_is_judged_only_where_it_meets_data():
 
 
 def test_only_ascend950_takes_an_implied_pad_of_256():
-    found = [named(TRANSPOSE, "implied_pad.padding-pad256", soc).ruling.broken for soc in ("ascend910b", "ascend950")]
+    found = [
+        named(TRANSPOSE, "implied_pad.padding-pad256", soc).validation.broken for soc in ("ascend910b", "ascend950")
+    ]
     assert found == [("implied_pad_range",), ()]

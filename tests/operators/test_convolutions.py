@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from opgold.golden import contract
-from opgold.golden.calls import served_by
-from opgold.golden.catalogue import operator_named
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.spec import contract
+from opgold.golden.spec.calls import served_by
+from opgold.golden.spec.catalogue import operator_named
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, only_expected, own_cases, shaped
-from tests.peers.helpers import atk_file, attribute, load, obstacles, table, tensor_item, write
+from tests.importers.helpers import atk_file, attribute, load, skip_reasons, table, tensor_item, write
 
 OPS = ("conv1d", "conv2d", "conv3d")
 FORMATS = {1: "NCL", 2: "NCHW", 3: "NCDHW"}
@@ -80,13 +80,15 @@ def volume(**changes):
     ],
 )
 def test_the_limits_of_the_3d_kernel_spare_the_depth(changes, limits):
-    assert explicit("conv3d", **volume(**changes)).ruling.api_limits == limits
+    assert explicit("conv3d", **volume(**changes)).validation.api_limits == limits
 
 
 @pytest.mark.parametrize(("soc", "statuses"), [("ascend950", (161002,)), ("ascend910b", ())])
 def test_only_ascend950_is_known_to_refuse_ndhwc(soc, statuses):
     weight = shaped("float16", 1, 1, 1, 1, 1, format="NDHWC")
-    assert explicit("conv3d", soc, **volume(weight=weight, expect="reject", rule="format")).ruling.statuses == statuses
+    assert (
+        explicit("conv3d", soc, **volume(weight=weight, expect="reject", rule="format")).validation.statuses == statuses
+    )
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -96,7 +98,7 @@ def test_each_case_stays_with_its_operator_and_no_negative_is_a_valid_call_of_an
         values = {**case.arguments, "input": case.arguments["x"], "transposed": False}
         assert served_by([(each, each.apis[0]) for each in operators], values)[0].name == op, case.name
         if case.expect == "reject":
-            assert all(contract.rule_on(each, case.arguments, case.soc).broken for each in operators), case.name
+            assert all(contract.validate(each, case.arguments, case.soc).broken for each in operators), case.name
 
 
 def atk_case(dims, bias=None, **more):
@@ -121,20 +123,20 @@ def ttk_row(dims):
 
 def test_a_row_goes_to_the_operator_of_its_rank(tmp_path):
     files = atk_file(tmp_path, *map(atk_case, FORMATS)), table(tmp_path, *map(ttk_row, FORMATS))
-    assert [(case.op, case.obstacle) for case in load(*files)] == [(op, None) for op in OPS] * 2
+    assert [(case.op, case.skip_reason) for case in load(*files)] == [(op, None) for op in OPS] * 2
     assert [case.op for case in load(*files, ops=["conv3d"])] == ["conv3d"] * 2
 
 
 def test_a_row_that_cannot_be_read_costs_only_itself(tmp_path):
     rows = {**ttk_row(3), "attributes": "{'stride': 2.5}"}, {**ttk_row(3), "tensor_view_shapes": "(("}, ttk_row(3)
-    assert obstacles(load(table(tmp_path, *rows))) == [("skip", "not_covered"), ("error", "bad_row"), None]
+    assert skip_reasons(load(table(tmp_path, *rows))) == [("skip", "not_covered"), ("error", "bad_row"), None]
 
 
 def test_a_bias_of_rank_0_is_absent_only_where_an_executor_can_make_it_so(tmp_path):
     write(tmp_path / "executor.py", "@register('own')\nclass Api:\n def init_by_input_data(self, data): data[2] = 0\n")
     cases = (atk_case(3, tensor_item("fp16", []), aclnn_api_type=name) for name in ("own", "other"))
     absent, kept = load(atk_file(tmp_path, *cases))
-    assert (list(absent.inputs), obstacles([absent, kept])) == (["x", "weight"], [None, ("skip", "not_covered")])
+    assert (list(absent.inputs), skip_reasons([absent, kept])) == (["x", "weight"], [None, ("skip", "not_covered")])
 
 
 @pytest.mark.parametrize(("pads", "padding"), [([1, 1, 0, 0, 0, 0], (1, 0, 0)), ([2, 0, 0, 0, 0, 0], None)])

@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 import yaml
 
-from opgold.cases.documents import load_file
-from opgold.cases.selection import Selection
-from opgold.cases.writing import entry_of
-from opgold.golden import contract
-from opgold.golden.catalogue import cases_of, operator_named, operator_names
-from opgold.golden.dtypes import DTYPES
-from opgold.golden.socs import DEFAULT_SOC
+from opgold.cases.loader.documents import load_file
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.writing import entry_of
+from opgold.golden.spec import contract
+from opgold.golden.spec.catalogue import cases_of, operator_named, operator_names
+from opgold.golden.spec.socs import DEFAULT_SOC
+from opgold.golden.spec.traits import work_of
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store
-from opgold.golden.tensor import Tensor
-from opgold.golden.traits import work_of
+from opgold.golden.tensor.dtypes import DTYPES
+from opgold.golden.tensor.tensors import Tensor
 from opgold.quality.lint import lint
-from opgold.runners import cpu
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.aclnn.helpers import job_of, run_all
 from tests.helpers import home_soc, load, own_cases
 
@@ -48,7 +48,7 @@ def test_lint_is_clean_on_each_soc(op):
 
 def test_each_other_dtype_is_refused(op):
     for soc, supported in operator_named(op).dtypes.items():
-        refused = {case.main_input.dtype for case in own_cases(op, soc) if case.ruling.broken == ("dtype",)}
+        refused = {case.main_input.dtype for case in own_cases(op, soc) if case.validation.broken == ("dtype",)}
         assert refused >= set(DTYPES) - set(supported)
 
 
@@ -58,7 +58,7 @@ def test_the_rules_are_distinct_and_complete(op):
     names = [rule.name for rule in operator.contract]
     assert len(set(names)) == len(names)
     needy = (*operator.contract, *operator.inputs, *operator.outputs)
-    assert {need.name for each in needy for need in each.needs} <= set(names)
+    assert {getattr(need, "name", need) for each in needy for need in each.needs} <= set(names)
     assert list(operator.problems()) == []
 
 
@@ -76,7 +76,9 @@ def test_the_core_tier_is_green_on_the_other_socs(op):
 def test_each_call_goes_through_ctypes_and_back(op, simulated):
     cases = [case for case in own_cases(op, home_soc(op)) if case.available]
     results = [execute(case, simulated) for case in cases] if home_soc(op) == DEFAULT_SOC else run_all(cases)
-    left_out = [bool(case.ruling.api_limits or (case.ruling.broken and not case.ruling.statuses)) for case in cases]
+    left_out = [
+        bool(case.validation.api_limits or (case.validation.broken and not case.validation.statuses)) for case in cases
+    ]
     wanted = ["skip" if is_left_out else "pass" for is_left_out in left_out]
     assert [
         (each.case, each.message) for each, outcome in zip(results, wanted, strict=True) if each.outcome != outcome
@@ -99,10 +101,12 @@ def test_a_wrong_element_of_any_output_fails(op):
 
 def test_cases_survive_yaml_and_the_store(op, tmp_path):
     soc = home_soc(op)
-    cases = [case for case in own_cases(op, soc) if work_of(case.operator, case.arguments, case.ruling) < 2**14][::3]
+    cases = [case for case in own_cases(op, soc) if work_of(case.operator, case.arguments, case.validation) < 2**14][
+        ::3
+    ]
     text = yaml.safe_dump({"op": op, "cases": {case.name: entry_of(case) for case in cases}}, sort_keys=False)
     again = load(text, soc=soc)
-    assert [case.ruling for case in again] == [case.ruling for case in cases]
+    assert [case.validation for case in again] == [case.validation for case in cases]
     for case in cases:
         store(tmp_path, case)
         assert replay(tmp_path, case).expected.keys() == (case.outputs.keys() if case.expect == "ok" else set())
@@ -114,9 +118,12 @@ def test_a_sample_of_the_nightly_tier_is_green(op):
     ids = [f"{op}/{family}-" for family in ("argument", "empty", "data", "view")]
     cases = [case for case in load_families(op, ids) if case.generated]
     assert len(cases) > 100
-    assert all(len(case.ruling.broken) <= 1 and not (case.ruling.unchecked or case.ruling.api_limits) for case in cases)
-    sample = [case for case in cases[::7] if work_of(case.operator, case.arguments, case.ruling) < 2**16]
-    assert all(contract.rule_on(case.operator, case.arguments, case.soc) == case.ruling for case in sample)
+    assert all(
+        len(case.validation.broken) <= 1 and not (case.validation.unchecked or case.validation.api_limits)
+        for case in cases
+    )
+    sample = [case for case in cases[::7] if work_of(case.operator, case.arguments, case.validation) < 2**16]
+    assert all(contract.validate(case.operator, case.arguments, case.soc) == case.validation for case in sample)
     assert not_green(sample) == []
 
 

@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 import torch
 
-from opgold.golden import contract
-from opgold.golden.dtypes import FLOAT16, FLOAT32, INT32, UINT16
-from opgold.golden.fields import Real
-from opgold.golden.operator import Attribute
-from opgold.golden.ops._elementwise import FLOATS, binary, on_socs, unary
-from opgold.golden.signature import CType
-from opgold.golden.sums import UNDEFINED
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.numerics.sums import UNDEFINED
+from opgold.golden.ops.elementwise._elementwise import binary, unary
+from opgold.golden.spec import contract
+from opgold.golden.spec.fields import Real
+from opgold.golden.spec.operator import Attribute
+from opgold.golden.spec.signature import CType
+from opgold.golden.spec.socs import on_socs
+from opgold.golden.tensor.dtypes import FLOAT16, FLOAT32, FLOATS, INT32, UINT16
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, only_expected, own_cases, shaped
 
 NAN, INF = math.nan, math.inf
@@ -124,7 +125,7 @@ def test_only_what_is_open_goes_unjudged():
 def test_who_checks_the_cast(soc, op, attributes, statuses):
     x = shaped("float32", 3)
     case = explicit(op, soc, self=x, other=x, out={"dtype": "int32"}, expect="reject", rule="can_cast", **attributes)
-    assert case.ruling.statuses == statuses
+    assert case.validation.statuses == statuses
 
 
 def tanh_of_950(x, **_):
@@ -231,7 +232,7 @@ def test_a_factory_derives_the_apis_and_the_rules():
         dtypes=on_socs((FLOAT16, FLOAT32, INT32, UINT16)),
         attributes=[Attribute("end_weight", Real)],
         value=lambda self, end, end_weight: self + end_weight * end,
-        counterpart=lambda self, end, end_weight: self.add(end, alpha=end_weight),
+        in_torch=lambda self, end, end_weight: self.add(end, alpha=end_weight),
     )
     assert list(operator.problems()) == []
     assert {api.name: [each.name for each in api.parameters] for api in operator.apis} == {
@@ -241,7 +242,7 @@ def test_a_factory_derives_the_apis_and_the_rules():
     assert operator.apis[0].parameters[2].type is CType.DOUBLE
     built = operator.build(dtype=UINT16, shape=(2, 3), end_dtype=INT32, end_weight=0.5)
     arguments = contract.complete(operator, built, "ascend950", None)
-    assert contract.rule_on(operator, arguments, "ascend950").broken == ("promotion",)
+    assert contract.validate(operator, arguments, "ascend950").broken == ("promotion",)
 
 
 @pytest.mark.parametrize(

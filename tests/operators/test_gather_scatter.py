@@ -5,13 +5,13 @@ import itertools
 import numpy as np
 import pytest
 
-from opgold.golden.drawing import draw
-from opgold.golden.dtypes import COMPLEX128, FLOAT32, INT32, INT64, dtype_named
-from opgold.golden.ops._indices import extremes, flat_by_slice, indices
-from opgold.golden.ops._scattering import overwritten
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.ops.indexing._indices import extremes, flat_by_slice, indices
+from opgold.golden.ops.indexing._scattering import overwritten
+from opgold.golden.tensor.dtypes import COMPLEX128, FLOAT32, INT32, INT64, dtype_named
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, only_expected, own_cases, shaped, tensor
 
 A2 = "ascend910b"
@@ -41,8 +41,8 @@ def on_a_line(op, dtype, self, index, src, soc="ascend950", **more):
     return explicit(op, soc=soc, dim=0, **tensors, **more)
 
 
-def drawn(*arguments):
-    return draw(indices(*arguments), 0, "case", "index").data
+def generated(*arguments):
+    return generate_tensor(indices(*arguments), 0, "case", "index").data
 
 
 @pytest.mark.parametrize(
@@ -76,14 +76,14 @@ def test_integers_wrap_and_bools_do_not():
 @pytest.mark.parametrize("pattern", ["distinct", "ascending", "descending"])
 def test_ordered_indices_repeat_only_when_they_must(pattern):
     for length, count in itertools.product(range(1, 13), repeat=2):
-        lines = drawn(INT32, (2, count, 3), length, pattern, 1).transpose(0, 2, 1).reshape(6, count).tolist()
+        lines = generated(INT32, (2, count, 3), length, pattern, 1).transpose(0, 2, 1).reshape(6, count).tolist()
         assert all(len(set(line)) == min(count, length) and set(line) <= set(range(length)) for line in lines)
         assert pattern == "distinct" or all(line == sorted(line, reverse=pattern == "descending") for line in lines)
 
 
 def test_ordered_indices_keep_their_values():
-    assert drawn(INT64, (2, 5), 7, "distinct", 1).tolist() == [[6, 4, 2, 0, 5], [4, 2, 0, 5, 3]]
-    assert drawn(INT64, (2, 5), 7, "ascending", 1).tolist() == [[0, 1, 2, 4, 5], [1, 2, 3, 5, 6]]
+    assert generated(INT64, (2, 5), 7, "distinct", 1).tolist() == [[6, 4, 2, 0, 5], [4, 2, 0, 5, 3]]
+    assert generated(INT64, (2, 5), 7, "ascending", 1).tolist() == [[0, 1, 2, 4, 5], [1, 2, 3, 5, 6]]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_ordered_indices_keep_their_values():
     }.items(),
 )
 def test_rules_see_the_ends_of_what_is_drawn(pattern, ends):
-    data = drawn(INT32, (40,), 7, pattern)
+    data = generated(INT32, (40,), 7, pattern)
     assert extremes(indices(INT32, (40,), 7, pattern)) == (data.min(), data.max()) == ends
 
 
@@ -112,8 +112,8 @@ def test_slices_are_addressed_from_either_end():
 
 @pytest.mark.parametrize("op", ["gather", "index_select", "scatter", "scatter_add"])
 def test_an_index_out_of_range_expects_no_status(op):
-    ruling = named(op, "index-beyond").ruling
-    assert (ruling.broken, ruling.statuses) == (("index_range",), ())
+    validation = named(op, "index-beyond").validation
+    assert (validation.broken, validation.statuses) == (("index_range",), ())
 
 
 def test_negative_indices_are_valid_only_where_kernels_wrap_them():

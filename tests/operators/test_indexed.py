@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden.dtypes import FLOAT32, INT64
-from opgold.golden.errors import InputError
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.tensor.dtypes import FLOAT32, INT64
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
+from opgold.system.errors import InputError
 from tests.helpers import explicit, given, only_expected, own_cases, shaped, tensor
 
 PAIR = given("int32", [[1, 2, 3], [4, 5, 6]])
@@ -128,7 +128,7 @@ def test_unknown_letters_in_axes_are_refused():
 )
 def test_only_an_index_on_the_host_has_a_status(op, name, statuses):
     case = named(op, name)
-    assert (case.expect, case.ruling.statuses) == ("reject", statuses)
+    assert (case.expect, case.validation.statuses) == ("reject", statuses)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from math import inf, nan
 import numpy as np
 import pytest
 
-from opgold.golden.dtypes import BFLOAT16, FLOAT16
 from opgold.golden.expected import generate
-from opgold.runners import cpu
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, own_cases, shaped, tensor
 
 NORMS = ("layer_norm", "rms_norm")

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 import yaml
 
-from opgold.cases.selection import Selection
-from opgold.cases.shrinking import smaller_cases
-from opgold.cases.suite import load_suite
-from opgold.golden.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT64, dtype_named
+from opgold.cases.generate.shrinking import smaller_cases
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.compare.judge import judge
 from opgold.golden.expected import generate
-from opgold.golden.judge import judge
-from opgold.golden.ops._movement import cast
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.numerics.casts import cast
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT64, dtype_named
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, load, only_expected, own_cases, shaped, tensor
 
 nan, inf = float("nan"), float("inf")
@@ -133,7 +133,7 @@ def test_unlike_in_torch_a_tensor_of_shape_0_does_not_promote():
 def test_the_status_for_a_wrong_chunk_depends_on_their_number(soc, count, statuses):
     out = [{"shape": [3]}] + [{}] * (count - 1)
     case = explicit("split", soc, self=shaped("float16", 2 * count), split_sections=2, out=out, expect="reject")
-    assert case.ruling.statuses == statuses
+    assert case.validation.statuses == statuses
 
 
 def only_32_tensors(case, inputs):
@@ -210,4 +210,4 @@ def test_an_atk_executor_may_fill_in_the_output_size_alone(tmp_path, key, reason
     path = tmp_path / "atk_aclnnRepeatInterleaveInt.json"
     path.write_text(json.dumps([{"api_type": "own", "inputs": inputs}]))
     [case] = load_suite([path], Selection())
-    assert (case.obstacle and case.obstacle.reason) == reason
+    assert (case.skip_reason and case.skip_reason.reason) == reason

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import yaml
 
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden.dtypes import dtype_named
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
 from opgold.golden.expected import generate
-from opgold.golden.ops._ordering_answers import Order, first_answer, nearest_indices
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.ops.ordering._ordering_answers import Order, first_answer, nearest_indices
+from opgold.golden.tensor.dtypes import dtype_named
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, own_cases, shaped, tensor
 
 ROW = [1, 7, 3, 7, 3, 0]
@@ -222,7 +222,7 @@ def test_kernel_rows_keep_their_int32_indices(tmp_path):
         """b,sort,"((3,9),)","('int8',)","((3,9),(3,9))","('int8','int64')","{'axis':0,'y2_dtype':9}"\n"""
     )
     cases = load_suite([tmp_path / "rows.csv"], Selection())
-    assert [(each.op, each.attributes["dim"], each.ruling.api_limits) for each in cases] == [
+    assert [(each.op, each.attributes["dim"], each.validation.api_limits) for each in cases] == [
         ("topk", -1, ("indices_int64",)),
         ("sort", 0, ()),
     ]

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from opgold.golden.catalogue import FOLDERS, operator_names
+from opgold.golden.spec.catalogue import FOLDERS, operator_names
 from tests.helpers import ROOT, files_under, result_rows, spawn
 
 TUTORIAL = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
-from opgold.cases.peers.exporting import kernel_row
-from opgold.golden.dtypes import FLOAT16
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.cases.importers.exporting import kernel_row
+from opgold.golden.tensor.dtypes import FLOAT16
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, home_soc, only_expected, own_cases, shaped
-from tests.peers.helpers import only_case
+from tests.importers.helpers import only_case
 
 FORWARD = ("reflection_pad", "replication_pad", "circular_pad")
 MODES = {"reflection_pad_grad": "reflect", "replication_pad_grad": "edge"}  # as NumPy names them
@@ -112,7 +112,7 @@ def test_only_a_reflection_gradient_takes_an_empty_tensor_without_a_batch_axis()
 @pytest.mark.parametrize(("op", "statuses"), [("reflection_pad", ()), ("replication_pad", (161002,))])
 def test_a_reflection_does_not_check_the_leading_axes_of_an_empty_out(op, statuses):
     case = explicit(op, self=shaped("float32", 2, 3, 4), padding=[1, 1], out={"shape": [0, 3, 6]}, expect="reject")
-    assert case.ruling.statuses == statuses
+    assert case.validation.statuses == statuses
 
 
 @pytest.mark.parametrize(

@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from opgold.cases.peers.exporting import kernel_row
-from opgold.cases.selection import Selection
-from opgold.cases.suite import load_suite
-from opgold.golden.expected import draw_inputs, evaluate, generate
-from opgold.golden.ops._pooling import windows_of
+from opgold.cases.importers.exporting import kernel_row
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.expected import evaluate, generate, generate_inputs
+from opgold.golden.ops.pooling._pooling import windows_of
 from opgold.golden.store.fingerprint import case_hash
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, only_expected, own_cases, shaped, tensor
 
 
@@ -111,7 +111,7 @@ def test_the_nearest_answer_against_brute_force(seed):
     lists = {"kernel_size": kernel, "stride": stride, "padding": pad, "dilation": dilation}
     lists = {name: items.tolist() for name, items in lists.items()}
     case = explicit("max_pool", self=given("float32", [plane.tolist()]), ceil_mode=ceil_mode, **lists)
-    inputs, out, indices = draw_inputs(case), *case.outputs.values()
+    inputs, out, indices = generate_inputs(case), *case.outputs.values()
 
     def winners(window):
         taps = (window * stride - pad + tap * dilation for tap in np.array(list(np.ndindex(*kernel))))
@@ -144,11 +144,11 @@ def test_padding_taken_as_zero_fails(name):
 
 def test_drawn_indices_are_legal_varied_and_fixed():
     for case in (case for case in own_cases("max_pool_backward") if case.expect == "ok"):
-        windows, indices = windows_of(case.inputs["self"], case.attributes), draw_inputs(case)["indices"].data
+        windows, indices = windows_of(case.inputs["self"], case.attributes), generate_inputs(case)["indices"].data
         assert windows.holds(indices).all()
-        assert np.array_equal(draw_inputs(replace(case, seed=9))["indices"].data, indices)
+        assert np.array_equal(generate_inputs(replace(case, seed=9))["indices"].data, indices)
     base, last = (named("max_pool_backward", name) for name in ("base", "indices-last"))
-    rows, columns = np.divmod(draw_inputs(base)["indices"].data[..., 1:3, 1:], 11)
+    rows, columns = np.divmod(generate_inputs(base)["indices"].data[..., 1:3, 1:], 11)
     taps = zip((rows - [[1], [3]]).ravel(), (columns - [2, 5, 8]).ravel(), strict=True)
     assert set(taps) == set(itertools.product(range(3), range(2)))
     assert case_hash(base) != case_hash(replace(base, arguments=last.arguments))
@@ -157,7 +157,7 @@ def test_drawn_indices_are_legal_varied_and_fixed():
 def test_indices_from_a_range_are_refused():
     indices = shaped("int32", 1, 2, 2, range=[0, 15])
     call = {"self": shaped("float32", 1, 4, 4), "indices": indices, "kernel_size": [2]}
-    assert explicit("max_pool_backward", **call, expect="reject").ruling.unchecked == ("indices_in_windows",)
+    assert explicit("max_pool_backward", **call, expect="reject").validation.unchecked == ("indices_in_windows",)
 
 
 def scattering(write):
@@ -263,7 +263,7 @@ def test_a_kernel_row_comes_back_as_the_same_call(op, name, kernel, tmp_path):
     with table.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([cells, cells.values()])
     [again] = load_suite([table], Selection())
-    assert again.obstacle is None
+    assert again.skip_reason is None
     assert (cells["op_name"], again.op, again.attributes["form"]) == (kernel, op, case.attributes["form"])
     assert windows_of(again.inputs["self"], again.attributes) == windows_of(case.inputs["self"], case.attributes)
     assert execute(again, Setup()).outcome == "pass"

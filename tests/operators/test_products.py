@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from opgold.golden.dtypes import BFLOAT16, FLOAT16
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, load, only_expected, own_cases, shaped, tensor
-from tests.peers import helpers as peers
+from tests.importers import helpers as peers
 
 OPERANDS = {"matmul": ("self", "mat2"), "bmm": ("self", "mat2"), "addmm": ("mat1", "mat2")}
 EACH = pytest.mark.parametrize("op", OPERANDS)

@@ -6,14 +6,14 @@ from math import inf, nan
 import numpy as np
 import pytest
 
-from opgold.cases.documents import load_file
-from opgold.cases.selection import Selection
-from opgold.golden.catalogue import cases_of
-from opgold.golden.dtypes import FLOAT32
+from opgold.cases.loader.documents import load_file
+from opgold.cases.loader.selection import Selection
 from opgold.golden.expected import generate
-from opgold.golden.tensor import Tensor
-from opgold.runners import cpu
+from opgold.golden.spec.catalogue import cases_of
+from opgold.golden.tensor.dtypes import FLOAT32
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
+from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, only_expected, own_cases, shaped
 
 ROWS = given("float32", [[1, 2, 6], [-4, 0, 10]])

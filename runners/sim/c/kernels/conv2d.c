@@ -132,5 +132,5 @@ EXPORT int32_t aclnnConvolutionGetWorkspaceSize(const aclTensor *x, const aclTen
 
 DEFINE_PHASE_2(aclnnConvolution)
 
-/* handback.py takes the calls of the other operators that have this function. */
+/* python_fallback.py takes the calls of the other operators that have this function. */
 EXPORT const char *const aclnnConvolutionServesOnly = "conv2d";

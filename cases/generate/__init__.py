@@ -1,0 +1,1 @@
+"""Cases made from other cases: the nightly tier, shrinking and control calls."""

@@ -1,0 +1,113 @@
+"""A valid call with one argument changed."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.solver import Solver
+from opgold.cases.loader.variants import label_of
+from opgold.golden.spec.fields import Int
+from opgold.golden.spec.operator import NULL_PARAMETER
+from opgold.golden.tensor.dtypes import DTYPES
+from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.tensors import ND, TensorSpec
+
+_MOST_NULLS = 8
+_WRONG_FORMATS = (ND, "FRACTAL_NZ", "NC1HWC0")
+_WILD_INTEGERS = (2**31 - 1, 2**31, -(2**31), 2**32, 2**63 - 1, -(2**63))
+
+
+def arguments(solver: Solver) -> Iterator[Proposal]:
+    """One argument at a time is null, or of another dtype, format or shape. Some of that is valid."""
+    ranks = [rank for rank in solver.levels.get("rank", ()) if rank is not None]
+    for rank in dict.fromkeys([None, min(ranks, default=None), max(ranks, default=None)]):
+        if candidate := solver.valid({**solver.base, "rank": rank} if rank is not None else solver.base):
+            for label, changed in itertools.chain(
+                _wrong_shapes(solver, candidate), _wrong_attributes(solver, candidate)
+            ):
+                if changed and not changed.is_valid:
+                    yield Proposal(label + ("" if rank is None else f"-rank_{rank}"), label.replace("-", ": "), changed)
+    for turn, factors in enumerate(solver.dtypes[:3]):
+        if candidate := solver.valid(factors):
+            for label, changed in itertools.chain(
+                _nulls(solver, candidate), _other_kinds(solver, candidate, every=turn == 0)
+            ):
+                if changed:
+                    yield Proposal(f"{label}-{solver.main_dtype(factors)}", label.replace("-", ": "), changed)
+
+
+def _nulls(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:
+    pointers = [name for name, value in candidate.arguments.items() if isinstance(value, TensorSpec)][:_MOST_NULLS]
+    pointers += [each.name for each in solver.operator.attributes if each.pointer]
+    yield from ((f"{name}-null", solver.with_argument(candidate, name, None)) for name in pointers)
+    for parameter in solver.api_of(candidate).parameters:
+        if parameter.required:
+            yield f"{parameter.name}-null", solver.with_argument(candidate, NULL_PARAMETER, parameter.name)
+
+
+def _other_kinds(solver: Solver, candidate: Candidate, *, every: bool) -> Iterator[tuple[str, Candidate | None]]:
+    read = {each.name for each in solver.operator.inputs if each.read_by_contract}
+    for name in (name for name in solver.device_tensors(candidate) if candidate.arguments[name]):
+        for dtype in DTYPES if every else map(solver.main_dtype, solver.dtypes[:4]):
+            if solver.is_output(name):
+                yield f"{name}-{dtype}", solver.with_spec(candidate, name, dtype=dtype)
+            elif (changed := solver.candidate(candidate.factors, {name: dtype})) and not (
+                changed.is_valid and name in read
+            ):
+                yield f"{name}-{dtype}", changed
+        for label in _WRONG_FORMATS if every else ():
+            if (changed := solver.with_spec(candidate, name, format=label)) and not changed.is_valid:
+                yield f"{name}-{label}", changed
+
+
+def _wrong_shapes(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:
+    fixed = {each.name for each in solver.operator.inputs if each.read_by_contract}
+    names = [name for name in solver.device_tensors(candidate) if candidate.arguments[name] and name not in fixed]
+    # Tensors that must agree are also changed together, or only their agreement would be tested.
+    alike = [
+        pair
+        for pair in itertools.combinations(names, 2)
+        if candidate.arguments[pair[0]].shape == candidate.arguments[pair[1]].shape
+    ]
+    for group in [*((name,) for name in names), *alike]:
+        for shape in _other_shapes(candidate.arguments[group[0]].shape):
+            specs = {name: _reshaped(candidate.arguments[name], shape) for name in group}
+            yield (
+                f"{'_'.join(group)}-{label_of(shape)}",
+                solver.judged(candidate.factors, {**candidate.arguments, **specs}),
+            )
+
+
+def _reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
+    """Given values fit only their own shape, so the first of them fills the new one."""
+    fill = Values(spec.fill.elements[: spec.dtype.storage.itemsize]) if isinstance(spec.fill, Values) else spec.fill
+    return replace(spec, shape=shape, fill=fill)
+
+
+def _other_shapes(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    for axis, length in enumerate(shape):
+        before, after = shape[:axis], shape[axis + 1 :]
+        yield from ((*before, other, *after) for other in {length + 1, length - 1, 1, 2 * length} if other > 0)
+        yield from ((*before, *after), (*before, 1, length, *after))
+        if after:  # the same count of elements
+            yield from ((*before, after[0], length, *after[1:]), (*before, length * after[0], *after[1:]))
+    yield (*shape, 1)
+
+
+def _wrong_attributes(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:
+    rank = candidate.arguments[solver.operator.inputs[0].name].rank
+    for attribute in solver.operator.attributes:
+        value = candidate.arguments[attribute.name]
+        others: list[object] = []
+        if isinstance(value, tuple):
+            others = [(), value[:-1], (*value, 1), (*value, 1, 1)]
+            others += [
+                (*value[:at], item, *value[at + 1 :]) for at in range(len(value)) for item in (value[at] + 1, 0, -1)
+            ]
+        elif attribute.type is Int and value is not None:  # cut to 32 bits, two of these would be the valid value
+            others = [rank, -rank - 1, value + 2**32, value - 2**32, *_WILD_INTEGERS]
+        yield from (
+            (f"{attribute.name}-{label_of(other)}", solver.with_argument(candidate, attribute.name, other))
+            for other in others
+        )

@@ -1,0 +1,70 @@
+"""Each tensor in turn as a view, and each input in turn with special data."""
+
+import itertools
+from collections.abc import Iterator
+
+from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.changes import PLACES, SPECIALS, SPREADS, VIEWS, special, spread, viewed
+from opgold.cases.generate.solver import Solver
+from opgold.cases.generate.variables import Factors
+
+_WIDE_ROW = 300  # past a vector register in every dtype, and aligned to nothing
+_LONG_SUMS = (2049, 20001, 65537)  # past what float16 counts, past a folded sum's 16384, and past 16 bits
+
+
+def _widened(solver: Solver, factors: Factors, row: int = _WIDE_ROW) -> Candidate | None:
+    return (solver.innermost and solver.fitted(factors, {solver.innermost: row})) or solver.valid(factors)
+
+
+def views(solver: Solver) -> Iterator[Proposal]:
+    if not solver.base_candidate:
+        return
+    names = solver.device_tensors(solver.base_candidate)
+    ranks = [rank for rank in solver.levels.get("rank", ()) if rank is not None]
+    for name, kind in itertools.product([*names, "all"], VIEWS):
+        changes = [(each, viewed(kind, written=solver.is_output(each))) for each in names if name in (each, "all")]
+        chance = solver.chance("view", name, kind)
+        candidates = {
+            "": solver.base_candidate,
+            "-wide": _widened(solver, solver.context(chance)),
+            "-long": _widened(solver, solver.context(chance), 4099),
+            "-deep": solver.valid({**solver.context(chance), "rank": max(ranks)}) if ranks else None,
+        }
+        for label, candidate in candidates.items():
+            if changed := solver.changed(candidate, changes):
+                yield Proposal(f"{name}_{kind}{label}", f"{kind} view of {name}", changed)
+
+
+def data(solver: Solver) -> Iterator[Proposal]:
+    inputs = [each for each in solver.operator.free_inputs if solver.base.get(each.name, True)]
+    for turn, factors in enumerate(solver.dtypes):
+        dtype, candidate = solver.main_dtype(factors), _widened(solver, factors)
+        for declared, kind in itertools.product(inputs, SPECIALS):
+            # Random bits already have these everywhere, so a copy gets fewer cases in its further dtypes.
+            sparing = declared.shape_only or (declared.copied and turn >= 4)
+            for place in [solver.chance("place", dtype, kind).choice(PLACES)] if sparing else PLACES:
+                if changed := solver.changed(candidate, [(declared.name, special(kind, place))]):
+                    yield Proposal(
+                        f"{declared.name}_{kind}_{place}-{dtype}", f"{kind} in {declared.name} ({place})", changed
+                    )
+        for kind in SPREADS if turn < 4 else ():
+            for names in dict.fromkeys([(inputs[0].name,), tuple(each.name for each in inputs)]) if inputs else ():
+                if changed := solver.changed(candidate, [(name, spread(kind)) for name in names]):
+                    yield Proposal(f"{'_'.join(names)}_{kind}-{dtype}", f"{kind} in {', '.join(names)}", changed)
+    if any(output.accuracy == "sum" for output in solver.operator.outputs):
+        yield from _long_sums(solver)
+
+
+def _long_sums(solver: Solver) -> Iterator[Proposal]:
+    """Of one sign, a narrow accumulator stalls; around zero, a dropped term shows. Any size may be the sum's length."""
+    computed = [each.name for each in solver.operator.free_inputs if not each.shape_only]
+    variables = [variable for variable in solver.sizes if variable.is_length or variable not in solver.bound]
+    for variable, length, factors in itertools.product(variables, _LONG_SUMS, solver.dtypes):
+        if length == _LONG_SUMS[-1] and factors is not solver.chance("longest", variable).choice(solver.dtypes):
+            continue
+        dtype = solver.main_dtype(factors)
+        kind = solver.chance("sum", variable, length, dtype).choice(["positive", "positive", "ones", "negative"])
+        if changed := solver.changed(
+            solver.fitted(factors, {variable: length}), [(name, spread(kind)) for name in computed]
+        ):
+            yield Proposal(f"{variable.label}_{length}_{kind}-{dtype}", f"{kind} with {variable} = {length}", changed)

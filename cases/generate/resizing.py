@@ -1,0 +1,36 @@
+"""A tensor in another shape, with as much of its data and its layout as still fits."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from opgold.cases.loader.views import check_view
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
+
+
+def resized(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
+    reshaped, fill = replace(spec, shape=shape), spec.fill
+    if isinstance(fill, fills.Values) and len(fill.elements) > spec.dtype.storage.itemsize:
+        elements = np.frombuffer(fill.elements, spec.dtype.storage).reshape(spec.shape)
+        corner = elements[np.ix_(*(np.arange(new) % old for new, old in zip(shape, spec.shape, strict=True)))]
+        fill = fills.Values(corner.tobytes())
+    marks = {min(max(at, -reshaped.size), reshaped.size - 1): element for at, element in spec.marks}
+    return replace(reshaped, fill=fill, marks=tuple(marks.items()))
+
+
+def viewed_like(old: TensorSpec, spec: TensorSpec) -> TensorSpec:
+    """With the same order of axes, and with a step, a gap or a broadcast wherever the old view has one."""
+    if old.shape == spec.shape:
+        return replace(spec, **{key: getattr(old, key) for key in NO_VIEW})
+    if old.rank != spec.rank:
+        return spec
+    strides, old_covered, covered = [0] * spec.rank, 1, 1
+    for axis in sorted(range(old.rank), key=lambda each: (old.layout.strides[each], -each)):
+        if old_stride := old.layout.strides[axis]:
+            strides[axis] = covered + (old_stride > old_covered)
+            old_covered, covered = old_stride * old.shape[axis], strides[axis] * spec.shape[axis]
+    view = replace(spec, strides=tuple(strides), offset=old.offset)
+    if isinstance(view.fill, fills.Values):
+        check_view("", view, written=False)
+    return view

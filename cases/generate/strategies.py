@@ -1,0 +1,15 @@
+"""The names of the families, apart from their code, which the core tier need not import."""
+
+from opgold.cases.loader.cursor import Cursor
+from opgold.system.errors import unknown_name
+
+NAMES = ("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair", "random")
+
+
+def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
+    if cursor is None:
+        return NAMES
+    for item in cursor.items():
+        if item.text() not in NAMES:
+            raise item.error(unknown_name("family", item.text(), NAMES))
+    return tuple(name for name in NAMES if name in [item.text() for item in cursor.items()])

@@ -1,0 +1,146 @@
+"""From a row of TTK or ATK to a case of an operator that opgold declares."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from opgold.cases.importers.context import WRONG_KIND, Context
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.spec import by_name, lists
+from opgold.golden.spec.calls import changes_of, checked, given_by, read_with, served_by
+from opgold.golden.spec.case import Case, Twin
+from opgold.golden.spec.catalogue import is_bundled, operator_named, operator_names, plain_name
+from opgold.golden.spec.operator import Api, Arguments, Kernel, Operator
+from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.ttk.row import COMPLEX32, KERNEL, UINT1, Level, Row, Slot
+from opgold.system.errors import InputError, NotCoveredError, describe
+
+NOT_COVERED = "not_covered"
+
+
+def declared_as(level: Level, name: str, read: Callable[[Operator], Arguments] | None = None) -> Operator | None:
+    """Where operators share a function, `read` gives the row's parameters to choose by. Its signature is any one's."""
+    operators = _by_other_name(operator_names()).get((level == KERNEL, plain_name(name)), [])
+    if read and level != KERNEL and len(operators) > 1:
+        with suppress(InputError, NotCoveredError, NotImplementedError, *WRONG_KIND):  # reading the case will say why
+            return served_by([(each, api_of(each, name)) for each in operators], read(operators[0]))[0]
+    return operators[0] if operators else None
+
+
+@cache
+def _by_other_name(names: tuple[str, ...]) -> dict[tuple[bool, str], list[Operator]]:
+    """A user's own operator comes before a bundled one."""
+    found: dict[tuple[bool, str], list[Operator]] = {}
+    for operator in map(operator_named, sorted(names, key=is_bundled)):
+        keys = {(True, plain_name(kernel.name)) for kernel in operator.kernels}
+        for key in keys | {(False, plain_name(api.name)) for api in operator.apis}:
+            found.setdefault(key, []).append(operator)
+    return found
+
+
+def api_of(operator: Operator, name: str) -> Api:
+    return next(api for api in operator.apis if plain_name(api.name) == plain_name(name))
+
+
+def kernel_of(operator: Operator, name: str) -> Kernel:
+    return next(kernel for kernel in operator.kernels if plain_name(kernel.name) == plain_name(name))
+
+
+def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
+    """Raises `NotCoveredError`. The row as it is written stays beside the case."""
+    row = as_written.row
+    assert row
+    if odd := {COMPLEX32, UINT1} & set(row.dtypes.values()):
+        raise NotCoveredError(f"it has no {odd.pop()}")
+    values = dict(values_of(as_written))
+    if row.level == KERNEL:
+        flags = kernel_of(operator, row.op).transposed_by
+        transposed = tuple(name for name, flag in flags.items() if values.pop(flag, False))
+        values |= {name: _transposed(name, values.get(name)) for name in transposed}
+        case, shared = _of_kernel(context, operator, row, values)
+    else:
+        transposed = ()
+        api = api_of(operator, row.op)
+        case = case_of_call(context, operator, api, values)
+        shared = {each.name: each.source for each in api.parameters if isinstance(each.source, str)}
+    pairs = (
+        (theirs, lists.member(shared[slot.name], at) if slot.is_list else shared[slot.name])
+        for slot in row.inputs
+        for at, theirs in enumerate(slot.members)
+        if slot.name in shared
+    )
+    inputs = {theirs: ours for theirs, ours in pairs if theirs and ours in case.inputs}
+    return replace(case, twin=Twin(as_written, inputs, transposed))
+
+
+def values_of(as_written: Case) -> Arguments:
+    """The attributes and tensors of a row, by its own names."""
+    row = as_written.row
+    assert row
+    values = {name: value for name, value in row.attributes.items() if not name.startswith(("#", "!", "@"))}
+    return values | {slot.name: _specs(as_written, slot) for slot in (*row.outputs, *row.inputs)}
+
+
+def case_of_call(context: Context, operator: Operator, api: Api, values: Arguments, *, valid: bool = True) -> Case:
+    """`values` has the parameters of the API by name. An output that it lacks is inferred."""
+    case = _case(context, operator, given_by(operator, api, values), valid=valid)
+    if case.validation.api != api.name:
+        raise NotCoveredError(f"it would make this call through {case.validation.api}")
+    for parameter in () if api.read else api.parameters:
+        if callable(parameter.source) and parameter.name in values:
+            ours, theirs = by_name.call(parameter.source, operator.with_lists(case.arguments)), values[parameter.name]
+            if ours != (tuple(theirs) if isinstance(theirs, list) else theirs):
+                raise NotCoveredError(f"it passes {describe(ours)} for {parameter.name}, not {describe(theirs)}")
+    return case
+
+
+def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments) -> tuple[Case, dict[str, str]]:
+    kernel = kernel_of(operator, row.op)
+    if len(row.inputs) > len(kernel.inputs) or len(row.outputs) != len(operator.outputs):
+        raise NotCoveredError(f"it has the inputs {', '.join(kernel.inputs)}, and {len(operator.outputs)} output(s)")
+    outputs = {slot.name for slot in row.outputs}
+    rest = dict.fromkeys(kernel.inputs) | {name: value for name, value in values.items() if name not in outputs}
+    shared = {theirs: ours for theirs, ours in kernel.inputs.items() if ours}
+    given = {ours: rest[theirs] for theirs, ours in shared.items()}
+    attributes = {name: value for name, value in rest.items() if name not in shared}
+    known = inspect.signature(kernel.read).parameters if kernel.read else [each.name for each in operator.attributes]
+    if unknown := [name for name in attributes if name not in known]:
+        raise NotCoveredError(f"it has no attribute {unknown[0]!r}")
+    written = {output.key: values[slot.name] for output, slot in zip(operator.outputs, row.outputs, strict=True)}
+    given |= read_with(kernel.read, written | rest, given.values()) if kernel.read else attributes
+    is_inferred = not row.cells.get("output_shapes", "").startswith(("(", "["))
+    for name, spec in written.items():
+        given.setdefault(name, {"dtype": spec.dtype} if is_inferred else changes_of(spec))
+    return _case(context, operator, checked(operator, given)), shared
+
+
+def _transposed(name: str, spec: Any) -> TensorSpec:
+    if not isinstance(spec, TensorSpec) or spec.rank < 2:
+        raise NotCoveredError(f"{name} is to be transposed, but is no matrix")
+    view = spec.permuted((-1, -2))
+    if isinstance(spec.fill, Values):
+        return replace(view, fill=Values(generate_tensor(spec, 0, "", "").data.swapaxes(-1, -2).tobytes()))
+    return view
+
+
+def _specs(case: Case, slot: Slot) -> Any:
+    specs = tuple(case.arguments.get(member or "") for member in slot.members)
+    return specs if slot.is_list else specs[0]
+
+
+def _case(context: Context, operator: Operator, given: Arguments, *, valid: bool = True) -> Case:
+    for declared in (*operator.inputs, *operator.outputs):
+        if given.get(declared.key) and isinstance(given[declared.key], tuple) != bool(declared.listed):
+            raise NotCoveredError(f"{declared.key} is {'a' if declared.listed else 'no'} list")
+    scope = context.scope(operator)
+    case = scope.case(context.name, given, context.place)
+    if valid and case.validation.broken:
+        first = replace(case, validation=replace(case.validation, broken=case.validation.broken[:1]))
+        raise NotCoveredError(f"the call {scope.explain_broken(first)}")
+    if not (valid or case.validation.broken):
+        raise NotCoveredError("the call is meant to be refused, but breaks none of its rules")
+    return case

@@ -1,0 +1,143 @@
+"""A case as a kernel row of TTK, and its data as the files that TTK replays."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from opgold.cases.importers.tables import NAME, OP
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.expected import CaseData
+from opgold.golden.spec import by_name, lists
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import Kernel
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.codes import DTYPE_CODES
+from opgold.golden.tensor.number_types import Complex, DType, Float, Integer
+from opgold.golden.tensor.tensors import ND, Tensor, TensorSpec
+from opgold.golden.ttk.row import KERNEL, Slot
+from opgold.system.errors import NotCoveredError
+
+_MOST_SPELLED = 256  # elements of an input that the row need not spell out, as the files hold them
+_LONGEST_FOLDER, _KEPT_OF_A_NAME = 120, 96
+
+
+@dataclass(frozen=True)
+class KernelRow:
+    cells: Mapping[str, str]
+    inputs: tuple[str | TensorSpec | None, ...]  # flat: an input of the case by name, a constant, or absent
+    outputs: tuple[str | None, ...]
+
+    def tensors(self, inputs: Mapping[str, Tensor]) -> list[Tensor | None]:
+        return [
+            generate_tensor(each, 0, "", "") if isinstance(each, TensorSpec) else inputs.get(each or "")
+            for each in self.inputs
+        ]
+
+    def files(self, data: CaseData) -> Iterator[tuple[str, bytes]]:
+        """Any other file in their folder would make TTK refuse the case."""
+        goldens = [data.expected[name].golden if name and name in data.expected else None for name in self.outputs]
+        for role, tensors in (("input", self.tensors(data.inputs)), ("golden", goldens)):
+            for index, tensor in enumerate(tensors):
+                if tensor is None:
+                    yield f"{role}_{index}_none.bin", b""
+                    continue
+                shape = f"__shape_{'x'.join(map(str, tensor.shape)) or 'scalar'}" if role == "golden" else ""
+                yield f"{role}_{index}_{tensor.dtype}{shape}.bin", tensor.device_bytes().tobytes()
+
+    @property
+    def folder(self) -> str:
+        """Where TTK looks for the files."""
+        name = self.cells[NAME]
+        safe = re.sub(r"[^A-Za-z0-9_.-]+", "_", name).strip("._") or "case"
+        if safe == name and len(name) <= _LONGEST_FOLDER:
+            return name
+        return f"{safe[:_KEPT_OF_A_NAME]}-{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+
+
+def kernel_row(case: Case) -> KernelRow:
+    """Raises `NotCoveredError`."""
+    # A name is unique among all operators, since TTK has one folder for the data of all.
+    name = case.name if case.written_op and case.name.startswith(case.op) else f"{case.op}_{case.name}"
+    if row := case.row:
+        if row.level != KERNEL:
+            raise NotCoveredError("an aclnn row does not say what its kernel gets")
+        cells = {column: text for column, text in row.cells.items() if column and not text.startswith(tuple("=+@"))}
+        return KernelRow({**cells, NAME: name}, _members(row.inputs), _members(row.outputs))
+    if case.expect == "reject":
+        raise NotCoveredError("TTK has no negative cases")
+    problem = NotCoveredError(f"{case.op} declares no kernel")
+    for kernel in case.operator.kernels:
+        try:
+            return _of_kernel(case, kernel, name)
+        except NotCoveredError as error:
+            problem = error
+    raise problem
+
+
+def _of_kernel(case: Case, kernel: Kernel, name: str) -> KernelRow:
+    operator, specs = case.operator, case.inputs | case.outputs
+    known = {**operator.with_lists(case.arguments), "soc": case.soc, "hf32": case.arithmetic.hf32}
+    attributes = dict(by_name.call(kernel.write, known) if kernel.write else case.attributes)
+
+    def members(key: str | None) -> Any:
+        return key if key in specs else (lists.members(key or "", specs) or None)
+
+    given = {theirs: attributes.pop(theirs, None) or members(ours) for theirs, ours in kernel.inputs.items()}
+    outputs = [members(output.key) for output in operator.outputs]
+    read = {each.name for each in operator.inputs if each.read_by_contract}
+    for theirs, each in given.items():
+        spec, is_read = (specs[each], each in read) if isinstance(each, str) else (each, True)
+        if (
+            isinstance(spec, TensorSpec)
+            and isinstance(spec.fill, fills.Values)
+            and 0 < spec.size <= (spec.size if is_read else _MOST_SPELLED)
+        ):
+            attributes[theirs] = generate_tensor(spec, 0, "", "").wide().tolist()
+
+    def column(slots: Iterable[Any], entry: Callable[[TensorSpec | None], object]) -> tuple[object, ...]:
+        return tuple(
+            column(each, entry) if isinstance(each, list) else entry(specs[each] if isinstance(each, str) else each)
+            for each in slots
+        )
+
+    cells = {NAME: name, OP: kernel.name}
+    for side, slots in (("input", list(given.values())), ("output", outputs)):
+        cells[f"{side}_shapes"] = repr(column(slots, lambda spec: spec and spec.shape))
+        cells[f"{side}_dtypes"] = repr(column(slots, lambda spec: spec and spec.dtype.name))
+        cells[f"{side}_formats"] = repr(column(slots, lambda spec: (spec and spec.format) or ND))
+    codes = {key: DTYPE_CODES[value.name] if isinstance(value, DType) else value for key, value in attributes.items()}
+    cells |= {"attributes": repr(codes), "input_data_ranges": repr(column(given.values(), _range))}
+    flat = tuple(member for each in given.values() for member in (each if isinstance(each, list) else [each]))
+    return KernelRow(cells, flat, tuple(case.outputs))
+
+
+def _members(slots: tuple[Slot, ...]) -> tuple[str | None, ...]:
+    return tuple(member for slot in slots for member in slot.members)
+
+
+def _range(spec: TensorSpec | None) -> tuple[float | None, ...]:
+    """For a run of the table without its data."""
+    if spec is None or spec.size == 0:
+        return None, None
+    fill, part = spec.fill, spec.dtype.part if isinstance(spec.dtype, Complex) else spec.dtype
+    assert isinstance(part, Float | Integer)
+    if isinstance(fill, fills.Uniform):
+        return fill.low, fill.high, *_numbers(part, fill.include + b"".join(element for _, element in spec.marks))
+    if isinstance(fill, fills.Normal):
+        return fill.mean - 3 * fill.deviation, fill.mean + 3 * fill.deviation
+    if isinstance(fill, fills.Values | fills.Among):
+        numbers = _numbers(part, fill.elements if isinstance(fill, fills.Values) else b"".join(fill.elements))
+        ordered = [number for number in numbers if number == number] or numbers
+        return min(ordered), max(ordered)
+    return part.bounds
+
+
+def _numbers(dtype: Float | Integer, elements: bytes) -> list[float]:
+    return [
+        number + 0 if isinstance(number, bool) else number
+        for number in dtype.widen(np.frombuffer(elements, dtype.storage)).tolist()
+    ]

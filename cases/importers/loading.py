@@ -1,0 +1,33 @@
+"""The cases of any file of TTK or ATK."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from opgold.cases.importers import atk, ttk
+from opgold.cases.importers.context import Context, Names
+from opgold.cases.loader.cursor import Place
+from opgold.cases.loader.files import JSON
+from opgold.cases.loader.selection import Selection
+from opgold.golden.spec.case import BAD_FILE, UNKNOWN_OP, Case
+from opgold.system.errors import InputError
+from opgold.system.limits import start_of
+
+
+class Loader:
+    """For the files of one suite, whose cases need distinct names."""
+
+    def __init__(self, selection: Selection, *, is_alone: bool) -> None:
+        self._selection, self._is_alone, self._names = selection, is_alone, Names()
+
+    def cases(self, file: Path) -> list[Case]:
+        """Among others, a file that cannot be read is one case that errs."""
+        selection, suffix = self._selection, file.suffix.lower()
+        try:
+            return list((atk.load_cases if suffix == JSON else ttk.load_table)(file, selection, self._names))
+        except InputError as error:
+            if self._is_alone:
+                raise
+            if suffix != ".xlsx" and not selection.is_mentioned_in(start_of(file)):
+                return []
+            context = Context(selection, Place(file, 1), UNKNOWN_OP, *self._names.take(UNKNOWN_OP, file.name, file))
+            return [replace(context.left_out("error", BAD_FILE, str(error)), loaded_by=(str(file.resolve()),))]

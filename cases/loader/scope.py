@@ -1,0 +1,142 @@
+"""From the arguments that a file gives to a complete case."""
+
+import unicodedata
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from opgold.cases.loader.cursor import Cursor, Place
+from opgold.cases.loader.tolerance_file import read_budget
+from opgold.cases.loader.views import check_view
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.spec import by_name, contract
+from opgold.golden.spec.arithmetic import Arithmetic
+from opgold.golden.spec.case import Case, Tier
+from opgold.golden.spec.fields import Flag, SocName
+from opgold.golden.spec.operator import Arguments, Operator
+from opgold.golden.spec.socs import DEFAULT_SOC, SOCS
+from opgold.golden.spec.tolerances import Budget
+from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.number_types import Integer
+from opgold.golden.tensor.tensors import TensorSpec, check_readable
+from opgold.system import limits
+from opgold.system.errors import InputError, describe
+
+SCOPE_KEYS = ("tier", "socs", "tolerance", "hf32")
+LONGEST_NAME = 200  # bytes; file systems stop at 255
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the cases of a document have in common. An explicit case can change the SCOPE_KEYS for itself."""
+
+    operator: Operator
+    soc: str
+    seed: int
+    prefix: str = ""
+    tier: Tier = "core"
+    socs: tuple[str, ...] = SOCS
+    tolerance: Budget | None = None
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
+    degenerate: tuple[str, ...] = ()  # names of cases
+
+    @property
+    def contract_soc(self) -> str:
+        """Cases of an operator that the SoC lacks are still loaded, so as to be reported as skipped."""
+        return next(soc for soc in (self.soc, DEFAULT_SOC, *SOCS) if soc in self.operator.dtypes)
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.contract_soc in self.socs
+
+    def changed_by(self, entries: dict[str, Cursor]) -> "Scope":
+        return replace(
+            self,
+            tier=entries["tier"].read(Tier) if "tier" in entries else self.tier,
+            socs=entries["socs"].read(tuple[SocName, ...]) if "socs" in entries else self.socs,
+            tolerance=read_budget(entries["tolerance"]) if "tolerance" in entries else self.tolerance,
+            arithmetic=self._with_hf32(entries["hf32"]) if "hf32" in entries else self.arithmetic,
+        )
+
+    def _with_hf32(self, entry: Cursor) -> Arithmetic:
+        if not by_name.takes(self.operator.reference, "hf32"):
+            raise entry.error(f"{self.operator.name} has no products that could be taken in HF32")
+        return Arithmetic(hf32=entry.read(Flag), saturation=self.arithmetic.saturation)
+
+    def case(self, name: str, given: Arguments, place: Place, **more: Any) -> Case:
+        """`more` are further fields of the case."""
+        with place.blamed():
+            arguments = self.complete(
+                given, more.get("drawn_as") or (self.seed, f"{self.operator.name}/{self.prefix}{name}")
+            )
+            validation = contract.validate(self.operator, arguments, self.contract_soc)
+            for tensor in self.operator.api_named(validation.api).overwritten:
+                if arguments[tensor] and arguments[tensor].is_view:
+                    check_view(tensor, arguments[tensor], written=True)
+            for tensor, spec in () if validation.broken else arguments.items():
+                if isinstance(spec, TensorSpec) and spec.size > limits.ELEMENTS:
+                    raise InputError(
+                        f"{tensor} would be {spec}, with more than the limit of {limits.ELEMENTS:,} elements"
+                    )
+        return self.named(name, arguments, validation, place, **more)
+
+    def complete(self, given: Arguments, drawn_as: tuple[int, str]) -> Arguments:
+        def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
+            check_readable(spec.size)
+            check_view(tensor, spec, written=False)
+            origin = None if isinstance(spec.fill, Values) or spec.marks else spec.fill
+            return replace(spec, fill=Values(generate_tensor(spec, *drawn_as, tensor).data.tobytes(), origin), marks=())
+
+        arguments = contract.complete(self.operator, given, self.contract_soc, fix)
+        for tensor, spec in arguments.items():
+            if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
+                raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
+            if isinstance(spec, TensorSpec) and spec.is_view:
+                check_view(
+                    tensor, spec, written=any(output.name == tensor for output in self.operator.outputs_in(arguments))
+                )
+        return arguments
+
+    def named(
+        self, name: str, arguments: Arguments, validation: contract.Validation, place: Place, **more: Any
+    ) -> Case:
+        full_name = self.prefix + check_name(name, place)
+        if len(full_name.encode()) > LONGEST_NAME:
+            raise place.error(f"the case name is longer than {LONGEST_NAME} bytes; give it a shorter one")
+        return Case(
+            op=self.operator.name,
+            name=full_name,
+            arguments=arguments,
+            validation=validation,
+            soc=self.soc,
+            seed=self.seed,
+            file=place.file,
+            line=place.line,
+            tier=self.tier,
+            tolerance=self.tolerance,
+            arithmetic=self.arithmetic,
+            degenerate=name in self.degenerate,
+            **more,
+        )
+
+    def explain_broken(self, case: Case) -> str:
+        texts = {rule.name: rule.text for rule in self.operator.contract}
+        rules = " and ".join(f"rule {name!r} ({texts[name]})" for name in case.validation.broken)
+        read = {each.name for each in self.operator.inputs if each.read_by_contract}
+        tensors = ", ".join(
+            f"{name} is {spec}"
+            + (f" = {describe(spec.integers())}" if name in read and isinstance(spec.dtype, Integer) else "")
+            for name, spec in (case.inputs | case.outputs).items()
+        )
+        return f"breaks {rules} on {self.contract_soc}; {tensors}"
+
+
+def check_name(name: str, place: Place) -> str:
+    """A name becomes a folder, and the first word of a line of `opgold list`."""
+    if not name or name.startswith(".") or "/" in name or "\\" in name:
+        raise place.error(
+            f"the name {name!r} cannot be a folder inside the output folder: "
+            "it must not be empty, start with a dot or contain a slash"
+        )
+    if any(unicodedata.category(character)[0] in "CZ" for character in name):
+        raise place.error(f"the name {name!r} contains a space or a control character; use _ instead")
+    return name

@@ -1,0 +1,60 @@
+"""Which cases are wanted, and how their files are to be read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from opgold.golden.spec.arithmetic import Arithmetic, saturates
+from opgold.golden.spec.case import Tier
+from opgold.golden.spec.catalogue import plain_name
+from opgold.golden.spec.socs import DEFAULT_SOC, soc_named
+from opgold.golden.ttk.finding import Plugins
+
+UTF_8 = "utf-8"
+
+
+@dataclass(frozen=True)
+class Selection:
+    ops: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    keyword: str = ""
+    tier: Tier = "core"
+    soc: str = DEFAULT_SOC
+    seed: int = 0
+    saturation: bool = False  # asked for; some SoCs have no other mode
+    skipped_ops: Sequence[str] = ()
+    most_elements: int | None = None
+    # The rest is for the files of TTK and ATK.
+    plugins: Plugins = field(default_factory=Plugins)
+    encoding: str = UTF_8
+    headers: Sequence[Path] = ()  # asked for
+    installed_headers: Sequence[Path] = ()
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        return Arithmetic(saturation=saturates(soc_named(self.soc), asked=self.saturation))
+
+    @property
+    def header_folders(self) -> list[Path]:
+        return [*self.headers, *self.installed_headers]
+
+    @cached_property
+    def reading_flags(self) -> tuple[str, ...]:
+        paths = {"--plugins": self.plugins.paths, "--headers": self.headers}
+        flags = [word for flag, given in paths.items() for path in given for word in (flag, str(path.resolve()))]
+        flags += ["--promote"] if self.plugins.promote else []
+        return (*flags, *(["--encoding", self.encoding] if self.encoding != UTF_8 else []))
+
+    def wants(self, *names: str) -> bool:
+        """Whether a case of the operator with these names may be selected."""
+        return not self._wanted or not self._wanted.isdisjoint(map(plain_name, names))
+
+    def is_mentioned_in(self, content: bytes) -> bool:
+        """For what cannot be read far enough to tell its operator."""
+        plain = content.replace(b"\0", b"").replace(b"_", b"").lower()
+        return not self._wanted or any(name.encode() in plain for name in self._wanted)
+
+    @cached_property
+    def _wanted(self) -> set[str]:
+        return set(map(plain_name, self.ops or [each.partition("/")[0] for each in self.ids]))

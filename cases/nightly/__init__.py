@@ -1,1 +1,0 @@
-"""The nightly tier: cases made from a base, its levels and the operator's declaration."""

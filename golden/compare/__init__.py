@@ -1,0 +1,1 @@
+"""Whether an output is right: policies, verdicts and patterns of bad elements."""

@@ -1,0 +1,98 @@
+"""Walk an output and its golden in stretches that fit the cache. Those that can be judged quickly are, on all cores."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+
+from opgold.golden.compare.policies.constants import constants_for
+from opgold.golden.compare.policies.pairs import Pairs
+from opgold.golden.compare.policies.plain import Summariser, Summary
+from opgold.golden.expected import Expected
+from opgold.golden.spec.tolerances import Budget
+from opgold.golden.tensor.number_types import Array
+from opgold.golden.tensor.tensors import Tensor
+from opgold.system import mapped
+from opgold.system.threads import shared_out
+
+CHUNK = 2**16  # elements
+_SUMMARISED_AT_ONCE = 4  # stretches; with fewer, threads spend their time handing over the interpreter's lock
+_BLOCK_BYTES = 2**20  # compared at once, for bits alone
+_BATCH_BYTES = 2**25  # of the output; then the pages of mapped files are given back
+
+_T = TypeVar("_T")
+
+
+class Chunks:
+    def __init__(self, actual: Tensor, expected: Expected, peer: Tensor | None) -> None:
+        self._actual, self._expected, self._peer = _flat(actual), expected.flat(), peer and _flat(peer)
+        self._shape, self._size, self._width = expected.golden.shape, actual.data.size, actual.data.itemsize
+
+    def __iter__(self) -> Iterator[Pairs]:
+        return (self._pairs(chunk) for batch in self._batches() for chunk in _cut(batch, CHUNK))
+
+    def differing(self) -> Iterator[Pairs | int]:
+        """Only the elements whose bits are not the golden's, and counts of the others."""
+        for block, is_same in self._each(lambda: self._has_same_bits, _BLOCK_BYTES // self._width):
+            if is_same:
+                yield block.stop - block.start
+                continue
+            for chunk in _cut(block, CHUNK):
+                differ = self._pairs(chunk).stored_bits_differ
+                places = np.flatnonzero(
+                    differ if differ.size == chunk.stop - chunk.start else differ[::2] | differ[1::2]
+                )
+                yield chunk.stop - chunk.start - places.size
+                if places.size:
+                    yield self._pairs(places + chunk.start)
+
+    def summarised(self, budget: Budget) -> Iterator[tuple[Pairs, Summary | None]]:
+        length = CHUNK * _SUMMARISED_AT_ONCE
+        terms = (self._actual.data, self._expected, budget, constants_for(self._expected), min(self._size, length))
+        for block, summary in self._each(lambda: Summariser(*terms).summary, length):
+            yield from ((self._pairs(each), summary) for each in ([block] if summary else _cut(block, CHUNK)))
+
+    def _each(self, new_worker: Callable[[], Callable[[slice], _T]], length: int) -> Iterator[tuple[slice, _T]]:
+        idle: list[Callable[[slice], _T]] = []
+
+        def work(chunks: list[slice], numbers: range) -> list[_T]:
+            try:
+                worker = idle.pop()
+            except IndexError:
+                worker = new_worker()
+            with np.errstate(all="ignore"):  # each thread has its own
+                results = [worker(chunks[number]) for number in numbers]
+            idle.append(worker)
+            return results
+
+        for batch in self._batches():
+            chunks = _cut(batch, length)
+            shares = shared_out(partial(work, chunks), len(chunks))
+            yield from zip(chunks, (result for share in shares for result in share), strict=True)
+
+    def _batches(self) -> Iterator[slice]:
+        expected, sums = self._expected, self._expected.unrounded
+        tensors = [each.data for each in (self._actual, expected.golden, self._peer) if each]
+        for batch in _cut(slice(0, self._size), _BATCH_BYTES // self._width):
+            yield batch
+            if batch.stop < self._size:
+                mapped.release(*tensors, *((sums.value, sums.scale, sums.overflow) if sums else ()))
+
+    def _has_same_bits(self, block: slice) -> bool:
+        return bool((_words(self._actual.data[block]) == _words(self._expected.golden.data[block])).all())
+
+    def _pairs(self, chunk: slice | Array) -> Pairs:
+        return Pairs(self._actual, self._expected, self._peer, chunk, self._shape)
+
+
+def _flat(tensor: Tensor) -> Tensor:
+    return Tensor(tensor.dtype, tensor.data.ravel())
+
+
+def _cut(whole: slice, length: int) -> list[slice]:
+    return [slice(start, min(start + length, whole.stop)) for start in range(whole.start, whole.stop, length)]
+
+
+def _words(elements: Array) -> Array:
+    return elements.view(np.uint8 if elements.nbytes % 8 else np.uint64)

@@ -1,0 +1,86 @@
+"""opgold's own rules, under which every element must pass."""
+
+import math
+
+import numpy as np
+
+from opgold.golden.compare.policies.pairs import Criterion, Measures, Pairs, magnitude
+from opgold.golden.compare.verdict import BIT_EXACT, Gate
+from opgold.golden.numerics.sums import SCALES_ALLOWED
+from opgold.golden.spec.tolerances import Budget
+from opgold.golden.tensor.number_types import Array
+
+_BIAS_PER_ELEMENT, _BIAS_DEVIATIONS = 0.25, 6
+
+
+class BitExact(Criterion):
+    comparison = BIT_EXACT
+
+    def measure(self, pairs: Pairs) -> Measures:
+        found, wanted = pairs.found, pairs.rounded
+        if wanted.dtype.kind in "biu":
+            # The difference of two 64-bit integers needs all 64 unsigned bits.
+            gap = np.maximum(found, wanted).astype(np.uint64) - np.minimum(found, wanted).astype(np.uint64)
+        else:
+            gap = np.nan_to_num(np.abs(found - wanted), nan=np.inf, posinf=np.inf)
+        return Measures(pairs.bits_differ, np.where(pairs.bits_differ, gap, 0.0), np.zeros(gap.size))
+
+
+class WithinBudget(Criterion):
+    def __init__(self, budget: Budget) -> None:
+        self._budget, self.comparison = budget, str(budget)
+
+    def measure(self, pairs: Pairs) -> Measures:
+        budget = self._budget
+        extra = budget.rtol * magnitude(pairs.wanted) + budget.atol if budget.rtol or budget.atol else 0
+        return _within(pairs, budget.ulp * pairs.ulp + extra + beyond_budget(pairs))
+
+
+class Strict(Criterion):
+    """Half an ULP plus the error scale, and errors that do not lean towards zero or away from it."""
+
+    comparison = "strict"
+
+    def __init__(self) -> None:
+        self._count, self._lean, self._squares = 0, 0.0, 0.0
+
+    def measure(self, pairs: Pairs) -> Measures:
+        sums = pairs.expected.unrounded
+        if sums is None:  # a rounded golden may itself be half an ULP off, so no other value is sure to be within that
+            return _within(pairs, np.zeros(pairs.rounded.size))
+        if sums.unbiased:
+            self._add_lean(pairs)
+        via_ulp = pairs.via.ulp(pairs.reach) if pairs.via else 0
+        return _within(pairs, (pairs.ulp + via_ulp) / 2 + pairs.slack)
+
+    def gates(self) -> tuple[Gate, ...]:
+        if not self._count:
+            return ()
+        limit = _BIAS_PER_ELEMENT + _BIAS_DEVIATIONS * math.sqrt(self._squares) / self._count
+        return (Gate("mean bias in error scales", abs(self._lean) / self._count, limit),)
+
+    def _add_lean(self, pairs: Pairs) -> None:
+        found, rounded, wanted = pairs.found, pairs.rounded, pairs.wanted
+        counted = (pairs.slack > 0) & np.isfinite(found) & np.isfinite(rounded) & ~pairs.unjudged
+        # Of a tie, either neighbour is nearest: some chips round ties away from zero.
+        off = np.where(np.abs(found - wanted) <= np.abs(rounded - wanted), 0, found - rounded)
+        lean = (np.sign(wanted) * off * SCALES_ALLOWED / pairs.slack)[counted]
+        self._count += lean.size
+        self._lean += float(lean.sum())
+        self._squares += float(np.square(lean).sum())
+
+
+def beyond_budget(pairs: Pairs) -> Array:
+    """The error that `default` allows whatever the budget."""
+    return np.asarray(pairs.slack + pairs.via.ulp(pairs.reach)) if pairs.via else pairs.slack
+
+
+def is_closed(pairs: Pairs) -> Array:
+    """Where no budget allows any error: at a NaN or an infinity, and for a sum of no terms or of zeros."""
+    closed = ~np.isfinite(pairs.wanted)
+    return np.asarray(closed | (pairs.reach == 0) if pairs.expected.unrounded else closed)
+
+
+def _within(pairs: Pairs, allowed: Array) -> Measures:
+    allowed = np.where(is_closed(pairs), 0, allowed)
+    return Measures((pairs.error > allowed) | np.isinf(pairs.error), pairs.error, allowed)

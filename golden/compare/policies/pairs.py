@@ -1,0 +1,229 @@
+"""A stretch of an output beside what is expected of it, and what a rule makes of that."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from opgold.golden.compare.verdict import Gate
+from opgold.golden.expected import Expected
+from opgold.golden.numerics.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, MAY_SATURATE, SCALES_ALLOWED, UNDEFINED
+from opgold.golden.tensor.number_types import Array, Complex, DType, Float, part_of
+from opgold.golden.tensor.tensors import Tensor
+
+_HF32_ULP = 2.0**13  # in ULPs of float32
+RELATIVE_FLOOR = 1e-7  # CANN's
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Its arrays are flat. A complex element is two numbers, so that each part is held to its own size."""
+
+    actual: Tensor
+    expected: Expected
+    peer: Tensor | None
+    chunk: slice | Array  # or some places
+    shape: tuple[int, ...]  # of the whole output
+
+    @property
+    def dtype(self) -> DType:
+        whole = self.actual.dtype
+        return part_of(whole)
+
+    @property
+    def float_type(self) -> Float:
+        assert isinstance(self.dtype, Float)
+        return self.dtype
+
+    @property
+    def parts(self) -> int:
+        return 2 if isinstance(self.actual.dtype, Complex) else 1
+
+    @property
+    def via(self) -> Float | None:
+        return self.expected.unrounded.via if self.expected.unrounded else None
+
+    def stored(self, tensor: Tensor) -> Array:
+        return np.ascontiguousarray(tensor.data[self.chunk]).view(self.dtype.storage)
+
+    def widened(self, tensor: Tensor) -> Array:
+        return self.dtype.widen(self.stored(tensor))
+
+    def place(self, at: int) -> int:
+        """In the whole output."""
+        return int(self.chunk.start + at if isinstance(self.chunk, slice) else self.chunk[at])
+
+    @property
+    def stored_bits_differ(self) -> Array:
+        bits = f"u{self.dtype.storage.itemsize}"
+        return np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+
+    @cached_property
+    def bits_differ(self) -> Array:
+        differ = self.stored_bits_differ
+        if self.expected.undefined is None:
+            return differ
+        both_nan = self._for_each_part(self.expected.undefined) & np.isnan(self.found) & np.isnan(self.rounded)
+        return np.asarray(differ & ~self.unjudged & ~both_nan)
+
+    @cached_property
+    def found(self) -> Array:
+        return self.widened(self.actual)
+
+    @cached_property
+    def rounded(self) -> Array:
+        return self.widened(self.expected.golden)
+
+    @cached_property
+    def wanted(self) -> Array:
+        """Unrounded, where that is known."""
+        sums = self.expected.unrounded
+        return np.ascontiguousarray(sums.value[self.chunk]).view(np.float64) if sums else self.rounded
+
+    @cached_property
+    def slack(self) -> Array:
+        """What a correct accumulator may be off by."""
+        sums = self.expected.unrounded
+        return SCALES_ALLOWED * self._for_each_part(sums.scale) if sums else np.zeros(self.rounded.size)
+
+    @cached_property
+    def reach(self) -> Array:
+        return np.asarray(np.abs(self.wanted) + self.slack)
+
+    @cached_property
+    def ulp(self) -> Array:
+        """Of a budget. The error scale of a sum already has HF32 in it."""
+        is_coarse = self.expected.hf32 and not self.expected.unrounded
+        return self.float_type.ulp(self.reach) * (_HF32_ULP if is_coarse else 1)
+
+    @cached_property
+    def unjudged(self) -> Array:
+        return np.asarray(self._overflow != 0) if self._overflow is not None else np.zeros(self.rounded.size, np.bool_)
+
+    @cached_property
+    def excused(self) -> Array:
+        """Where the value is another one that a correct kernel can reach by overflowing. No rule counts it."""
+        flags, dtype, found, wanted = self._overflow, self.float_type, self.found, self.wanted
+        if flags is None:
+            return self.unjudged
+        rises = ((flags & MAY_RISE_TO_INF) != 0) | (wanted == np.inf)
+        falls = ((flags & MAY_FALL_TO_INF) != 0) | (wanted == -np.inf)
+        up, down = dtype.nearest(np.array([np.inf, -np.inf]))
+        one_way = np.isfinite(wanted) & ((rises & same(found, up)) | (falls & same(found, down)))
+        largest = dtype.nearest(np.array(min(dtype.bounds[1], (self.via or dtype).bounds[1])))
+        saturated = ((flags & MAY_SATURATE) != 0) & (found == np.copysign(largest, wanted))
+        return np.asarray(one_way | (rises & falls & np.isnan(found)) | saturated | ((flags & UNDEFINED) != 0))
+
+    @cached_property
+    def error(self) -> Array:
+        """From the unrounded reference: 0 for a NaN or an infinity that is right, and infinite for a wrong one."""
+        if np.isfinite(self.found).all() and np.isfinite(self.rounded).all():
+            return self.distance_to(self.wanted)
+        # At the edge of the dtype, only the accumulator's error can carry a result across: a budget cannot.
+        dtype, via = self.float_type, self.via
+        ends = [
+            dtype.nearest(via.nearest(end) if via else end)
+            for end in (self.wanted - self.slack, self.wanted + self.slack)
+        ]
+        may_be_finite = np.isfinite(ends[0]) | np.isfinite(ends[1]) | np.isfinite(self.rounded)
+        paired = ~np.isfinite(self.found) & (same(self.found, ends[0]) | same(self.found, ends[1]))
+        return np.where(paired | self.excused, 0, np.where(may_be_finite, self.distance_to(self.wanted), np.inf))
+
+    def distance_to(self, golden: Array) -> Array:
+        """NaN pairs with NaN, and an infinity with its own sign. From anything else, each is infinitely far."""
+        distance = np.abs(self.found - golden)
+        if not np.isfinite(distance).all():
+            distance = np.where(same(self.found, golden), 0, np.where(np.isnan(distance), np.inf, distance))
+        return np.where(self.excused, 0, distance) if self._overflow is not None else np.asarray(distance)
+
+    @cached_property
+    def higher_precision(self) -> Array:
+        """The golden of CANN's newer rules: unrounded, except that an overflow must be able to pair."""
+        return self.rounded if self.via else np.where(np.isfinite(self.found), self.wanted, self.rounded)
+
+    @cached_property
+    def _overflow(self) -> Array | None:
+        sums, undefined = self.expected.unrounded, self.expected.undefined
+        if undefined is not None:
+            is_nan = np.isnan(self.rounded).reshape(-1, self.parts).any(axis=1).repeat(self.parts)
+            return np.asarray((self._for_each_part(undefined) & ~is_nan) * np.uint8(UNDEFINED))
+        return None if sums is None or sums.overflow is None else self._for_each_part(sums.overflow)
+
+    def _for_each_part(self, of_elements: Array) -> Array:
+        return of_elements[self.chunk] if self.parts == 1 else np.repeat(of_elements[self.chunk], 2)
+
+
+class Measures(NamedTuple):
+    """Of each number of a stretch."""
+
+    bad: Array
+    error: Array
+    allowed: Array | None = None
+
+
+class Criterion(ABC):
+    """Applied to one output, stretch by stretch."""
+
+    comparison: str
+    allows_bad_elements = False  # its gates say how many
+
+    @abstractmethod
+    def measure(self, pairs: Pairs) -> Measures: ...
+
+    def gates(self) -> tuple[Gate, ...]:
+        return ()
+
+
+@dataclass
+class Moments:
+    """Of the errors at finite values, as CANN's standards define them."""
+
+    count: int = 0
+    mare: float = 0
+    _relative_sum: float = 0
+    _norm: float = 0
+
+    def add(self, error: Array, golden: Array, where: Array) -> None:
+        if not where.all():
+            error, golden = error[where], golden[where]
+        mare = relative_sum = norm = 0.0
+        if (largest := float(error.max(initial=0))) > 0:
+            relative = relative_error(error, golden)
+            mare, relative_sum = float(relative.max()), float(relative.sum())
+            # Scaled, since the square of a float64 error can overflow.
+            norm = largest * math.sqrt(np.square(error / largest).sum()) if math.isfinite(largest) else largest
+        self.add_totals(error.size, mare, relative_sum, norm)
+
+    def add_totals(self, count: int, mare: float = 0, relative_sum: float = 0, norm: float = 0) -> None:
+        self.count += count
+        self.mare = max(self.mare, mare)
+        self._relative_sum += relative_sum
+        self._norm = math.hypot(self._norm, norm)
+
+    @property
+    def mere(self) -> float:
+        return self._relative_sum / max(self.count, 1)
+
+    @property
+    def rmse(self) -> float:
+        return self._norm / math.sqrt(max(self.count, 1))
+
+
+def relative_error(error: Array, golden: Array) -> Array:
+    return np.asarray(error / relative_base(golden))
+
+
+def relative_base(golden: Array) -> Array:
+    return np.asarray(magnitude(golden) + RELATIVE_FLOOR)
+
+
+def magnitude(values: Array) -> Array:
+    """0 for a NaN or an infinity, near which no other value lies."""
+    return np.where(np.isfinite(values), np.abs(values), 0)
+
+
+def same(left: Array, right: Array) -> Array:
+    return np.asarray((left == right) | (np.isnan(left) & np.isnan(right)))

@@ -1,0 +1,46 @@
+"""How much memory and disk a case will take, before any of it is taken."""
+
+from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor.number_types import Complex, Float, part_of
+from opgold.golden.tensor.tensors import TensorSpec
+
+# Per element of a call's tensors, what a reference holds meanwhile: for moved data, other exact results, and floats.
+_MOVING, _SELECTING, _COMPUTING = 8, 32, 80
+_BESIDE_A_COMPUTED_GOLDEN = 16  # bytes per element: the reference and its scale
+
+
+def memory_for(case: Case, copies: int = 1) -> int:
+    """In bytes, on the high side. `copies` is how often each tensor is held at once."""
+    specs = _held(case)
+    held = sum(spec.extent * spec.dtype.storage.itemsize for spec in specs)
+    if case.expect == "reject":
+        return copies * held
+    numbers = sum(spec.size * (2 if isinstance(spec.dtype, Complex) else 1) for spec in specs)
+    return copies * held + numbers * _working_bytes(case)
+
+
+def disk_for(case: Case) -> int:
+    if case.expect == "reject":
+        return sum(spec.nbytes for spec in case.inputs.values() if spec.nbytes <= LARGEST_NEGATIVE_TENSOR)
+    computed = {each.name for each in case.operator.outputs if each.accuracy != "exact" and not case.row}
+    floats = [
+        spec for name, spec in case.outputs.items() if name in computed and isinstance(part_of(spec.dtype), Float)
+    ]
+    return sum(spec.nbytes for spec in _held(case)) + _BESIDE_A_COMPUTED_GOLDEN * sum(spec.size for spec in floats)
+
+
+def _held(case: Case) -> list[TensorSpec]:
+    specs = [*case.inputs.values(), *case.outputs.values()]
+    return specs if case.expect == "ok" else [each for each in specs if each.extent <= LARGEST_NEGATIVE_TENSOR]
+
+
+def _working_bytes(case: Case) -> int:
+    operator = case.operator
+    if operator.working_bytes is not None:
+        return operator.working_bytes
+    if case.row:
+        return _SELECTING
+    if any(output.accuracy != "exact" for output in operator.outputs):
+        return _COMPUTING
+    return _MOVING if operator.inputs[0].copied and not operator.nearest_answer else _SELECTING

@@ -1,0 +1,57 @@
+"""What `cubeMathType` makes of the operands of a matrix product."""
+
+from dataclasses import dataclass
+
+from opgold.golden.numerics.torch_tensors import torch
+from opgold.golden.spec.socs import ASCEND310P, ASCEND910, ASCEND910B
+from opgold.golden.tensor.dtypes import FLOAT16, FLOAT32, HIFLOAT8
+from opgold.golden.tensor.fills import Uniform
+from opgold.golden.tensor.number_types import DType, Float
+from opgold.golden.tensor.tensors import TensorSpec
+
+KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, USE_FP32_ADD = CUBE_MATH_TYPES = range(5)
+HF32_TERM_ERROR = 2.0**-10  # per product; covers both rounding to 10 bits and truncating to 11
+FLOAT16_ONLY = (ASCEND310P, ASCEND910)  # their cube units multiply nothing else
+
+
+@dataclass(frozen=True)
+class CubeMath:
+    dtype: Float  # of the operands and the result
+    hf32: bool
+
+
+def promoted(left: DType, right: DType) -> DType:
+    return left if left == right else FLOAT32
+
+
+def cube_math(left: DType, right: DType, cube_math_type: int, soc: str, hf32: bool | None) -> CubeMath:
+    """`hf32` is what the case declares, which outranks the attribute."""
+    dtype = promoted(left, right)
+    assert isinstance(dtype, Float)
+    if dtype != HIFLOAT8 and (cube_math_type == USE_FP16 or soc in FLOAT16_ONLY):
+        dtype = FLOAT16
+    if hf32 is None:
+        hf32 = cube_math_type in (ALLOW_FP32_DOWN_PRECISION, USE_HF32)
+    return CubeMath(dtype, hf32 and dtype == FLOAT32)
+
+
+def is_plain(tensor: TensorSpec) -> bool:
+    """Its data keeps off the edges of the range, where sources disagree on what a narrowing does."""
+    return isinstance(tensor.fill, Uniform) and not tensor.marks and max(-tensor.fill.low, tensor.fill.high) <= 100
+
+
+def torch_operand(operand: "torch.Tensor", math: CubeMath, soc: str) -> "torch.Tensor":
+    """In float32, with no more precision than the cube unit keeps."""
+    operand = (operand.half() if math.dtype == FLOAT16 else operand).float()
+    if not math.hf32:
+        return operand
+    dropped = 2 ** (12 if soc == ASCEND910B else 13)
+    ties_away = ((operand.view(torch.int32) + dropped // 2) & -dropped).view(torch.float32)
+    return torch.where(ties_away.isfinite() & operand.isfinite(), ties_away, operand)
+
+
+def torch_result(total: "torch.Tensor", math: CubeMath) -> "torch.Tensor":
+    """A float32 total at the precision of the result."""
+    if math.dtype == HIFLOAT8:  # torch has no such type
+        return torch.from_numpy(HIFLOAT8.nearest(total.double().numpy())).float()
+    return total.to(getattr(torch, math.dtype.name)).float()

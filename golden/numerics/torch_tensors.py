@@ -1,0 +1,43 @@
+"""Help for the torch implementations of operators. `gen` must not load torch, so `torch` here loads on first use."""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from opgold.golden.tensor.dtypes import BOOL, INT4
+from opgold.golden.tensor.number_types import DType, Integer, Minifloat
+
+if TYPE_CHECKING:
+    import torch as torch
+else:
+
+    class _LazyTorch:
+        def __getattr__(self, name: str) -> object:
+            if name.startswith("__"):  # as `inspect` and pytest look for
+                raise AttributeError(name)
+            return getattr(importlib.import_module("torch"), name)
+
+    torch = _LazyTorch()
+
+
+def torch_dtype(dtype: DType) -> "torch.dtype":
+    found: torch.dtype = getattr(torch, dtype.name)
+    return found
+
+
+def torch_values(bits: "torch.Tensor", dtype: DType) -> "torch.Tensor":
+    """Of an input that came as integers. 8-bit and 4-bit floats become float32."""
+    if isinstance(dtype, Minifloat):
+        return torch.from_numpy(dtype.table).float()[bits.view(torch.uint8).long()]
+    return bits.view(getattr(torch, dtype.name))
+
+
+def torch_cast(values: "torch.Tensor", target: DType) -> "torch.Tensor":
+    """For an 8-bit or 4-bit float, the last step is the backend's."""
+    if target == INT4:
+        return values.to(torch.int8) & 0x0F
+    kind = torch.float32 if isinstance(target, Minifloat) else getattr(torch, target.name)
+    if values.is_complex() and not (kind.is_complex or target == BOOL):
+        values = values.real
+    if values.is_floating_point() and isinstance(target, Integer) and target != BOOL:
+        values = values.masked_fill(values.isnan(), 0)
+    return values.to(kind)

@@ -1,0 +1,21 @@
+"""Conv1D: cross-correlation of NCL tensors with zero padding, through aclnnConvolution."""
+
+from opgold.golden.ops.convolution._convolution import dilated_kernel_width, within_the_ranges_of_ascend310p
+from opgold.golden.ops.convolution._convolution_contract import DTYPES_BEYOND_2D
+from opgold.golden.ops.convolution._convolution_forward import convolution
+
+OPERATOR = convolution(
+    1,
+    summary=__doc__,
+    dtypes=DTYPES_BEYOND_2D,
+    quantities=(dilated_kernel_width,),
+    well_defined=(within_the_ranges_of_ascend310p,),
+    notes=(
+        "Two pads are left and right.",
+        "The API runs the 2d kernel on an image of one row, so there is no kernel row of TTK for it.",
+        "With one input channel, no pad, no dilation, and a stride above 63 that equals the kernel's length, the API "
+        "takes a shortcut to a matrix product. Its source passes that product no bias, and cuts the batch into frames "
+        "as one signal. The golden keeps the documented formula, so a device may fail `frames.bias-true` and "
+        "`frames.shape-with_remainder`.",
+    ),
+)

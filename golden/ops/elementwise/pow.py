@@ -1,0 +1,67 @@
+"""Pow: each element of `self` to the power of its element of `exponent`."""
+
+import numpy as np
+
+from opgold.golden.ops.elementwise._elementwise import NUMBERS, binary
+from opgold.golden.ops.elementwise._elementwise_values import outside
+from opgold.golden.spec.rules import INVALID, UNCHECKED, rule
+from opgold.golden.spec.socs import on_socs
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import BOOL, INT32
+from opgold.golden.tensor.number_types import Array, Complex, DType, Integer
+from opgold.golden.tensor.promotion import promoted
+from opgold.golden.tensor.tensors import TensorSpec
+
+
+@rule("self and exponent are not both bool", INVALID)
+def not_both_bool(self: TensorSpec, exponent: TensorSpec) -> bool:
+    return not self.dtype == exponent.dtype == BOOL
+
+
+def int32_exponents_are_small(self: TensorSpec, exponent: TensorSpec, out: TensorSpec) -> bool:
+    """The documentation warns that int32 times out on large exponents."""
+    small = isinstance(exponent.fill, fills.Uniform | fills.Among) and not exponent.marks
+    return small or exponent.dtype != INT32 or promoted(self.dtype, INT32) != INT32 or out.size < 64
+
+
+def _integer(self: Array, exponent: Array) -> Array:
+    return np.where(
+        (exponent < 0) & (self != 1) & (self != -1), 0, self ** np.where(exponent < 0, exponent & 1, exponent)
+    )
+
+
+def _error(self: Array, exponent: Array, result: Array, dtype: DType, roundoff: float) -> Array:
+    size = np.abs(result)
+    if isinstance(dtype, Complex):  # no bound once the angle is lost
+        share = 4 * roundoff * (2 + np.abs(exponent) * (1 + np.abs(np.log(self))))
+        return np.where(share < 0.1, share * size, np.inf)
+    return np.where(size > 0, (4 + 3 * np.abs(np.log(size))) * roundoff * size, 0)
+
+
+OPERATOR = binary(
+    "pow",
+    second="exponent",
+    api="aclnnPowTensorTensor",
+    in_place="self",
+    dtypes=on_socs(NUMBERS),
+    # Times 1 quiets a signalling NaN, to which some libraries deny x ** 0 = 1 and 1 ** x = 1.
+    value=lambda self, exponent: np.power(self * 1, exponent * 1),
+    integer=_integer,
+    in_torch=lambda self, exponent: (self * 1).pow(exponent * 1),
+    error=_error,
+    undefined=lambda result, dtype: isinstance(dtype, Integer) and outside(result, dtype),
+    may_flush=True,
+    rules=[not_both_bool],
+    statuses={"out_dtype": UNCHECKED},
+    ranges={"self": (0, 4), "exponent": (-2, 4)},
+    kernels=["pow"],
+    well_defined=(int32_exponents_are_small,),
+    summary=__doc__,
+    notes=(
+        "The kernel's arithmetic is not public. It may err as exp(exponent * log(self)) does: by 4 + 3 |log(result)| "
+        "roundoffs, relative to the result. A complex power is not judged where that bound reaches a tenth, as at 0.",
+        "Integers follow torch, which is upstream's reference: 0 ** 0 is 1, and a negative exponent gives 0 unless "
+        "the base is 1 or -1. An overflow and 0 to a negative power are not judged.",
+        "The documentation also lists uint16, uint32 and uint64 for out. They are not tested.",
+    ),
+)

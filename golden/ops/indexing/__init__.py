@@ -1,0 +1,1 @@
+"""Operators that gather or scatter by an index tensor."""

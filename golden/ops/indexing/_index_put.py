@@ -1,0 +1,288 @@
+"""
+aclnnIndexPutImpl, which is two operators: one copies and the other adds.
+
+Each tensor of `indices` is an index for one axis, a mask for as many axes as it has, or empty to take a whole axis.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from opgold.golden.ops.indexing import _indices
+from opgold.golden.ops.indexing._indexed import like_self
+from opgold.golden.ops.indexing._indices import INDEX_DTYPES, Pattern, is_in_range
+from opgold.golden.spec.constraints import rank_at_most, same_dtype
+from opgold.golden.spec.fields import DTypeName, Flag, Range, Rank, Shape, Text
+from opgold.golden.spec.input_specs import random_tensor
+from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Operator, Output, as_list
+from opgold.golden.spec.rules import INVALID, UNCHECKED, rule
+from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.spec.socs import A2_A3, ASCEND910, ASCEND950
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import BASIC, BFLOAT16, BOOL, FLOAT64, INT64
+from opgold.golden.tensor.number_types import Array
+from opgold.golden.tensor.shapes import with_rank_around
+from opgold.golden.tensor.tensors import Tensor, TensorSpec, check_readable
+from opgold.system.errors import InputError
+
+if TYPE_CHECKING:
+    import torch
+
+SUPPORTED = (*BASIC, FLOAT64, BFLOAT16)
+Specs = tuple[TensorSpec, ...]
+Mask = Literal["some", "all", "one", "none"]
+Values = Literal["full", "scalar", "without_first_axis", "first_axis_1", "last_axis_1"]
+
+
+def _is_mask(index: TensorSpec) -> bool:
+    return index.size > 0 and index.dtype == BOOL
+
+
+def _placed(indices: Specs) -> Iterator[tuple[TensorSpec, range]]:
+    """Those with elements, each with the axes of self that it takes."""
+    start = 0
+    for index in indices:
+        stop = start + (index.rank if _is_mask(index) else 1)
+        if index.size:
+            yield index, range(start, stop)
+        start = stop
+
+
+def _common_shape(indices: Specs) -> Shape | None:
+    """None if they do not broadcast. A mask counts as the list of its true positions."""
+    shapes = [
+        (int(np.count_nonzero(each.elements())),) if _is_mask(each) else each.shape for each, _ in _placed(indices)
+    ]
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        return None
+
+
+def _selected(shape: Shape, indices: Specs) -> Shape:
+    """The common shape stands where the indexed axes were, or in front if a whole axis lies between them."""
+    taken = [axis for _, axes in _placed(indices) for axis in axes]
+    others = tuple(length for axis, length in enumerate(shape) if axis not in taken)
+    at = taken[0] if taken and taken[-1] - taken[0] < len(taken) else 0
+    return (*others[:at], *(_common_shape(indices) or ()), *others[at:])
+
+
+@rule("each tensor of indices is int32, int64 or bool, or empty", INVALID)
+def indices_dtype(indices: Specs) -> bool:
+    return all(each.size == 0 or each.dtype in (*INDEX_DTYPES, BOOL) for each in indices)
+
+
+@rule("indices has no more tensors than self has axes", INVALID)
+def indices_count(self: TensorSpec, indices: Specs) -> bool:
+    return len(indices) <= self.rank
+
+
+@rule(
+    "if one is a mask, each tensor of indices with elements has the shape of the next axes of self",
+    INVALID,
+    needs=[indices_dtype, indices_count],
+)
+def mask_shape(self: TensorSpec, indices: Specs) -> bool:
+    start = 0
+    for index in indices if any(map(_is_mask, indices)) else ():
+        if index.size and self.shape[start : start + index.rank] != index.shape:
+            return False
+        start += index.rank if index.size else 1
+    return True
+
+
+@rule("the indices broadcast together and lie on axes of self, and no mask has rank 0", UNCHECKED, needs=[mask_shape])
+def indices_agree(self: TensorSpec, indices: Specs) -> bool:
+    return all(axes and axes.stop <= self.rank for _, axes in _placed(indices)) and _common_shape(indices) is not None
+
+
+@rule("each index is in [-length, length - 1] of its axis", UNCHECKED, needs=[indices_agree])
+def indices_range(self: TensorSpec, indices: Specs) -> bool:
+    return all(is_in_range(index, self.shape[axes.start], negatives=True) for index, axes in _placed(indices))
+
+
+@rule("values broadcasts to what the indices select, unless there is nothing to put", UNCHECKED, needs=[indices_agree])
+def values_shape(self: TensorSpec, indices: Specs, values: TensorSpec) -> bool:
+    selected = _selected(self.shape, indices)
+    pairs = zip(reversed(values.shape), reversed(selected), strict=False)
+    fits = values.rank <= len(selected) and all(length in (1, wanted) for length, wanted in pairs)
+    return fits or values.size == 0 or not any(each.size for each in indices)
+
+
+def writes(self: Tensor, indices: Sequence[Tensor], values: Array) -> tuple[Array, Array]:
+    """The targets and the values, as `_scattering` takes them."""
+    if values.size == 0 or not any(each.data.size for each in indices):
+        return np.zeros(0, np.int64), values.ravel()[:0]
+    key = [each.data if each.data.size else slice(None) for each in indices]
+    while isinstance(key[-1], slice):  # after a mask, there may be more of these than axes
+        key.pop()
+    return np.asarray(np.arange(self.data.size).reshape(self.shape)[tuple(key)]), values
+
+
+def torch_put(
+    self: "torch.Tensor", indices: Sequence["torch.Tensor"], values: "torch.Tensor", *, accumulate: bool
+) -> "torch.Tensor":
+    import torch
+
+    given = [each if each.numel() else None for each in indices]
+    while given and given[-1] is None:
+        given.pop()
+    if not (given and self.numel() and values.numel()):
+        return self
+    result: torch.Tensor = torch.ops.aten.index_put(self, given, values, accumulate)
+    return result
+
+
+def _mask(shape: Shape, pattern: Mask) -> TensorSpec:
+    check_readable(size := math.prod(shape))
+    chosen = np.resize([True, False, False, True, True, False, False], size)
+    if pattern != "some":
+        chosen[:] = pattern == "all"
+        chosen[-1:] = pattern != "none"
+    return TensorSpec(BOOL, shape, fills.Values(chosen.tobytes()))
+
+
+def _thinned(shape: Shape, turn: int) -> Shape:
+    """All but one axis are 1, or left out if they come before it. One axis is 1 every other turn."""
+    at = turn % max(len(shape), 2)
+    return (shape[at], *[1] * (len(shape) - at - 1)) if at < len(shape) else (1,)
+
+
+def build(
+    dtype: DTypeName,
+    shape: Shape,
+    rank: Rank | None = None,
+    axes: Text = "i",
+    index_shape: Shape = (4,),
+    index: Pattern = "random",
+    index_dtype: DTypeName = INT64,
+    broadcast: Flag = False,
+    mask: Mask = "some",
+    values: Values = "full",
+    unsafe: Flag = False,
+    range: Range | None = None,
+) -> Arguments:
+    """
+    `axes` has a letter for each tensor of indices: `i` for an index, `_` for a whole axis, `m` for a mask of one axis
+    and `r` for a mask of all the rest.
+
+    `index` and `mask` are their patterns. With `broadcast`, the indices take turns to span an axis of `index_shape`.
+    `values` says how that tensor falls short of what the indices select.
+    """
+    if not axes or set(axes) - set("i_mr"):
+        raise InputError(f"axes is {axes!r}, but must be one or more of the letters i, _, m and r")
+    shape = with_rank_around(shape, 0, rank)[0]
+    members = []
+    for at, letter in enumerate(axes):
+        lengths = shape[at:] or (1,)
+        if letter == "i":
+            own = _thinned(index_shape, axes[:at].count("i")) if broadcast else index_shape
+            members.append(_indices.indices(index_dtype, own, lengths[0], index))
+        elif letter == "_":
+            members.append(TensorSpec(index_dtype, (0,)))
+        else:
+            members.append(_mask(lengths if letter == "r" else lengths[:1], mask))
+    # An index without elements is meant to select nothing here, and values must then be empty too.
+    full = _selected(shape, tuple(members)) if "i" not in axes or 0 not in index_shape else index_shape
+    short = {
+        "scalar": (),
+        "without_first_axis": full[1:],
+        "first_axis_1": (1, *full[1:]),
+        "last_axis_1": (*full[:-1], 1),
+    }
+    return {
+        "self": random_tensor(dtype, shape, range, SUPPORTED),
+        "indices": tuple(members),
+        "values": random_tensor(dtype, short.get(values, full) if full else (), range, SUPPORTED),
+        "unsafe": unsafe,
+    }
+
+
+def number_of_tensors(indices: Specs) -> int:
+    return len(indices)
+
+
+def number_of_positions(indices: Specs) -> int:
+    return math.prod(_common_shape(indices) or ())
+
+
+def slice_size(self: TensorSpec, indices: Specs) -> int:
+    """Of the axes after the last indexed one."""
+    return math.prod(self.shape[max((axes.stop for _, axes in _placed(indices)), default=0) :])
+
+
+def _work(self: TensorSpec, indices: Specs) -> int:
+    return self.size + math.prod(_selected(self.shape, indices))
+
+
+def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
+    """See the last note."""
+    filled = [each for each in indices if each.size]
+    has_one_dtype = len({each.dtype for each in filled} & set(INDEX_DTYPES)) <= 1
+    ends_in_index = soc == ASCEND950 or not filled or indices[-1].size > 0
+    return has_one_dtype and ends_in_index and (self.rank > 8 or len(_selected(self.shape, indices)) <= 8)
+
+
+def putting(
+    name: str,
+    *,
+    accumulates: bool,
+    reference: Callable[..., Any],
+    in_torch: Callable[..., Any],
+    nearest_answer: Callable[..., Any] | None = None,
+    summary: str,
+    notes: Sequence[str],
+) -> Operator:
+    def serves(accumulate: bool | None) -> bool:
+        return bool(accumulate) == accumulates
+
+    parameters = (
+        Parameter("selfRef", CType.TENSOR, "self", becomes=("out",)),
+        Parameter("indices", CType.TENSOR_LIST, "indices"),
+        Parameter("values", CType.TENSOR, "values"),
+        Parameter("accumulate", CType.BOOL, lambda: accumulates),
+        Parameter("unsafe", CType.BOOL, "unsafe"),
+    )
+    return Operator(
+        name=name,
+        inputs=(
+            Input("self", copied=not accumulates),
+            as_list(Input("indices", read_by_contract=True)),  # a mask's values give the shape of `values`
+            Input("values", copied=not accumulates),
+        ),
+        attributes=(Attribute("unsafe", Flag, default=False),),
+        outputs=(Output("out", like_self, "sum" if accumulates else "exact"),),
+        dtypes={ASCEND910: (*BASIC, FLOAT64), **dict.fromkeys((*A2_A3, ASCEND950), SUPPORTED)},
+        rules=(
+            indices_dtype,
+            same_dtype("values", "self"),
+            rank_at_most(["self"]),
+            indices_count,
+            mask_shape,
+            indices_agree,
+            indices_range,
+            values_shape,
+        ),
+        apis=(Api("aclnnIndexPutImpl", parameters, serves=serves),),
+        reference=reference,
+        nearest_answer=nearest_answer,
+        in_torch=in_torch,
+        build=build,
+        quantities=(number_of_tensors, number_of_positions, slice_size),
+        work=_work,
+        well_defined=(_has_a_path,),
+        summary=summary,
+        notes=(
+            *notes,
+            "The call is always in place. `unsafe` has no effect in the code.",
+            "Unlike in torch, an empty tensor in indices takes a whole axis, as None does there. If all are empty, or "
+            "values is, nothing is written.",
+            "Negative indices count from the end. One out of range is not refused by the first phase, so no case "
+            "expects a status for it. Nor for shapes that do not broadcast, which only some paths notice.",
+            "Unlike in torch, an index beside a mask must have the shape of its axis too. That follows the code.",
+            "Generated cases keep off calls whose outcome no source gives: int32 beside int64, a selection of rank "
+            "above 8, and before ascend950 an empty tensor at the end of indices.",
+        ),
+    )

@@ -1,0 +1,124 @@
+"""Writes that may meet in one element: one of them wins, or they add up or multiply in any order.
+
+`targets` has a row-major position in the base for each write, and the values broadcast to its shape.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from opgold.golden.numerics.sums import (
+    UNDEFINED,
+    BoundedResult,
+    accumulate,
+    arithmetic_of,
+    complex_of,
+    unit_roundoff,
+    within,
+)
+from opgold.golden.tensor.dtypes import BOOL
+from opgold.golden.tensor.number_types import Array, Complex, Ieee, Integer
+from opgold.golden.tensor.tensors import Tensor
+
+
+def _flat(targets: Array, values: Array) -> tuple[Array, Array]:
+    return targets.ravel(), np.broadcast_to(values, targets.shape).ravel()
+
+
+def _same_bits(one: Array, other: Array) -> Array:
+    width = min(one.itemsize, 8)
+    return np.asarray((one.view(f"u{width}") == other.view(f"u{width}")).reshape(-1, one.itemsize // width).all(axis=1))
+
+
+def overwritten(base: Array, targets: Array, values: Array, actual: Array | None = None) -> Array:
+    """
+    A copy of the base in which the last write to each element wins. All arrays of data are in one dtype's storage.
+
+    For `nearest_answer`, a write with the bits that `actual` has there wins instead.
+    """
+    targets, values = _flat(targets, values)
+    result, last = base.flatten(), np.full(base.size, -1)
+    np.maximum.at(last, targets, np.arange(targets.size))  # NumPy leaves the order of a plain assignment open
+    result[last >= 0] = values[last[last >= 0]]
+    if actual is not None:
+        won = _same_bits(values, actual.ravel()[targets])
+        result[targets[won]] = values[won]
+    return result.reshape(base.shape)
+
+
+def write_counts(base: Tensor, targets: Array) -> Array:
+    return np.bincount(targets.ravel(), minlength=base.data.size).reshape(base.shape)
+
+
+def added(
+    base: Tensor,
+    targets: Array,
+    terms: Array,
+    *,
+    independent: bool,
+    accumulator: Ieee | None = None,
+    term_error: float = 0,
+) -> BoundedResult | Array:
+    """
+    The base plus its terms, which are wide values. Integers wrap, and bools are joined by `or`.
+
+    `independent` is that of the terms. `accumulator` is the 16-bit dtype itself where a kernel adds atomically in it;
+    the default is float32, or float64 for that dtype.
+    """
+    targets, terms = _flat(targets, terms)
+    if isinstance(base.dtype, Integer):
+        sums = base.wide().astype(np.int64).ravel()
+        np.add.at(sums, targets, terms.astype(np.int64))
+        return np.asarray(sums != 0 if base.dtype == BOOL else base.dtype.wrapped(sums)).reshape(base.shape)
+    arithmetic = accumulator or arithmetic_of(base.dtype)
+    if isinstance(base.dtype, Complex):
+        parts = ((part(base.wide()), part(terms)) for part in (np.real, np.imag))
+        return complex_of(*(_sum(old, targets, new, independent, arithmetic, term_error) for old, new in parts))
+    return _sum(base.wide(), targets, terms, independent, arithmetic, term_error)
+
+
+def _sum(
+    base: Array, targets: Array, terms: Array, independent: bool, accumulator: Ieee, term_error: float
+) -> BoundedResult:
+    def gathered(values: Array | None) -> Array:
+        return np.bincount(targets, values, base.size).reshape(base.shape)
+
+    def fold(old: Array, new: Array) -> Array:
+        return np.asarray(old + gathered(new))
+
+    lost: Array | float = 0
+    if (is_narrow := accumulator.bits < 32) and independent:
+        # Terms below the spacing of a narrow sum are dropped, so their errors do not cancel.
+        spacing = 2 * unit_roundoff(accumulator) * np.maximum(np.abs(fold(base, terms)), np.abs(base))
+        lost = np.abs(gathered(np.where(np.isfinite(terms) & (np.abs(terms) < spacing.ravel()[targets]), terms, 0)))
+    sums = accumulate(
+        fold, [base, terms], independent=independent, term_error=term_error, extra_error=lost, accumulator=accumulator
+    )
+    # One exact term is one rounding, which is that of the output.
+    is_plain = gathered(None) <= (0 if term_error else 1)
+    return replace(sums, scale=np.where(is_plain, 0, sums.scale), unbiased=sums.unbiased and not is_narrow)
+
+
+def multiplied(
+    base: Tensor, targets: Array, factors: Array, *, accumulator: Ieee | None = None
+) -> BoundedResult | Array:
+    """Like `added`. Where some order of the factors could overflow on the way, any value passes."""
+    targets, factors = _flat(targets, factors)
+
+    def product(old: Array, new: Array) -> Array:
+        result = old.flatten()
+        np.multiply.at(result, targets, new)
+        return result.reshape(base.shape)
+
+    if isinstance(base.dtype, Integer):
+        return base.dtype.wrapped(product(base.wide().astype(np.int64), factors.astype(np.int64)))
+    arithmetic, old = accumulator or arithmetic_of(base.dtype), np.asarray(base.wide())
+    value, counts = product(old, factors), write_counts(base, targets)
+    # A complex product errs by up to sqrt(5) roundoffs. One real factor is one rounding, which is that of the output.
+    roundings = 3 * counts if isinstance(base.dtype, Complex) else np.where(counts > 1, counts, 0)
+    growth = product(np.fmax(np.abs(old), 1), np.fmax(np.abs(factors), 1))
+    relative = np.expm1(roundings * unit_roundoff(arithmetic))
+    underflow = roundings * float(arithmetic.ulp(np.zeros(()))) * growth  # later factors magnify it
+    error = np.where(roundings > 0, relative * np.abs(value) + underflow, 0)
+    may_overflow = (roundings > 0) & (growth * (1 + relative) > arithmetic.bounds[1])
+    return within(value, error).flagged(np.asarray(may_overflow), UNDEFINED)

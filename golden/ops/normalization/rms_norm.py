@@ -1,0 +1,102 @@
+"""RmsNorm: divide `x` by the root of its mean square over the axes of `gamma`, and multiply by `gamma`."""
+
+import numpy as np
+
+from opgold import declare
+from opgold.declare import BoundedResult, Flag, Number, Rank, Shape, Tensor, TensorSpec, dtypes, socs, torch
+
+from . import _normalising as family
+from ._normalising_axes import as_matrix, last_axes
+
+DTYPES = declare.on_socs((dtypes.FLOAT16, dtypes.FLOAT32, dtypes.BFLOAT16), without=[socs.ASCEND310B])
+
+
+@declare.rule("gamma has the dtype of x, or from Atlas A2 on float32")
+def gamma_dtype(x: TensorSpec, gamma: TensorSpec, soc: str) -> bool:
+    return gamma.dtype == x.dtype or (gamma.dtype == dtypes.FLOAT32 and soc in socs.FROM_A2)
+
+
+@declare.rule(
+    "the last axis has 32 bytes or more", declare.UNCHECKED, needs=["gamma_not_empty"], socs=[socs.ASCEND310P]
+)
+def last_axis_fills_a_block(x: TensorSpec, soc: str) -> bool:
+    return x.dtype not in DTYPES[soc] or x.shape[-1] * x.dtype.bits >= 8 * declare.BLOCK
+
+
+@declare.rule("epsilon is not negative", declare.TILING)
+def epsilon_not_negative(epsilon: float) -> bool:
+    return not epsilon < -family.SMALLEST / 2  # as a float
+
+
+def _broadcasts(x: TensorSpec, rstd: TensorSpec) -> bool:
+    return all(ours in (1, theirs) for ours, theirs in zip(rstd.shape, x.shape, strict=False))
+
+
+def row_count(x: TensorSpec, gamma: TensorSpec) -> int:
+    return as_matrix(x.shape, gamma.rank)[0]
+
+
+def row_length(gamma: TensorSpec) -> int:
+    return gamma.size
+
+
+_WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _broadcasts, declare.TILING)
+
+
+@declare.operator(
+    aclnn=declare.aclnn(
+        "aclnnRmsNorm(aclTensor *x, aclTensor *gamma, double epsilon, aclTensor *yOut, aclTensor *rstdOut)",
+        generated=True,
+    ),
+    graph=declare.NameMap("rms_norm", exports=lambda x: x.size),
+    inputs={"x": declare.tensor("*rows +axes", DTYPES), "gamma": declare.tensor("+axes", wrong_shape=declare.TILING)},
+    outputs={
+        "y": declare.like("x", wrong_shape=declare.TILING),
+        "rstd": declare.tensor("*rows *axes=1", dtypes.FLOAT32, wrong_shape=_WRONG_RSTD),
+    },
+    rules=[
+        gamma_dtype,
+        declare.format_in(["x", "gamma", "y", "rstd"], declare.LIKE_ND),
+        declare.rank_at_most(["x"], status=declare.TILING),
+        declare.not_empty("gamma", declare.TILING).but(needs=["gamma_shape"]),
+        last_axis_fills_a_block,
+        epsilon_not_negative,
+    ],
+    accuracy="sum",
+    quantities=[row_count, row_length],
+    notes=(
+        "The mean square q may err by e = E / K + 4 u q + u (q + epsilon). `rstd`, r, may err by what that does to "
+        "1 / sqrt(q + epsilon), about r^3 e / 2, plus 3 u r. Relative to itself, `y` may err by as much, plus 2 u.",
+        family.SUM_NOTE,
+        "On ascend910, whose kernel is in the code but not in the document, float16 rounds x r before it meets "
+        "`gamma`, and that is allowed. No other kernel rounds to 16 bits on the way, so none may.",
+        "A row with Inf has an `rstd` of 0, and a `y` of NaN at the Inf and 0 elsewhere. That is what the code does; "
+        "the document says Inf. Before ascend950 such a row is undefined, since those chips can saturate.",
+        "A row is undefined where its squares could overflow float32, or q + epsilon could be subnormal.",
+    ),
+)
+def rms_norm(
+    x: Tensor, gamma: Tensor, y: TensorSpec, rstd: TensorSpec, soc: str, epsilon: float = 1e-6
+) -> tuple[BoundedResult, ...]:
+    if y.size == 0:
+        return declare.within(np.zeros(y.shape)), declare.within(np.zeros(rstd.shape))
+    rows = x.wide().reshape(rstd.size, -1)
+    squares = family.row_mean(np.square(rows), 1)
+    root = family.inverse_root(squares, epsilon)
+    if soc != socs.ASCEND950:  # it may saturate
+        root = root.open_where(np.isinf(squares.value))
+    held_in = dtypes.FLOAT16 if soc == socs.ASCEND910 and x.dtype == dtypes.FLOAT16 else dtypes.FLOAT32
+    scaled = family.weighted(family.product(rows, 0, root, held_in), gamma.wide().reshape(1, -1))
+    return scaled.result(y, x.dtype), root.result(rstd, dtypes.FLOAT32)
+
+
+@rms_norm.in_torch
+def _in_torch(x: "torch.Tensor", gamma: "torch.Tensor", epsilon: float) -> tuple["torch.Tensor", ...]:
+    rstd = (x.float().square().mean(tuple(range(-gamma.ndim, 0)), keepdim=True) + epsilon).rsqrt()
+    return torch.nn.functional.rms_norm(x.float(), list(gamma.shape), gamma.float(), epsilon), rstd
+
+
+@rms_norm.factors
+def _factors(shape: Shape, axes: Rank = 1, wide_gamma: Flag = False, epsilon: Number = 1e-6) -> declare.Arguments:
+    """`axes` is the rank of gamma. With `wide_gamma`, it is float32."""
+    return {"gamma": TensorSpec(dtypes.FLOAT32, last_axes(shape, axes))} if wide_gamma else {}

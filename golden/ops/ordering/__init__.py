@@ -1,0 +1,1 @@
+"""Operators that select by order or by value."""

@@ -1,0 +1,1 @@
+"""Pads and their gradients."""

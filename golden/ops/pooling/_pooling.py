@@ -1,0 +1,178 @@
+"""The windows of a 2d or 3d pool, and what a declaration makes of them."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from opgold.golden.spec.fields import Flag, Ints, Shape
+from opgold.golden.spec.operator import Arguments, Attribute
+from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
+from opgold.golden.tensor.number_types import Array
+from opgold.golden.tensor.tensors import TensorSpec
+
+if TYPE_CHECKING:
+    import torch
+
+Form = Literal["2d", "3d"]
+POOLED_AXES = {"2d": 2, "3d": 3}
+CHANNELS_LAST = {"2d": "NHWC", "3d": "NDHWC"}
+FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
+
+FORM = Attribute("form", Form, default="2d")
+KERNEL_SIZE = Attribute("kernel_size", Ints, pointer=True)
+STRIDE = Attribute("stride", Ints, default=(), pointer=True)
+PADDING = Attribute("padding", Ints, default=(0,), pointer=True)
+CEIL_MODE = Attribute("ceil_mode", Flag, default=False)
+WINDOW_PARAMETERS = (
+    Parameter("kernelSize", CType.INT_ARRAY, "kernel_size"),
+    Parameter("stride", CType.INT_ARRAY, "stride"),
+    Parameter("padding", CType.INT_ARRAY, "padding"),
+)
+WINDOW_NOTE = (
+    "`form` chooses the function. A list of one value holds for every axis, and an empty `stride` is the kernel's "
+    "size. With `ceil_mode`, a last window that would start in the padding is dropped, as in torch."
+)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A pooled axis. Its arrays have an item for each window."""
+
+    at: int  # counted from the end
+    length: int
+    kernel: int
+    stride: int
+    pad: int
+    dilation: int
+    ceil_mode: bool
+
+    @property
+    def room(self) -> int:
+        """How far the first window may move."""
+        slack = self.stride - 1 if self.ceil_mode else 0
+        return self.length + 2 * self.pad - (self.kernel - 1) * self.dilation - 1 + slack
+
+    @cached_property
+    def count(self) -> int:
+        count = self.room // self.stride + 1
+        return count - (self.ceil_mode and (count - 1) * self.stride >= self.length + self.pad)
+
+    def starts(self) -> Array:
+        return np.arange(self.count) * self.stride - self.pad
+
+    def taps(self) -> tuple[Array, Array]:
+        """The position of each window's first element outside the padding, and how many it has there."""
+        starts = self.starts()
+        first = np.where(starts < 0, starts % self.dilation, starts)
+        last = np.minimum(starts + (self.kernel - 1) * self.dilation, self.length - 1)
+        return first, (last - first) // self.dilation + 1
+
+    def spread(self, items: Array) -> Array:
+        """In a shape that broadcasts against the tensor."""
+        return items.reshape(-1, *[1] * (-1 - self.at))
+
+
+@dataclass(frozen=True)
+class Windows:
+    shape: Shape  # of self
+    axes: tuple[Axis, ...]
+
+    @property
+    def channel_axis(self) -> int:
+        return -1 if self.axes[-1].at < -1 else self.axes[0].at - 1
+
+    @cached_property
+    def pooled_shape(self) -> Shape:
+        """With a length of 1 where no window fits."""
+        counts = {axis.at: max(axis.count, 1) for axis in self.axes}
+        return tuple(counts.get(at, length) for at, length in enumerate(self.shape, -len(self.shape)))
+
+    @property
+    def plane_size(self) -> int:
+        return math.prod(axis.length for axis in self.axes)
+
+    def step(self, axis: Axis) -> int:
+        """Of an index, which counts through a plane in row-major order."""
+        return math.prod(later.length for later in self.axes if later.at > axis.at)
+
+    def holds(self, indices: Array) -> Array:
+        """Whether each index names an element of its own window."""
+        indices = indices.astype(np.int64)
+        inside = (indices >= 0) & (indices < self.plane_size)
+        for axis in self.axes:
+            first, taps = map(axis.spread, axis.taps())
+            tap, between = np.divmod(indices // self.step(axis) % axis.length - first, axis.dilation)
+            inside &= (between == 0) & (tap >= 0) & (tap < taps)
+        return inside
+
+    def taken(self, data: Array, indices: Array) -> Array:
+        """From an array in the shape of self, the element that each index names in its own plane."""
+        inner = self.shape[-1] if self.channel_axis == -1 else 1
+        planes = data.reshape(-1, self.plane_size, inner)
+        return np.take_along_axis(planes, indices.reshape(len(planes), -1, inner), 1).reshape(indices.shape)
+
+    def lists(self, *names: str) -> list[list[int]]:
+        """Fields of the axes, with an item for each axis."""
+        return [[getattr(axis, name) for axis in self.axes] for name in names]
+
+    def to_torch(self, tensor: "torch.Tensor") -> "torch.Tensor":
+        return tensor.movedim(self.channel_axis, -1 - len(self.axes)).contiguous()
+
+    def from_torch(self, tensor: "torch.Tensor") -> "torch.Tensor":
+        return tensor.movedim(-1 - len(self.axes), self.channel_axis).contiguous()
+
+
+def windows_of(self: TensorSpec, given: Arguments) -> Windows:
+    """It makes something of any call, since a negative case needs descriptors too."""
+    lists = (given.get(name) or () for name in ("kernel_size", "stride", "padding", "dilation"))
+    return _windows(self.shape, self.format, given["form"], given["ceil_mode"], *lists)
+
+
+@lru_cache(maxsize=64)  # every rule asks
+def _windows(shape: Shape, format: str | None, form: Form, ceil_mode: bool, *lists: Ints) -> Windows:
+    count, end = POOLED_AXES[form], -(format == CHANNELS_LAST[form])
+    axes = []
+    for place, at in enumerate(range(end - count, end)):
+        kernel, stride, pad, dilation = (items[min(place, len(items) - 1)] if items else 0 for items in lists)
+        length = shape[at] if -at <= len(shape) else 1
+        axes.append(Axis(at, length, max(kernel, 1), max(stride or kernel, 1), pad, max(dilation, 1), ceil_mode))
+    return Windows(shape, tuple(axes))
+
+
+def pooled(self: TensorSpec, **given: Any) -> TensorSpec:
+    return TensorSpec(self.dtype, windows_of(self, given).pooled_shape, format=self.format)
+
+
+def like_self(grad_output: TensorSpec, self: TensorSpec) -> TensorSpec:
+    return TensorSpec(grad_output.dtype, self.shape, format=self.format)
+
+
+def planes(self: TensorSpec, **given: Any) -> int:
+    return self.size // windows_of(self, given).plane_size
+
+
+def plane_size(self: TensorSpec, **given: Any) -> int:
+    return windows_of(self, given).plane_size
+
+
+def window_size(self: TensorSpec, **given: Any) -> int:
+    return math.prod(axis.kernel for axis in windows_of(self, given).axes)
+
+
+def windows_in_a_plane(self: TensorSpec, **given: Any) -> int:
+    return math.prod(max(axis.count, 0) for axis in windows_of(self, given).axes)
+
+
+QUANTITIES = (planes, plane_size, window_size, windows_in_a_plane)
+
+
+def work(self: TensorSpec, **given: Any) -> int:
+    """A pass along each axis, or a visit to each element of each window, which costs a quarter of a copy."""
+    windows = windows_of(self, given)
+    visits = [axis.count * min(axis.kernel, axis.length) for axis in windows.axes]
+    passes = (self.size // axis.length * each for axis, each in zip(windows.axes, visits, strict=True))
+    return max(self.size // windows.plane_size * math.prod(visits), *passes) // 4

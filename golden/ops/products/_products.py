@@ -1,0 +1,92 @@
+"""The arithmetic of a matrix product on the cube unit, for matmul, bmm and addmm."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from opgold.golden.numerics import cube
+from opgold.golden.numerics.matmul import reproducible_matmul
+from opgold.golden.numerics.sums import BoundedResult, accumulate
+from opgold.golden.tensor.dtypes import FLOAT32
+from opgold.golden.tensor.number_types import Array, DType, Float
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+
+if TYPE_CHECKING:
+    import torch
+
+FLOAT32_RESULT = -1  # a cube_math_type that only the code has: as KEEP_DTYPE, with the product left in float32
+
+NOTES = (
+    "Products are added in float32. Mixed operands are widened to float32, though the documents refuse some mixtures.",
+    "`cube_math_type` 1 and 3 take float32 products in HF32, each within 2^-10. 2 rounds the operands and the product "
+    "to float16, unless both are bfloat16. -1 is in the code alone, and leaves the product in float32.",
+    "ascend310p and ascend910 multiply in float16 only. The code indexes a table with a `cube_math_type` that they "
+    "lack, so those calls are not made.",
+    "`out` may have any supported dtype. Two operands of one 16-bit dtype reach a float32 `out` unrounded. A product "
+    "that passes through another 16-bit dtype on its way is allowed one ULP of that too.",
+    "A product beyond a 16-bit dtype may be infinite or the largest value.",
+    "`mat2` in FRACTAL_NZ is a feature of its own, and is not covered.",
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    math: cube.CubeMath
+    result: Float  # what the kernel writes
+
+
+def is_16_bit_pair(left: DType, right: DType) -> bool:
+    return left == right != FLOAT32
+
+
+def plan_of(left: DType, right: DType, out: DType, cube_math_type: int, soc: str, hf32: bool | None) -> Plan:
+    """Unlike a convolution, a product keeps two bfloat16 operands whatever `cube_math_type` says."""
+    kept = is_16_bit_pair(left, right)
+    math = cube.cube_math(left, right, cube.KEEP_DTYPE if kept else cube_math_type, soc, hf32)
+    is_wide = cube_math_type == FLOAT32_RESULT or (out == FLOAT32 and (kept or soc in cube.FLOAT16_ONLY))
+    return Plan(math, FLOAT32 if is_wide else math.dtype)
+
+
+def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | None = None) -> BoundedResult:
+    """Before any rounding. A bias is one more term of each sum."""
+
+    def fold(left: Array, right: Array, *addend: Array, matmul: Callable[..., Array] = np.matmul) -> Array:
+        return np.asarray(matmul(left, right) + addend[0] if addend else matmul(left, right))
+
+    operands = [each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in (left, right)]
+    operands += [bias.wide()] if bias else []
+    sums = accumulate(
+        fold,
+        operands,
+        independent=left.independent and right.independent,
+        value=fold(*operands, matmul=reproducible_matmul),
+        count=np.array(left.shape[-1] + (1.0 if bias else 0.0)),
+        term_error=cube.HF32_TERM_ERROR if math.hf32 else 0,
+    )
+    return replace(sums, hf32=math.hf32)
+
+
+def delivered(sums: BoundedResult, written_in: Float, out: TensorSpec) -> BoundedResult:
+    """The last kernel writes one dtype, and a cast gives that of `out`."""
+    assert isinstance(out.dtype, Float)
+    return replace(sums, via=None if written_in in (out.dtype, FLOAT32) else written_in).saturating(out.dtype)
+
+
+def multiplied(left: Tensor, right: Tensor, plan: Plan, out: TensorSpec) -> BoundedResult:
+    if not (left.data.size and right.data.size):
+        return BoundedResult(np.zeros(out.shape), np.zeros(out.shape))
+    return delivered(product(left, right, plan.math), plan.result, out)
+
+
+def torch_rounded(values: "torch.Tensor", dtype: Float) -> "torch.Tensor":
+    return cube.torch_result(values, cube.CubeMath(dtype, hf32=False))
+
+
+def torch_product(
+    left: "torch.Tensor", right: "torch.Tensor", plan: Plan, soc: str, bias: "torch.Tensor | None" = None
+) -> "torch.Tensor":
+    """In float32, at the precision of the plan's result."""
+    left, right = (cube.torch_operand(each, plan.math, soc) for each in (left, right))
+    return torch_rounded(left @ right if bias is None else bias.float().addmm(left, right), plan.result)

@@ -1,0 +1,1 @@
+"""What an operator and a case are: the declaration, rules, signatures, SoCs and the catalogue."""

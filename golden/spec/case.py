@@ -1,0 +1,107 @@
+"""One call of one operator, and what is expected of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from opgold.golden.spec.arithmetic import Arithmetic
+from opgold.golden.spec.catalogue import operator_named
+from opgold.golden.spec.contract import Validation
+from opgold.golden.spec.operator import Api, Arguments, Operator
+from opgold.golden.spec.tolerances import Budget
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.ttk.row import Row
+from opgold.system.errors import SkipReason
+
+Tier = Literal["core", "nightly", "huge"]  # each includes the ones before
+TIERS: tuple[Tier, ...] = get_args(Tier)
+Expect = Literal["ok", "reject"]
+
+
+NO_GOLDEN, BAD_ROW, BAD_FILE = "no_golden", "bad_row", "bad_file"
+UNKNOWN_OP = "unread"  # in the id of a row or a file whose operator cannot be told
+
+
+@dataclass(frozen=True)
+class Twin:
+    """The same row as its plugin would compute it."""
+
+    case: "Case"
+    inputs: Mapping[str, str]  # by its name, the declared input with the same data
+    transposed: tuple[str, ...] = ()  # those of its inputs that have the last two axes swapped
+
+
+@dataclass(frozen=True)
+class Case:
+    op: str
+    name: str
+    arguments: Arguments
+    validation: Validation
+    soc: str
+    seed: int
+    file: Path
+    line: int
+    tier: Tier = "core"
+    factor: str = ""  # with `level`, how a variant differs from its base
+    level: str = ""
+    tolerance: Budget | None = None
+    arithmetic: Arithmetic = field(default_factory=Arithmetic)
+    levels: tuple[tuple[str, str], ...] = ()  # each factor that is no mere number, with its level as YAML has it
+    generated: bool = False  # by the nightly tier, and not written down
+    drawn_as: tuple[int, str] | None = None  # the seed and the id that its data is drawn for, if not its own
+    repeats_base: bool = False  # its level is written out, and changes nothing
+    degenerate: bool = False  # its file says that its golden is meant to be constant, or to ignore an input
+    row: Row | None = None  # in place of a declared operator
+    written_op: str = ""  # what its table calls the operator
+    twin: Twin | None = None
+    left_out: SkipReason | None = None
+    loaded_by: tuple[str, ...] = ()  # the files and flags that load it again, if it is from TTK or ATK
+    unjudged: tuple[str, ...] = ()  # outputs that turn out to have no golden
+
+    @property
+    def id(self) -> str:
+        return f"{self.op}/{self.name}"
+
+    @property
+    def operator(self) -> Operator:
+        return self.row.operator if self.row else operator_named(self.op)
+
+    @property
+    def api(self) -> Api:
+        return self.operator.api_named(self.validation.api)
+
+    @property
+    def expect(self) -> Expect:
+        return "reject" if self.validation.broken else "ok"
+
+    @property
+    def available(self) -> bool:
+        """Whether the SoC has the operator at all."""
+        return self.soc in self.operator.dtypes
+
+    @property
+    def skip_reason(self) -> SkipReason | None:
+        if self.left_out or self.available:
+            return self.left_out
+        return SkipReason("skip", "unsupported_soc", f"{self.soc} has no {self.op}")
+
+    @property
+    def main_input(self) -> TensorSpec | None:
+        return next((self.arguments[each.name] for each in self.operator.inputs), None)
+
+    @cached_property
+    def inputs(self) -> dict[str, TensorSpec]:
+        """Those that are neither absent nor null."""
+        inputs = self.operator.inputs_in(self.arguments)
+        return {each.name: spec for each in inputs if (spec := self.arguments[each.name])}
+
+    @cached_property
+    def outputs(self) -> dict[str, TensorSpec]:
+        outputs = self.operator.outputs_in(self.arguments)
+        return {each.name: spec for each in outputs if (spec := self.arguments[each.name])}
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        return {each.name: self.arguments[each.name] for each in self.operator.attributes}

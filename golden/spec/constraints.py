@@ -1,0 +1,182 @@
+"""Rules that many operators have. `Rule.but` gives one another name, or the rules that it needs."""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from opgold.golden.spec.operator import Arguments
+from opgold.golden.spec.rules import INVALID, Rule, Status
+from opgold.golden.spec.socs import SOCS
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.shapes import has_axis, named_axes
+from opgold.golden.tensor.tensors import PRIVATE_FORMATS, TensorSpec
+from opgold.system.renamed import also_named
+
+# A generated aclnn function relabels these as ND.
+LIKE_ND = ("ND", "NCL", "NCHW", "NHWC", "NCDHW")
+_AT_RANK_0 = "; rank 0 counts as 1"
+_released = also_named(refusal="status")
+
+
+def _on(arguments: Sequence[str], name: str, text: str, holds: Callable[..., bool], status: Status) -> Rule:
+    """`holds` gets these arguments in order, unless one is null."""
+    return Rule(name, text, lambda **given: holds(*map(given.get, arguments)), status, uses=tuple(arguments))
+
+
+def _on_all(
+    names: Sequence[str], name: str, text: str, holds: Callable[[list[TensorSpec]], bool], status: Status
+) -> Rule:
+    """`holds` gets these tensors, with the members of lists, and without nulls."""
+
+    def tensors(given: Arguments) -> list[TensorSpec]:
+        groups = (given[each] if isinstance(given[each], tuple) else [given[each]] for each in names)
+        return [spec for group in groups for spec in group if spec]
+
+    return Rule(name, text, lambda **given: holds(tensors(given)), status)
+
+
+def _either(choices: Collection[object]) -> str:
+    return " or ".join(map(str, choices))
+
+
+def _members(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+# Dtypes
+
+
+@_released
+def dtype_in(name: str, dtypes: Sequence[DType], status: Status = INVALID) -> Rule:
+    def holds(tensors: Any) -> bool:
+        return all(spec.dtype in dtypes for spec in _members(tensors))
+
+    return _on([name], f"{name}_dtype", f"{name} is {_either(dtypes)}", holds, status)
+
+
+@_released
+def same_dtype(name: str, other: str, status: Status = INVALID) -> Rule:
+    def holds(*tensors: Any) -> bool:
+        return len({spec.dtype for each in tensors for spec in _members(each)}) == 1
+
+    return _on([name, other], f"{name}_dtype", f"{name} has the dtype of {other}", holds, status)
+
+
+def dtype_supported(name: str, table: Mapping[str, Sequence[DType]], status: Status = INVALID) -> Rule:
+    """Of a tensor, or of an attribute that is a dtype."""
+
+    def holds(value: TensorSpec | DType, soc: str) -> bool:
+        return (value.dtype if isinstance(value, TensorSpec) else value) in table[soc]
+
+    return _on([name, "soc"], f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, status)
+
+
+# Formats
+
+
+@_released
+def format_in(names: Sequence[str], formats: Sequence[str], status: Status = INVALID) -> Rule:
+    text = f"the format of {', '.join(names)} is {_either(formats)}"
+    return _on_all(names, "format", text, lambda specs: all(spec.format in formats for spec in specs), status)
+
+
+@_released
+def no_private_format(names: Sequence[str], status: Status = INVALID, socs: Sequence[str] = SOCS) -> Rule:
+    def holds(specs: list[TensorSpec]) -> bool:
+        return all(spec.format not in PRIVATE_FORMATS for spec in specs)
+
+    return _on_all(names, "format", f"the format of {', '.join(names)} is no private one", holds, status).but(socs=socs)
+
+
+def same_format(names: Sequence[str], status: Status = INVALID) -> Rule:
+    text = f"{', '.join(names)} have one format"
+    return _on_all(names, "same_format", text, lambda specs: len({spec.format for spec in specs}) <= 1, status)
+
+
+# Ranks and shapes
+
+
+@_released
+def rank_at_most(names: Sequence[str], most: int = 8, status: Status = INVALID) -> Rule:
+    text = f"the rank of {', '.join(names)} is {most} or less"
+    return _on_all(names, "max_rank", text, lambda specs: all(spec.rank <= most for spec in specs), status)
+
+
+def rank_at_least(names: Sequence[str], least: int = 1, status: Status = INVALID) -> Rule:
+    text = f"the rank of {', '.join(names)} is {least} or more"
+    return _on_all(names, "min_rank", text, lambda specs: all(spec.rank >= least for spec in specs), status)
+
+
+def rank_in(name: str, ranks: Collection[int], status: Status = INVALID) -> Rule:
+    return _on([name], f"{name}_rank", f"{name} has rank {_either(ranks)}", lambda spec: spec.rank in ranks, status)
+
+
+def same_rank(name: str, other: str, status: Status = INVALID, *, scalar_ok: bool = False) -> Rule:
+    def holds(one: TensorSpec, two: TensorSpec) -> bool:
+        return max(one.rank, scalar_ok) == max(two.rank, scalar_ok)
+
+    return _on([name, other], "same_rank", f"{name} has the rank of {other}{_AT_RANK_0 * scalar_ok}", holds, status)
+
+
+def same_shape(name: str, other: str, status: Status = INVALID) -> Rule:
+    def holds(*tensors: Any) -> bool:
+        return len({spec.shape for each in tensors for spec in _members(each)}) == 1
+
+    return _on([name, other], f"{name}_shape", f"{name} has the shape of {other}", holds, status)
+
+
+def alike(one: TensorSpec, other: TensorSpec) -> bool:
+    """As the APIs compare shapes: one element matches one element at any rank."""
+    return one.shape == other.shape or one.size == other.size == 1
+
+
+def loose_shape(output: str, status: Status = INVALID) -> Rule:
+    text = f"{output} has the inferred shape, or both have one element"
+    return _on([output, f"inferred_{output}"], f"{output}_shape", text, alike, status)
+
+
+def not_empty(name: str, status: Status = INVALID) -> Rule:
+    return _on([name], f"{name}_not_empty", f"{name} is not empty", lambda spec: spec.size > 0, status)
+
+
+# Attributes. Of a list, each item counts.
+
+
+def axis_in_range(axis: str, of: str, status: Status = INVALID, *, scalar_ok: bool = False) -> Rule:
+    def holds(spec: TensorSpec, axes: Any) -> bool:
+        return all(has_axis(max(spec.rank, scalar_ok), each) for each in named_axes(axes))
+
+    text = f"{axis} is in [-rank, rank - 1] of {of}{_AT_RANK_0 * scalar_ok}"
+    return _on([of, axis], f"{axis}_range", text, holds, status)
+
+
+def axes_distinct(axes: str, of: str, status: Status = INVALID) -> Rule:
+    """It needs the rule of `axis_in_range`."""
+
+    def holds(spec: TensorSpec, given: tuple[int, ...]) -> bool:
+        return len({axis % max(spec.rank, 1) for axis in given}) == len(given)
+
+    return _on([of, axes], f"{axes}_distinct", f"{axes} names no axis twice", holds, status).but(
+        needs=[f"{axes}_range"]
+    )
+
+
+def between(name: str, least: float, most: float, status: Status = INVALID) -> Rule:
+    def holds(value: Any) -> bool:
+        return all(least <= each <= most for each in _members(value))
+
+    text = f"{name} is {least} or more" if most == math.inf else f"{name} is in [{least}, {most}]"
+    return _on([name], f"{name}_range", text, holds, status)
+
+
+def at_least(name: str, least: float, status: Status = INVALID) -> Rule:
+    return between(name, least, math.inf, status)
+
+
+def one_of(name: str, choices: Collection[object], status: Status = INVALID) -> Rule:
+    return _on([name], f"{name}_range", f"{name} is {_either(choices)}", lambda value: value in choices, status)
+
+
+def count_in(name: str, counts: Collection[int], status: Status = INVALID) -> Rule:
+    text = f"{name} has {_either(counts)} items"
+    return _on([name], f"{name}_count", text, lambda items: len(items) in counts, status)

@@ -1,0 +1,40 @@
+"""Inputs made from the factors of a case, whichever dtype a `dtype: all` gives them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from opgold.golden.spec.fields import Range, Shape
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import BOOL, INT32, INT64
+from opgold.golden.tensor.number_types import DType, Integer
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.system.errors import NotCoveredError
+
+
+def random_tensor(dtype: DType, shape: Shape, bounds: Range | None, supported: Sequence[DType]) -> TensorSpec:
+    """An unsupported dtype makes a negative case, and need not be able to hold the range."""
+    return TensorSpec(dtype, shape, fills.uniform(dtype, *bounds) if bounds and dtype in supported else None)
+
+
+def listed(dtype: DType, shape: Shape, numbers: Sequence[int]) -> TensorSpec:
+    """Counts or pads. Any dtype but an index type makes a negative case, and need not be able to hold them."""
+    if dtype not in (INT32, INT64):
+        return TensorSpec(dtype, shape)
+    wide = np.array(numbers, np.int64)
+    narrow = wide.astype(dtype.storage)
+    # The quick way, unless a number does not fit and must be named.
+    return TensorSpec(
+        dtype, shape, fills.Values(narrow.tobytes()) if (narrow == wide).all() else fills.values(dtype, numbers)
+    )
+
+
+def converted(scalar: TensorSpec, dtype: DType) -> TensorSpec:
+    """As an API converts a scalar to the dtype of a tensor."""
+    number = scalar.dtype.widen(scalar.elements()).item()
+    try:
+        if isinstance(dtype, Integer):
+            number = bool(number) if dtype == BOOL else int(number)
+        return TensorSpec(dtype, (1,), fills.values(dtype, [number]))
+    except (ValueError, TypeError, OverflowError):
+        raise NotCoveredError(f"what becomes of the scalar {number} in {dtype} is not defined") from None

@@ -1,0 +1,294 @@
+"""The declaration of an operator: all that the rest of opgold knows of one.
+
+Every function in a declaration takes arguments of the operator, and `soc`, by name.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+
+from opgold.golden.spec import by_name, lists
+from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Needs, Rule
+from opgold.golden.spec.signature import Parameter
+from opgold.golden.spec.socs import SOCS
+from opgold.golden.tensor.fills import Fill
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import ND, TensorSpec
+from opgold.system.renamed import also_named
+
+# "exact" only copies or selects. The others compute: floats with a tolerance, and integers exactly.
+Accuracy = Literal["exact", "pointwise", "sum"]
+Arguments = Mapping[str, Any]  # by name: a TensorSpec, an attribute's value, or None for a null pointer
+NULL_PARAMETER = "null_parameter"  # an argument only of a call that passes null for that `required` parameter
+EXTRA_ARGUMENTS = ("soc", "hf32", "dtypes")  # what a function may name besides those of the operator
+
+
+@dataclass(frozen=True)
+class _Tensor:
+    name: str  # of a list: that of its first member
+    listed: str = field(default="", kw_only=True)  # the name of the list; see `as_list`
+
+    @property
+    def key(self) -> str:
+        """As functions, parameters and case files name it."""
+        return self.listed or self.name
+
+
+_T = TypeVar("_T", bound=_Tensor)
+
+
+def as_list(declared: _T) -> _T:
+    """Any number of tensors. Functions get them as a tuple, and `infer` and `reference` give one."""
+    return replace(declared, name=lists.member(declared.name, 0), listed=declared.name)
+
+
+def _expanded(declared: Sequence[_T], arguments: Arguments) -> Sequence[_T]:
+    if not any(each.listed for each in declared):
+        return declared
+    names = ((each, lists.members(each.listed, arguments) if each.listed else [each.name]) for each in declared)
+    return [replace(each, name=name) for each, members in names for name in members]
+
+
+@dataclass(frozen=True)
+class Input(_Tensor):
+    optional: bool = False
+    copied: bool = False  # its elements are only moved, so any bit pattern is fair data
+    read_by_contract: bool = False  # rules and shapes depend on its values
+    shape_only: bool = False  # the result does not depend on its values
+    format: str = ND
+    fill: Callable[..., Fill] | None = None  # for a case that names no data
+    derive: Callable[..., TensorSpec] | None = None  # for a case that leaves the tensor out
+    needs: Needs = ()  # `fill` and `derive` are called only if these hold
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    type: Any  # one of golden.fields
+    default: Any = None  # None: a case must give it
+    pointer: bool = False  # passed as an array or a scalar, so it can be null
+    optional: bool = False  # and that is valid
+    derive: Callable[..., Any] | None = None  # its default, where that depends on the inputs
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is None and not (self.optional or self.derive)
+
+
+@dataclass(frozen=True)
+class Output(_Tensor):
+    infer: Callable[..., Any]  # gives its TensorSpec
+    accuracy: Accuracy
+    needs: Needs = ()  # `infer` is called only if these hold
+    format: str = ND
+    wrong_shape: ErrorStatus | Callable[..., ErrorStatus] = INVALID
+    free_dtype: bool = False  # a case may ask for any supported dtype
+    # False where the operator has its own rule for these, or none. Rules find the inferred one as `inferred_<name>`.
+    checks_dtype: bool = True
+    checks_shape: bool = True
+    shape_from_data: bool = False  # `infer` gives the largest shape, and the call reports the real one
+    is_copy: Callable[..., bool] | None = None  # of a computed one: the calls that only copy, and so never saturate
+    optional: bool = False  # it may be null, as it is where `infer` gives None; results for it are then ignored
+    written: Callable[..., bool] | None = None  # false where a mask leaves it alone; its reference is then undefined
+
+
+@dataclass(frozen=True)
+class Api:
+    """The aclnn function that reaches the operator. The statuses of the rules are this function's."""
+
+    name: str
+    parameters: tuple[Parameter, ...]  # of the first phase, without the workspace size and the executor
+    when: Callable[..., bool] = lambda: True
+    limits: tuple[Rule, ...] = ()  # calls that the operator takes but this function refuses
+    generated: bool = False  # made from the operator's definition at build time, so a source tree has no header
+    vendor_only: bool = False  # CANN has none; a custom package may
+    stands_in: str = ""  # where it is not the operator's own function: what a pass through it leaves untested
+    # For a row of TTK or ATK: from the parameters that a function fills, by name, to arguments of the operator.
+    # It may take the others too. Without it, a row must give those parameters the values that they would get.
+    read: Callable[..., Arguments] | None = None
+    given: Mapping[str, Any] = field(default_factory=dict)  # attributes that it has no parameter for, with their values
+    worked_out: tuple[str, ...] = ()  # parameters that follow from the rest, and that an ATK executor may fill in
+    # Where several operators have this function: whether a call, valid or not, is this one's. It takes parameters by
+    # name, each of which may be None. Without it, every call is.
+    serves: Callable[..., bool] | None = None
+
+    @property
+    def overwritten(self) -> dict[str, str]:
+        """In place: by input, the output that it holds after the call."""
+        pairs = ((each.source, each.becomes) for each in self.parameters if each.becomes and not callable(each.source))
+        return {
+            source: output
+            for sources, outputs in pairs
+            for source, output in zip((sources,) if isinstance(sources, str) else sources, outputs, strict=True)
+        }
+
+
+NO_API = Api("", ())  # of an operator without an aclnn function
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """
+    The operator as CANN defines it, which is what a kernel row of TTK describes.
+
+    `read` takes the kernel's inputs and attributes by name, and the operator's outputs as the row has them. It gives
+    the arguments that `inputs` does not.
+    `write` is its inverse. Either may raise `NotCoveredError`. Without them, attributes keep their names.
+    """
+
+    name: str
+    inputs: Mapping[str, str | None]  # in order, each with the operator's input that holds the same data
+    read: Callable[..., Arguments] | None = None
+    write: Callable[..., Arguments] | None = None
+    # By input, the flag which says that its last two axes are swapped. The operator then gets a transposed view.
+    transposed_by: Mapping[str, str] = field(default_factory=dict)
+
+
+@also_named(counterpart="in_torch", null_refusal="null_status", settled="well_defined")
+@dataclass(frozen=True, eq=False)
+class Operator:
+    """
+    `declaration.operator` fills this in from a shorter form.
+
+    The first input is the main one: `dtypes` is its table, and lists the SoCs that have the operator.
+
+    `reference` takes inputs as `Tensor`, and returns per output a `Sum` for floats that are computed, and otherwise an
+    array in the dtype's storage, or a `Partly`.
+    `in_torch` takes and returns torch tensors (see runners.torch.cpu); it may also name `dtypes`, each input's dtype.
+    Both may name `hf32`, which is what the case declares of its products: true, false or None.
+    `nearest_answer` is for an operator with several right answers. It takes what `reference` takes, and each actual
+    output as `actual_<name>`. It returns a right answer, as `reference` does: the actual one, if that is right.
+    The parameters of `build` are the factors of `base` and `vary`; it returns the arguments of one case.
+    """
+
+    name: str
+    inputs: tuple[Input, ...]
+    attributes: tuple[Attribute, ...]
+    outputs: tuple[Output, ...]
+    dtypes: Mapping[str, tuple[DType, ...]]
+    rules: tuple[Rule, ...]
+    apis: tuple[Api, ...]
+    reference: Callable[..., Any]
+    in_torch: Callable[..., Any] | None
+    build: Callable[..., Arguments]
+    null_status: ErrorStatus = NULL_POINTER
+    nearest_answer: Callable[..., Any] | None = None
+    quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
+    work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
+    working_bytes: int | None = None  # per element, that `reference` and `in_torch` hold beside the tensors
+    well_defined: tuple[
+        Callable[..., bool], ...
+    ] = ()  # false where sources disagree on the result; nightly keeps off that
+    kernels: tuple[Kernel, ...] = ()  # `export` takes the first that covers a case
+    summary: str = ""  # one sentence, for the catalogue
+    notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where sources are open
+
+    def inputs_in(self, arguments: Arguments) -> Sequence[Input]:
+        """With each member of a list."""
+        return _expanded(self.inputs, arguments)
+
+    def outputs_in(self, arguments: Arguments) -> Sequence[Output]:
+        return _expanded(self.outputs, arguments)
+
+    def with_lists(self, values: Arguments) -> Arguments:
+        """What the functions of the declaration can ask for."""
+        return {**values, **{name: lists.gathered(name, values) for name in self._lists}} if self._lists else values
+
+    @cached_property
+    def _lists(self) -> tuple[str, ...]:
+        return tuple(each.listed for each in (*self.inputs, *self.outputs) if each.listed)
+
+    def problems(self) -> Iterator[str]:
+        """Slips in the declaration that would otherwise show as a KeyError in some case."""
+        if not (self.inputs and self.outputs and self.dtypes):
+            yield "an operator needs an input, an output and the dtypes of a SoC"
+            return
+        yield from (f"dtypes has the unknown SoC {soc!r}" for soc in self.dtypes if soc not in SOCS)
+        tensors = (*self.inputs, *self.outputs)
+        known = {
+            *(each.key for each in tensors),
+            *(each.name for each in tensors),
+            *(each.name for each in self.attributes),
+        }
+        functions = [self.reference, *(each.infer for each in self.outputs), *self.quantities]
+        functions += filter(None, (self.in_torch, self.nearest_answer))
+        extras = {*EXTRA_ARGUMENTS, *map(inferred_key, self.outputs)}
+        extras |= {actual_key(each.name) for each in self.outputs}
+        for function in (*functions, *(each.holds for each in self.rules)):
+            for name in set(by_name.names_taken(function)) - known - extras:
+                yield f"{function.__name__} takes {name!r}, which is none of {', '.join(sorted(known))}"
+        needy: Sequence[Rule | Input | Output] = (*self.rules, *self.inputs, *self.outputs)
+        for user in needy:
+            for need in (each for each in user.needs if isinstance(each, str) and each not in self.rules_by_name):
+                yield f"{user.name} needs the rule {need!r}, which is none of {', '.join(self.rules_by_name)}"
+        for parameter in (each for api in self.apis for each in api.parameters):
+            if isinstance(parameter.source, str) and parameter.source not in known:
+                yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is no argument"
+
+    @cached_property
+    def free_inputs(self) -> tuple[Input, ...]:
+        """Those for which any data is valid."""
+        return tuple(each for each in self.inputs if not (each.read_by_contract or each.fill))
+
+    @cached_property
+    def contract(self) -> tuple[Rule, ...]:
+        """The declared rules, with those that follow from the arguments and the dtype table."""
+        main = self.inputs[0].name
+        required = [
+            *(declared.key for declared in self.inputs if not declared.optional),
+            *(declared.name for declared in self.attributes if declared.pointer and not declared.optional),
+            *(declared.key for declared in self.outputs if not declared.optional),
+        ]
+        not_null = Rule(
+            "not_null",
+            f"none of {', '.join(required)} is null",
+            lambda **given: all(given[name] is not None for name in required) and NULL_PARAMETER not in given,
+            self.null_status,
+        )
+        dtype = Rule(
+            "dtype",
+            f"the SoC supports the dtype of {main}",
+            lambda soc, **given: given[main].dtype in self.dtypes[soc],
+            INVALID,
+            uses=(main,),
+        )
+        of_outputs = (rule for output in self.outputs for rule in self._output_rules(output, dtype))
+        return (not_null, dtype, *self.rules, *of_outputs)
+
+    @cached_property
+    def rules_by_name(self) -> Mapping[str, Rule]:
+        return {rule.name: rule for rule in self.contract}
+
+    def api_named(self, name: str) -> Api:
+        return next(api for api in self.apis if api.name == name) if self.apis else NO_API
+
+    def _output_rules(self, output: Output, main_dtype: Rule) -> Iterator[Rule]:
+        name, inferred = output.key, inferred_key(output)
+
+        def specs(given: Arguments, key: str) -> Sequence[TensorSpec]:
+            return given[key] if output.listed else [given[key]]
+
+        def has_dtype(soc: str, **given: Any) -> bool:
+            allowed = self.dtypes[soc] if output.free_dtype else [each.dtype for each in specs(given, inferred)]
+            return all(each.dtype in allowed for each in specs(given, name))
+
+        def has_shape(**given: Any) -> bool:
+            return [each.shape for each in specs(given, name)] == [each.shape for each in specs(given, inferred)]
+
+        dtype_text = f"the SoC supports the dtype of {name}" if output.free_dtype else f"{name} has the inferred dtype"
+        uses = (name, inferred)
+        if output.checks_dtype:
+            yield Rule(f"{name}_dtype", dtype_text, has_dtype, INVALID, needs=(main_dtype,), uses=uses)
+        if output.checks_shape:
+            yield Rule(f"{name}_shape", f"{name} has the inferred shape", has_shape, output.wrong_shape, uses=uses)
+
+
+def actual_key(name: str) -> str:
+    """Under this name, `nearest_answer` finds what a backend gave for the output."""
+    return f"actual_{name}"
+
+
+def inferred_key(output: Output) -> str:
+    """Under this name, rules find what the output should be."""
+    return f"inferred_{output.key}"

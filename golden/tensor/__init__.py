@@ -1,0 +1,1 @@
+"""Tensors: dtypes, rounding, shapes and views."""

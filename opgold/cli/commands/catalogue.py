@@ -1,0 +1,60 @@
+"""`ops` and `new`."""
+
+import re
+import shlex
+from pathlib import Path
+
+from opgold.cli.contract_page import GENERATED, index_page, page_of
+from opgold.cli.scaffold.drafting import drafted
+from opgold.golden.spec import catalogue
+from opgold.system.errors import InputError
+
+
+def list_operators() -> int:
+    operators = list(map(catalogue.operator_named, catalogue.operator_names()))
+    width = max(len(operator.name) for operator in operators)
+    for operator in operators:
+        print(f"{operator.name:{width}}  {' '.join(sorted(api.name for api in operator.apis))}")
+    return 0
+
+
+def show_operator(name: str) -> int:
+    print(page_of(catalogue.operator_named(name)), end="")
+    return 0
+
+
+def write_pages(folder: Path) -> int:
+    """A page that someone has written stays."""
+    operators = list(map(catalogue.operator_named, catalogue.operator_names()))
+    pages = {f"{each.name}.md": page_of(each) for each in operators} | {"catalogue.md": index_page(operators)}
+    folder.mkdir(parents=True, exist_ok=True)
+    ours = [
+        name
+        for name in pages
+        if not (folder / name).exists() or (folder / name).read_bytes().startswith(GENERATED.encode())
+    ]
+    for name in ours:
+        (folder / name).write_text(f"{GENERATED}\n\n{pages[name]}", encoding="utf-8")
+    print(f"{len(ours)} pages written to {folder}; {len(pages) - len(ours)} that were not generated are kept")
+    return 0
+
+
+def new(written: str, header: Path, api: str | None, out: Path) -> int:
+    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", written.removeprefix("aclnn")).lower().lstrip("_")
+    if not catalogue.NAME.fullmatch(name):
+        raise InputError(
+            f"an operator's name has letters, digits and _, and starts with a letter; {written!r} does not"
+        )
+    if taken := [
+        each for each in catalogue.operator_names() if catalogue.plain_name(each) == catalogue.plain_name(name)
+    ]:
+        raise InputError(f"there is an operator {taken[0]} already; choose another name, such as my_{name}")
+    files = {out / file: text for file, text in drafted(name, header, api).items()}
+    if existing := [path for path in files if path.exists()]:
+        raise InputError(f"{existing[0]} exists; remove it, or name another folder with --out")
+    out.mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        path.write_text(text, encoding="utf-8")
+        print(f"written: {path}, with {text.count('# TODO')} places marked TODO")
+    print(f"then: {shlex.join(['opgold', 'run', '--ops', str(out), '--op', name])}")
+    return 0

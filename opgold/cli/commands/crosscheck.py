@@ -1,0 +1,101 @@
+"""`crosscheck`: a plugin's golden is judged as if it were a device's output."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from opgold.cases.importers.context import Context, guarded
+from opgold.cases.importers.exporting import kernel_row
+from opgold.cases.importers.kernel_rows import kernel_case
+from opgold.cases.importers.tables import OP, Line
+from opgold.cases.loader.cursor import Place
+from opgold.cases.loader.selection import Selection
+from opgold.cli.commands.listing import report_error, skip_reason_of, summary
+from opgold.cli.commands.progress import progress_bar
+from opgold.golden.compare.judge import judge
+from opgold.golden.compare.policies.names import CANN, DUAL
+from opgold.golden.compare.verdict import Verdict
+from opgold.golden.expected import evaluate, generate, generate_inputs, may_be_another_answer
+from opgold.golden.spec.case import NO_GOLDEN, Case
+from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.ttk import goldens
+from opgold.golden.ttk.finding import Plugins
+from opgold.system.errors import InputError, NotCoveredError, SkipReason
+
+
+def crosscheck(cases: Sequence[Case], plugins: Plugins, policy: str, tolerances: Tolerances) -> int:
+    if policy in DUAL:
+        raise InputError(f"{policy} needs a third implementation; choose another --policy")
+    skip_reasons, counts = [], Counter[tuple[str, bool]]()
+    with progress_bar("crosscheck", len(cases)) as step:
+        for case in cases:
+            found = _verdicts(case, plugins, policy, tolerances)
+            if isinstance(found, SkipReason):
+                skip_reasons.append(found)
+                report_error(case, found)
+            else:
+                counts[case.op, all(verdict.passed for verdict in found.values())] += 1
+                for name, verdict in found.items():
+                    beside = f"; the {CANN} rule would pass it" if verdict.passes_cann else ""
+                    if not verdict.passed:
+                        print(f"DIFFER {case.id} {name}: {verdict}{beside}")
+            step()
+    for line in summary(skip_reasons):
+        print(line)
+    for op in sorted({op for op, _ in counts}):
+        print(f"{op}: {counts[op, True]:,} agree, {counts[op, False]:,} differ")
+    differs = any(not agrees for _, agrees in counts)
+    if differs:
+        print("`actual` is the plugin's value, and `expected` opgold's; either may be the wrong one")
+    if differs or any(skip_reason.outcome == "error" for skip_reason in skip_reasons):
+        return 1
+    if not counts:
+        raise InputError("no selected case has both a declared operator and a plugin")
+    return 0
+
+
+def _verdicts(case: Case, plugins: Plugins, policy: str, tolerances: Tolerances) -> dict[str, Verdict] | SkipReason:
+    if case.row and not (case.skip_reason and case.skip_reason.reason != NO_GOLDEN):
+        return SkipReason("skip", "no_operator", f"no operator of opgold covers this call of {case.op}")
+    if case.skip_reason:
+        return case.skip_reason
+    try:
+        twin, given = _twin(case, plugins)
+        if twin.skip_reason:
+            is_missing = twin.skip_reason.reason == NO_GOLDEN
+            return (
+                SkipReason("skip", "no_plugin", f"no plugin has a golden for {twin.op}")
+                if is_missing
+                else twin.skip_reason
+            )
+        data, theirs = generate(case), goldens.generate(twin, given).expected
+        names = zip(case.outputs, twin.outputs, strict=True)
+        ours, actual = data.expected, {name: theirs[other].golden for name, other in names if other in theirs}
+        if actual.keys() == ours.keys() and may_be_another_answer(case.operator, ours, actual):
+            ours = evaluate(
+                case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic, actual
+            )
+    except NotCoveredError as error:
+        return SkipReason("skip", "negative" if case.expect == "reject" else "no_kernel_row", str(error))
+    except Exception as error:  # one broken case must not cost the others
+        return skip_reason_of(error)
+    return {
+        name: judge(tensor, ours[name], ours[name].budget(tolerances, case.op, case.tolerance), policy)
+        for name, tensor in actual.items()
+    }
+
+
+def _twin(case: Case, plugins: Plugins) -> tuple[Case, Mapping[str, Tensor]]:
+    """With the inputs that it shares. A case that is no row with a plugin becomes the row that `export` would write."""
+    if case.twin and not (case.twin.case.skip_reason and case.twin.case.skip_reason.reason == NO_GOLDEN):
+        inputs = generate_inputs(case)
+        shared = {theirs: inputs[ours] for theirs, ours in case.twin.inputs.items()}
+        for name in case.twin.transposed:
+            shared[name] = Tensor(shared[name].dtype, shared[name].data.swapaxes(-1, -2).copy())
+        return case.twin.case, shared
+    row = kernel_row(case)
+    selection = Selection(soc=case.soc, seed=case.seed, plugins=plugins)
+    context = Context(selection, Place(case.file, case.line), row.cells[OP], case.name, ())
+    twin = guarded(context, kernel_case, Line(case.line, row.cells, 1))
+    tensors = [] if twin.skip_reason else [tensor for tensor in row.tensors(generate_inputs(case)) if tensor]
+    return twin, dict(zip(twin.inputs, tensors, strict=False))

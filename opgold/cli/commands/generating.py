@@ -1,0 +1,122 @@
+"""`gen`."""
+
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+
+from opgold.cases.loader.files import YAML
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite, suite_files
+from opgold.cli.commands.listing import report_error, skip_reason_of, summary
+from opgold.cli.commands.pool import in_parallel
+from opgold.cli.commands.progress import progress_bar
+from opgold.golden.footprint import disk_for, memory_for
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.catalogue import is_bundled, operator_names, source_of
+from opgold.golden.store import cache_stamp, writing
+from opgold.system.errors import InputError, SkipReason
+from opgold.system.memory_budget import NO_ROOM, MemoryBudget, in_units
+
+_WORDING = {
+    "new": "written",
+    "current": "kept as current",
+    "stale": "rewritten as stale",
+    "damaged": "rewritten as damaged",
+    "skip": "skipped",
+    "error": "failed",
+}
+
+
+def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, memory_budget: MemoryBudget) -> int:
+    request = _request(suites, selection, out)
+    if request and (report := cache_stamp.report_if_unchanged(out, request)):
+        print(report)
+        return 0
+    cases = load_suite(suites, selection)
+    if not any(case.available for case in cases):
+        raise InputError(f"{cases[0].soc} has none of the selected operators; nothing was written")
+
+    with writing.writing_to(out, on_wait=lambda: print(f"waiting for another gen to leave {out}", file=sys.stderr)):
+        states = _store_all(cases, out, jobs, memory_budget)
+        counts = Counter(state.outcome if isinstance(state, SkipReason) else state for state in states)
+        stored = [case.id for case, state in zip(cases, states, strict=True) if not isinstance(state, SkipReason)]
+        skip_reasons = [state for state in states if isinstance(state, SkipReason)]
+        if request and stored and not counts["error"]:
+            next_time = _report(out, skip_reasons, Counter(current=len(stored), skip=counts["skip"]))
+            cache_stamp.issue(out, request, stored, next_time)
+    print(_report(out, skip_reasons, counts))
+    if counts["skip"] == len(cases):
+        raise InputError("every case was skipped; nothing was written")
+    if not stored and all(each.outcome == "skip" or each.reason == NO_ROOM for each in skip_reasons):
+        raise InputError("no case fits in memory; nothing was written")
+    return 1 if counts["error"] else 0
+
+
+def _request(suites: Sequence[Path], selection: Selection, out: Path) -> str:
+    """Empty for the files of TTK and ATK, whose cases depend on plugins, headers and executors too."""
+    files = suite_files(suites, selection)
+    if any(file.suffix.lower() not in YAML for file in files):
+        return ""
+    folders = sorted({source_of(name).parent for name in operator_names() if not is_bundled(name)})
+    return cache_stamp.request_of(
+        [*files, *(file for each in folders for file in sorted(each.glob("*.py")))], selection, out
+    )
+
+
+def _store_all(cases: Sequence[Case], out: Path, jobs: int, memory_budget: MemoryBudget) -> list[str | SkipReason]:
+    needs = {case.id: 0 if case.skip_reason else memory_for(case) for case in cases}
+    skip_reasons = [
+        case.skip_reason or _unless_current(memory_budget.skip_reason(needs[case.id]), case, out) for case in cases
+    ]
+    for case, skip_reason in zip(cases, skip_reasons, strict=True):
+        if skip_reason:
+            report_error(case, skip_reason)
+    wanted = [case for case, skip_reason in zip(cases, skip_reasons, strict=True) if not skip_reason]
+    if sum(needs.values()) > (free := shutil.disk_usage(out).free):  # no case takes more disk than memory
+        _check_disk(wanted, out, free)
+    states = []
+    with (
+        in_parallel(
+            partial(_store, out, memory_budget, needs), wanted, jobs, may_fork=not any(case.row for case in wanted)
+        ) as results,
+        progress_bar("gen", len(wanted)) as step,
+    ):
+        for case, state in zip(wanted, results, strict=True):
+            states.append(state)
+            if isinstance(state, SkipReason):
+                report_error(case, state)
+            step()
+    of_wanted = iter(states)
+    return [skip_reason or next(of_wanted) for skip_reason in skip_reasons]
+
+
+def _unless_current(skip_reason: SkipReason | None, case: Case, out: Path) -> SkipReason | None:
+    return skip_reason if skip_reason and writing.state_of(out / case.id, case) != "current" else None
+
+
+def _check_disk(cases: Sequence[Case], out: Path, free: int) -> None:
+    """A folder that is replaced gives its space back."""
+    if (need := sum(disk_for(case) for case in cases if not (out / case.id).exists())) > free:
+        raise InputError(
+            f"the goldens need about {in_units(need)} of disk, and {out} has {in_units(free)} free; nothing was written"
+        )
+
+
+def _store(out: Path, memory_budget: MemoryBudget, needs: Mapping[str, int], case: Case) -> str | SkipReason:
+    try:
+        with memory_budget.held(needs[case.id]):
+            return writing.store(out, case, on_note=lambda note: sys.stderr.write(f"NOTE {case.id}: {note}\n"))
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"cannot write {out / case.id}: {error.strerror or error}") from None
+    except Exception as error:  # one broken case must not cost the others
+        return skip_reason_of(error)
+
+
+def _report(out: Path, skip_reasons: Sequence[SkipReason], counts: Counter[str]) -> str:
+    listed = ", ".join(f"{counts[state]} {words}" for state, words in _WORDING.items() if counts[state])
+    return "\n".join([*summary(skip_reasons), f"goldens in {out}: {listed}"])

@@ -1,0 +1,152 @@
+"""`diff`, `report`, `merge` and `calibrate`, which read the folders of finished runs."""
+
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from opgold.reports.analysis import calibration
+from opgold.reports.analysis.changes import Kind, check_comparable
+from opgold.reports.analysis.report import Report, report_of
+from opgold.reports.analysis.trend import trend_of
+from opgold.reports.records import folder
+from opgold.reports.records.folder import RERUN, Run, read_info, read_run
+from opgold.reports.records.kept import Shelf, kept_files
+from opgold.reports.records.merging import merged
+from opgold.reports.records.run_info import RunInfo
+from opgold.reports.writers import terminal
+from opgold.reports.writers.files import write_reports
+from opgold.reports.writers.markdown import write_markdown
+from opgold.reports.writers.page.writing import write_page
+from opgold.runners.result import NOT_RUN, Result
+from opgold.session.known_file import read_known
+from opgold.system.errors import InputError
+from opgold.system.memory_budget import NO_ROOM
+
+_MOST_NAMED = 3
+
+
+def read_baseline(path: Path | None, info: RunInfo) -> Run | None:
+    if path is None:
+        return None
+    baseline = read_run(path)
+    check_comparable(path, baseline.info, info)
+    return baseline
+
+
+def conclude(report: Report, *, interrupted: bool = False) -> int:
+    """Print how a run went, and give its exit status."""
+    print(terminal.summary(report))
+    print(f"report: {report.run.folder / folder.PAGE} (with {folder.CSV}, {folder.JUNIT} and others)")
+    if interrupted:
+        raise KeyboardInterrupt
+    if report.nothing_ran and not report.problems:
+        raise InputError("no case ran")
+    if all(each.outcome == "skip" or each.reason == NO_ROOM for each in report.results):
+        raise InputError("no case ran, as none fits in memory")
+    return 1 if report.problems else 0
+
+
+def diff(old: Path, new: Path, *, in_full: bool) -> int:
+    report = report_of(read_run(new), read_run(old))
+    assert report.changes
+    print(terminal.difference(report, in_full=in_full))
+    got_worse = any(report.changes.by_kind[kind] for kind in (Kind.NEW_FAILURE, Kind.NEWLY_SKIPPED))
+    # However old, these could hide a new failure.
+    has_gaps = report.nothing_ran or any(each.outcome == "error" or each.reason == NOT_RUN for each in report.results)
+    return 1 if got_worse or has_gaps else 0
+
+
+def report(paths: Sequence[Path], out: Path) -> int:
+    infos = {path: read_info(path) for path in _distinct(paths)}
+    nights = sorted(infos, key=lambda path: datetime.fromisoformat(infos[path].started))
+    for path in [path for path in nights[:-1] if not infos[path].finished]:
+        print(f"opgold: {path} is left out, as its run has not finished", file=sys.stderr)
+        nights.remove(path)
+    if len({infos[path].shard for path in nights}) > 1:
+        raise InputError("these are different shards, not nights; put each night together with `opgold merge` first")
+    page = out if out.suffix.lower() == ".html" else out / folder.PAGE
+    if page.name == folder.PAGE and (page.parent / folder.RUN).exists() and not page.parent.samefile(nights[-1]):
+        raise InputError(f"{page} is the report of another run than {nights[-1]}; give another --out")
+    trend = trend_of(map(read_run, nights))
+    latest = report_of(read_run(nights[-1]), read_run(nights[-2]) if len(nights) > 1 else None)
+    page.parent.mkdir(parents=True, exist_ok=True)
+    write_page(latest, page, trend)
+    if page != out:
+        write_markdown(latest, out / folder.MARKDOWN)
+    print(f"{terminal.trend_text(trend)}\n\n{nights[-1]}: {latest.headline}\nreport: {page}")
+    return 0
+
+
+def merge(
+    paths: Sequence[Path], out: Path, baseline: Path | None, known: Path | None, keep_bytes: int, *, fail_on_skip: bool
+) -> int:
+    known_for = read_known(known)
+    shards = [read_run(path) for path in paths]
+    if any(out.resolve() == path.resolve() for path in paths):
+        raise InputError(f"--out {out} is one of the shards; give another folder")
+    run = merged(shards, out)
+    entries = known_for(run.info.backend, run.info.soc) if known else run.info.known
+    run = replace(run, info=replace(run.info, known=entries, fail_on_skip=fail_on_skip or run.info.fail_on_skip))
+    earlier = read_baseline(baseline, run.info)
+    with folder.held(out):
+        folder.begin(out, run.info, [])
+        shelf = Shelf(out, keep_bytes)
+        source = {result.case: shard.folder for shard in shards for result in shard.results}
+        rerun_out = shlex.quote(str(out.resolve() / RERUN))
+        results = [_moved(result, source[result.case], shelf, rerun_out) for result in run.results]
+        whole = report_of(replace(run, results=results), earlier)
+        write_reports(whole)
+    return conclude(whole)
+
+
+def _moved(result: Result, shard: Path, shelf: Shelf, rerun_out: str) -> Result:
+    """A shard's folder may be on a machine that is gone."""
+    files = kept_files(shard, result.case) if result.files else {}
+    if result.files and not files:
+        print(f"opgold: {shard / result.files} is missing", file=sys.stderr)
+    command, flag, _ = result.rerun.rpartition(" --out ")
+    rerun = command + flag + rerun_out if flag else result.rerun
+    return replace(result, files=shelf.put(result.case, files), rerun=rerun)
+
+
+def calibrate(paths: Sequence[Path], out: Path | None, margin: float, most_ulps: float) -> int:
+    if not 1 <= margin <= 1000 or not 0 < most_ulps <= 2**53:
+        raise InputError("--margin takes a factor from 1 to 1000, and --max-ulps a finite number above 0")
+    if out and out.exists():
+        raise InputError(f"{out} exists, and a proposal replaces no table; name a new file")
+    infos = {path: read_info(path) for path in _distinct(paths)}
+    latest = infos[next(reversed(infos))]
+    for path, info in infos.items():
+        check_comparable(path, info, latest)
+
+    def results() -> Iterator[Result]:
+        return (result for path in infos for result in read_run(path, with_traits=False).results)
+
+    found = calibration.proposals(results(), most_ulps)
+    notes = [
+        f"left out, as more than {most_ulps:g} ULPs is a bug and not rounding: {len(each.left_out)} outputs of "
+        f"{each.op} in {each.dtype}, such as {', '.join(each.left_out[:_MOST_NAMED])}"
+        for each in found
+        if each.left_out
+    ]
+    if not any(each.outputs for each in found):
+        raise InputError("; ".join(["these runs have no output that a table of tolerances governs", *notes]))
+    socs = ", ".join(dict.fromkeys(info.soc for info in infos.values()))
+    lines = [f"Proposed from {len(infos)} run(s) on the {latest.title} ({socs}), with a margin of {margin:g}."]
+    lines += ["Nothing is applied: read it, then give it to --tolerances.", ""]
+    lines += [*calibration.margins_text(found, margin).splitlines(), *notes]
+    comments = "".join(f"# {part}".rstrip() + "\n" for line in lines for part in line.splitlines() or [""])
+    text = comments + calibration.table_text(found, margin)
+    print(text, end="")
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_text(text, encoding="utf-8")
+    return 0
+
+
+def _distinct(paths: Sequence[Path]) -> list[Path]:
+    """A glob may also catch a link to the latest run."""
+    return list({path.resolve(): path for path in reversed(paths)}.values())[::-1]

@@ -1,0 +1,101 @@
+"""An operator's declaration as Markdown, for the terminal and for the manual."""
+
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from opgold.cases.loader.variants import written
+from opgold.golden.spec.operator import Operator
+from opgold.golden.spec.rules import ErrorStatus, Rule
+from opgold.golden.spec.socs import SOCS
+
+GENERATED = "<!-- Made by `opgold ops --pages`, from the declaration. -->"
+_COMPARISONS = {"exact": "bit for bit", "pointwise": "tolerance", "sum": "tolerance of a sum"}
+
+
+def index_page(operators: Sequence[Operator]) -> str:
+    rows = (
+        (
+            f"[{each.name}]({each.name}.md)",
+            each.summary,
+            ", ".join(sorted(api.name for api in each.apis)),
+            ", ".join(dict.fromkeys(_COMPARISONS[output.accuracy] for output in each.outputs)),
+        )
+        for each in operators
+    )
+    note = "Integers are always compared exactly. [How to read the pages](README.md)."
+    return f"# Catalogue\n\n{_table(('`op`', 'Computes', 'Through', 'Comparison'), rows)}\n\n{note}\n"
+
+
+def page_of(operator: Operator) -> str:
+    by_dtypes: dict[str, list[str]] = {}
+    for soc in (soc for soc in SOCS if soc in operator.dtypes):
+        by_dtypes.setdefault(", ".join(map(str, operator.dtypes[soc])), []).append(soc)
+    limits = [limit for api in operator.apis for limit in api.limits]
+    parts = [
+        f"# {operator.name}",
+        operator.summary,
+        _table(("Argument", "Is"), _arguments(operator)),
+        _table(
+            ("SoC", f"dtypes of `{operator.inputs[0].key}`"),
+            ((", ".join(socs), text) for text, socs in by_dtypes.items()),
+        ),
+        "\n".join(["```c", *_prototypes(operator), "```"]),
+        "## Rules",
+        _table(
+            ("Rule", "Holds when", "Status"),
+            ((f"`{each.name}`", each.text, _status(each)) for each in operator.contract),
+        ),
+        limits and _table(("Limit of the API", "Holds when"), ((f"`{each.name}`", each.text) for each in limits)),
+        "## Factors",
+        ", ".join(map(_factor, inspect.signature(operator.build).parameters.values())),
+        inspect.getdoc(operator.build),
+        operator.notes and "## Notes\n\n" + "\n".join(f"- {note}" for note in operator.notes),
+    ]
+    return "\n\n".join(str(part) for part in parts if part) + "\n"
+
+
+def _arguments(operator: Operator) -> Iterator[tuple[str, str]]:
+    for each in operator.inputs:
+        remark = ", optional" if each.optional else ", derived unless given" if each.derive else ""
+        yield f"`{each.key}`", ("a list of input tensors" if each.listed else "an input tensor") + remark
+    for attribute in operator.attributes:
+        default = "derived" if attribute.derive else written(attribute.default)
+        yield f"`{attribute.name}`", "an attribute" + ("" if attribute.is_required else f", by default {default}")
+    for output in operator.outputs:
+        shaped = "; its shape depends on the data" if output.shape_from_data else ""
+        shaped += "; optional" if output.optional else ""
+        shaped += "; any right answer passes" if operator.nearest_answer else ""
+        yield (
+            f"`{output.key}`",
+            f"{'a list of outputs' if output.listed else 'an output'}: {_COMPARISONS[output.accuracy]}{shaped}",
+        )
+
+
+def _prototypes(operator: Operator) -> Iterator[str]:
+    for api in sorted(operator.apis, key=lambda api: api.name):
+        given = ", ".join(f"{name}: {written(value)}" for name, value in api.given.items())
+        parameters = ", ".join(f"{each.type.value} {each.name}" for each in api.parameters)
+        yield f"{api.name}({parameters})" + (f"  // {given}" if given else "")
+
+
+def _status(rule: Rule) -> str:
+    if isinstance(rule.status, ErrorStatus):
+        status = " or ".join(map(str, rule.status.statuses)) or "unchecked"
+    else:
+        status = (inspect.getdoc(rule.status) or "depends on the call").rstrip(".")
+    return status if set(rule.socs) == set(SOCS) else f"{status}; only on {', '.join(rule.socs)}"
+
+
+def _factor(parameter: inspect.Parameter) -> str:
+    default: Any = parameter.default
+    return f"`{parameter.name}`" + (
+        " (required)" if default is parameter.empty else "" if default is None else f" ({written(default)})"
+    )
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in cells) + " |"
+
+    return "\n".join([line(heading), "|" + "---|" * len(heading), *map(line, rows)])

@@ -1,0 +1,1 @@
+"""A run: its settings, its hosts, and pytest-xdist, which schedules it."""

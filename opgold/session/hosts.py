@@ -1,0 +1,130 @@
+"""What a machine has for a backend: this one, or that of a remote worker, which is asked through execnet."""
+
+import os
+import platform
+import re
+import socket
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, field
+from importlib import metadata
+from pathlib import Path
+
+import execnet
+import xxhash
+from pydantic import TypeAdapter
+
+from opgold import __version__
+from opgold.runners.cann.runtime import probe
+from opgold.runners.cann.runtime.install import Install, find_install
+from opgold.runners.cann.runtime.messages import Identity, Start
+from opgold.runners.sim.build import simulated_install
+from opgold.system.errors import InputError, describe
+from opgold.system.memory_budget import free_memory
+
+CPU, ACLNN, SIM = BACKENDS = ("cpu", "aclnn", "sim")
+LOCAL = "popen"  # execnet's name for a process on this machine
+_SECONDS_TO_ANSWER = 120
+_QUESTION = "asked = channel.receive(); from opgold.hosts import answer; channel.send(answer(**asked))"
+
+
+@dataclass(frozen=True)
+class Need:
+    backend: str
+    soc: str  # that `sim` is to play
+    card: int
+    deterministic: bool
+    timeout: float
+    saturation: bool
+
+    def start(self, install: Install) -> Start:
+        return Start(install, self.card, self.deterministic, self.timeout, self.saturation)
+
+
+@dataclass(frozen=True)
+class Cann:
+    install: Install
+    identity: Identity
+
+
+@dataclass(frozen=True)
+class Host:
+    name: str = ""  # empty for this machine, in a run that has no other
+    torch: str = ""
+    cann: Cann | None = None  # for any backend but cpu
+    memory: int = field(default_factory=free_memory, compare=False)
+
+
+@dataclass(frozen=True)
+class Worker:
+    spec: str  # execnet's
+    host: Host
+
+
+def this_host(need: Need, name: str = "") -> Host:
+    if need.backend == CPU:
+        return Host(name, torch_version("the cpu backend"))
+    install = find_install() if need.backend == ACLNN else simulated_install(need.soc)
+    return Host(name, cann=Cann(install, probe.probe(need.start(install))))
+
+
+def torch_version(user: str) -> str:
+    try:
+        return metadata.version("torch")
+    except metadata.PackageNotFoundError:
+        raise InputError(f"{user} needs torch, which is not installed") from None
+
+
+def workers_of(written: Sequence[str], need: Need) -> list[Worker]:
+    """From the values of --tx. Each machine is asked before any case runs, so that a fault has a clear message."""
+    specs = [spec for text in written for spec in _multiplied(text)]
+    addresses = [spec.partition("//")[0] for spec in specs if spec.startswith("socket=")]
+    if doubled := next((address for address in addresses if addresses.count(address) > 1), None):
+        raise InputError(f"--tx {doubled} is given twice, but a socket server takes one worker at a time")
+    hosts = {
+        spec: this_host(need, platform.node()) if spec == LOCAL else _asked(spec, need) for spec in dict.fromkeys(specs)
+    }
+    return [Worker(spec, hosts[spec]) for spec in specs]
+
+
+def answer(build: str, **need: object) -> tuple[bool, str]:
+    """On the remote machine: its `Host` as JSON, or what is wrong."""
+    if build != _build():  # cases travel as pickles, and verdicts must come from one set of rules
+        return False, f"it has opgold {_build()}, not {build}; install the same one there"
+    try:
+        host = this_host(TypeAdapter(Need).validate_python(need), platform.node())
+    except (InputError, OSError) as error:
+        return False, str(error)
+    return True, TypeAdapter(Host).dump_json(host).decode()
+
+
+def _multiplied(text: str) -> list[str]:
+    form = re.fullmatch(r"(?:([1-9][0-9]{0,3})\*)?((?:popen|ssh=[^/]+|socket=[^/:]+:[0-9]{1,5})(?://.+)?)", text)
+    if not form:
+        raise InputError(f"--tx takes ssh=HOST, socket=HOST:PORT or popen, as pytest-xdist does, not {describe(text)}")
+    return [form[2]] * int(form[1] or 1)
+
+
+def _asked(spec: str, need: Need) -> Host:
+    group = execnet.Group(execmodel="main_thread_only")
+    with ExitStack() as stack:
+        stack.callback(group.terminate, 10)
+        stack.callback(socket.setdefaulttimeout, socket.getdefaulttimeout())
+        socket.setdefaulttimeout(_SECONDS_TO_ANSWER)  # a server that is busy with another run never answers
+        try:
+            channel = group.makegateway(spec).remote_exec(_QUESTION)
+            channel.send({"build": _build(), **asdict(need)})
+            is_ready, text = channel.receive()
+        except execnet.RemoteError as error:
+            is_ready, text = False, f"opgold does not start there: {str(error).strip().splitlines()[-1]}"
+        except Exception as error:  # execnet has many for a machine that is not there, and for a bad spec
+            is_ready, text = False, f"no worker answers ({type(error).__name__}: {error})"
+    if not is_ready:
+        raise InputError(f"--tx {spec}: {text}")
+    return TypeAdapter(Host).validate_json(text)
+
+
+def _build() -> str:
+    walk = os.walk(Path(__file__).parent, followlinks=True)  # a checkout has links
+    sources = sorted(Path(folder, name) for folder, _, names in walk for name in names if name.endswith(".py"))
+    return f"{__version__} ({xxhash.xxh32_hexdigest(b''.join(map(Path.read_bytes, sources)))})"

@@ -1,0 +1,1 @@
+"""Plumbing: errors, processes, threads, mapped files and the memory budget."""

@@ -1,0 +1,137 @@
+"""A worker process seen from outside: its start, its deadline, and its death."""
+
+import ctypes
+import os
+import pickle
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from opgold.system.errors import InputError
+
+# With this process's module path, and so without the working folder in front of it.
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from {} import main; main(int(sys.argv[1]))"
+DEFAULT_TIMEOUT, _LONGEST_TIMEOUT = 300.0, 10**6
+_SECONDS_TO_END = 10
+_OUTPUT_QUOTED = 300
+_PR_SET_PDEATHSIG = 1
+
+
+class WorkerLostError(Exception):
+    def __init__(self, reason: str, message: str, step: Enum) -> None:
+        super().__init__(message)
+        self.reason, self.step = reason, step  # the reason is "crash" or "timeout"
+
+
+def checked_timeout(seconds: float | None) -> float:
+    if seconds is not None and not 0 < seconds <= _LONGEST_TIMEOUT:
+        raise InputError(f"--timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT}, not {seconds:g}")
+    return seconds or DEFAULT_TIMEOUT
+
+
+def end_with_parent(*descriptors: int) -> None:
+    """In the worker. Inside a hung C call, nothing else would notice that the parent is gone."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    for descriptor in descriptors:
+        os.set_inheritable(descriptor, False)
+
+
+class WorkerProcess:
+    """The `main` of its module gets a socket. To each pickled request it sends its steps, and then an answer."""
+
+    def __init__(self, module: str, folder: Path, environment: Mapping[str, str]) -> None:
+        self._socket, theirs = socket.socketpair()
+        self._file = self._socket.makefile("rwb")
+        self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-c", _BOOT.format(module), str(theirs.fileno()), *map(os.path.abspath, sys.path)],
+                stdin=subprocess.DEVNULL,
+                stdout=self._output,
+                stderr=subprocess.STDOUT,
+                cwd=folder,
+                env={**os.environ, **environment},
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,  # Ctrl-C is for us to handle; it must not look like a crash
+            )
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def ask(self, request: object, seconds: float, step: Enum) -> Any:
+        """Raises `WorkerLostError` if the worker dies or takes too long. It is gone then."""
+        deadline = time.monotonic() + seconds
+        try:
+            self._socket.settimeout(seconds)
+            pickle.dump(request, self._file, pickle.HIGHEST_PROTOCOL)
+            self._file.flush()
+            while isinstance(answer := pickle.load(self._file), Enum):
+                step = answer
+                self._socket.settimeout(max(deadline - time.monotonic(), 0.1))
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            hung = isinstance(error, TimeoutError) and self.is_alive
+            raise self._lost(step, seconds if hung else None) from None
+        except BaseException:
+            self.kill()
+            raise
+        self._pass_on_output()
+        return answer
+
+    def close(self) -> None:
+        """Let it end in good order, if it can."""
+        try:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self._socket.shutdown(socket.SHUT_WR)
+                self._process.wait(_SECONDS_TO_END)
+        finally:
+            self.kill()
+
+    def kill(self) -> str:
+        """With any process that it has started. Returns its last output."""
+        if self._output.closed:
+            return ""
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        with suppress(subprocess.TimeoutExpired):  # a driver can hold a process against SIGKILL
+            self._process.wait(_SECONDS_TO_END)
+        output = self._pass_on_output()
+        for resource in (self._file, self._socket, self._output):
+            with suppress(OSError):
+                resource.close()
+        return output
+
+    def _lost(self, step: Enum, hung_for: float | None) -> WorkerLostError:
+        if hung_for is None:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_SECONDS_TO_END)
+        output = " ".join(self.kill().split())[-_OUTPUT_QUOTED:]
+        if hung_for is None:
+            reason, message = "crash", f"the worker {_death(self._process.returncode)} during {step.value}"
+        else:
+            reason, message = "timeout", f"no answer within {hung_for:g} s, during {step.value}; the worker was killed"
+        message += f". Its last output: {output}" if output else ""
+        return WorkerLostError(reason, message, step)
+
+    def _pass_on_output(self) -> str:
+        """What a kernel or a plugin prints, or CANN's log where the user has turned it on."""
+        self._output.seek(0)
+        text = self._output.read().decode(errors="replace")
+        self._output.truncate(self._output.seek(0))  # the worker shares this position
+        print(text, end="", file=sys.stderr)
+        return text
+
+
+def _death(status: int | None) -> str:
+    if status is None or status >= 0:
+        return f"exited with status {status}"
+    name = next((each.name for each in signal.Signals if each == -status), str(-status))
+    return f"died of signal {name} ({signal.strsignal(-status)})"

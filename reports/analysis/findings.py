@@ -1,0 +1,182 @@
+"""Group the failures of a run by their cause, and say what it seems to be."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from opgold.golden.spec.conditions import Members, Population, in_words
+from opgold.golden.spec.traits import Traits
+from opgold.reports.analysis.changes import Changes, fails_as_before, is_random
+from opgold.reports.analysis.separation import FEWEST_TO_EXPLAIN, Separation, causes, separate
+from opgold.runners.result import NOT_RUN, Result
+
+_NO_TRAITS = Traits(frozenset(), {})
+_MOST_GROWTH = 4  # unseen failures for each old one of a cause; far more are a new bug that is wider than the old
+_MOST_FACTORS, _MOST_LEVELS = 3, 5
+
+
+@dataclass(frozen=True)
+class Finding:
+    results: tuple[Result, ...]  # of one operator
+    explanation: str = ""
+    is_new: bool = False
+    novelty: str = ""  # how it stands to the baseline, if there is one
+
+    @cached_property
+    def heading(self) -> str:
+        reasons = Counter(result.reason for result in self.results).most_common()
+        return f"{self.results[0].op}: " + ", ".join(f"{count} {reason}" for reason, count in reasons)
+
+    @property
+    def pattern(self) -> str:
+        """Where they lie and what they hold, as far as half of the cases agree on it but for a number."""
+        parts = []
+        for texts in zip(*(result.pattern.partition(", ")[::2] for result in self.results), strict=True):
+            [(form, count)] = Counter(map(_form, texts)).most_common(1)
+            alike = [text for text in texts if _form(text) == form]
+            if form and 2 * count >= len(texts):
+                share = "" if count == len(texts) else f" (in {count} of {len(texts)})"
+                parts.append((alike[0] if len(set(alike)) == 1 else f"{form}, such as {alike[0]}") + share)
+        return f"bad elements: {', '.join(parts)}" if parts else ""
+
+    @property
+    def factors(self) -> str:
+        """The most common of those that its cases vary."""
+        levels: dict[str, list[str]] = {}
+        for result in self.results:
+            if result.factor:
+                levels.setdefault(result.factor, []).append(result.level)
+        texts = []
+        for factor, of_cases in sorted(levels.items(), key=lambda item: -len(item[1])):
+            distinct = list(dict.fromkeys(filter(None, of_cases)))
+            named = ", ".join(distinct) if 0 < len(distinct) <= _MOST_LEVELS else f"{len(of_cases)} cases"
+            texts.append(f"{factor} ({named})")
+        more = ", ..." if len(texts) > _MOST_FACTORS else ""
+        return f"by factor: {', '.join(texts[:_MOST_FACTORS])}{more}" if texts else ""
+
+    @cached_property
+    def details(self) -> list[str]:
+        factors = self.factors if len(self.results) >= FEWEST_TO_EXPLAIN else ""  # or the explanation has them
+        return list(filter(None, [self.explanation, factors, self.pattern]))
+
+    @cached_property
+    def examples(self) -> list[Result]:
+        """All of a few; otherwise the smallest for each reason."""
+        if len(self.results) < FEWEST_TO_EXPLAIN:
+            return list(self.results)
+        by_size = sorted(self.results, key=lambda result: result.elements or 0)
+        return list({result.reason: result for result in reversed(by_size)}.values())
+
+    @cached_property
+    def summary(self) -> str:
+        return "; ".join(filter(None, [self.heading, self.explanation]))
+
+
+def find(results: Sequence[Result], traits: Mapping[str, Traits], changes: Changes | None = None) -> list[Finding]:
+    """New ones first, then the largest, and errors last. A valid case is set only against valid ones."""
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for result in results:
+        if result.outcome == "pass" or (result.is_bad and result.reason != NOT_RUN):
+            groups.setdefault((result.op, result.expect), []).append(result)
+    findings: list[Finding] = []
+    for key, group in groups.items():
+        if any(result.is_bad for result in group):
+            bygone = (
+                [each for each in changes.redrawn_failures if (each[0].op, each[0].expect) == key] if changes else []
+            )
+            findings += _Group(group, traits, bygone).findings(changes.before if changes else None)
+    return sorted(findings, key=lambda each: (not each.is_new, each.results[0].outcome == "error", -len(each.results)))
+
+
+class _Group:
+    def __init__(
+        self, results: Sequence[Result], traits: Mapping[str, Traits], bygone: Sequence[tuple[Result, Traits]]
+    ) -> None:
+        """`bygone` are failures of the baseline's random cases, which help to know an old cause again."""
+        self._results = [*results, *(result for result, _ in bygone)]
+        self._is_described = all(result.case in traits for result in results)
+        described = [traits.get(result.case, _NO_TRAITS) for result in results]
+        self._population = Population([*described, *(of_case for _, of_case in bygone)])
+        self._present: Members = (1 << len(results)) - 1
+        self._passing = self._where(lambda result: result.outcome == "pass")
+
+    def findings(self, before: Mapping[str, Result] | None) -> list[Finding]:
+        """`before` is what the same cases gave in a baseline."""
+        failing = self._where(lambda result: result.is_bad) & self._present
+        if before is None:
+            return [self._finding(cause) for cause in self._causes(failing)]
+        old = failing & self._where(lambda result: fails_as_before(before.get(result.case), result))
+        old |= self._population.everyone & ~self._present
+        unseen = failing & self._where(lambda result: is_random(result) and result.case not in before)
+        # Each night's random cases are unseen. Those that share a cause with an old failure are no news.
+        for cause in self._causes(old | unseen) if old and unseen and self._is_described else ():
+            if (
+                cause.is_clean
+                and _MOST_GROWTH * (cause.failing & old).bit_count() >= (cause.failing & unseen).bit_count()
+            ):
+                old |= cause.failing
+        findings = [
+            replace(self._finding(cause), novelty="as in the baseline") for cause in self._causes(old & failing)
+        ]
+        for finding in map(self._finding, self._causes(failing & ~old)):
+            findings.append(replace(finding, is_new=True, novelty=_novelty(finding.results, before)))
+        return findings
+
+    def _where(self, holds: Callable[[Result], bool]) -> Members:
+        return self._population.where(map(holds, self._results))
+
+    def _causes(self, failing: Members) -> list[Separation]:
+        by_reason: dict[tuple[str, str], Members] = {}
+        for index in self._population.indices(failing):
+            key = self._results[index].outcome, self._results[index].reason
+            by_reason[key] = by_reason.get(key, 0) | 1 << index
+        found: list[Separation] = []
+        for members in sorted(by_reason.values(), key=int.bit_count, reverse=True):
+            for cause in causes(self._population, members, self._passing):
+                _add_or_merge(found, cause, self._population, self._passing)
+        return found
+
+    def _finding(self, cause: Separation) -> Finding:
+        failures = tuple(self._results[index] for index in self._population.indices(cause.failing))
+        return Finding(failures, _in_words(cause, self._passing, failures) if self._is_described else "")
+
+
+def _novelty(failures: Sequence[Result], before: Mapping[str, Result]) -> str:
+    words = {"pass": "passed", "skip": "skipped", "": "absent"}
+    outcomes = (before[failure.case].outcome if failure.case in before else "" for failure in failures)
+    earlier = Counter(words.get(outcome, "failed otherwise") for outcome in outcomes)
+    return "new; in the baseline, " + ", ".join(f"{count} {word}" for word, count in earlier.most_common())
+
+
+def _add_or_merge(found: list[Separation], cause: Separation, population: Population, passing: Members) -> None:
+    """One fault can be a mismatch in one case and an overrun in the next."""
+    for at, other in enumerate(found):
+        if other.is_clean and other.conditions and other.failing.bit_count() >= FEWEST_TO_EXPLAIN:
+            both = separate(population, other.failing | cause.failing, passing)
+            if both.is_clean and both.passing.bit_count() <= 2 * (other.passing | cause.passing).bit_count():
+                found[at] = both
+                return
+    found.append(cause)
+
+
+def _in_words(cause: Separation, passing: Members, failures: Sequence[Result]) -> str:
+    count, others = len(failures), cause.passing.bit_count()
+    if count < FEWEST_TO_EXPLAIN:
+        levels = ", ".join(f"{result.factor}: {result.level}" for result in failures if result.factor)
+        return f"too few to compare; it varies {levels}" if levels else ""
+    if not passing:
+        return "no case of this kind passes"
+    if not cause.conditions:
+        return f"nothing sets these {count} failures apart from the {others} passes"
+    rest = (
+        f"so {'does 1 passing case' if others == 1 else f'do {others} passing cases'}"
+        if others
+        else "no passing case has"
+    )
+    return f"all {count} failures have {in_words(cause.conditions)}; {rest}"
+
+
+def _form(pattern: str) -> str:
+    return re.sub(r"(?<!axis )\b[0-9]+", "N", pattern)

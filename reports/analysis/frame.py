@@ -1,0 +1,100 @@
+"""Results as pandas frames, and the tables that several reports give."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+
+import pandas as pd
+
+from opgold.golden.compare.verdict import BIT_EXACT, ERROR_FIGURES, ULP_BINS
+from opgold.runners.result import OutputResult, Result
+
+PASSED, CONTRACT_ONLY, FAILED, ERRORS, KNOWN, SKIPPED = TALLIES = (
+    "passed",
+    "contract only",
+    "failed",
+    "errors",
+    "known failures",
+    "skipped",
+)
+HISTOGRAM = ("ulp_0", *(f"ulp_to_{limit}" for limit in ULP_BINS[1:]), f"ulp_over_{ULP_BINS[-1]}", "ulp_unpaired")
+
+_TALLY_OF_OUTCOME = {"pass": PASSED, "fail": FAILED, "error": ERRORS, "skip": SKIPPED, "xfail": KNOWN}
+_TYPES: dict[object, str] = {int: "Int64", int | None: "Int64", float: "float64", float | None: "float64", bool: "bool"}
+_OF_THE_CASE = ("case", "op", "backend", "on_device", "outcome", "policy")
+_OF_THE_OUTPUT = (
+    *("output", "dtype", "shape", "hf32", "budget", "verdict", "cann", "elements", "bad", "unjudged"),
+    *(*ERROR_FIGURES, "tolerance_used", "ulps_needed"),
+)
+
+
+def to_frame(results: Sequence[Result]) -> pd.DataFrame:
+    """One row per case."""
+    return pd.DataFrame(_columns(Result, results, [each.name for each in fields(Result) if each.name != "outputs"]))
+
+
+def outputs_frame(results: Sequence[Result]) -> pd.DataFrame:
+    """One row per output that was compared."""
+    cases = [result for result in results for _ in result.outputs]
+    outputs = [output for result in results for output in result.outputs]
+    columns = _columns(Result, cases, _OF_THE_CASE) | _columns(OutputResult, outputs, _OF_THE_OUTPUT)
+    counts = [output.ulp_histogram or (0,) * len(HISTOGRAM) for output in outputs]
+    return pd.DataFrame(columns).join(pd.DataFrame(counts, columns=list(HISTOGRAM), dtype="Int64"))
+
+
+def tally_of(result: Result) -> str:
+    """A negative case that only the contract refused is not counted as passed."""
+    contract_only = (result.outcome, result.checked) == ("pass", "contract")
+    return CONTRACT_ONLY if contract_only else _TALLY_OF_OUTCOME[result.outcome]
+
+
+def counted(count: int, label: str) -> str:
+    return f"{count:,} {agreeing(label, count)}"
+
+
+def agreeing(label: str, count: int) -> str:
+    return label.removesuffix("s") if count == 1 else label
+
+
+def by_operator(results: Sequence[Result]) -> pd.DataFrame:
+    """One row per operator and one for the total; one column per tally."""
+    ops, tallies = pd.Series([result.op for result in results]), pd.Series(map(tally_of, results))
+    counts = pd.crosstab(ops, tallies, margins=True, margins_name="total").rename_axis(index=None, columns=None)
+    return counts.reindex(columns=list(TALLIES), fill_value=0)
+
+
+def accuracy(outputs: pd.DataFrame) -> pd.DataFrame:
+    """Per operator and dtype: the worst of each figure, and the sum of each count."""
+    fails = outputs["verdict"] == "fail"
+    marked = outputs.assign(
+        dtype=outputs["dtype"].mask(outputs["hf32"], outputs["dtype"] + " in HF32"),
+        exact=outputs["budget"] == BIT_EXACT,
+        failing=fails,
+        failing_cann=outputs["cann"] == "fail",
+        used=outputs["tolerance_used"].mask(fails),
+    )
+    return marked.groupby(["op", "dtype"], as_index=False).agg(
+        budget=("budget", lambda budgets: ", ".join(sorted(set(budgets)))),
+        exact=("exact", "all"),
+        outputs=("case", "size"),
+        **{name: (name, "sum") for name in ("failing", "failing_cann", "elements", "bad", "unjudged")},
+        **{name: (name, "max") for name in ERROR_FIGURES},
+        median_tolerance_used=("used", "median"),
+        most_tolerance_used=("used", "max"),
+        **{name: (name, "sum") for name in HISTOGRAM},
+    )
+
+
+def routes(frame: pd.DataFrame) -> pd.DataFrame:
+    """Per operator, the APIs that were called and the libraries that answered."""
+    called = frame[(frame["library"] != "") & frame["calls"].notna()]
+    return called.groupby(["op", "api", "library"], as_index=False).agg(cases=("case", "size"))
+
+
+def _columns(record: type, rows: Sequence[object], names: Iterable[str]) -> dict[str, object]:
+    types: Mapping[str, object] = {each.name: each.type for each in fields(record)}
+    columns: dict[str, object] = {}
+    for name in names:
+        values = [getattr(row, name) for row in rows]
+        values = [str(list(value)) for value in values] if types[name] == tuple[int, ...] else values
+        columns[name] = pd.Series(values, dtype=_TYPES.get(types[name], "string"))
+    return columns

@@ -1,0 +1,133 @@
+"""All that the reports say of a run, worked out once for every format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from opgold.reports.analysis import frame
+from opgold.reports.analysis.changes import Changes, Kind, changes_between
+from opgold.reports.analysis.findings import Finding, find
+from opgold.reports.analysis.known import Standing
+from opgold.reports.analysis.untested import Gap, folded_operators, untested
+from opgold.reports.records.folder import Run
+from opgold.reports.records.run_info import RunInfo
+from opgold.runners.result import NOT_RUN, Result
+
+
+@dataclass(frozen=True)
+class Report:
+    run: Run
+    findings: Sequence[Finding]
+    changes: Changes | None
+    standings: Sequence[Standing]
+
+    @property
+    def info(self) -> RunInfo:
+        return self.run.info
+
+    @property
+    def results(self) -> Sequence[Result]:
+        return self.run.results
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return frame.to_frame(self.results)
+
+    @cached_property
+    def outputs(self) -> pd.DataFrame:
+        return frame.outputs_frame(self.results)
+
+    @cached_property
+    def accuracy(self) -> pd.DataFrame:
+        return frame.accuracy(self.outputs)
+
+    @cached_property
+    def counts(self) -> pd.DataFrame:
+        """Without the columns that mean nothing for this run."""
+        unused = [frame.CONTRACT_ONLY] if self.info.chip else []  # there, every negative meets a library
+        unused += [] if self.info.known.entries else [frame.KNOWN]
+        return frame.by_operator(self.results).drop(columns=unused)
+
+    @cached_property
+    def brief_counts(self) -> pd.DataFrame:
+        """With one row for the operators that are folded."""
+        folded = folded_operators(self.results)
+        if not folded:
+            return self.counts
+        kept, rest = self.counts.drop(index=list(folded)), self.counts.loc[list(folded)].sum()
+        return pd.concat([kept[:-1], rest.to_frame(f"{len(folded):,} other operators").T, kept[-1:]])
+
+    @cached_property
+    def untested(self) -> list[Gap]:
+        return untested(self.run)
+
+    @cached_property
+    def problems(self) -> list[str]:
+        """Why the exit status is 1."""
+        total = self.counts.loc["total"]
+        changed = {kind: len(self.changes.by_kind[kind]) if self.changes else 0 for kind in Kind}
+        not_run = [result for result in self.results if result.reason == NOT_RUN]
+        bad = {frame.FAILED: total[frame.FAILED], frame.ERRORS: total[frame.ERRORS] - sum(it.is_bad for it in not_run)}
+        problems = []
+        if any(bad.values()):
+            new = f" ({changed[Kind.NEW_FAILURE]:,} new)" if self.changes else ""
+            problems.append(" and ".join(frame.counted(count, tally) for tally, count in bad.items() if count) + new)
+        if not_run:
+            problems.append(f"{len(not_run):,} not run, as the run was cut short")
+        if changed[Kind.NEWLY_SKIPPED]:
+            problems.append(f"{changed[Kind.NEWLY_SKIPPED]:,} skipped that ran in the baseline")
+        if self.info.fail_on_skip and total[frame.SKIPPED]:
+            problems.append(f"{total[frame.SKIPPED]:,} skipped, with --fail-on-skip")
+        return problems
+
+    @cached_property
+    def nothing_ran(self) -> bool:
+        return all(result.outcome == "skip" for result in self.results)
+
+    @property
+    def is_green(self) -> bool:
+        return not (self.problems or self.nothing_ran)
+
+    @property
+    def headline(self) -> str:
+        where = self.info.backend + ("" if self.info.on_device else " (no device)")
+        if not self.is_green:
+            return f"Not green on {where}: {'; '.join(self.problems) or 'no case ran'}"
+        total = self.counts.loc["total"]
+        counts = ", ".join(frame.counted(count, str(tally)) for tally, count in total.items() if count)
+        gone = len(self.changes.by_kind[Kind.VANISHED]) if self.changes else 0
+        return f"Green on {where}: {counts}" + (f"; but {gone:,} of the baseline vanished" if gone else "")
+
+    @property
+    def stale(self) -> list[Standing]:
+        return [standing for standing in self.standings if standing.is_stale]
+
+
+def report_of(run: Run, baseline: Run | None = None) -> Report:
+    """Its results have the columns that only a whole run can fill: `finding`, `change` and `known`."""
+    known = run.info.known
+    run = replace(run, results=list(map(known.applied, run.results)))
+    changes = changes_between(baseline, run) if baseline else None
+    findings = find(run.results, run.traits, changes)
+    if changes:
+        changes = changes.with_old_failures({it.case for each in findings if not each.is_new for it in each.results})
+    # The cases that keep a pattern alive may be in another shard.
+    standings = [each for each in known.standings(run.results) if each.failing or not run.info.shard or _is_sure(each)]
+
+    summaries = {result.case: finding.summary for finding in findings for result in finding.results}
+    words, stale = changes.words() if changes else {}, {each.entry: each for each in standings if each.is_stale}
+
+    def completed(result: Result) -> Result:
+        flagged = (f"{stale[each]} ({each.reason})" for each in known.naming(result.case) if each in stale)
+        columns = summaries.get(result.case, ""), words.get(result.case, ""), result.known or next(flagged, "")
+        if columns == (result.finding, result.change, result.known):
+            return result
+        return replace(result, finding=columns[0], change=columns[1], known=columns[2])
+
+    return Report(replace(run, results=list(map(completed, run.results))), findings, changes, standings)
+
+
+def _is_sure(standing: Standing) -> bool:
+    return standing.is_stale and not standing.entry.is_pattern

@@ -1,0 +1,64 @@
+"""What a run says nothing about."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from opgold.reports.analysis.frame import CONTRACT_ONLY, tally_of
+from opgold.reports.records.folder import Run
+from opgold.runners.result import Result
+
+_MOST_IDLE_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Gap:
+    subject: str
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.text}"
+
+
+def untested(run: Run) -> list[Gap]:
+    info, results, gaps = run.info, run.results, list(_skipped(run))
+    if not info.on_device:
+        gaps.insert(0, Gap("Ascend kernels", f"no NPU took part; the {info.backend} backend tests opgold itself"))
+    if info.unselected:
+        gaps.append(Gap("Operators without a case in this run", ", ".join(info.unselected)))
+    if info.shard:
+        gaps.append(Gap("The other shards", f"{info.suite_size - info.size:,} cases"))
+    if count := sum(tally_of(result) == CONTRACT_ONLY for result in results):
+        gaps.append(Gap("Refusals", f"{count:,} negative cases met only opgold's own rules; no kernel was asked"))
+    for op, api in sorted({(result.op, result.api) for result in results if result.api in info.stand_ins}):
+        gaps.append(Gap(f"{op}, for which {api} stands in", info.stand_ins[api]))
+    if count := sum(result.unjudged or 0 for result in results):
+        gaps.append(
+            Gap("Unjudged elements", f"{count:,} have more than one right answer, as where a sum could overflow")
+        )
+    return [*gaps, Gap("The graph route", "opgold calls single operators, never through a graph or a fusion pass")]
+
+
+def folded_operators(results: Sequence[Result]) -> set[str]:
+    """Those with only skips, if they are too many to have a line each, as in a whole source tree."""
+    idle = {result.op for result in results} - {result.op for result in results if result.outcome != "skip"}
+    return idle if len(idle) > _MOST_IDLE_NAMED else set()
+
+
+def _skipped(run: Run) -> Iterator[Gap]:
+    """Whole operators first."""
+    totals, folded = Counter(result.op for result in run.results), folded_operators(run.results)
+    groups: dict[tuple[str, str], list[Result]] = {}
+    for result in run.results:
+        if result.outcome == "skip":
+            groups.setdefault(("" if result.op in folded else result.op, result.reason), []).append(result)
+    ran = {result.op for result in run.results if result.outcome != "skip"}
+    for (op, reason), skips in sorted(groups.items(), key=lambda group: (group[0][0] in ran, group[0])):
+        example = ", such as" if len({skip.message for skip in skips}) > 1 else ""
+        if not op:
+            count = len({skip.op for skip in skips})
+            text = f"{len(skips):,} cases skipped ({reason}){example}: {skips[0].message}"
+            yield Gap(f"{count:,} of the operators that did not run", text)
+            continue
+        text = f"{len(skips):,} of {totals[op]:,} cases skipped ({reason}){example}: {skips[0].message}"
+        yield Gap(op if op in ran else f"{op}, none of which ran", text)

@@ -1,0 +1,127 @@
+"""What a run was: the heading of every report, stored as run.json."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, TypeAdapter, ValidationError
+
+from opgold.reports.analysis.known import KnownFailures
+from opgold.system.errors import InputError
+
+RESULTS_FORMAT = 1
+
+
+def _with_zone(time: str) -> str:
+    return time if datetime.fromisoformat(time).tzinfo else f"{time}+00:00"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunInfo:
+    backend: str
+    on_device: bool
+    soc: str
+    seed: int
+    tier: str
+    policy: str
+    started: Annotated[str, AfterValidator(_with_zone)]
+    versions: Mapping[str, str]
+    suite: str  # a hash of the selected cases, those of other shards included
+    suite_size: int
+    finished: bool = False
+    shard: tuple[int, int] | None = None  # which one, from 1, and of how many
+    merged: int = 0  # from so many shards
+    tolerances: Mapping[str, Any] = field(default_factory=dict)  # the user's table
+    saturation: bool = False
+    repeat: int = 1
+    order: int | None = None  # the seed of the shuffle
+    nan_first: bool = False
+    chip: str = ""
+    hosts: tuple[str, ...] = ()  # of remote workers
+    devices: tuple[int, ...] = ()
+    allow_padding: bool = False
+    faults: tuple[str, ...] = ()  # planted in the simulated device
+    fail_on_skip: bool = False
+    known: KnownFailures = field(default_factory=KnownFailures)
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # by API: what a pass through it leaves untested
+    unselected: tuple[str, ...] = ()  # operators that opgold has, and the suite has not
+
+    @property
+    def title(self) -> str:
+        if self.on_device:
+            return f"{self.backend} backend on {self.chip}, CANN {self.versions['CANN']}"
+        return f"{self.backend} backend: {'simulated, ' if self.chip else ''}not a device result"
+
+    @property
+    def conditions(self) -> str:
+        parts = [f"contract of {self.soc}", f"tier {self.tier}", f"seed {self.seed}", f"policy {self.policy}"]
+        parts += ["with --tolerances"] if self.tolerances else []
+        parts += ["saturation mode"] if self.saturation else []
+        parts += [f"shard {self.shard[0]} of {self.shard[1]}"] if self.shard else []
+        parts += [f"merged from {self.merged} shards"] if self.merged else []
+        parts += [f"on {' '.join(self.hosts)}"] if self.hosts else []
+        parts += [f"{self.repeat} runs of each case"] if self.repeat > 1 else []
+        parts += [f"shuffled with --order {self.order}"] if self.order is not None else []
+        parts += ["a NaN-filled call first"] if self.nan_first else []
+        parts += ["writes into the allocator's padding allowed"] if self.allow_padding else []
+        parts += [f"planted faults: {' '.join(self.faults)}"] if self.faults else []
+        return ", ".join(parts)
+
+    @property
+    def size(self) -> int:
+        """In cases."""
+        which, shards = self.shard or (1, 1)
+        return len(range(which - 1, self.suite_size, shards))
+
+    def difference_from(self, other: "RunInfo") -> str:
+        """The first reason why results of the two cannot stand in one run, as in "seed 1, not 0"."""
+        ours, theirs = self._settings(), other._settings()
+        if name := next((name for name in ours if ours[name] != theirs[name]), None):
+            return f"{name} {ours[name]}, not {theirs[name]}"
+        if self.suite == other.suite:
+            return ""
+        if self.suite_size != other.suite_size:
+            return f"another suite, of {self.suite_size} cases, not {other.suite_size}"
+        return "another suite: some case has changed, or their order has"
+
+    @property
+    def switches(self) -> dict[str, str]:
+        """The flags that change what a case can show."""
+        flags = {"--saturation": self.saturation, "--nan-first": self.nan_first, "--allow-padding": self.allow_padding}
+        return {flag: "on" if is_on else "off" for flag, is_on in flags.items()}
+
+    def _settings(self) -> dict[str, object]:
+        return {
+            "backend": self.backend + (" (simulated)" if self.chip and not self.on_device else ""),
+            "SoC": self.soc,
+            "seed": self.seed,
+            "policy": self.policy,
+            "tolerances": json.dumps(self.tolerances, sort_keys=True) if self.tolerances else "built in",
+            "--repeat": self.repeat,
+            **self.switches,
+            "planted faults": " ".join(sorted(self.faults)) or "none",
+            **{name: self.versions.get(name) for name in ("opgold", "CANN")},
+        }
+
+    def text(self) -> str:
+        return json.dumps({"format": RESULTS_FORMAT, **asdict(self)}, indent=1) + "\n"
+
+    @staticmethod
+    def read(path: Path) -> "RunInfo":
+        try:
+            content = json.loads(path.read_bytes())
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path} is not JSON: {error}") from None
+        version = content.get("format") if isinstance(content, dict) else None
+        if isinstance(version, int) and version > RESULTS_FORMAT:
+            raise InputError(f"{path} has format {version}, but this opgold reads up to {RESULTS_FORMAT}; upgrade it")
+        if version != RESULTS_FORMAT:
+            raise InputError(f"{path} does not describe a run of opgold")
+        try:
+            return TypeAdapter(RunInfo).validate_python(content)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None

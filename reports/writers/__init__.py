@@ -1,0 +1,1 @@
+"""Each format of a report. They only present what the analysis says."""

@@ -1,0 +1,47 @@
+"""junit.xml, for CI servers."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+from opgold.reports.analysis.report import Report
+
+_ELEMENT_OF_OUTCOME = {"fail": "failure", "error": "error", "skip": "skipped", "xfail": "skipped"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def write_junit(report: Report, path: Path) -> None:
+    run, results = report.info, report.results
+    elements = Counter(_ELEMENT_OF_OUTCOME.get(result.outcome) for result in results)
+    root = ElementTree.Element("testsuites")
+    suite = ElementTree.SubElement(
+        root,
+        "testsuite",
+        name=f"opgold, {run.title}",
+        tests=str(len(results)),
+        failures=str(elements["failure"]),
+        errors=str(elements["error"]),
+        skipped=str(elements["skipped"]),
+        time=f"{sum(result.seconds or 0 for result in results):.3f}",
+        timestamp=run.started,
+    )
+    properties = ElementTree.SubElement(suite, "properties")
+    for name in ("backend", "on_device", "soc", "seed", "tier", "policy", "repeat", "chip"):
+        ElementTree.SubElement(properties, "property", name=name, value=str(getattr(run, name)))
+    for name, version in run.versions.items():
+        ElementTree.SubElement(properties, "property", name=f"{name} version", value=version)
+    for result in results:
+        # CI servers show the class of a test, but seldom its suite.
+        classname = f"{result.backend}.{result.op}" + (".contract_only" if result.checked == "contract" else "")
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=classname, name=result.case, time=str(result.seconds or 0)
+        )
+        if tag := _ELEMENT_OF_OUTCOME.get(result.outcome):
+            message = f"known failure: {result.known}" if result.outcome == "xfail" else result.message
+            ElementTree.SubElement(case, tag, type=result.reason, message=message).text = result.failure_text()
+        elif result.known:
+            ElementTree.SubElement(case, "system-out").text = f"known failure that {result.known}"
+    ElementTree.indent(root)
+    text = ElementTree.tostring(root, encoding="unicode", xml_declaration=False)
+    path.write_text(f'<?xml version="1.0" encoding="utf-8"?>\n{_NOT_XML.sub("?", text)}\n', encoding="utf-8")

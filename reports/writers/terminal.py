@@ -1,0 +1,80 @@
+"""What commands print of runs."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from opgold.reports.analysis.changes import NEWS, Changes, Kind
+from opgold.reports.analysis.findings import Finding
+from opgold.reports.analysis.frame import CONTRACT_ONLY, TALLIES
+from opgold.reports.analysis.report import Report
+from opgold.reports.analysis.trend import LEGEND, Trend
+
+_MOST_FINDINGS, _MOST_CASES = 10, 10
+
+
+def summary(report: Report) -> str:
+    info, frame = report.info, report.frame
+    parts = list(_findings(report.findings, _MOST_FINDINGS))
+    parts += _changes(report.changes, NEWS[1:], _MOST_CASES) if report.changes else []
+    parts.append(f"{info.title} ({info.conditions})\n{report.brief_counts.to_string(col_space=8)}")
+    notes = []
+    if report.counts.loc["total"].get(CONTRACT_ONLY):
+        notes.append("contract only: negative cases that opgold's own rules refuse; no kernel was asked")
+    for reason, messages in frame[frame["outcome"] == "skip"].groupby("reason")["message"]:
+        example = ", such as" if messages.nunique() > 1 else ""
+        notes.append(f"{len(messages)} skipped ({reason}){example}: {messages.iloc[0]}")
+    if disputed := ((frame["outcome"] == "pass") & (frame["cann"] == "fail")).sum():
+        notes.append(f"{disputed} of the passes would fail under --policy cann")
+    notes += [
+        f"{each.entry.place}: known failure {each.entry.case}: {each}" for each in report.standings if not each.failing
+    ]
+    return "\n\n".join([*parts, "\n".join([*notes, report.headline])])
+
+
+def difference(report: Report, *, in_full: bool) -> str:
+    assert report.changes
+    new = [finding for finding in report.findings if finding.is_new]
+    parts = [*_findings(new, None if in_full else _MOST_FINDINGS)]
+    parts += _changes(report.changes, NEWS, None if in_full else _MOST_CASES)
+    heading = f"{report.run.folder}: {report.info.title} ({report.info.conditions})"
+    return "\n\n".join([*parts, f"{heading}\n{report.headline}"])
+
+
+def trend_text(trend: Trend) -> str:
+    rows = [
+        {
+            "started": night.info.started[:16],
+            "seed": night.info.seed,
+            **{tally: night.tallies[tally] for tally in TALLIES if any(each.tallies[tally] for each in trend.nights)},
+            "new": "" if night.new is None else night.new,
+            "fixed": "" if night.fixed is None else night.fixed,
+            "run": night.folder,
+        }
+        for night in trend.nights
+    ]
+    lines = [f"{each.history}  {each.case} ({each.why})" for each in trend.flaky]
+    flaky = _listed(f"flaky ({LEGEND})", lines, 5 * _MOST_CASES) if lines else "no case is flaky"
+    return f"{trend.nights[-1].info.title}\n{pd.DataFrame(rows).to_string(index=False)}\n\n{flaky}"
+
+
+def _findings(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
+    for number, finding in enumerate(findings[:most], 1):
+        novelty = f" [{finding.novelty}]" if finding.novelty else ""
+        lines = [f"Finding {number}. {finding.heading}{novelty}", *(f"  {text}" for text in finding.details)]
+        yield "\n".join([*lines, *(example.failure_text() for example in finding.examples)])
+    if most and len(findings) > most:
+        yield f"... and {len(findings) - most} more findings, in the report"
+
+
+def _changes(changes: Changes, kinds: Sequence[Kind], most: int | None) -> Iterator[str]:
+    for kind in kinds:
+        if found := changes.by_kind[kind]:
+            yield _listed(kind.value, [f"{change.case}: {change.detail}" for change in found], most)
+    counts = [f"{kind.value} {len(found):,}" for kind, found in changes.by_kind.items() if found]
+    yield "\n".join([f"against {changes.folder}: {', '.join(counts) or 'no change'}", *changes.notes])
+
+
+def _listed(heading: str, lines: Sequence[str], most: int | None) -> str:
+    more = [f"... and {len(lines) - most:,} more"] if most and len(lines) > most else []
+    return "\n  ".join([f"{heading}: {len(lines):,}", *lines[:most], *more])

@@ -1,0 +1,1 @@
+"""Calls through aclnn functions."""

@@ -1,0 +1,102 @@
+"""The parameters of a function that no operator declares: a TTK row, read against the installed header."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
+from opgold.golden.tensor.dtypes import dtype_named
+from opgold.golden.ttk.row import Row, Slot
+from opgold.runners.backend import Diagnosis, DiagnosisError
+from opgold.system.errors import InputError, describe
+
+_TENSORS, _SCALARS = (CType.TENSOR, CType.TENSOR_LIST), (CType.SCALAR, CType.SCALAR_LIST)
+_ARRAYS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT, CType.BOOL_ARRAY: CType.BOOL}
+_WHOLE = {
+    CType.BOOL: range(2),
+    CType.INT8: range(-(2**7), 2**7),
+    CType.INT32: range(-(2**31), 2**31),
+    CType.INT64: range(-(2**63), 2**63),
+    CType.UINT64: range(2**64),
+    CType.DTYPE: range(-1, 2**31),
+}
+
+
+def parameters_for(case: Case, signature: Sequence[tuple[str, str]]) -> list[Parameter]:
+    """Tensors and scalars bind in order, and the rest by name. Raises `FindingError` where they do not fit."""
+    row = case.row
+    assert row
+    unknown = [kind for _, kind in signature if kind not in {each.value for each in CType}]
+    unknown += [
+        f"the format {spec.format}" for spec in (case.inputs | case.outputs).values() if spec.format not in FORMAT_CODES
+    ]
+    if unknown:
+        raise DiagnosisError(
+            Diagnosis("skip", "not_supported", f"{row.op} would get {unknown[0]}, which opgold cannot pass")
+        )
+    try:
+        return _bound(row, [(name, CType(kind)) for name, kind in signature])
+    except InputError as error:
+        message = (
+            f"{case.file}:{case.line}: the row does not fit the installed {row.op}: {error}; the call was not made"
+        )
+        raise DiagnosisError(Diagnosis("error", "signature_mismatch", message)) from None
+
+
+def _bound(row: Row, signature: Sequence[tuple[str, CType]]) -> list[Parameter]:
+    by_name = {slot.name: slot for slot in row.inputs + row.outputs}
+    slots = [by_name[name] for name in row.parameters if name in by_name]
+    bound: dict[int, Slot] = {}
+    for what, kinds in (("tensors", _TENSORS), ("scalars", _SCALARS)):
+        given = [slot for slot in slots if slot.is_scalar == (kinds is _SCALARS)]
+        places = [at for at, (_, kind) in enumerate(signature) if kind in kinds]
+        if len(given) != len(places):
+            raise InputError(f"it has {len(given)} {what}, and the function takes {len(places)}")
+        bound |= dict(zip(places, given, strict=True))
+    return [
+        _of_slot(row, name, kind, bound[at]) if at in bound else _of_attribute(row, name, kind)
+        for at, (name, kind) in enumerate(signature)
+    ]
+
+
+def _of_slot(row: Row, name: str, kind: CType, slot: Slot) -> Parameter:
+    if name != slot.name and name in row.attributes:
+        raise InputError(f"it gives {name} a value, but its golden took that parameter for {slot.name}; give --headers")
+    if slot.members == (None,) and not slot.is_list:
+        return Parameter(name, CType.SCALAR, _always(None))  # any null pointer
+    if slot.is_list != (kind in (CType.TENSOR_LIST, CType.SCALAR_LIST)):
+        raise InputError(f"{name} is {kind.value}, but the row has {'a list' if slot.is_list else 'no list'} there")
+    members = tuple(member or "" for member in slot.members)
+    becomes = [member or "" for output in row.outputs if output.reuses == slot.name for member in output.members]
+    return Parameter(name, kind, members if slot.is_list else members[0], tuple(becomes))
+
+
+def _of_attribute(row: Row, name: str, kind: CType) -> Parameter:
+    value = row.attributes.get(name)
+    if name not in row.attributes and not name.endswith("Optional"):
+        raise InputError(f"its attributes have no {name}")
+    if value is None and (kind in _ARRAYS or kind is CType.STRING):
+        return Parameter(name, kind, _always(None))
+    if kind in _ARRAYS:
+        items = value if isinstance(value, list | tuple) else [value]
+        return Parameter(name, kind, _always([_checked(name, _ARRAYS[kind], item) for item in items]))
+    if kind is CType.DTYPE and isinstance(value, str):
+        value = DTYPE_CODES[dtype_named(value).name]
+    return Parameter(name, CType.INT32 if kind is CType.DTYPE else kind, _always(_checked(name, kind, value)))
+
+
+def _checked(name: str, kind: CType, value: Any) -> Any:
+    if kind is CType.STRING:
+        if isinstance(value, str):
+            return value
+    elif isinstance(value, int | float):
+        if kind not in _WHOLE:
+            return float(value)
+        if value % 1 == 0 and int(value) in _WHOLE[kind]:
+            return int(value)
+    raise InputError(f"{name} is {kind.value}, which cannot hold {describe(value)}")
+
+
+def _always(value: Any) -> Callable[[], Any]:
+    return lambda: value

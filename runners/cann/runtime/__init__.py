@@ -1,0 +1,1 @@
+"""An install of CANN, its devices, and the buffers of a call."""

@@ -1,0 +1,90 @@
+"""One card, served by one worker after another."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from opgold.runners.backend import Diagnosis, DiagnosisError
+from opgold.runners.cann.runtime.messages import Call, CheckHealth, Find, Identity, Reply, Request, Start, Survey
+from opgold.runners.cann.runtime.process import DeviceWorker
+from opgold.runners.cann.runtime.statuses import RUNTIME_ERROR, described
+from opgold.runners.result import DEVICE_DEAD
+
+PAUSES = (0, 2, 8)  # seconds before each attempt to get a working device; a driver takes time to recover one
+_LEAST_START_SECONDS = 30
+_LARGEST_CANARY = 2**20  # bytes
+
+
+class Device:
+    def __init__(self, start: Start) -> None:
+        self._start = start
+        self._worker: DeviceWorker | None = None
+        self._canary: Call | None = None  # a call that ran well here, and so tells a dead device from a bad kernel
+        self._dead: Diagnosis | None = None
+
+    def identify(self) -> Identity:
+        """Starts the first worker, with one attempt."""
+        self._worker = DeviceWorker(self._start.install)
+        identity: Identity = self._worker.answer(self._start, self._start_seconds)
+        return identity
+
+    def find(self, api: str) -> Path | None:
+        path: Path | None = self._ask(Find(api), self._start_seconds)
+        return path
+
+    def unloadable(self) -> dict[Path, str]:
+        problems: dict[Path, str] = self._ask(Survey(), self._start_seconds)
+        return problems
+
+    def call(self, call: Call) -> Reply:
+        reply: Reply = self._ask(call, self._start.timeout)
+        if reply.fault or (
+            reply.error_status and reply.error_status.code == RUNTIME_ERROR
+        ):  # either can stick to the context
+            self.close()
+        elif (
+            call.launch
+            and not reply.error_status
+            and not self._canary
+            and sum(map(len, call.images)) <= _LARGEST_CANARY
+        ):
+            self._canary = call if reply.images != call.images else None  # unless no kernel had anything to do
+        return reply
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    @property
+    def _start_seconds(self) -> float:
+        return max(self._start.timeout, _LEAST_START_SECONDS)
+
+    def _ask(self, request: Request, seconds: float) -> Any:
+        if self._dead:
+            raise DiagnosisError(self._dead)
+        if not (self._worker and self._worker.is_alive):
+            self._replace_worker()
+        assert self._worker
+        return self._worker.answer(request, seconds)
+
+    def _replace_worker(self) -> None:
+        suspect = self._worker is not None
+        for pause in PAUSES:
+            self.close()
+            time.sleep(pause)
+            try:
+                self.identify()
+                return self._check_health() if suspect else None
+            except DiagnosisError as error:
+                problem = error.diagnosis.message
+        self.close()
+        message = f"device {self._start.device} stays dead after {len(PAUSES)} new workers: {problem}"
+        self._dead = Diagnosis("error", DEVICE_DEAD, message)
+        raise DiagnosisError(self._dead)
+
+    def _check_health(self) -> None:
+        assert self._worker
+        self._worker.answer(CheckHealth(), self._start_seconds)
+        if self._canary and (fault := self._worker.answer(self._canary, self._start.timeout).fault):
+            message = f"a call of {self._canary.api} that ran before now gives {described(fault.code, fault.text)}"
+            raise DiagnosisError(Diagnosis("error", DEVICE_DEAD, message))

@@ -1,0 +1,105 @@
+"""Find the libraries of a CANN install, without loading any."""
+
+import os
+import platform
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from opgold.system.errors import InputError
+
+HOME, OPP, CUSTOM_OPP = VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH")
+REMEDY = "source CANN's set_env.sh, usually /usr/local/Ascend/cann/set_env.sh or .../ascend-toolkit/set_env.sh"
+
+_RUNTIMES = ("libacl_rt.so", "libascendcl.so")
+_SPLIT = tuple(f"libopapi_{family}.so" for family in ("math", "nn", "cv", "transformer", "oam", "legacy"))
+_LAST_RESORT = tuple(f"libaclnn_{family}.so" for family in ("ops_infer", "ops_train", "math", "sparse", "fft", "rand"))
+VENDOR_LIBRARY = "op_api/lib/libcust_opapi.so"
+SIMULATED = "simulated"  # the version of the sim backend, which has no install
+_ARCH = platform.machine()
+_VERSION_FILES = (
+    "share/info/runtime/version.info",
+    "runtime/version.info",
+    f"{_ARCH}-linux/ascend_toolkit_install.info",
+    "opp/version.info",
+    "version.info",
+)
+
+
+@dataclass(frozen=True)
+class Install:
+    home: Path
+    version: str  # empty if no file gives it
+    runtime: Path
+    descriptors: Path  # libnnopbase.so
+    vendors: tuple[Path, ...]  # operator libraries, in the order of search
+    built_in: tuple[Path, ...]
+    environment: Mapping[str, str]  # changes for the worker
+    folder: Path  # the worker's: CANN leaves its dumps there, and the user's relative paths start there
+
+    def header_folders(self, library: Path) -> list[Path]:
+        """Where the headers of an operator library would be."""
+        if library in self.vendors:
+            return _existing([library.parent.parent / "include"])
+        return _existing(folder / "include/aclnnop" for folder in _roots(self.home))[:1]
+
+
+def find_install() -> Install:
+    if not os.environ.get(HOME):
+        raise InputError(f"CANN was not found: {HOME} is not set, and its lib64 is where opgold looks; {REMEDY}")
+    home = Path(os.environ[HOME]).absolute()
+    folders = [root / "lib64" for root in _roots(home)]
+
+    def in_folders(*names: str) -> list[Path]:
+        return [found for name in names for found in _existing(folder / name for folder in folders)[:1]]
+
+    def required(*names: str) -> Path:
+        if found := in_folders(*names):
+            return found[0]
+        places = " or ".join(map(str, folders))
+        raise InputError(f"CANN was not found: there is no {' or '.join(names)} in {places} ({HOME}); {REMEDY}")
+
+    opp = Path(os.environ.get(OPP) or home / "opp").absolute()
+    in_opp = (tree / f"built-in/op_impl/ai_core/tbe/op_api/lib/linux/{_ARCH}" for tree in (home / "opp_latest", opp))
+    unsplit = in_folders("libopapi.so") or _existing(folder / "libopapi.so" for folder in in_opp)[:1]
+    # First, so that a dependency is not met by another install, or by the link-time stubs in devlib.
+    search_path = [*map(str, _existing(folders)), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    return Install(
+        home=home,
+        version=_version(home),
+        runtime=required(*_RUNTIMES),
+        descriptors=required("libnnopbase.so"),
+        vendors=tuple(_existing(folder / VENDOR_LIBRARY for folder in vendor_folders())),
+        built_in=(*in_folders(*_SPLIT), *unsplit, *in_folders(*_LAST_RESORT)),
+        environment={"LD_LIBRARY_PATH": ":".join(search_path)},
+        folder=Path.cwd(),
+    )
+
+
+def vendor_folders() -> list[Path]:
+    folders = [Path(entry).absolute() for entry in os.environ.get(CUSTOM_OPP, "").split(":") if entry]
+    if os.environ.get(OPP):
+        vendors = Path(os.environ[OPP], "vendors").absolute()
+        names = _setting(vendors / "config.ini", "load_priority").split(",")
+        folders += [vendors / name.strip() for name in names if name.strip()]
+    return list(dict.fromkeys(folders))
+
+
+def _roots(home: Path) -> tuple[Path, Path]:
+    return home, home / f"{_ARCH}-linux"
+
+
+def _existing(paths: Iterable[Path]) -> list[Path]:
+    return [path for path in paths if path.exists()]
+
+
+def _version(home: Path) -> str:
+    return next(filter(None, (_setting(home / name, "version") for name in _VERSION_FILES)), "")
+
+
+def _setting(file: Path, key: str) -> str:
+    """From a file of key=value lines, which has no section and so is no INI file."""
+    text = file.read_text(encoding="utf-8-sig", errors="surrogateescape") if file.is_file() else ""
+    found = re.search(rf"^[ \t]*{key}[ \t]*=(.*)$", text, re.MULTILINE | re.IGNORECASE)
+    return found[1].strip() if found else ""

@@ -1,0 +1,121 @@
+"""What a worker is asked, and what it answers. Plain data, pickled over a socket."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from opgold.golden.spec.signature import CType
+from opgold.runners.cann.runtime.install import Install
+from opgold.system.process import DEFAULT_TIMEOUT
+
+GUARD = 4096  # bytes on each side of a buffer; a multiple of 512 keeps the allocator's alignment
+
+
+class Step(Enum):
+    """A worker announces each, so that a crash or a hang can be placed."""
+
+    START = "start-up"
+    LOAD = "loading of the operator library"
+    UPLOAD = "upload of the arguments"
+    PHASE_1 = "phase 1"
+    PHASE_2 = "phase 2"
+    SYNCHRONISE = "synchronisation"
+    READ_BACK = "read-back"
+    FREE = "clean-up"
+
+
+@dataclass(frozen=True)
+class Start:
+    install: Install
+    device: int = 0
+    deterministic: bool = False
+    timeout: float = DEFAULT_TIMEOUT  # seconds for one call
+    saturation: bool = False  # switch to that mode, on a SoC that has both
+
+
+@dataclass(frozen=True)
+class Identity:
+    chip: str
+    devices: int
+    interface: str  # ACL's version, which is not CANN's
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class CheckHealth:
+    pass
+
+
+@dataclass(frozen=True)
+class Find:
+    """Answered with the path of the library that has the API, or None."""
+
+    api: str
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Answered with the loader's message for each operator library that cannot be loaded."""
+
+
+@dataclass(frozen=True)
+class TensorValue:
+    buffer: int  # index into Call.images
+    dtype: int
+    format: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int
+    storage_shape: tuple[int, ...]
+    read_shape: bool = False  # the call rewrites it
+
+
+@dataclass(frozen=True)
+class ScalarValue:
+    dtype: int
+    bits: bytes
+
+
+@dataclass(frozen=True)
+class Call:
+    """One launch. Answered with a `Reply`."""
+
+    api: str
+    arguments: tuple[tuple[CType, Any], ...]  # None is a null pointer, also within a list
+    images: tuple[bytes, ...]  # of each buffer, between its two guards
+    workspace_poison: int
+    workspace_guards: bytes  # the one before, then the one after
+    launch: bool = True  # otherwise only the first phase is called
+    faults: tuple[str, ...] = ()  # for the simulated device to plant
+
+
+@dataclass(frozen=True)
+class Status:
+    """A status other than success."""
+
+    step: Step
+    code: int
+    text: str  # the library's message
+
+
+@dataclass(frozen=True)
+class Reply:
+    error_status: Status | None = None  # from either phase
+    fault: Status | None = None  # of the device; nothing is read back after one
+    images: tuple[bytes, ...] = ()
+    shapes: Mapping[int, tuple[int, ...]] = field(default_factory=dict)  # by buffer
+    workspace_size: int = 0
+    workspace_guards: bytes = b""
+    milliseconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """The answer where the install, the runtime or the harness failed, and not the operator."""
+
+    reason: str
+    message: str
+
+
+Request = Start | CheckHealth | Find | Survey | Call

@@ -1,0 +1,103 @@
+"""One call: upload, the two phases, synchronisation, read-back, and the freeing of it all."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from ctypes import CDLL, byref, c_float, c_int32, c_uint64, c_void_p
+from dataclasses import replace
+
+from opgold.runners.cann.runtime.messages import GUARD, Call, Reply, Status, Step
+from opgold.runners.cann.runtime.statuses import OUT_OF_MEMORY, OVERFLOW_NOTICES, is_device_fault
+from opgold.runners.cann.runtime.worker.marshal import Marshaller
+from opgold.runners.cann.runtime.worker.prototypes import PHASE_1_TAIL, PHASE_2, typed
+from opgold.runners.cann.runtime.worker.runtime import AclError, Runtime
+
+
+class Launcher:
+    def __init__(self, runtime: Runtime, library: CDLL, announce: Callable[[Step], None]) -> None:
+        self._runtime, self._library, self._listener = runtime, library, announce
+        self._step = Step.UPLOAD
+
+    def perform(self, call: Call) -> Reply:
+        with ExitStack() as owner:
+            try:
+                reply = self._perform(call, owner)
+            except AclError as error:
+                if not (is_device_fault(error.code) and self._step in (Step.SYNCHRONISE, Step.READ_BACK)):
+                    raise
+                reply = Reply(fault=Status(Step.READ_BACK, error.code, error.text))
+            if reply.fault:  # the kernel may still be running, so nothing is safe to free; the process ends instead
+                owner.pop_all()
+            self._announce(Step.FREE)
+        return reply
+
+    def _perform(self, call: Call, owner: ExitStack) -> Reply:
+        runtime = self._runtime
+        self._announce(Step.UPLOAD)
+        blocks = [runtime.allocate(len(image), owner) for image in call.images]
+        for block, image in zip(blocks, call.images, strict=True):
+            runtime.write(block, image)
+        marshaller = Marshaller(runtime, [block + GUARD for block in blocks])
+        arguments = [marshaller.argument(kind, value, owner) for kind, value in call.arguments]
+
+        size, executor = c_uint64(), c_void_p()
+        prototype = (c_int32, *map(type, arguments), *PHASE_1_TAIL)
+        phase_1 = typed(self._library, f"{call.api}GetWorkspaceSize", prototype)
+        runtime.message()
+        if error_status := self._status(Step.PHASE_1, lambda: phase_1(*arguments, byref(size), byref(executor))):
+            reply = Reply(error_status, fault=error_status if is_device_fault(error_status.code) else None)
+        else:
+            reply = self._launch(call, size.value, executor, owner)
+        if reply.fault:
+            return reply
+
+        self._announce(Step.READ_BACK)
+        images = tuple(runtime.read(block, len(image)) for block, image in zip(blocks, call.images, strict=True))
+        return replace(reply, images=images, shapes=marshaller.shapes())
+
+    def _launch(self, call: Call, size: int, executor: c_void_p, owner: ExitStack) -> Reply:
+        runtime, stream = self._runtime, self._runtime.stream
+        with ExitStack() as until_launched:
+            until_launched.callback(runtime.attempt, "aclDestroyAclOpExecutor", executor)
+            if not call.launch:
+                return Reply()
+            workspace = self._workspace(call, size, owner) if size else None
+            events = [runtime.event(owner), runtime.event(owner)]
+            phase_2 = typed(self._library, call.api, PHASE_2)
+            until_launched.pop_all()  # phase 2 releases the executor, also when it fails
+
+        timed = all(events) and runtime.attempt("aclrtRecordEvent", events[0], stream)
+        error_status = self._status(Step.PHASE_2, lambda: phase_2(workspace, size, executor, stream))
+        if error_status and is_device_fault(error_status.code):
+            return Reply(fault=error_status)
+        timed = timed and runtime.attempt("aclrtRecordEvent", events[1], stream)
+        # Also after a refusal: a chain of kernels may have been queued in part.
+        fault = self._status(Step.SYNCHRONISE, lambda: runtime.call("aclrtSynchronizeStream", stream))
+        if fault and fault.code not in OVERFLOW_NOTICES:
+            return Reply(error_status, fault)
+
+        elapsed = c_float()
+        timed = (
+            timed and not (error_status or fault) and runtime.attempt("aclrtEventElapsedTime", byref(elapsed), *events)
+        )
+        guards = runtime.read(workspace - GUARD, GUARD) + runtime.read(workspace + size, GUARD) if workspace else b""
+        milliseconds = elapsed.value if timed else None
+        return Reply(error_status, workspace_size=size, workspace_guards=guards, milliseconds=milliseconds)
+
+    def _workspace(self, call: Call, size: int, owner: ExitStack) -> int:
+        total = size + 2 * GUARD
+        if total >= 2**63:
+            raise AclError("aclrtMalloc", OUT_OF_MEMORY, f"phase 1 asks for a workspace of {size} bytes")
+        block = self._runtime.allocate(total, owner)
+        self._runtime.check("aclrtMemset", block, total, call.workspace_poison, total)
+        self._runtime.write(block, call.workspace_guards[:GUARD])
+        self._runtime.write(block + GUARD + size, call.workspace_guards[GUARD:])
+        return block + GUARD
+
+    def _announce(self, step: Step) -> None:
+        self._step = step
+        self._listener(step)
+
+    def _status(self, step: Step, action: Callable[[], int]) -> Status | None:
+        self._announce(step)
+        code = action()
+        return Status(step, code, self._runtime.message()) if code else None

@@ -1,0 +1,132 @@
+"""The ACL runtime on one device: its life cycle, memory and stream."""
+
+import math
+from contextlib import ExitStack
+from ctypes import RTLD_GLOBAL, byref, c_char, c_int32, c_uint32, c_void_p
+from typing import Any
+
+from opgold.runners.cann.runtime.messages import GUARD, Identity, Start
+from opgold.runners.cann.runtime.statuses import ALREADY_INITIALISED, described
+from opgold.runners.cann.runtime.worker.libraries import InstallError, load
+from opgold.runners.cann.runtime.worker.prototypes import DESCRIPTORS, RUNTIME, SIMULATOR, typed
+
+_HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
+_HUGE_PAGES_FIRST = 0
+_DETERMINISTIC_OPTION = 0
+_SATURATION_MODE = 0
+_DEVICE_DEADLINE_MARGIN = 10  # seconds
+
+
+class AclError(Exception):
+    def __init__(self, function: str, code: int, text: str) -> None:
+        super().__init__(f"{function} returned {described(code, text)}")
+        self.code, self.text = code, text
+
+
+class Runtime:
+    """All calls must come from one thread, since CANN keeps the context and the error message per thread."""
+
+    def __init__(self, start: Start, life: ExitStack) -> None:
+        """`life` gets the steps that shut it down."""
+        runtime, descriptors = (load(path, RTLD_GLOBAL) for path in (start.install.runtime, start.install.descriptors))
+        self._functions = {
+            name: typed(library, name, prototype)
+            for library, prototypes in ((runtime, RUNTIME | SIMULATOR), (descriptors, DESCRIPTORS))
+            for name, prototype in prototypes.items()
+            if hasattr(library, name)  # older releases lack some
+        }
+        self.stream = c_void_p()
+        self._start(start, life)
+
+    def has(self, name: str) -> bool:
+        return name in self._functions
+
+    def call(self, name: str, *arguments: object) -> Any:
+        if not self.has(name):
+            raise InstallError(f"this CANN has no {name}")
+        return self._functions[name](*arguments)
+
+    def check(self, name: str, *arguments: object) -> None:
+        if code := self.call(name, *arguments):
+            raise AclError(name, code, self.message())
+
+    def attempt(self, name: str, *arguments: object) -> bool:
+        """For what opgold can do without."""
+        succeeded = self.has(name) and self.call(name, *arguments) == 0
+        if not succeeded:
+            self.message()
+        return succeeded
+
+    def message(self) -> str:
+        """Takes the pending error text, which would otherwise pile up."""
+        text: bytes | None = self.call("aclGetRecentErrMsg") if self.has("aclGetRecentErrMsg") else None
+        return (text or b"").decode(errors="replace")
+
+    def identity(self) -> Identity:
+        version = [c_int32() for _ in range(3)]
+        known = self.attempt("aclrtGetVersion", *map(byref, version))
+        return Identity(
+            chip=(self.call("aclrtGetSocName") or b"").decode(errors="replace"),
+            devices=self._device_count(),
+            interface=".".join(str(part.value) for part in version) if known else "",
+            simulated=self.has("opgoldSimAudit"),
+        )
+
+    def allocate(self, size: int, owner: ExitStack) -> int:
+        address = c_void_p()
+        self.check("aclrtMalloc", byref(address), size, _HUGE_PAGES_FIRST)
+        owner.callback(self.check, "aclrtFree", address)
+        return address.value or 0
+
+    def write(self, address: int, data: bytes) -> None:
+        self.check("aclrtMemcpy", address, len(data), data, len(data), _HOST_TO_DEVICE)
+
+    def read(self, address: int, size: int) -> bytes:
+        data = (c_char * size)()
+        self.check("aclrtMemcpy", data, size, address, size, _DEVICE_TO_HOST)
+        return data.raw
+
+    def event(self, owner: ExitStack) -> c_void_p | None:
+        event = c_void_p()
+        if not self.attempt("aclrtCreateEvent", byref(event)):
+            return None
+        owner.callback(self.check, "aclrtDestroyEvent", event)
+        return event
+
+    def check_health(self) -> None:
+        """Memory keeps what is written, and the stream finishes a task."""
+        pattern = bytes(range(256)) * (GUARD // 256)
+        with ExitStack() as owner:
+            address = self.allocate(len(pattern), owner)
+            self.write(address, pattern)
+            if event := self.event(owner):
+                self.check("aclrtRecordEvent", event, self.stream)
+            self.check("aclrtSynchronizeStream", self.stream)
+            if self.read(address, len(pattern)) != pattern:
+                raise InstallError("device memory does not keep what is written to it")
+
+    def _device_count(self) -> int:
+        count = c_uint32()
+        self.check("aclrtGetDeviceCount", byref(count))
+        return count.value
+
+    def _start(self, start: Start, life: ExitStack) -> None:
+        code = self.call("aclInit", None)
+        if code == 0:
+            life.callback(self.check, "aclFinalize")
+        elif code != ALREADY_INITIALISED:  # whoever was first is the one to finalise
+            raise AclError("aclInit", code, self.message())
+        if start.device >= (count := self._device_count()):
+            raise InstallError(f"there is no device {start.device}: CANN sees {count}")
+        self.check("aclrtSetDevice", start.device)
+        life.callback(self.check, "aclrtResetDevice", start.device)
+        if start.deterministic:  # phase 1 reads the process's setting; older releases have only the context's
+            setters = ("aclrtSetSysParamOpt", "aclrtCtxSetSysParamOpt")
+            if not sum(self.attempt(setter, _DETERMINISTIC_OPTION, 1) for setter in setters):
+                raise InstallError("deterministic mode cannot be set, so runs cannot be compared; use --repeat 1")
+        if start.saturation:  # it holds only for streams that are made later
+            self.check("aclrtSetDeviceSatMode", _SATURATION_MODE)
+        # Left alone, a hung kernel would hold the card for 18 minutes after its worker is killed.
+        self.attempt("aclrtSetOpExecuteTimeOut", math.ceil(start.timeout) + _DEVICE_DEADLINE_MARGIN)
+        self.check("aclrtCreateStream", byref(self.stream))
+        life.callback(self.check, "aclrtDestroyStream", self.stream)

@@ -1,0 +1,167 @@
+"""The aclnn function of an operator that has no kernel in C. It runs in the simulated device's worker.
+
+Phase 1 reads the descriptors and holds them against the contract; the kernel is the torch counterpart. So a call tests
+the way through ctypes and back, and no more than the cpu backend does of the contract and the values.
+"""
+
+import ctypes
+import os
+from collections.abc import Callable, Mapping, Sequence
+from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int32, c_void_p
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.spec import contract, lists
+from opgold.golden.spec.arithmetic import Arithmetic
+from opgold.golden.spec.calls import given_by, served_by
+from opgold.golden.spec.catalogue import is_bundled, operator_named, operator_names
+from opgold.golden.spec.operator import Api, Arguments, Operator
+from opgold.golden.spec.rules import INVALID
+from opgold.golden.spec.signature import CType
+from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.number_types import Array
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.runners.cann.runtime.worker.prototypes import PHASE_1_TAIL, SERVES_ONLY, typed
+from opgold.runners.sim import descriptors
+from opgold.runners.sim.build import SOC_VARIABLE
+from opgold.runners.torch import cpu
+from opgold.system.errors import NotCoveredError
+
+_KERNEL = CFUNCTYPE(c_int32, c_void_p, POINTER(c_void_p), c_void_p)
+
+
+def python_fallback_for(name: str, device: ctypes.CDLL) -> "PythonFallback | None":
+    operators = map(operator_named, sorted(operator_names(), key=is_bundled))
+    candidates = [(each, api) for each in operators for api in each.apis if api.name == name]
+    return PythonFallback(candidates, device) if candidates else None
+
+
+class PythonFallback:
+    """In place of a library, it gives the two phases by name."""
+
+    def __init__(self, candidates: Sequence[tuple[Operator, Api]], device: ctypes.CDLL) -> None:
+        self._candidates, self._device, self._soc = candidates, device, os.environ[SOC_VARIABLE]
+        self._operator, self._api = candidates[0]  # of the call under way
+        only = self._api.name + SERVES_ONLY
+        self._in_c = (c_char_p.in_dll(device, only).value or b"").decode() if hasattr(device, only) else None
+        self._kernel: Any = None  # of the call under way, kept alive for C
+        self.errors: list[Exception] = []  # C cannot pass one on
+
+    def __getitem__(self, name: str) -> Any:
+        if name == self._api.name:
+            return self._device["opgoldSimLaunch"]
+        prototype = (c_int32, *(descriptors.c_type(each.type) for each in self._api.parameters), *PHASE_1_TAIL)
+
+        def switch(*passed: Any) -> int:
+            pairs = zip(self._api.parameters, passed, strict=False)
+            values = {parameter.name: descriptors.decoded(parameter.type, argument) for parameter, argument in pairs}
+            self._operator, self._api = served_by(self._candidates, values)
+            in_c = self._operator.name == self._in_c
+            return int((typed(self._device, name, prototype) if in_c else self._phase_1)(*passed))
+
+        return CFUNCTYPE(*prototype)(self._guarded(switch if self._api.serves else self._phase_1))
+
+    def _guarded(self, function: Callable[..., int]) -> Callable[..., int]:
+        def call(*arguments: Any) -> int:
+            try:
+                return function(*arguments)
+            except Exception as error:
+                self.errors.append(error)
+                return INVALID.statuses[0]
+
+        return call
+
+    def _phase_1(self, *passed: Any) -> int:
+        operator, api, (size, executor) = self._operator, self._api, passed[-2:]
+        pairs = list(zip(api.parameters, passed, strict=False))
+        values = {parameter.name: descriptors.decoded(parameter.type, argument) for parameter, argument in pairs}
+        handles: dict[str, int] = {}
+        for parameter, argument in pairs:
+            if argument and parameter.type in (CType.TENSOR, CType.TENSOR_LIST) and isinstance(parameter.source, str):
+                is_list = parameter.type is CType.TENSOR_LIST
+                handles |= (
+                    lists.spread(parameter.source, descriptors.items(argument))
+                    if is_list
+                    else {parameter.source: argument}
+                )
+        try:
+            if any(parameter.required and argument is None for parameter, argument in pairs):
+                raise NotCoveredError("a pointer is null")
+            given = given_by(operator, api, values)
+        except NotCoveredError as error:
+            return self._refuse((operator.null_status if None in passed else INVALID).statuses[0], str(error))
+        arguments = contract.complete(
+            operator, given, self._soc, lambda name, spec: self._read(spec, handles.get(name))
+        )
+        validation = contract.validate(operator, arguments, self._soc)
+        if validation.broken:
+            return self._refuse(
+                (validation.statuses or INVALID.statuses)[0], f"expected {', '.join(validation.broken)}"
+            )
+        if validation.api != api.name:
+            raise TypeError(f"the arguments of {api.name}, read back, are those of a call of {validation.api}")
+        return self._plan(arguments, {name: handle for name, handle in handles.items() if handle}, size, executor)
+
+    def _refuse(self, status: int, text: str) -> int:
+        return int(typed(self._device, "opgoldSimRefuse", (c_int32, c_int32, c_char_p))(status, text.encode()))
+
+    def _read(self, spec: TensorSpec, handle: int | None) -> TensorSpec:
+        """With its values, for a contract that depends on them."""
+        if not handle:
+            return replace(spec, fill=Values(generate_tensor(spec, 0, "", "").data.tobytes()))
+        elements = np.empty(spec.size, spec.dtype.storage)
+        if not typed(self._device, "opgoldSimRead", (c_bool, c_void_p, c_void_p))(handle, elements.ctypes.data):
+            raise ValueError(f"a tensor {spec} is not in device memory")
+        return replace(spec, fill=Values(elements.tobytes()))
+
+    def _plan(self, arguments: Arguments, handles: Mapping[str, int], size: Any, executor: Any) -> int:
+        operator, overwritten = self._operator, self._api.overwritten
+        outputs = [each for each in operator.outputs_in(arguments) if arguments[each.name]]
+        held_in = {output.name: output.name for output in outputs} | {
+            output: name for name, output in overwritten.items()
+        }
+        order = [name for name in handles if name not in held_in.values()] + list(held_in.values())
+
+        def kernel(_plan: int, data: Sequence[int], _workspace: int) -> int:
+            rows = {name: _row(arguments[name], data[at]) for at, name in enumerate(order)}
+            for name, result in self._computed(arguments, rows).items():
+                rows[held_in[name]][: result.data.size] = result.data.reshape(-1)
+                if result.shape != arguments[name].shape:
+                    descriptors.reshape(handles[held_in[name]], result.shape)
+            return 0
+
+        self._kernel = _KERNEL(self._guarded(kernel))
+        plan = typed(self._device, "opgoldSimPlan", (c_int32, _KERNEL, c_void_p, c_int, c_int, c_bool, *PHASE_1_TAIL))
+        tensors, reshapes = (
+            (c_void_p * len(order))(*map(handles.__getitem__, order)),
+            any(each.shape_from_data for each in outputs),
+        )
+        return int(plan(self._kernel, tensors, len(order) - len(outputs), len(outputs), reshapes, size, executor))
+
+    def _computed(self, arguments: Arguments, rows: Mapping[str, Array]) -> Mapping[str, Tensor]:
+        operator = self._operator
+        inputs = {
+            name: Tensor(spec.dtype, rows[name].reshape(spec.shape))
+            if name in rows
+            else generate_tensor(spec, 0, "", "")
+            for name in (each.name for each in operator.inputs_in(arguments))
+            if (spec := arguments[name])
+        }
+        attributes = {each.name: arguments[each.name] for each in operator.attributes}
+        outputs = {each.name: spec for each in operator.outputs_in(arguments) if (spec := arguments[each.name])}
+        arithmetic = Arithmetic(saturation=typed(self._device, "opgoldSimSaturates", (c_bool,))())
+        results = cpu.compute(operator, inputs, attributes, outputs, self._soc, arithmetic)
+        if wrong := [name for name, result in results.items() if result.dtype != outputs[name].dtype]:
+            raise TypeError(
+                f"the counterpart gave {results[wrong[0]].spec} for {wrong[0]}, which is {outputs[wrong[0]]}"
+            )
+        return results
+
+
+def _row(spec: TensorSpec, address: int) -> Array:
+    """Over the kernel's own copy of the elements."""
+    memory = (ctypes.c_char * (spec.size * spec.dtype.storage.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), spec.dtype.storage)

@@ -1,0 +1,126 @@
+"""The CPU backend: each operator's torch counterpart, at the precision that a device would use."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from opgold.golden.expected import paired
+from opgold.golden.spec import by_name, contract
+from opgold.golden.spec.arithmetic import Arithmetic, saturated
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import Arguments, Operator
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, dtype_named
+from opgold.golden.tensor.number_types import Array, DType, Minifloat
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.runners.backend import Diagnosis, Observation, Outputs, Runs
+
+if TYPE_CHECKING:
+    import torch
+
+
+def call(case: Case, inputs: Mapping[str, Tensor]) -> Outputs | None:
+    """torch has contracts of its own, so it is ours that refuses a call here."""
+    if contract.validate(case.operator, case.arguments, case.soc).broken:
+        return None
+    return compute(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+
+
+def compute(
+    operator: Operator,
+    inputs: Mapping[str, Tensor],
+    attributes: Arguments,
+    outputs: Mapping[str, TensorSpec],
+    soc: str,
+    arithmetic: Arithmetic,
+) -> Outputs:
+    known: dict[str, Any] = dict.fromkeys(each.name for each in operator.outputs)
+    known |= {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
+    known["dtypes"] = {name: tensor.dtype for name, tensor in inputs.items()}
+    for declared in operator.inputs_in(inputs):
+        tensor = inputs.get(declared.name)
+        known[declared.name] = tensor and (_as_bits(tensor) if declared.copied else _as_values(tensor))
+    assert operator.in_torch
+    computed = {}
+    for output, result in paired(operator, outputs, by_name.call(operator.in_torch, operator.with_lists(known))):
+        tensor = _from_torch(result.detach(), outputs[output.name].dtype)
+        is_copy = output.accuracy == "exact" or (output.is_copy and by_name.call(output.is_copy, known))
+        computed[output.name] = saturated(tensor) if arithmetic.saturation and not is_copy else tensor
+    return computed
+
+
+@dataclass(frozen=True)
+class CpuBackend:
+    call: Callable[[Case, Mapping[str, Tensor]], Outputs | None] = call  # None: it refused the call
+    name = "cpu"
+    on_device = False
+    copies = 2
+
+    def columns(self, case: Case) -> dict[str, Any]:
+        return {}
+
+    def skip_reason(self, case: Case) -> None:
+        return None
+
+    def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        runs = Runs()
+        for _ in range(repeat):
+            outputs = self.call(case, inputs)
+            if outputs is None or case.expect == "reject":
+                return Observation(diagnosis=_by_contract(case, refused=outputs is None))
+            runs = runs.and_then(outputs)
+        return Observation(runs, columns={"calls": repeat})
+
+    def close(self) -> None:
+        pass
+
+
+def _by_contract(case: Case, *, refused: bool) -> Diagnosis:
+    rules = ", ".join(case.validation.broken)
+    if case.expect == "ok":
+        return Diagnosis("fail", "wrongly_rejected", "the call is valid, but was refused", "contract")
+    if not refused:
+        return Diagnosis("fail", "wrongly_accepted", f"the call breaks {rules}, but was accepted", "contract")
+    return Diagnosis("pass", "", f"the contract refuses it ({rules}); no kernel was asked", "contract")
+
+
+def _carrier(dtype: DType) -> np.dtype[np.generic]:
+    """A type of the same width that torch moves without touching a bit."""
+    return dtype.storage if dtype.bits > 64 else np.dtype(f"i{dtype.storage.itemsize}")
+
+
+def _to_torch(data: Array) -> "torch.Tensor":
+    import torch
+
+    return torch.from_numpy(data.copy())
+
+
+def _as_bits(tensor: Tensor) -> "torch.Tensor":
+    return _to_torch(tensor.data.view(_carrier(tensor.dtype)))
+
+
+def _as_values(tensor: Tensor) -> "torch.Tensor":
+    """In the tensor's own dtype, except that 8-bit and 4-bit floats come as float32."""
+    import torch
+
+    if isinstance(tensor.dtype, Minifloat):
+        return _to_torch(tensor.wide().astype(np.float32))
+    return _as_bits(tensor).view(torch.bfloat16) if tensor.dtype == BFLOAT16 else _to_torch(tensor.data)
+
+
+def _from_torch(result: "torch.Tensor", dtype: DType) -> Tensor:
+    """Carried bits get their dtype back, and a float32 accumulator is rounded to it."""
+    import torch
+
+    if result.dtype == torch.float32:
+        if isinstance(dtype, Minifloat):
+            return Tensor(dtype, dtype.round(result.double().numpy()))
+        if dtype in (FLOAT16, BFLOAT16):
+            result = result.to(getattr(torch, dtype.name))
+    if result.dtype == torch.bfloat16:
+        return Tensor(BFLOAT16, result.view(torch.int16).numpy().view(BFLOAT16.storage))
+    data = result.resolve_conj().numpy()
+    if data.dtype == _carrier(dtype):
+        return Tensor(dtype, data.view(dtype.storage))
+    return Tensor(dtype_named(data.dtype.name), data)
