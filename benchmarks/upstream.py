@@ -18,6 +18,7 @@ from opgold.cases.loader.suite import load_suite
 from opgold.golden.spec.case import BAD_FILE, BAD_ROW, Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.ttk.finding import Plugins
+from opgold.golden.ttk.plugin_operator import row_of
 from opgold.golden.ttk.row import ACLNN, KERNEL
 
 # They open sockets or start programs.
@@ -85,7 +86,9 @@ def main() -> int:
     shares = {}
     for level in (KERNEL, ACLNN):
         outcomes = [
-            (outcome(case), case) for state, case in rows if state == "ok" and case.row and case.row.level == level
+            (outcome(case), case)
+            for state, case in rows
+            if state == "ok" and not case.source.has_contract and row_of(case).level == level
         ]
         importable = [text for text, _ in outcomes if not text.startswith("its import")]
         shares[level] = importable.count("ok") / max(len(importable), 1)
@@ -95,7 +98,7 @@ def main() -> int:
         )
     show(
         "cases of declared operators",
-        ((outcome(case), case) for state, case in states if state == "ok" and not case.row),
+        ((outcome(case), case) for state, case in states if state == "ok" and case.source.has_contract),
     )
     return 0 if loaded >= _LEAST_LOADED and shares[KERNEL] >= _LEAST_MADE else 1
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,12 +18,15 @@ from opgold.golden.numerics.sums import (
 from opgold.golden.spec import by_name
 from opgold.golden.spec.arithmetic import Arithmetic, clamped, saturated
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.operator import Arguments, Operator, Output, actual_key
+from opgold.golden.spec.operator import Operator, Output, actual_key
 from opgold.golden.spec.tolerances import Budget, Standard, Tolerances
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.number_types import Array, Complex, DType, Float
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.golden.ttk.origin import Origin
+from opgold.system.tracebacks import defined_at
+
+if TYPE_CHECKING:
+    from opgold.golden.ttk.origin import Origin
 
 LARGEST_NEGATIVE_TENSOR = 2**24  # bytes; the data of a call that is to be refused is never read
 
@@ -75,7 +78,7 @@ class Expected:
 class CaseData:
     inputs: Mapping[str, Tensor]  # without the oversized inputs of a negative case
     expected: Mapping[str, Expected]  # none for a negative case
-    origin: Origin | None = None  # if a plugin made it
+    origin: "Origin | None" = None  # if a plugin made it
 
 
 def generate_inputs(case: Case) -> dict[str, Tensor]:
@@ -90,36 +93,34 @@ def generate(case: Case) -> CaseData:
     inputs = generate_inputs(case)
     if case.expect == "reject":
         return CaseData(inputs, {})
-    return CaseData(inputs, evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic))
+    return CaseData(inputs, evaluate(case, inputs))
 
 
-def evaluate(
-    operator: Operator,
-    inputs: Mapping[str, Tensor],
-    attributes: Arguments,
-    outputs: Mapping[str, TensorSpec],
-    soc: str,
-    arithmetic: Arithmetic,
-    near: Mapping[str, Tensor] | None = None,
-) -> dict[str, Expected]:
+def evaluate(case: Case, inputs: Mapping[str, Tensor], near: Mapping[str, Tensor] | None = None) -> dict[str, Expected]:
     """Of several right answers, the one nearest to the outputs in `near`."""
+    operator, outputs = case.operator, case.outputs
     known: dict[str, Any] = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
-    known |= {**inputs, **attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
+    known |= {**inputs, **case.attributes, **outputs, "soc": case.soc, "hf32": case.arithmetic.hf32}
     function = operator.reference
     if near and operator.nearest_answer:
         function = operator.nearest_answer
         known |= {actual_key(each.name): near.get(each.name) for each in operator.outputs}
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
         results = by_name.call(function, operator.with_lists(known))
-        return {
-            output.name: _expected(output, outputs[output.name], result, arithmetic)
-            for output, result in paired(operator, outputs, results)
-        }
+        try:
+            return {
+                output.name: _expected(output, outputs[output.name], result, case.arithmetic)
+                for output, result in paired(operator, outputs, results)
+            }
+        except (TypeError, ValueError) as error:  # its frame has ended, so no traceback names it
+            raise TypeError(f"{defined_at(function)}{error}") from error
 
 
 def paired(operator: Operator, outputs: Mapping[str, TensorSpec], results: Any) -> Iterator[tuple[Output, Any]]:
     """An operator with one output, or one list of them, returns it bare."""
     declared = operator.outputs
+    if len(declared) > 1 and not (isinstance(results, tuple | list) and len(results) == len(declared)):
+        raise TypeError(f"the function must return a tuple of {', '.join(each.key for each in declared)}")
     pairs = zip(declared, [results] if len(declared) == 1 else results, strict=True)
     flat = [each for output, result in pairs for each in (result if output.listed else [result])]
     return (pair for pair in zip(operator.outputs_in(outputs), flat, strict=True) if pair[0].name in outputs)
@@ -127,7 +128,9 @@ def paired(operator: Operator, outputs: Mapping[str, TensorSpec], results: Any) 
 
 def may_be_another_answer(operator: Operator, expected: Mapping[str, Expected], actual: Mapping[str, Tensor]) -> bool:
     """Whether `evaluate` has to be asked for the answer that is nearest to these outputs."""
-    pairs = [(actual[name], each.golden) for name, each in expected.items()] if operator.nearest_answer else []
+    if not (operator.nearest_answer and actual.keys() >= expected.keys()):
+        return False
+    pairs = [(actual[name], each.golden) for name, each in expected.items()]
     return all(ours.spec == golden.spec for ours, golden in pairs) and not all(
         ours.has_bits_of(golden) for ours, golden in pairs
     )
@@ -145,6 +148,8 @@ def _rounded(dtype: DType, sums: BoundedResult) -> Expected:
 
 def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
     if isinstance(result, BoundedResult):
+        if not isinstance(spec.dtype, Float | Complex):
+            raise TypeError(f"the reference gave a result with an error bound, but {output.name} is {spec.dtype}")
         expected = _rounded(spec.dtype, result)
         expected = expected.saturated() if arithmetic.saturation else expected
     elif isinstance(result, MaskedResult):

@@ -23,7 +23,7 @@ def memory_for(case: Case, copies: int = 1) -> int:
 def disk_for(case: Case) -> int:
     if case.expect == "reject":
         return sum(spec.nbytes for spec in case.inputs.values() if spec.nbytes <= LARGEST_NEGATIVE_TENSOR)
-    computed = {each.name for each in case.operator.outputs if each.accuracy != "exact" and not case.row}
+    computed = {each.name for each in case.operator.outputs if each.accuracy != "exact"}
     floats = [
         spec for name, spec in case.outputs.items() if name in computed and isinstance(part_of(spec.dtype), Float)
     ]
@@ -39,8 +39,6 @@ def _working_bytes(case: Case) -> int:
     operator = case.operator
     if operator.working_bytes is not None:
         return operator.working_bytes
-    if case.row:
-        return _SELECTING
     if any(output.accuracy != "exact" for output in operator.outputs):
         return _COMPUTING
     return _MOVING if operator.inputs[0].copied and not operator.nearest_answer else _SELECTING

@@ -1,13 +1,27 @@
-"""Golden data and system tests for Huawei Ascend CANN operators."""
+"""Golden data and system tests for Huawei Ascend CANN operators. See docs/python.md."""
 
 import os
 from typing import TYPE_CHECKING
 
+__version__ = "0.1.0"
+__all__ = ["Case", "StoredCase", "__version__", "load_cases", "load_golden", "load_results", "run_cases"]
+
 if TYPE_CHECKING:
     import pandas
 
-__version__ = "0.1.0"
-__all__ = ["__version__", "load_results"]
+    from opgold.api import Case, StoredCase, load_cases, load_golden, run_cases
+else:
+
+    def __getattr__(name: str) -> object:
+        """On first use, so that a worker or `--help` does not wait for NumPy."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from opgold import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
 
 
 def load_results(folder: str | os.PathLike[str], *, per_output: bool = False) -> "pandas.DataFrame":

@@ -6,6 +6,8 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.numerics import casts, cube, sums
 from opgold.golden.numerics.matmul import reproducible_matmul
 from opgold.golden.numerics.sums import BoundedResult, MaskedResult, accumulate, within
+from opgold.golden.numerics.sums import BoundedResult as Sum
+from opgold.golden.numerics.sums import MaskedResult as Partly
 from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_values
 from opgold.golden.spec import by_name, lists, socs
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
@@ -71,6 +73,7 @@ from opgold.golden.spec.rules import (
     unchecked_if,
     unchecked_if_empty,
 )
+from opgold.golden.spec.rules import ErrorStatus as Refusal
 from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.spec.socs import on_socs, with_bfloat16
 from opgold.golden.tensor import dtypes, fills, shapes
@@ -96,8 +99,6 @@ else:
 
         return getattr(_elementwise, name)
 
-
-Partly, Refusal, Sum = MaskedResult, ErrorStatus, BoundedResult  # their released names
 
 __all__ = [
     "ALWAYS_SATURATING",

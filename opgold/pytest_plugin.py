@@ -1,6 +1,5 @@
 """Cases as pytest items. Opt in with `pytest_plugins = ["opgold.pytest_plugin"]` in a conftest.py, or with -p."""
 
-import os
 import pickle
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
@@ -13,12 +12,9 @@ from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import YAML
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import check_unique, select
-from opgold.golden.expected import CaseData
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Case
-from opgold.golden.spec.catalogue import FOLDERS, add_folders, own_folders
-from opgold.runners.backend import Runs
-from opgold.runners.evidence import evidence_files
-from opgold.runners.execute import execute
+from opgold.runners.registry import options_with
 from opgold.runners.result import DEVICE_DEAD, Result
 from opgold.session.hosts import LOCAL, Worker
 from opgold.session.job import Job, Options
@@ -44,7 +40,7 @@ class Plan:
 
 
 PLAN = pytest.StashKey[Plan]()
-_PLACES_IN_USE = pytest.StashKey[list[tuple[str, int | None]]]()  # of each worker, the host's name and the card
+_PLACES_IN_USE = pytest.StashKey[list[tuple[str, int | None]]]()  # of each worker, the host's name and the device
 
 
 class CaseItem(pytest.Item):
@@ -54,13 +50,11 @@ class CaseItem(pytest.Item):
         self.carried: dict[str, object] = {}
 
     def runtest(self) -> None:
-        job, failed = self.plan.job, list[tuple[CaseData, Runs]]()
-        result = execute(self.case, job.setup, lambda data, runs: failed.append((data, runs)))
-        result = job.known.applied(job.with_rerun(self.case, result))
+        result, files = self.plan.job.run(self.case, self.plan.files_bytes)
         self.carried[RESULT_ATTRIBUTE] = result.as_line()
-        if failed and result.outcome == "fail" and self.plan.files_bytes > 0:
-            self.carried[FILES_ATTRIBUTE] = evidence_files(self.case, *failed.pop(), self.plan.files_bytes)
-        failed.clear()  # pytest keeps this frame for a while
+        if files:
+            self.carried[FILES_ATTRIBUTE] = files
+        del files  # pytest keeps this frame for a while
         if result.reason == DEVICE_DEAD:
             self.session.shouldstop = result.message
         if result.outcome == "skip":
@@ -106,29 +100,45 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-repeat", type=int)
     group.addoption("--opgold-memory-mib", type=int)
     group.addoption("--opgold-devices")
-    group.addoption("--opgold-allow-padding", action="store_true")
-    group.addoption("--opgold-nan-first", action="store_true")
-    group.addoption("--opgold-fault", dest="opgold_faults", action="append", default=[])
+    for option in options_with().values():
+        action = "append" if option.repeatable else "store_true" if option.type is bool else "store"
+        group.addoption(f"--opgold{option.flag[1:]}", dest=f"opgold_{option.name}", action=action)
+    group.addoption(
+        "--opgold-option", action="append", default=[], metavar="NAME=VALUE", help="of a backend from another package"
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if given := getattr(config, "workerinput", None):
         config.stash[PLAN] = pickle.loads(given[_PLAN_INPUT])
     elif PLAN not in config.stash:
-        options = Options(**{each.name: getattr(config.option, f"opgold_{each.name}") for each in fields(Options)})
         try:
-            add_folders(config.option.opgold_ops)
+            options = _options_of(config)
             job = Job.of(options)
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None
         seed, saturation = config.option.opgold_seed, options.saturation
-        config.stash[PLAN] = Plan(job, Selection(tier=options.tier, soc=job.soc, seed=seed, saturation=saturation))
+        selection = Selection(options.catalogue, tier=options.tier, soc=job.soc, seed=seed, saturation=saturation)
+        config.stash[PLAN] = Plan(job, selection)
     config.add_cleanup(config.stash[PLAN].job.setup.backend.close)
+
+
+def _options_of(config: pytest.Config) -> Options:
+    given = {
+        name.removeprefix("opgold_"): value for name, value in vars(config.option).items() if name.startswith("opgold_")
+    }
+    declared = options_with(given["backend"])
+    values = {name: given[name] for name in options_with()}
+    for written, has_value, value in (text.partition("=") for text in given["option"]):
+        name = written.replace("-", "_")
+        is_repeatable = name in declared and declared[name].repeatable
+        values[name] = [*(values.get(name) or ()), value] if is_repeatable else value if has_value else True
+    plain = {each.name: given[each.name] for each in fields(Options) if each.name in given}
+    return Options(**plain, backend_options=values, catalogue=Catalogue.of(given["ops"]))
 
 
 def worker_spec(number: int, worker: Worker) -> str:
     settings = {**APART_FROM_THE_USER, _WORKER_VARIABLE: str(number)}
-    settings |= {FOLDERS: os.pathsep.join(map(str, own_folders()))} if own_folders() else {}
     return "//".join([worker.spec, *(f"env:{name}={value}" for name, value in settings.items())])
 
 
@@ -138,7 +148,7 @@ def worker_of(plan: Plan, node: Any) -> Worker:
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    """Each xdist worker gets the card of its machine with the fewest, also one that replaces a worker that died."""
+    """Each xdist worker gets the device of its machine with the fewest, also one that replaces a worker that died."""
     plan, in_use = node.config.stash[PLAN], node.config.stash.setdefault(_PLACES_IN_USE, [])
     host = worker_of(plan, node).host
     place = min(((host.name, device) for device in plan.job.devices or [None]), key=in_use.count)

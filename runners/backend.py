@@ -1,76 +1,170 @@
-"""What a backend is, and what it reports of a case."""
+"""What a backend is. See docs/backends.md."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, ClassVar
 
+import numpy as np
+
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import Case
+from opgold.golden.tensor.arrays import array_of, tensor_of
+from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor
-from opgold.runners.result import Checked, Outcome
+from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Outputs, Runs
+from opgold.runners.options import Option
+from opgold.system.process import DEFAULT_TIMEOUT
 
-Outputs = Mapping[str, Tensor]
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    """A verdict that needs no golden."""
-
-    outcome: Outcome
-    reason: str
-    message: str
-    checked: Checked = "nothing"
+CPU = "cpu"  # the default
+NO_BACKEND = "no_backend"
 
 
-class DiagnosisError(Exception):
-    """Ends a case at once."""
+@dataclass(frozen=True, kw_only=True)
+class Abilities:
+    """What a result of the backend can be evidence of. The report names what it lacks."""
 
-    def __init__(self, diagnosis: Diagnosis) -> None:
-        super().__init__(diagnosis.message)
-        self.diagnosis = diagnosis
-
-
-@dataclass(frozen=True)
-class Runs:
-    """The outputs of the runs of one case. Only the first, and the first that differs from it, are kept."""
-
-    distinct: tuple[Outputs, ...] = ()
-    count: int = 0
-    differing: tuple[int, ...] = ()  # numbers of runs, from 1
-
-    def and_then(self, outputs: Outputs) -> "Runs":
-        if self.distinct and all(outputs[name].has_bits_of(first) for name, first in self.distinct[0].items()):
-            return Runs(self.distinct, self.count + 1, self.differing)
-        differing = (*self.differing, self.count + 1) if self.distinct else ()
-        return Runs((*self.distinct, outputs)[:2], self.count + 1, differing)
+    real_hardware: bool = False  # an NPU computes, so its results are device results and it tells the SoC itself
+    statuses: bool = False  # it answers a bad call with an error status, so negative cases run
+    views: bool = False  # the kernel gets a view with its real strides
+    guards: bool = False  # it sees stray writes, and elements that were left unwritten
+    timing: bool = False  # it fills the column device_ms
+    devices: bool = False  # it takes --devices
+    is_peer: bool = False  # it is the torch implementation itself, which the dual policies compare with
 
 
-@dataclass(frozen=True)
-class Observation:
-    runs: Runs = field(default_factory=Runs)
-    diagnosis: Diagnosis | None = None  # it outranks the values; without runs there must be one
-    scalars: tuple[Tensor, ...] = ()  # passed through a conversion, which keeps a NaN but not its bits
-    columns: Mapping[str, Any] = field(default_factory=dict)  # of the result
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What the user has asked for."""
+
+    backend: str = CPU
+    soc: str = ""  # empty where real hardware is to tell it
+    device: int = 0
+    deterministic: bool = False  # the runs of a case will be compared bit for bit
+    timeout: float = DEFAULT_TIMEOUT  # seconds for one call
+    saturation: bool = False
+    options: Mapping[str, Any] = field(default_factory=dict)  # each one that the backend declares
+    catalogue: Catalogue = field(default_factory=Catalogue)
+    valid_cases_like: Callable[[Case], Sequence[Case]] | None = None  # core cases that compute through the same API
 
 
-class Backend(Protocol):
-    """It is pickled to each pytest worker, so it starts nothing until it is used."""
+@dataclass(frozen=True, kw_only=True)
+class Machine:
+    """What a host has for a backend. It comes from a remote worker as JSON."""
+
+    versions: Mapping[str, str] = field(default_factory=dict)  # by the name of the software
+    chip: str = ""
+    soc: str = ""  # whose contract the chip has
+    devices: int | None = None
+    simulated: bool = False  # though the backend is meant for real hardware
+    details: Mapping[str, Any] = field(default_factory=dict)  # for the backend's own use
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Backend:
+    """
+    A subclass needs only `compute`. One that checks more than values overrides `observe` instead.
+
+    It is pickled to each worker, so it starts nothing until it is used: keep such state in a `cached_property`.
+    """
+
+    settings: Settings = field(default_factory=Settings)
+    machine: Machine = field(default_factory=Machine)
+
+    abilities: ClassVar[Abilities] = Abilities()
+    options: ClassVar[tuple[Option, ...]] = ()
+
+    @classmethod
+    def probe(cls, settings: Settings) -> Machine:
+        """Called on each host before any case runs. Raises `InputError` if the backend cannot run there."""
+        return Machine()
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        return self.settings.backend
 
     @property
-    def on_device(self) -> bool: ...
+    def on_device(self) -> bool:
+        return self.abilities.real_hardware and not self.machine.simulated
+
+    @property
+    def caveat(self) -> str:
+        """For the report of a run in which no NPU took part: what a pass is worth."""
+        return f"The {self.name} backend does not declare real hardware, so a pass is no device result."
 
     @property
     def copies(self) -> int:
         """How often the host holds each tensor of a case at once, with the inputs and the golden."""
+        return 3
+
+    def check(self, cases: Sequence[Case]) -> None:
+        """Raises `InputError` if the options do not fit the selected cases."""
+
+    def options_for(self, case: Case) -> Mapping[str, Any]:
+        """Those that run this case again alone."""
+        return self.settings.options
 
     def columns(self, case: Case) -> Mapping[str, Any]:
         """Of the result, as far as they are known without running the case."""
+        return {"chip": self.machine.chip}
+
+    def lacks(self, case: Case) -> Diagnosis | None:
+        """Why the backend cannot run the case on any host. It is asked before workers start."""
+        if case.expect == "reject" and not self.abilities.statuses:
+            return Diagnosis("skip", "no_statuses", f"the {self.name} backend gives no error status for a bad call")
+        return None
 
     def skip_reason(self, case: Case) -> Diagnosis | None:
-        """Why the case cannot run here, asked before its data is made."""
+        """Why the case cannot run on this host. It is asked before the data is made."""
+        return None
 
-    def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation: ...
+    def compute(self, case: Case, inputs: Mapping[str, Array]) -> Mapping[str, Array]:
+        """The outputs by name. `StatusError` rejects the call, and `NotImplementedError` skips the case."""
+        raise TypeError(f"the {self.name} backend defines neither compute nor observe")
 
-    def close(self) -> None: ...
+    def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        runs = Runs()
+        for _ in range(repeat):
+            try:
+                arrays = self.compute(case, {name: array_of(tensor) for name, tensor in inputs.items()})
+            except NotImplementedError as error:
+                message = str(error) or f"the {self.name} backend does not implement this call"
+                return Observation(diagnosis=Diagnosis("skip", "not_supported", message))
+            except StatusError as error:
+                return Observation(diagnosis=_by_status(case, error.status), columns={"status": error.status})
+            if case.expect == "reject":
+                return Observation(diagnosis=_by_status(case, None))
+            runs = runs.and_then(_outputs(case, arrays))
+        return Observation(runs, columns={"calls": repeat})
+
+    def close(self) -> None:
+        pass
+
+
+class StatusError(Exception):
+    """From `compute`: the call was rejected with this status of CANN's."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"status {status}")
+        self.status = status
+
+
+def _by_status(case: Case, status: int | None) -> Diagnosis:
+    validation = case.validation
+    if case.expect == "ok":
+        return Diagnosis("fail", "wrongly_rejected", f"the call is valid, but got the status {status}", "status")
+    breaks, allowed = f"the call breaks {', '.join(validation.broken)}", " or ".join(map(str, validation.statuses))
+    if status in validation.statuses:
+        return Diagnosis("pass", "", f"{breaks}, and got the status {status}", "status")
+    if not validation.statuses or (status is not None and validation.unchecked):
+        return Diagnosis("skip", "unchecked_rule", f"{breaks}, which a device need not check")
+    if status is None:
+        return Diagnosis("fail", "wrongly_accepted", f"{breaks} and should get {allowed}, but was accepted", "status")
+    return Diagnosis("fail", "wrong_status", f"{breaks} and should get {allowed}, but got {status}", "status")
+
+
+def _outputs(case: Case, arrays: Mapping[str, Array]) -> Outputs:
+    if not isinstance(arrays, Mapping):
+        raise TypeError(f"compute returns a dict with {', '.join(case.outputs)}, not {type(arrays).__name__}")
+    if missing := [name for name in case.outputs if arrays.get(name) is None]:
+        raise DiagnosisError(Diagnosis("fail", "unwritten", f"the backend gave no {' and no '.join(missing)}"))
+    return {name: tensor_of(np.asarray(arrays[name]), spec.dtype) for name, spec in case.outputs.items()}

@@ -4,7 +4,7 @@ from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.store.writing import write_tensors
-from opgold.runners.backend import Runs
+from opgold.runners.observation import Runs
 
 _ACTUAL_SUFFIXES = (".actual.bin", ".actual-2.bin")  # the second is of the first call that gave other bits
 

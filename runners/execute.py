@@ -5,22 +5,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from opgold.golden.compare.policies.names import DEFAULT, DUAL
+from opgold.golden.compare.policies.names import DEFAULT
 from opgold.golden.expected import CaseData
 from opgold.golden.footprint import memory_for
-from opgold.golden.source import data_of
 from opgold.golden.spec.case import NO_GOLDEN, Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
 from opgold.golden.ttk.messages import PluginError
-from opgold.golden.ttk.row import KERNEL
-from opgold.runners.backend import Backend, Diagnosis, DiagnosisError, Observation, Runs
+from opgold.runners.backend import Backend
+from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Runs
 from opgold.runners.result import Outcome, Result
 from opgold.runners.torch.cpu import CpuBackend
 from opgold.runners.values import nondeterminism, with_values
+from opgold.runners.verdicts import why_no_peer
 from opgold.system.memory_budget import MemoryBudget
+from opgold.system.tracebacks import explained
 
 
 @dataclass(frozen=True)
@@ -68,21 +69,14 @@ def result_of(case: Case, setup: Setup, outcome: Outcome, reason: str = "", mess
 
 def without_running(case: Case, setup: Setup) -> Result | None:
     """The result of a case that no backend need be asked about."""
-    skip_reason, row = case.skip_reason, case.row
+    skip_reason = case.skip_reason
     is_stored = skip_reason and skip_reason.reason == NO_GOLDEN and setup.data and (setup.data / case.id).exists()
     if skip_reason and not is_stored:
         return result_of(case, setup, skip_reason.outcome, skip_reason.reason, skip_reason.message)
-    if row and row.level == KERNEL:
-        message = "a kernel row with only a plugin has no backend to run on; `gen` and `check` can judge its outputs"
-        return result_of(case, setup, "skip", "no_backend", message)
-    if row and isinstance(setup.backend, CpuBackend):
-        return result_of(
-            case, setup, "skip", "no_backend", f"opgold does not declare {case.op}, so only a device runs it"
-        )
-    if row and setup.policy in DUAL:
-        return result_of(
-            case, setup, "skip", "no_peer", f"the cpu backend, the peer of {setup.policy}, has no {case.op}"
-        )
+    if lack := setup.backend.lacks(case):
+        return _found(case, setup, lack)
+    if message := why_no_peer(case, setup.policy):
+        return result_of(case, setup, "skip", "no_peer", message)
     if skip_reason := setup.memory_budget.skip_reason(memory_for(case, setup.backend.copies)):
         return result_of(case, setup, skip_reason.outcome, skip_reason.reason, skip_reason.message)
     return None
@@ -94,12 +88,9 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         if skip_reason := setup.backend.skip_reason(case):
             return _found(case, setup, skip_reason)
         stage = "golden_error"
-        data = replay(setup.data, case) if setup.data else data_of(case)
-        case = (
-            replace(case, unjudged=tuple(name for name in case.outputs if name not in data.expected))
-            if case.row
-            else case
-        )
+        data = replay(setup.data, case) if setup.data else case.source.data_of(case)
+        if case.expect == "ok" and (unjudged := tuple(name for name in case.outputs if name not in data.expected)):
+            case = replace(case, unjudged=unjudged)
         stage = "backend_error"
         seen = setup.backend.observe(case, data.inputs, setup.repeat)
         stage = "harness_error"
@@ -114,7 +105,7 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
     except StoreError as error:
         return result_of(case, setup, "error", error.reason, f"{error}; {error.remedy}")
     except Exception as error:  # one broken case must not cost the others
-        return result_of(case, setup, "error", stage, f"{type(error).__name__}: {error}")
+        return result_of(case, setup, "error", stage, explained(error))
 
 
 def _found(case: Case, setup: Setup, diagnosis: Diagnosis) -> Result:

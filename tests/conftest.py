@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from opgold.cli import main
-from opgold.golden.spec.catalogue import FOLDERS
+from opgold.golden.catalogue.lookup import FOLDERS
 from opgold.runners.cann.runtime.install import VARIABLES
 
 settings.register_profile(
@@ -25,8 +25,8 @@ def _apart_from_this_host(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def _no_operators_left_behind(monkeypatch):
-    monkeypatch.setenv(FOLDERS, "")
+def _without_the_users_operators(monkeypatch):
+    monkeypatch.delenv(FOLDERS, raising=False)
 
 
 @dataclass

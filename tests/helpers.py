@@ -10,8 +10,8 @@ import yaml
 
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.expected import generate
-from opgold.golden.spec.catalogue import operator_named, operator_names
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.golden.tensor.tensors import Tensor
 
@@ -19,6 +19,8 @@ ROOT = Path(__file__).parent.parent
 # The operators for which the simulated device has a kernel in C.
 WITH_KERNELS = ("arg_max_grad", "circular_pad_grad", "conv2d", "pad_v2", "repeat_interleave_grad")
 ONLY_WITH_KERNELS = [word for op in WITH_KERNELS for word in ("--op", op)]
+CATALOGUE = Catalogue()
+operator_named = CATALOGUE.operator_named
 OPGOLD = Path(sys.executable).with_name("opgold")
 
 
@@ -29,8 +31,8 @@ def load(text, **selection):
         return load_suite([path], Selection(**selection))
 
 
-def explicit(op, /, soc="ascend950", **arguments):
-    [case] = load(yaml.safe_dump({"op": op, "cases": {"it": arguments}}), soc=soc)
+def explicit(op, /, soc="ascend950", catalogue=CATALOGUE, **arguments):
+    [case] = load(yaml.safe_dump({"op": op, "cases": {"it": arguments}}), soc=soc, catalogue=catalogue)
     return case
 
 
@@ -58,7 +60,7 @@ def bundled(soc="ascend950"):
 
 
 def every_case():
-    return [case for op in operator_names() for case in own_cases(op)]
+    return [case for op in CATALOGUE.names for case in own_cases(op)]
 
 
 @cache

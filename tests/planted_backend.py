@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from opgold.golden.tensor.tensors import Tensor
@@ -23,10 +24,14 @@ def call(case, inputs):
     return outputs
 
 
+@dataclass(frozen=True, eq=False)
+class Planted(cpu.CpuBackend):
+    call: object = call
+
+
 if __name__ == "__main__":
     from opgold.cli import main
-    from opgold.session import job
-    from tests import planted_backend  # under the name by which workers can import it
+    from opgold.runners import registry
 
-    job.CpuBackend = lambda: cpu.CpuBackend(planted_backend.call)
+    registry._BUNDLED["cpu"] = "tests.planted_backend:Planted"
     main()

@@ -6,13 +6,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opgold.golden.spec.catalogue import operator_named, operator_names
 from opgold.golden.spec.socs import SOCS
 from opgold.golden.tensor.dtypes import DTYPES
 from opgold.runners.execute import Setup, execute
 from opgold.system.errors import InputError
 from tests import helpers
-from tests.helpers import ROOT, WITH_KERNELS, bundled, explicit, load, shaped
+from tests.helpers import CATALOGUE, ROOT, WITH_KERNELS, bundled, explicit, load, operator_named, shaped
 
 OPERATORS = [operator_named(name) for name in WITH_KERNELS]
 ON_EACH_SOC = [pytest.param(op, soc, id=f"{op.name}-{soc}") for op in OPERATORS for soc in op.dtypes]
@@ -55,7 +54,7 @@ def test_no_other_module_names_an_operator():
     sources = [path for folder in ("golden", "cases", "runners", "reports") for path in (ROOT / folder).rglob("*.py")]
     sources += [*(ROOT / "opgold").glob("*.py"), *(ROOT / "opgold" / "commands").glob("*.py")]
     # A short name, such as sum, is an ordinary word too.
-    operators = list(map(operator_named, operator_names()))
+    operators = list(map(operator_named, CATALOGUE.names))
     names = [each.name for each in operators if "_" in each.name] + [
         api.name for each in operators for api in each.apis
     ]

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from opgold.golden.expected import generate
-from opgold.golden.spec.catalogue import operator_named
 from opgold.golden.tensor.dtypes import DTYPES, INT32
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
-from tests.helpers import WITH_KERNELS, bundled
+from tests.helpers import WITH_KERNELS, bundled, operator_named
 
 
 def of(op, expect=None, soc="ascend950"):

@@ -80,7 +80,7 @@ def test_plain_stretches_get_the_verdict_of_the_general_way(dtype, monkeypatch):
         taken.append(summary(self, chunk))
         return taken[-1]
 
-    monkeypatch.setattr(chunks, "STRETCH", 16)
+    monkeypatch.setattr(chunks, "CHUNK", 16)
     monkeypatch.setattr(chunks, "_SUMMARISED_AT_ONCE", 1)
     monkeypatch.setattr(Summariser, "summary", watched)
     for turn in range(150):

@@ -165,7 +165,7 @@ def test_the_figures_are_those_of_their_formulae_however_the_output_is_cut(pairs
     expected = Expected(golden, BoundedResult(reference, np.full(len(pairs), 1e-3), unbiased=True))
     whole = [judge(actual, expected, Budget(), policy, golden) for policy in POLICIES]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(chunks, "STRETCH", chunk)
+        patch.setattr(chunks, "CHUNK", chunk)
         cut = [judge(actual, expected, Budget(), policy, golden) for policy in POLICIES]
     assert [(each.passed, each.bad, each.worst) for each in cut] == [(it.passed, it.bad, it.worst) for it in whole]
 

@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 from opgold.cli.commands import generating
-from opgold.golden.expected import Expected
-from opgold.golden.spec.catalogue import operator_named
-from opgold.golden.store import cache_stamp, fingerprint, manifest, reading, writing
+from opgold.golden.catalogue.lookup import OperatorFile
+from opgold.golden.expected import Expected, generate
+from opgold.golden.store import cache_stamp, manifest, writing
 from opgold.runners.execute import Setup, execute
-from tests.helpers import OPGOLD, ROOT, files_under, load, spawn, tensor
+from tests.helpers import OPGOLD, ROOT, files_under, load, operator_named, spawn, tensor
 
 SUITE = """\
 op: pad_v2
@@ -104,7 +104,7 @@ def test_an_elementwise_golden_of_another_cpu_outlives_an_upgrade(tmp_path, monk
     [case] = load("op: exp\nbase: {dtype: float64, shape: [50]}")
     with monkeypatch.context() as earlier:
         earlier.setattr(np, "exp", lambda x, exact=np.exp: exact(x) * (1 + error))
-        earlier.setattr(fingerprint, "code_hash", lambda operator: "earlier")
+        earlier.setattr(OperatorFile, "code_hash", property(lambda source: "earlier"))
         writing.store(tmp_path, case)
     assert execute(case, Setup(data=tmp_path)).reason == reason
 
@@ -136,8 +136,7 @@ def test_another_seed_is_stale_and_no_data_is_missing(out, tmp_path):
 
 
 def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opgold, out, monkeypatch):
-    for module in (fingerprint, reading):
-        monkeypatch.setattr(module, "code_hash", lambda operator: "changed")
+    monkeypatch.setattr(OperatorFile, "code_hash", property(lambda source: "changed"))
     assert replayed(out) == ("pass", "")
 
     operator = operator_named("repeat_interleave_grad")
@@ -147,20 +146,21 @@ def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opg
         sums = original(y_grad, repeats, axis, x_grad)
         return replace(sums, value=2 * sums.value)
 
-    monkeypatch.setattr(reading, "operator_named", lambda name: replace(operator, reference=doubled))
-    assert replayed(out) == ("error", "stale_data")
-    assert "is stale" in opgold("check", out / SUM, out / SUM / "x_grad.bin").stderr
+    with monkeypatch.context() as patch:
+        patch.setitem(vars(operator), "reference", doubled)
+        assert replayed(out) == ("error", "stale_data")
+        assert "is stale" in opgold("check", out / SUM, out / SUM / "x_grad.bin").stderr
     cache_stamp.withdraw(out)  # it knows the files of the code, which are as they were
     assert "2 rewritten as stale" in gen().stdout
 
 
 def test_replay_judges_against_the_stored_golden(gen, tmp_path, monkeypatch):
-    def wrong(case, generate=writing.data_of):
+    def wrong(source, case):
         data = generate(case)
         spoilt = {name: Expected(tensor(spec.dtype, np.ones(spec.shape))) for name, spec in case.outputs.items()}
         return replace(data, expected=spoilt)
 
-    monkeypatch.setattr(writing, "data_of", wrong)
+    monkeypatch.setattr(OperatorFile, "data_of", wrong)
     gen()
     assert replayed(tmp_path / "out") == ("fail", "mismatch")
 

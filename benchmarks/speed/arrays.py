@@ -111,7 +111,7 @@ def products(folder: Path) -> Iterator[Row]:
         inputs = generate_inputs(case)
         wide: list[Array] = [tensor.wide() for tensor in inputs.values()]
         return medians(
-            lambda: evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic),
+            lambda: evaluate(case, inputs),
             lambda: baseline(*map(torch.from_numpy, wide)),
             turns=5,
         )

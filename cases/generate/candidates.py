@@ -109,6 +109,9 @@ class CandidateMaker:
 
     def device_tensors(self, candidate: Candidate) -> list[str]:
         """The arguments that the API takes as tensors."""
+        if not self.operator.apis:
+            arguments = candidate.arguments
+            return [each.name for each in (*self.operator.inputs_in(arguments), *self.operator.outputs_in(arguments))]
         names: list[str] = []
         for parameter in self.api_of(candidate).parameters:
             if parameter.type is CType.TENSOR_LIST and isinstance(parameter.source, str):

@@ -85,7 +85,7 @@ class _Shrinker:
     def rebuilt(self, given: Given) -> Case | None:
         case = self.case
         try:
-            arguments = dict(Scope(case.operator, case.soc, case.seed).complete(given, (case.seed, case.id)))
+            arguments = dict(Scope(case.source, case.soc, case.seed).complete(given, (case.seed, case.id)))
             arguments |= {
                 name: viewed_like(old, arguments[name]) for name, old in given["views"].items() if arguments.get(name)
             }

@@ -9,7 +9,7 @@ from opgold.cases.importers import sources
 from opgold.cases.importers.columns import attributes_of, chip_name, closeness_of, specs_of, with_constants
 from opgold.cases.importers.context import Context
 from opgold.cases.importers.declared import api_of, declared_as
-from opgold.cases.importers.ranges import drawn_spec
+from opgold.cases.importers.ranges import random_spec
 from opgold.cases.importers.slots import Shapes, is_flat, is_sequence, shape_of
 from opgold.cases.importers.tables import NAME, Line
 from opgold.golden.data.random_inputs import generate_tensor
@@ -94,7 +94,7 @@ def _signature(
     context: Context, plugin: Plugin | None, tensors: int, scalars: int, attributes: Mapping[str, Any]
 ) -> Signature | None:
     """The row does not say how its tensors, scalars and attributes interleave."""
-    if operator := declared_as(ACLNN, context.op):
+    if operator := declared_as(context.selection.catalogue, ACLNN, context.op):
         return [(each.name, each.type.value) for each in api_of(operator, context.op).parameters]
     if found := sources.api_parameters(context.op, context.near(plugin), context.selection.header_folders):
         return found
@@ -119,7 +119,7 @@ def _random_scalars(context: Context, scalars: Shapes, dtypes: Sequence[str | No
     """Drawn here, and whatever the seed: a scalar is part of what the case asks."""
     specs: list[TensorSpec | None] = []
     for at, (dtype, written) in enumerate(zip(dtypes, scalars.fitted("scalar_data_ranges", is_flat), strict=True)):
-        spec = drawn_spec(dtype, (), written, "scalar_data_ranges") if dtype else None
+        spec = random_spec(dtype, (), written, "scalar_data_ranges") if dtype else None
         specs.append(
             spec
             and replace(spec, fill=Values(generate_tensor(spec, 0, context.name, str(at)).data.tobytes()), marks=())
@@ -134,7 +134,7 @@ def _views(
     offsets = [(shape_of(each, "tensor_view_offsets") or (0,))[0] for each in tensors.fitted("tensor_view_offsets")]
     specs: list[TensorSpec | None] = []
     for at, shape in enumerate(tensors.flat):
-        spec = None if shape is None else drawn_spec(dtypes[at], shape, ranges[at], "input_data_ranges")
+        spec = None if shape is None else random_spec(dtypes[at], shape, ranges[at], "input_data_ranges")
         if spec and (
             strides[at] not in (None, (), row_major_strides(spec.shape))
             or offsets[at]

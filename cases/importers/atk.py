@@ -41,7 +41,7 @@ def load_cases(file: Path, selection: Selection, names: Names) -> Iterator[Case]
         fields = entry if isinstance(entry, Mapping) else {}
         api = _api_name(fields.get("aclnn_name") or (of_file and of_file[1]))
         written = f"{api}-{fields.get('id', position)}"
-        operator = declared_as(ACLNN, api, partial(_parameters, api, fields, written))
+        operator = declared_as(selection.catalogue, ACLNN, api, partial(_parameters, api, fields, written))
         if api == UNKNOWN_OP or selection.wants(api, operator.name if operator else api):
             name, files = names.take(operator.name if operator else api, written, file)
             yield guarded(Context(selection, Place(file, line), api, name, files), _case, entry, operator)

@@ -17,6 +17,7 @@ from opgold.golden.spec.case import BAD_ROW, NO_GOLDEN, Case
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.operator import Operator
 from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.ttk.plugin_operator import PluginOperator
 from opgold.golden.ttk.row import KERNEL, Level, Plugin, Row, members_of
 from opgold.system.errors import InputError, SkipReason, TooLargeToReadError
 
@@ -33,7 +34,9 @@ class Context:
 
     def scope(self, operator: Operator) -> Scope:
         selection = self.selection
-        return Scope(operator, selection.soc, selection.seed, arithmetic=selection.arithmetic)
+        return Scope(
+            selection.catalogue.source_of(operator.name), selection.soc, selection.seed, arithmetic=selection.arithmetic
+        )
 
     def plugin(self, level: Level) -> tuple[Plugin | None, SkipReason | None]:
         plugins = self.selection.plugins
@@ -60,6 +63,7 @@ class Context:
         # Findings can name these.
         numbers = {name: _whole_numbers(value) for name, value in row.attributes.items() if name not in specs}
         return Case(
+            source=PluginOperator(row),
             op=self.op,
             name=self.name,
             arguments={**{name: value for name, value in numbers.items() if value is not None}, **specs},
@@ -69,7 +73,6 @@ class Context:
             file=self.place.file,
             line=self.place.line,
             arithmetic=self.selection.arithmetic,
-            row=row,
             left_out=skip_reason,
         )
 

@@ -4,42 +4,33 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from opgold.cases.importers.context import WRONG_KIND, Context
+from opgold.golden.catalogue.lookup import Catalogue, plain_name
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.calls import changes_of, checked, given_by, read_with, served_by
 from opgold.golden.spec.case import Case, Twin
-from opgold.golden.spec.catalogue import is_bundled, operator_named, operator_names, plain_name
 from opgold.golden.spec.operator import Api, Arguments, Kernel, Operator
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.ttk.plugin_operator import row_of
 from opgold.golden.ttk.row import COMPLEX32, KERNEL, UINT1, Level, Row, Slot
 from opgold.system.errors import InputError, NotCoveredError, describe
 
 NOT_COVERED = "not_covered"
 
 
-def declared_as(level: Level, name: str, read: Callable[[Operator], Arguments] | None = None) -> Operator | None:
+def declared_as(
+    catalogue: Catalogue, level: Level, name: str, read: Callable[[Operator], Arguments] | None = None
+) -> Operator | None:
     """Where operators share a function, `read` gives the row's parameters to choose by. Its signature is any one's."""
-    operators = _by_other_name(operator_names()).get((level == KERNEL, plain_name(name)), [])
+    operators = catalogue.with_kernel(name) if level == KERNEL else catalogue.with_api(name)
     if read and level != KERNEL and len(operators) > 1:
         with suppress(InputError, NotCoveredError, NotImplementedError, *WRONG_KIND):  # reading the case will say why
             return served_by([(each, api_of(each, name)) for each in operators], read(operators[0]))[0]
     return operators[0] if operators else None
-
-
-@cache
-def _by_other_name(names: tuple[str, ...]) -> dict[tuple[bool, str], list[Operator]]:
-    """A user's own operator comes before a bundled one."""
-    found: dict[tuple[bool, str], list[Operator]] = {}
-    for operator in map(operator_named, sorted(names, key=is_bundled)):
-        keys = {(True, plain_name(kernel.name)) for kernel in operator.kernels}
-        for key in keys | {(False, plain_name(api.name)) for api in operator.apis}:
-            found.setdefault(key, []).append(operator)
-    return found
 
 
 def api_of(operator: Operator, name: str) -> Api:
@@ -52,8 +43,7 @@ def kernel_of(operator: Operator, name: str) -> Kernel:
 
 def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
     """Raises `NotCoveredError`. The row as it is written stays beside the case."""
-    row = as_written.row
-    assert row
+    row = row_of(as_written)
     if odd := {COMPLEX32, UINT1} & set(row.dtypes.values()):
         raise NotCoveredError(f"it has no {odd.pop()}")
     values = dict(values_of(as_written))
@@ -79,8 +69,7 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
 
 def values_of(as_written: Case) -> Arguments:
     """The attributes and tensors of a row, by its own names."""
-    row = as_written.row
-    assert row
+    row = row_of(as_written)
     values = {name: value for name, value in row.attributes.items() if not name.startswith(("#", "!", "@"))}
     return values | {slot.name: _specs(as_written, slot) for slot in (*row.outputs, *row.inputs)}
 

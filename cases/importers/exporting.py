@@ -18,6 +18,7 @@ from opgold.golden.tensor import fills
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.number_types import Complex, DType, Float, Integer
 from opgold.golden.tensor.tensors import ND, Tensor, TensorSpec
+from opgold.golden.ttk.plugin_operator import PluginOperator
 from opgold.golden.ttk.row import KERNEL, Slot
 from opgold.system.errors import NotCoveredError
 
@@ -62,7 +63,8 @@ def kernel_row(case: Case) -> KernelRow:
     """Raises `NotCoveredError`."""
     # A name is unique among all operators, since TTK has one folder for the data of all.
     name = case.name if case.written_op and case.name.startswith(case.op) else f"{case.op}_{case.name}"
-    if row := case.row:
+    if isinstance(case.source, PluginOperator):
+        row = case.source.row
         if row.level != KERNEL:
             raise NotCoveredError("an aclnn row does not say what its kernel gets")
         cells = {column: text for column, text in row.cells.items() if column and not text.startswith(tuple("=+@"))}

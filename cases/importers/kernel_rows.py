@@ -9,7 +9,7 @@ from opgold.cases.importers import sources
 from opgold.cases.importers.columns import attributes_of, chip_name, closeness_of, specs_of, with_constants
 from opgold.cases.importers.context import Context
 from opgold.cases.importers.declared import declared_as, kernel_of
-from opgold.cases.importers.ranges import drawn_spec
+from opgold.cases.importers.ranges import random_spec
 from opgold.cases.importers.slots import Shape, Shapes, held_as, is_flat, is_sequence
 from opgold.cases.importers.tables import NAME, Line
 from opgold.golden.spec.case import Case
@@ -27,7 +27,7 @@ def kernel_case(context: Context, line: Line) -> Case:
     attributes, inputs = attributes_of(line), Shapes.of(line, "input_shapes")
     outputs = _output_shapes(line, inputs, attributes)
     defined, defined_outputs = sources.kernel_names(context.op, context.near(plugin))
-    if operator := declared_as(KERNEL, context.op):
+    if operator := declared_as(context.selection.catalogue, KERNEL, context.op):
         defined = list(kernel_of(operator, context.op).inputs)
         defined_outputs = [output.key for output in operator.outputs]
     spellings = [names for names in (defined, plugin.parameters if plugin else ()) if len(names) >= len(inputs.sizes)]
@@ -42,7 +42,7 @@ def kernel_case(context: Context, line: Line) -> Case:
 
     ranges = inputs.fitted(_RANGES, is_flat)
     generated = [
-        None if shape is None else drawn_spec(dtype, shape, written, _RANGES)
+        None if shape is None else random_spec(dtype, shape, written, _RANGES)
         for shape, dtype, written in zip(inputs.flat, told["input_dtypes"], ranges, strict=True)
     ]
     made = [

@@ -21,7 +21,7 @@ _SCALE_ENDS = (1 / 8, 128)  # of float8_e8m0, in place of an end that it lacks
 _NEARLY_ALL = 0.99
 
 
-def drawn_spec(dtype_name: str, shape: Shape, written: Any, column: str) -> TensorSpec:
+def random_spec(dtype_name: str, shape: Shape, written: Any, column: str) -> TensorSpec:
     """`written` is (low, high, extra, ...). Both ends and the extras are planted."""
     dtype, shape = held_as(dtype_name, shape)
     entry = list(written) if is_sequence(written) else [] if written is None else [written]

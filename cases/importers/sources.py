@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec import headers
-from opgold.golden.spec.catalogue import plain_name
 
 _MARKS = ("op_host", "op_api", "op_kernel", "op_graph")
 _DEEPEST = 5  # as in <op>/tests/st/arch35/

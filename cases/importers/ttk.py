@@ -31,7 +31,9 @@ def load_table(file: Path, selection: Selection, names: Names) -> Iterator[Case]
         op = re.sub(r"\W", "_", written, flags=re.ASCII)[:100] or UNKNOWN_OP
         name = line.text(NAME) or f"auto_testcase_name_{line.position}"
         place = Place(file, line.number, f"sheet {line.sheet}" if line.sheet else "")
-        operator = declared_as(level, op, partial(_parameters, Context(selection, place, op, name, ()), line))
+        operator = declared_as(
+            selection.catalogue, level, op, partial(_parameters, Context(selection, place, op, name, ()), line)
+        )
         if op == UNKNOWN_OP or selection.wants(op, operator.name if operator else op):
             name, files = names.take(operator.name if operator else op, name, file)
             context = Context(selection, place, op, name, files)

@@ -11,7 +11,8 @@ from pydantic_core import ErrorDetails
 
 from opgold.cases.loader.yaml_nodes import Node, read_documents, scalar
 from opgold.golden.spec.fields import adapter
-from opgold.system.errors import InputError, describe, unknown_name
+from opgold.system.errors import InputError, NotCoveredError, describe, unknown_name
+from opgold.system.tracebacks import explained, place_of
 
 _EXPECTED = {
     "tuple_type": "a list",
@@ -37,13 +38,19 @@ class Place:
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
-        """Give this place to any `InputError` without one."""
+        """Give this place to any `InputError` without one, and to an exception in an operator's own code."""
         try:
             yield
         except PlacedError:
             raise
         except InputError as error:
             raise self.error(error) from error
+        except (NotCoveredError, NotImplementedError):
+            raise
+        except Exception as error:
+            if not place_of(error):
+                raise
+            raise self.error(explained(error)) from error
 
 
 @dataclass(frozen=True, kw_only=True)

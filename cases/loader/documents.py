@@ -13,7 +13,6 @@ from opgold.cases.loader.scope import SCOPE_KEYS, Scope, check_name
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.variants import Variation, read_variation, variant_cases
 from opgold.golden.spec.case import TIERS, Case
-from opgold.golden.spec.catalogue import operator_named
 from opgold.golden.spec.socs import soc_named
 from opgold.system import limits
 from opgold.system.errors import unknown_name
@@ -58,11 +57,12 @@ def _read(cursor: Cursor, selection: Selection) -> _Document | None:
     """None if its operator is not selected."""
     entries = cursor.entries(allowed=_KEYS, required=["op"])
     with entries["op"].blamed():
-        operator = operator_named(entries["op"].text())
+        source = selection.catalogue.source_of(entries["op"].text())
+        operator = source.operator
     if selection.ops and not selection.wants(operator.name):
         return None
     prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
-    scope = Scope(operator, soc_named(selection.soc), selection.seed, prefix, arithmetic=selection.arithmetic)
+    scope = Scope(source, soc_named(selection.soc), selection.seed, prefix, arithmetic=selection.arithmetic)
     scope = scope.changed_by(entries)
     if "base" not in entries and (orphan := next((key for key in ("vary", "nightly") if key in entries), None)):
         raise entries[orphan].error(f"`{orphan}` needs a `base`")

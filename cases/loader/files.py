@@ -1,6 +1,7 @@
 """The case files below a folder, which may be a whole source tree."""
 
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from opgold.system.errors import InputError
@@ -16,6 +17,10 @@ def case_files(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
     if not path.is_dir():
+        # Scripts may name a bundled file as cases/NAME.yaml, where it lay before each family had a folder.
+        moved = [file for file in path.parent.glob("suites/*/*.yaml") if path.parent.name == "cases"]
+        if found := [file for file in moved if fnmatchcase(file.name, path.name)]:
+            return sorted(found)
         raise InputError(f"{path}: no such file or folder")
     files = [
         file

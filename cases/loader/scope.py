@@ -7,6 +7,7 @@ from typing import Any
 from opgold.cases.loader.cursor import Cursor, Place
 from opgold.cases.loader.tolerance_file import read_budget
 from opgold.cases.loader.views import check_view
+from opgold.golden.catalogue.source import Source
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import by_name, contract
 from opgold.golden.spec.arithmetic import Arithmetic
@@ -29,7 +30,7 @@ LONGEST_NAME = 200  # bytes; file systems stop at 255
 class Scope:
     """What the cases of a document have in common. An explicit case can change the SCOPE_KEYS for itself."""
 
-    operator: Operator
+    source: Source
     soc: str
     seed: int
     prefix: str = ""
@@ -38,6 +39,10 @@ class Scope:
     tolerance: Budget | None = None
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     degenerate: tuple[str, ...] = ()  # names of cases
+
+    @property
+    def operator(self) -> Operator:
+        return self.source.operator
 
     @property
     def contract_soc(self) -> str:
@@ -103,6 +108,7 @@ class Scope:
         if len(full_name.encode()) > LONGEST_NAME:
             raise place.error(f"the case name is longer than {LONGEST_NAME} bytes; give it a shorter one")
         return Case(
+            source=self.source,
             op=self.operator.name,
             name=full_name,
             arguments=arguments,

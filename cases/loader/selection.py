@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from opgold.golden.catalogue.lookup import Catalogue, plain_name
 from opgold.golden.spec.arithmetic import Arithmetic, saturates
 from opgold.golden.spec.case import Tier
-from opgold.golden.spec.catalogue import plain_name
 from opgold.golden.spec.socs import DEFAULT_SOC, soc_named
 from opgold.golden.ttk.finding import Plugins
 
@@ -16,6 +16,7 @@ UTF_8 = "utf-8"
 
 @dataclass(frozen=True)
 class Selection:
+    catalogue: Catalogue = field(default_factory=Catalogue)
     ops: Sequence[str] = ()
     ids: Sequence[str] = ()
     keyword: str = ""

@@ -9,8 +9,8 @@ from pathlib import Path
 from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import JSON, TABLES, case_files
 from opgold.cases.loader.selection import Selection
+from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec.case import BAD_FILE, BAD_ROW, TIERS, UNKNOWN_OP, Case
-from opgold.golden.spec.catalogue import cases_of, operator_named, operator_names, plain_name
 from opgold.golden.spec.socs import soc_named
 from opgold.system.errors import InputError, SkipReason, unknown_name
 
@@ -54,7 +54,8 @@ def _without_collecting() -> Iterator[None]:
 
 def _own_suites(selection: Selection) -> list[Path]:
     """Of each operator that may be selected."""
-    files = [cases_of(name) for name in operator_names() if selection.wants(name)]
+    catalogue = selection.catalogue
+    files = [catalogue.source_of(name).suite for name in catalogue.names if selection.wants(name)]
     if missing := [file for file in files if not file.exists() and selection.ops]:
         raise InputError(f"{missing[0].stem} has no cases: {missing[0]} does not exist; write it, or name a SUITE")
     return list(filter(Path.exists, files))
@@ -74,7 +75,7 @@ def _check_operators(selection: Selection, cases: Sequence[Case]) -> None:
     written = {name for case in cases for name in _names_of(case)}
     for name in selection.ops:
         if plain_name(name) not in written and not any(case.op == UNKNOWN_OP for case in cases):
-            operator_named(name)
+            selection.catalogue.source_of(name)
 
 
 def _names_of(case: Case) -> set[str]:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from opgold.cases.loader.cursor import Cursor, documents
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.compare.policies.names import DEFAULT
-from opgold.golden.spec.catalogue import operator_named
 from opgold.golden.spec.tolerances import Budget, Tolerances
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.number_types import DType
@@ -17,13 +17,13 @@ def read_budget(cursor: Cursor) -> Budget:
     return budget
 
 
-def tolerances_for(policy: str, file: Path | None) -> Tolerances:
+def tolerances_for(policy: str, file: Path | None, catalogue: Catalogue) -> Tolerances:
     if file and policy != DEFAULT:
         raise InputError(f"--tolerances holds budgets of the {DEFAULT} policy; those of {policy} are fixed")
-    return read_tolerances(file)
+    return read_tolerances(file, catalogue)
 
 
-def read_tolerances(file: Path | None) -> Tolerances:
+def read_tolerances(file: Path | None, catalogue: Catalogue) -> Tolerances:
     if file is None:
         return Tolerances()
     found = documents(file)
@@ -33,7 +33,7 @@ def read_tolerances(file: Path | None) -> Tolerances:
     operators: dict[str, dict[DType, Budget]] = {}
     for name, table in entries["operators"].entries().items() if "operators" in entries else ():
         with table.blamed():
-            op = operator_named(name).name
+            op = catalogue.source_of(name).name
         if op in operators:
             raise table.error("this operator already has an entry")
         operators[op] = _per_dtype(table)

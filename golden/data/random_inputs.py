@@ -33,15 +33,19 @@ def generate_tensor(spec: TensorSpec, seed: int, case_id: str, name: str) -> Ten
         data[:] = np.resize(fill.recipe(), spec.size)
     else:
         key = xxhash.xxh3_128_intdigest(json.dumps([seed, case_id, name]).encode())
-        shared_out(partial(_draw_chunks, key, dtype, fill, data), -(-spec.size // CHUNK))
+        shared_out(partial(_fill_chunks, key, dtype, fill, data), -(-spec.size // CHUNK))
     for position, element in spec.marks:
         data[[position]] = np.frombuffer(element, dtype.storage)
     if spec.is_view and spec.layout.may_overlap:  # elements in one place have one value
-        return Tensor(dtype, data[spec.layout.first_aliases()].reshape(spec.shape))
-    return Tensor(dtype, data.reshape(spec.shape), is_independent(fill))
+        data = data[spec.layout.first_aliases()]
+    return Tensor(dtype, data.reshape(spec.shape), has_independent_elements(spec))
 
 
-def _draw_chunks(key: int, dtype: DType, fill: Random, data: Array, numbers: range) -> None:
+def has_independent_elements(spec: TensorSpec) -> bool:
+    return bool(spec.fill and is_independent(spec.fill)) and not (spec.is_view and spec.layout.may_overlap)
+
+
+def _fill_chunks(key: int, dtype: DType, fill: Random, data: Array, numbers: range) -> None:
     part, floats = part_of(dtype), None
     parts = dtype.bits // part.bits
     if isinstance(fill, Uniform) and isinstance(part, Float):
@@ -57,12 +61,12 @@ def _draw_chunks(key: int, dtype: DType, fill: Random, data: Array, numbers: ran
             floats.fill(words, data[group.start * CHUNK : group.stop * CHUNK].view(part.storage))
         for source, chunk in chunks:
             if not floats:
-                _draw_chunk(source, dtype, fill, chunk)
+                _fill_chunk(source, dtype, fill, chunk)
             if isinstance(fill, Uniform | AnyFinite) and fill.include:
                 _plant(source, chunk, np.frombuffer(fill.include, dtype.storage))
 
 
-def _draw_chunk(source: np.random.SFC64, dtype: DType, fill: Random, chunk: Array) -> None:
+def _fill_chunk(source: np.random.SFC64, dtype: DType, fill: Random, chunk: Array) -> None:
     if isinstance(fill, Uniform):
         assert isinstance(dtype, Integer)
         offsets = _below(source, int(fill.high) - int(fill.low) + 1, chunk.size)

@@ -9,7 +9,7 @@ from opgold.golden.tensor.dtypes import FLOAT32, FLOAT64
 from opgold.golden.tensor.number_types import Array, DType, Float, Ieee, part_of
 
 SCALES_ALLOWED = 3  # policies allow this many error scales
-# Flags of BoundedResult.overflow. The third allows the largest finite value for a sum beyond it, and the fourth anything.
+# Flags of BoundedResult.overflow. The third allows the largest finite value for a sum beyond it; the fourth, anything.
 MAY_RISE_TO_INF, MAY_FALL_TO_INF, MAY_SATURATE, UNDEFINED = 1, 2, 4, 8
 DOWN_TO_ZERO = 1 + 2**-12  # a relative error that admits 0, even after its scale is shortened
 

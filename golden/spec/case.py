@@ -4,16 +4,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from opgold.golden.spec.arithmetic import Arithmetic
-from opgold.golden.spec.catalogue import operator_named
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.operator import Api, Arguments, Operator
+from opgold.golden.spec.record import record_of
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.tensors import TensorSpec
-from opgold.golden.ttk.row import Row
 from opgold.system.errors import SkipReason
+
+if TYPE_CHECKING:
+    from opgold.golden.catalogue.source import Source
 
 Tier = Literal["core", "nightly", "huge"]  # each includes the ones before
 TIERS: tuple[Tier, ...] = get_args(Tier)
@@ -35,6 +37,7 @@ class Twin:
 
 @dataclass(frozen=True)
 class Case:
+    source: "Source"
     op: str
     name: str
     arguments: Arguments
@@ -50,10 +53,9 @@ class Case:
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     levels: tuple[tuple[str, str], ...] = ()  # each factor that is no mere number, with its level as YAML has it
     generated: bool = False  # by the nightly tier, and not written down
-    drawn_as: tuple[int, str] | None = None  # the seed and the id that its data is drawn for, if not its own
+    drawn_as: tuple[int, str] | None = None  # the seed and the id that its data is generated for, if not its own
     repeats_base: bool = False  # its level is written out, and changes nothing
     degenerate: bool = False  # its file says that its golden is meant to be constant, or to ignore an input
-    row: Row | None = None  # in place of a declared operator
     written_op: str = ""  # what its table calls the operator
     twin: Twin | None = None
     left_out: SkipReason | None = None
@@ -66,7 +68,7 @@ class Case:
 
     @property
     def operator(self) -> Operator:
-        return self.row.operator if self.row else operator_named(self.op)
+        return self.source.operator
 
     @property
     def api(self) -> Api:
@@ -104,4 +106,12 @@ class Case:
 
     @property
     def attributes(self) -> dict[str, Any]:
-        return {each.name: self.arguments[each.name] for each in self.operator.attributes}
+        return dict(self.source.attributes_of(self))
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The call as its manifest would have it, in the types of JSON. No data is generated."""
+        return record_of(self)
+
+    def __repr__(self) -> str:
+        return f"<Case {self.id} on {self.soc}: {self.expect}>"

@@ -112,6 +112,8 @@ class Api:
     # Where several operators have this function: whether a call, valid or not, is this one's. It takes parameters by
     # name, each of which may be None. Without it, every call is.
     serves: Callable[..., bool] | None = None
+    # In place of `parameters`: it makes them from the names and C types in the installed header.
+    from_header: Callable[[Sequence[tuple[str, str]]], Sequence[Parameter]] | None = None
 
     @property
     def overwritten(self) -> dict[str, str]:

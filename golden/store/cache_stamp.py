@@ -1,7 +1,7 @@
 """What the last whole `gen` into a folder was asked and left there, so that the same request need not load a case.
 
 It lies in the user's cache, since the bytes of a store must depend on its cases alone. Any write to a file changes its
-ctime. A disk that rots changes nothing, so whoever finds a wrong hash withdraws the receipt.
+ctime. A disk that rots changes nothing, so whoever finds a wrong hash withdraws the stamp.
 """
 
 import json
@@ -21,9 +21,9 @@ _MOST_KEPT = 32
 def request_of(files: Iterable[Path], *terms: object) -> str:
     """A hash of the terms, of these files, and of opgold's own."""
     own = Path(__file__).parents[2]
-    sources = sorted(file for folder in ("golden", "cases") for file in (own / folder).rglob("*.py"))
+    sources = sorted(file for folder in ("golden", "cases", "system") for file in (own / folder).rglob("*.py"))
     digest = xxhash.xxh3_128(repr(terms).encode(errors="backslashreplace"))
-    for file in (*sources, *files):
+    for file in (*sources, own / "declare.py", *files):
         digest.update(os.fsencode(file) + xxhash.xxh3_128_digest(start_of(file)))
     return digest.hexdigest()
 
@@ -51,7 +51,7 @@ def withdraw(root: Path) -> None:
 
 
 def _path(root: Path) -> Path:
-    return platformdirs.user_cache_path("opgold") / "receipts" / xxhash.xxh3_128_hexdigest(os.fsencode(root.resolve()))
+    return platformdirs.user_cache_path("opgold") / "stamps" / xxhash.xxh3_128_hexdigest(os.fsencode(root.resolve()))
 
 
 def _state(root: Path, ids: Iterable[str]) -> str:

@@ -98,6 +98,14 @@ class Manifest(Record):
     plugin: Origin | None = None
     several_answers: bool = False  # the goldens may be one right answer among others
 
+    @property
+    def case_hash(self) -> str:
+        return self.fingerprint.partition("-")[0]
+
+    @property
+    def code_hash(self) -> str:
+        return self.fingerprint.partition("-")[2]
+
     def text(self) -> str:
         content = {"format": self.format, **self.model_dump(mode="json", exclude_defaults=True)}
         return to_json({**content, "checksum": _checksum(content)}, indent=1).decode() + "\n"

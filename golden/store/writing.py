@@ -4,13 +4,12 @@ The folder is built under a hidden name and renamed into place, after any earlie
 """
 
 import filecmp
-import math
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,13 +20,12 @@ import xxhash
 from opgold.golden.data.random_inputs import GENERATOR_VERSION
 from opgold.golden.expected import CaseData
 from opgold.golden.numerics.sums import UNDEFINED
-from opgold.golden.source import data_of
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import NULL_PARAMETER
+from opgold.golden.spec.record import described
 from opgold.golden.store.fingerprint import fingerprint
 from opgold.golden.store.manifest import (
     MANIFEST,
-    Descriptor,
     LaterFormatError,
     Manifest,
     MissingError,
@@ -37,9 +35,8 @@ from opgold.golden.store.manifest import (
     read_manifest,
     was_a_manifest,
 )
-from opgold.golden.store.reading import hash_text, is_of_plugin, verify
+from opgold.golden.store.reading import hash_text, verify
 from opgold.golden.tensor.dtypes import COMPLEX128, FLOAT64, UINT8
-from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import NO_VIEW, Tensor, TensorSpec
 from opgold.system.errors import InputError
 
@@ -72,7 +69,7 @@ def store(root: Path, case: Case, on_note: Callable[[str], object] = lambda note
     state = state_of(folder, case)
     if state == "current":
         return state
-    data = data_of(case)
+    data = case.source.data_of(case)
     for note in data.origin.notes if data.origin else ():
         on_note(note)
     new = root / f"{_ASIDE}{uuid.uuid4().hex}"
@@ -101,7 +98,7 @@ def state_of(folder: Path, case: Case) -> State:
         return "new"
     try:
         manifest = verify(folder)
-        return "current" if manifest.fingerprint == fingerprint(case) and is_of_plugin(manifest, case) else "stale"
+        return "current" if manifest.fingerprint == fingerprint(case) and case.source.made(manifest.plugin) else "stale"
     except LaterFormatError:
         raise
     except StoreError:
@@ -153,7 +150,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
             raw = tensor.device_bytes().data
             file, digest = f"{name}.bin", hash_text(xxhash.xxh3_128(raw))
             write_file(file, raw)
-        return StoredTensor(**_described(name, spec), role=role, file=file, hash=digest, **more)
+        return StoredTensor(**described(name, spec), role=role, file=file, hash=digest, **more)
 
     tensors = []
     for name, spec in case.inputs.items():
@@ -177,17 +174,10 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
             tensors.append(write(f"{name}.scale", "scale", wide, Tensor(FLOAT64, sums.scale)))
             if sums.overflow is not None:
                 tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, sums.overflow)))
+    record = case.record
+    record["tensors"] = tuple(tensors)
     return Manifest(
-        case=case.id,
-        op=case.op,
-        expect=case.expect,
-        attrs=_as_json(case.row.attributes if case.row else case.attributes),
-        tensors=tuple(tensors),
-        outputs=tuple(Descriptor(**_described(name, spec)) for name, spec in case.outputs.items()),
-        rules=case.validation.broken,
-        statuses=case.validation.statuses,
-        api=case.validation.api,
-        api_limits=case.validation.api_limits,
+        **record,
         null_parameter=case.arguments.get(NULL_PARAMETER),
         factor=case.factor,
         level=case.level,
@@ -200,21 +190,3 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         plugin=data.origin,
         several_answers=bool(data.expected and case.operator.nearest_answer),
     )
-
-
-def _as_json(value: Any) -> Any:
-    """What JSON lacks, such as an infinity, becomes text."""
-    if isinstance(value, Mapping):
-        return {str(key): _as_json(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_as_json, value))
-    return (
-        str(value)
-        if isinstance(value, complex | DType) or (isinstance(value, float) and not math.isfinite(value))
-        else value
-    )
-
-
-def _described(name: str, spec: TensorSpec) -> dict[str, Any]:
-    view = asdict(spec.layout) if spec.is_view else {}
-    return {"name": name, "dtype": spec.dtype, "shape": spec.shape, "format": spec.format, **view}

@@ -1,6 +1,6 @@
 """The dtypes, by name.
 
-ml_dtypes and en_dtypes serve only plugins, and the tests as oracles. The first rounds twice before
+ml_dtypes and en_dtypes only carry data to users and plugins, and are the tests' oracles. The first rounds twice before
 0.7, and 0.7.0 is slow to import; the second has no wheel for the aarch64 of many Ascend hosts.
 """
 

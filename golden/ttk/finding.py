@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from opgold.golden.spec.catalogue import plain_name
+from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.ttk.row import Level, Member, Plugin
 from opgold.system.errors import InputError
 from opgold.system.process import DEFAULT_TIMEOUT

@@ -19,12 +19,12 @@ from opgold.golden.ttk.row import Row
 from opgold.golden.ttk.standards import standard_of
 
 
-def generate(case: Case, given: Mapping[str, Tensor] | None = None) -> CaseData:
-    """With `given`, those inputs are not drawn, and the input function does not run. Raises `PluginError`."""
-    row = case.row
-    assert row
+def generate(case: Case, row: Row, given: Mapping[str, Tensor] | None = None) -> CaseData:
+    """With `given`, those inputs are not generated, and the input function does not run. Raises `PluginError`."""
     assert row.plugin
-    inputs = {name: (given or {}).get(name) or _drawn(case, row, name, place) for place, name in enumerate(case.inputs)}
+    inputs = {
+        name: (given or {}).get(name) or _random_input(case, row, name, place) for place, name in enumerate(case.inputs)
+    }
     specs = {name: replace(spec, fill=None) for name, spec in (case.inputs | case.outputs).items()}
     made: Made = client.ask(Make(row, seed_of(case.seed, case.id), inputs, specs, customise=given is None))
     expected = {}
@@ -51,7 +51,7 @@ def seed_of(seed: int, case_id: str) -> int:
     return xxhash.xxh32_intdigest(json.dumps([seed, case_id]).encode())
 
 
-def _drawn(case: Case, row: Row, name: str, place: int) -> Tensor:
+def _random_input(case: Case, row: Row, name: str, place: int) -> Tensor:
     """By its place, since its name depends on the files that lie around the table."""
     spec = case.inputs[name]
     tensor = generate_tensor(spec, case.seed, case.id, str(place))

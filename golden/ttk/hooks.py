@@ -1,33 +1,23 @@
 """Let a spec's `pre_compare` and `compare` see the outputs of a case."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from opgold.golden.compare.policies.names import DEFAULT
-from opgold.golden.compare.verdict import Opinion
-from opgold.golden.expected import CaseData, Expected
+from opgold.golden.compare.review import Review
+from opgold.golden.expected import CaseData
 from opgold.golden.tensor.tensors import Tensor
 from opgold.golden.ttk import client
 from opgold.golden.ttk.messages import Compare, Compared, PluginError
 from opgold.golden.ttk.row import Row
 
 
-@dataclass(frozen=True)
-class Review:
-    """What is left to judge."""
-
-    actual: Mapping[str, Tensor]
-    expected: Mapping[str, Expected]
-    opinions: Mapping[str, Opinion] = field(default_factory=dict)
-
-
-def review(row: Row | None, data: CaseData, actual: Mapping[str, Tensor], policy: str) -> Review:
+def review(row: Row, data: CaseData, actual: Mapping[str, Tensor], policy: str) -> Review:
     """Under a policy that the user has chosen, `compare` has no say. Raises `PluginError`."""
-    if data.origin is None:
-        return Review(actual, data.expected)
+    assert data.origin
     goldens = {name: expected.golden for name, expected in data.expected.items()}
     actual = {name: _shaped_like(goldens.get(name, tensor), tensor) for name, tensor in actual.items()}
-    if not (row and row.plugin):
+    if not row.plugin:
         if data.origin.hooks and policy == DEFAULT:
             hooks = " and ".join(data.origin.hooks)
             raise PluginError("plugin_needed", f"its plugin has its own {hooks}; give --plugins, or choose a --policy")

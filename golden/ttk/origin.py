@@ -30,7 +30,7 @@ class Origin(Record):
         files = [*(plugin.home / path for path in self.sources), *(member.file for member in plugin.members)]
         return all(map(Path.is_file, files)) and sources_of(plugin, files) == self.sources
 
-    def row(self, plugin: Plugin, attributes: Mapping[str, object]) -> Row:
+    def row(self, plugin: Plugin | None, attributes: Mapping[str, object]) -> Row:
         """Enough of it for the hooks."""
         return Row(
             level=self.level,

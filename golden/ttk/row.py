@@ -2,13 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
-from typing import Any, Literal, NoReturn, TypeVar
+from typing import Any, Literal, TypeVar
 
 from opgold.golden.spec.fields import Record
-from opgold.golden.spec.operator import Api, Input, Operator, Output
-from opgold.golden.spec.socs import SOCS
 from opgold.golden.ttk.blocks import Blocks
 
 _T = TypeVar("_T")
@@ -77,10 +74,6 @@ class Row:
     plugin: Plugin | None = None
 
     @property
-    def operator(self) -> Operator:
-        return _operator(self.op, members_of(self.inputs), members_of(self.outputs))
-
-    @property
     def dtypes(self) -> dict[str, str]:
         """By member, as TTK names them."""
         pairs = (pair for slot in self.inputs + self.outputs for pair in zip(slot.members, slot.dtypes, strict=True))
@@ -89,24 +82,3 @@ class Row:
 
 def members_of(slots: Sequence[Slot]) -> tuple[str, ...]:
     return tuple(member for slot in slots for member in slot.members if member)
-
-
-def _undeclared() -> NoReturn:
-    raise TypeError("opgold does not declare this operator")
-
-
-@cache
-def _operator(name: str, inputs: tuple[str, ...], outputs: tuple[str, ...]) -> Operator:
-    """Names alone: it has no contract, and computes nothing."""
-    return Operator(
-        name=name,
-        inputs=tuple(map(Input, inputs)),
-        attributes=(),
-        outputs=tuple(Output(output, _undeclared, "exact", shape_from_data=True) for output in outputs),
-        dtypes=dict.fromkeys(SOCS, ()),
-        rules=(),
-        apis=(Api(name, ()),),
-        reference=_undeclared,
-        in_torch=_undeclared,
-        build=_undeclared,
-    )

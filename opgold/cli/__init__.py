@@ -4,37 +4,72 @@ import atexit
 import gc
 import io
 import sys
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from opgold import __version__
 from opgold.cli import calls, files, importers, operators, results, suites
-from opgold.system.errors import InputError
+from opgold.cli.groups import spread
+from opgold.system.errors import InputError, said
+
+if TYPE_CHECKING:
+    from opgold.runners.options import Option
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_BY_JOB: dict[str, Sequence[Callable[..., None]]] = {
+    "Run cases": (suites.list_, calls.run, calls.doctor),
+    "Make and use golden data": (suites.gen, files.verify, files.check, files.compare),
+    "Read results": (results.diff, results.report, results.merge, results.calibrate),
+    "Narrow down a failure": (calls.shrink, calls.repro),
+    "Write operators and cases": (operators.ops, operators.new, suites.lint, suites.score),
+    "Work with TTK and ATK": (importers.import_, importers.export, importers.crosscheck),
+}
 
-app = typer.Typer(
-    help="Golden data and system tests for Ascend CANN operators.\n\n"
-    "Exit status: 0 all as expected; 1 a case failed or erred, or data differs; 2 bad usage or input, or no case ran.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
 
-app.command("list")(suites.list_)
-for command in (
-    *(suites.gen, files.verify, calls.run, results.diff, results.report, results.merge, results.calibrate),
-    *(calls.shrink, calls.repro, suites.score, suites.lint, calls.doctor, files.check, files.compare),
-):
-    app.command()(command)
-app.command()(importers.crosscheck)
-app.command("import")(importers.import_)
-app.command()(importers.export)
-app.command()(operators.ops)
-app.command()(operators.new)
+def _name(command: Callable[..., None]) -> str:
+    return command.__name__.removesuffix("_")
+
+
+class _ByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, commands in _BY_JOB.items():
+            with formatter.section(job):
+                formatter.write_dl([(_name(each).ljust(width), each.__doc__) for each in commands])
+
+
+def _app(words: Sequence[str]) -> typer.Typer:
+    """The flags of `run` and `shrink` depend on the backend among these words."""
+    app = typer.Typer(
+        cls=_ByJob,
+        callback=_options,
+        help="Golden data and system tests for Ascend CANN operators.\n\n"
+        "Exit status: 0 all as expected; 1 a case failed or erred, or data differs; "
+        "2 bad usage or input, or no case ran.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for command in (each for commands in _BY_JOB.values() for each in commands):
+        app.command(_name(command))(spread(command, partial(_backend_options, _name(command), words)))
+    return app
+
+
+def _backend_options(command: str, words: Sequence[str]) -> "list[Option]":
+    if command != next((word for word in words if not word.startswith("-")), None):
+        return []
+    from opgold.runners.registry import options_with
+
+    parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--backend=") else [word])]
+    named = [name for flag, name in pairwise(parts) if flag == "--backend"]
+    return list(options_with(*named[-1:]).values())
 
 
 def _print_version(wanted: bool) -> None:
@@ -43,7 +78,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version.")] = False,
 ) -> None:
@@ -57,12 +91,18 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks must not cost the verdict
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="opgold")
+        _app(sys.argv[1:])(prog_name="opgold")
     except InputError as error:
         problem = str(error)
     except OSError as error:
-        problem = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        problem = said(error)
     except MemoryError:
         problem = "out of memory"
+    except Exception as error:
+        from opgold.system.tracebacks import explained, place_of
+
+        if not place_of(error):
+            raise
+        problem = explained(error)
     print(f"opgold: error: {problem}", file=sys.stderr)
     sys.exit(2)

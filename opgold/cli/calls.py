@@ -1,125 +1,63 @@
 """The commands that call a backend, or are about calling one."""
 
+import re
+import signal
+import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import (
-    DEFAULT_JOBS,
-    KEEP_MIB,
-    AllowPadding,
-    Backend,
-    Baseline,
-    Devices,
-    Encoding,
-    FailOnSkip,
-    Faults,
-    Headers,
-    Ids,
-    Jobs,
-    KeepMib,
-    Keyword,
-    KnownFile,
-    MemoryMib,
-    MostElements,
-    NanFirst,
-    OneCase,
-    Ops,
-    Order,
-    OwnOperators,
-    PluginPaths,
-    Policy,
-    Promote,
-    Repeat,
-    Saturation,
-    Seed,
-    SeedOfOne,
-    SkippedOps,
-    Soc,
-    Suites,
-    Tier,
-    TierOfOne,
-    Timeout,
-    TolerancesFile,
-)
-from opgold.cli.selection import load, tier_named
-from opgold.system.errors import InputError
+from opgold.cli import flags
+from opgold.cli.flags import DEFAULT_JOBS, BackendFlags, DataFlags, OneCaseFlags, catalogue_of
+from opgold.system.errors import InputError, describe
+from opgold.system.limits import KEEP_MIB
 
 
 def run(
-    context: typer.Context,
-    suites: Suites = None,
-    backend: Backend = "cpu",
+    cases: DataFlags,
+    how: BackendFlags,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Replay these stored goldens.")] = None,
-    jobs: Jobs = None,
+    jobs: flags.Jobs = None,
     stop_at_first: Annotated[bool, typer.Option("-x", help="Stop at the first failure or error.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Run only the cases that --out lacks.")] = False,
-    baseline: Baseline = None,
-    known_failures: KnownFile = None,
-    fail_on_skip: FailOnSkip = False,
+    baseline: flags.Baseline = None,
+    known_failures: flags.KnownFile = None,
+    fail_on_skip: flags.FailOnSkip = False,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run every Nth case, from the Ith.")] = None,
     tx: Annotated[
         list[str] | None, typer.Option("--tx", metavar="SPEC", help="A remote worker, as ssh=HOST; repeatable.")
     ] = None,
-    keep_mib: KeepMib = KEEP_MIB,
-    memory_mib: MemoryMib = None,
-    order: Order = None,
-    timeout: Timeout = None,
-    repeat: Repeat = None,
-    devices: Devices = None,
-    allow_padding: AllowPadding = False,
-    nan_first: NanFirst = False,
-    faults: Faults = None,
-    saturation: Saturation = False,
-    policy: Policy = "default",
-    tolerances: TolerancesFile = None,
-    ops: Ops = None,
-    ids: Ids = None,
-    keyword: Keyword = "",
-    tier: Tier = "core",
-    soc: Soc = None,
-    seed: Seed = 0,
-    skipped_ops: SkippedOps = None,
-    most_elements: MostElements = None,
-    encoding: Encoding = "utf-8",
-    plugins: PluginPaths = None,
-    headers: Headers = None,
-    promote: Promote = False,
-    own: OwnOperators = None,
+    keep_mib: flags.KeepMib = KEEP_MIB,
+    memory_mib: flags.MemoryMib = None,
+    order: Annotated[
+        str | None,
+        typer.Option(metavar="SEED|listed", help="Default: listed, or beyond the core tier shuffled by --seed."),
+    ] = None,
 ) -> None:
     """Run cases on a backend, and write the reports."""
-    from opgold.cli.commands import running
+    from opgold.cli.commands.progress import progress_bar
+    from opgold.cli.commands.reporting import conclude
     from opgold.reports.records.folder import RERUN
-    from opgold.session.hosts import ACLNN, LOCAL
-    from opgold.session.job import Job, Options
+    from opgold.session import running, xdist
+    from opgold.session.hosts import LOCAL
+    from opgold.session.job import Job
+    from opgold.session.requests import tier_named
 
-    options = Options(
-        backend=backend,
-        soc=soc,
-        tier=tier_named(tier),
-        data=data,
-        policy=policy,
-        tolerances=tolerances,
-        known_failures=known_failures,
-        timeout=timeout,
-        repeat=repeat,
-        devices=devices,
-        saturation=saturation,
-        allow_padding=allow_padding,
-        nan_first=nan_first,
-        faults=faults or (),
-        memory_mib=memory_mib,
-    )
-    shuffle, part = _order_seed(order, tier, seed), None if shard is None else running.parse_shard(shard)
+    tier = tier_named(cases.tier)
+    options = how.options(cases, tier=tier, data=data, known_failures=known_failures, memory_mib=memory_mib)
+    shuffle, part = _order_seed(order, tier, cases.seed), None if shard is None else _shard(shard)
     job = Job.of(options, rerun_out=out / RERUN, tx=[*tx, *[LOCAL] * (jobs or 0)] if tx else ())
+    # On a shared device, one worker's hung kernel could hold up the cases of another.
+    has_one_each = job.setup.backend.abilities.real_hardware or how.devices
     course = running.Course(
         out=out,
         tier=tier,
-        # On a shared card, one worker's hung kernel could hold up the cases of another.
-        workers=jobs or (len(job.devices) if backend == ACLNN or devices else DEFAULT_JOBS),
+        scheduler=partial(xdist.on_workers, jobs or (max(len(job.devices), 1) if has_one_each else DEFAULT_JOBS)),
+        progress=partial(progress_bar, f"run on {how.backend}"),
         order=shuffle,
         stop_at_first=stop_at_first,
         resume=resume,
@@ -128,80 +66,61 @@ def run(
         fail_on_skip=fail_on_skip,
         keep_bytes=keep_mib * 2**20,
     )
-    raise typer.Exit(running.run(load(context, soc=job.soc), job, course))
+    suite = replace(cases, soc=job.soc).load()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
+    report, ending = running.run(suite, job, course)
+    if ending.trouble:
+        print(f"opgold: the run was stopped: {ending.trouble}; --resume can finish it", file=sys.stderr)
+    raise typer.Exit(conclude(report, interrupted=ending.interrupted))
 
 
 def shrink(
-    words: OneCase,
-    backend: Backend = "cpu",
+    one: OneCaseFlags,
+    how: BackendFlags,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The YAML file to write.")] = None,
     most_runs: Annotated[int, typer.Option("--max-runs", metavar="N", min=1, help="Stop after N calls.")] = 1500,
-    timeout: Timeout = None,
-    repeat: Repeat = None,
-    devices: Devices = None,
-    allow_padding: AllowPadding = False,
-    nan_first: NanFirst = False,
-    faults: Faults = None,
-    saturation: Saturation = False,
-    policy: Policy = "default",
-    tolerances: TolerancesFile = None,
-    tier: TierOfOne = None,
-    soc: Soc = None,
-    seed: SeedOfOne = None,
-    own: OwnOperators = None,
 ) -> None:
     """Reduce a failing case to a small one that fails alike, as a YAML file."""
     from opgold.cli.commands import single
-    from opgold.session.job import Job, Options
+    from opgold.session.job import Job
+    from opgold.session.requests import tier_named
 
-    options = Options(
-        backend=backend,
-        soc=soc,
-        policy=policy,
-        tolerances=tolerances,
-        timeout=timeout,
-        repeat=repeat,
-        devices=devices,
-        saturation=saturation,
-        allow_padding=allow_padding,
-        nan_first=nan_first,
-        faults=faults or (),
-    )
-    case = single.one_case(words, Job.of(options).soc, seed, saturation=saturation)
-    job = Job.of(replace(options, soc=case.soc, tier=tier_named(tier or case.tier)))  # with the repeats of its run
+    options = how.options(one)
+    case = single.one_case(replace(one, soc=Job.of(options).soc))
+    job = Job.of(replace(options, soc=case.soc, tier=tier_named(one.tier or case.tier)))  # with the repeats of its run
     raise typer.Exit(single.shrink(case, job, out, most_runs))
 
 
 def repro(
-    words: OneCase,
+    one: OneCaseFlags,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the program.")] = None,
-    saturation: Saturation = False,
-    tolerances: TolerancesFile = None,
-    tier: TierOfOne = None,
-    soc: Soc = None,
-    seed: SeedOfOne = None,
-    own: OwnOperators = None,
+    tolerances: flags.TolerancesFile = None,
 ) -> None:
     """Write a case as a self-contained C++ aclnn program, with its data."""
     from opgold.cases.loader.tolerance_file import read_tolerances
     from opgold.cli.commands import single
-    from opgold.runners.cann.runtime.probe import chosen_soc
 
-    case = single.one_case(words, chosen_soc(soc), seed, saturation=saturation)
-    raise typer.Exit(single.repro(case, out, read_tolerances(tolerances)))
+    raise typer.Exit(single.repro(single.one_case(one), out, read_tolerances(tolerances, catalogue_of(one.own))))
 
 
 def doctor(
     headers: Annotated[
         list[Path] | None, typer.Option(metavar="DIR", help="Check the aclnn signatures against the headers below DIR.")
     ] = None,
-    device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The card to try.")] = 0,
-    own: OwnOperators = None,
+    device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The device to try.")] = 0,
+    own: flags.OwnOperators = None,
 ) -> None:
-    """Show what was found of CANN, and which operators can run."""
+    """Show the backends, what was found of CANN, and which operators can run."""
     from opgold.cli.commands.doctor import doctor
 
-    raise typer.Exit(doctor(headers or [], device))
+    raise typer.Exit(doctor(catalogue_of(own), headers or [], device))
+
+
+def _shard(text: str) -> tuple[int, int]:
+    form = re.fullmatch(r" *([0-9]{1,6}) */ *([0-9]{1,6}) *", text)
+    if not form or not 1 <= int(form[1]) <= int(form[2]):
+        raise InputError(f"--shard takes I/N with I from 1 to N, such as 2/4, not {describe(text)}")
+    return int(form[1]), int(form[2])
 
 
 def _order_seed(order: str | None, tier: str, seed: int) -> int | None:

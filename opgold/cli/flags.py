@@ -1,53 +1,32 @@
-"""The arguments and flags that commands share."""
+"""The arguments and flags that commands share. A command takes a whole group by naming its class."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from opgold.system.threads import cores
 
+if TYPE_CHECKING:
+    from opgold.cases.loader.selection import Selection
+    from opgold.golden.catalogue.lookup import Catalogue
+    from opgold.golden.spec.case import Case
+    from opgold.golden.spec.tolerances import Tolerances
+    from opgold.session.job import Options
+
 DEFAULT_JOBS = min(cores(), 8)  # each worker of a run loads its own torch
-KEEP_MIB = 2048
-
-
-def _add_operators(folders: list[Path] | None) -> None:
-    if folders:
-        from opgold.golden.spec.catalogue import add_folders
-
-        add_folders(map(Path, folders))
-
 
 OwnOperators = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--ops", metavar="DIR", callback=_add_operators, help="A folder with operators of your own; repeatable."
-    ),
+    list[Path] | None, typer.Option("--ops", metavar="DIR", help="A folder with operators of your own; repeatable.")
 ]
-Suites = Annotated[
-    list[Path] | None,
-    typer.Argument(metavar="[SUITE]...", help="YAML, TTK or ATK files, or folders; default: the bundled cases."),
-]
-Ops = Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this operator; repeatable.")]
-Ids = Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")]
-Keyword = Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")]
-Tier = Annotated[str, typer.Option("--tier", metavar="core|nightly|huge", help="Each includes the one before.")]
 Soc = Annotated[
     str | None,
     typer.Option("--soc", metavar="NAME", help="Whose contract applies; default: the device's, else ascend950."),
 ]
-Seed = Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the drawn data.")]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
 MemoryMib = Annotated[
     int | None, typer.Option("--memory-mib", metavar="N", min=1, help="Memory for the cases; default: what is free.")
-]
-Policy = Annotated[
-    str,
-    typer.Option(
-        "--policy",
-        metavar="NAME",
-        help="default, strict, cann, mere-mare, close, cosine, binary, or dual-l0 to dual-l2.",
-    ),
 ]
 Saturation = Annotated[
     bool, typer.Option("--saturation", help="Overflow gives the largest value and NaN gives 0; some SoCs always do.")
@@ -55,64 +34,12 @@ Saturation = Annotated[
 TolerancesFile = Annotated[
     Path | None, typer.Option("--tolerances", metavar="FILE", help="YAML that overrides the error budgets.")
 ]
-
-
-OneCase = Annotated[
-    list[str], typer.Argument(metavar="CASE [SUITE]...", help="A case's id, and its files unless it is bundled.")
-]
-SeedOfOne = Annotated[
-    int | None,
-    typer.Option(
-        "--seed", metavar="N", min=0, max=2**63 - 1, help="That of its run; default: the one in its id, or 0."
-    ),
-]
-TierOfOne = Annotated[
-    str | None, typer.Option("--tier", metavar="NAME", help="That of its run. The case is found in any tier.")
-]
-
-Backend = Annotated[
-    str,
-    typer.Option(
-        "--backend", metavar="cpu|aclnn|sim", help="Only aclnn is a device; cpu is torch, and sim a simulation."
-    ),
-]
-Order = Annotated[
-    str | None,
-    typer.Option("--order", metavar="SEED|listed", help="Default: listed, or beyond the core tier shuffled by --seed."),
-]
 Timeout = Annotated[
     float | None,
     typer.Option("--timeout", metavar="SECONDS", help="For each call on aclnn or sim, and of a plugin; default 300."),
 ]
-Repeat = Annotated[
-    int | None,
-    typer.Option("--repeat", metavar="N", help="Compare the bits of N runs; default 1, or 3 on a device beyond core."),
-]
-Devices = Annotated[str | None, typer.Option("--devices", metavar="0-7", help="Cards to spread the workers over.")]
-AllowPadding = Annotated[
-    bool, typer.Option("--allow-padding", help="Let kernels write into the padding that aclrtMalloc adds.")
-]
-NanFirst = Annotated[
-    bool, typer.Option("--nan-first", help="Make a NaN-filled call before each, to bring out stale on-chip memory.")
-]
-Faults = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--fault", metavar="NAME[=CASE]", help="Plant a fault in sim; repeatable. An unknown name lists them."
-    ),
-]
-
 PluginPaths = Annotated[
     list[Path] | None, typer.Option("--plugins", metavar="DIR", help="Run the TTK plugins below DIR; repeatable.")
-]
-Promote = Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")]
-Headers = Annotated[
-    list[Path] | None, typer.Option("--headers", metavar="DIR", help="aclnn headers for TTK's aclnn rows; repeatable.")
-]
-Encoding = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Of CSV and JSON files.")]
-MostElements = Annotated[str | None, typer.Option("--max-elements", metavar="N", help="Skip cases with more elements.")]
-SkippedOps = Annotated[
-    list[str] | None, typer.Option("--skip-op", metavar="NAME", help="Skip this operator; repeatable.")
 ]
 Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
 FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
@@ -121,3 +48,140 @@ KnownFile = Annotated[
 ]
 KeepMib = Annotated[int, typer.Option("--keep-mib", metavar="N", min=0, help="Disk space for the data of failures.")]
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of finished runs.")]
+
+
+def catalogue_of(own: list[Path] | None) -> "Catalogue":
+    from opgold.golden.catalogue.lookup import Catalogue
+
+    return Catalogue.of(own or ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class SuiteFlags:
+    """Whole suites. But for `suites`, the fields are arguments of `selection_of`."""
+
+    suites: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[SUITE]...", help="YAML, TTK or ATK files, or folders; default: the bundled cases."),
+    ] = None
+    ops: Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this operator; repeatable.")] = (
+        None
+    )
+    own: OwnOperators = None
+    tier: Annotated[str, typer.Option("--tier", metavar="core|nightly|huge", help="Each includes the one before.")] = (
+        "core"
+    )
+    soc: Soc = None
+    seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the random data.")] = 0
+
+    def selection(self) -> "Selection":
+        from opgold.session.requests import selection_of
+
+        return selection_of(**{name: value for name, value in vars(self).items() if name != "suites"})
+
+    def load(self, selection: "Selection | None" = None) -> "list[Case]":
+        from opgold.cases.loader.suite import load_suite
+
+        return load_suite(self.suites or [], selection or self.selection())
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseFlags(SuiteFlags):
+    ids: Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")] = None
+    keyword: Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")] = ""
+    skipped_ops: Annotated[
+        list[str] | None, typer.Option("--skip-op", metavar="NAME", help="Skip this operator; repeatable.")
+    ] = None
+    most_elements: Annotated[
+        str | None, typer.Option("--max-elements", metavar="N", help="Skip cases with more elements.")
+    ] = None
+    encoding: Annotated[str, typer.Option("--encoding", metavar="NAME", help="Of CSV and JSON files.")] = "utf-8"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PluginFlags(CaseFlags):
+    plugins: PluginPaths = None
+    headers: Annotated[
+        list[Path] | None,
+        typer.Option("--headers", metavar="DIR", help="aclnn headers for TTK's aclnn rows; repeatable."),
+    ] = None
+    promote: Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")] = (
+        False
+    )
+    timeout: Timeout = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataFlags(PluginFlags):
+    """All that decides the cases and their goldens."""
+
+    saturation: Saturation = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class OneCaseFlags:
+    words: Annotated[
+        list[str], typer.Argument(metavar="CASE [SUITE]...", help="A case's id, and its files unless it is bundled.")
+    ]
+    own: OwnOperators = None
+    tier: Annotated[
+        str | None, typer.Option("--tier", metavar="NAME", help="That of its run. The case is found in any tier.")
+    ] = None
+    soc: Soc = None
+    seed: Annotated[
+        int | None,
+        typer.Option(
+            "--seed", metavar="N", min=0, max=2**63 - 1, help="That of its run; default: the one in its id, or 0."
+        ),
+    ] = None
+    saturation: Saturation = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyFlags:
+    policy: Annotated[
+        str,
+        typer.Option(
+            "--policy",
+            metavar="NAME",
+            help="default, strict, cann, mere-mare, close, cosine, binary, or dual-l0 to dual-l2.",
+        ),
+    ] = "default"
+    tolerances: TolerancesFile = None
+
+    def terms(self, catalogue: "Catalogue") -> "tuple[str, Tolerances]":
+        from opgold.cases.loader.tolerance_file import tolerances_for
+        from opgold.golden.compare.policies.names import policy_named
+
+        policy = policy_named(self.policy)
+        return policy, tolerances_for(policy, self.tolerances, catalogue)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BackendFlags(PolicyFlags):
+    """The fields are those of `Options`."""
+
+    backend: Annotated[
+        str,
+        typer.Option(
+            "--backend",
+            metavar="NAME",
+            help="aclnn is a device, cpu is torch, and sim a simulation. `opgold doctor` lists any others.",
+        ),
+    ] = "cpu"
+    devices: Annotated[
+        str | None, typer.Option("--devices", metavar="0-7", help="Devices to spread the workers over.")
+    ] = None
+    repeat: Annotated[
+        int | None,
+        typer.Option(
+            "--repeat", metavar="N", help="Compare the bits of N runs; default 1, or 3 on a device beyond core."
+        ),
+    ] = None
+    timeout: Timeout = None
+    backend_options: dict[str, Any] = field(default_factory=dict)  # a flag for each that a backend declares
+
+    def options(self, like: DataFlags | OneCaseFlags, **more: Any) -> "Options":
+        from opgold.session.job import Options
+
+        return Options(**vars(self), catalogue=catalogue_of(like.own), soc=like.soc, saturation=like.saturation, **more)

@@ -5,108 +5,45 @@ from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import (
-    Encoding,
-    Ids,
-    Keyword,
-    MostElements,
-    Ops,
-    OwnOperators,
-    PluginPaths,
-    Policy,
-    Promote,
-    Saturation,
-    Seed,
-    SkippedOps,
-    Soc,
-    Suites,
-    Tier,
-    Timeout,
-    TolerancesFile,
-)
-from opgold.cli.selection import load
+from opgold.cli.flags import CaseFlags, DataFlags, PluginFlags, PolicyFlags
+from opgold.system.errors import InputError
 
 
-def crosscheck(
-    context: typer.Context,
-    plugins: Annotated[
-        list[Path], typer.Option("--plugins", metavar="DIR", help="The TTK plugins to check; repeatable.")
-    ],
-    suites: Suites = None,
-    policy: Policy = "default",
-    tolerances: TolerancesFile = None,
-    ops: Ops = None,
-    ids: Ids = None,
-    keyword: Keyword = "",
-    tier: Tier = "core",
-    soc: Soc = None,
-    seed: Seed = 0,
-    skipped_ops: SkippedOps = None,
-    most_elements: MostElements = None,
-    encoding: Encoding = "utf-8",
-    promote: Promote = False,
-    timeout: Timeout = None,
-    own: OwnOperators = None,
-) -> None:
-    """Hold the goldens of plugins against opgold's own."""
-    from opgold.cases.loader.tolerance_file import tolerances_for
+def crosscheck(cases: PluginFlags, policy_flags: PolicyFlags) -> None:
+    """Hold the goldens of the plugins below --plugins against opgold's own."""
     from opgold.cli.commands.crosscheck import crosscheck
-    from opgold.cli.selection import plugins_of
-    from opgold.golden.compare.policies.names import policy_named
 
-    policy = policy_named(policy)
-    terms = (policy, tolerances_for(policy, tolerances))
-    raise typer.Exit(crosscheck(load(context), plugins_of(plugins, timeout, promote=promote), *terms))
+    if not cases.plugins:
+        raise InputError("crosscheck needs --plugins DIR, the TTK plugins to check")
+    selection = cases.selection()
+    terms = policy_flags.terms(selection.catalogue)
+    raise typer.Exit(crosscheck(cases.load(selection), selection, *terms))
 
 
 def import_(
-    context: typer.Context,
-    suites: Annotated[list[Path], typer.Argument(metavar="SUITE...", help="TTK or ATK files, or folders.")],
+    cases: CaseFlags,
     out: Annotated[
         Path | None,
         typer.Option(
             metavar="FILE|DIR", help="A new .yaml file, or a folder for one of each operator; default: print it."
         ),
     ] = None,
-    ops: Ops = None,
-    ids: Ids = None,
-    keyword: Keyword = "",
-    tier: Tier = "core",
-    soc: Soc = None,
-    seed: Seed = 0,
-    skipped_ops: SkippedOps = None,
-    most_elements: MostElements = None,
-    encoding: Encoding = "utf-8",
-    own: OwnOperators = None,
 ) -> None:
-    """Rewrite TTK and ATK cases as opgold's YAML."""
+    """Rewrite the TTK and ATK cases of each SUITE as opgold's YAML."""
     from opgold.cli.commands import converting
 
-    raise typer.Exit(converting.import_cases(load(context), out))
+    if not cases.suites:
+        raise InputError("import needs a SUITE: TTK or ATK files, or folders")
+    raise typer.Exit(converting.import_cases(cases.load(), out))
 
 
 def export(
-    context: typer.Context,
-    suites: Suites = None,
+    cases: DataFlags,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the tables and their data.")] = Path(
         "opgold-ttk"
     ),
-    saturation: Saturation = False,
-    ops: Ops = None,
-    ids: Ids = None,
-    keyword: Keyword = "",
-    tier: Tier = "core",
-    soc: Soc = None,
-    seed: Seed = 0,
-    skipped_ops: SkippedOps = None,
-    most_elements: MostElements = None,
-    encoding: Encoding = "utf-8",
-    plugins: PluginPaths = None,
-    promote: Promote = False,
-    timeout: Timeout = None,
-    own: OwnOperators = None,
 ) -> None:
     """Write cases as TTK kernel tables, and their data in TTK's replay layout."""
     from opgold.cli.commands import converting
 
-    raise typer.Exit(converting.export_cases(load(context), out))
+    raise typer.Exit(converting.export_cases(cases.load(), out))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import OwnOperators
+from opgold.cli.flags import OwnOperators, catalogue_of
 
 
 def ops(
@@ -16,18 +16,19 @@ def ops(
     """List the operators, or show one's contract."""
     from opgold.cli.commands import catalogue
 
-    raise typer.Exit(
-        catalogue.write_pages(pages) if pages else catalogue.show_operator(name) if name else catalogue.list_operators()
-    )
+    known = catalogue_of(own)
+    if pages:
+        raise typer.Exit(catalogue.write_pages(known, pages))
+    raise typer.Exit(catalogue.show_operator(known, name) if name else catalogue.list_operators(known))
 
 
 def new(
     name: Annotated[str, typer.Argument(metavar="NAME", help="Of the operator, such as scaled_sum.")],
-    header: Annotated[Path, typer.Option(metavar="FILE", help="Its aclnn header.")],
+    header: Annotated[Path, typer.Option(metavar="FILE", help="Its aclnn header, or its aclnn*.md page.")],
     api: Annotated[str | None, typer.Option(metavar="aclnnName", help="Where the header declares several.")] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the two files.")] = Path(),
 ) -> None:
-    """Start an operator of your own from its header."""
+    """Start an operator of your own from its header or page."""
     from opgold.cli.commands import catalogue
 
     raise typer.Exit(catalogue.new(name, header, api, out))

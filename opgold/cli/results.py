@@ -5,14 +5,8 @@ from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import (
-    KEEP_MIB,
-    Baseline,
-    FailOnSkip,
-    KeepMib,
-    KnownFile,
-    Runs,
-)
+from opgold.cli.flags import Baseline, FailOnSkip, KeepMib, KnownFile, Runs
+from opgold.system.limits import KEEP_MIB
 
 
 def diff(

@@ -9,8 +9,8 @@ from opgold.golden.spec.traits import special_masks
 from opgold.golden.tensor.dtypes import BFLOAT16
 from opgold.golden.tensor.number_types import Array, Complex, Float, part_of
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.runners.backend import Outputs
 from opgold.runners.cann.runtime.buffers import POISONS, Buffer
+from opgold.runners.observation import Outputs
 from opgold.runners.torch import cpu
 
 Inputs = Mapping[str, Tensor]

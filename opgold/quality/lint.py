@@ -91,7 +91,7 @@ def _weaknesses(case: Case) -> Iterator[tuple[str, str]]:
         tensor = data.inputs.get(declared.name)
         if tensor and tensor.data.size and not declared.shape_only:
             inputs = {**data.inputs, declared.name: _other_data(case, declared, tensor)}
-            other = evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+            other = evaluate(case, inputs)
             if all(
                 other[name].golden.data.tobytes() == each.golden.data.tobytes() for name, each in data.expected.items()
             ):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from opgold.cases.generate.controls import own_file
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.conditions import Condition, Members, Population
 from opgold.golden.spec.hardware import hardware_of
@@ -94,7 +95,9 @@ def score(cases: Sequence[Case]) -> Score:
 
 def _known_calls(like: Case) -> list[Case]:
     """The operator's own nightly tier, whatever suite is being scored."""
-    return load_suite([own_file(like)], Selection(ops=[like.op], tier=TIERS[1], soc=like.soc))
+    return load_suite(
+        [own_file(like)], Selection(Catalogue(like.source.folders), ops=[like.op], tier=TIERS[1], soc=like.soc)
+    )
 
 
 def _coverage(suite: _Pool, known: _Pool, levels: Sequence[Condition]) -> dict[str, tuple[int, int]]:

@@ -1,13 +1,13 @@
 """What a machine has for a backend: this one, or that of a remote worker, which is asked through execnet."""
 
 import os
+import pickle
 import platform
 import re
 import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
-from importlib import metadata
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import execnet
@@ -15,43 +15,20 @@ import xxhash
 from pydantic import TypeAdapter
 
 from opgold import __version__
-from opgold.runners.cann.runtime import probe
-from opgold.runners.cann.runtime.install import Install, find_install
-from opgold.runners.cann.runtime.messages import Identity, Start
-from opgold.runners.sim.build import simulated_install
+from opgold.runners.backend import Machine, Settings
+from opgold.runners.registry import backend_named
 from opgold.system.errors import InputError, describe
 from opgold.system.memory_budget import free_memory
 
-CPU, ACLNN, SIM = BACKENDS = ("cpu", "aclnn", "sim")
 LOCAL = "popen"  # execnet's name for a process on this machine
 _SECONDS_TO_ANSWER = 120
-_QUESTION = "asked = channel.receive(); from opgold.hosts import answer; channel.send(answer(**asked))"
-
-
-@dataclass(frozen=True)
-class Need:
-    backend: str
-    soc: str  # that `sim` is to play
-    card: int
-    deterministic: bool
-    timeout: float
-    saturation: bool
-
-    def start(self, install: Install) -> Start:
-        return Start(install, self.card, self.deterministic, self.timeout, self.saturation)
-
-
-@dataclass(frozen=True)
-class Cann:
-    install: Install
-    identity: Identity
+_QUESTION = "asked = channel.receive(); from opgold.session.hosts import answer; channel.send(answer(*asked))"
 
 
 @dataclass(frozen=True)
 class Host:
-    name: str = ""  # empty for this machine, in a run that has no other
-    torch: str = ""
-    cann: Cann | None = None  # for any backend but cpu
+    name: str  # empty for this machine, in a run that has no other
+    machine: Machine
     memory: int = field(default_factory=free_memory, compare=False)
 
 
@@ -61,38 +38,43 @@ class Worker:
     host: Host
 
 
-def this_host(need: Need, name: str = "") -> Host:
-    if need.backend == CPU:
-        return Host(name, torch_version("the cpu backend"))
-    install = find_install() if need.backend == ACLNN else simulated_install(need.soc)
-    return Host(name, cann=Cann(install, probe.probe(need.start(install))))
+def this_host(settings: Settings, name: str = "") -> Host:
+    return Host(name, backend_named(settings.backend).probe(settings))
 
 
-def torch_version(user: str) -> str:
-    try:
-        return metadata.version("torch")
-    except metadata.PackageNotFoundError:
-        raise InputError(f"{user} needs torch, which is not installed") from None
+def shared_soc(hosts: Sequence[Host], devices: Sequence[int]) -> str:
+    """One run has one heading, so its chips must be alike. Empty if the backend names none."""
+    kinds = {}
+    for host in hosts:
+        machine, where = host.machine, f" on {host.name}" if host.name else ""
+        if devices and machine.devices is not None and max(devices) >= machine.devices:
+            raise InputError(f"there is no device {max(devices)}{where}: it has {machine.devices}, numbered from 0")
+        software = "".join(f" with {name} {version}" for name, version in machine.versions.items() if machine.chip)
+        kinds[f"{'simulated ' if machine.simulated else ''}{machine.soc}{software}"] = host.name
+    if len(kinds) > 1:
+        raise InputError("the workers differ: " + ", ".join(f"{name} has {kind}" for kind, name in kinds.items()))
+    return hosts[0].machine.soc
 
 
-def workers_of(written: Sequence[str], need: Need) -> list[Worker]:
+def workers_of(written: Sequence[str], settings: Settings) -> list[Worker]:
     """From the values of --tx. Each machine is asked before any case runs, so that a fault has a clear message."""
     specs = [spec for text in written for spec in _multiplied(text)]
     addresses = [spec.partition("//")[0] for spec in specs if spec.startswith("socket=")]
     if doubled := next((address for address in addresses if addresses.count(address) > 1), None):
         raise InputError(f"--tx {doubled} is given twice, but a socket server takes one worker at a time")
     hosts = {
-        spec: this_host(need, platform.node()) if spec == LOCAL else _asked(spec, need) for spec in dict.fromkeys(specs)
+        spec: this_host(settings, platform.node()) if spec == LOCAL else _asked(spec, settings)
+        for spec in dict.fromkeys(specs)
     }
     return [Worker(spec, hosts[spec]) for spec in specs]
 
 
-def answer(build: str, **need: object) -> tuple[bool, str]:
+def answer(build: str, settings: bytes) -> tuple[bool, str]:
     """On the remote machine: its `Host` as JSON, or what is wrong."""
     if build != _build():  # cases travel as pickles, and verdicts must come from one set of rules
         return False, f"it has opgold {_build()}, not {build}; install the same one there"
     try:
-        host = this_host(TypeAdapter(Need).validate_python(need), platform.node())
+        host = this_host(pickle.loads(settings), platform.node())
     except (InputError, OSError) as error:
         return False, str(error)
     return True, TypeAdapter(Host).dump_json(host).decode()
@@ -105,7 +87,7 @@ def _multiplied(text: str) -> list[str]:
     return [form[2]] * int(form[1] or 1)
 
 
-def _asked(spec: str, need: Need) -> Host:
+def _asked(spec: str, settings: Settings) -> Host:
     group = execnet.Group(execmodel="main_thread_only")
     with ExitStack() as stack:
         stack.callback(group.terminate, 10)
@@ -113,10 +95,10 @@ def _asked(spec: str, need: Need) -> Host:
         socket.setdefaulttimeout(_SECONDS_TO_ANSWER)  # a server that is busy with another run never answers
         try:
             channel = group.makegateway(spec).remote_exec(_QUESTION)
-            channel.send({"build": _build(), **asdict(need)})
+            channel.send((_build(), pickle.dumps(settings)))
             is_ready, text = channel.receive()
         except execnet.RemoteError as error:
-            is_ready, text = False, f"opgold does not start there: {str(error).strip().splitlines()[-1]}"
+            is_ready, text = False, f"this opgold does not start there: {str(error).strip().splitlines()[-1]}"
         except Exception as error:  # execnet has many for a machine that is not there, and for a bad spec
             is_ready, text = False, f"no worker answers ({type(error).__name__}: {error})"
     if not is_ready:
@@ -125,6 +107,6 @@ def _asked(spec: str, need: Need) -> Host:
 
 
 def _build() -> str:
-    walk = os.walk(Path(__file__).parent, followlinks=True)  # a checkout has links
+    walk = os.walk(Path(__file__).parents[1], followlinks=True)  # a checkout has links
     sources = sorted(Path(folder, name) for folder, _, names in walk for name in names if name.endswith(".py"))
     return f"{__version__} ({xxhash.xxh32_hexdigest(b''.join(map(Path.read_bytes, sources)))})"

@@ -6,8 +6,8 @@ from pathlib import Path
 from opgold.cases.loader.cursor import Cursor, documents
 from opgold.golden.spec.socs import SOCS
 from opgold.reports.analysis.known import KnownFailure, KnownFailures
+from opgold.runners.registry import backend_names
 from opgold.runners.result import FAILURE_REASONS
-from opgold.session.hosts import BACKENDS
 from opgold.system.errors import unknown_name
 
 _REQUIRED = ("case", "backend", "soc", "reason")  # so that an entry for one device cannot hide a fault of another
@@ -20,7 +20,7 @@ def read_known(file: Path | None) -> Callable[[str, str], KnownFailures]:
         item for document in (documents(file, may_be_empty=True) if file else ()) for item in document.items()
     ):
         entries = item.entries(allowed=(*_REQUIRED, "fails_as"), required=_REQUIRED)
-        backends, socs = _names(entries["backend"], "backend", BACKENDS), _names(entries["soc"], "SoC", SOCS)
+        backends, socs = _names(entries["backend"], "backend", backend_names()), _names(entries["soc"], "SoC", SOCS)
         fails_as = _names(entries["fails_as"], "failure", FAILURE_REASONS) if "fails_as" in entries else []
         reason = _text(entries["reason"])
         for case in _one_or_more(entries["case"]):
@@ -50,8 +50,8 @@ def _text(cursor: Cursor) -> str:
 def _names(cursor: Cursor, what: str, valid: Iterable[str]) -> list[str]:
     names: list[str] = []
     for item in _one_or_more(cursor):
-        name = _text(item).lower()
-        if name not in (*valid, "all"):
+        name = next((each for each in (*valid, "all") if each.lower() == _text(item).lower()), None)
+        if name is None:
             raise item.error(unknown_name(what, item.text(), [*valid, "all"]))
         names += valid if name == "all" else [name]
     return names

@@ -26,11 +26,15 @@ class InputError(ValueError):
 
 
 class TooLargeToReadError(InputError):
-    """The contract depends on the values of an input that is too large to draw while cases load."""
+    """The contract depends on the values of an input that is too large to generate while cases load."""
 
 
 class NotCoveredError(Exception):
     """A call that may be valid, but that an operator's declaration does not describe."""
+
+
+def said(error: OSError) -> str:
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
 
 
 def slip_in(text: str) -> str:

@@ -11,6 +11,7 @@ VALUES = 4_000_000  # of a YAML file, with its aliases expanded; lines of a tabl
 YAML_TEXT, CELL_TEXT = 10_000, 2**20  # characters of one value
 CASES = 200_000  # of one file
 ELEMENTS = 2**44  # of one tensor of a valid case
+KEEP_MIB = 2048  # by default, of the data of a run's failures
 
 
 def start_of(file: Path) -> bytes:

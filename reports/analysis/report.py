@@ -46,7 +46,9 @@ class Report:
     @cached_property
     def counts(self) -> pd.DataFrame:
         """Without the columns that mean nothing for this run."""
-        unused = [frame.CONTRACT_ONLY] if self.info.chip else []  # there, every negative meets a library
+        abilities = self.info.abilities
+        meets_the_contract = not self.info.chip if abilities is None else "is_peer" in abilities
+        unused = [] if meets_the_contract else [frame.CONTRACT_ONLY]
         unused += [] if self.info.known.entries else [frame.KNOWN]
         return frame.by_operator(self.results).drop(columns=unused)
 

@@ -20,16 +20,25 @@ class Gap:
         return f"{self.subject}: {self.text}"
 
 
+_WITHOUT = {
+    "views": Gap("Views", "the backend does not pass strides on, so each view was a dense tensor"),
+    "guards": Gap("Stray writes and unwritten elements", "the backend has no guards for them"),
+    "timing": Gap("Speed", "the backend does not time its kernels"),
+}
+
+
 def untested(run: Run) -> list[Gap]:
     info, results, gaps = run.info, run.results, list(_skipped(run))
     if not info.on_device:
-        gaps.insert(0, Gap("Ascend kernels", f"no NPU took part; the {info.backend} backend tests opgold itself"))
+        gaps.insert(0, Gap("Ascend kernels", f"no NPU took part; the {info.backend} backend is no device"))
+    if info.abilities is not None and "is_peer" not in info.abilities:  # of which the gap above says all
+        gaps += [gap for ability, gap in _WITHOUT.items() if ability not in info.abilities]
     if info.unselected:
         gaps.append(Gap("Operators without a case in this run", ", ".join(info.unselected)))
     if info.shard:
         gaps.append(Gap("The other shards", f"{info.suite_size - info.size:,} cases"))
     if count := sum(tally_of(result) == CONTRACT_ONLY for result in results):
-        gaps.append(Gap("Refusals", f"{count:,} negative cases met only opgold's own rules; no kernel was asked"))
+        gaps.append(Gap("Error statuses", f"{count:,} negative cases met only opgold's own rules; no kernel was asked"))
     for op, api in sorted({(result.op, result.api) for result in results if result.api in info.stand_ins}):
         gaps.append(Gap(f"{op}, for which {api} stands in", info.stand_ins[api]))
     if count := sum(result.unjudged or 0 for result in results):

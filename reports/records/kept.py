@@ -9,27 +9,27 @@ from opgold.golden.store.manifest import MANIFEST
 FAILURES = "failures"
 
 
-class Shelf:
+class KeptFailures:
     """It takes cases for as long as they fit, so that a night on which all fails does not fill the disk."""
 
     def __init__(self, run_folder: Path, most_bytes: int, still_wanted: Collection[str] = ()) -> None:
         """Removes the files of an earlier run, but for the folders that are `still_wanted`."""
-        self._run_folder, self.room = run_folder.absolute(), most_bytes
+        self._run_folder, self.bytes_left = run_folder.absolute(), most_bytes
         for manifest in list((run_folder / FAILURES).glob(f"*/*/{MANIFEST}")):
             if manifest.parent.relative_to(run_folder).as_posix() in still_wanted:
-                self.room -= sum(file.stat().st_size for file in _files_in(manifest.parent))
+                self.bytes_left -= sum(file.stat().st_size for file in _files_in(manifest.parent))
             else:
                 _clear(manifest.parent)
 
     def put(self, case: str, files: Mapping[str, bytes]) -> str:
         """Returns their folder within the run's, or nothing if they were not kept."""
-        if not 0 < (size := sum(map(len, files.values()))) <= self.room:
+        if not 0 < (size := sum(map(len, files.values()))) <= self.bytes_left:
             return ""
         folder = self._run_folder / FAILURES / case
         folder.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             (folder / Path(name).name).write_bytes(content)
-        self.room -= size
+        self.bytes_left -= size
         return f"{FAILURES}/{case}"
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -48,11 +48,21 @@ class RunInfo:
     known: KnownFailures = field(default_factory=KnownFailures)
     stand_ins: Mapping[str, str] = field(default_factory=dict)  # by API: what a pass through it leaves untested
     unselected: tuple[str, ...] = ()  # operators that opgold has, and the suite has not
+    options: Mapping[str, Any] = field(default_factory=dict)  # of the backend, but for those with a field above
+    abilities: tuple[str, ...] | None = None  # of the backend; None in a record that does not tell
+    caveat: str = ""  # the backend's, where no NPU took part
+
+    def with_options(self, options: Mapping[str, Any]) -> "RunInfo":
+        rest = dict(options)
+        nan_first, allow_padding = (bool(rest.pop(name, False)) for name in ("nan_first", "allow_padding"))
+        faults = tuple(map(str, rest.pop("faults"))) if isinstance(rest.get("faults"), list) else ()
+        return replace(self, options=rest, faults=faults, nan_first=nan_first, allow_padding=allow_padding)
 
     @property
     def title(self) -> str:
         if self.on_device:
-            return f"{self.backend} backend on {self.chip}, CANN {self.versions['CANN']}"
+            cann = f", CANN {self.versions['CANN']}" if "CANN" in self.versions else ""
+            return f"{self.backend} backend on {self.chip or self.soc}{cann}"
         return f"{self.backend} backend: {'simulated, ' if self.chip else ''}not a device result"
 
     @property
@@ -68,6 +78,7 @@ class RunInfo:
         parts += ["a NaN-filled call first"] if self.nan_first else []
         parts += ["writes into the allocator's padding allowed"] if self.allow_padding else []
         parts += [f"planted faults: {' '.join(self.faults)}"] if self.faults else []
+        parts += [f"{name} {value}" for name, value in self.options.items()]
         return ", ".join(parts)
 
     @property
@@ -103,6 +114,7 @@ class RunInfo:
             "--repeat": self.repeat,
             **self.switches,
             "planted faults": " ".join(sorted(self.faults)) or "none",
+            "the backend's options": json.dumps(self.options, sort_keys=True),
             **{name: self.versions.get(name) for name in ("opgold", "CANN")},
         }
 

@@ -1,7 +1,7 @@
 """The aclnn function of an operator that has no kernel in C. It runs in the simulated device's worker.
 
-Phase 1 reads the descriptors and holds them against the contract; the kernel is the torch counterpart. So a call tests
-the way through ctypes and back, and no more than the cpu backend does of the contract and the values.
+Phase 1 reads the descriptors and holds them against the contract; the kernel is the torch implementation. So a call
+tests the way through ctypes and back, and no more than the cpu backend does of the contract and the values.
 """
 
 import ctypes
@@ -9,15 +9,17 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int32, c_void_p
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.calls import given_by, served_by
-from opgold.golden.spec.catalogue import is_bundled, operator_named, operator_names
 from opgold.golden.spec.operator import Api, Arguments, Operator
 from opgold.golden.spec.rules import INVALID
 from opgold.golden.spec.signature import CType
@@ -31,10 +33,11 @@ from opgold.runners.torch import cpu
 from opgold.system.errors import NotCoveredError
 
 _KERNEL = CFUNCTYPE(c_int32, c_void_p, POINTER(c_void_p), c_void_p)
+_catalogue = cache(Catalogue)
 
 
-def python_fallback_for(name: str, device: ctypes.CDLL) -> "PythonFallback | None":
-    operators = map(operator_named, sorted(operator_names(), key=is_bundled))
+def for_api(name: str, device: ctypes.CDLL, folders: tuple[Path, ...]) -> "PythonFallback | None":
+    operators = _catalogue(folders).with_api(name)
     candidates = [(each, api) for each in operators for api in each.apis if api.name == name]
     return PythonFallback(candidates, device) if candidates else None
 
@@ -156,7 +159,7 @@ class PythonFallback:
         results = cpu.compute(operator, inputs, attributes, outputs, self._soc, arithmetic)
         if wrong := [name for name, result in results.items() if result.dtype != outputs[name].dtype]:
             raise TypeError(
-                f"the counterpart gave {results[wrong[0]].spec} for {wrong[0]}, which is {outputs[wrong[0]]}"
+                f"the torch implementation gave {results[wrong[0]].spec} for {wrong[0]}, which is {outputs[wrong[0]]}"
             )
         return results
 

@@ -1,7 +1,8 @@
-"""The CPU backend: each operator's torch counterpart, at the precision that a device would use."""
+"""The CPU backend: each operator's torch implementation, at the precision that a device would use."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,14 +15,16 @@ from opgold.golden.spec.operator import Arguments, Operator
 from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, dtype_named
 from opgold.golden.tensor.number_types import Array, DType, Minifloat
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.runners.backend import Diagnosis, Observation, Outputs, Runs
+from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
+from opgold.runners.observation import Diagnosis, Observation, Outputs, Runs
+from opgold.system.errors import InputError
 
 if TYPE_CHECKING:
     import torch
 
 
 def call(case: Case, inputs: Mapping[str, Tensor]) -> Outputs | None:
-    """torch has contracts of its own, so it is ours that refuses a call here."""
+    """torch has contracts of its own, so it is ours that rejects a call here."""
     if contract.validate(case.operator, case.arguments, case.soc).broken:
         return None
     return compute(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
@@ -50,18 +53,35 @@ def compute(
     return computed
 
 
-@dataclass(frozen=True)
-class CpuBackend:
-    call: Callable[[Case, Mapping[str, Tensor]], Outputs | None] = call  # None: it refused the call
-    name = "cpu"
-    on_device = False
+def why_no_torch(case: Case) -> str:
+    return (
+        f"{case.op} has no torch implementation" if case.source.has_contract else f"opgold does not declare {case.op}"
+    )
+
+
+def torch_version(user: str) -> str:
+    try:
+        return metadata.version("torch")
+    except metadata.PackageNotFoundError:
+        raise InputError(f"{user} needs torch, which is not installed") from None
+
+
+@dataclass(frozen=True, eq=False)
+class CpuBackend(Backend):
+    call: Callable[[Case, Mapping[str, Tensor]], Outputs | None] = call  # None: it rejected the call
+    abilities = Abilities(is_peer=True)
+    caveat = "A pass shows that the golden agrees with torch on the CPU, and says nothing about any Ascend kernel."
     copies = 2
 
-    def columns(self, case: Case) -> dict[str, Any]:
-        return {}
+    @classmethod
+    def probe(cls, settings: Settings) -> Machine:
+        return Machine(versions={"torch": torch_version(f"the {settings.backend} backend")})
 
-    def skip_reason(self, case: Case) -> None:
-        return None
+    def lacks(self, case: Case) -> Diagnosis | None:
+        if case.operator.in_torch:
+            return None
+        others = "only a device runs it" if case.api.name else "only `gen` and `check` can judge its outputs"
+        return Diagnosis("skip", NO_BACKEND, f"{why_no_torch(case)}, so {others}")
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         runs = Runs()
@@ -71,9 +91,6 @@ class CpuBackend:
                 return Observation(diagnosis=_by_contract(case, refused=outputs is None))
             runs = runs.and_then(outputs)
         return Observation(runs, columns={"calls": repeat})
-
-    def close(self) -> None:
-        pass
 
 
 def _by_contract(case: Case, *, refused: bool) -> Diagnosis:

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from opgold.cli.commands import doctor
 from opgold.runners.cann.runtime import device
 from opgold.runners.sim.build import SOURCES, compile_library
-from tests.helpers import WITH_KERNELS
+from tests.helpers import CATALOGUE, WITH_KERNELS
 
 HERE = Path(__file__).parent
 
@@ -61,5 +62,6 @@ def cann(built_install, tmp_path, monkeypatch):
     monkeypatch.setenv("ASCEND_OPP_PATH", str(home / "opp"))
     monkeypatch.setenv("RUNTIME_LOG", str(tmp_path / "runtime.log"))
     monkeypatch.setattr(device, "PAUSES", (0, 0, 0))
-    monkeypatch.setattr("opgold.cli.commands.doctor.operator_names", lambda: WITH_KERNELS)  # the install has no others
+    installed = [(each, api) for each, api in doctor._apis(CATALOGUE) if each.name in WITH_KERNELS]
+    monkeypatch.setattr(doctor, "_apis", lambda catalogue: installed)
     return Cann(home, tmp_path / "runtime.log")

@@ -1,12 +1,14 @@
 from contextlib import closing
 
 from opgold.runners.execute import execute
+from opgold.runners.registry import options_with
 from opgold.session.job import Job, Options
 from tests.helpers import bundled
 
 
 def job_of(backend="sim", **options):
-    return Job.of(Options(backend=backend, **options))
+    own = {name: options.pop(name) for name in options_with() if name in options}
+    return Job.of(Options(backend=backend, backend_options=own, **options))
 
 
 def run_all(cases, backend="sim", **options):

@@ -29,8 +29,8 @@ def tampered(monkeypatch):
     def run(case, change, **options):
         real = Device.call
 
-        def call(card, request):
-            reply = real(card, request)
+        def call(device, request):
+            reply = real(device, request)
             before, after = (np.frombuffer(images[-1], np.uint8).copy() for images in (request.images, reply.images))
             change(before[GUARD:], after[GUARD:])
             return replace(reply, images=(*reply.images[:-1], after.tobytes()))

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.fields import Int, Ints
 from opgold.golden.spec.operator import Api, Attribute, Input, Operator, Output
 from opgold.golden.spec.signature import CType, Parameter
@@ -82,15 +83,15 @@ POSITIVE = Operator(
 def operators(cann, tmp_path, monkeypatch):
     cann.vendor(tmp_path / "vendor", Path(__file__).with_name("every_type.c"))
     monkeypatch.setenv("ASCEND_CUSTOM_OPP_PATH", str(tmp_path / "vendor"))
-    known = {"every_type": EVERY_TYPE, "positive": POSITIVE}
-    for module in ("golden.case", "cases.documents"):
-        monkeypatch.setattr(f"opgold.{module}.operator_named", known.get)
-    return known
+    for name in ("every_type", "positive"):
+        (tmp_path / f"{name}.py").write_text(f"from {__name__} import {name.upper()}\n\nOPERATOR = {name.upper()}\n")
+    return Catalogue((tmp_path,))
 
 
-def every_type(**changes):
+def every_type(operators, **changes):
     return explicit(
         "every_type",
+        catalogue=operators,
         member=shaped("int32", 4, strides=[3], offset=2, storage_shape=[4, 5], format="NCL"),
         own=given("int32", [[1, -1], [3, 4]]) | {"strides": [1, 4]},
         scalar=given("float16", [1.5]),
@@ -106,20 +107,20 @@ def test_every_dtype_and_format_has_a_code_of_its_own():
 
 def test_every_type_arrives(operators):
     assert {parameter.type for parameter in PARAMETERS} == set(CType)
-    result = run_one(every_type(), "aclnn", repeat=2)
+    result = run_one(every_type(operators), "aclnn", repeat=2)
     assert (result.outcome, result.elements) == ("pass", 8 + len(SEEN)), result.message
-    assert run_one(every_type(small=5), "aclnn").worst_index == f"[{SEEN.index(-128)}]"
+    assert run_one(every_type(operators, small=5), "aclnn").worst_index == f"[{SEEN.index(-128)}]"
 
 
 def test_a_number_that_does_not_fit_is_not_wrapped(operators):
-    result = run_one(every_type(small=128), "aclnn")
+    result = run_one(every_type(operators, small=128), "aclnn")
     assert (result.outcome, "128 does not fit int8_t" in result.message) == ("error", True)
 
 
-def test_an_output_that_no_parameter_gives_is_an_error(operators):
+def test_an_output_that_no_parameter_gives_is_an_error(operators, monkeypatch):
     forgetful = (PARAMETERS[0], replace(PARAMETERS[1], becomes=()), *PARAMETERS[2:])
-    operators["every_type"] = replace(EVERY_TYPE, apis=(Api("aclnnEveryType", forgetful),))
-    result = run_one(every_type(), "aclnn")
+    monkeypatch.setitem(globals(), "EVERY_TYPE", replace(EVERY_TYPE, apis=(Api("aclnnEveryType", forgetful),)))
+    result = run_one(every_type(operators), "aclnn")
     assert (result.outcome, "declared to give doubled" in result.message) == ("error", True)
 
 
@@ -128,7 +129,7 @@ def test_whichever_creation_fails_everything_is_freed_once(operators, cann, monk
     outcomes = []
     for nth in range(1, creations + 2):
         monkeypatch.setenv("FAIL_CREATION", str(nth))
-        outcomes.append(run_one(every_type(), "aclnn").outcome)
+        outcomes.append(run_one(every_type(operators), "aclnn").outcome)
     assert outcomes == ["error"] * creations + ["pass"]
     # The simulated aclFinalize fails after any leak, double free or use after free.
     assert [status for _, status in cann.log("finalize")] == [0] * len(cann.log("device"))
@@ -154,13 +155,12 @@ def test_a_leak_is_an_error(cann, tmp_path, monkeypatch):
     ],
 )
 def test_a_shape_that_depends_on_the_data(operators, values, miscount, verdict):
-    result = run_one(explicit("positive", x=given("int32", values), miscount=miscount), "aclnn")
+    result = run_one(explicit("positive", catalogue=operators, x=given("int32", values), miscount=miscount), "aclnn")
     assert verdicts([result]) == [verdict], result.message
 
 
-def test_such_a_golden_is_stored_in_its_real_shape(operators, tmp_path, monkeypatch):
-    monkeypatch.setattr("opgold.golden.store.fingerprint.code_hash", lambda operator: "of no file")
-    case = explicit("positive", x=given("int32", [3, -1, 5]))
+def test_such_a_golden_is_stored_in_its_real_shape(operators, tmp_path):
+    case = explicit("positive", catalogue=operators, x=given("int32", [3, -1, 5]))
     store(tmp_path, case)
     assert replay(tmp_path, case).expected["y"].golden.data.tolist() == [3, 5]
     assert read_manifest(tmp_path / case.id).outputs[0].shape == (3,)

@@ -7,9 +7,8 @@ import pytest
 
 from opgold.cases.importers.exporting import kernel_row
 from opgold.golden.expected import evaluate, generate, generate_inputs
-from opgold.golden.spec.catalogue import operator_named, operator_names
 from opgold.system.errors import NotCoveredError
-from tests.helpers import files_under, home_soc, own_cases
+from tests.helpers import CATALOGUE, files_under, home_soc, operator_named, own_cases
 from tests.importers.helpers import PAD, TWICE, atk_file, atk_pad, load, plugin, skip_reasons, table, tensor_item, write
 
 PAD_PLUGIN = """
@@ -69,7 +68,7 @@ def test_the_replay_layout(tmp_path, opgold):
         assert ["'enable_hf32': True" in row["attributes"] for row in csv.DictReader(file)] == [False, True]
 
 
-@pytest.mark.parametrize("op", [name for name in operator_names() if operator_named(name).kernels])
+@pytest.mark.parametrize("op", [name for name in CATALOGUE.names if operator_named(name).kernels])
 def test_an_exported_row_means_what_its_case_means(tmp_path, op):
     exported = []
     for case in own_cases(op, home_soc(op)):
@@ -83,7 +82,7 @@ def test_an_exported_row_means_what_its_case_means(tmp_path, op):
         data = generate(case)
         given = dict(zip(read.twin.case.inputs, filter(None, row.tensors(data.inputs)), strict=True))
         inputs = generate_inputs(read) | {ours: given[theirs] for theirs, ours in read.twin.inputs.items()}
-        theirs = evaluate(read.operator, inputs, read.attributes, read.outputs, read.soc, read.arithmetic)
+        theirs = evaluate(read, inputs)
         for name, expected in data.expected.items():
             assert np.array_equal(theirs[name].golden.device_bytes(), expected.golden.device_bytes()), case.id
 

@@ -198,7 +198,7 @@ def test_a_fault_of_a_plugin_is_named_and_costs_only_its_case(tmp_path, text, re
 def test_the_nearest_plugin_serves_and_a_tie_is_an_error(tmp_path):
     for name in ("main", "experimental"):
         plugin(tmp_path / name / "assets", DOUBLES)
-    assert only_case(tmp_path / "main/st", TWICE, plugins=[tmp_path]).row.plugin.home == tmp_path / "main/assets"
+    assert only_case(tmp_path / "main/st", TWICE, plugins=[tmp_path]).source.row.plugin.home == tmp_path / "main/assets"
     assert "each have a golden for twice" in only_case(tmp_path, TWICE, plugins=[tmp_path]).skip_reason.message
 
 

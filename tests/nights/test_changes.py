@@ -13,7 +13,7 @@ from opgold.reports.analysis.changes import Kind, changes_between
 from opgold.reports.analysis.report import report_of
 from opgold.reports.analysis.trend import trend_of
 from opgold.reports.records.folder import begin
-from tests.helpers import explicit, given, load, shaped
+from tests.helpers import CATALOGUE, explicit, given, load, shaped
 from tests.nights.helpers import ON_DEVICE, output, result, run_info, run_of, stored
 
 
@@ -252,7 +252,7 @@ def test_calibrate_covers_rounding_but_no_bug_and_applies_nothing(opgold, tmp_pa
     assert yaml.safe_load(printed) == {"operators": {"conv2d": {"float16": {"ulp": 3}}}}
     assert all(text in printed for text in ("1.90", "1.58x", "conv2d/bug, conv2d/nan", "not a device result"))
     assert opgold("calibrate", run, "--margin", "3", "--out", table).returncode == 0
-    assert read_tolerances(table).budget(FLOAT16, "conv2d").ulp == 6
+    assert read_tolerances(table, CATALOGUE).budget(FLOAT16, "conv2d").ulp == 6
     assert "replaces no table" in opgold("calibrate", run, "--out", table).stderr
     assert opgold("calibrate", run, "--margin", "nan").returncode == 2
     assert opgold("calibrate", stored(tmp_path / "copies", results[-1:])).returncode == 2

@@ -1,5 +1,6 @@
-"""What every operator has to pass. Choose one with `-k "[name]"`."""
+"""What every operator has to pass. `make test OP=name` chooses one."""
 
+import csv
 from contextlib import closing
 from functools import partial
 
@@ -10,10 +11,9 @@ import yaml
 from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.writing import entry_of
-from opgold.golden.spec import contract
-from opgold.golden.spec.catalogue import cases_of, operator_named, operator_names
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.golden.spec.traits import work_of
+from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store
 from opgold.golden.tensor.dtypes import DTYPES
@@ -22,9 +22,9 @@ from opgold.quality.lint import lint
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
 from tests.aclnn.helpers import job_of, run_all
-from tests.helpers import home_soc, load, own_cases
+from tests.helpers import CATALOGUE, ROOT, home_soc, load, operator_named, own_cases
 
-pytestmark = pytest.mark.parametrize("op", operator_names())
+pytestmark = pytest.mark.parametrize("op", CATALOGUE.names)
 
 
 @pytest.fixture(scope="module")
@@ -46,10 +46,10 @@ def test_lint_is_clean_on_each_soc(op):
     }
 
 
-def test_each_other_dtype_is_refused(op):
+def test_each_other_dtype_is_rejected(op):
     for soc, supported in operator_named(op).dtypes.items():
-        refused = {case.main_input.dtype for case in own_cases(op, soc) if case.validation.broken == ("dtype",)}
-        assert refused >= set(DTYPES) - set(supported)
+        rejected = {case.main_input.dtype for case in own_cases(op, soc) if case.validation.broken == ("dtype",)}
+        assert rejected >= set(DTYPES) - set(supported)
 
 
 def test_the_rules_are_distinct_and_complete(op):
@@ -114,18 +114,29 @@ def test_cases_survive_yaml_and_the_store(op, tmp_path):
 
 
 def test_a_sample_of_the_nightly_tier_is_green(op):
-    """The families that take longest to generate are left to `make nightly`."""
-    ids = [f"{op}/{family}-" for family in ("argument", "empty", "data", "view")]
-    cases = [case for case in load_families(op, ids) if case.generated]
+    """The strategies that take longest to generate are left to `make nightly`."""
+    ids = [f"{op}/{strategy}-" for strategy in ("argument", "empty", "data", "view")]
+    cases = [case for case in load_strategies(op, ids) if case.generated]
     assert len(cases) > 100
     assert all(
         len(case.validation.broken) <= 1 and not (case.validation.unchecked or case.validation.api_limits)
         for case in cases
     )
     sample = [case for case in cases[::7] if work_of(case.operator, case.arguments, case.validation) < 2**16]
-    assert all(contract.validate(case.operator, case.arguments, case.soc) == case.validation for case in sample)
     assert not_green(sample) == []
+    assert changed_since_the_release(op, [*own_cases(op, home_soc(op)), *cases]) == []
 
 
-def load_families(op, ids):
-    return load_file(cases_of(op), Selection(ids=ids, soc=home_soc(op)))
+def changed_since_the_release(op, cases):
+    """On the cpu backend, a negative case meets only today's contract. The record is what release 0.1.0 said."""
+    now = {
+        case.id: [identity(case), " ".join(case.validation.broken), " ".join(map(str, case.validation.statuses))]
+        for case in cases
+    }
+    with (ROOT / "tests/stored/released_cases.csv").open(newline="") as file:
+        released = {case: rest for case, *rest in csv.reader(file) if case.startswith(f"{op}/")}
+    return [(case, then, now.get(case)) for case, then in released.items() if now.get(case) != then]
+
+
+def load_strategies(op, ids):
+    return load_file(CATALOGUE.source_of(op).suite, Selection(ids=ids, soc=home_soc(op)))

@@ -6,26 +6,26 @@ from pathlib import Path
 
 from opgold.cli.contract_page import GENERATED, index_page, page_of
 from opgold.cli.scaffold.drafting import drafted
-from opgold.golden.spec import catalogue
+from opgold.golden.catalogue.lookup import NAME, Catalogue, plain_name
 from opgold.system.errors import InputError
 
 
-def list_operators() -> int:
-    operators = list(map(catalogue.operator_named, catalogue.operator_names()))
+def list_operators(known: Catalogue) -> int:
+    operators = known.operators()
     width = max(len(operator.name) for operator in operators)
     for operator in operators:
-        print(f"{operator.name:{width}}  {' '.join(sorted(api.name for api in operator.apis))}")
+        print(f"{operator.name:{width}}  {' '.join(sorted(api.name for api in operator.apis))}".rstrip())
     return 0
 
 
-def show_operator(name: str) -> int:
-    print(page_of(catalogue.operator_named(name)), end="")
+def show_operator(known: Catalogue, name: str) -> int:
+    print(page_of(known.operator_named(name)), end="")
     return 0
 
 
-def write_pages(folder: Path) -> int:
+def write_pages(known: Catalogue, folder: Path) -> int:
     """A page that someone has written stays."""
-    operators = list(map(catalogue.operator_named, catalogue.operator_names()))
+    operators = known.operators()
     pages = {f"{each.name}.md": page_of(each) for each in operators} | {"catalogue.md": index_page(operators)}
     folder.mkdir(parents=True, exist_ok=True)
     ours = [
@@ -41,13 +41,11 @@ def write_pages(folder: Path) -> int:
 
 def new(written: str, header: Path, api: str | None, out: Path) -> int:
     name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", written.removeprefix("aclnn")).lower().lstrip("_")
-    if not catalogue.NAME.fullmatch(name):
+    if not NAME.fullmatch(name):
         raise InputError(
             f"an operator's name has letters, digits and _, and starts with a letter; {written!r} does not"
         )
-    if taken := [
-        each for each in catalogue.operator_names() if catalogue.plain_name(each) == catalogue.plain_name(name)
-    ]:
+    if taken := [each for each in Catalogue.of().names if plain_name(each) == plain_name(name)]:
         raise InputError(f"there is an operator {taken[0]} already; choose another name, such as my_{name}")
     files = {out / file: text for file, text in drafted(name, header, api).items()}
     if existing := [path for path in files if path.exists()]:

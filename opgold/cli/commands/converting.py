@@ -11,7 +11,6 @@ from opgold.cases.loader.files import YAML
 from opgold.cases.loader.writing import document_of, entry_of
 from opgold.cli.commands.listing import report_error, skip_reason_of, summary
 from opgold.cli.commands.progress import progress_bar
-from opgold.golden.source import data_of
 from opgold.golden.spec.case import NO_GOLDEN, Case
 from opgold.system.errors import InputError, NotCoveredError, SkipReason
 
@@ -87,7 +86,7 @@ def export_cases(cases: Sequence[Case], out: Path) -> int:
 
 def _export(case: Case, root: Path) -> Mapping[str, str] | SkipReason:
     try:
-        row, data = kernel_row(case), data_of(case)
+        row, data = kernel_row(case), case.source.data_of(case)
     except NotCoveredError as error:
         return SkipReason("skip", "negative" if case.expect == "reject" else "no_kernel_row", str(error))
     except Exception as error:  # one broken case must not cost the others

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from opgold.cases.importers.context import Context, guarded
 from opgold.cases.importers.exporting import kernel_row
@@ -11,25 +12,24 @@ from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.selection import Selection
 from opgold.cli.commands.listing import report_error, skip_reason_of, summary
 from opgold.cli.commands.progress import progress_bar
-from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies.names import CANN, DUAL
 from opgold.golden.compare.verdict import Verdict
-from opgold.golden.expected import evaluate, generate, generate_inputs, may_be_another_answer
+from opgold.golden.expected import generate_inputs
 from opgold.golden.spec.case import NO_GOLDEN, Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.tensor.tensors import Tensor
-from opgold.golden.ttk import goldens
-from opgold.golden.ttk.finding import Plugins
+from opgold.golden.ttk.plugin_operator import PluginOperator, row_of
+from opgold.runners.verdicts import judge_outputs
 from opgold.system.errors import InputError, NotCoveredError, SkipReason
 
 
-def crosscheck(cases: Sequence[Case], plugins: Plugins, policy: str, tolerances: Tolerances) -> int:
+def crosscheck(cases: Sequence[Case], selection: Selection, policy: str, tolerances: Tolerances) -> int:
     if policy in DUAL:
         raise InputError(f"{policy} needs a third implementation; choose another --policy")
     skip_reasons, counts = [], Counter[tuple[str, bool]]()
     with progress_bar("crosscheck", len(cases)) as step:
         for case in cases:
-            found = _verdicts(case, plugins, policy, tolerances)
+            found = _verdicts(case, selection, policy, tolerances)
             if isinstance(found, SkipReason):
                 skip_reasons.append(found)
                 report_error(case, found)
@@ -54,13 +54,13 @@ def crosscheck(cases: Sequence[Case], plugins: Plugins, policy: str, tolerances:
     return 0
 
 
-def _verdicts(case: Case, plugins: Plugins, policy: str, tolerances: Tolerances) -> dict[str, Verdict] | SkipReason:
-    if case.row and not (case.skip_reason and case.skip_reason.reason != NO_GOLDEN):
+def _verdicts(case: Case, selection: Selection, policy: str, tolerances: Tolerances) -> dict[str, Verdict] | SkipReason:
+    if not case.source.has_contract and not (case.skip_reason and case.skip_reason.reason != NO_GOLDEN):
         return SkipReason("skip", "no_operator", f"no operator of opgold covers this call of {case.op}")
     if case.skip_reason:
         return case.skip_reason
     try:
-        twin, given = _twin(case, plugins)
+        twin, given = _twin(case, selection)
         if twin.skip_reason:
             is_missing = twin.skip_reason.reason == NO_GOLDEN
             return (
@@ -68,24 +68,19 @@ def _verdicts(case: Case, plugins: Plugins, policy: str, tolerances: Tolerances)
                 if is_missing
                 else twin.skip_reason
             )
-        data, theirs = generate(case), goldens.generate(twin, given).expected
+        data = case.source.data_of(case)
+        theirs = PluginOperator(row_of(twin)).data_of(twin, given).expected
         names = zip(case.outputs, twin.outputs, strict=True)
-        ours, actual = data.expected, {name: theirs[other].golden for name, other in names if other in theirs}
-        if actual.keys() == ours.keys() and may_be_another_answer(case.operator, ours, actual):
-            ours = evaluate(
-                case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic, actual
-            )
+        actual = {name: theirs[other].golden for name, other in names if other in theirs}
+        data = replace(data, expected={name: data.expected[name] for name in actual})
+        return {name: each.verdict for name, each in judge_outputs(case, data, actual, policy, tolerances).items()}
     except NotCoveredError as error:
         return SkipReason("skip", "negative" if case.expect == "reject" else "no_kernel_row", str(error))
     except Exception as error:  # one broken case must not cost the others
         return skip_reason_of(error)
-    return {
-        name: judge(tensor, ours[name], ours[name].budget(tolerances, case.op, case.tolerance), policy)
-        for name, tensor in actual.items()
-    }
 
 
-def _twin(case: Case, plugins: Plugins) -> tuple[Case, Mapping[str, Tensor]]:
+def _twin(case: Case, selection: Selection) -> tuple[Case, Mapping[str, Tensor]]:
     """With the inputs that it shares. A case that is no row with a plugin becomes the row that `export` would write."""
     if case.twin and not (case.twin.case.skip_reason and case.twin.case.skip_reason.reason == NO_GOLDEN):
         inputs = generate_inputs(case)
@@ -94,7 +89,6 @@ def _twin(case: Case, plugins: Plugins) -> tuple[Case, Mapping[str, Tensor]]:
             shared[name] = Tensor(shared[name].dtype, shared[name].data.swapaxes(-1, -2).copy())
         return case.twin.case, shared
     row = kernel_row(case)
-    selection = Selection(soc=case.soc, seed=case.seed, plugins=plugins)
     context = Context(selection, Place(case.file, case.line), row.cells[OP], case.name, ())
     twin = guarded(context, kernel_case, Line(case.line, row.cells, 1))
     tensors = [] if twin.skip_reason else [tensor for tensor in row.tensors(generate_inputs(case)) if tensor]

@@ -1,15 +1,14 @@
 """`doctor`."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from opgold.golden.spec.catalogue import operator_named, operator_names
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.headers import header_files, read_declarations
 from opgold.golden.spec.operator import Api, Operator
 from opgold.golden.spec.socs import soc_of_chip
-from opgold.runners.backend import DiagnosisError
 from opgold.runners.cann.aclnn import headers
 from opgold.runners.cann.aclnn.routes import route_of
 from opgold.runners.cann.runtime import probe
@@ -24,34 +23,50 @@ from opgold.runners.cann.runtime.install import (
     vendor_folders,
 )
 from opgold.runners.cann.runtime.messages import Start
+from opgold.runners.observation import DiagnosisError
+from opgold.runners.registry import backend_named, backend_names
 from opgold.system.errors import InputError
 
+_Apis = Sequence[tuple[Operator, Api]]
 
-def doctor(header_folders: Sequence[Path], device: int) -> int:
+
+def doctor(catalogue: Catalogue, header_folders: Sequence[Path], device: int) -> int:
     """With header folders, only they decide the status."""
     for folder in header_folders:
         if not header_files(folder):
             raise InputError(f"{folder}: {'there is no aclnn_*.h below it' if folder.is_dir() else 'no such folder'}")
+    apis = _apis(catalogue)
+    _show_backends()
     try:
-        status = _examine_install(device)
+        status = _examine_install(apis, device)
     except (InputError, DiagnosisError) as error:
         _line("MISSING", str(error))
         print("\nNo operator can run on the aclnn backend. The cpu and sim backends need no CANN.")
         status = 2
-    return _examine_headers(header_folders) if header_folders else status
+    return _examine_headers(apis, header_folders) if header_folders else status
 
 
 def _line(mark: str, text: str) -> None:
     print(f"  {mark:9} {text}")
 
 
-def _apis() -> Iterator[tuple[Operator, Api]]:
-    for operator in map(operator_named, operator_names()):
-        yield from ((operator, api) for api in sorted(operator.apis, key=lambda api: api.name))
+def _apis(catalogue: Catalogue) -> _Apis:
+    return [(each, api) for each in catalogue.operators() for api in sorted(each.apis, key=lambda api: api.name)]
 
 
-def _examine_install(number: int) -> int:
-    print("Environment")
+def _show_backends() -> None:
+    print("Backends")
+    for name in backend_names():
+        try:
+            abilities = [each.replace("_", " ") for each, has in vars(backend_named(name).abilities).items() if has]
+        except InputError as error:
+            _line("BROKEN", str(error))
+        else:
+            _line("found", f"{name}: {', '.join(abilities) or 'values only'}")
+
+
+def _examine_install(apis: _Apis, number: int) -> int:
+    print("\nEnvironment")
     for name in VARIABLES:
         _line("set", f"{name}={os.environ[name]}") if os.environ.get(name) else _line("not set", name)
     print("\nCANN")
@@ -70,7 +85,7 @@ def _examine_install(number: int) -> int:
         kind = "simulated device" if identity.simulated else "device"
         _line("found", f"{kind} {number} of {identity.devices}: {identity.chip}, with {contract}")
         _show_libraries(install, device)
-        return _show_operators(install, device, soc)
+        return _show_operators(apis, install, device, soc)
 
 
 def _show_libraries(install: Install, device: Device) -> None:
@@ -85,10 +100,10 @@ def _show_libraries(install: Install, device: Device) -> None:
         _line("MISSING", "libopapi_*.so and libopapi.so; install CANN's operator package for this SoC")
 
 
-def _show_operators(install: Install, device: Device, soc: str | None) -> int:
+def _show_operators(apis: _Apis, install: Install, device: Device, soc: str | None) -> int:
     print("\nOperators")
     status = 0
-    for operator, api in _apis():
+    for operator, api in apis:
         if soc and soc not in operator.dtypes:
             _line("skipped", f"{operator.name}: {soc} does not have it")
             continue
@@ -103,12 +118,12 @@ def _show_operators(install: Install, device: Device, soc: str | None) -> int:
     return status
 
 
-def _examine_headers(folders: Sequence[Path]) -> int:
+def _examine_headers(apis: _Apis, folders: Sequence[Path]) -> int:
     print(f"\nSignatures, against the headers below {', '.join(map(str, folders))}")
     declarations = read_declarations(folders)
     marks = []
     # Operators may share a function.
-    for api in {(api.name, *((each.name, each.type) for each in api.parameters)): api for _, api in _apis()}.values():
+    for api in {(api.name, *((each.name, each.type) for each in api.parameters)): api for _, api in apis}.values():
         files = sorted({str(each.file) for each in headers.declarations_of(api, declarations)})
         if problems := headers.mismatches(api, declarations):
             mark, text = "MISMATCH", "; ".join(problems)

@@ -15,7 +15,6 @@ from opgold.cli.commands.pool import in_parallel
 from opgold.cli.commands.progress import progress_bar
 from opgold.golden.footprint import disk_for, memory_for
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.catalogue import is_bundled, operator_names, source_of
 from opgold.golden.store import cache_stamp, writing
 from opgold.system.errors import InputError, SkipReason
 from opgold.system.memory_budget import NO_ROOM, MemoryBudget, in_units
@@ -60,10 +59,13 @@ def _request(suites: Sequence[Path], selection: Selection, out: Path) -> str:
     files = suite_files(suites, selection)
     if any(file.suffix.lower() not in YAML for file in files):
         return ""
-    folders = sorted({source_of(name).parent for name in operator_names() if not is_bundled(name)})
-    return cache_stamp.request_of(
-        [*files, *(file for each in folders for file in sorted(each.glob("*.py")))], selection, out
-    )
+    catalogue = selection.catalogue
+    own = [source for source in map(catalogue.source_of, catalogue.names) if not source.is_bundled]
+    try:
+        code = sorted({file for source in own for file in source.code_files})
+    except InputError:  # it is reported if its cases are wanted
+        return ""
+    return cache_stamp.request_of([*files, *code], selection, out)
 
 
 def _store_all(cases: Sequence[Case], out: Path, jobs: int, memory_budget: MemoryBudget) -> list[str | SkipReason]:
@@ -80,7 +82,10 @@ def _store_all(cases: Sequence[Case], out: Path, jobs: int, memory_budget: Memor
     states = []
     with (
         in_parallel(
-            partial(_store, out, memory_budget, needs), wanted, jobs, may_fork=not any(case.row for case in wanted)
+            partial(_store, out, memory_budget, needs),
+            wanted,
+            jobs,
+            may_fork=all(case.source.may_fork for case in wanted),
         ) as results,
         progress_bar("gen", len(wanted)) as step,
     ):

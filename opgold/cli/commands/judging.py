@@ -7,86 +7,87 @@ from pathlib import Path
 
 from opgold.cases.importers.columns import attributes_of
 from opgold.cases.importers.tables import Line
+from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.catalogue.source import Source
 from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies.names import CANN, DUAL
 from opgold.golden.compare.verdict import Verdict
-from opgold.golden.expected import Expected, evaluate, may_be_another_answer
+from opgold.golden.expected import CaseData, Expected
 from opgold.golden.spec.arithmetic import Arithmetic, saturates
-from opgold.golden.spec.catalogue import operator_named
+from opgold.golden.spec.case import Case
 from opgold.golden.spec.tolerances import Budget, Tolerances
 from opgold.golden.store.manifest import Manifest, read_manifest
-from opgold.golden.store.reading import load, stored_arguments
+from opgold.golden.store.reading import adopted
+from opgold.golden.store.stored_case import declared_source, stored_case
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import MAX_RANK, Tensor, TensorSpec, from_device_bytes
 from opgold.golden.ttk.finding import Plugins
-from opgold.golden.ttk.hooks import review
 from opgold.golden.ttk.messages import PluginError
-from opgold.golden.ttk.row import Row
-from opgold.runners.torch import cpu
+from opgold.golden.ttk.plugin_operator import PluginOperator
+from opgold.runners.verdicts import judge_outputs, why_no_peer
 from opgold.system.errors import InputError, describe
 from opgold.system.mapped import bytes_of
 
 
 def check(
-    folder: Path, actuals: Sequence[Path], policy: str, tolerances: Tolerances, plugins: Plugins, *, saturation: bool
+    folder: Path,
+    actuals: Sequence[Path],
+    policy: str,
+    tolerances: Tolerances,
+    plugins: Plugins,
+    catalogue: Catalogue,
+    *,
+    saturation: bool,
 ) -> int:
     manifest = read_manifest(folder)
     if manifest.expect == "reject":
         raise InputError(f"{manifest.case} is a negative case: the call must be refused, so there is no golden")
-    data, stored = load(folder, manifest), manifest.arithmetic
-    specs = {
-        each.name: data.expected[each.name].golden.spec if each.name in data.expected else each.spec
-        for each in manifest.outputs
-    }
+    case = stored_case(folder, manifest, _source(folder, manifest, plugins, catalogue))
+    data = adopted(folder, manifest, case)
+    if saturates(case.soc, asked=saturation) and not case.arithmetic.saturation:
+        case, data = _in_saturation_mode(case, data, tolerances)
+    specs = case.outputs | {name: expected.golden.spec for name, expected in data.expected.items()}
     names = list(specs if len(actuals) == len(specs) else data.expected)
     if len(actuals) != len(names):
-        raise InputError(f"{manifest.case} needs one file per output ({', '.join(specs)}), but got {len(actuals)}")
-    arithmetic = Arithmetic(hf32=stored.hf32, saturation=saturates(manifest.soc, asked=saturation or stored.saturation))
-    peers = {}
-    if policy in DUAL:
-        if manifest.plugin:
-            raise InputError(f"the cpu backend, the peer of {policy}, has no {manifest.op}; use `compare` with --peer")
-        call = (operator_named(manifest.op), data.inputs, *stored_arguments(manifest), manifest.soc, arithmetic)
-        peers = dict(cpu.compute(*call))
-    read = {
-        name: _read_actual(f"{manifest.case} {name}", path, specs[name])
-        for name, path in zip(names, actuals, strict=True)
-        if name in data.expected
-    }
+        raise InputError(f"{case.id} needs one file per output ({', '.join(specs)}), but got {len(actuals)}")
+    if problem := why_no_peer(case, policy):
+        raise InputError(f"{problem}; {'' if manifest.plugin else 'give --ops, or '}use `compare` with --peer")
+    files = {name: path for name, path in zip(names, actuals, strict=True) if name in data.expected}
+    read = {name: _read_actual(f"{case.id} {name}", path, specs[name]) for name, path in files.items()}
     if not all(read.values()):
         return 1
-    actual = {name: tensor for name, tensor in read.items() if tensor}
-    if manifest.several_answers and may_be_another_answer(
-        operator := operator_named(manifest.op), data.expected, actual
-    ):
-        nearest = evaluate(operator, data.inputs, *stored_arguments(manifest), manifest.soc, stored, near=actual)
-        data = replace(data, expected=nearest)
     try:
-        seen = review(_row(folder, manifest, plugins), data, actual, policy)
+        judged = judge_outputs(case, data, {name: each for name, each in read.items() if each}, policy, tolerances)
     except PluginError as error:
-        raise InputError(f"{manifest.case}: {error}") from None
-    passed = []
-    for name, expected in seen.expected.items():
-        budget = expected.budget(tolerances, manifest.op, manifest.tolerance)
-        expected = expected.saturated() if budget and arithmetic.saturation else expected
-        verdict = judge(seen.actual[name], expected, budget, policy, peers.get(name)).overruled(seen.opinions.get(name))
-        passed.append(_said(f"{manifest.case} {name}", verdict, budget, policy))
+        raise InputError(f"{case.id}: {error}") from None
+    passed = [_said(f"{case.id} {name}", each.verdict, each.budget, policy) for name, each in judged.items()]
     for name in (name for name in specs if name not in data.expected):
-        print(f"NOT COMPARED {manifest.case} {name}: its plugin gives no golden")
+        print(f"NOT COMPARED {case.id} {name}: its plugin gives no golden")
     return 0 if all(passed) else 1
 
 
-def _row(folder: Path, manifest: Manifest, plugins: Plugins) -> Row | None:
-    origin = manifest.plugin
-    if not (origin and plugins.paths):
-        return None
+def _source(folder: Path, manifest: Manifest, plugins: Plugins, catalogue: Catalogue) -> Source:
+    if (origin := manifest.plugin) is None:
+        return declared_source(manifest, catalogue)
+    if not plugins.paths:
+        return PluginOperator(origin.row(None, {}))
     candidates = plugins.candidates(origin.level, origin.op)
     if not candidates:
         raise InputError(f"--plugins has no plugin of {origin.op}")
     if (plugin := next(filter(origin.is_of, candidates), None)) is None:
         raise InputError(f"{folder} is stale: its plugin has changed; `opgold gen` writes it anew")
-    return origin.row(plugin, attributes_of(Line(0, origin.cells, 0)))
+    return PluginOperator(origin.row(plugin, attributes_of(Line(0, origin.cells, 0))))
+
+
+def _in_saturation_mode(case: Case, data: CaseData, tolerances: Tolerances) -> tuple[Case, CaseData]:
+    """An output without a budget is a copy, which never saturates."""
+    expected = {
+        name: each.saturated() if each.budget(tolerances, case.op, case.tolerance) else each
+        for name, each in data.expected.items()
+    }
+    arithmetic = Arithmetic(hf32=case.arithmetic.hf32, saturation=True)
+    return replace(case, arithmetic=arithmetic), replace(data, expected=expected)
 
 
 def read_golden(path: Path, dtype: DType, shape: tuple[int, ...] | None, *, hf32: bool) -> Expected:

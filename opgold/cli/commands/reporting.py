@@ -12,28 +12,20 @@ from opgold.reports.analysis.changes import Kind, check_comparable
 from opgold.reports.analysis.report import Report, report_of
 from opgold.reports.analysis.trend import trend_of
 from opgold.reports.records import folder
-from opgold.reports.records.folder import RERUN, Run, read_info, read_run
-from opgold.reports.records.kept import Shelf, kept_files
+from opgold.reports.records.folder import RERUN, read_info, read_run
+from opgold.reports.records.kept import KeptFailures, kept_files
 from opgold.reports.records.merging import merged
-from opgold.reports.records.run_info import RunInfo
 from opgold.reports.writers import terminal
 from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.markdown import write_markdown
 from opgold.reports.writers.page.writing import write_page
 from opgold.runners.result import NOT_RUN, Result
 from opgold.session.known_file import read_known
+from opgold.session.running import read_baseline
 from opgold.system.errors import InputError
 from opgold.system.memory_budget import NO_ROOM
 
 _MOST_NAMED = 3
-
-
-def read_baseline(path: Path | None, info: RunInfo) -> Run | None:
-    if path is None:
-        return None
-    baseline = read_run(path)
-    check_comparable(path, baseline.info, info)
-    return baseline
 
 
 def conclude(report: Report, *, interrupted: bool = False) -> int:
@@ -93,23 +85,23 @@ def merge(
     earlier = read_baseline(baseline, run.info)
     with folder.held(out):
         folder.begin(out, run.info, [])
-        shelf = Shelf(out, keep_bytes)
+        kept = KeptFailures(out, keep_bytes)
         source = {result.case: shard.folder for shard in shards for result in shard.results}
         rerun_out = shlex.quote(str(out.resolve() / RERUN))
-        results = [_moved(result, source[result.case], shelf, rerun_out) for result in run.results]
+        results = [_moved(result, source[result.case], kept, rerun_out) for result in run.results]
         whole = report_of(replace(run, results=results), earlier)
         write_reports(whole)
     return conclude(whole)
 
 
-def _moved(result: Result, shard: Path, shelf: Shelf, rerun_out: str) -> Result:
+def _moved(result: Result, shard: Path, kept: KeptFailures, rerun_out: str) -> Result:
     """A shard's folder may be on a machine that is gone."""
     files = kept_files(shard, result.case) if result.files else {}
     if result.files and not files:
         print(f"opgold: {shard / result.files} is missing", file=sys.stderr)
     command, flag, _ = result.rerun.rpartition(" --out ")
     rerun = command + flag + rerun_out if flag else result.rerun
-    return replace(result, files=shelf.put(result.case, files), rerun=rerun)
+    return replace(result, files=kept.put(result.case, files), rerun=rerun)
 
 
 def calibrate(paths: Sequence[Path], out: Path | None, margin: float, most_ulps: float) -> int:

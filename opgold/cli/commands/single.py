@@ -3,7 +3,7 @@
 import re
 import shlex
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,17 +13,21 @@ from opgold.cases.loader.files import SUFFIXES
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
 from opgold.cases.loader.writing import as_yaml
+from opgold.cli.flags import OneCaseFlags
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.runners.cann.aclnn.program import write_program
 from opgold.runners.execute import execute
 from opgold.runners.result import DEVICE_DEAD, Result
 from opgold.session.job import Job
+from opgold.session.requests import selection_of
 from opgold.system.errors import InputError
 
 
-def one_case(words: Sequence[str], soc: str, seed: int | None, *, saturation: bool) -> Case:
+def one_case(flags: OneCaseFlags) -> Case:
     """From an id and any suites, in any order. A suite with one case needs no id."""
+    words, seed = flags.words, flags.seed
     suites = [Path(word) for word in words if Path(word).suffix.lower() in SUFFIXES or Path(word).is_dir()]
     ids = [word for word in words if Path(word) not in suites]
     if len(ids) > 1:
@@ -31,10 +35,12 @@ def one_case(words: Sequence[str], soc: str, seed: int | None, *, saturation: bo
     if seed is None:  # the id of a random case has it
         found = re.search(r"[/.]random-s([0-9]+)-[0-9]+$", "".join(ids))
         seed = int(found[1]) if found else 0
-    cases = load_suite(suites, Selection(ids=ids, soc=soc, seed=seed, saturation=saturation))
+    cases = load_suite(
+        suites, selection_of(own=flags.own, ids=ids, soc=flags.soc, seed=seed, saturation=flags.saturation)
+    )
     if len(cases) > 1:
         raise InputError(f"there are {len(cases)} cases; name one, such as {cases[0].id}")
-    if cases[0].row and not (cases[0].skip_reason and cases[0].skip_reason.outcome == "error"):
+    if not cases[0].source.has_contract and not (cases[0].skip_reason and cases[0].skip_reason.outcome == "error"):
         raise InputError(f"{cases[0].id} is no case of an operator that opgold declares, which this command needs")
     if cases[0].skip_reason:
         raise InputError(cases[0].skip_reason.message)
@@ -46,7 +52,7 @@ def shrink(case: Case, job: Job, out: Path | None, most_runs: int) -> int:
     path = out if out and not out.is_dir() and out.suffix else (out or Path()) / f"{case.op}-{name}.yaml"
     if path.exists() and (path != out or path.samefile(case.file)):
         raise InputError(f"{path} exists; name another file with --out")
-    job.faults.check_used([case])
+    job.setup.backend.check([case])
     with closing(job.setup.backend):
         search = _Search(replace(case, drawn_as=case.drawn_as or (case.seed, case.id)), job, most_runs)
         if search.result.outcome != "fail":
@@ -105,7 +111,9 @@ class _Search:
 def _loaded(text: str, like: Case) -> Case:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "case.yaml").write_text(text, encoding="utf-8")
-        selection = Selection(soc=like.soc, seed=like.seed, saturation=like.arithmetic.saturation)
+        selection = Selection(
+            Catalogue(like.source.folders), soc=like.soc, seed=like.seed, saturation=like.arithmetic.saturation
+        )
         return load_suite([Path(folder)], selection)[0]
 
 

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from opgold.cli.commands.progress import progress_bar
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.store import reading
 from opgold.golden.store.manifest import StoreError
 from opgold.system.errors import InputError
 
 
 def verify(root: Path) -> int:
-    folders = list(reading.case_folders(root))
+    folders = list(reading.case_folders(root, Catalogue.of().names))
     if not folders:
         raise InputError(f"{root}: no stored case was found")
     problems = []

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import jinja2
 
+from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec import headers
-from opgold.golden.spec.catalogue import plain_name
 from opgold.golden.spec.signature import CType
 from opgold.system.errors import InputError, unknown_name
 

@@ -1,9 +1,9 @@
 """Judge the statuses of a call against what the case expects."""
 
 from opgold.golden.spec.case import Case
-from opgold.runners.backend import Diagnosis
 from opgold.runners.cann.runtime import statuses
 from opgold.runners.cann.runtime.messages import Reply, Status, Step
+from opgold.runners.observation import Diagnosis
 
 
 def judge_statuses(case: Case, reply: Reply, *, launched: bool) -> Diagnosis | None:

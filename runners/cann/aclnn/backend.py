@@ -1,71 +1,92 @@
-"""The backend for a device, real or simulated."""
+"""The backend that calls aclnn functions on a device."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
-import numpy as np
+from pydantic import TypeAdapter
 
 from opgold.golden.expected import generate_inputs
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import Parameter
-from opgold.golden.tensor.number_types import Float
 from opgold.golden.tensor.tensors import Tensor
-from opgold.golden.ttk.row import KERNEL
-from opgold.runners.backend import Diagnosis, DiagnosisError, Observation
+from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
 from opgold.runners.cann.aclnn.answers import said
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.aclnn.checked_launch import CheckedLaunches
-from opgold.runners.cann.aclnn.routes import Route, route_of
-from opgold.runners.cann.aclnn.undeclared import parameters_for
+from opgold.runners.cann.aclnn.controls import control_among, primer_among, with_nan
+from opgold.runners.cann.aclnn.routes import Route, parameters_of_call, route_of
 from opgold.runners.cann.runtime.device import Device
-from opgold.runners.cann.runtime.install import SIMULATED
-from opgold.runners.cann.runtime.messages import Call, Identity, Reply, Start, Status, Step
+from opgold.runners.cann.runtime.install import Install, find_install
+from opgold.runners.cann.runtime.messages import Call, Reply, Start, Status, Step
+from opgold.runners.cann.runtime.probe import contract_of, probe
 from opgold.runners.cann.runtime.statuses import CATCH_ALLS
+from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
+from opgold.runners.options import Option
+
+ALLOW_PADDING = Option(
+    "allow_padding", "Let kernels write into the padding that aclrtMalloc adds.", bool, ignored_elsewhere=True
+)
+NAN_FIRST = Option(
+    "nan_first", "Make a NaN-filled call before each, to bring out stale on-chip memory.", bool, ignored_elsewhere=True
+)
+_INSTALL = TypeAdapter(Install)
 
 
-@dataclass(frozen=True, eq=False)
-class DeviceBackend:
-    name: str
-    start: Start
-    identity: Identity
-    control_for: Callable[[Case], Case | None]  # a valid case like this negative one
-    faults_for: Callable[[Case], tuple[str, ...]]  # for a simulated device to plant
-    allow_padding: bool = False
-    primer_for: Callable[[Case], Case | None] | None = None  # a large call to make first, with NaN for its data
+class AclnnBackend(Backend):
+    abilities = Abilities(real_hardware=True, statuses=True, views=True, guards=True, timing=True, devices=True)
+    options: ClassVar[tuple[Option, ...]] = (ALLOW_PADDING, NAN_FIRST)
+    # Also where it has been dressed up as an install.
+    caveat = "The device was opgold's own simulation, so a pass says nothing about any Ascend kernel."
 
-    @property
-    def on_device(self) -> bool:
-        return not self.identity.simulated  # also where it has been dressed up as an install
+    @classmethod
+    def install_for(cls, settings: Settings) -> Install:
+        return find_install()
+
+    @classmethod
+    def probe(cls, settings: Settings) -> Machine:
+        install = cls.install_for(settings)
+        identity = probe(_start(install, settings))
+        interface = f" (ACL {identity.interface})" if identity.interface else ""
+        return Machine(
+            versions={"CANN": install.version or f"unknown{interface}"},
+            chip=identity.chip,
+            soc=contract_of(identity, settings.soc or None),
+            devices=identity.devices,
+            simulated=identity.simulated,
+            details=_INSTALL.dump_python(install, mode="json"),
+        )
 
     @property
     def copies(self) -> int:
         return 7 if self.on_device else 9  # each buffer's image is sent and comes back; a simulation holds it too
 
-    @property
-    def cann_version(self) -> str:
-        interface = f" (ACL {self.identity.interface})" if self.identity.interface else ""
-        return self.start.install.version or f"unknown{interface}"
+    def faults_for(self, case: Case) -> tuple[str, ...]:
+        """For a simulated device to plant."""
+        return ()
 
     def columns(self, case: Case) -> dict[str, Any]:
-        library = self._routes.get(_route_key(case), Route()).library
         return {
-            "api": "" if case.row and case.row.level == KERNEL else case.api.name,
-            "library": str(library or ""),
-            "chip": self.identity.chip,
-            "cann_version": self.cann_version,
+            "api": case.api.name,
+            "library": str(self._routes.get(_route_key(case), Route()).library or ""),
+            "chip": self.machine.chip,
+            "cann_version": self.machine.versions["CANN"],
         }
+
+    def lacks(self, case: Case) -> Diagnosis | None:
+        if case.api.name:
+            return None
+        what = f"{case.op} has no aclnn function" if case.source.has_contract else "a kernel row has only its plugin"
+        return Diagnosis(
+            "skip", NO_BACKEND, f"{what}, so {self.name} cannot call it; `gen` and `check` can judge its outputs"
+        )
 
     def skip_reason(self, case: Case) -> Diagnosis | None:
         api, validation = case.api, case.validation
-        if case.row and self.start.install.version == SIMULATED:
-            return Diagnosis(
-                "skip", "no_backend", f"the simulated device has only declared operators, and not {api.name}"
-            )
         if (key := _route_key(case)) not in self._routes:
-            self._routes[key] = route_of(api, self._device, self.start.install)
+            self._routes[key] = route_of(api, self._device, self._install)
         if skip_reason := self._routes[key].skip_reason:
             return skip_reason
         self._parameters(case)
@@ -80,8 +101,9 @@ class DeviceBackend:
         return None
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
-        primer = self.primer_for(case) if self.primer_for and case.expect == "ok" else None
-        priming = primer and bind(primer, _with_nan(primer)).call(0, self.faults_for(case), launch=True)
+        options = self.settings.options
+        primer = primer_among(self._valid_like(case)) if options[NAN_FIRST.name] and case.expect == "ok" else None
+        priming = primer and bind(primer, with_nan(primer)).call(0, self.faults_for(case), launch=True)
 
         def send(call: Call) -> Reply:
             if priming:
@@ -89,27 +111,26 @@ class DeviceBackend:
                     self._device.call(priming)
             return self._device.call(call)
 
-        launches = CheckedLaunches(
-            case, bind(case, inputs, self._parameters(case)), send, self.faults_for(case), self.allow_padding
-        )
+        binding = bind(case, inputs, self._parameters(case))
+        launches = CheckedLaunches(case, binding, send, self.faults_for(case), options[ALLOW_PADDING.name])
         seen, before = launches.run(repeat), "".join(self._last_computed)
         if case.expect == "ok":
             self._last_computed[:] = [case.id]
-        if (
-            seen.diagnosis
-            and seen.diagnosis.outcome == "pass"
-            and launches.status
-            and launches.status.code in CATCH_ALLS
-        ):
-            seen = replace(seen, diagnosis=self._doubt(case, launches.status) or seen.diagnosis)
-        return replace(seen, columns={**seen.columns, "device": self.start.device, "after": before})
+        status = launches.status
+        if seen.diagnosis and seen.diagnosis.outcome == "pass" and status and status.code in CATCH_ALLS:
+            seen = replace(seen, diagnosis=self._doubt(case, status) or seen.diagnosis)
+        return replace(seen, columns={**seen.columns, "device": self.settings.device, "after": before})
 
     def close(self) -> None:
         self._device.close()
 
     @cached_property
+    def _install(self) -> Install:
+        return _INSTALL.validate_python(self.machine.details)
+
+    @cached_property
     def _device(self) -> Device:
-        return Device(self.start)
+        return Device(_start(self._install, self.settings))
 
     @cached_property
     def _routes(self) -> dict[tuple[str, bool], Route]:
@@ -119,13 +140,15 @@ class DeviceBackend:
     def _last_computed(self) -> list[str]:
         return []
 
-    def _parameters(self, case: Case) -> list[Parameter]:
-        """Raises `FindingError` for a row that does not fit its header."""
-        return parameters_for(case, self._routes[_route_key(case)].signature) if case.row else []
+    def _valid_like(self, case: Case) -> Sequence[Case]:
+        return self.settings.valid_cases_like(case) if self.settings.valid_cases_like else ()
+
+    def _parameters(self, case: Case) -> Sequence[Parameter]:
+        return parameters_of_call(case, self._routes[_route_key(case)])
 
     def _doubt(self, case: Case, error_status: Status) -> Diagnosis | None:
-        """A catch-all status is a refusal only if a valid call does not get it too."""
-        if (control := self.control_for(case)) is None:
+        """A catch-all status counts only if a valid call does not get it too."""
+        if (control := control_among(self._valid_like(case), case)) is None:
             return None
         call = bind(control, generate_inputs(control)).call(
             0, self.faults_for(case), launch=error_status.step is Step.PHASE_2
@@ -142,15 +165,10 @@ class DeviceBackend:
         return Diagnosis("error", "install_fault", message)
 
 
+def _start(install: Install, settings: Settings) -> Start:
+    return Start(install, settings.device, settings.deterministic, settings.timeout, settings.saturation)
+
+
 def _route_key(case: Case) -> tuple[str, bool]:
     """A row may call a declared operator's function in a way that the operator does not cover."""
-    return case.api.name, case.row is None
-
-
-def _with_nan(case: Case) -> dict[str, Tensor]:
-    """All ones, which is NaN at any width, however a later kernel reads what is left on the core."""
-    inputs = generate_inputs(case)
-    for declared in case.operator.free_inputs:
-        if (tensor := inputs.get(declared.name)) and isinstance(tensor.dtype, Float):
-            tensor.data.reshape(-1).view(np.uint8)[:] = 2 ** min(tensor.dtype.bits, 8) - 1
-    return inputs
+    return case.api.name, case.api.from_header is None

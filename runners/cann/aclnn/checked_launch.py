@@ -11,12 +11,12 @@ from opgold.golden.spec import by_name
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.runners.backend import Diagnosis, DiagnosisError, Observation, Runs
 from opgold.runners.cann.aclnn.answers import judge_statuses
 from opgold.runners.cann.aclnn.binding import Binding
 from opgold.runners.cann.runtime import damage
 from opgold.runners.cann.runtime.buffers import POISONS, Buffer, poison_of
 from opgold.runners.cann.runtime.messages import Call, Reply, Status
+from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Runs
 
 _PADDING_HINT = "; that is within the allocator's padding, which --allow-padding permits"
 

@@ -23,6 +23,8 @@ _ARRAY_ELEMENTS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT,
 
 def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
     """Returns the command that compiles it."""
+    if not case.api.name:
+        raise InputError(f"{case.op} has no aclnn function, so there is no call to repeat")
     if case.validation.api_limits or (case.validation.broken and not case.validation.statuses):
         raise InputError(f"{case.id} runs on cpu only, so there is no call of {case.api.name} to repeat")
     data = generate(case)

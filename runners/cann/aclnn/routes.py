@@ -1,16 +1,21 @@
 """Which library a call would go to, and whether it is safe to make."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from opgold.golden.spec.case import Case
 from opgold.golden.spec.headers import parameters_of, read_declarations
 from opgold.golden.spec.operator import Api
-from opgold.runners.backend import Diagnosis, DiagnosisError
+from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.tensor.codes import FORMAT_CODES
 from opgold.runners.cann.aclnn import headers
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.cann.runtime.install import CUSTOM_OPP, Install
+from opgold.runners.observation import Diagnosis, DiagnosisError
 from opgold.runners.result import DEVICE_DEAD
+from opgold.system.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -21,14 +26,13 @@ class Route:
 
 
 def route_of(api: Api, device: Device, install: Install) -> Route:
-    """An API without parameters takes those of its installed header."""
     try:
         library = device.find(api.name)
     except DiagnosisError as error:
         if error.diagnosis.reason == DEVICE_DEAD:
             raise
         return Route(skip_reason=error.diagnosis)
-    if library is None and (api.vendor_only or not api.parameters):
+    if library is None and (api.vendor_only or api.from_header):
         message = f"CANN has no {api.name}, and no vendor package with one is installed (see {CUSTOM_OPP})"
         return Route(skip_reason=Diagnosis("skip", "api_not_installed", message))
     if library is None:
@@ -36,7 +40,7 @@ def route_of(api: Api, device: Device, install: Install) -> Route:
         message = f"no operator library has {api.name} ({searched}); install CANN's operator package for this SoC"
         return Route(skip_reason=Diagnosis("error", "install_fault", message))
     declarations = _installed(tuple(install.header_folders(library)))
-    if not api.parameters:
+    if api.from_header:
         if signature := parameters_of(api.name, declarations):
             return Route(library, signature=tuple(signature))
         return Route(
@@ -46,6 +50,24 @@ def route_of(api: Api, device: Device, install: Install) -> Route:
     if problems := headers.mismatches(api, declarations):
         return Route(library, Diagnosis("error", "signature_mismatch", f"{problems[0]}; the call was not made"))
     return Route(library)
+
+
+def parameters_of_call(case: Case, route: Route) -> Sequence[Parameter]:
+    """Raises `DiagnosisError` for a case that does not fit the installed header."""
+    api = case.api
+    if not api.from_header:
+        return api.parameters
+    unknown = [kind for _, kind in route.signature if kind not in {each.value for each in CType}]
+    formats = (spec.format for spec in (case.inputs | case.outputs).values())
+    unknown += [f"the format {each}" for each in formats if each not in FORMAT_CODES]
+    if unknown:
+        message = f"{api.name} would get {unknown[0]}, which opgold cannot pass"
+        raise DiagnosisError(Diagnosis("skip", "not_supported", message))
+    try:
+        return api.from_header(route.signature)
+    except InputError as error:
+        problem = f"{case.file}:{case.line}: the row does not fit the installed {api.name}: {error}"
+        raise DiagnosisError(Diagnosis("error", "signature_mismatch", f"{problem}; the call was not made")) from None
 
 
 _installed = cache(read_declarations)

@@ -1,13 +1,13 @@
-"""One card, served by one worker after another."""
+"""One device, served by one worker after another."""
 
 import time
 from pathlib import Path
 from typing import Any
 
-from opgold.runners.backend import Diagnosis, DiagnosisError
 from opgold.runners.cann.runtime.messages import Call, CheckHealth, Find, Identity, Reply, Request, Start, Survey
 from opgold.runners.cann.runtime.process import DeviceWorker
 from opgold.runners.cann.runtime.statuses import RUNTIME_ERROR, described
+from opgold.runners.observation import Diagnosis, DiagnosisError
 from opgold.runners.result import DEVICE_DEAD
 
 PAUSES = (0, 2, 8)  # seconds before each attempt to get a working device; a driver takes time to recover one

@@ -37,6 +37,7 @@ class Install:
     built_in: tuple[Path, ...]
     environment: Mapping[str, str]  # changes for the worker
     folder: Path  # the worker's: CANN leaves its dumps there, and the user's relative paths start there
+    operator_folders: tuple[Path, ...] = ()  # of --ops, whose operators the simulated device has too
 
     def header_folders(self, library: Path) -> list[Path]:
         """Where the headers of an operator library would be."""

@@ -28,7 +28,7 @@ def parse_devices(text: str) -> tuple[int, ...]:
 
 
 def identify(device: "Device", start: "Start") -> "Identity":
-    from opgold.runners.backend import DiagnosisError
+    from opgold.runners.observation import DiagnosisError
 
     try:
         return device.identify()

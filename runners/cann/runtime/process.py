@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from opgold.runners.backend import Diagnosis, DiagnosisError
 from opgold.runners.cann.runtime.install import Install
 from opgold.runners.cann.runtime.messages import Request, Step, Trouble
+from opgold.runners.observation import Diagnosis, DiagnosisError
 from opgold.system.process import WorkerLostError, WorkerProcess
 
 _BEFORE_THE_OPERATOR = (Step.START, Step.LOAD, Step.UPLOAD)
@@ -15,7 +15,7 @@ class DeviceWorker(WorkerProcess):
         super().__init__("opgold.runners.cann.runtime.worker.serve", install.folder, install.environment)
 
     def answer(self, request: Request, seconds: float) -> Any:
-        """Raises `FindingError` if the worker has trouble, dies or takes too long. It is gone then."""
+        """Raises `DiagnosisError` if the worker has trouble, dies or takes too long. It is gone then."""
         try:
             answer = self.ask(request, seconds, Step.START)
         except WorkerLostError as lost:

@@ -50,12 +50,10 @@ class OperatorLibraries:
     def _simulated(self, api: str) -> Found | None:
         if self._install.version != SIMULATED:
             return None
-        from opgold.runners.sim.python_fallback import (
-            python_fallback_for,  # only now, since it loads NumPy and the operators
-        )
+        from opgold.runners.sim import python_fallback  # only now, since it loads NumPy and the operators
 
-        python_fallback = python_fallback_for(api, load(self._install.runtime))
-        return Found(python_fallback, self._install.runtime, python_fallback.errors) if python_fallback else None
+        found = python_fallback.for_api(api, load(self._install.runtime), self._install.operator_folders)
+        return Found(found, self._install.runtime, found.errors) if found else None
 
     def unloadable(self) -> dict[Path, str]:
         problems = {}

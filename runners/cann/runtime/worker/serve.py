@@ -12,6 +12,7 @@ from opgold.runners.cann.runtime.worker.launch import Launcher
 from opgold.runners.cann.runtime.worker.libraries import InstallError, OperatorLibraries
 from opgold.runners.cann.runtime.worker.runtime import AclError, Runtime
 from opgold.system.process import end_with_parent
+from opgold.system.tracebacks import explained
 
 
 def main(descriptor: int) -> None:
@@ -76,7 +77,7 @@ class _Server:
         runtime.call("opgoldSimPlant", " ".join(call.faults).encode())
         reply = launcher.perform(call)
         if found.errors:
-            return Trouble("backend_error", f"{type(found.errors[-1]).__name__}: {found.errors[-1]}")
+            return Trouble("backend_error", explained(found.errors[-1]))
         if not reply.fault and (complaint := runtime.call("opgoldSimAudit")):
             return Trouble("harness_error", f"opgold broke the protocol of the simulated device: {complaint.decode()}")
         return reply

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
+from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.ttk.row import Row, Slot
-from opgold.runners.backend import Diagnosis, DiagnosisError
 from opgold.system.errors import InputError, describe
 
 _TENSORS, _SCALARS = (CType.TENSOR, CType.TENSOR_LIST), (CType.SCALAR, CType.SCALAR_LIST)
@@ -23,39 +21,19 @@ _WHOLE = {
 }
 
 
-def parameters_for(case: Case, signature: Sequence[tuple[str, str]]) -> list[Parameter]:
-    """Tensors and scalars bind in order, and the rest by name. Raises `FindingError` where they do not fit."""
-    row = case.row
-    assert row
-    unknown = [kind for _, kind in signature if kind not in {each.value for each in CType}]
-    unknown += [
-        f"the format {spec.format}" for spec in (case.inputs | case.outputs).values() if spec.format not in FORMAT_CODES
-    ]
-    if unknown:
-        raise DiagnosisError(
-            Diagnosis("skip", "not_supported", f"{row.op} would get {unknown[0]}, which opgold cannot pass")
-        )
-    try:
-        return _bound(row, [(name, CType(kind)) for name, kind in signature])
-    except InputError as error:
-        message = (
-            f"{case.file}:{case.line}: the row does not fit the installed {row.op}: {error}; the call was not made"
-        )
-        raise DiagnosisError(Diagnosis("error", "signature_mismatch", message)) from None
-
-
-def _bound(row: Row, signature: Sequence[tuple[str, CType]]) -> list[Parameter]:
+def parameters_for(row: Row, signature: Sequence[tuple[str, str]]) -> list[Parameter]:
+    """Tensors and scalars bind in order, and the rest by name. Raises `InputError` where they do not fit."""
     by_name = {slot.name: slot for slot in row.inputs + row.outputs}
     slots = [by_name[name] for name in row.parameters if name in by_name]
     bound: dict[int, Slot] = {}
     for what, kinds in (("tensors", _TENSORS), ("scalars", _SCALARS)):
         given = [slot for slot in slots if slot.is_scalar == (kinds is _SCALARS)]
-        places = [at for at, (_, kind) in enumerate(signature) if kind in kinds]
+        places = [at for at, (_, kind) in enumerate(signature) if CType(kind) in kinds]
         if len(given) != len(places):
             raise InputError(f"it has {len(given)} {what}, and the function takes {len(places)}")
         bound |= dict(zip(places, given, strict=True))
     return [
-        _of_slot(row, name, kind, bound[at]) if at in bound else _of_attribute(row, name, kind)
+        _of_slot(row, name, CType(kind), bound[at]) if at in bound else _of_attribute(row, name, CType(kind))
         for at, (name, kind) in enumerate(signature)
     ]
 

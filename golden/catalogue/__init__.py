@@ -1,0 +1,1 @@
+"""Where operators come from, and which code their goldens depend on."""

@@ -1,0 +1,62 @@
+"""A case as its manifest tells it, for those who have the folder and not the case file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.catalogue.source import Source
+from opgold.golden.spec.calls import checked
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.contract import Validation
+from opgold.golden.spec.operator import Operator
+from opgold.golden.store.manifest import MANIFEST, Manifest
+from opgold.golden.ttk.plugin_operator import names_alone
+
+
+def stored_case(folder: Path, manifest: Manifest, source: Source) -> Case:
+    """Its inputs have no fill, since their data is in the folder."""
+    operator = source.operator
+    attributes = {each.name: manifest.attrs.get(each.name, each.default) for each in operator.attributes}
+    tensors = [*(each for each in manifest.tensors if each.role == "input"), *manifest.outputs]
+    absent = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
+    return Case(
+        source=source,
+        op=manifest.op,
+        name=manifest.case.partition("/")[2],
+        arguments=absent | checked(operator, attributes) | {each.name: each.spec for each in tensors},
+        validation=Validation(manifest.rules, manifest.statuses, (), manifest.api, manifest.api_limits),
+        soc=manifest.soc,
+        seed=manifest.seed,
+        file=folder / MANIFEST,
+        line=1,
+        tolerance=manifest.tolerance,
+        arithmetic=manifest.arithmetic,
+    )
+
+
+def declared_source(manifest: Manifest, catalogue: Catalogue) -> Source:
+    """The stored bounds suffice for a verdict, unless the operator has to choose among several right answers."""
+    if manifest.op in catalogue.names or manifest.several_answers:
+        return catalogue.source_of(manifest.op)
+    return _NotAtHand(manifest)
+
+
+@dataclass(frozen=True)
+class _NotAtHand(Source):
+    manifest: Manifest
+    has_contract = False
+
+    @cached_property
+    def operator(self) -> Operator:
+        inputs = tuple(each.name for each in self.manifest.tensors if each.role == "input")
+        return names_alone(self.manifest.op, inputs, tuple(each.name for each in self.manifest.outputs))
+
+    @property
+    def code_hash(self) -> str:
+        return self.manifest.code_hash
+
+    def attributes_of(self, case: Case) -> Mapping[str, Any]:
+        return self.manifest.attrs

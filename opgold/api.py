@@ -1,0 +1,171 @@
+"""What `opgold` offers to a script or a notebook. Nothing here changes the working folder or the environment."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from opgold.cases.loader.suite import check_unique, load_suite
+from opgold.golden.catalogue.lookup import NAME, Catalogue, plain_name
+from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
+from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.store.manifest import read_manifest
+from opgold.golden.store.reading import load
+from opgold.golden.tensor.arrays import array_of
+from opgold.golden.tensor.number_types import Array
+from opgold.session.requests import selection_of
+from opgold.system.errors import InputError, said
+
+if TYPE_CHECKING:
+    import pandas
+
+__all__ = ["Case", "StoredCase", "load_cases", "load_golden", "run_cases"]
+PathName = str | os.PathLike[str]
+
+
+def load_cases(
+    *suites: PathName,
+    ops: PathName | Iterable[PathName] = (),
+    tier: str = "core",
+    soc: str | None = None,
+    seed: int = 0,
+    saturation: bool = False,
+    plugins: PathName | Iterable[PathName] = (),
+    headers: PathName | Iterable[PathName] = (),
+    encoding: str = "utf-8",
+) -> list[Case]:
+    """
+    The cases of these files and folders, or the bundled ones, as `opgold list` shows them.
+
+    Each of `ops` is an operator to select, as with --op, or a folder with operators of your own, as with --ops.
+    Raises ValueError, with the message that the command line prints, for a bad suite.
+    """
+    with _as_value_errors():
+        bundled, given = Catalogue.of(), _several(ops)
+        names = [each for each in given if isinstance(each, str) and _is_a_name(each, bundled)]
+        selection = selection_of(
+            own=[Path(each) for each in given if each not in names],
+            ops=names,
+            tier=tier,
+            soc=soc,
+            seed=seed,
+            saturation=saturation,
+            plugins=list(map(Path, _several(plugins))),
+            headers=list(map(Path, _several(headers))),
+            encoding=encoding,
+        )
+        return load_suite(list(map(Path, suites)), selection)
+
+
+@dataclass(frozen=True, eq=False)
+class StoredCase:
+    """The arrays are copies, in the tensors' own dtypes; bfloat16 and the narrow floats are those of ml_dtypes."""
+
+    id: str
+    op: str
+    expect: str  # "reject" for a negative case, which has no golden
+    attrs: Mapping[str, Any]
+    inputs: Mapping[str, Array] = field(repr=False)
+    goldens: Mapping[str, Array] = field(repr=False)
+    manifest: Mapping[str, Any] = field(repr=False)
+
+
+def load_golden(case_dir: PathName) -> StoredCase:
+    """A case that `opgold gen` wrote, or that a run kept of a failure. Raises ValueError if it is damaged."""
+    with _as_value_errors():
+        manifest = read_manifest(Path(case_dir))
+        data = load(Path(case_dir), manifest)
+    return StoredCase(
+        manifest.case,
+        manifest.op,
+        manifest.expect,
+        manifest.attrs,
+        {name: array_of(tensor) for name, tensor in data.inputs.items()},
+        {name: array_of(expected.golden) for name, expected in data.expected.items()},
+        manifest.model_dump(mode="json"),
+    )
+
+
+def run_cases(
+    cases: Iterable[Case],
+    backend: str = "cpu",
+    *,
+    out: PathName | None = None,
+    data: PathName | None = None,
+    policy: str = "default",
+    tolerances: PathName | None = None,
+    known_failures: PathName | None = None,
+    repeat: int | None = None,
+    timeout: float | None = None,
+    device: int | None = None,
+    memory_mib: int | None = None,
+    per_output: bool = False,
+    **options: Any,
+) -> "pandas.DataFrame":
+    """
+    Run cases from `load_cases` in this process, one after another, and give the frame that `load_results` would.
+
+    The arguments are the flags of `opgold run`, and `options` those of the backend. Only `out` writes any file.
+    A failed case is a row, not an exception. Raises ValueError for bad arguments.
+    """
+    from opgold.reports.records.folder import RERUN
+    from opgold.reports.records.loading import frame_of
+    from opgold.session.job import Job, Options
+    from opgold.session.running import Course, run
+
+    suite, folder = _one_suite([cases] if isinstance(cases, Case) else list(cases)), _path(out)
+    tier = max((case.tier for case in suite), key=TIERS.index)
+    with _as_value_errors():
+        asked = Options(
+            backend=backend,
+            backend_options=options,
+            catalogue=Catalogue(tuple(dict.fromkeys(each for case in suite for each in case.source.folders))),
+            soc=suite[0].soc,
+            tier=tier,
+            data=_path(data),
+            policy=policy,
+            tolerances=_path(tolerances),
+            known_failures=_path(known_failures),
+            timeout=timeout,
+            repeat=repeat,
+            devices=None if device is None else str(device),
+            saturation=suite[0].arithmetic.saturation and suite[0].soc not in ALWAYS_SATURATING,
+            memory_mib=memory_mib,
+        )
+        report, ending = run(suite, Job.of(asked, folder and folder / RERUN), Course(out=folder, tier=tier))
+    if ending.interrupted:
+        raise KeyboardInterrupt
+    return frame_of(report.results, report.info, per_output=per_output)
+
+
+def _one_suite(cases: list[Case]) -> list[Case]:
+    if not cases:
+        raise InputError("there is no case to run")
+    if not all(isinstance(case, Case) for case in cases):
+        raise TypeError("run_cases takes the cases that load_cases gives")
+    if len({(case.soc, case.seed, case.arithmetic.saturation) for case in cases}) > 1:
+        raise InputError("the cases of one run have one SoC, one seed and one saturation mode; run each kind apart")
+    check_unique(cases)
+    return list({case.id: case for case in cases}.values())
+
+
+def _is_a_name(text: str, known: Catalogue) -> bool:
+    return text in known or bool(NAME.fullmatch(plain_name(text)) and not Path(text).is_dir())
+
+
+def _several(given: PathName | Iterable[PathName]) -> list[PathName]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def _path(name: PathName | None) -> Path | None:
+    return None if name is None else Path(name)
+
+
+@contextmanager
+def _as_value_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(said(error)) from error

@@ -1,0 +1,174 @@
+"""A whole run, from its cases to its report, for the command line and for `opgold.run_cases`."""
+
+import platform
+import random
+import shutil
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+
+import xxhash
+from pydantic_core import to_jsonable_python
+
+from opgold import __version__
+from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.traits import Traits, traits_of
+from opgold.golden.store.fingerprint import case_hash
+from opgold.reports.analysis.changes import check_comparable
+from opgold.reports.analysis.report import Report, report_of
+from opgold.reports.records import folder
+from opgold.reports.records.kept import FAILURES, KeptFailures
+from opgold.reports.records.run_info import RunInfo
+from opgold.reports.writers.files import write_reports
+from opgold.runners.result import Result
+from opgold.session.engine import Ending, OnResult, Scheduler, in_this_process, run_all
+from opgold.session.job import Job
+from opgold.system.errors import InputError
+from opgold.system.limits import KEEP_MIB
+from opgold.system.memory_budget import in_units
+
+_MOST_BYTES_OF_ONE_FAILURE = 2**30  # a message between workers has a 32-bit length
+_BYTES_OF_ONE_RESULT = 2**12  # in all reports together
+
+
+@dataclass(frozen=True, kw_only=True)
+class Course:
+    """How a run goes, where that changes no verdict of a case."""
+
+    out: Path | None = None  # without it, nothing is written
+    tier: str = TIERS[0]
+    scheduler: Scheduler = in_this_process
+    progress: Callable[[int], AbstractContextManager[Callable[[], None]]] = lambda total: nullcontext(lambda: None)
+    order: int | None = None
+    stop_at_first: bool = False
+    resume: bool = False
+    shard: tuple[int, int] | None = None
+    baseline: Path | None = None
+    fail_on_skip: bool = False
+    keep_bytes: int = KEEP_MIB * 2**20
+
+
+def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending]:
+    job.setup.backend.check(suite)
+    which, shards = course.shard or (1, 1)
+    if shards > len(suite):
+        raise InputError(f"--shard: {len(suite)} cases are too few for {shards} shards")
+    cases, info, out = suite[which - 1 :: shards], _described(suite, job, course), course.out
+    if out and course.resume and course.baseline and course.baseline.resolve() == out.resolve():
+        raise InputError("with --resume, --baseline must be another folder than --out")
+    if out and job.setup.data and job.setup.data.resolve().is_relative_to((out / FAILURES).resolve()):
+        raise InputError(f"this run would remove its own --data, {job.setup.data}; give another --out")
+    baseline = read_baseline(course.baseline, info)
+
+    with folder.held(out) if out else nullcontext():
+        done: dict[str, Result] = {}
+        record: OnResult = _unrecorded
+        files_bytes = 0
+        if out:
+            keep_bytes = min(course.keep_bytes, _spare_disk(out, len(cases)) // 2)
+            info, done = _resumed(out, info, cases) if course.resume and (out / folder.RUN).exists() else (info, {})
+            folder.begin(out, info, list(done.values()))
+            kept = KeptFailures(out, keep_bytes, {result.files for result in done.values()})
+            record = partial(_recorded, out.absolute(), kept)  # workers start from another folder
+            files_bytes = min(kept.bytes_left, _MOST_BYTES_OF_ONE_FAILURE)
+        shuffled = cases if course.order is None else random.Random(course.order).sample(cases, len(cases))
+        ending = _run_counted([case for case in shuffled if case.id not in done], job, course, record, files_bytes)
+
+        done |= {result.case: result for result in ending.results}
+        results = [done[case.id] for case in cases]
+        whole = folder.Run(out or Path(), info, results, _traits(cases, results, of_all=shards > 1))
+        report = report_of(whole, baseline)
+        if out:
+            write_reports(report)
+    return replace(report, run=replace(report.run, info=replace(info, finished=True))), ending
+
+
+def read_baseline(path: Path | None, info: RunInfo) -> folder.Run | None:
+    if path is None:
+        return None
+    baseline = folder.read_run(path)
+    check_comparable(path, baseline.info, info)
+    return baseline
+
+
+def _spare_disk(out: Path, cases: int) -> int:
+    need, free = cases * _BYTES_OF_ONE_RESULT, shutil.disk_usage(out).free
+    if need > free:
+        raise InputError(f"the reports need about {in_units(need)} of disk, and {out} has {in_units(free)} free")
+    return free - need
+
+
+def _resumed(out: Path, info: RunInfo, cases: Sequence[Case]) -> tuple[RunInfo, dict[str, Result]]:
+    earlier = folder.read_info(out)
+    shards = [f"shard {each.shard[0]}/{each.shard[1]}" if each.shard else "the whole suite" for each in (earlier, info)]
+    if difference := earlier.difference_from(info) or (earlier.shard != info.shard and ", not ".join(shards)):
+        raise InputError(f"{out} cannot be resumed: its run has {difference}; give another --out, or no --resume")
+    ids = {case.id for case in cases}
+    done = {each.case: each for each in folder.results_so_far(out) if each.case in ids and not each.was_cut_short}
+    print(f"opgold: resuming with {len(done):,} of {len(cases):,} cases done", file=sys.stderr)
+    return replace(info, started=earlier.started, hosts=tuple(dict.fromkeys(earlier.hosts + info.hosts))), done
+
+
+def _run_counted(cases: Sequence[Case], job: Job, course: Course, record: OnResult, files_bytes: int) -> Ending:
+    with course.progress(len(cases)) as step:
+
+        def counted(result: Result, files: Mapping[str, bytes]) -> Result:
+            step()
+            return record(result, files)
+
+        return run_all(course.scheduler, cases, job, counted, files_bytes, course.stop_at_first)
+
+
+def _recorded(out: Path, kept: KeptFailures, result: Result, files: Mapping[str, bytes]) -> Result:
+    result = replace(result, files=kept.put(result.case, files)) if files else result
+    folder.append(out, result)
+    return result
+
+
+def _unrecorded(result: Result, files: Mapping[str, bytes]) -> Result:
+    return result
+
+
+def _traits(cases: Sequence[Case], results: Sequence[Result], *, of_all: bool) -> dict[str, Traits]:
+    """Only to explain failures, which a shard cannot know of."""
+    troubled = {(result.op, result.expect) for result in results if result.outcome not in ("pass", "skip")}
+    return {case.id: traits_of(case) for case in cases if of_all or (case.op, case.expect) in troubled}
+
+
+def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
+    setup, backend = job.setup, job.setup.backend
+    hosts, values = [worker.host for worker in job.remote] or [job.host], backend.settings.options
+    own_versions = {"opgold": __version__, "python": platform.python_version(), "numpy": metadata.version("numpy")}
+    given = {each.name: values[each.name] for each in backend.options if values[each.name] != each.unset}
+    info = RunInfo(
+        backend=backend.name,
+        on_device=backend.on_device,
+        soc=suite[0].soc,
+        seed=suite[0].seed,
+        tier=course.tier,
+        policy=setup.policy,
+        started=datetime.now().astimezone().isoformat(timespec="seconds"),
+        versions={**own_versions, **backend.machine.versions},
+        suite=xxhash.xxh3_64_hexdigest("".join(map(case_hash, suite)).encode()),
+        suite_size=len(suite),
+        shard=course.shard,
+        tolerances=setup.tolerances.model_dump(mode="json", exclude_defaults=True),
+        saturation=suite[0].arithmetic.saturation,
+        repeat=setup.repeat,
+        order=course.order,
+        hosts=tuple(dict.fromkeys(worker.host.name for worker in job.remote)),
+        chip=" and ".join(dict.fromkeys(host.machine.chip for host in hosts)),
+        devices=job.devices,
+        abilities=tuple(name for name, has in vars(backend.abilities).items() if has),
+        caveat="" if backend.on_device else backend.caveat,
+        fail_on_skip=course.fail_on_skip,
+        known=job.known,
+        stand_ins={case.api.name: case.api.stands_in for case in suite if case.api.stands_in},
+        unselected=tuple(sorted(set(backend.settings.catalogue.names) - {case.op for case in suite})),
+    )
+    return info.with_options(to_jsonable_python(given))

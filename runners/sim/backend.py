@@ -1,0 +1,52 @@
+"""The aclnn backend on a device of our own making."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from opgold.golden.spec.case import Case
+from opgold.runners.backend import NO_BACKEND, Settings
+from opgold.runners.cann.aclnn.backend import AclnnBackend
+from opgold.runners.cann.runtime.install import Install
+from opgold.runners.observation import Diagnosis
+from opgold.runners.options import Option
+from opgold.runners.sim.build import simulated_install
+from opgold.runners.sim.faults import Faults
+from opgold.runners.torch.cpu import why_no_torch
+
+FAULTS = Option(
+    "faults",
+    "Plant a fault in sim; repeatable. An unknown name lists them.",
+    repeatable=True,
+    metavar="NAME[=CASE]",
+    spelled="--fault",
+)
+
+
+class SimulatedBackend(AclnnBackend):
+    abilities = replace(AclnnBackend.abilities, real_hardware=False)
+    options = (*AclnnBackend.options, FAULTS)
+
+    @classmethod
+    def install_for(cls, settings: Settings) -> Install:
+        Faults.of(settings.options[FAULTS.name])  # a misspelt one is named before anything is built
+        return replace(simulated_install(settings.soc), operator_folders=settings.catalogue.folders)
+
+    def check(self, cases: Sequence[Case]) -> None:
+        self._faults.check_used(cases)
+
+    def faults_for(self, case: Case) -> tuple[str, ...]:
+        return self._faults.names_for(case)
+
+    def options_for(self, case: Case) -> Mapping[str, Any]:
+        return {**self.settings.options, FAULTS.name: self.faults_for(case)}
+
+    def lacks(self, case: Case) -> Diagnosis | None:
+        if case.operator.in_torch or not case.api.name:
+            return super().lacks(case)
+        return Diagnosis("skip", NO_BACKEND, f"{why_no_torch(case)}, so the simulated device has no {case.api.name}")
+
+    @cached_property
+    def _faults(self) -> Faults:
+        return Faults.of(self.settings.options[FAULTS.name])

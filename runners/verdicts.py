@@ -1,0 +1,66 @@
+"""The one way from outputs to verdicts, whether a backend, a file or a plugin gave them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from opgold.golden.compare.judge import judge
+from opgold.golden.compare.policies.names import DUAL
+from opgold.golden.compare.verdict import Verdict
+from opgold.golden.expected import CaseData, Expected, evaluate, may_be_another_answer
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.tolerances import Budget, Tolerances
+from opgold.golden.tensor.number_types import Float
+from opgold.golden.tensor.tensors import Tensor
+from opgold.runners.observation import Outputs
+from opgold.runners.torch import cpu
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """A verdict on one output, with what was compared."""
+
+    verdict: Verdict
+    actual: Tensor
+    expected: Expected
+    budget: Budget | None
+    peer: Tensor | None
+
+
+def judge_outputs(
+    case: Case, data: CaseData, actual: Outputs, policy: str, tolerances: Tolerances, scalars: Sequence[Tensor] = ()
+) -> dict[str, Judged]:
+    """Of each output that has a golden. `scalars` are those of `Observation`. Raises `PluginError`."""
+    if data.expected.keys() == case.outputs.keys() and may_be_another_answer(case.operator, data.expected, actual):
+        data = replace(data, expected=evaluate(case, data.inputs, near=actual))
+    peers: Outputs = {}
+    if policy in DUAL and any(expected.unrounded for expected in data.expected.values()):
+        peers = cpu.compute(case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+    review, found = case.source.review(data, actual, policy), {}
+    for name in data.expected:
+        tensor, expected, peer = review.actual[name], review.expected[name], peers.get(name)
+        for scalar in scalars:
+            tensor = _with_nan_of(scalar, tensor, expected.golden)
+        budget = expected.budget(tolerances, case.op, case.tolerance)
+        verdict = judge(tensor, expected, budget, policy, peer).overruled(review.opinions.get(name))
+        found[name] = Judged(verdict, tensor, expected, budget, peer)
+    return found
+
+
+def why_no_peer(case: Case, policy: str) -> str:
+    """Empty if the policy needs none, or there is one."""
+    if policy not in DUAL or case.operator.in_torch:
+        return ""
+    return f"the cpu backend, the peer of {policy}, has no {case.op}"
+
+
+def _with_nan_of(scalar: Tensor, actual: Tensor, golden: Tensor) -> Tensor:
+    """Where the golden has a NaN scalar's bits, one other NaN is as right: CANN turns float16 0x7E00 into 0x7FFF."""
+    comparable = isinstance(scalar.dtype, Float) and scalar.dtype == golden.dtype and actual.spec == golden.spec
+    if not (comparable and np.isnan(scalar.wide()).all()):
+        return actual
+    bits = f"u{scalar.data.itemsize}"
+    from_scalar = (golden.data.view(bits) == scalar.data.view(bits).reshape(())) & np.isnan(actual.wide())
+    converted = np.isin(actual.data.view(bits), actual.data.view(bits)[from_scalar][:1])
+    return Tensor(actual.dtype, np.where(from_scalar & converted, golden.data, actual.data))
