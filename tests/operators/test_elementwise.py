@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from opgold import declare
 from opgold.golden.numerics.sums import UNDEFINED
 from opgold.golden.ops.elementwise._elementwise import binary, unary
 from opgold.golden.spec import contract
@@ -245,11 +246,41 @@ def test_a_factory_derives_the_apis_and_the_rules():
     assert contract.validate(operator, arguments, "ascend950").broken == ("promotion",)
 
 
+def test_a_factory_takes_a_prototype_and_a_name_map():
+    operator = unary(
+        "scale",
+        api="aclnnScale(double scaleBy, const aclTensor *self, aclTensor *out)",
+        in_place=True,
+        dtypes=on_socs(FLOATS),
+        attributes=[Attribute("scale_by", Real, default=2.0)],
+        value=lambda self, scale_by: self * scale_by,
+        in_torch=lambda self, scale_by: self.mul(scale_by),
+        kernels=[declare.NameMap("muls", {"x": "self"}, {"value": "scale_by"})],
+    )
+    assert list(operator.problems()) == []
+    assert [[each.source for each in api.parameters] for api in operator.apis] == [
+        ["scale_by", "self", "out"],
+        ["self", "scale_by"],
+    ]
+    assert operator.kernels[0].read(value=3.0) == {"scale_by": 3.0}
+    assert operator.summary == __doc__
+
+
+def test_a_wrong_keyword_names_the_factory():
+    with pytest.raises(TypeError, match=r"^unary\(\) got an unexpected keyword argument 'second'"):
+        unary("same", second="other")
+    with pytest.raises(TypeError, match=r"^binary\(\) missing 4 required keyword-only arguments"):
+        binary("same")
+
+
 @pytest.mark.parametrize(
     ("slip", "message"),
     [
         ({"value": lambda x: x}, "value takes 'x', which is none of self, "),
         ({"refusals": {"rank": None}}, "refusals has 'rank', which is none of max_rank, "),
+        ({"statuses": {"rank": None}}, "statuses has 'rank'"),
+        ({"counterpart": lambda x: x}, "counterpart takes 'x'"),
+        ({"api": declare.aclnn("aclnnSame(aclTensor *self, aclTensor *out)", in_place=True)}, "give `in_place` beside"),
         ({"ranges": {"x": (0, 1)}}, "ranges has 'x'"),
     ],
 )

@@ -1,47 +1,32 @@
 """Div and DivMod: the quotient of each pair of elements, as it is (mode 0), truncated (1) or floored (2)."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from opgold.golden.numerics.sums import arithmetic_of, smallest_normal, unit_roundoff
-from opgold.golden.ops.elementwise._elementwise import NUMBERS, binary
-from opgold.golden.ops.elementwise._elementwise_contract import tensor
-from opgold.golden.ops.elementwise._elementwise_values import floating, intermediate, outside
-from opgold.golden.spec.constraints import no_private_format
-from opgold.golden.spec.fields import Flag, Int32
-from opgold.golden.spec.operator import Api, Attribute
-from opgold.golden.spec.rules import INVALID, UNCHECKED, ErrorStatus, Rule, rule, unchecked_if
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import ASCEND310P, ASCEND950, on_socs
-from opgold.golden.tensor.dtypes import BOOL, FLOAT32, FLOAT64
-from opgold.golden.tensor.number_types import Array, Complex, DType, Integer
-from opgold.golden.tensor.promotion import can_cast, promoted
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import Array, Attribute, Complex, DType, Integer, TensorSpec, dtypes, socs, sums, torch
 
-if TYPE_CHECKING:
-    import torch
+from ._values import NUMBERS, floating, intermediate, outside
 
 TRUE, TRUNC, FLOOR = range(3)
 _WHOLE = {TRUNC: np.trunc, FLOOR: np.floor}
+# The API returns early for an empty tensor, as if tiling made the check.
+_UNLESS_EMPTY = declare.ErrorStatus(declare.INVALID.statuses, by_tiling=True)
 
-mode_range = Rule("mode_range", "mode is 0, 1 or 2", lambda mode: mode in (TRUE, TRUNC, FLOOR), INVALID)
 
-
-# The API returns early for an empty tensor, as if tiling made this check.
-@rule("a quotient that is rounded is not complex", ErrorStatus(INVALID.statuses, by_tiling=True))
+@declare.rule("a quotient that is rounded is not complex", _UNLESS_EMPTY)
 def real_if_rounded(self: TensorSpec, other: TensorSpec, mode: int) -> bool:
     return mode not in _WHOLE or not any(isinstance(each.dtype, Complex) for each in (self, other))
 
 
 def _skips_cast(self: TensorSpec, other: TensorSpec, out: TensorSpec, mode: int, soc: str) -> bool:
-    return mode == TRUNC if soc == ASCEND950 else can_cast(promoted(self.dtype, other.dtype) or FLOAT32, out.dtype)
+    common = declare.promoted(self.dtype, other.dtype) or dtypes.FLOAT32
+    return mode == TRUNC if soc == socs.ASCEND950 else declare.can_cast(common, out.dtype)
 
 
 def _computed_in(promoted: DType, mode: int, div_mod: bool, soc: str) -> DType:
-    detour = soc != ASCEND950 and (mode == TRUNC or (mode == TRUE and div_mod))
-    if promoted == BOOL or (detour and promoted == FLOAT64):
-        return FLOAT32
+    detour = soc != socs.ASCEND950 and (mode == TRUNC or (mode == TRUE and div_mod))
+    if promoted == dtypes.BOOL or (detour and promoted == dtypes.FLOAT64):
+        return dtypes.FLOAT32
     return floating(promoted) if mode == TRUE or detour else promoted
 
 
@@ -60,14 +45,14 @@ def _error(self: Array, other: Array, result: Array, mode: int, dtype: DType, so
         return np.asarray((6 if isinstance(dtype, Complex) else 2) * roundoff * np.abs(result))
     # Beside a whole number, the quotient's own error decides which way it goes. An exact one has none.
     quotient, holder = self / other, intermediate(dtype, soc)
-    doubt = np.where(np.fmod(self, other) == 0, 0, 2 * unit_roundoff(holder))
-    lesser = np.where(np.abs(quotient) < smallest_normal(holder), 0, quotient * (1 - doubt))
+    doubt = np.where(np.fmod(self, other) == 0, 0, 2 * sums.unit_roundoff(holder))
+    lesser = np.where(np.abs(quotient) < sums.smallest_normal(holder), 0, quotient * (1 - doubt))
     return np.asarray(np.maximum(*(np.abs(_WHOLE[mode](end) - result) for end in (lesser, quotient * (1 + doubt)))))
 
 
 def _undefined(self: Array, other: Array, mode: int, promoted: DType, dtype: DType) -> Array | bool:
     if isinstance(dtype, Complex):  # the plain formula multiplies by the conjugate
-        least, most = smallest_normal(arithmetic_of(dtype)), dtype.part.bounds[1]
+        least, most = sums.smallest_normal(sums.arithmetic_of(dtype)), dtype.part.bounds[1]
         square, product = np.abs(other) ** 2, np.abs(self) * np.abs(other)
         return np.asarray((square < least) | (square > most) | ((product < least) & (self != 0)) | (product > most))
     if mode == TRUE or not isinstance(promoted, Integer):
@@ -85,17 +70,21 @@ def _in_torch(self: "torch.Tensor", other: "torch.Tensor", mode: int) -> "torch.
     return quotient.where(~negates, -quotient)
 
 
-_INPUTS, _MODE = (tensor("self"), tensor("other")), Parameter("mode", CType.INT32, "mode")
+_DIV = "aclnnDiv(aclTensor *self, aclTensor *other, aclTensor *out)"
+_DIV_MOD = "aclnnDivMod(aclTensor *self, aclTensor *other, int mode, aclTensor *out)"
+_WRONG_CAST = declare.unchecked_if(
+    "for mode 1 on ascend950, and elsewhere if the inputs' dtype can be cast", _skips_cast
+)
 
-OPERATOR = binary(
+OPERATOR = declare.binary(
     "div",
     api=[
-        Api("aclnnDiv", (*_INPUTS, tensor("out")), given={"mode": TRUE, "div_mod": False}),
-        Api("aclnnDivMod", (*_INPUTS, _MODE, tensor("out")), read=lambda mode: {"div_mod": mode == TRUE}),
+        declare.aclnn(_DIV, given={"mode": TRUE, "div_mod": False}),
+        declare.aclnn(_DIV_MOD, read=lambda mode: {"div_mod": mode == TRUE}),
     ],
     in_place=True,
-    attributes=[Attribute("mode", Int32, default=TRUE), Attribute("div_mod", Flag, default=False)],
-    dtypes=on_socs(NUMBERS, without=[ASCEND310P]),
+    attributes=[Attribute("mode", declare.Int32, default=TRUE), Attribute("div_mod", declare.Flag, default=False)],
+    dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310P]),
     result_dtype=lambda promoted, mode: promoted if mode in _WHOLE else floating(promoted),
     computed_in=_computed_in,
     value=_value,
@@ -104,15 +93,9 @@ OPERATOR = binary(
     error=_error,
     undefined=_undefined,
     may_flush=True,
-    rules=[no_private_format(["self", "other", "out"]), mode_range, real_if_rounded],
-    statuses={
-        "out_dtype": UNCHECKED,
-        "can_cast": unchecked_if(
-            "for mode 1 on ascend950, and elsewhere if the inputs' dtype can be cast", _skips_cast
-        ),
-    },
+    rules=[declare.no_private_format(["self", "other", "out"]), declare.one_of("mode", range(3)), real_if_rounded],
+    statuses={"out_dtype": declare.UNCHECKED, "can_cast": _WRONG_CAST},
     kernels=[("real_div", {"mode": TRUE}), ("truncate_div", {"mode": TRUNC}), ("floor_div", {"mode": FLOOR})],
-    summary=__doc__,
     notes=(
         "Mode 0 goes to aclnnDiv, or with `div_mod` to aclnnDivMod. It may err by 2 roundoffs, or 6 if complex.",
         "Modes 1 and 2 round the computed quotient, where torch takes a remainder. Within 2 roundoffs of a whole "

@@ -2,33 +2,23 @@
 
 import numpy as np
 
-from opgold.golden.ops.elementwise._elementwise import unary
-from opgold.golden.spec.operator import Arguments, Kernel
-from opgold.golden.spec.rules import UNCHECKED
-from opgold.golden.spec.socs import ASCEND310B, ASCEND310P, ASCEND910, on_socs
-from opgold.golden.tensor.dtypes import BOOL, COMPLEX64, COMPLEX128, FLOAT64, FLOATS, INT64
-from opgold.system.errors import NotCoveredError
+from opgold import declare
+from opgold.declare import FLOATS, dtypes, socs
 
+_DTYPES = (*FLOATS, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.COMPLEX128, dtypes.BOOL, dtypes.INT64)
 
-def _read(base: float = -1, scale: float = 1, shift: float = 0) -> Arguments:
-    if (base, scale, shift) != (-1, 1, 0):
-        raise NotCoveredError("aclnnExp has no base, scale or shift")
-    return {}
-
-
-OPERATOR = unary(
+OPERATOR = declare.unary(
     "exp",
     api="aclnnExp",
     in_place=True,
-    dtypes=on_socs((*FLOATS, FLOAT64, COMPLEX64, COMPLEX128, BOOL, INT64), without=[ASCEND310B, ASCEND310P, ASCEND910]),
+    dtypes=declare.on_socs(_DTYPES, without=[socs.ASCEND310B, socs.ASCEND310P, socs.ASCEND910]),
     value=lambda self: np.exp(self),
     in_torch=lambda self: self.exp(),
     error=lambda result, roundoff: (5 if np.iscomplexobj(result) else 2) * roundoff * np.abs(result),
     may_flush=True,
-    statuses={"out_dtype": UNCHECKED},
+    statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-8, 8)},
-    kernels=[Kernel("exp", {"x": "self"}, _read)],
-    summary=__doc__,
+    kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0})],
     notes=(
         "Unlike torch, it takes no integers but int64 and bool.",
         "It may err by 2 roundoffs, relative to the result. A complex one gets 5, for the sine and the product.",

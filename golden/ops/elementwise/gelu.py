@@ -1,28 +1,15 @@
 """Gelu and GeluV2: x times the normal distribution function, by erf (`approximate` 0) or by tanh (1)."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from opgold.golden.numerics.sums import DOWN_TO_ZERO
-from opgold.golden.ops.elementwise._elementwise import unary
-from opgold.golden.ops.elementwise._elementwise_contract import tensor
-from opgold.golden.spec.constraints import no_private_format
-from opgold.golden.spec.fields import Flag, Int
-from opgold.golden.spec.operator import Api, Attribute, Kernel
-from opgold.golden.spec.rules import UNCHECKED, Rule, unchecked_if
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import ASCEND310B, ASCEND950, on_socs
-from opgold.golden.tensor.dtypes import FLOATS
-from opgold.golden.tensor.number_types import Array
-
-if TYPE_CHECKING:
-    import torch
+from opgold import declare
+from opgold.declare import FLOATS, Array, Attribute, Flag, Int, socs, sums, torch
 
 _SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
 _erfc = np.vectorize(math.erfc, otypes=[np.float64])
-_unless_v2 = unchecked_if("by aclnnGeluV2", lambda approximate, v2: v2 or approximate != 1)
+_unless_v2 = declare.unchecked_if("by aclnnGeluV2", lambda approximate, v2: v2 or approximate != 1)
 
 
 def _logit(x: Array) -> Array:
@@ -36,8 +23,8 @@ def _value(self: Array, approximate: int) -> Array:
 
 def _error(self: Array, approximate: int, result: Array, soc: str, roundoff: float) -> Array:
     logit, size = _logit(self), np.abs(result)
-    if approximate and soc == ASCEND950:  # below -87, exp overflows
-        return np.where(logit < -87, DOWN_TO_ZERO, (6 + 7 * np.maximum(-logit, 0)) * roundoff) * size
+    if approximate and soc == socs.ASCEND950:  # below -87, exp overflows
+        return np.where(logit < -87, sums.DOWN_TO_ZERO, (6 + 7 * np.maximum(-logit, 0)) * roundoff) * size
     return np.asarray((4 * np.abs(self) + 2 * size) * roundoff)
 
 
@@ -46,22 +33,22 @@ def _in_torch(self: "torch.Tensor", approximate: int) -> "torch.Tensor":
     return self * share
 
 
-_V2 = (Parameter("x", CType.TENSOR, "self"), Parameter("approximate", CType.INT64, "approximate"))
-_KERNEL_V2 = Kernel(
+_V2 = "aclnnGeluV2(aclTensor *x, int64_t approximate, aclTensor *y)"
+_KERNEL_V2 = declare.Kernel(
     "gelu_v2",
     {"x": "self"},
     read=lambda approximate="none": {"approximate": {"none": 0, "tanh": 1}.get(approximate, -1), "v2": True},
     write=lambda approximate: {"approximate": ("none", "tanh")[approximate]},
 )
 
-OPERATOR = unary(
+OPERATOR = declare.unary(
     "gelu",
     api=[
-        Api("aclnnGelu", (tensor("self"), tensor("out")), given={"approximate": 1, "v2": False}),
-        Api("aclnnGeluV2", (*_V2, Parameter("y", CType.TENSOR, "out")), read=lambda: {"v2": True}),
+        declare.aclnn("aclnnGelu(aclTensor *self, aclTensor *out)", given={"approximate": 1, "v2": False}),
+        declare.aclnn(_V2, {"x": "self", "y": "out"}, read=lambda: {"v2": True}),
     ],
     attributes=[Attribute("approximate", Int, default=1), Attribute("v2", Flag, default=False)],
-    dtypes=on_socs(FLOATS, without=[ASCEND310B]),
+    dtypes=declare.on_socs(FLOATS, without=[socs.ASCEND310B]),
     casts_out=False,
     value=_value,
     in_torch=_in_torch,
@@ -69,13 +56,12 @@ OPERATOR = unary(
     undefined=lambda self: self == -np.inf,
     may_flush=True,
     rules=[
-        no_private_format(["self", "out"], _unless_v2),
-        Rule("approximate_range", "approximate is 0 or 1", lambda approximate: approximate in (0, 1), UNCHECKED),
+        declare.no_private_format(["self", "out"], _unless_v2),
+        declare.one_of("approximate", (0, 1), declare.UNCHECKED),
     ],
     statuses={"max_rank": _unless_v2},
     ranges={"self": (-6, 6)},
     kernels=[("gelu", {"approximate": 1, "v2": False}), _KERNEL_V2],
-    summary=__doc__,
     notes=(
         "aclnnGelu is the tanh form, unlike torch's default. `v2`, or `approximate` 0, chooses aclnnGeluV2.",
         "On ascend950 the tanh form is x / (1 + exp(-t)), and is held to its relative error in the negative tail too. "

@@ -2,32 +2,27 @@
 
 import numpy as np
 
-from opgold.golden.ops.elementwise._elementwise import NUMBERS, binary
-from opgold.golden.ops.elementwise._elementwise_values import outside
-from opgold.golden.spec.rules import INVALID, UNCHECKED, rule
-from opgold.golden.spec.socs import on_socs
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import BOOL, INT32
-from opgold.golden.tensor.number_types import Array, Complex, DType, Integer
-from opgold.golden.tensor.promotion import promoted
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import Array, Complex, DType, Integer, TensorSpec, dtypes, fills
+
+from ._values import NUMBERS, outside
 
 
-@rule("self and exponent are not both bool", INVALID)
+@declare.rule("self and exponent are not both bool")
 def not_both_bool(self: TensorSpec, exponent: TensorSpec) -> bool:
-    return not self.dtype == exponent.dtype == BOOL
+    return not self.dtype == exponent.dtype == dtypes.BOOL
 
 
 def int32_exponents_are_small(self: TensorSpec, exponent: TensorSpec, out: TensorSpec) -> bool:
     """The documentation warns that int32 times out on large exponents."""
     small = isinstance(exponent.fill, fills.Uniform | fills.Among) and not exponent.marks
-    return small or exponent.dtype != INT32 or promoted(self.dtype, INT32) != INT32 or out.size < 64
+    in_int32 = exponent.dtype == dtypes.INT32 == declare.promoted(self.dtype, dtypes.INT32)
+    return small or not in_int32 or out.size < 64
 
 
 def _integer(self: Array, exponent: Array) -> Array:
-    return np.where(
-        (exponent < 0) & (self != 1) & (self != -1), 0, self ** np.where(exponent < 0, exponent & 1, exponent)
-    )
+    power = self ** np.where(exponent < 0, exponent & 1, exponent)
+    return np.where((exponent < 0) & (self != 1) & (self != -1), 0, power)
 
 
 def _error(self: Array, exponent: Array, result: Array, dtype: DType, roundoff: float) -> Array:
@@ -38,12 +33,12 @@ def _error(self: Array, exponent: Array, result: Array, dtype: DType, roundoff: 
     return np.where(size > 0, (4 + 3 * np.abs(np.log(size))) * roundoff * size, 0)
 
 
-OPERATOR = binary(
+OPERATOR = declare.binary(
     "pow",
     second="exponent",
     api="aclnnPowTensorTensor",
     in_place="self",
-    dtypes=on_socs(NUMBERS),
+    dtypes=declare.on_socs(NUMBERS),
     # Times 1 quiets a signalling NaN, to which some libraries deny x ** 0 = 1 and 1 ** x = 1.
     value=lambda self, exponent: np.power(self * 1, exponent * 1),
     integer=_integer,
@@ -52,11 +47,10 @@ OPERATOR = binary(
     undefined=lambda result, dtype: isinstance(dtype, Integer) and outside(result, dtype),
     may_flush=True,
     rules=[not_both_bool],
-    statuses={"out_dtype": UNCHECKED},
+    statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (0, 4), "exponent": (-2, 4)},
     kernels=["pow"],
     well_defined=(int32_exponents_are_small,),
-    summary=__doc__,
     notes=(
         "The kernel's arithmetic is not public. It may err as exp(exponent * log(self)) does: by 4 + 3 |log(result)| "
         "roundoffs, relative to the result. A complex power is not judged where that bound reaches a tenth, as at 0.",

@@ -1,25 +1,14 @@
 """Softplus: `log(1 + exp(beta * x)) / beta`, or x itself where `beta * x` is above the threshold."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from opgold.golden.numerics.sums import DOWN_TO_ZERO
-from opgold.golden.ops.elementwise._elementwise import unary
-from opgold.golden.spec.fields import Number
-from opgold.golden.spec.operator import Attribute, Kernel
-from opgold.golden.spec.rules import INVALID, UNCHECKED, rule
-from opgold.golden.spec.socs import ASCEND310B, on_socs
-from opgold.golden.tensor.dtypes import FLOAT32, FLOATS
-from opgold.golden.tensor.number_types import Array
-
-if TYPE_CHECKING:
-    import torch
+from opgold import declare
+from opgold.declare import FLOATS, Array, Attribute, Number, dtypes, socs, sums, torch
 
 _EXP_RANGE = 87.3  # of float32's normal numbers
 
 
-@rule("beta and threshold are not complex", INVALID)
+@declare.rule("beta and threshold are not complex")
 def real_scalars(beta: Number, threshold: Number) -> bool:
     return not (isinstance(beta, complex) or isinstance(threshold, complex))
 
@@ -27,7 +16,7 @@ def real_scalars(beta: Number, threshold: Number) -> bool:
 def _scaled(self: Array, beta: float, threshold: float) -> tuple[Array, Array]:
     """With where the result is x, which float32 decides."""
     scaled = self * float(np.float32(beta))
-    return scaled, FLOAT32.nearest(scaled) > np.float32(threshold)
+    return scaled, dtypes.FLOAT32.nearest(scaled) > np.float32(threshold)
 
 
 def _value(self: Array, beta: float, threshold: float) -> Array:
@@ -37,7 +26,7 @@ def _value(self: Array, beta: float, threshold: float) -> Array:
 
 def _error(self: Array, beta: float, threshold: float, result: Array, roundoff: float) -> Array:
     scaled, linear = _scaled(self, beta, threshold)
-    share = np.where(scaled < -_EXP_RANGE, DOWN_TO_ZERO, (8 + np.maximum(-scaled, 1)) * roundoff)
+    share = np.where(scaled < -_EXP_RANGE, sums.DOWN_TO_ZERO, (8 + np.maximum(-scaled, 1)) * roundoff)
     return np.where(linear, 0, share * np.abs(result))
 
 
@@ -47,26 +36,23 @@ def _undefined(self: Array, beta: float, threshold: float) -> Array:
 
 
 def _in_torch(self: "torch.Tensor", beta: float, threshold: float) -> "torch.Tensor":
-    import torch
-
     return torch.nn.functional.softplus(self, *torch.tensor([beta, threshold], dtype=torch.float64).float().tolist())
 
 
-OPERATOR = unary(
+OPERATOR = declare.unary(
     "softplus",
     api="aclnnSoftplus",
     attributes=[Attribute("beta", Number, 1.0, pointer=True), Attribute("threshold", Number, 20.0, pointer=True)],
-    dtypes=on_socs(FLOATS, without=[ASCEND310B]),
+    dtypes=declare.on_socs(FLOATS, without=[socs.ASCEND310B]),
     value=_value,
     in_torch=_in_torch,
     error=_error,
     undefined=_undefined,
     may_flush=True,
     rules=[real_scalars],
-    statuses={"out_dtype": UNCHECKED},
+    statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-25, 25)},
-    kernels=[Kernel("softplus_v2", {"x": "self"})],
-    summary=__doc__,
+    kernels=[declare.NameMap("softplus_v2", {"x": "self"})],
     notes=(
         "It may err by 8 roundoffs of float32 relative to the result, and by what exp makes of the rounding of "
         "beta * x. So log(1 + exp(x)) without log1p fails for negative x. Where exp underflows, 0 passes.",

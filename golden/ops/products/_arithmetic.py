@@ -2,19 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from opgold.golden.numerics import cube
-from opgold.golden.numerics.matmul import reproducible_matmul
-from opgold.golden.numerics.sums import BoundedResult, accumulate
-from opgold.golden.tensor.dtypes import FLOAT32
-from opgold.golden.tensor.number_types import Array, DType, Float
-from opgold.golden.tensor.tensors import Tensor, TensorSpec
-
-if TYPE_CHECKING:
-    import torch
+from opgold import declare
+from opgold.declare import Array, BoundedResult, DType, Float, Tensor, TensorSpec, cube, dtypes, torch
 
 FLOAT32_RESULT = -1  # a cube_math_type that only the code has: as KEEP_DTYPE, with the product left in float32
 
@@ -38,15 +30,22 @@ class Plan:
 
 
 def is_16_bit_pair(left: DType, right: DType) -> bool:
-    return left == right != FLOAT32
+    return left == right != dtypes.FLOAT32
 
 
-def plan_of(left: DType, right: DType, out: DType, cube_math_type: int, soc: str, hf32: bool | None) -> Plan:
+def math_of(left: DType, right: DType, cube_math_type: int, soc: str, hf32: bool | None) -> cube.CubeMath:
     """Unlike a convolution, a product keeps two bfloat16 operands whatever `cube_math_type` says."""
-    kept = is_16_bit_pair(left, right)
-    math = cube.cube_math(left, right, cube.KEEP_DTYPE if kept else cube_math_type, soc, hf32)
-    is_wide = cube_math_type == FLOAT32_RESULT or (out == FLOAT32 and (kept or soc in cube.FLOAT16_ONLY))
-    return Plan(math, FLOAT32 if is_wide else math.dtype)
+    return cube.cube_math(left, right, cube.KEEP_DTYPE if is_16_bit_pair(left, right) else cube_math_type, soc, hf32)
+
+
+def plan_of(left: DType, right: DType, out: TensorSpec, cube_math_type: int, soc: str, hf32: bool | None) -> Plan:
+    if not out.rank:  # two vectors go to the Dot kernel, which has no modes
+        dtype = cube.promoted(left, right)
+        assert isinstance(dtype, Float)
+        return Plan(cube.CubeMath(dtype, bool(hf32) and dtype == dtypes.FLOAT32), dtype)
+    math = math_of(left, right, cube_math_type, soc, hf32)
+    widens = out.dtype == dtypes.FLOAT32 and (is_16_bit_pair(left, right) or soc in cube.FLOAT16_ONLY)
+    return Plan(math, dtypes.FLOAT32 if widens or cube_math_type == FLOAT32_RESULT else math.dtype)
 
 
 def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | None = None) -> BoundedResult:
@@ -57,11 +56,11 @@ def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | Non
 
     operands = [each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in (left, right)]
     operands += [bias.wide()] if bias else []
-    sums = accumulate(
+    sums = declare.accumulate(
         fold,
         operands,
         independent=left.independent and right.independent,
-        value=fold(*operands, matmul=reproducible_matmul),
+        value=fold(*operands, matmul=declare.reproducible_matmul),
         count=np.array(left.shape[-1] + (1.0 if bias else 0.0)),
         term_error=cube.HF32_TERM_ERROR if math.hf32 else 0,
     )
@@ -71,13 +70,7 @@ def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | Non
 def delivered(sums: BoundedResult, written_in: Float, out: TensorSpec) -> BoundedResult:
     """The last kernel writes one dtype, and a cast gives that of `out`."""
     assert isinstance(out.dtype, Float)
-    return replace(sums, via=None if written_in in (out.dtype, FLOAT32) else written_in).saturating(out.dtype)
-
-
-def multiplied(left: Tensor, right: Tensor, plan: Plan, out: TensorSpec) -> BoundedResult:
-    if not (left.data.size and right.data.size):
-        return BoundedResult(np.zeros(out.shape), np.zeros(out.shape))
-    return delivered(product(left, right, plan.math), plan.result, out)
+    return replace(sums, via=None if written_in in (out.dtype, dtypes.FLOAT32) else written_in).saturating(out.dtype)
 
 
 def torch_rounded(values: "torch.Tensor", dtype: Float) -> "torch.Tensor":

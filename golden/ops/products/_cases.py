@@ -4,14 +4,10 @@ import math
 from dataclasses import replace
 from typing import Literal
 
-from opgold.golden.numerics import cube
-from opgold.golden.ops.products._products import plan_of
-from opgold.golden.ops.products._products_contract import FLOATS
-from opgold.golden.spec.fields import Range, Shape
-from opgold.golden.spec.input_specs import random_tensor
-from opgold.golden.tensor.dtypes import FLOAT32
-from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import FLOATS, DType, Range, Shape, TensorSpec, cube, dtypes
+
+from ._arithmetic import math_of
 
 Storage = Literal["plain", "transposed", "batch_inside", "batch_inside_transposed"]
 
@@ -27,7 +23,7 @@ _FRACTAL = 16
 
 def operand(dtype: DType, shape: Shape, storage: Storage, bounds: Range | None) -> TensorSpec:
     """With the strides that torch gives such a view, also on an axis of length 1. Too low a rank stays plain."""
-    spec, stored = random_tensor(dtype, shape, bounds, FLOATS), _STORED[storage]
+    spec, stored = declare.random_tensor(dtype, shape, bounds, FLOATS), _STORED[storage]
     if not 0 < len(stored) <= len(shape):
         return spec
     in_memory = replace(spec, shape=spec.permuted(stored).shape)
@@ -51,9 +47,6 @@ def lower_precision_on_plain_data(self: TensorSpec, mat2: TensorSpec, cube_math_
     """Sources disagree on what a narrowing does at the edges of the range."""
     if not {self.dtype, mat2.dtype} <= set(FLOATS):
         return True
-    math_of = plan_of(self.dtype, mat2.dtype, FLOAT32, cube_math_type, soc, None).math
-    narrowed = (each for each in (self, mat2) if math_of.hf32 or math_of.dtype not in (each.dtype, FLOAT32))
+    used = math_of(self.dtype, mat2.dtype, cube_math_type, soc, None)
+    narrowed = (each for each in (self, mat2) if used.hf32 or used.dtype not in (each.dtype, dtypes.FLOAT32))
     return all(map(cube.is_plain, narrowed))
-
-
-QUANTITIES = (output_rows, output_fractals)

@@ -1,12 +1,8 @@
 """MatMulV3 and BatchMatMulV3, the kernels behind a matrix product."""
 
-from opgold.golden.numerics import cube
-from opgold.golden.ops.products._products import Plan, plan_of
-from opgold.golden.spec.operator import Arguments, Kernel
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import FLOAT32
-from opgold.golden.tensor.tensors import TensorSpec
-from opgold.system.errors import NotCoveredError
+from opgold.declare import Arguments, Kernel, NotCoveredError, TensorSpec, cube, dtypes, fills
+
+from ._arithmetic import Plan, plan_of
 
 # Values of opImplMode. The others differ in speed alone.
 _DEFAULT_MODE, _HIGH_PRECISION_MODE, _HF32_MODE = 0x1, 0x4, 0x40
@@ -41,7 +37,7 @@ def _write_batched(
 ) -> Arguments:
     if min(self.rank, mat2.rank) < 2 or out.rank < 3:
         raise NotCoveredError("the batched kernel takes no vector, and needs a batch")
-    plan = plan_of(self.dtype, mat2.dtype, out.dtype, cube_math_type, soc, hf32)
+    plan = plan_of(self.dtype, mat2.dtype, out, cube_math_type, soc, hf32)
     _check_no_casts(self, mat2, out, plan)
     return {"adj_x1": False, "adj_x2": False, "enable_hf32": plan.math.hf32}
 
@@ -73,9 +69,9 @@ def _write_with_bias(
 ) -> Arguments:
     if not alpha == beta == 1 or self.shape not in (out.shape[1:], (1, *out.shape[1:])):
         raise NotCoveredError("the kernel only adds a bias, with one element for each column")
-    plan = plan_of(mat1.dtype, mat2.dtype, out.dtype, cube_math_type, soc, hf32)
+    plan = plan_of(mat1.dtype, mat2.dtype, out, cube_math_type, soc, hf32)
     _check_no_casts(mat1, mat2, out, plan)
-    if self.dtype not in (mat1.dtype, FLOAT32):
+    if self.dtype not in (mat1.dtype, dtypes.FLOAT32):
         raise NotCoveredError("the API casts the bias before the kernel sees it")
     mode = _HIGH_PRECISION_MODE if cube_math_type == cube.USE_FP32_ADD else _DEFAULT_MODE
     return {"transpose_x1": False, "transpose_x2": False, "opImplMode": _HF32_MODE if plan.math.hf32 else mode}

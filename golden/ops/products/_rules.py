@@ -1,38 +1,21 @@
 """What aclnnMatmul, aclnnBatchMatMul and aclnnAddmm all check."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from opgold.golden.numerics import cube
-from opgold.golden.ops.elementwise._elementwise_contract import tensor
-from opgold.golden.ops.products._products import FLOAT32_RESULT
-from opgold.golden.spec.constraints import no_private_format
-from opgold.golden.spec.fields import Int8
-from opgold.golden.spec.operator import Api, Attribute
-from opgold.golden.spec.rules import INVALID, UNCHECKED, ErrorStatus, Rule, rule
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import A2_A3, ASCEND950
-from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
-from opgold.golden.tensor.number_types import DType
+from opgold import declare
+from opgold.declare import INVALID, UNCHECKED, ErrorStatus, Rule, TensorSpec, cube, dtypes, socs
 
-FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
-DTYPES: Mapping[str, tuple[DType, ...]] = {
-    **dict.fromkeys(cube.FLOAT16_ONLY, (FLOAT16, FLOAT32)),
-    **dict.fromkeys((*A2_A3, ASCEND950), FLOATS),
-}
-CUBE_MATH_TYPE = Attribute("cube_math_type", Int8, default=cube.KEEP_DTYPE)
-CUBE_MATH_PARAMETER = Parameter("cubeMathType", CType.INT8, "cube_math_type")
+from ._arithmetic import FLOAT32_RESULT
 
-
-def api_of_two(name: str) -> Api:
-    return Api(name, (*map(tensor, ("self", "mat2", "out")), CUBE_MATH_PARAMETER))
+DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B])
 
 
 def operand_dtype(name: str) -> Rule:
     def holds(soc: str, **given: Any) -> bool:
         return given[name].dtype in (*DTYPES[soc], given["self"].dtype)  # self's own rule speaks for both
 
-    return Rule(f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, INVALID, uses=(name, "self"))
+    return Rule(f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, uses=(name, "self"))
 
 
 def cube_math_rules(left: str, *, checks_upper_end: bool) -> tuple[Rule, Rule]:
@@ -42,14 +25,14 @@ def cube_math_rules(left: str, *, checks_upper_end: bool) -> tuple[Rule, Rule]:
         """161002, unless ascend310p or ascend910 does not look at that end of the range."""
         return INVALID if soc not in cube.FLOAT16_ONLY or (checks_upper_end and cube_math_type > 0) else UNCHECKED
 
-    @rule("cube_math_type is -1 to 4; ascend950 lacks -1, and ascend310p and ascend910 lack 4", status)
+    @declare.rule("cube_math_type is -1 to 4; ascend950 lacks -1, and ascend310p and ascend910 lack 4", status)
     def cube_math_type_range(cube_math_type: int, soc: str) -> bool:
-        least = cube.KEEP_DTYPE if soc == ASCEND950 else FLOAT32_RESULT
+        least = cube.KEEP_DTYPE if soc == socs.ASCEND950 else FLOAT32_RESULT
         return least <= cube_math_type <= (cube.USE_HF32 if soc in cube.FLOAT16_ONLY else cube.USE_FP32_ADD)
 
     def allows_float16(cube_math_type: int, **given: Any) -> bool:
         allowed = cube_math_type in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
-        return allowed or FLOAT32 not in (given[left].dtype, given["mat2"].dtype)
+        return allowed or dtypes.FLOAT32 not in (given[left].dtype, given["mat2"].dtype)
 
     text = "a float32 operand has a cube_math_type, 1 or 2, that allows float16"
     return cube_math_type_range, Rule(
@@ -62,4 +45,11 @@ def plain_formats(names: Sequence[str], checked: Sequence[str]) -> Rule:
         """161002 for FRACTAL_NZ in self, and except in addmm in out. No other format is looked at."""
         return INVALID if any(given[name] and given[name].format == "FRACTAL_NZ" for name in checked) else UNCHECKED
 
-    return no_private_format(names, status)
+    return declare.no_private_format(names, status)
+
+
+def inner_lengths(left: str) -> Rule:
+    def holds(mat2: TensorSpec, **given: TensorSpec) -> bool:
+        return given[left].shape[-1] == mat2.shape[-2:][0]
+
+    return Rule("inner_lengths", f"{left} has as many columns as mat2 has rows", holds, needs=["rank"], uses=(left,))

@@ -1,20 +1,15 @@
 """The factors of an elementwise operator."""
 
-import inspect
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Callable
+from typing import Literal
 
-from opgold.golden.spec.fields import DTypeName, Range, Rank, Shape
-from opgold.golden.spec.input_specs import random_tensor
-from opgold.golden.spec.operator import Arguments, Attribute
-from opgold.golden.tensor.dtypes import FLOAT32
-from opgold.golden.tensor.number_types import DType, Integer
-from opgold.golden.tensor.shapes import with_rank
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import Arguments, DType, DTypeName, Integer, Range, Rank, Shape, TensorSpec, by_name, dtypes
+
+from ._parts import Parts
 
 Broadcast = Literal["none", "scalar", "row", "column", "self_scalar", "self_row", "self_column", "alternating"]
-Ranges = Mapping[str, tuple[float, float]]
 
 _MIXED_INTEGERS = 100  # stays finite in any float that it is promoted to
 _OUT = "`out_dtype` asks for a cast of the result, except in place."
@@ -24,25 +19,21 @@ _BROADCAST = (
 )
 
 
-def builder(
-    inputs: Sequence[str], attributes: Sequence[Attribute], supported: Collection[DType], ranges: Ranges
-) -> Callable[..., Arguments]:
+def builder(parts: Parts) -> Callable[..., Arguments]:
     """Each attribute is a factor too."""
-    second = inputs[1] if len(inputs) > 1 else None
+    second = parts.inputs[1] if len(parts.inputs) > 1 else None
 
     def tensor(name: str, dtype: DType, shape: Shape, bounds: Range | None, *, mixed: bool) -> TensorSpec:
-        return random_tensor(
-            dtype, shape, bounds or _default_range(dtype, ranges.get(name), mixed=mixed), tuple(supported)
-        )
+        bounds = bounds or _default_range(dtype, (parts.ranges or {}).get(name), mixed=mixed)
+        return declare.random_tensor(dtype, shape, bounds, parts.supported)
 
-    def build(**given: Any) -> Arguments:
-        factors = defaults | given
-        dtype, shape = factors["dtype"], with_rank(factors["shape"], factors["rank"])
+    def call(factors: Arguments) -> Arguments:
+        dtype, shape = factors["dtype"], declare.with_rank(factors["shape"], factors["rank"])
         shapes = _shapes(shape, factors.get("broadcast", "none"))
         # Beside an unsupported dtype, a supported one leaves only the check of self to refuse the call.
-        second_dtype = factors.get(f"{second}_dtype") or (dtype if dtype in supported else FLOAT32)
+        second_dtype = factors.get(f"{second}_dtype") or (dtype if dtype in parts.supported else dtypes.FLOAT32)
         mixed = second_dtype != dtype
-        arguments = {each.name: factors[each.name] for each in attributes}
+        arguments = {each.name: factors[each.name] for each in parts.all_attributes}
         arguments["self"] = tensor("self", dtype, shapes[0], factors["range"], mixed=mixed)
         if second:
             arguments[second] = tensor(second, second_dtype, shapes[1], factors[f"{second}_range"], mixed=mixed)
@@ -50,22 +41,16 @@ def builder(
             arguments["out"] = {"dtype": factors["out_dtype"]}
         return arguments
 
-    empty = inspect.Parameter.empty
-    declared: list[tuple[str, Any, Any]] = [("dtype", DTypeName, empty), ("shape", Shape, empty)]
-    declared += [("rank", Rank | None, None), ("range", Range | None, None)]
+    factor = by_name.parameter
+    factors = [factor("dtype", DTypeName), factor("shape", Shape)]
+    factors += [factor("rank", Rank | None, None), factor("range", Range | None, None)]
     if second:
-        declared += [("broadcast", Broadcast, "none"), (f"{second}_dtype", DTypeName | None, None)]
-        declared += [(f"{second}_range", Range | None, None)]
-    declared += [("out_dtype", DTypeName | None, None)]
-    declared += [(each.name, each.type, empty if each.is_required else each.default) for each in attributes]
-    defaults = {name: default for name, _, default in declared if default is not empty}
-    build.__annotations__ = {name: annotation for name, annotation, _ in declared}
-    build.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
-        [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-            for name, annotation, default in declared
-        ]
-    )
+        factors += [factor("broadcast", Broadcast, "none"), factor(f"{second}_dtype", DTypeName | None, None)]
+        factors += [factor(f"{second}_range", Range | None, None)]
+    factors += [factor("out_dtype", DTypeName | None, None)]
+    for each in parts.all_attributes:
+        factors += [factor(each.name, each.type) if each.is_required else factor(each.name, each.type, each.default)]
+    build = by_name.function_of("build", factors, call)
     build.__doc__ = f"{_BROADCAST} {_OUT}" if second else _OUT
     return build
 

@@ -1,0 +1,104 @@
+"""The arguments of `unary` and `binary`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
+
+from opgold.declare import Api, Arguments, Attribute, DType, Flag, Kernel, NameMap, Prototype, Rule, Status
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Parts:
+    """
+    Declare `out = f(self)`, where out has the shape of self.
+
+        OPERATOR = unary("sinh", api="aclnnSinh", dtypes=on_socs(FLOATS), error=4,
+                         value=lambda self: np.sinh(self), in_torch=lambda self: self.sinh())
+
+    Each function names what it needs: inputs, attributes, `soc`, `promoted` (the inputs' common dtype), `dtype`
+    (that of the computation) and `roundoff` (2**-24, unless that is in float64). Inputs come cast to `dtype`.
+
+    Args:
+        api: The name of the aclnn function, if its parameters are the inputs, the attributes in camelCase, and out.
+            Otherwise its prototype, what `aclnn` makes of that, or an `Api`. Of several, the first that fits is called.
+        dtypes: Per SoC, those of the inputs and of out. See `on_socs`.
+        value: The exact result, from NumPy arrays of float64 or complex128.
+        in_torch: The result from torch tensors. 16-bit floats come as float32.
+        error: What a correct kernel loses before its last rounding; a policy adds its own budget. A number counts
+            roundoffs relative to the result. A function gives the absolute error, and may also take `result`.
+        integer: The result from integer arrays. Without it, integers and bool are computed in float32.
+        undefined: True where any value passes. It takes what `error` takes, so floats even for integers.
+        may_flush: Whether a result below the normal numbers of float32, or float64, may become 0.
+        attributes: Each is also a factor of `base` and `vary`. One with `pointer` is an aclScalar.
+        in_place: Whether each API has an aclnnInplace form, which the attribute `in_place` then chooses. A string
+            names the first parameter of that form, where it is not selfRef.
+        casts_out: Whether out may have any dtype that the result can be cast to, or only the result's.
+        result_dtype: What out is by default, from `promoted`, `soc` and attributes. Without it, see `integer`.
+        computed_in: Likewise `dtype`, where it is not that of the result.
+        rules: Besides not_null, dtype, max_rank, can_cast, out_dtype and out_shape.
+        statuses: By name, for those from max_rank to out_dtype that a device does not answer with 161002.
+        ranges: By input, the data of a case that names none. The default is [-1, 1], and half the bits of an integer.
+        kernels: Each a `NameMap`, a `Kernel`, the name of one without attributes, or that name with the values that
+            the operator's attributes have in it.
+        well_defined, summary, notes: As in `Operator`. The default summary is the docstring of the calling file.
+    """
+
+    name: str
+    _: KW_ONLY
+    api: str | Prototype | Api | Sequence[str | Prototype | Api]
+    dtypes: Mapping[str, tuple[DType, ...]]
+    value: Function
+    in_torch: Function
+    error: float | Function = 0
+    integer: Function | None = None
+    undefined: Function | None = None
+    may_flush: bool = False
+    attributes: Sequence[Attribute] = ()
+    in_place: bool | str = False
+    casts_out: bool = True
+    result_dtype: Function | None = None
+    computed_in: Function | None = None
+    rules: Sequence[Rule] = ()
+    statuses: Mapping[str, Status] | None = None
+    ranges: Mapping[str, tuple[float, float]] | None = None
+    kernels: Sequence[str | tuple[str, Arguments] | NameMap | Kernel] = ()
+    well_defined: tuple[Callable[..., bool], ...] = ()
+    summary: str = ""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return ("self",)
+
+    @property
+    def all_attributes(self) -> tuple[Attribute, ...]:
+        return (*self.attributes, *([Attribute("in_place", Flag, default=False)] if self.in_place else []))
+
+    @cached_property
+    def supported(self) -> tuple[DType, ...]:
+        """On any SoC."""
+        return tuple(dict.fromkeys(dtype for dtypes in self.dtypes.values() for dtype in dtypes))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BinaryParts(Parts):
+    """
+    Declare `out = f(self, other)`. The inputs are broadcast, and promoted to a common dtype as CANN does it.
+
+        OPERATOR = binary("hypot", api="aclnnHypot", dtypes=on_socs(FLOATS), error=3,
+                          value=lambda self, other: np.hypot(self, other),
+                          in_torch=lambda self, other: self.hypot(other))
+
+    `second` names the second input, and the other arguments are those of `unary`. The further rules are
+    <second>_dtype, broadcast, in_place_shape and, if some of the dtypes have no common one, promotion.
+    Functions get the inputs in their own shapes.
+    """
+
+    second: str = "other"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return ("self", self.second)
