@@ -263,7 +263,7 @@ def test_a_factory_takes_a_prototype_and_a_name_map():
         ["self", "scale_by"],
     ]
     assert operator.kernels[0].read(value=3.0) == {"scale_by": 3.0}
-    assert operator.summary == __doc__
+    assert operator.summary == ""
 
 
 def test_a_wrong_keyword_names_the_factory():

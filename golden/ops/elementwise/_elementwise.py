@@ -1,18 +1,25 @@
 """`unary` and `binary`, which declare an elementwise operator from its formula. `Parts` explains their arguments."""
 
 import functools
-import sys
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import ParamSpec
+from dataclasses import replace
+from typing import Any, ParamSpec
 
 from opgold import declare
-from opgold.declare import Complex, Input, Operator, Output, TensorSpec, by_name
+from opgold.declare import Api, Arguments, CType, DType, Kernel, Operator, Parameter, Rule, TensorSpec, by_name
 
-from . import _cases, _contract, _values
+from . import _cases, _values
 from ._parts import BinaryParts, Parts
 
 _P = ParamSpec("_P")
 _RELEASED = {"counterpart": "in_torch", "refusals": "statuses", "settled": "well_defined"}
+_C_TYPES = {
+    declare.Int: CType.INT64,
+    declare.Int8: CType.INT8,
+    declare.Flag: CType.BOOL,
+    declare.Real: CType.DOUBLE,
+    declare.Text: CType.STRING,
+}
 
 
 def _factory(name: str, parts_class: Callable[_P, Parts]) -> Callable[_P, Operator]:
@@ -24,7 +31,7 @@ def _factory(name: str, parts_class: Callable[_P, Parts]) -> Callable[_P, Operat
     def factory(*args: _P.args, **kwargs: _P.kwargs) -> Operator:
         parts = parts_of(*args, **kwargs)
         _check_names(parts, keywords=kwargs)
-        return _operator(parts, parts.summary or sys._getframe(1).f_globals.get("__doc__") or "")
+        return _operator(parts)
 
     factory.__name__ = factory.__qualname__ = name
     return factory
@@ -37,24 +44,24 @@ def elements(out: TensorSpec) -> int:
     return out.size
 
 
-def _operator(parts: Parts, summary: str) -> Operator:
+def _operator(parts: Parts) -> Operator:
     statuses = parts.statuses or {}
-    rules = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _contract.rules(parts)]
+    rules = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _rules(parts)]
     return Operator(
         name=parts.name,
-        inputs=tuple(map(Input, parts.inputs)),
+        inputs=tuple(map(declare.Input, parts.inputs)),
         attributes=parts.all_attributes,
-        outputs=(Output("out", lambda **given: _contract.inferred(parts, given), "pointwise", checks_dtype=False),),
+        outputs=(declare.Output("out", lambda **given: _inferred(parts, given), "pointwise", checks_dtype=False),),
         dtypes=parts.dtypes,
         rules=(*rules, *parts.rules),
-        apis=_contract.apis(parts),
+        apis=_apis(parts),
         reference=lambda **given: _values.expected(parts, given),
         in_torch=lambda **given: _values.computed(parts, given),
         build=_cases.builder(parts),
         quantities=(elements,),
         well_defined=parts.well_defined,
-        kernels=tuple(_contract.kernel(parts, each) for each in parts.kernels),
-        summary=summary,
+        kernels=tuple(_kernel(parts, each) for each in parts.kernels),
+        summary=parts.summary,
         notes=(*parts.notes, *_notes(parts)),
     )
 
@@ -68,7 +75,7 @@ def _notes(parts: Parts) -> Iterator[str]:
         yield "An integer that out cannot hold is not judged."
     if parts.may_flush:
         yield "A result below the normal numbers of float32, or of float64 if it is computed in that, may be 0."
-    if any(isinstance(dtype, Complex) for dtype in parts.supported):
+    if any(isinstance(dtype, declare.Complex) for dtype in parts.supported):
         yield "A complex element is not judged where an input or the result is not finite."
 
 
@@ -90,5 +97,111 @@ def _check_names(parts: Parts, keywords: Collection[str]) -> None:
     ):
         for part in (each for each in functions if callable(getattr(parts, each))):
             check(part, "takes", by_name.names_taken(getattr(parts, part)), known)
-    check("statuses", "has", parts.statuses or (), [rule.name for rule in _contract.rules(parts)])
+    check("statuses", "has", parts.statuses or (), [rule.name for rule in _rules(parts)])
     check("ranges", "has", parts.ranges or (), parts.inputs)
+
+
+def _shape(parts: Parts, given: Arguments) -> declare.Shape | None:
+    return declare.shapes.broadcast_shape(*(given[name].shape for name in parts.inputs))
+
+
+def _common(parts: Parts, given: Arguments) -> DType | None:
+    return _values.common_dtype([given[name].dtype for name in parts.inputs])
+
+
+def _result(parts: Parts, given: Arguments) -> DType:
+    """For an unsupported input, one that breaks no further rule."""
+    if (common := _common(parts, given)) not in parts.supported:
+        return declare.dtypes.FLOAT32 if parts.casts_out else given["self"].dtype
+    return _values.result_dtype(parts, {**given, "promoted": common})
+
+
+def _inferred(parts: Parts, given: Arguments) -> TensorSpec | None:
+    if not all(given[name] for name in parts.inputs):
+        return None
+    first, shape = given["self"], _shape(parts, given)
+    if given.get("in_place"):
+        return TensorSpec(first.dtype, first.shape, format=first.format)
+    label = first.format if len(parts.inputs) == 1 else None
+    return None if shape is None else TensorSpec(_result(parts, given), shape, format=label)
+
+
+def _rules(parts: Parts) -> Iterator[Rule]:
+    inputs, both = parts.inputs, " and ".join(parts.inputs)
+
+    def rule(name: str, text: str, holds: Callable[[Arguments], bool], *needs: Rule | str, out: bool = False) -> Rule:
+        return Rule(name, text, lambda **given: holds(given), needs=needs, uses=(*inputs, "out") if out else inputs)
+
+    def fits(given: Arguments) -> bool:
+        return not given["in_place"] or _shape(parts, given) == given["self"].shape
+
+    def casts(given: Arguments) -> bool:
+        return declare.can_cast(_result(parts, given), given["out"].dtype)
+
+    def out_is_supported(given: Arguments) -> bool:
+        return given["out"].dtype in ([given["self"].dtype] if given.get("in_place") else parts.dtypes[given["soc"]])
+
+    def out_is_same(given: Arguments) -> bool:
+        dtype = given["out"].dtype
+        return dtype == _result(parts, given) and (not given.get("in_place") or dtype == given["self"].dtype)
+
+    yield from (typed := [declare.dtype_supported(name, parts.dtypes).but(needs=["dtype"]) for name in inputs[1:]])
+    yield declare.rank_at_most(inputs)
+    if len(inputs) > 1:
+        yield (broadcast := rule("broadcast", f"{both} broadcast", lambda given: _shape(parts, given) is not None))
+        if parts.in_place:
+            yield rule("in_place_shape", "in place, they broadcast to the shape of self", fits, broadcast)
+        if any(_values.common_dtype([one, other]) is None for one in parts.supported for other in parts.supported):
+            promotion = rule("promotion", f"{both} have a common dtype", lambda given: bool(_common(parts, given)))
+            yield from (typed := [promotion.but(needs=typed)])
+    if parts.casts_out:
+        yield (cast := rule("can_cast", "the result can be cast to the dtype of out", casts, "dtype", *typed, out=True))
+        yield rule("out_dtype", "the SoC supports the dtype of out", out_is_supported, cast, out=True)
+    else:
+        yield rule("out_dtype", "out has the dtype of the result", out_is_same, "dtype", *typed, out=True)
+
+
+def _parameter(attribute: declare.Attribute) -> Parameter:
+    kind = CType.INT_ARRAY if attribute.type == declare.Ints else CType.SCALAR if attribute.pointer else None
+    if not (kind := kind or _C_TYPES.get(attribute.type)):
+        raise ValueError(f"the C type of {attribute.name} is not evident; give `api` as a list of Api")
+    head, *words = attribute.name.split("_")
+    return Parameter(head + "".join(map(str.capitalize, words)), kind, attribute.name)
+
+
+def _bound(parts: Parts, api: str | declare.Prototype | Api) -> tuple[Api, ...]:
+    if isinstance(api, str) and "(" not in api:
+        *inputs, out = (Parameter(name, CType.TENSOR, name) for name in (*parts.inputs, "out"))
+        api = Api(api, (*inputs, *map(_parameter, parts.attributes), out))
+    api = declare.aclnn(api) if isinstance(api, str) else api
+    if isinstance(api, Api):
+        return (api,)
+    if api.in_place:
+        raise ValueError(f"{parts.name}: give `in_place` beside `api`, not in the prototype of {api.name}")
+    return api.apis(parts.inputs, ["out"], [each.name for each in parts.attributes])
+
+
+def _apis(parts: Parts) -> tuple[Api, ...]:
+    several = [parts.api] if isinstance(parts.api, str | declare.Prototype | Api) else parts.api
+    found = [api for each in several for api in _bound(parts, each)]
+    first = "selfRef" if parts.in_place is True else parts.in_place
+    return tuple(declare.with_in_place(found, first) if first else found)
+
+
+def _kernel(parts: Parts, graph: str | tuple[str, Arguments] | declare.NameMap | Kernel) -> Kernel:
+    """It is the API that promotes and casts, so only a call in one dtype can be exported."""
+    graph, fixed = graph if isinstance(graph, tuple) else (graph, {})
+    if isinstance(graph, str):
+        names = ("x",) if len(parts.inputs) == 1 else ("x1", "x2")
+        graph = Kernel(graph, dict(zip(names, parts.inputs, strict=True)), read=lambda: fixed, write=lambda: {})
+    found = graph if isinstance(graph, Kernel) else graph.kernel(parts.inputs, parts.attributes)
+
+    def write(**given: Any) -> Arguments:
+        if len({given[name].dtype for name in (*parts.inputs, "out")}) > 1:
+            raise declare.NotCoveredError(f"the kernel {found.name} does not cast")
+        if other := [key for key, value in fixed.items() if given[key] != value]:
+            raise declare.NotCoveredError(f"the kernel {found.name} has no {other[0]} of {given[other[0]]}")
+        unchanged = {each.name: given[each.name] for each in parts.attributes}
+        return by_name.call(found.write, given) if found.write else unchanged
+
+    return replace(found, write=write)

@@ -43,7 +43,7 @@ class Parts:
         ranges: By input, the data of a case that names none. The default is [-1, 1], and half the bits of an integer.
         kernels: Each a `NameMap`, a `Kernel`, the name of one without attributes, or that name with the values that
             the operator's attributes have in it.
-        well_defined, summary, notes: As in `Operator`. The default summary is the docstring of the calling file.
+        well_defined, summary, notes: As in `Operator`.
     """
 
     name: str

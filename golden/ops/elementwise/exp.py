@@ -19,6 +19,7 @@ OPERATOR = declare.unary(
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-8, 8)},
     kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0})],
+    summary=__doc__,
     notes=(
         "Unlike torch, it takes no integers but int64 and bool.",
         "It may err by 2 roundoffs, relative to the result. A complex one gets 5, for the sine and the product.",

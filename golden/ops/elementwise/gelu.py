@@ -62,6 +62,7 @@ OPERATOR = declare.unary(
     statuses={"max_rank": _unless_v2},
     ranges={"self": (-6, 6)},
     kernels=[("gelu", {"approximate": 1, "v2": False}), _KERNEL_V2],
+    summary=__doc__,
     notes=(
         "aclnnGelu is the tanh form, unlike torch's default. `v2`, or `approximate` 0, chooses aclnnGeluV2.",
         "On ascend950 the tanh form is x / (1 + exp(-t)), and is held to its relative error in the negative tail too. "

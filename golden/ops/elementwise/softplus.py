@@ -52,7 +52,8 @@ OPERATOR = declare.unary(
     rules=[real_scalars],
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-25, 25)},
-    kernels=[declare.NameMap("softplus_v2", {"x": "self"})],
+    kernels=[declare.Kernel("softplus_v2", {"x": "self"})],
+    summary=__doc__,
     notes=(
         "It may err by 8 roundoffs of float32 relative to the result, and by what exp makes of the rounding of "
         "beta * x. So log(1 + exp(x)) without log1p fails for negative x. Where exp underflows, 0 passes.",

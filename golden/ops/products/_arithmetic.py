@@ -1,6 +1,6 @@
 """The arithmetic of a matrix product on the cube unit, for matmul, bmm and addmm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -83,3 +83,26 @@ def torch_product(
     """In float32, at the precision of the plan's result."""
     left, right = (cube.torch_operand(each, plan.math, soc) for each in (left, right))
     return torch_rounded(left @ right if bias is None else bias.float().addmm(left, right), plan.result)
+
+
+def reference(
+    self: Tensor, mat2: Tensor, out: TensorSpec, soc: str, hf32: bool | None, cube_math_type: int = cube.KEEP_DTYPE
+) -> BoundedResult:
+    """Of matmul and bmm."""
+    if not (self.data.size and mat2.data.size):
+        return BoundedResult(np.zeros(out.shape), np.zeros(out.shape))
+    plan = plan_of(self.dtype, mat2.dtype, out, cube_math_type, soc, hf32)
+    return delivered(product(self, mat2, plan.math), plan.result, out)
+
+
+def in_torch(
+    self: "torch.Tensor",
+    mat2: "torch.Tensor",
+    cube_math_type: int,
+    out: TensorSpec,
+    dtypes: Mapping[str, DType],
+    soc: str,
+    hf32: bool | None,
+) -> "torch.Tensor":
+    plan = plan_of(dtypes["self"], dtypes["mat2"], out, cube_math_type, soc, hf32)
+    return torch_product(self, mat2, plan, soc)

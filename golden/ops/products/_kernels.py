@@ -1,94 +1,74 @@
 """MatMulV3 and BatchMatMulV3, the kernels behind a matrix product."""
 
+from collections.abc import Callable
+from typing import Any
+
 from opgold.declare import Arguments, Kernel, NotCoveredError, TensorSpec, cube, dtypes, fills
 
-from ._arithmetic import Plan, plan_of
+from ._arithmetic import plan_of
 
 # Values of opImplMode. The others differ in speed alone.
 _DEFAULT_MODE, _HIGH_PRECISION_MODE, _HF32_MODE = 0x1, 0x4, 0x40
 _MODES = {_HIGH_PRECISION_MODE: cube.USE_FP32_ADD, _HF32_MODE: cube.USE_HF32}
 
 
-def _cube_math_type(offset_w: TensorSpec | None, offset_x: int, mode: int, *, hf32: bool) -> int:
-    if offset_w or offset_x:
-        raise NotCoveredError("it has no offsets")
-    return cube.USE_HF32 if hf32 else _MODES.get(mode, cube.KEEP_DTYPE)
+def _reader(*, batched: bool) -> Callable[..., Arguments]:
+    def read(
+        bias: TensorSpec | None,
+        offset_w: TensorSpec | None,
+        out: TensorSpec,
+        offset_x: int = 0,
+        enable_hf32: bool = False,
+        opImplMode: int = _DEFAULT_MODE,
+    ) -> Arguments:
+        if batched and bias:
+            raise NotCoveredError("a batched product with a bias is baddbmm")
+        if offset_w or offset_x:
+            raise NotCoveredError("it has no offsets")
+        mode = _HF32_MODE if enable_hf32 else _DEFAULT_MODE if batched else opImplMode
+        attributes = {"cube_math_type": _MODES.get(mode, cube.KEEP_DTYPE)}
+        if batched or bias:
+            return attributes
+        return {**attributes, "self": TensorSpec(out.dtype, (1,), fills.values(out.dtype, [0])), "beta": 0.0}
+
+    return read
 
 
-def _check_no_casts(left: TensorSpec, right: TensorSpec, out: TensorSpec, plan: Plan) -> None:
+def _uses_hf32(left: TensorSpec, right: TensorSpec, out: TensorSpec, given: Arguments) -> bool:
+    plan = plan_of(left.dtype, right.dtype, out, given["cube_math_type"], given["soc"], given["hf32"])
     if {left.dtype, right.dtype} != {plan.math.dtype} or out.dtype != plan.result:
         raise NotCoveredError("the API casts its tensors before or after the kernel")
+    return plan.math.hf32
 
 
-def _read_batched(
-    bias: TensorSpec | None,
-    offset_w: TensorSpec | None,
-    offset_x: int = 0,
-    enable_hf32: bool = False,
-    opImplMode: int = _DEFAULT_MODE,
-) -> Arguments:
-    if bias:
-        raise NotCoveredError("a batched product with a bias is baddbmm")
-    return {"cube_math_type": _cube_math_type(offset_w, offset_x, _DEFAULT_MODE, hf32=enable_hf32)}
-
-
-def _write_batched(
-    self: TensorSpec, mat2: TensorSpec, out: TensorSpec, cube_math_type: int, soc: str, hf32: bool | None
-) -> Arguments:
+def _write_batched(self: TensorSpec, mat2: TensorSpec, out: TensorSpec, **given: Any) -> Arguments:
     if min(self.rank, mat2.rank) < 2 or out.rank < 3:
         raise NotCoveredError("the batched kernel takes no vector, and needs a batch")
-    plan = plan_of(self.dtype, mat2.dtype, out, cube_math_type, soc, hf32)
-    _check_no_casts(self, mat2, out, plan)
-    return {"adj_x1": False, "adj_x2": False, "enable_hf32": plan.math.hf32}
+    return {"adj_x1": False, "adj_x2": False, "enable_hf32": _uses_hf32(self, mat2, out, given)}
 
 
-def _read_with_bias(
-    bias: TensorSpec | None,
-    offset_w: TensorSpec | None,
-    out: TensorSpec,
-    offset_x: int = 0,
-    enable_hf32: bool = False,
-    opImplMode: int = _DEFAULT_MODE,
-) -> Arguments:
-    attributes = {"cube_math_type": _cube_math_type(offset_w, offset_x, opImplMode, hf32=enable_hf32)}
-    if bias:
-        return attributes
-    return {**attributes, "self": TensorSpec(out.dtype, (1,), fills.values(out.dtype, [0])), "beta": 0.0}
-
-
-def _write_with_bias(
-    self: TensorSpec,
-    mat1: TensorSpec,
-    mat2: TensorSpec,
-    out: TensorSpec,
-    alpha: float,
-    beta: float,
-    cube_math_type: int,
-    soc: str,
-    hf32: bool | None,
-) -> Arguments:
-    if not alpha == beta == 1 or self.shape not in (out.shape[1:], (1, *out.shape[1:])):
+def _write_with_bias(self: TensorSpec, mat1: TensorSpec, mat2: TensorSpec, out: TensorSpec, **given: Any) -> Arguments:
+    if not given["alpha"] == given["beta"] == 1 or self.shape not in (out.shape[1:], (1, *out.shape[1:])):
         raise NotCoveredError("the kernel only adds a bias, with one element for each column")
-    plan = plan_of(mat1.dtype, mat2.dtype, out, cube_math_type, soc, hf32)
-    _check_no_casts(mat1, mat2, out, plan)
+    hf32 = _uses_hf32(mat1, mat2, out, given)
     if self.dtype not in (mat1.dtype, dtypes.FLOAT32):
         raise NotCoveredError("the API casts the bias before the kernel sees it")
-    mode = _HIGH_PRECISION_MODE if cube_math_type == cube.USE_FP32_ADD else _DEFAULT_MODE
-    return {"transpose_x1": False, "transpose_x2": False, "opImplMode": _HF32_MODE if plan.math.hf32 else mode}
+    mode = _HIGH_PRECISION_MODE if given["cube_math_type"] == cube.USE_FP32_ADD else _DEFAULT_MODE
+    return {"transpose_x1": False, "transpose_x2": False, "opImplMode": _HF32_MODE if hf32 else mode}
 
 
 # Files hold a view's elements in row-major order, so an exported row is never transposed.
 BATCHED = Kernel(
     "batch_mat_mul_v3",
     {"x1": "self", "x2": "mat2", "bias": "bias", "offset_w": None},
-    _read_batched,
+    _reader(batched=True),
     _write_batched,
     transposed_by={"x1": "adj_x1", "x2": "adj_x2"},
 )
 WITH_BIAS = Kernel(
     "mat_mul_v3",
     {"x1": "mat1", "x2": "mat2", "bias": "self", "offset_w": None},
-    _read_with_bias,
+    _reader(batched=False),
     _write_with_bias,
     transposed_by={"x1": "transpose_x1", "x2": "transpose_x2"},
 )

@@ -1,20 +1,24 @@
 """beta times self, plus alpha times the product of two matrices."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import BoundedResult, DType, DTypeName, Number, Shape, Tensor, TensorSpec, cube, shapes, torch
+from opgold.declare import Array, BoundedResult, Float, Shape, Tensor, TensorSpec, cube, dtypes, shapes, socs, torch
 
-from . import _arithmetic, _cases, _kernels, _rules
-from ._addmm_steps import added, steps_of
-from ._cases import operand
+from . import _arithmetic, _kernels
+from ._arithmetic import Plan, is_16_bit_pair, plan_of
+from ._declaration import product
 
 Addend = Literal["matrix", "transposed", "bias", "row", "column", "one", "one_by_one"]
-Storage = Literal["plain", "transposed"]
+
+_EPSILON = 2.0**-23  # a scalar this near 0 or 1 counts as that
+_LEAST_FLOAT32 = 2.0**-149
+_SPLIT_K = 8  # from this many times M and N on, ascend310p and ascend910 split K, and then take no bias
 
 
 def _product_shape(mat1: TensorSpec, mat2: TensorSpec) -> Shape:
@@ -58,74 +62,130 @@ def _infer(self: TensorSpec, mat1: TensorSpec, mat2: TensorSpec, in_place: bool)
     return TensorSpec(reduce(cube.promoted, (self.dtype, mat1.dtype, mat2.dtype)), _product_shape(mat1, mat2))
 
 
-def _build(
-    dtype: DTypeName,
+def _factors(
     shape: Shape,
     columns: declare.Count,
     rank: declare.Rank | None = None,
     addend: Addend = "matrix",
-    alpha: Number = 1,
-    beta: Number = 1,
+    alpha: declare.Number = 1,
+    beta: declare.Number = 1,
     in_place: declare.Flag = False,
-    mat1_storage: Storage = "plain",
-    mat2_storage: Storage = "plain",
-    self_dtype: DTypeName | None = None,
-    mat2_dtype: DTypeName | None = None,
-    out_dtype: DTypeName | None = None,
-    cube_math_type: declare.Int8 = cube.KEEP_DTYPE,
-    range: declare.Range | None = None,
 ) -> declare.Arguments:
     """`shape` is M and K, and `columns` is N. `addend` is the form of self: `bias` is (N,), and `row` is (1, N)."""
-    matrix = (*shape[:1], columns)
     smaller = {"bias": (columns,), "row": (1, columns), "column": (*shape[:1], 1), "one": (1,), "one_by_one": (1, 1)}
-    self_storage: Storage = "transposed" if addend == "transposed" else "plain"
     return {
-        "self": operand(self_dtype or dtype, smaller.get(addend, matrix), self_storage, range),
-        "mat1": operand(dtype, shapes.with_rank(shape, rank), mat1_storage, range),
-        "mat2": operand(mat2_dtype or dtype, shapes.with_rank((*shape[-1:], columns), rank), mat2_storage, range),
-        "out": {"dtype": out_dtype} if out_dtype else {},
+        "self": smaller.get(addend, (*shape[:1], columns)),
+        "self_storage": "transposed" if addend == "transposed" else "plain",
+        "mat1": shapes.with_rank(shape, rank),
+        "mat2": shapes.with_rank((*shape[-1:], columns), rank),
         "alpha": declare.as_real(alpha),
         "beta": declare.as_real(beta),
         "in_place": in_place,
-        "cube_math_type": cube_math_type,
     }
 
 
-def _work(mat1: TensorSpec, mat2: TensorSpec, out: TensorSpec) -> int:
-    return _cases.work(mat1, mat2, out) + out.size
+@dataclass(frozen=True)
+class Steps:
+    """The kernels that aclnnAddmm strings together, and the dtype that each rounds to."""
+
+    alpha: float
+    beta: float
+    plan: Plan | None  # of the product; None where there is none
+    scaled: Float | None  # the dtype of beta * self; None where self is ignored, or is the product's bias
+    total: Float  # what the last kernel writes
+    as_bias: bool = False
+    multiplies_by_zero: bool = False  # beta is 0, but a kernel gets self
 
 
-def lower_precision_on_plain_data(mat1: TensorSpec, mat2: TensorSpec, cube_math_type: int, soc: str) -> bool:
-    """Sources disagree on what a narrowing does at the edges of the range."""
-    return _cases.lower_precision_on_plain_data(mat1, mat2, cube_math_type, soc)
+def _scalar(number: float) -> float:
+    number = float(dtypes.FLOAT32.nearest(np.array(number)))
+    return next((each for each in (0.0, 1.0) if abs(number - each) <= _EPSILON), number)
 
 
-@declare.operator(
+def _is_bias(self: TensorSpec, mat1: TensorSpec, mat2: TensorSpec, out: TensorSpec, soc: str) -> bool:
+    if self.shape not in (out.shape[1:], (1, out.shape[1])):
+        return False
+    if soc in cube.FLOAT16_ONLY:
+        return self.dtype == mat1.dtype == mat2.dtype == dtypes.FLOAT16 and mat1.shape[1] < _SPLIT_K * max(out.shape)
+    widens = is_16_bit_pair(mat1.dtype, mat2.dtype) and out.dtype == dtypes.FLOAT32
+    return (mat1.dtype, self.dtype) != (dtypes.BFLOAT16, dtypes.FLOAT16) and not (widens and soc in socs.A2_A3)
+
+
+def _steps_of(
+    self: TensorSpec,
+    mat1: TensorSpec,
+    mat2: TensorSpec,
+    out: TensorSpec,
+    scalars: tuple[float, float],
+    cube_math_type: int,
+    soc: str,
+    hf32: bool | None,
+) -> Steps:
+    alpha, beta = map(_scalar, scalars)
+    assert isinstance(self.dtype, Float)
+    if alpha == 0 or mat1.size == 0:
+        return Steps(0, beta, None, self.dtype, self.dtype, multiplies_by_zero=beta == 0)
+    plan = plan_of(mat1.dtype, mat2.dtype, out, cube_math_type, soc, hf32)
+    if alpha == beta == 1 and _is_bias(self, mat1, mat2, out, soc):
+        plan = plan if soc == socs.ASCEND950 else replace(plan, result=plan.math.dtype)
+        return Steps(1, 1, plan, None, plan.result, as_bias=True)
+
+    is_pair = is_16_bit_pair(mat1.dtype, mat2.dtype) and soc not in cube.FLOAT16_ONLY
+    adds_wide = is_pair and cube_math_type == cube.USE_FP32_ADD
+    is_gemm = adds_wide and soc in socs.A2_A3 and self.dtype == mat1.dtype  # one kernel, in float32 until it writes
+    if adds_wide:
+        plan = replace(plan, result=dtypes.FLOAT32)
+    if beta == 0:
+        return Steps(alpha, 0, plan, None, self.dtype if is_gemm else plan.result, multiplies_by_zero=is_gemm)
+    if is_pair and soc in socs.A2_A3 and cube_math_type in (cube.KEEP_DTYPE, cube.USE_HF32):
+        plan = replace(plan, result=dtypes.FLOAT32)
+    scaled = dtypes.FLOAT32 if adds_wide or (is_pair and out.dtype == dtypes.FLOAT32) else self.dtype
+    total = scaled if scaled == plan.result else dtypes.FLOAT32
+    return Steps(alpha, beta, plan, scaled, self.dtype if is_gemm and out.dtype != dtypes.FLOAT32 else total)
+
+
+def _overflows(value: Array, error: Array | float, dtype: Float) -> Array:
+    return np.asarray(np.isfinite(value) & (np.abs(value) + error > dtype.bounds[1]))
+
+
+def _in_float32(term: Array) -> Array:
+    """The error of multiplying to get a term, and its share in that of adding it."""
+    return np.asarray(2 * declare.sums.unit_roundoff(dtypes.FLOAT32) * np.abs(term) + (term != 0) * _LEAST_FLOAT32)
+
+
+def _added(self: Tensor, sums: BoundedResult | None, steps: Steps, shape: tuple[int, ...]) -> BoundedResult:
+    """Where a term overflows on its way, the total depends on whether that step saturates."""
+    value, error, undefined = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.bool_)
+    if sums and steps.plan:
+        slack, written = declare.sums.SCALES_ALLOWED * sums.scale, steps.plan.result
+        reach = np.abs(sums.value) + slack
+        value += steps.alpha * sums.value
+        error += abs(steps.alpha) * (slack + np.where(reach > 0, written.ulp(reach) / 2, 0)) + _in_float32(value)
+        undefined |= _overflows(sums.value, slack, written) | _overflows(value, error, dtypes.FLOAT32)
+        undefined |= False if sums.overflow is None else sums.overflow != 0
+    if steps.scaled:
+        term = steps.beta * self.wide()
+        value += term
+        error += _in_float32(term) if sums or steps.beta != 1 else 0
+        if sums:  # alone, the term is the total, and is rounded as that
+            error += np.abs(steps.scaled.nearest(term) - term)
+            undefined |= _overflows(term, 0, steps.scaled)
+    total = replace(declare.within(value, error), hf32=bool(sums and sums.hf32))
+    return total.flagged(undefined, declare.sums.UNDEFINED)
+
+
+@product(
+    "mat1",
     aclnn=declare.aclnn(
         "aclnnAddmm(aclTensor *self, aclTensor *mat1, aclTensor *mat2, aclScalar *beta, aclScalar *alpha, "
         "aclTensor *out, int8_t cubeMathType)",
         in_place=True,
     ),
     graph=_kernels.WITH_BIAS,
-    inputs={"self": declare.tensor(dtypes=_rules.DTYPES), "mat1": declare.tensor(), "mat2": declare.tensor()},
-    outputs={"out": declare.tensor(_infer, needs=["rank"], free_dtype=True)},
-    rules=[
-        _rules.operand_dtype("mat1"),
-        _rules.operand_dtype("mat2"),
-        *_rules.cube_math_rules("mat1", checks_upper_end=True),
-        _rules.plain_formats(["self", "mat1", "mat2", "out"], checked=["self"]),
-        declare.Rule("rank", "mat1 and mat2 have rank 2", lambda mat1, mat2: mat1.rank == mat2.rank == 2),
-        _rules.inner_lengths("mat1"),
-        declare.rank_in("self", (1, 2), _WRONG_RANK),
-        self_broadcasts,
-        out_shape,
-        out_is_self,
-    ],
-    accuracy="sum",
-    build=_build,
-    quantities=[_cases.output_fractals],
-    work=_work,
-    well_defined=[lower_precision_on_plain_data],
+    out=declare.tensor(_infer, needs=["rank"], free_dtype=True),
+    rank=declare.Rule("rank", "mat1 and mat2 have rank 2", lambda mat1, mat2: mat1.rank == mat2.rank == 2),
+    rules=[declare.rank_in("self", (1, 2), _WRONG_RANK), self_broadcasts, out_shape, out_is_self],
+    factors=_factors,
     notes=(
         "Unlike in torch, dtypes may differ, and `self` cannot have rank 0. The scalars are taken as float32, and one "
         "within 2^-23 of 0 or 1 as that.",
@@ -153,10 +213,10 @@ def addmm(
 ) -> BoundedResult:
     if out.size == 0:
         return BoundedResult(np.zeros(out.shape), np.zeros(out.shape))
-    steps = steps_of(self.spec, mat1.spec, mat2.spec, out, (alpha, beta), cube_math_type, soc, hf32)
+    steps = _steps_of(self.spec, mat1.spec, mat2.spec, out, (alpha, beta), cube_math_type, soc, hf32)
     sums = _arithmetic.product(mat1, mat2, steps.plan.math, self if steps.as_bias else None) if steps.plan else None
     if sums is None or steps.scaled or steps.alpha != 1:
-        sums = added(self, sums, steps, out.shape)
+        sums = _added(self, sums, steps, out.shape)
     if steps.multiplies_by_zero:  # the code makes NaN of these, and torch ignores them
         sums = sums.flagged(np.broadcast_to(~np.isfinite(self.wide()), out.shape), declare.sums.UNDEFINED)
     return _arithmetic.delivered(sums, steps.total, out)
@@ -171,17 +231,17 @@ def _in_torch(
     beta: float,
     cube_math_type: int,
     out: TensorSpec,
-    dtypes: Mapping[str, DType],
+    dtypes: Mapping[str, declare.DType],
     soc: str,
     hf32: bool | None,
 ) -> "torch.Tensor":
     given = {"self": self, "mat1": mat1, "mat2": mat2}
     addend, left, right = (TensorSpec(dtypes[name], tuple(each.shape)) for name, each in given.items())
-    steps = steps_of(addend, left, right, out, (alpha, beta), cube_math_type, soc, hf32)
+    steps = _steps_of(addend, left, right, out, (alpha, beta), cube_math_type, soc, hf32)
     total = torch.zeros(out.shape)
     if steps.scaled:
         total = total + _arithmetic.torch_rounded(self.float() * steps.beta, steps.scaled)
     if steps.plan:
-        product = _arithmetic.torch_product(mat1, mat2, steps.plan, soc, self if steps.as_bias else None)
-        total = total + product * steps.alpha
+        bias = self if steps.as_bias else None
+        total = total + _arithmetic.torch_product(mat1, mat2, steps.plan, soc, bias) * steps.alpha
     return _arithmetic.torch_rounded(total, steps.total)

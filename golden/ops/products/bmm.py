@@ -6,7 +6,7 @@ from opgold import declare
 from opgold.declare import Count, Rank, Shape, TensorSpec, cube, with_rank
 
 from ._arithmetic import NOTES
-from ._two_operands import product
+from ._declaration import two_operands
 
 
 def no_empty_batch_beside_one(self: TensorSpec, mat2: TensorSpec) -> bool:
@@ -21,7 +21,7 @@ def _infer(self: TensorSpec, mat2: TensorSpec) -> TensorSpec:
 
 def _shapes(
     shape: Shape, columns: Count, rank: Rank | None = None, broadcast: Literal["neither", "self", "mat2"] = "neither"
-) -> tuple[Shape, Shape]:
+) -> dict[str, Shape]:
     """
     `shape` is the batch, M and K, and `columns` is N. `broadcast` names the operand whose batch is 1.
 
@@ -29,15 +29,15 @@ def _shapes(
     """
     left = (1, *shape[1:]) if broadcast == "self" else shape
     right = (*((1,) if broadcast == "mat2" else shape[:1]), *shape[-1:], columns)
-    return with_rank(left, rank), with_rank(right, rank)
+    return {"self": with_rank(left, rank), "mat2": with_rank(right, rank)}
 
 
-OPERATOR = product(
+OPERATOR = two_operands(
     "aclnnBatchMatMul",
     name="bmm",
     rank=declare.Rule("rank", "self and mat2 have rank 3", lambda self, mat2: self.rank == mat2.rank == 3),
     out=declare.tensor(_infer, needs=["batches_broadcast"], free_dtype=True),
-    shapes=_shapes,
+    factors=_shapes,
     well_defined=[no_empty_batch_beside_one],
     summary=__doc__,
     notes=(

@@ -6,8 +6,8 @@ from opgold import declare
 from opgold.declare import INNER_ERROR, UNCHECKED, Count, Rank, Shape, TensorSpec, cube, shapes
 
 from ._arithmetic import NOTES
+from ._declaration import two_operands
 from ._kernels import BATCHED
-from ._two_operands import product
 
 Form = Literal[
     "alike", "by_matrix", "by_vector", "matrix_by", "vector_by", "dot", "self_ones", "mat2_ones", "crossed", "shorter"
@@ -30,7 +30,7 @@ def _by_size(self: TensorSpec, mat2: TensorSpec, out: TensorSpec) -> declare.Err
     return INNER_ERROR if self.size and mat2.size and out.size not in (0, _infer(self, mat2).size) else UNCHECKED
 
 
-def _shapes(shape: Shape, columns: Count, rank: Rank | None = None, form: Form = "alike") -> tuple[Shape, Shape]:
+def _shapes(shape: Shape, columns: Count, rank: Rank | None = None, form: Form = "alike") -> dict[str, Shape]:
     """
     `shape` is the batch, M and K, and `columns` is N.
 
@@ -42,7 +42,7 @@ def _shapes(shape: Shape, columns: Count, rank: Rank | None = None, form: Form =
     batch, matrix = left[:-2], (*left[-1:], columns)
     ones = (1,) * len(batch)
     even, odd = (tuple(1 if at % 2 == turn else length for at, length in enumerate(batch)) for turn in (0, 1))
-    return {
+    self, mat2 = {
         "alike": (left, batch + matrix),
         "by_matrix": (left, matrix),
         "by_vector": (left, matrix[:1]),
@@ -54,14 +54,15 @@ def _shapes(shape: Shape, columns: Count, rank: Rank | None = None, form: Form =
         "crossed": (even + left[-2:], odd + matrix),
         "shorter": (left, batch[1:] + matrix),
     }[form]
+    return {"self": self, "mat2": mat2}
 
 
-OPERATOR = product(
+OPERATOR = two_operands(
     "aclnnMatmul",
     name="matmul",
     rank=rank,
     out=declare.tensor(_infer, needs=["batches_broadcast"], wrong_shape=_by_size, free_dtype=True),
-    shapes=_shapes,
+    factors=_shapes,
     graph=BATCHED,
     summary=__doc__,
     notes=(
