@@ -1,231 +1,207 @@
-"""`unary` and `binary`, which declare an elementwise operator from its formula."""
+"""`unary` and `binary`, which declare an elementwise operator from its formula. `Parts` explains their arguments."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+import functools
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, ParamSpec
 
-from opgold.golden.ops.elementwise._elementwise_cases import Ranges, builder
-from opgold.golden.ops.elementwise._elementwise_contract import Contract, fixed_kernel, plain_api, without_casts
-from opgold.golden.ops.elementwise._elementwise_values import EXTRAS, Formula, Function, floating
-from opgold.golden.spec import by_name
-from opgold.golden.spec.fields import Flag
-from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
-from opgold.golden.spec.prototypes import with_in_place
-from opgold.golden.spec.rules import ErrorStatus, Rule
-from opgold.golden.tensor.dtypes import (
-    BOOL,
-    COMPLEX64,
-    COMPLEX128,
-    FLOAT64,
-    FLOATS,
-    INTEGERS,
-    UINT8,
-)
-from opgold.golden.tensor.number_types import Complex, DType
-from opgold.golden.tensor.tensors import TensorSpec
-from opgold.system.renamed import also_named
+from opgold import declare
+from opgold.declare import Api, Arguments, CType, DType, Kernel, Operator, Parameter, Rule, TensorSpec, by_name
 
-WHOLE = (BOOL, UINT8, *INTEGERS[:4])
-NUMBERS = (*FLOATS, FLOAT64, *WHOLE, COMPLEX64, COMPLEX128)
+from . import _cases, _values
+from ._parts import BinaryParts, Parts
 
-Statuses = Mapping[str, ErrorStatus | Callable[..., ErrorStatus]]
+_P = ParamSpec("_P")
+_RELEASED = {"counterpart": "in_torch", "refusals": "statuses", "settled": "well_defined"}
+_C_TYPES = {
+    declare.Int: CType.INT64,
+    declare.Int8: CType.INT8,
+    declare.Flag: CType.BOOL,
+    declare.Real: CType.DOUBLE,
+    declare.Text: CType.STRING,
+}
 
 
-@also_named(counterpart="in_torch", refusals="statuses", settled="well_defined")
-def unary(
-    name: str,
-    *,
-    api: str | Sequence[Api],
-    dtypes: Mapping[str, tuple[DType, ...]],
-    value: Function,
-    in_torch: Function,
-    error: float | Function = 0,
-    integer: Function | None = None,
-    undefined: Function | None = None,
-    may_flush: bool = False,
-    attributes: Sequence[Attribute] = (),
-    in_place: bool | str = False,
-    casts_out: bool = True,
-    result_dtype: Function | None = None,
-    computed_in: Function | None = None,
-    rules: Sequence[Rule] = (),
-    statuses: Statuses | None = None,
-    ranges: Ranges | None = None,
-    kernels: Sequence[str | tuple[str, Arguments] | Kernel] = (),
-    well_defined: tuple[Callable[..., bool], ...] = (),
-    summary: str = "",
-    notes: tuple[str, ...] = (),
-) -> Operator:
-    """
-    Declare `out = f(self)`, where out has the shape of self.
+def _factory(name: str, parts_class: Callable[_P, Parts]) -> Callable[_P, Operator]:
+    """A function with the parameters and the docstring of that class."""
+    vars(parts_class)["__init__"].__qualname__ = name  # which Python names for a wrong keyword
+    parts_of = declare.also_named(**_RELEASED)(parts_class)
 
-        OPERATOR = unary("sinh", api="aclnnSinh", dtypes=on_socs(FLOATS), error=4,
-                         value=lambda self: np.sinh(self), in_torch=lambda self: self.sinh())
+    @functools.wraps(parts_class, assigned=["__doc__"], updated=[])
+    def factory(*args: _P.args, **kwargs: _P.kwargs) -> Operator:
+        parts = parts_of(*args, **kwargs)
+        _check_names(parts, keywords=kwargs)
+        return _operator(parts)
 
-    Each function names what it needs: inputs, attributes, `soc`, `promoted` (the inputs' common dtype), `dtype`
-    (that of the computation) and `roundoff` (2**-24, unless that is in float64). Inputs come cast to `dtype`.
-
-    Args:
-        api: The aclnn function, if its parameters are the inputs, the attributes in camelCase, and out. Otherwise
-            a list of `Api`; a call goes to the first that fits.
-        dtypes: Per SoC, those of the inputs and of out. See `on_socs`.
-        value: The exact result, from NumPy arrays of float64 or complex128.
-        counterpart: The result from torch tensors. 16-bit floats come as float32.
-        error: What a correct kernel loses before its last rounding; a policy adds its own budget. A number counts
-            roundoffs relative to the result. A function gives the absolute error, and may also take `result`.
-        integer: The result from integer arrays. Without it, integers and bool are computed in float32.
-        undefined: True where any value passes. It takes what `error` takes, so floats even for integers.
-        may_flush: Whether a result below the normal numbers of float32, or float64, may become 0.
-        attributes: Each is also a factor of `base` and `vary`. One with `pointer` is an aclScalar.
-        in_place: Whether each API has an aclnnInplace form, which the attribute `in_place` then chooses. A string
-            names the first parameter of that form, where it is not selfRef.
-        casts_out: Whether out may have any dtype that the result can be cast to, or only the result's.
-        result_dtype: What out is by default, from `promoted`, `soc` and attributes. Without it, see `integer`.
-        computed_in: Likewise `dtype`, where it is not that of the result.
-        rules: Besides not_null, dtype, max_rank, can_cast, out_dtype and out_shape.
-        refusals: By name, for those from max_rank to out_dtype that a device does not answer with 161002.
-        ranges: By input, the data of a case that names none. The default is [-1, 1], and half the bits of an integer.
-        kernels: Each a `Kernel`, or the name of one without attributes, or that name with the values that the
-            operator's attributes have in it.
-        settled, summary, notes: As in `Operator`.
-    """
-    inputs = ("self",)
-    result_dtype = result_dtype or _result_dtype(integer)
-    formula = Formula(inputs, value, in_torch, error, integer, undefined, may_flush, computed_in or result_dtype)
-    contract = Contract(inputs, dtypes, result_dtype, casts_out, bool(in_place))
-    interface = _Interface(api, attributes, in_place, rules, statuses or {}, kernels)
-    notes = (*notes, *_notes(formula, contract))
-    return _declared(
-        name, formula, contract, interface, ranges or {}, well_defined=well_defined, summary=summary, notes=notes
-    )
+    factory.__name__ = factory.__qualname__ = name
+    return factory
 
 
-@also_named(counterpart="in_torch", refusals="statuses", settled="well_defined")
-def binary(
-    name: str,
-    *,
-    second: str = "other",
-    api: str | Sequence[Api],
-    dtypes: Mapping[str, tuple[DType, ...]],
-    value: Function,
-    in_torch: Function,
-    error: float | Function = 0,
-    integer: Function | None = None,
-    undefined: Function | None = None,
-    may_flush: bool = False,
-    attributes: Sequence[Attribute] = (),
-    in_place: bool | str = False,
-    casts_out: bool = True,
-    result_dtype: Function | None = None,
-    computed_in: Function | None = None,
-    rules: Sequence[Rule] = (),
-    statuses: Statuses | None = None,
-    ranges: Ranges | None = None,
-    kernels: Sequence[str | tuple[str, Arguments] | Kernel] = (),
-    well_defined: tuple[Callable[..., bool], ...] = (),
-    summary: str = "",
-    notes: tuple[str, ...] = (),
-) -> Operator:
-    """
-    Declare `out = f(self, other)`. The inputs are broadcast, and promoted to a common dtype as CANN does it.
-
-        OPERATOR = binary("hypot", api="aclnnHypot", dtypes=on_socs(FLOATS), error=3,
-                          value=lambda self, other: np.hypot(self, other),
-                          in_torch=lambda self, other: self.hypot(other))
-
-    `second` names the second input, and the other arguments are those of `unary`. The further rules are
-    <second>_dtype, broadcast, in_place_shape and, if some of the dtypes have no common one, promotion.
-    Functions get the inputs in their own shapes.
-    """
-    inputs = ("self", second)
-    result_dtype = result_dtype or _result_dtype(integer)
-    formula = Formula(inputs, value, in_torch, error, integer, undefined, may_flush, computed_in or result_dtype)
-    contract = Contract(inputs, dtypes, result_dtype, casts_out, bool(in_place))
-    interface = _Interface(api, attributes, in_place, rules, statuses or {}, kernels)
-    notes = (*notes, *_notes(formula, contract))
-    return _declared(
-        name, formula, contract, interface, ranges or {}, well_defined=well_defined, summary=summary, notes=notes
-    )
+unary, binary = _factory("unary", Parts), _factory("binary", BinaryParts)
 
 
 def elements(out: TensorSpec) -> int:
     return out.size
 
 
-def _result_dtype(integer: Function | None) -> Function:
-    return (lambda promoted: promoted) if integer else floating
-
-
-def _notes(formula: Formula, contract: Contract) -> Iterator[str]:
-    if len(formula.inputs) > 1:
-        yield "Inputs are rounded to their common dtype first. Unlike in torch, one of rank 0 counts like any other."
-    if contract.casts_out:
-        yield "The result is rounded to its own dtype before it is cast, so a wider out gains no digits."
-    if contract.casts_out and formula.integer:
-        yield "An integer that out cannot hold is not judged."
-    if formula.may_flush:
-        yield "A result below the normal numbers of float32, or of float64 if it is computed in that, may be 0."
-    if any(isinstance(dtype, Complex) for dtype in contract.supported):
-        yield "A complex element is not judged where an input or the result is not finite."
-
-
-@dataclass(frozen=True)
-class _Interface:
-    api: str | Sequence[Api]
-    attributes: Sequence[Attribute]
-    in_place: bool | str
-    rules: Sequence[Rule]
-    statuses: Statuses
-    kernels: Sequence[str | tuple[str, Arguments] | Kernel]
-
-
-def _declared(
-    name: str, formula: Formula, contract: Contract, interface: _Interface, ranges: Ranges, **more: Any
-) -> Operator:
-    inputs, api, attributes = formula.inputs, interface.api, tuple(interface.attributes)
-    apis = (plain_api(api, inputs, attributes),) if isinstance(api, str) else tuple(api)
-    if interface.in_place:
-        apis = tuple(with_in_place(apis, "selfRef" if interface.in_place is True else interface.in_place))
-        attributes += (Attribute("in_place", Flag, default=False),)
-    rules = {rule.name: rule for rule in contract.rules()}
-    _check_names(name, formula, contract, attributes)
-    for argument, keys, known in (("statuses", interface.statuses, rules), ("ranges", ranges, inputs)):
-        if unknown := [key for key in keys if key not in known]:
-            raise ValueError(f"{name}: {argument} has {unknown[0]!r}, which is none of {', '.join(known)}")
-    rules |= {key: replace(rules[key], status=status) for key, status in interface.statuses.items()}
-
-    def kernel(each: str | tuple[str, Arguments] | Kernel) -> Kernel:
-        each = (each, {}) if isinstance(each, str) else each
-        made = each if isinstance(each, Kernel) else fixed_kernel(each[0], inputs, each[1])
-        return without_casts(made, contract, interface.attributes)
-
-    # Plain functions: a method could not be given an argument named self.
+def _operator(parts: Parts) -> Operator:
+    statuses = parts.statuses or {}
+    rules = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _rules(parts)]
     return Operator(
-        name=name,
-        inputs=tuple(map(Input, inputs)),
-        attributes=attributes,
-        outputs=(Output("out", lambda **given: contract.inferred(given), "pointwise", checks_dtype=False),),
-        dtypes=contract.dtypes,
-        rules=(*rules.values(), *interface.rules),
-        apis=apis,
-        reference=lambda **given: formula.expected(given),
-        in_torch=lambda **given: formula.computed(given),
-        build=builder(inputs, attributes, contract.supported, ranges),
+        name=parts.name,
+        inputs=tuple(map(declare.Input, parts.inputs)),
+        attributes=parts.all_attributes,
+        outputs=(declare.Output("out", lambda **given: _inferred(parts, given), "pointwise", checks_dtype=False),),
+        dtypes=parts.dtypes,
+        rules=(*rules, *parts.rules),
+        apis=_apis(parts),
+        reference=lambda **given: _values.expected(parts, given),
+        in_torch=lambda **given: _values.computed(parts, given),
+        build=_cases.builder(parts),
         quantities=(elements,),
-        kernels=tuple(map(kernel, interface.kernels)),
-        **more,
+        well_defined=parts.well_defined,
+        kernels=tuple(_kernel(parts, each) for each in parts.kernels),
+        summary=parts.summary,
+        notes=(*parts.notes, *_notes(parts)),
     )
 
 
-def _check_names(name: str, formula: Formula, contract: Contract, attributes: Sequence[Attribute]) -> None:
-    """Or a slip would show as a KeyError in some case."""
-    of_dtypes = (*(each.name for each in attributes), *EXTRAS[:2])
-    of_values = (*formula.inputs, *of_dtypes, *EXTRAS[2:-1])
-    for known, functions in (
-        (of_dtypes, {"result_dtype": contract.result_dtype, "computed_in": formula.computed_in}),
-        (of_values, {"value": formula.value, "integer": formula.integer, "in_torch": formula.in_torch}),
-        ((*of_values, "result"), {"error": formula.error, "undefined": formula.undefined}),
+def _notes(parts: Parts) -> Iterator[str]:
+    if len(parts.inputs) > 1:
+        yield "Inputs are rounded to their common dtype first. Unlike in torch, one of rank 0 counts like any other."
+    if parts.casts_out:
+        yield "The result is rounded to its own dtype before it is cast, so a wider out gains no digits."
+    if parts.casts_out and parts.integer:
+        yield "An integer that out cannot hold is not judged."
+    if parts.may_flush:
+        yield "A result below the normal numbers of float32, or of float64 if it is computed in that, may be 0."
+    if any(isinstance(dtype, declare.Complex) for dtype in parts.supported):
+        yield "A complex element is not judged where an input or the result is not finite."
+
+
+def _check_names(parts: Parts, keywords: Collection[str]) -> None:
+    """Or a slip would show as a KeyError in some case. The message has the keyword that the caller wrote."""
+    written = {current: released for released, current in _RELEASED.items() if released in keywords}
+
+    def check(part: str, verb: str, names: Collection[str], known: Sequence[str]) -> None:
+        if unknown := [name for name in names if name not in known]:
+            slip = f"{written.get(part, part)} {verb} {unknown[0]!r}"
+            raise ValueError(f"{parts.name}: {slip}, which is none of {', '.join(known)}")
+
+    of_dtypes = [*(each.name for each in parts.all_attributes), "soc", "promoted"]
+    of_values = [*parts.inputs, *of_dtypes, "dtype", "roundoff"]
+    for functions, known in (
+        (["result_dtype", "computed_in"], of_dtypes),
+        (["value", "integer", "in_torch"], of_values),
+        (["error", "undefined"], [*of_values, "result"]),
     ):
-        for role, function in functions.items():
-            if callable(function) and (unknown := [key for key in by_name.names_taken(function) if key not in known]):
-                raise ValueError(f"{name}: {role} takes {unknown[0]!r}, which is none of {', '.join(known)}")
+        for part in (each for each in functions if callable(getattr(parts, each))):
+            check(part, "takes", by_name.names_taken(getattr(parts, part)), known)
+    check("statuses", "has", parts.statuses or (), [rule.name for rule in _rules(parts)])
+    check("ranges", "has", parts.ranges or (), parts.inputs)
+
+
+def _shape(parts: Parts, given: Arguments) -> declare.Shape | None:
+    return declare.shapes.broadcast_shape(*(given[name].shape for name in parts.inputs))
+
+
+def _common(parts: Parts, given: Arguments) -> DType | None:
+    return _values.common_dtype([given[name].dtype for name in parts.inputs])
+
+
+def _result(parts: Parts, given: Arguments) -> DType:
+    """For an unsupported input, one that breaks no further rule."""
+    if (common := _common(parts, given)) not in parts.supported:
+        return declare.dtypes.FLOAT32 if parts.casts_out else given["self"].dtype
+    return _values.result_dtype(parts, {**given, "promoted": common})
+
+
+def _inferred(parts: Parts, given: Arguments) -> TensorSpec | None:
+    if not all(given[name] for name in parts.inputs):
+        return None
+    first, shape = given["self"], _shape(parts, given)
+    if given.get("in_place"):
+        return TensorSpec(first.dtype, first.shape, format=first.format)
+    label = first.format if len(parts.inputs) == 1 else None
+    return None if shape is None else TensorSpec(_result(parts, given), shape, format=label)
+
+
+def _rules(parts: Parts) -> Iterator[Rule]:
+    inputs, both = parts.inputs, " and ".join(parts.inputs)
+
+    def rule(name: str, text: str, holds: Callable[[Arguments], bool], *needs: Rule | str, out: bool = False) -> Rule:
+        return Rule(name, text, lambda **given: holds(given), needs=needs, uses=(*inputs, "out") if out else inputs)
+
+    def fits(given: Arguments) -> bool:
+        return not given["in_place"] or _shape(parts, given) == given["self"].shape
+
+    def casts(given: Arguments) -> bool:
+        return declare.can_cast(_result(parts, given), given["out"].dtype)
+
+    def out_is_supported(given: Arguments) -> bool:
+        return given["out"].dtype in ([given["self"].dtype] if given.get("in_place") else parts.dtypes[given["soc"]])
+
+    def out_is_same(given: Arguments) -> bool:
+        dtype = given["out"].dtype
+        return dtype == _result(parts, given) and (not given.get("in_place") or dtype == given["self"].dtype)
+
+    yield from (typed := [declare.dtype_supported(name, parts.dtypes).but(needs=["dtype"]) for name in inputs[1:]])
+    yield declare.rank_at_most(inputs)
+    if len(inputs) > 1:
+        yield (broadcast := rule("broadcast", f"{both} broadcast", lambda given: _shape(parts, given) is not None))
+        if parts.in_place:
+            yield rule("in_place_shape", "in place, they broadcast to the shape of self", fits, broadcast)
+        if any(_values.common_dtype([one, other]) is None for one in parts.supported for other in parts.supported):
+            promotion = rule("promotion", f"{both} have a common dtype", lambda given: bool(_common(parts, given)))
+            yield from (typed := [promotion.but(needs=typed)])
+    if parts.casts_out:
+        yield (cast := rule("can_cast", "the result can be cast to the dtype of out", casts, "dtype", *typed, out=True))
+        yield rule("out_dtype", "the SoC supports the dtype of out", out_is_supported, cast, out=True)
+    else:
+        yield rule("out_dtype", "out has the dtype of the result", out_is_same, "dtype", *typed, out=True)
+
+
+def _parameter(attribute: declare.Attribute) -> Parameter:
+    kind = CType.INT_ARRAY if attribute.type == declare.Ints else CType.SCALAR if attribute.pointer else None
+    if not (kind := kind or _C_TYPES.get(attribute.type)):
+        raise ValueError(f"the C type of {attribute.name} is not evident; give `api` as a list of Api")
+    head, *words = attribute.name.split("_")
+    return Parameter(head + "".join(map(str.capitalize, words)), kind, attribute.name)
+
+
+def _bound(parts: Parts, api: str | declare.Prototype | Api) -> tuple[Api, ...]:
+    if isinstance(api, str) and "(" not in api:
+        *inputs, out = (Parameter(name, CType.TENSOR, name) for name in (*parts.inputs, "out"))
+        api = Api(api, (*inputs, *map(_parameter, parts.attributes), out))
+    api = declare.aclnn(api) if isinstance(api, str) else api
+    if isinstance(api, Api):
+        return (api,)
+    if api.in_place:
+        raise ValueError(f"{parts.name}: give `in_place` beside `api`, not in the prototype of {api.name}")
+    return api.apis(parts.inputs, ["out"], [each.name for each in parts.attributes])
+
+
+def _apis(parts: Parts) -> tuple[Api, ...]:
+    several = [parts.api] if isinstance(parts.api, str | declare.Prototype | Api) else parts.api
+    found = [api for each in several for api in _bound(parts, each)]
+    first = "selfRef" if parts.in_place is True else parts.in_place
+    return tuple(declare.with_in_place(found, first) if first else found)
+
+
+def _kernel(parts: Parts, graph: str | tuple[str, Arguments] | declare.NameMap | Kernel) -> Kernel:
+    """It is the API that promotes and casts, so only a call in one dtype can be exported."""
+    graph, fixed = graph if isinstance(graph, tuple) else (graph, {})
+    if isinstance(graph, str):
+        names = ("x",) if len(parts.inputs) == 1 else ("x1", "x2")
+        graph = Kernel(graph, dict(zip(names, parts.inputs, strict=True)), read=lambda: fixed, write=lambda: {})
+    found = graph if isinstance(graph, Kernel) else graph.kernel(parts.inputs, parts.attributes)
+
+    def write(**given: Any) -> Arguments:
+        if len({given[name].dtype for name in (*parts.inputs, "out")}) > 1:
+            raise declare.NotCoveredError(f"the kernel {found.name} does not cast")
+        if other := [key for key, value in fixed.items() if given[key] != value]:
+            raise declare.NotCoveredError(f"the kernel {found.name} has no {other[0]} of {given[other[0]]}")
+        unchanged = {each.name: given[each.name] for each in parts.attributes}
+        return by_name.call(found.write, given) if found.write else unchanged
+
+    return replace(found, write=write)
