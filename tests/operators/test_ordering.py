@@ -10,7 +10,7 @@ import yaml
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
 from opgold.golden.expected import generate
-from opgold.golden.ops.ordering._ordering_answers import Order, first_answer, nearest_indices
+from opgold.golden.ops.ordering._answers import Order, first_answer, nearest_indices
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute

@@ -1,19 +1,19 @@
 """ArgMin: along one axis, the index of the first least element."""
 
-from opgold.golden.ops.ordering._extremes import index_of_extreme
-from opgold.golden.ops.reduction._reduction import loose_shape
-from opgold.golden.spec.constraints import no_private_format
-from opgold.golden.spec.rules import INVALID
-from opgold.golden.spec.socs import ASCEND310B, FROM_A2, with_bfloat16
-from opgold.golden.tensor.dtypes import REALS
+from opgold import declare
+from opgold.declare import dtypes, socs
+
+from ._extremes import index_of_extreme
+
+_WRONG_SHAPE = declare.unchecked_if("if self is empty or has rank 0", lambda self: not (self.size and self.rank))
 
 OPERATOR = index_of_extreme(
     "aclnnArgMin",
     "arg_min",
     largest=False,
-    dtypes=with_bfloat16(REALS, (ASCEND310B, *FROM_A2)),
-    checked=INVALID,
-    rules=[no_private_format(["self", "out"]), loose_shape()],
+    supported=declare.with_bfloat16(dtypes.REALS, (socs.ASCEND310B, *socs.FROM_A2)),
+    status=declare.INVALID,
+    rules=[declare.no_private_format(["self", "out"]), declare.loose_shape("out", _WRONG_SHAPE)],
     summary=__doc__,
     notes=["The docs give no rule for ties. It is taken from the kernel of ascend950, which ArgMax shares."],
 )

@@ -1,40 +1,24 @@
 """Topk: the k greatest or least elements along one axis, with their indices."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
-from opgold.golden.ops.ordering import _ordering as ordering
-from opgold.golden.ops.ordering._ordering_answers import Order
-from opgold.golden.ops.reduction._reduction import dim_range
-from opgold.golden.spec.constraints import alike, rank_at_most
-from opgold.golden.spec.fields import Count, DTypeName, Flag, Int, Rank, Shape
-from opgold.golden.spec.input_specs import listed
-from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
-from opgold.golden.spec.rules import INVALID, UNCHECKED, ErrorStatus, Rule, rule
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import A2_A3, ASCEND910, ASCEND950
-from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT32, FLOAT64, INT32, REALS, WIDE_UNSIGNED
-from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.shapes import count_of, with_length, with_rank_around
-from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.system.errors import NotCoveredError
+from opgold import declare
+from opgold.declare import Arguments, Count, DType, Flag, Shape, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
-if TYPE_CHECKING:
-    import torch
+from . import _sorting
+from ._answers import Order
 
-DTYPES = {
-    **dict.fromkeys(ordering.OLDER_SOCS, REALS),
-    **dict.fromkeys(A2_A3, (*REALS, BFLOAT16)),
-    ASCEND950: (*REALS, BFLOAT16, *WIDE_UNSIGNED),
-}
+DTYPES = declare.on_socs((*dtypes.REALS, dtypes.BFLOAT16), without=[socs.ASCEND310B])
+DTYPES[socs.ASCEND950] += dtypes.WIDE_UNSIGNED
 
 
-@rule("k is from 0 to the length of the axis, which is 1 at rank 0", INVALID, needs=[dim_range])
+@declare.rule("k is from 0 to the length of the axis, which is 1 at rank 0", needs=["dim_range"])
 def k_range(self: TensorSpec, k: int, dim: int) -> bool:
-    return 0 <= k <= count_of(self.shape, dim)
+    return 0 <= k <= shapes.count_of(self.shape, dim)
 
 
-def _unless_nothing_is_chosen(
+def _skips_shape_check(
     self: TensorSpec,
     k: int,
     dim: int,
@@ -42,99 +26,32 @@ def _unless_nothing_is_chosen(
     values_out: TensorSpec | None,
     indices_out: TensorSpec | None,
     soc: str,
-) -> ErrorStatus:
-    """161002; unchecked if a tensor is empty or k is 0, and on ascend950 if the whole axis is only copied."""
+) -> bool:
     is_empty = not k or any(spec and not spec.size for spec in (self, values_out, indices_out))
-    is_copied = soc == ASCEND950 and k == count_of(self.shape, dim) and (k == 1 or not sorted)
-    return UNCHECKED if is_empty or is_copied else INVALID
+    is_copied = soc == socs.ASCEND950 and k == shapes.count_of(self.shape, dim) and (k == 1 or not sorted)
+    return is_empty or is_copied
 
 
-def _shape_rule(name: str) -> Rule:
-    def holds(**given: Any) -> bool:
-        return alike(given[name], given[f"inferred_{name}"])
-
-    text = f"{name} has the inferred shape, or both have one element"
-    return Rule(f"{name}_shape", text, holds, _unless_nothing_is_chosen, uses=(name, f"inferred_{name}"))
+_WRONG_SHAPE = declare.unchecked_if(
+    "if a tensor is empty or k is 0, nor on ascend950 if the whole axis is only copied", _skips_shape_check
+)
 
 
-def infer_values(self: TensorSpec, k: int, dim: int) -> TensorSpec:
-    return TensorSpec(self.dtype, with_length(self.shape or (1,), dim, k) if self.rank or k != 1 else ())
+def _out_shape(self: TensorSpec, k: int, dim: int) -> Shape:
+    return shapes.with_length(self.shape or (1,), dim, k) if self.rank or k != 1 else ()
 
 
-def infer_indices(self: TensorSpec, k: int, dim: int, int32_indices: bool) -> TensorSpec:
-    return TensorSpec(ordering.index_dtype(int32_indices), infer_values(self, k, dim).shape)
+def _indices_out(self: TensorSpec, k: int, dim: int, int32_indices: bool) -> TensorSpec:
+    return TensorSpec(_sorting.index_dtype(int32_indices), _out_shape(self, k, dim))
 
 
 def _on_ai_cpu(self: TensorSpec, k: int, soc: str) -> bool:
     """Of floats. Integers go there more often, but give the same result."""
-    return self.dtype == FLOAT64 or (soc == ASCEND910 and self.size > 32768 and k < 8)
+    return self.dtype == dtypes.FLOAT64 or (soc == socs.ASCEND910 and self.size > 32768 and k < 8)
 
 
 def _in_float16(self: TensorSpec, k: int, soc: str) -> bool:
-    return soc == ASCEND910 and self.dtype == FLOAT32 and not _on_ai_cpu(self, k, soc)
-
-
-def nearest_answer(
-    self: Tensor,
-    k: int,
-    dim: int,
-    largest: bool,
-    sorted: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    actual_values_out: Tensor | None,
-    actual_indices_out: Tensor | None,
-) -> ordering.Answer:
-    paths = _in_float16(self.spec, k, soc), _on_ai_cpu(self.spec, k, soc)
-    call = ordering.Ordering(self, dim, Order(k, largest, in_order=sorted), values_out, indices_out, soc, *paths)
-    return ordering.answer(call, actual_values_out, actual_indices_out)
-
-
-def reference(
-    self: Tensor, k: int, dim: int, largest: bool, values_out: TensorSpec, indices_out: TensorSpec, soc: str
-) -> ordering.Answer:
-    return nearest_answer(self, k, dim, largest, True, values_out, indices_out, soc, None, None)
-
-
-def in_torch(
-    self: "torch.Tensor",
-    k: int,
-    dim: int,
-    largest: bool,
-    sorted: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    dtypes: Mapping[str, DType],
-) -> tuple["torch.Tensor", "torch.Tensor"]:
-    held = self.half() if _in_float16(TensorSpec(dtypes["self"], tuple(self.shape)), k, soc) else self
-    indices = ordering.torch_keys(held).topk(k, dim, largest, sorted).indices
-    return ordering.torch_answer(held, dim, indices, values_out, indices_out)
-
-
-def build(
-    dtype: DTypeName,
-    shape: Shape,
-    rank: Rank | None = None,
-    dim: Int = -1,
-    k: Count | Literal["half", "all"] = 1,
-    largest: Flag = True,
-    sorted: Flag = True,
-    data: ordering.Data = "random",
-) -> Arguments:
-    """
-    `half` and `all` are shares of the axis.
-
-    `ties` draws from four values, and `close` from 101 neighbours that a narrower type could not tell apart.
-    `far_ties` has the winner twice, far along the axis. `extremes` draws from both zeros, 1, the ends of the dtype and
-    the infinities, and `nans` from NaN too. `bits` is any bit pattern.
-    """
-    shape, dim = with_rank_around(shape, dim, rank)
-    length = count_of(shape, dim)
-    count = k if isinstance(k, int) else length if k == "all" else (length + 1) // 2
-    self = ordering.elements(dtype, shape, dim, data, largest)
-    return {"self": self, "k": count, "dim": dim, "largest": largest, "sorted": sorted}
+    return soc == socs.ASCEND910 and self.dtype == dtypes.FLOAT32 and not _on_ai_cpu(self, k, soc)
 
 
 def _read_kernel(
@@ -147,64 +64,73 @@ def _read_kernel(
 ) -> Arguments:
     """The row's output has the dtype too."""
     if k.size != 1:
-        raise NotCoveredError(f"it takes one k, not {k.size}")
-    is_narrow = indices_out.dtype == INT32
+        raise declare.NotCoveredError(f"it takes one k, not {k.size}")
+    is_narrow = indices_out.dtype == dtypes.INT32
     return {"k": k.integers()[0], "dim": dim, "largest": largest, "sorted": sorted, "int32_indices": is_narrow}
 
 
 def _write_kernel(
     self: TensorSpec, k: int, dim: int, largest: bool, sorted: bool, indices_out: TensorSpec, soc: str
 ) -> Arguments:
-    ordering.check_kernel_takes(self, dim, in_float16=_in_float16(self, k, soc), soc=soc)
+    _sorting.check_kernel_takes(self, dim, in_float16=_in_float16(self, k, soc), soc=soc)
     if not k or indices_out.rank != self.rank:
-        raise NotCoveredError("the API does not hand these outputs to the kernel")
+        raise declare.NotCoveredError("the API does not hand these outputs to the kernel")
     attributes = {"sorted": sorted, "dim": dim, "largest": largest, "indices_dtype": indices_out.dtype}
-    return {"k": listed(INT32, (1,), [k]), **attributes}
+    return {"k": declare.listed(dtypes.INT32, (1,), [k]), **attributes}
 
 
-API = Api(
-    "aclnnTopk",
-    (
-        Parameter("self", CType.TENSOR, "self"),
-        Parameter("k", CType.INT64, "k"),
-        Parameter("dim", CType.INT64, "dim"),
-        Parameter("largest", CType.BOOL, "largest"),
-        Parameter("sorted", CType.BOOL, "sorted"),
-        Parameter("valuesOut", CType.TENSOR, "values_out"),
-        Parameter("indicesOut", CType.TENSOR, "indices_out"),
-    ),
-    limits=(ordering.indices_int64,),
-)
+def _build(
+    dtype: declare.DTypeName,
+    shape: Shape,
+    rank: declare.Rank | None = None,
+    dim: declare.Int = -1,
+    k: Count | Literal["half", "all"] = 1,
+    largest: Flag = True,
+    sorted: Flag = True,
+    data: _sorting.Data = "random",
+) -> Arguments:
+    """
+    `half` and `all` are shares of the axis.
 
-OPERATOR = Operator(
-    name="topk",
-    inputs=(Input("self"),),
-    attributes=(
-        Attribute("k", Int),
-        Attribute("dim", Int, default=-1),
-        Attribute("largest", Flag, default=True),
-        Attribute("sorted", Flag, default=True),
-        ordering.INT32_INDICES,
+    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
+    winner twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
+    `nans` has NaN too. `bits` is any bit pattern.
+    """
+    shape, dim = shapes.with_rank_around(shape, dim, rank)
+    length = shapes.count_of(shape, dim)
+    count = k if isinstance(k, int) else length if k == "all" else (length + 1) // 2
+    self = _sorting.elements(dtype, shape, dim, data, largest)
+    return {"self": self, "k": count, "dim": dim, "largest": largest, "sorted": sorted}
+
+
+@declare.operator(
+    aclnn=declare.aclnn(
+        "aclnnTopk(aclTensor *self, int64_t k, int64_t dim, bool largest, bool sorted, aclTensor *valuesOut, "
+        "aclTensor *indicesOut)",
+        limits=_sorting.API_LIMITS,
     ),
-    outputs=(
-        Output("values_out", infer_values, "exact", needs=(k_range,), checks_shape=False),
-        Output("indices_out", infer_indices, "exact", needs=(k_range,), checks_shape=False),
-    ),
-    dtypes=DTYPES,
-    rules=(rank_at_most(["self"]), dim_range, k_range, _shape_rule("values_out"), _shape_rule("indices_out")),
-    apis=(API,),
-    reference=reference,
-    nearest_answer=nearest_answer,
-    in_torch=in_torch,
-    build=build,
-    quantities=ordering.QUANTITIES,
-    kernels=(Kernel("top_k_v2", {"x": "self", "k": None}, _read_kernel, _write_kernel),),
-    summary=__doc__,
+    graph=declare.Kernel("top_k_v2", {"x": "self", "k": None}, _read_kernel, _write_kernel),
+    inputs={"self": declare.tensor(dtypes=DTYPES)},
+    attributes=[declare.Attribute("sorted", Flag, default=True), _sorting.INT32_INDICES],
+    outputs={
+        "values_out": declare.tensor(_out_shape, like="self", needs=[k_range]),
+        "indices_out": declare.tensor(_indices_out, needs=[k_range]),
+    },
+    rules=[
+        declare.rank_at_most(["self"]),
+        declare.axis_in_range("dim", "self", scalar_ok=True),
+        k_range,
+        declare.loose_shape("values_out", _WRONG_SHAPE),
+        declare.loose_shape("indices_out", _WRONG_SHAPE),
+    ],
+    accuracy="exact",
+    build=_build,
+    quantities=_sorting.QUANTITIES,
     notes=(
         "Of equal elements, any may be chosen, and in any order. The golden is sorted, and takes the earliest. Each "
         "value has the bits of the element at its index.",
         "Without `sorted`, the k elements may come in any order. The document allows only true; the code takes both.",
-        *ordering.NOTES,
+        *_sorting.NOTES,
         "The AI CPU takes float64, and on ascend910 any input of over 32768 elements with k below 8. There a row with "
         "a NaN may give any k of its elements, and a zero may have the other sign.",
         "On ascend910 the API rounds any other float32 input to float16, and ranks and returns those values. One that "
@@ -212,3 +138,42 @@ OPERATOR = Operator(
         "At rank 0, k = 0 needs empty outputs; torch returns the element.",
     ),
 )
+def topk(
+    self: Tensor, values_out: TensorSpec, indices_out: TensorSpec, soc: str, k: int, dim: int = -1, largest: bool = True
+) -> _sorting.Answer:
+    return _nearest_answer(self, k, dim, largest, True, values_out, indices_out, soc, None, None)
+
+
+@topk.nearest_answer
+def _nearest_answer(
+    self: Tensor,
+    k: int,
+    dim: int,
+    largest: bool,
+    sorted: bool,
+    values_out: TensorSpec,
+    indices_out: TensorSpec,
+    soc: str,
+    actual_values_out: Tensor | None,
+    actual_indices_out: Tensor | None,
+) -> _sorting.Answer:
+    paths = _in_float16(self.spec, k, soc), _on_ai_cpu(self.spec, k, soc)
+    call = _sorting.Ordering(self, dim, Order(k, largest, in_order=sorted), values_out, indices_out, soc, *paths)
+    return _sorting.answer(call, actual_values_out, actual_indices_out)
+
+
+@topk.in_torch
+def _in_torch(
+    self: "torch.Tensor",
+    k: int,
+    dim: int,
+    largest: bool,
+    sorted: bool,
+    values_out: TensorSpec,
+    indices_out: TensorSpec,
+    soc: str,
+    dtypes: Mapping[str, DType],
+) -> _sorting.TorchAnswer:
+    held = self.half() if _in_float16(TensorSpec(dtypes["self"], tuple(self.shape)), k, soc) else self
+    indices = _sorting.torch_keys(held).topk(k, dim, largest, sorted).indices
+    return _sorting.torch_answer(held, dim, indices, values_out, indices_out)

@@ -1,76 +1,44 @@
 """ReduceSum: cast to `dtype`, and add up along the axes in `dim`."""
 
-from typing import TYPE_CHECKING
+from opgold import declare
+from opgold.declare import DType, Ints, Tensor, TensorSpec, dtypes, shapes, torch
 
-from opgold.golden.numerics.sums import BoundedResult, MaskedResult
-from opgold.golden.ops.reduction import _reduction as family
-from opgold.golden.spec.constraints import rank_at_most
-from opgold.golden.spec.fields import Ints
-from opgold.golden.spec.operator import Api, Attribute, Input, Operator, Output
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import with_bfloat16
-from opgold.golden.tensor.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32, INT64, UINT8
-from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.shapes import count_of
-from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from . import _axes, _totals
 
-if TYPE_CHECKING:
-    import torch
-
-DTYPES = with_bfloat16((*family.NUMBERS, BOOL))
-
-
-def reference(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> BoundedResult | MaskedResult:
-    return family.total(self, dtype, family.summing(self.shape, dim, out.shape))
-
-
-def in_torch(self: "torch.Tensor", dim: Ints, dtype: DType, out: TensorSpec) -> "torch.Tensor":
-    terms = family.torch_terms(self, dtype)
-    return terms.sum(dim, dtype=terms.dtype).reshape(out.shape)
+DTYPES = declare.with_bfloat16((*_totals.NUMBERS, dtypes.BOOL))
 
 
 def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
     """More than 255 would overflow on any data but zeros, and leave nothing to judge."""
-    return dtype != UINT8 or count_of(self.shape, dim) <= 255
+    return dtype != dtypes.UINT8 or shapes.count_of(self.shape, dim) <= 255
 
 
-API = Api(
-    "aclnnReduceSum",
-    (
-        Parameter("self", CType.TENSOR, "self"),
-        Parameter("dims", CType.INT_ARRAY, "dim"),
-        Parameter("keepDims", CType.BOOL, "keepdim"),
-        Parameter("dtype", CType.DTYPE, "dtype"),
-        Parameter("out", CType.TENSOR, "out"),
+@declare.operator(
+    aclnn=declare.aclnn(
+        "aclnnReduceSum(aclTensor *self, aclIntArray *dims, bool keepDims, aclDataType dtype, aclTensor *out)",
+        {"dims": "dim", "keepDims": "keepdim"},
     ),
-)
-
-OPERATOR = Operator(
-    name="sum",
-    inputs=(Input("self"),),
-    attributes=(Attribute("dim", Ints, default=(), pointer=True), family.KEEPDIM, family.target_attribute(DTYPES)),
-    outputs=(Output("out", family.infer, "sum", needs=(family.dim_range,), checks_shape=False),),
-    dtypes=DTYPES,
-    rules=(
-        family.supported_target(DTYPES),
-        rank_at_most(["self"]),
-        family.dim_range,
-        family.dim_distinct,
-        family.empty_not_complex,
-        family.loose_shape(),
-    ),
-    apis=(API,),
-    reference=reference,
-    in_torch=in_torch,
-    build=family.build,
-    quantities=family.QUANTITIES,
-    well_defined=(family.keeps_imaginary_part, few_terms_in_uint8),
-    kernels=(family.reducing_kernel("reduce_sum", (FLOAT16, BFLOAT16, FLOAT32, INT32, INT64)),),
-    summary=__doc__,
+    graph=_axes.kernel("reduce_sum", (*dtypes.FLOATS, dtypes.INT32, dtypes.INT64)),
+    inputs={"self": declare.tensor(dtypes=DTYPES)},
+    attributes=_axes.attributes(DTYPES),
+    outputs={"out": _axes.OUT},
+    rules=[_axes.target_dtype(DTYPES), declare.rank_at_most(["self"]), *_axes.DIM_RULES, *_axes.OUT_RULES],
+    accuracy="sum",
+    build=_axes.build,
+    quantities=_axes.QUANTITIES,
+    well_defined=[_totals.keeps_imaginary_part, few_terms_in_uint8],
     notes=(
         "An empty `dim` stands for every axis. `dtype` defaults to that of `self`; torch widens integers to int64.",
-        *family.SUM_NOTES,
+        *_totals.NOTES,
         "In bool, the sum is a logical or. int32 and int64 wrap. A sum beyond a narrower integer is undefined.",
         "A sum of no elements is 0, but a complex one is refused, unlike in torch.",
     ),
 )
+def sum(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> _totals.Total:
+    return _totals.total(self, dtype, _totals.summing(self.shape, dim, out.shape))
+
+
+@sum.in_torch
+def _in_torch(self: "torch.Tensor", dim: Ints, dtype: DType, out: TensorSpec) -> "torch.Tensor":
+    terms = _totals.torch_terms(self, dtype)
+    return terms.sum(dim, dtype=terms.dtype).reshape(out.shape)

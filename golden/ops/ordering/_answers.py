@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opgold.golden.tensor.number_types import Array, Ieee
-from opgold.golden.tensor.tensors import Tensor
+from opgold.declare import Array, Ieee, Tensor
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def _mended(keys: Array, actual: Array, *, in_order: bool) -> Array:
     owner = np.full(keys.shape, -1, np.min_scalar_type(-count - 1))
     owner[row, indices[kept]] = place
     kept[row, place] = owner[row, indices[kept]] == place
-    if not in_order:  # elements that tie for the last place must leave room for all that are better
+    if not in_order:  # elements that tie for the last place must leave space for all that are better
         is_tied = kept & (found == wanted[:, -1:])
         kept &= ~is_tied | (is_tied.cumsum(1) <= (wanted == wanted[:, -1:]).sum(1, keepdims=True))
     if kept.all():

@@ -1,37 +1,24 @@
 """What Sort and Topk share: their results, data and kernels."""
 
-from dataclasses import dataclass
-from math import inf, nan
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, replace
+from math import inf, nan, prod
+from typing import Literal
 
 import numpy as np
 
-from opgold.golden.numerics.casts import cast
-from opgold.golden.numerics.sums import MaskedResult
-from opgold.golden.numerics.torch_tensors import torch_cast, torch_dtype
-from opgold.golden.ops.ordering._extremes import contestants
-from opgold.golden.ops.ordering._ordering_answers import Order, first_answer, nearest_indices
-from opgold.golden.ops.reduction._reduction import QUANTITIES as AROUND_AXIS
-from opgold.golden.ops.reduction._reduction import inner_size, outer_size
-from opgold.golden.spec.fields import Flag, Shape
-from opgold.golden.spec.operator import Attribute
-from opgold.golden.spec.rules import INVALID, rule
-from opgold.golden.spec.socs import ASCEND310P, ASCEND910, ASCEND950
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT64, INT32, INT64
-from opgold.golden.tensor.number_types import Array, DType, Ieee, Integer
-from opgold.golden.tensor.shapes import count_of, with_length
-from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.system.errors import NotCoveredError
+from opgold import declare
+from opgold.declare import Array, DType, Ieee, MaskedResult, Shape, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
-if TYPE_CHECKING:
-    import torch
+from ._answers import Order, first_answer, nearest_indices
+from ._extremes import contestants
 
 Data = Literal["random", "ties", "far_ties", "close", "extremes", "nans", "bits"]
 Answer = tuple[MaskedResult, Array]
+TorchAnswer = tuple["torch.Tensor", "torch.Tensor"]
 
-OLDER_SOCS = (ASCEND310P, ASCEND910)
-INT32_INDICES = Attribute("int32_indices", Flag, default=False)
+OLDER_SOCS = (socs.ASCEND310P, socs.ASCEND910)
+INT32_INDICES = declare.Attribute("int32_indices", declare.Flag, default=False)
+API_LIMITS = (declare.Rule("indices_int64", "indices are int64", lambda int32_indices: not int32_indices),)
 NOTES = (
     "-0 ties with 0. Integers are compared exactly.",
     "A NaN ranks above inf, as in torch. The kernels of ascend950 rank NaNs by their bits, so that one with the sign "
@@ -45,20 +32,15 @@ NOTES = (
 )
 
 
-@rule("indices are int64", INVALID)
-def indices_int64(int32_indices: bool) -> bool:
-    return not int32_indices
-
-
 def index_dtype(int32_indices: bool) -> DType:
-    return INT32 if int32_indices else INT64
+    return dtypes.INT32 if int32_indices else dtypes.INT64
 
 
 def row_count(self: TensorSpec, dim: int) -> int:
-    return outer_size(self, dim) * inner_size(self, dim)
+    return prod(shapes.reduced(self.shape, dim, keepdim=False))
 
 
-QUANTITIES = (*AROUND_AXIS, row_count)
+QUANTITIES = (*declare.around_reduced("self", "dim"), row_count)
 
 
 @dataclass(frozen=True)
@@ -81,7 +63,7 @@ def answer(call: Ordering, actual_values: Tensor | None, actual_indices: Tensor 
     if not values_out.size:
         nothing = np.zeros(values_out.shape, values_out.dtype.storage)
         return MaskedResult(nothing, nothing != 0), np.zeros(indices_out.shape, indices_out.dtype.storage)
-    shape = with_length(call.self.shape or (1,), call.dim, count)
+    shape = shapes.with_length(call.self.shape or (1,), call.dim, count)
 
     def as_rows(data: Array, whole: Shape = shape) -> Array:
         return np.moveaxis(data.reshape(whole), call.dim, -1).reshape(-1, whole[call.dim])
@@ -92,7 +74,7 @@ def answer(call: Ordering, actual_values: Tensor | None, actual_indices: Tensor 
 
     rows = Tensor(call.self.dtype, as_rows(call.self.data, call.self.shape or (1,)))
     if call.in_float16:
-        rows = Tensor(FLOAT16, cast(rows, FLOAT16, call.soc).elements)
+        rows = Tensor(dtypes.FLOAT16, declare.casts.cast(rows, dtypes.FLOAT16, call.soc).elements)
     if actual_indices is None:
         indices = first_answer(rows, call.order)
     else:
@@ -101,36 +83,32 @@ def answer(call: Ordering, actual_values: Tensor | None, actual_indices: Tensor 
     values = _values(call, chosen)
     if actual_values and call.on_ai_cpu:  # it may write one zero for a run of both
         both_zero = (chosen.wide() == 0) & (actual_values.wide() == 0)
-        values = MaskedResult(
-            np.where(both_zero, actual_values.data, values.elements), values.undefined, values.any_nan
-        )
+        values = replace(values, elements=np.where(both_zero, actual_values.data, values.elements))
     return values, from_rows(indices.astype(indices_out.dtype.storage), indices_out)
 
 
 def _unranked(call: Ordering, rows: Tensor) -> Array:
-    """The rows whose order upstream leaves open."""
+    """The rows whose order upstream leaves unspecified."""
     number, length = rows.shape
     if call.in_float16:
         return np.asarray(~np.isfinite(rows.data).all(1))
-    by_insertion = call.soc == ASCEND950 and call.order.count == length <= 8 and number > 512
+    by_insertion = call.soc == socs.ASCEND950 and call.order.count == length <= 8 and number > 512
     if isinstance(rows.dtype, Ieee) and (call.soc in OLDER_SOCS or call.on_ai_cpu or by_insertion):
         return np.asarray(np.isnan(rows.wide()).any(1))
     return np.zeros(number, np.bool_)
 
 
 def _values(call: Ordering, chosen: Tensor) -> MaskedResult:
-    values = cast(chosen, call.values_out.dtype, call.soc)
+    values = declare.casts.cast(chosen, call.values_out.dtype, call.soc)
     if call.in_float16:  # that SoC may saturate
         return MaskedResult(values.elements, values.undefined | ~np.isfinite(chosen.data))
-    if chosen.dtype == call.values_out.dtype == BFLOAT16:
+    if chosen.dtype == call.values_out.dtype == dtypes.BFLOAT16:
         return MaskedResult(values.elements, values.undefined, np.isnan(chosen.wide()))
     return values
 
 
 def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
     """In the order of self, with an axis, and of a dtype that torch can compare."""
-    import torch
-
     keys = self.reshape(self.shape or (1,))
     if keys.dtype == torch.uint64:
         return keys.view(torch.int64) ^ -(2**63)
@@ -139,33 +117,33 @@ def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
 
 def torch_answer(
     self: "torch.Tensor", dim: int, indices: "torch.Tensor", values_out: TensorSpec, indices_out: TensorSpec
-) -> tuple["torch.Tensor", "torch.Tensor"]:
+) -> TorchAnswer:
     """The values are gathered as integers, which keeps every bit."""
-    import torch
-
     bits = self.reshape(self.shape or (1,)).view(getattr(torch, f"int{8 * self.element_size()}"))
-    values = torch_cast(bits.gather(dim, indices).view(self.dtype), values_out.dtype)
-    return values.reshape(values_out.shape), indices.to(torch_dtype(indices_out.dtype)).reshape(indices_out.shape)
+    values = declare.torch_cast(bits.gather(dim, indices).view(self.dtype), values_out.dtype)
+    indices = indices.to(declare.torch_dtype(indices_out.dtype))
+    return values.reshape(values_out.shape), indices.reshape(indices_out.shape)
 
 
 def elements(dtype: DType, shape: Shape, dim: int, data: Data, largest: bool) -> TensorSpec:
     if data == "bits":
-        return TensorSpec(dtype, shape, fills.AnyBits())
+        return TensorSpec(dtype, shape, declare.fills.AnyBits())
     if data != "extremes" and data != "nans":
         return contestants(dtype, shape, dim, data, largest)
-    if dtype == BOOL or not isinstance(dtype, Ieee | Integer):
+    if dtype == dtypes.BOOL or not isinstance(dtype, Ieee | declare.Integer):
         return TensorSpec(dtype, shape)
     # Kernels pad a row with the worst value there is, and must not report the index of a pad that ties with it.
     numbers = [*dtype.bounds, 0, 1]
     if isinstance(dtype, Ieee):
         numbers += [-inf, inf, -0.0, *([nan] if data == "nans" else [])]
-    return TensorSpec(dtype, shape, fills.among(dtype, numbers))
+    return TensorSpec(dtype, shape, declare.fills.among(dtype, numbers))
 
 
 def check_kernel_takes(self: TensorSpec, dim: int, *, in_float16: bool, soc: str) -> None:
-    if self.dtype in (BOOL, FLOAT64) or not (self.size and 1 <= self.rank <= 8):
-        raise NotCoveredError(f"the API does not hand {self} to the kernel as it is")
+    if self.dtype in (dtypes.BOOL, dtypes.FLOAT64) or not (self.size and 1 <= self.rank <= 8):
+        raise declare.NotCoveredError(f"the API does not hand {self} to the kernel as it is")
     if in_float16:
-        raise NotCoveredError(f"on {soc} the API hands the kernel float16")
-    if dim % self.rank != self.rank - 1 and not (soc == ASCEND950 and 2 <= count_of(self.shape, dim) <= 2048):
-        raise NotCoveredError("the kernel takes the last axis, or on ascend950 another of 2 to 2048 elements")
+        raise declare.NotCoveredError(f"on {soc} the API hands the kernel float16")
+    takes_any_axis = soc == socs.ASCEND950 and 2 <= shapes.count_of(self.shape, dim) <= 2048
+    if dim % self.rank != self.rank - 1 and not takes_any_axis:
+        raise declare.NotCoveredError("the kernel takes the last axis, or on ascend950 another of 2 to 2048 elements")

@@ -1,0 +1,90 @@
+"""The parts of a declaration that reductions along a list of axes share."""
+
+from collections.abc import Mapping, Sequence
+
+from opgold import declare
+from opgold.declare import Arguments, Attribute, DType, DTypeName, Flag, Ints, Rule, Shape, TensorSpec, dtypes, shapes
+
+from ._totals import addends
+
+Table = Mapping[str, Sequence[DType]]
+
+KEEPDIM = Attribute("keepdim", Flag, default=False)
+QUANTITIES = declare.around_reduced("self", "dim")
+DIM_RULES = (
+    declare.axis_in_range("dim", "self", scalar_ok=True).but(uses=("self",)),  # it holds for a null dim too
+    declare.axes_distinct("dim", "self"),
+)
+
+
+def _out_shape(self: TensorSpec, dim: Ints | None, keepdim: bool) -> Shape:
+    return shapes.reduced(self.shape, dim, keepdim)
+
+
+def ranked(shape: Shape, dim: Ints, rank: int | None) -> tuple[Shape, Ints]:
+    if len(dim) != 1:
+        return shapes.with_rank(shape, rank), dim
+    shape, axis = shapes.with_rank_around(shape, dim[0], rank)
+    return shape, (axis,)
+
+
+# For those that cast to the attribute `dtype`
+
+
+@declare.rule("out is not complex if self is empty")
+def empty_not_complex(self: TensorSpec, out: TensorSpec) -> bool:
+    return self.size > 0 or not isinstance(out.dtype, declare.Complex)
+
+
+_WRONG_SHAPE = declare.unchecked_if("if self is empty or has rank 0", lambda self: not (self.size and self.rank))
+OUT = declare.tensor(_out_shape, like="dtype", needs=["dim_range"])
+OUT_RULES = (empty_not_complex, declare.loose_shape("out", _WRONG_SHAPE))
+
+
+def target_dtype(table: Table) -> Rule:
+    return Rule("target_dtype", "the SoC supports the attribute dtype", lambda dtype, soc: dtype in table[soc])
+
+
+def attributes(table: Table) -> list[Attribute]:
+    def that_of_self(self: TensorSpec, soc: str) -> DType:
+        """Where self is refused, a second wrong dtype would hide the loss of that check."""
+        return self.dtype if self.dtype in table[soc] else dtypes.FLOAT32
+
+    return [
+        Attribute("dim", Ints, default=(), pointer=True),
+        KEEPDIM,
+        Attribute("dtype", DTypeName, derive=that_of_self),
+    ]
+
+
+def build(
+    dtype: DTypeName,
+    shape: Shape,
+    rank: declare.Rank | None = None,
+    dim: Ints = (),
+    keepdim: Flag = False,
+    to: DTypeName | None = None,
+    out_dtype: DTypeName | None = None,
+    range: declare.Range | None = None,
+) -> Arguments:
+    """`to` is the attribute `dtype`. Without a `range`, integers are small enough for most sums to fit."""
+    shape, dim = ranked(shape, dim, rank)
+    out = {"dtype": out_dtype} if out_dtype else {}
+    return {**addends(dtype, shape, dim, to, range), "dim": dim, "keepdim": keepdim, "out": out}
+
+
+def kernel(name: str, supported: Sequence[DType]) -> declare.Kernel:
+    def read(
+        axes: TensorSpec, out: TensorSpec, keep_dims: bool = False, noop_with_empty_axes: bool = True
+    ) -> Arguments:
+        if axes.size == 0 and noop_with_empty_axes:
+            raise declare.NotCoveredError("without axes, the kernel copies and the API reduces every axis")
+        return {"dim": axes.integers() if axes.size else (), "keepdim": keep_dims, "dtype": out.dtype}
+
+    def write(self: TensorSpec, dim: Ints, keepdim: bool, dtype: DType, out: TensorSpec) -> Arguments:
+        if not (self.dtype == dtype == out.dtype and dtype in supported and self.rank):
+            raise declare.NotCoveredError(f"the API does not hand {self} to {name} as it is")
+        axes = dim or shapes.axes_of(self.shape, dim)
+        return {"axes": declare.listed(dtypes.INT64, (len(axes),), axes), "keep_dims": keepdim}
+
+    return declare.Kernel(name, {"x": "self", "axes": None}, read, write)

@@ -1,0 +1,112 @@
+"""Sums of terms that are first cast to the attribute `dtype`, and data for them."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from opgold import declare
+from opgold.declare import Array, BoundedResult, Complex, DType, Integer, Shape, Tensor, dtypes, shapes, sums, torch
+
+Fold = Callable[[Array], Array]
+Total = BoundedResult | declare.MaskedResult
+
+NUMBERS = (*dtypes.REALS, dtypes.COMPLEX64, dtypes.COMPLEX128)
+NOTES = (
+    "Each element is cast to `dtype` before it is added. A float that an integer `dtype` cannot hold leaves its "
+    "results undefined.",
+    "float16 and bfloat16 are held to a float32 accumulator, in any order. Only the kernels of ascend950 are "
+    "published, so that is assumed of the other SoCs.",
+    "A cast to a 16-bit float may round once, or through float32.",
+)
+
+
+def summing(shape: Shape, dim: shapes.Dim, to: Shape) -> Fold:
+    return lambda terms: np.asarray(np.sum(terms, shapes.axes_of(shape, dim)), order="C").reshape(to)
+
+
+def keeps_imaginary_part(self: declare.TensorSpec, dtype: DType) -> bool:
+    """Nothing says what a cast from a complex to a real dtype gives."""
+    return isinstance(dtype, Complex) or not isinstance(self.dtype, Complex)
+
+
+def integer_terms(self: Tensor, dtype: Integer) -> tuple[Array, Array]:
+    """Cast to the dtype and held as int64, and where that cast is undefined."""
+    values = self.wide()
+    if dtype == dtypes.BOOL:
+        return np.asarray(values != 0, np.int64), np.zeros(self.shape, np.bool_)
+    if isinstance(self.dtype, Integer):
+        return dtype.wrapped(values).astype(np.int64), np.zeros(self.shape, np.bool_)
+    whole = np.trunc(values.real)
+    fits = (whole >= dtype.bounds[0]) & (whole < float(dtype.bounds[1] + 1))
+    return np.where(fits, whole, 0).astype(np.int64), np.asarray(~fits)
+
+
+def is_beyond(totals: Array, dtype: Integer) -> Array:
+    return np.asarray((totals < dtype.bounds[0]) | (totals > dtype.bounds[1]))
+
+
+def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -> BoundedResult:
+    """In a float or a complex dtype."""
+
+    def of_part(values: Array, part: declare.Float) -> BoundedResult:
+        terms = part.nearest(np.asarray(values, np.float64))
+        doubt: Array | float = 0
+        if part.bits <= 32 and self.dtype.bits >= 32 and self.dtype != dtypes.FLOAT32:
+            rounded_twice = part.nearest(np.asarray(values, np.float32).astype(np.float64))
+            doubt = fold(np.nan_to_num(np.abs(terms - rounded_twice), posinf=0))
+        found = declare.accumulate(
+            fold,
+            [terms],
+            independent=self.independent,
+            term_error=term_error,
+            extra_error=doubt,
+            accumulator=sums.arithmetic_of(part),
+        )
+        # Near the end of float64, the reference overflows too.
+        unbounded = np.asarray(~np.isfinite(found.scale))
+        return replace(found, scale=np.where(unbounded, 0, found.scale)).flagged(unbounded, sums.UNDEFINED)
+
+    values = self.wide()
+    if isinstance(dtype, Complex):
+        return sums.complex_of(of_part(values.real, dtype.part), of_part(values.imag, dtype.part))
+    assert isinstance(dtype, declare.Float)
+    return of_part(values.real, dtype)
+
+
+def total(self: Tensor, dtype: DType, fold: Fold) -> Total:
+    if not isinstance(dtype, Integer):
+        return float_total(self, dtype, fold)
+    terms, unfit = integer_terms(self, dtype)
+    totals, undefined = fold(terms), fold(unfit) > 0
+    if dtype != dtypes.BOOL and dtype.bits < 32:
+        undefined = undefined | is_beyond(totals, dtype)
+    return declare.MaskedResult(dtype.wrapped(totals), np.asarray(undefined))
+
+
+def divided(totals: BoundedResult, divisor: int, extra_error: Array | float) -> BoundedResult:
+    """It may still overflow where the sum may."""
+    quotient = declare.within(totals.value / divisor, sums.SCALES_ALLOWED * totals.scale / divisor + extra_error)
+    return replace(quotient, overflow=totals.overflow)
+
+
+def torch_terms(self: "torch.Tensor", dtype: DType) -> "torch.Tensor":
+    """Cast to the dtype, and then to its accumulator."""
+    drops_imaginary_part = self.is_complex() and not (isinstance(dtype, Complex) or dtype == dtypes.BOOL)
+    terms = (self.real if drops_imaginary_part else self).to(declare.torch_dtype(dtype))
+    return terms.float() if dtype in (dtypes.FLOAT16, dtypes.BFLOAT16) else terms
+
+
+def addends(
+    dtype: DType, shape: Shape, dim: shapes.Dim, to: DType | None, bounds: declare.Range | None
+) -> declare.Arguments:
+    """Random integers are as large as they can be without overflowing most sums."""
+    target, count = to or dtype, max(shapes.count_of(shape, dim), 1)
+    if bounds is None and isinstance(target, Integer) and dtypes.BOOL not in (dtype, target):
+        low, high = dtype.bounds if isinstance(dtype, Integer) else (-1000, 1000)
+        signed = low < 0 and target.bounds[0] < 0
+        most = min(max(target.bounds[1] // (2 * math.isqrt(count) if signed else count), 1), high)
+        bounds = (-most if signed else 0, most)
+    self = declare.random_tensor(dtype, shape, bounds, (*NUMBERS, dtypes.BFLOAT16))
+    return {"self": self, "dtype": to} if to else {"self": self}
