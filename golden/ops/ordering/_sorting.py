@@ -1,8 +1,8 @@
 """What Sort and Topk share: their results, data and kernels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import inf, nan, prod
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -43,68 +43,55 @@ def row_count(self: TensorSpec, dim: int) -> int:
 QUANTITIES = (*declare.around_reduced("self", "dim"), row_count)
 
 
-@dataclass(frozen=True)
-class Ordering:
-    """One call. `in_float16` and `on_ai_cpu` are paths of the API that show in the result."""
+def answer(
+    self: Tensor, dim: int, order: Order, soc: str, in_float16: bool, on_ai_cpu: bool = False, **call: Any
+) -> Answer:
+    """
+    A right one: the nearest to the actual outputs, if `call` has them beside its other arguments.
 
-    self: Tensor
-    dim: int
-    order: Order
-    values_out: TensorSpec
-    indices_out: TensorSpec
-    soc: str
-    in_float16: bool
-    on_ai_cpu: bool = False
-
-
-def answer(call: Ordering, actual_values: Tensor | None, actual_indices: Tensor | None) -> Answer:
-    """A right one: the nearest to the actual values and indices, if there are any."""
-    values_out, indices_out, count = call.values_out, call.indices_out, call.order.count
+    `in_float16` and `on_ai_cpu` are paths of the API that show in the result.
+    """
+    values_out, indices_out = call["values_out"], call["indices_out"]
     if not values_out.size:
         nothing = np.zeros(values_out.shape, values_out.dtype.storage)
         return MaskedResult(nothing, nothing != 0), np.zeros(indices_out.shape, indices_out.dtype.storage)
-    shape = shapes.with_length(call.self.shape or (1,), call.dim, count)
+    shape = shapes.with_length(self.shape or (1,), dim, order.count)
 
     def as_rows(data: Array, whole: Shape = shape) -> Array:
-        return np.moveaxis(data.reshape(whole), call.dim, -1).reshape(-1, whole[call.dim])
+        return np.moveaxis(data.reshape(whole), dim, -1).reshape(-1, whole[dim])
 
     def from_rows(data: Array, spec: TensorSpec) -> Array:
-        moved = data.reshape(np.moveaxis(np.broadcast_to(0, shape), call.dim, -1).shape)
-        return np.ascontiguousarray(np.moveaxis(moved, -1, call.dim)).reshape(spec.shape)
+        moved = data.reshape(*shapes.without_axis(shape, dim), order.count)
+        return np.ascontiguousarray(np.moveaxis(moved, -1, dim)).reshape(spec.shape)
 
-    rows = Tensor(call.self.dtype, as_rows(call.self.data, call.self.shape or (1,)))
-    if call.in_float16:
-        rows = Tensor(dtypes.FLOAT16, declare.casts.cast(rows, dtypes.FLOAT16, call.soc).elements)
-    if actual_indices is None:
-        indices = first_answer(rows, call.order)
+    rows = Tensor(self.dtype, as_rows(self.data, self.shape or (1,)))
+    if in_float16:
+        rows = Tensor(dtypes.FLOAT16, declare.casts.cast(rows, dtypes.FLOAT16, soc).elements)
+    if actual := call.get("actual_indices_out"):
+        indices = nearest_indices(rows, order, as_rows(actual.data), _unranked(rows, order, soc, in_float16, on_ai_cpu))
     else:
-        indices = nearest_indices(rows, call.order, as_rows(actual_indices.data), _unranked(call, rows))
+        indices = first_answer(rows, order)
     chosen = Tensor(rows.dtype, from_rows(np.take_along_axis(rows.data, indices, 1), values_out))
-    values = _values(call, chosen)
-    if actual_values and call.on_ai_cpu:  # it may write one zero for a run of both
-        both_zero = (chosen.wide() == 0) & (actual_values.wide() == 0)
-        values = replace(values, elements=np.where(both_zero, actual_values.data, values.elements))
+    values = declare.casts.cast(chosen, values_out.dtype, soc)
+    if in_float16:  # that SoC may saturate
+        values = MaskedResult(values.elements, values.undefined | ~np.isfinite(chosen.data))
+    elif chosen.dtype == values_out.dtype == dtypes.BFLOAT16:
+        values = MaskedResult(values.elements, values.undefined, np.isnan(chosen.wide()))
+    if on_ai_cpu and (actual := call.get("actual_values_out")):  # it may write one zero for a run of both
+        both_zero = (chosen.wide() == 0) & (actual.wide() == 0)
+        values = replace(values, elements=np.where(both_zero, actual.data, values.elements))
     return values, from_rows(indices.astype(indices_out.dtype.storage), indices_out)
 
 
-def _unranked(call: Ordering, rows: Tensor) -> Array:
+def _unranked(rows: Tensor, order: Order, soc: str, in_float16: bool, on_ai_cpu: bool) -> Array:
     """The rows whose order upstream leaves unspecified."""
     number, length = rows.shape
-    if call.in_float16:
+    if in_float16:
         return np.asarray(~np.isfinite(rows.data).all(1))
-    by_insertion = call.soc == socs.ASCEND950 and call.order.count == length <= 8 and number > 512
-    if isinstance(rows.dtype, Ieee) and (call.soc in OLDER_SOCS or call.on_ai_cpu or by_insertion):
+    by_insertion = soc == socs.ASCEND950 and order.count == length <= 8 and number > 512
+    if isinstance(rows.dtype, Ieee) and (soc in OLDER_SOCS or on_ai_cpu or by_insertion):
         return np.asarray(np.isnan(rows.wide()).any(1))
     return np.zeros(number, np.bool_)
-
-
-def _values(call: Ordering, chosen: Tensor) -> MaskedResult:
-    values = declare.casts.cast(chosen, call.values_out.dtype, call.soc)
-    if call.in_float16:  # that SoC may saturate
-        return MaskedResult(values.elements, values.undefined | ~np.isfinite(chosen.data))
-    if chosen.dtype == call.values_out.dtype == dtypes.BFLOAT16:
-        return MaskedResult(values.elements, values.undefined, np.isnan(chosen.wide()))
-    return values
 
 
 def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
@@ -115,10 +102,9 @@ def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
     return keys.long() if keys.dtype in (torch.uint16, torch.uint32) else keys
 
 
-def torch_answer(
-    self: "torch.Tensor", dim: int, indices: "torch.Tensor", values_out: TensorSpec, indices_out: TensorSpec
-) -> TorchAnswer:
+def torch_answer(self: "torch.Tensor", dim: int, indices: "torch.Tensor", **call: Any) -> TorchAnswer:
     """The values are gathered as integers, which keeps every bit."""
+    values_out, indices_out = call["values_out"], call["indices_out"]
     bits = self.reshape(self.shape or (1,)).view(getattr(torch, f"int{8 * self.element_size()}"))
     values = declare.torch_cast(bits.gather(dim, indices).view(self.dtype), values_out.dtype)
     indices = indices.to(declare.torch_dtype(indices_out.dtype))

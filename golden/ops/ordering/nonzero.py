@@ -19,20 +19,18 @@ def _masked(dtype: DType, shape: Shape, mask: Mask) -> TensorSpec:
     others: list[float] = [1]
     # These become zero in a narrower type, or in an integer, or fail a test for "above zero".
     if isinstance(dtype, declare.Ieee):
-        zeros, others = [0, -0.0], [0.25, -3, float(dtype.ulp(np.zeros(()))) * 2**dtype.fraction_bits]
+        zeros, others = [0, -0.0], [0.25, -3, declare.sums.smallest_normal(dtype)]
     elif isinstance(dtype, declare.Integer) and dtype != dtypes.BOOL:
         others = [1, 2 ** (dtype.bits - 2), dtype.bounds[0] or dtype.bounds[1]]
     if mask in ("first", "last"):
         one = fills.values(dtype, [1]).elements
         marks = ((0 if mask == "first" else -1, one),) if 0 not in shape else ()
         return TensorSpec(dtype, shape, fills.values(dtype, [0]), marks=marks)
-    fill: fills.Fill
     if mask in ("sparse", "dense"):
-        fill = fills.uniform(dtype, 0, 0, others) if mask == "sparse" else fills.uniform(dtype, 1, 1, zeros)
-    else:
-        chosen = {"empty": zeros, "full": others}.get(mask) or [*zeros * len(others), *others * len(zeros)]
-        fill = fills.among(dtype, chosen)
-    return TensorSpec(dtype, shape, fill)
+        usual, rare = (0, others) if mask == "sparse" else (1, zeros)
+        return TensorSpec(dtype, shape, fills.uniform(dtype, usual, usual, rare))
+    chosen = {"empty": zeros, "full": others}.get(mask) or [*zeros * len(others), *others * len(zeros)]
+    return TensorSpec(dtype, shape, fills.among(dtype, chosen))
 
 
 def _build(dtype: declare.DTypeName, shape: Shape, rank: declare.Rank | None = None, mask: Mask = "half") -> Arguments:

@@ -1,6 +1,6 @@
 """Sort: the elements along one axis in order, with their indices."""
 
-from collections.abc import Mapping
+from typing import Any
 
 from opgold import declare
 from opgold.declare import Arguments, DType, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, shapes, socs, torch
@@ -8,7 +8,9 @@ from opgold.declare import Arguments, DType, DTypeName, Flag, Shape, Tensor, Ten
 from . import _sorting
 from ._answers import Order
 
-DTYPES = dict.fromkeys((*_sorting.OLDER_SOCS, *socs.FROM_A2), (*dtypes.BASIC, dtypes.BFLOAT16))
+DTYPES: dict[str, tuple[DType, ...]] = dict.fromkeys(
+    (*_sorting.OLDER_SOCS, *socs.FROM_A2), (*dtypes.BASIC, dtypes.BFLOAT16)
+)
 DTYPES[socs.ASCEND950] += dtypes.WIDE_UNSIGNED
 
 
@@ -59,19 +61,11 @@ def _read_kernel(
     return {"dim": axis, "descending": descending, "stable": stable, "int32_indices": indices_out.dtype == dtypes.INT32}
 
 
-def _write_kernel(
-    self: TensorSpec,
-    stable: bool,
-    dim: int,
-    descending: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-) -> Arguments:
+def _write_kernel(self: TensorSpec, stable: bool, dim: int, descending: bool, soc: str, **call: Any) -> Arguments:
     _sorting.check_kernel_takes(self, dim, in_float16=_in_float16(self, dim, soc), soc=soc)
-    if values_out.dtype != self.dtype:
+    if call["values_out"].dtype != self.dtype:
         raise declare.NotCoveredError("the kernel does not cast its values")
-    return {"axis": dim, "descending": descending, "stable": stable, "y2_dtype": indices_out.dtype}
+    return {"axis": dim, "descending": descending, "stable": stable, "y2_dtype": call["indices_out"].dtype}
 
 
 def _build(
@@ -123,45 +117,19 @@ def _build(
     ),
 )
 def sort(
-    self: Tensor,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    stable: bool = False,
-    dim: int = -1,
-    descending: bool = False,
-) -> _sorting.Answer:
-    return _nearest_answer(self, stable, dim, descending, values_out, indices_out, soc, None, None)
-
-
-@sort.nearest_answer
-def _nearest_answer(
-    self: Tensor,
-    stable: bool,
-    dim: int,
-    descending: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    actual_values_out: Tensor | None,
-    actual_indices_out: Tensor | None,
+    self: Tensor, soc: str, stable: bool = False, dim: int = -1, descending: bool = False, **call: Any
 ) -> _sorting.Answer:
     order = Order(shapes.count_of(self.shape, dim), descending, stable=stable)
-    call = _sorting.Ordering(self, dim, order, values_out, indices_out, soc, _in_float16(self.spec, dim, soc))
-    return _sorting.answer(call, actual_values_out, actual_indices_out)
+    return _sorting.answer(self, dim, order, soc, _in_float16(self.spec, dim, soc), **call)
+
+
+sort.nearest_answer(sort.operator.reference)  # `call` then has the actual outputs too
 
 
 @sort.in_torch
 def _in_torch(
-    self: "torch.Tensor",
-    stable: bool,
-    dim: int,
-    descending: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    dtypes: Mapping[str, DType],
+    self: "torch.Tensor", stable: bool, dim: int, descending: bool, soc: str, **call: Any
 ) -> _sorting.TorchAnswer:
-    held = self.half() if _in_float16(TensorSpec(dtypes["self"], values_out.shape), dim, soc) else self
+    held = self.half() if _in_float16(TensorSpec(call["dtypes"]["self"], call["values_out"].shape), dim, soc) else self
     indices = _sorting.torch_keys(held).argsort(stable=stable, dim=dim, descending=descending)
-    return _sorting.torch_answer(held, dim, indices, values_out, indices_out)
+    return _sorting.torch_answer(held, dim, indices, **call)

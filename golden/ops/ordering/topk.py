@@ -1,10 +1,9 @@
 """Topk: the k greatest or least elements along one axis, with their indices."""
 
-from collections.abc import Mapping
-from typing import Literal
+from typing import Any, Literal
 
 from opgold import declare
-from opgold.declare import Arguments, Count, DType, Flag, Shape, Tensor, TensorSpec, dtypes, shapes, socs, torch
+from opgold.declare import Arguments, Count, Flag, Shape, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
 from . import _sorting
 from ._answers import Order
@@ -18,16 +17,8 @@ def k_range(self: TensorSpec, k: int, dim: int) -> bool:
     return 0 <= k <= shapes.count_of(self.shape, dim)
 
 
-def _skips_shape_check(
-    self: TensorSpec,
-    k: int,
-    dim: int,
-    sorted: bool,
-    values_out: TensorSpec | None,
-    indices_out: TensorSpec | None,
-    soc: str,
-) -> bool:
-    is_empty = not k or any(spec and not spec.size for spec in (self, values_out, indices_out))
+def _skips_shape_check(self: TensorSpec, k: int, dim: int, sorted: bool, soc: str, **call: Any) -> bool:
+    is_empty = not k or any(spec and not spec.size for spec in (self, call["values_out"], call["indices_out"]))
     is_copied = soc == socs.ASCEND950 and k == shapes.count_of(self.shape, dim) and (k == 1 or not sorted)
     return is_empty or is_copied
 
@@ -111,7 +102,7 @@ def _build(
     ),
     graph=declare.Kernel("top_k_v2", {"x": "self", "k": None}, _read_kernel, _write_kernel),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
-    attributes=[declare.Attribute("sorted", Flag, default=True), _sorting.INT32_INDICES],
+    attributes=[_sorting.INT32_INDICES],
     outputs={
         "values_out": declare.tensor(_out_shape, like="self", needs=[k_range]),
         "indices_out": declare.tensor(_indices_out, needs=[k_range]),
@@ -139,41 +130,19 @@ def _build(
     ),
 )
 def topk(
-    self: Tensor, values_out: TensorSpec, indices_out: TensorSpec, soc: str, k: int, dim: int = -1, largest: bool = True
-) -> _sorting.Answer:
-    return _nearest_answer(self, k, dim, largest, True, values_out, indices_out, soc, None, None)
-
-
-@topk.nearest_answer
-def _nearest_answer(
-    self: Tensor,
-    k: int,
-    dim: int,
-    largest: bool,
-    sorted: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    actual_values_out: Tensor | None,
-    actual_indices_out: Tensor | None,
+    self: Tensor, soc: str, k: int, dim: int = -1, largest: bool = True, sorted: bool = True, **call: Any
 ) -> _sorting.Answer:
     paths = _in_float16(self.spec, k, soc), _on_ai_cpu(self.spec, k, soc)
-    call = _sorting.Ordering(self, dim, Order(k, largest, in_order=sorted), values_out, indices_out, soc, *paths)
-    return _sorting.answer(call, actual_values_out, actual_indices_out)
+    return _sorting.answer(self, dim, Order(k, largest, in_order=sorted), soc, *paths, **call)
+
+
+topk.nearest_answer(topk.operator.reference)  # `call` then has the actual outputs too
 
 
 @topk.in_torch
 def _in_torch(
-    self: "torch.Tensor",
-    k: int,
-    dim: int,
-    largest: bool,
-    sorted: bool,
-    values_out: TensorSpec,
-    indices_out: TensorSpec,
-    soc: str,
-    dtypes: Mapping[str, DType],
+    self: "torch.Tensor", k: int, dim: int, largest: bool, sorted: bool, soc: str, **call: Any
 ) -> _sorting.TorchAnswer:
-    held = self.half() if _in_float16(TensorSpec(dtypes["self"], tuple(self.shape)), k, soc) else self
+    held = self.half() if _in_float16(TensorSpec(call["dtypes"]["self"], tuple(self.shape)), k, soc) else self
     indices = _sorting.torch_keys(held).topk(k, dim, largest, sorted).indices
-    return _sorting.torch_answer(held, dim, indices, values_out, indices_out)
+    return _sorting.torch_answer(held, dim, indices, **call)

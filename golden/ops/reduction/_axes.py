@@ -1,13 +1,12 @@
 """The parts of a declaration that reductions along a list of axes share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from opgold import declare
 from opgold.declare import Arguments, Attribute, DType, DTypeName, Flag, Ints, Rule, Shape, TensorSpec, dtypes, shapes
 
 from ._totals import addends
-
-Table = Mapping[str, Sequence[DType]]
 
 KEEPDIM = Attribute("keepdim", Flag, default=False)
 QUANTITIES = declare.around_reduced("self", "dim")
@@ -17,10 +16,6 @@ DIM_RULES = (
 )
 
 
-def _out_shape(self: TensorSpec, dim: Ints | None, keepdim: bool) -> Shape:
-    return shapes.reduced(self.shape, dim, keepdim)
-
-
 def ranked(shape: Shape, dim: Ints, rank: int | None) -> tuple[Shape, Ints]:
     if len(dim) != 1:
         return shapes.with_rank(shape, rank), dim
@@ -28,36 +23,7 @@ def ranked(shape: Shape, dim: Ints, rank: int | None) -> tuple[Shape, Ints]:
     return shape, (axis,)
 
 
-# For those that cast to the attribute `dtype`
-
-
-@declare.rule("out is not complex if self is empty")
-def empty_not_complex(self: TensorSpec, out: TensorSpec) -> bool:
-    return self.size > 0 or not isinstance(out.dtype, declare.Complex)
-
-
-_WRONG_SHAPE = declare.unchecked_if("if self is empty or has rank 0", lambda self: not (self.size and self.rank))
-OUT = declare.tensor(_out_shape, like="dtype", needs=["dim_range"])
-OUT_RULES = (empty_not_complex, declare.loose_shape("out", _WRONG_SHAPE))
-
-
-def target_dtype(table: Table) -> Rule:
-    return Rule("target_dtype", "the SoC supports the attribute dtype", lambda dtype, soc: dtype in table[soc])
-
-
-def attributes(table: Table) -> list[Attribute]:
-    def that_of_self(self: TensorSpec, soc: str) -> DType:
-        """Where self is refused, a second wrong dtype would hide the loss of that check."""
-        return self.dtype if self.dtype in table[soc] else dtypes.FLOAT32
-
-    return [
-        Attribute("dim", Ints, default=(), pointer=True),
-        KEEPDIM,
-        Attribute("dtype", DTypeName, derive=that_of_self),
-    ]
-
-
-def build(
+def _build(
     dtype: DTypeName,
     shape: Shape,
     rank: declare.Rank | None = None,
@@ -88,3 +54,34 @@ def kernel(name: str, supported: Sequence[DType]) -> declare.Kernel:
         return {"axes": declare.listed(dtypes.INT64, (len(axes),), axes), "keep_dims": keepdim}
 
     return declare.Kernel(name, {"x": "self", "axes": None}, read, write)
+
+
+def casting_operator(
+    table: Mapping[str, Sequence[DType]], *, rules: Sequence[Rule], **more: Any
+) -> Callable[..., declare.Declaration]:
+    """As `declare.operator`, for a reduction that first casts to the attribute `dtype`."""
+
+    def that_of_self(self: TensorSpec, soc: str) -> DType:
+        """Where self is refused, a second wrong dtype would hide the loss of that check."""
+        return self.dtype if self.dtype in table[soc] else dtypes.FLOAT32
+
+    def out(self: TensorSpec, dim: Ints | None, keepdim: bool, dtype: DType) -> TensorSpec:
+        return TensorSpec(dtype, shapes.reduced(self.shape, dim, keepdim))
+
+    @declare.rule("out is not complex if self is empty")
+    def empty_not_complex(self: TensorSpec, out: TensorSpec) -> bool:
+        return self.size > 0 or not isinstance(out.dtype, declare.Complex)
+
+    target_dtype = Rule("target_dtype", "the SoC supports the attribute dtype", lambda dtype, soc: dtype in table[soc])
+    wrong_shape = declare.unchecked_if("if self is empty or has rank 0", lambda self: not (self.size and self.rank))
+    dim, dtype = Attribute("dim", Ints, default=(), pointer=True), Attribute("dtype", DTypeName, derive=that_of_self)
+    return declare.operator(
+        inputs={"self": declare.tensor(dtypes=table)},
+        attributes=[dim, KEEPDIM, dtype],
+        outputs={"out": declare.tensor(out, needs=["dim_range"])},
+        rules=[target_dtype, *rules, *DIM_RULES, empty_not_complex, declare.loose_shape("out", wrong_shape)],
+        accuracy="sum",
+        build=_build,
+        quantities=QUANTITIES,
+        **more,
+    )

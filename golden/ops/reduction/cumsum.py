@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, DType, DTypeName, Ieee, Shape, Tensor, TensorSpec, dtypes, sums, torch
+from opgold.declare import Attribute, BoundedResult, DType, DTypeName, Ieee, Tensor, TensorSpec, dtypes, sums, torch
 
 from . import _totals
 
@@ -68,10 +68,7 @@ def _stored_between_cores(totals: BoundedResult, self: Tensor, dtype: Ieee, fold
         exports=lambda self, dtype: self.dtype == dtype and dtype in _KERNEL_DTYPES,
     ),
     inputs={"self": declare.tensor("*outer length@dim *inner", DTYPES, scalar_ok=True)},
-    attributes=[
-        declare.Attribute("dtype", DTypeName, derive=_that_of_self),
-        declare.Attribute("v2", declare.Flag, False),
-    ],
+    attributes=[Attribute("dtype", DTypeName, derive=_that_of_self), Attribute("v2", declare.Flag, default=False)],
     outputs={"out": declare.tensor(lambda self: self.shape, like="dtype")},
     rules=[target_dtype, v2_keeps_dtype, declare.rank_at_most(["self"])],
     accuracy="sum",
@@ -96,7 +93,7 @@ def cumsum(
     outer, length, _ = rows = declare.shapes.around(self.shape, dim)
     order = slice(None, None, -1 if reverse else 1)
 
-    def fold(terms: Array) -> Array:
+    def fold(terms: declare.Array) -> declare.Array:
         running = np.cumsum(terms.reshape(rows)[:, order], axis=1)
         if exclusive:
             running = np.concatenate([np.zeros_like(running[:, :1]), running[:, :-1]], axis=1)
@@ -124,7 +121,7 @@ def _in_torch(self: "torch.Tensor", dim: int, dtype: DType, exclusive: bool, rev
 
 @cumsum.factors
 def _factors(
-    dtype: DType, shape: Shape, dim: int, range: declare.Range | None, to: DTypeName | None = None
+    dtype: DType, shape: declare.Shape, dim: int, range: declare.Range | None, to: DTypeName | None = None
 ) -> declare.Arguments:
     """`to` is the attribute `dtype`. Without a `range`, integers are small enough for most sums to fit."""
     return _totals.addends(dtype, shape, dim, to, range)

@@ -50,26 +50,14 @@ def _of_floats(self: Tensor, dtype: DType, fold: _totals.Fold, count: int) -> de
     return _totals.divided(totals, count, underflow)
 
 
-@declare.operator(
+@_axes.casting_operator(
+    DTYPES,
     aclnn=declare.aclnn(
         "aclnnMean(aclTensor *self, aclIntArray *dim, bool keepDim, aclDataType dtype, aclTensor *out)",
         {"keepDim": "keepdim"},
     ),
     graph=_axes.kernel("reduce_mean", dtypes.FLOATS),
-    inputs={"self": declare.tensor(dtypes=DTYPES)},
-    attributes=_axes.attributes(DTYPES),
-    outputs={"out": _axes.OUT},
-    rules=[
-        _axes.target_dtype(DTYPES),
-        self_castable,
-        out_dtype,
-        declare.rank_at_most(["self", "out"]),
-        *_axes.DIM_RULES,
-        *_axes.OUT_RULES,
-    ],
-    accuracy="sum",
-    build=_axes.build,
-    quantities=_axes.QUANTITIES,
+    rules=[self_castable, out_dtype, declare.rank_at_most(["self", "out"])],
     well_defined=[count_fits_an_integer, casts_are_agreed],
     notes=(
         "An empty `dim` stands for every axis. `dtype` defaults to that of `self`.",

@@ -13,19 +13,14 @@ def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
     return dtype != dtypes.UINT8 or shapes.count_of(self.shape, dim) <= 255
 
 
-@declare.operator(
+@_axes.casting_operator(
+    DTYPES,
     aclnn=declare.aclnn(
         "aclnnReduceSum(aclTensor *self, aclIntArray *dims, bool keepDims, aclDataType dtype, aclTensor *out)",
         {"dims": "dim", "keepDims": "keepdim"},
     ),
     graph=_axes.kernel("reduce_sum", (*dtypes.FLOATS, dtypes.INT32, dtypes.INT64)),
-    inputs={"self": declare.tensor(dtypes=DTYPES)},
-    attributes=_axes.attributes(DTYPES),
-    outputs={"out": _axes.OUT},
-    rules=[_axes.target_dtype(DTYPES), declare.rank_at_most(["self"]), *_axes.DIM_RULES, *_axes.OUT_RULES],
-    accuracy="sum",
-    build=_axes.build,
-    quantities=_axes.QUANTITIES,
+    rules=[declare.rank_at_most(["self"])],
     well_defined=[_totals.keeps_imaginary_part, few_terms_in_uint8],
     notes=(
         "An empty `dim` stands for every axis. `dtype` defaults to that of `self`; torch widens integers to int64.",

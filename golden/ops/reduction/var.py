@@ -49,17 +49,13 @@ def negative_correction_on_950(correction: int, soc: str) -> bool:
     return correction >= 0 or soc == socs.ASCEND950
 
 
-def _read_unbiased(unbiased: bool) -> declare.Arguments:
-    return {"correction": int(unbiased)}
-
-
 @declare.operator(
     aclnn=[
         declare.aclnn(
             "aclnnVar(aclTensor *self, aclIntArray *dim, bool unbiased, bool keepdim, aclTensor *out)",
             {"unbiased": lambda correction: correction == 1},
             when=lambda correction: correction in (0, 1),
-            read=_read_unbiased,
+            read=lambda unbiased: {"correction": int(unbiased)},
             given={"by_flag": True},
         ),
         "aclnnVarCorrection(aclTensor *self, aclIntArray *dim, int64_t correction, bool keepdim, aclTensor *out)",
