@@ -1,0 +1,135 @@
+"""What Sort and Topk share: their results, data and kernels."""
+
+from dataclasses import replace
+from math import inf, nan, prod
+from typing import Any, Literal
+
+import numpy as np
+
+from opgold import declare
+from opgold.declare import Array, DType, Ieee, MaskedResult, Shape, Tensor, TensorSpec, dtypes, shapes, socs, torch
+
+from ._answers import Order, first_answer, nearest_indices
+from ._extremes import contestants
+
+Data = Literal["random", "ties", "far_ties", "close", "extremes", "nans", "bits"]
+Answer = tuple[MaskedResult, Array]
+TorchAnswer = tuple["torch.Tensor", "torch.Tensor"]
+
+OLDER_SOCS = (socs.ASCEND310P, socs.ASCEND910)
+INT32_INDICES = declare.Attribute("int32_indices", declare.Flag, default=False)
+API_LIMITS = (declare.Rule("indices_int64", "indices are int64", lambda int32_indices: not int32_indices),)
+NOTES = (
+    "-0 ties with 0. Integers are compared exactly.",
+    "A NaN ranks above inf, as in torch. The kernels of ascend950 rank NaNs by their bits, so that one with the sign "
+    "bit is below -inf; that passes too, if the whole call does it. The same is assumed of Atlas A2 and A3, whose "
+    "kernels are not published.",
+    "A row with a NaN may come in any order on ascend310p and ascend910, where no source says. So may one on "
+    "ascend950 if over 512 rows of at most 8 elements are sorted whole, since that path only compares neighbours. Its "
+    "indices must still be distinct, and match its values.",
+    "A bfloat16 NaN may lose its sign and payload, as kernels take that dtype through float32.",
+    "`int32_indices` is for rows of the kernel. The API gives only int64.",
+)
+
+
+def index_dtype(int32_indices: bool) -> DType:
+    return dtypes.INT32 if int32_indices else dtypes.INT64
+
+
+def row_count(self: TensorSpec, dim: int) -> int:
+    return prod(shapes.reduced(self.shape, dim, keepdim=False))
+
+
+QUANTITIES = (*declare.around_reduced("self", "dim"), row_count)
+
+
+def answer(
+    self: Tensor, dim: int, order: Order, soc: str, in_float16: bool, on_ai_cpu: bool = False, **call: Any
+) -> Answer:
+    """
+    A right one: the nearest to the actual outputs, if `call` has them beside its other arguments.
+
+    `in_float16` and `on_ai_cpu` are paths of the API that show in the result.
+    """
+    values_out, indices_out = call["values_out"], call["indices_out"]
+    if not values_out.size:
+        nothing = np.zeros(values_out.shape, values_out.dtype.storage)
+        return MaskedResult(nothing, nothing != 0), np.zeros(indices_out.shape, indices_out.dtype.storage)
+    shape = shapes.with_length(self.shape or (1,), dim, order.count)
+
+    def as_rows(data: Array, whole: Shape = shape) -> Array:
+        return np.moveaxis(data.reshape(whole), dim, -1).reshape(-1, whole[dim])
+
+    def from_rows(data: Array, spec: TensorSpec) -> Array:
+        moved = data.reshape(*shapes.without_axis(shape, dim), order.count)
+        return np.ascontiguousarray(np.moveaxis(moved, -1, dim)).reshape(spec.shape)
+
+    rows = Tensor(self.dtype, as_rows(self.data, self.shape or (1,)))
+    if in_float16:
+        rows = Tensor(dtypes.FLOAT16, declare.casts.cast(rows, dtypes.FLOAT16, soc).elements)
+    if actual := call.get("actual_indices_out"):
+        indices = nearest_indices(rows, order, as_rows(actual.data), _unranked(rows, order, soc, in_float16, on_ai_cpu))
+    else:
+        indices = first_answer(rows, order)
+    chosen = Tensor(rows.dtype, from_rows(np.take_along_axis(rows.data, indices, 1), values_out))
+    values = declare.casts.cast(chosen, values_out.dtype, soc)
+    if in_float16:  # that SoC may saturate
+        values = MaskedResult(values.elements, values.undefined | ~np.isfinite(chosen.data))
+    elif chosen.dtype == values_out.dtype == dtypes.BFLOAT16:
+        values = MaskedResult(values.elements, values.undefined, np.isnan(chosen.wide()))
+    if on_ai_cpu and (actual := call.get("actual_values_out")):  # it may write one zero for a run of both
+        both_zero = (chosen.wide() == 0) & (actual.wide() == 0)
+        values = replace(values, elements=np.where(both_zero, actual.data, values.elements))
+    return values, from_rows(indices.astype(indices_out.dtype.storage), indices_out)
+
+
+def _unranked(rows: Tensor, order: Order, soc: str, in_float16: bool, on_ai_cpu: bool) -> Array:
+    """The rows whose order upstream leaves unspecified."""
+    number, length = rows.shape
+    if in_float16:
+        return np.asarray(~np.isfinite(rows.data).all(1))
+    by_insertion = soc == socs.ASCEND950 and order.count == length <= 8 and number > 512
+    if isinstance(rows.dtype, Ieee) and (soc in OLDER_SOCS or on_ai_cpu or by_insertion):
+        return np.asarray(np.isnan(rows.wide()).any(1))
+    return np.zeros(number, np.bool_)
+
+
+def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
+    """In the order of self, with an axis, and of a dtype that torch can compare."""
+    keys = self.reshape(self.shape or (1,))
+    if keys.dtype == torch.uint64:
+        return keys.view(torch.int64) ^ -(2**63)
+    return keys.long() if keys.dtype in (torch.uint16, torch.uint32) else keys
+
+
+def torch_answer(self: "torch.Tensor", dim: int, indices: "torch.Tensor", **call: Any) -> TorchAnswer:
+    """The values are gathered as integers, which keeps every bit."""
+    values_out, indices_out = call["values_out"], call["indices_out"]
+    bits = self.reshape(self.shape or (1,)).view(getattr(torch, f"int{8 * self.element_size()}"))
+    values = declare.torch_cast(bits.gather(dim, indices).view(self.dtype), values_out.dtype)
+    indices = indices.to(declare.torch_dtype(indices_out.dtype))
+    return values.reshape(values_out.shape), indices.reshape(indices_out.shape)
+
+
+def elements(dtype: DType, shape: Shape, dim: int, data: Data, largest: bool) -> TensorSpec:
+    if data == "bits":
+        return TensorSpec(dtype, shape, declare.fills.AnyBits())
+    if data != "extremes" and data != "nans":
+        return contestants(dtype, shape, dim, data, largest)
+    if dtype == dtypes.BOOL or not isinstance(dtype, Ieee | declare.Integer):
+        return TensorSpec(dtype, shape)
+    # Kernels pad a row with the worst value there is, and must not report the index of a pad that ties with it.
+    numbers = [*dtype.bounds, 0, 1]
+    if isinstance(dtype, Ieee):
+        numbers += [-inf, inf, -0.0, *([nan] if data == "nans" else [])]
+    return TensorSpec(dtype, shape, declare.fills.among(dtype, numbers))
+
+
+def check_kernel_takes(self: TensorSpec, dim: int, *, in_float16: bool, soc: str) -> None:
+    if self.dtype in (dtypes.BOOL, dtypes.FLOAT64) or not (self.size and 1 <= self.rank <= 8):
+        raise declare.NotCoveredError(f"the API does not hand {self} to the kernel as it is")
+    if in_float16:
+        raise declare.NotCoveredError(f"on {soc} the API hands the kernel float16")
+    takes_any_axis = soc == socs.ASCEND950 and 2 <= shapes.count_of(self.shape, dim) <= 2048
+    if dim % self.rank != self.rank - 1 and not takes_any_axis:
+        raise declare.NotCoveredError("the kernel takes the last axis, or on ascend950 another of 2 to 2048 elements")
