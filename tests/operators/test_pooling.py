@@ -11,7 +11,7 @@ from opgold.cases.importers.exporting import kernel_row
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
 from opgold.golden.expected import evaluate, generate, generate_inputs
-from opgold.golden.ops.pooling._pooling import windows_of
+from opgold.golden.ops.pooling._windows import windows_of
 from opgold.golden.store.fingerprint import case_hash
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
@@ -142,7 +142,7 @@ def test_padding_taken_as_zero_fails(name):
     assert outcome(named("max_pool", name), call) == "fail"
 
 
-def test_drawn_indices_are_legal_varied_and_fixed():
+def test_generated_indices_are_legal_varied_and_fixed():
     for case in (case for case in own_cases("max_pool_backward") if case.expect == "ok"):
         windows, indices = windows_of(case.inputs["self"], case.attributes), generate_inputs(case)["indices"].data
         assert windows.holds(indices).all()

@@ -2,78 +2,55 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from opgold.golden.numerics.sums import MaskedResult
-from opgold.golden.numerics.torch_tensors import torch_dtype
-from opgold.golden.ops.pooling import _pooling, _pooling_max
-from opgold.golden.ops.pooling._pooling import CHANNELS_LAST, Form, Windows, pooled, windows_of
-from opgold.golden.ops.pooling._pooling_rules import in_2d, refusing, same_format, window_fits
-from opgold.golden.spec.calls import changes_of
-from opgold.golden.spec.fields import DTypeName, Flag, FormatName, Ints, Rank, Shape
-from opgold.golden.spec.operator import Arguments, Input, Kernel, Operator, Output
-from opgold.golden.spec.rules import INVALID, UNCHECKED, ErrorStatus, rule
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import ASCEND950
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import INT32
-from opgold.golden.tensor.number_types import Array, DType, Ieee
-from opgold.golden.tensor.shapes import with_rank
-from opgold.golden.tensor.tensors import ND, PRIVATE_FORMATS, Tensor, TensorSpec
+from opgold import declare
+from opgold.declare import Arguments, Array, DType, MaskedResult, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
-if TYPE_CHECKING:
-    import torch
+from . import _max, _rules, _windows
+from ._windows import CHANNELS_LAST, Form, Windows, windows_of
 
 Data = Literal["random", "ties", "close", "negative", "lowest", "with_nan"]
+_PARAMETERS = f"aclTensor *self, {_max.PARAMETERS}, aclTensor *out, aclTensor *indices"
+
+_FORMAT = declare.unchecked_if(
+    "in 2d for a format that is not private, or in 3d before ascend950",
+    lambda self, form, soc: self.format not in declare.PRIVATE_FORMATS if form == "2d" else soc != socs.ASCEND950,
+)
+_FORMATS = declare.unchecked_if("for indices in 2d", lambda self, out, form: form == "2d" and self.format == out.format)
+_DILATION = declare.unchecked_if("in 3d on ascend950", lambda form, soc: form == "3d" and soc == socs.ASCEND950)
+_WRONG_SHAPE = declare.unchecked_if(
+    "in 3d if self or out is empty", lambda self, out, form: form == "3d" and out and 0 in (self.size, out.size)
+)
 
 
-def _by_format(self: TensorSpec, form: Form, soc: str) -> ErrorStatus:
-    """161002 for a private format in 2d, and in 3d on ascend950; otherwise unchecked."""
-    return INVALID if (self.format in PRIVATE_FORMATS if form == "2d" else soc == ASCEND950) else UNCHECKED
+def _by_length(self: TensorSpec, out: TensorSpec | None, **given: Any) -> declare.ErrorStatus:
+    """161002; not checked in 3d if self or out is empty, or a length comes out below 0."""
+    is_empty = out and 0 in (self.size, out.size)
+    is_below = any(axis.count < 0 for axis in windows_of(self, given).axes)
+    return declare.UNCHECKED if given["form"] == "3d" and (is_empty or is_below) else declare.INVALID
 
 
-def _but_for_2d_indices(self: TensorSpec, out: TensorSpec, form: Form) -> ErrorStatus:
-    """161002; but that of indices is unchecked in 2d."""
-    return INVALID if form == "3d" or self.format != out.format else UNCHECKED
-
-
-def _but_in_3d_on_950(form: Form, soc: str) -> ErrorStatus:
-    """161002; but unchecked in 3d on ascend950."""
-    return UNCHECKED if form == "3d" and soc == ASCEND950 else INVALID
-
-
-def _unless_empty(self: TensorSpec, out: TensorSpec | None, form: Form) -> ErrorStatus:
-    """161002; but unchecked in 3d if self or out is empty."""
-    return UNCHECKED if form == "3d" and out and 0 in (self.size, out.size) else INVALID
-
-
-def _by_length(self: TensorSpec, **given: Any) -> ErrorStatus:
-    """161002; but unchecked in 3d if self or out is empty, or a length comes out below 0."""
-    below = given["form"] == "3d" and any(axis.count < 0 for axis in windows_of(self, given).axes)
-    return UNCHECKED if below else _unless_empty(self, given["out"], given["form"])
-
-
-@rule("self has no private format; only ascend950 has channels last, and in 3d else only ND, NCHW, NCDHW", _by_format)
+@declare.rule(
+    "self has no private format; only ascend950 has channels last, and in 3d else only ND, NCHW, NCDHW", _FORMAT
+)
 def format(self: TensorSpec, form: Form, soc: str) -> bool:
     if self.format == CHANNELS_LAST[form]:
-        return soc == ASCEND950
-    if form == "3d" and soc == ASCEND950:
-        return self.format in (ND, "NCHW", "NCDHW")
-    return self.format not in PRIVATE_FORMATS
+        return soc == socs.ASCEND950
+    if form == "3d" and soc == socs.ASCEND950:
+        return self.format in ("ND", "NCHW", "NCDHW")
+    return self.format not in declare.PRIVATE_FORMATS
 
 
-@rule("indices is int32, or int64 in 2d or on ascend950", INVALID)
+@declare.rule("indices is int32, or int64 in 2d or on ascend950")
 def indices_dtype(indices: TensorSpec, form: Form, soc: str) -> bool:
-    return _pooling_max.has_index_dtype(indices, wide=form == "2d" or soc == ASCEND950)
+    return indices.dtype == dtypes.INT32 or (indices.dtype == dtypes.INT64 and (form == "2d" or soc == socs.ASCEND950))
 
 
-fits = window_fits(_by_length, [_pooling_max.dilation_range])
-
-
-def infer_indices(self: TensorSpec, **given: Any) -> TensorSpec:
-    return replace(pooled(self, **given), dtype=INT32)
+def _indices(self: TensorSpec, **given: Any) -> TensorSpec:
+    return replace(_windows.pooled(self, **given), dtype=dtypes.INT32)
 
 
 def _winners(values: Array, windows: Windows) -> Array:
@@ -108,33 +85,81 @@ def _answer(self: Tensor, claimed: Tensor | None, given: Arguments) -> tuple[Mas
         found = windows.taken(values, rivals)
         indices = np.where((found == largest) | np.isnan(found), rivals, indices)
     nans = np.isnan(largest)
-    undefined = (nans | (largest == -np.inf)) & (given["soc"] != ASCEND950)
+    undefined = (nans | (largest == -np.inf)) & (given["soc"] != socs.ASCEND950)
     elements = windows.taken(self.data, indices)
     return MaskedResult(elements, undefined, any_nan=nans), MaskedResult(indices.astype(index_type), undefined)
 
 
-def reference(self: Tensor, **given: Any) -> tuple[MaskedResult | Array, ...]:
+def _kernel(name: str, form: Form) -> declare.Kernel:
+    def read(
+        x: TensorSpec, out: TensorSpec, indices: TensorSpec, data_format: str | None = None, dtype: int | None = None
+    ) -> Arguments:
+        """The row's output has `dtype` too."""
+        x, out, indices = (_max.labelled(spec, form, data_format) for spec in (x, out, indices))
+        return {"form": form, "self": x, "out": declare.changes_of(out), "indices": declare.changes_of(indices)}
+
+    def write(self: TensorSpec, **given: Any) -> Arguments:
+        typed = {"dtype": given["indices"].dtype} if given["soc"] == socs.ASCEND950 else {}
+        return _max.write_row(form, self, given) | typed
+
+    return declare.Kernel(name, {"x": "self"}, _windows.joined(read, _max.read_row), write)
+
+
+@declare.operator(
+    aclnn=_max.functions("aclnnMaxPool2dWithIndices", "aclnnMaxPool3dWithArgmax", _PARAMETERS),
+    graph=[_kernel("max_pool_with_argmax_v3", "2d"), _kernel("max_pool3d_with_argmax_v2", "3d")],
+    inputs={"self": declare.tensor(dtypes=_max.DTYPES)},
+    outputs={
+        "out": declare.tensor(_windows.pooled, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
+        "indices": declare.tensor(_indices, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
+    },
+    attributes=_max.ATTRIBUTES,
+    rules=[
+        indices_dtype,
+        format,
+        _rules.same_format(["self", "out", "indices"], _FORMATS),
+        *_rules.with_statuses(_max.RULES, not_empty=_rules.IN_2D, dilation_range=_DILATION),
+        _rules.window_fits(_by_length, [_max.dilation_range]),
+        _max.windows_reach_data,
+    ],
+    accuracy="exact",
+    quantities=_windows.QUANTITIES,
+    work=_windows.work,
+    notes=(
+        _windows.NOTE,
+        _max.INDEX_NOTE,
+        "Upstream does not say which of equal elements wins. Any index passes that lies in its window, outside the "
+        "padding, and holds the maximum; `out` must have the bits of that element. -0 equals 0. The golden has "
+        "torch's choice.",
+        "On ascend950 a NaN wins, as in its published kernels; any NaN of the window will do, with any payload. "
+        "Elsewhere upstream supports neither NaN nor -Inf, so both outputs are undefined for a window that has a NaN, "
+        "or only -Inf.",
+        "Unlike in torch, `indices` may be int32, a pad may not exceed half of the undilated kernel, and a 3d call may "
+        "have no channels.",
+    ),
+)
+def max_pool(self: Tensor, **given: Any) -> tuple[MaskedResult | Array, ...]:
     return _answer(self, None, given)
 
 
-def nearest_answer(self: Tensor, actual_indices: Tensor, **given: Any) -> tuple[MaskedResult | Array, ...]:
+@max_pool.nearest_answer
+def _nearest_answer(self: Tensor, actual_indices: Tensor, **given: Any) -> tuple[MaskedResult | Array, ...]:
     return _answer(self, actual_indices, given)
 
 
-def in_torch(self: "torch.Tensor", out: TensorSpec, indices: TensorSpec, **given: Any) -> tuple["torch.Tensor", ...]:
-    import torch
-
+@max_pool.in_torch
+def _in_torch(self: "torch.Tensor", out: TensorSpec, indices: TensorSpec, **given: Any) -> tuple["torch.Tensor", ...]:
     if not out.size:
-        return torch.zeros(out.shape), torch.zeros(out.shape, dtype=torch_dtype(indices.dtype))
+        return torch.zeros(out.shape), torch.zeros(out.shape, dtype=declare.torch_dtype(indices.dtype))
     windows = windows_of(replace(out, shape=tuple(self.shape)), given)
     pool = getattr(torch.nn.functional, f"max_pool{given['form']}")
     lists = windows.lists("kernel", "stride", "pad", "dilation")
     values, places = pool(windows.to_torch(self.float()), *lists, ceil_mode=given["ceil_mode"], return_indices=True)
-    return windows.from_torch(values), windows.from_torch(places).to(torch_dtype(indices.dtype))
+    return windows.from_torch(values), windows.from_torch(places).to(declare.torch_dtype(indices.dtype))
 
 
 def _fill(dtype: DType, data: Data) -> fills.Fill | None:
-    if not isinstance(dtype, Ieee):
+    if not isinstance(dtype, declare.Ieee):
         return None
     match data:
         case "ties":
@@ -150,103 +175,20 @@ def _fill(dtype: DType, data: Data) -> fills.Fill | None:
     return None
 
 
-def build(
-    dtype: DTypeName,
+@max_pool.factors
+def _factors(
+    dtype: DType,
     shape: Shape,
-    kernel_size: Ints,
-    rank: Rank | None = None,
-    stride: Ints = (),
-    padding: Ints = (0,),
-    dilation: Ints = (1,),
-    ceil_mode: Flag = False,
+    range: declare.Range | None,
     form: Form = "2d",
-    format: FormatName = ND,
-    indices_dtype: DTypeName = INT32,
+    format: declare.FormatName = declare.ND,
+    indices_dtype: declare.DTypeName = dtypes.INT32,
     data: Data = "random",
 ) -> Arguments:
     """
-    `shape` is that of self, in the order of `format`. `ties` draws from -1, both zeros and 1. `close` draws from 101
+    `shape` is that of self, in the order of `format`. `ties` picks from -1, both zeros and 1. `close` picks from 101
     neighbouring values, which a narrower type could not tell apart. `lowest` is -Inf, and a few of the least float.
+    `range` is for `random` data.
     """
-    return {
-        "self": TensorSpec(dtype, with_rank(shape, rank), _fill(dtype, data), format),
-        "indices": {"dtype": indices_dtype},
-        "form": form,
-        "kernel_size": kernel_size,
-        "stride": stride,
-        "padding": padding,
-        "dilation": dilation,
-        "ceil_mode": ceil_mode,
-    }
-
-
-def _kernel(name: str, form: Form) -> Kernel:
-    def read(
-        x: TensorSpec,
-        out: TensorSpec,
-        indices: TensorSpec,
-        ksize: Ints,
-        strides: Ints,
-        pads: Ints,
-        dilation: Ints = (1,),
-        ceil_mode: bool = False,
-        data_format: str | None = None,
-        dtype: int | None = None,  # the row's output has it too
-    ) -> Arguments:
-        lists = (ksize, strides, pads, dilation)
-        given = _pooling_max.from_row(form, data_format, lists, ceil_mode, self=x, out=out, indices=indices)
-        return {**given, "out": changes_of(given["out"]), "indices": changes_of(given["indices"])}
-
-    def write(self: TensorSpec, **given: Any) -> Arguments:
-        typed = {"dtype": given["indices"].dtype} if given["soc"] == ASCEND950 else {}
-        return _pooling_max.to_row(form, self, given) | typed
-
-    return Kernel(name, {"x": "self"}, read, write)
-
-
-_PARAMETERS = (
-    Parameter("self", CType.TENSOR, "self"),
-    *_pooling_max.PARAMETERS,
-    Parameter("out", CType.TENSOR, "out"),
-    Parameter("indices", CType.TENSOR, "indices"),
-)
-
-OPERATOR = Operator(
-    name="max_pool",
-    inputs=(Input("self"),),
-    attributes=_pooling_max.ATTRIBUTES,
-    outputs=(
-        Output("out", pooled, "exact", needs=(fits,), wrong_shape=_unless_empty),
-        Output("indices", infer_indices, "exact", needs=(fits,), wrong_shape=_unless_empty, checks_dtype=False),
-    ),
-    dtypes=_pooling_max.DTYPES,
-    rules=(
-        indices_dtype,
-        format,
-        same_format(["self", "out", "indices"], _but_for_2d_indices),
-        *refusing(_pooling_max.RULES, not_empty=in_2d, dilation_range=_but_in_3d_on_950),
-        fits,
-        _pooling_max.windows_reach_data(fits),
-    ),
-    apis=_pooling_max.apis("", _PARAMETERS),
-    reference=reference,
-    nearest_answer=nearest_answer,
-    in_torch=in_torch,
-    build=build,
-    quantities=_pooling.QUANTITIES,
-    work=_pooling.work,
-    kernels=(_kernel("max_pool_with_argmax_v3", "2d"), _kernel("max_pool3d_with_argmax_v2", "3d")),
-    summary=__doc__,
-    notes=(
-        _pooling.WINDOW_NOTE,
-        _pooling_max.INDEX_NOTE,
-        "Upstream does not say which of equal elements wins. Any index passes that lies in its window, outside the "
-        "padding, and holds the maximum; `out` must have the bits of that element. -0 equals 0. The golden has "
-        "torch's choice.",
-        "On ascend950 a NaN wins, as in its published kernels; any NaN of the window will do, with any payload. "
-        "Elsewhere upstream supports neither NaN nor -Inf, so both outputs are undefined for a window that has a NaN, "
-        "or only -Inf.",
-        "Unlike in torch, `indices` may be int32, a pad may not exceed half of the undilated kernel, and a 3d call may "
-        "have no channels.",
-    ),
-)
+    fill = _fill(dtype, data) or declare.random_tensor(dtype, shape, range, declare.FLOATS).fill
+    return {"self": TensorSpec(dtype, shape, fill, format), "indices": {"dtype": indices_dtype}}

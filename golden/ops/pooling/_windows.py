@@ -1,38 +1,29 @@
 """The windows of a 2d or 3d pool, and what a declaration makes of them."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from opgold.golden.spec.fields import Flag, Ints, Shape
-from opgold.golden.spec.operator import Arguments, Attribute
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
-from opgold.golden.tensor.number_types import Array
-from opgold.golden.tensor.tensors import TensorSpec
-
-if TYPE_CHECKING:
-    import torch
+from opgold import declare
+from opgold.declare import Arguments, Array, Attribute, Flag, Ints, Shape, TensorSpec, by_name, torch
 
 Form = Literal["2d", "3d"]
 POOLED_AXES = {"2d": 2, "3d": 3}
 CHANNELS_LAST = {"2d": "NHWC", "3d": "NDHWC"}
-FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
 
-FORM = Attribute("form", Form, default="2d")
-KERNEL_SIZE = Attribute("kernel_size", Ints, pointer=True)
-STRIDE = Attribute("stride", Ints, default=(), pointer=True)
-PADDING = Attribute("padding", Ints, default=(0,), pointer=True)
-CEIL_MODE = Attribute("ceil_mode", Flag, default=False)
-WINDOW_PARAMETERS = (
-    Parameter("kernelSize", CType.INT_ARRAY, "kernel_size"),
-    Parameter("stride", CType.INT_ARRAY, "stride"),
-    Parameter("padding", CType.INT_ARRAY, "padding"),
+ATTRIBUTES = (
+    Attribute("form", Form, default="2d"),
+    Attribute("kernel_size", Ints, pointer=True),
+    Attribute("stride", Ints, default=(), pointer=True),
+    Attribute("padding", Ints, default=(0,), pointer=True),
 )
-WINDOW_NOTE = (
+CEIL_MODE = Attribute("ceil_mode", Flag, default=False)
+PARAMETERS = "aclIntArray *kernelSize, aclIntArray *stride, aclIntArray *padding"
+NOTE = (
     "`form` chooses the function. A list of one value holds for every axis, and an empty `stride` is the kernel's "
     "size. With `ceil_mode`, a last window that would start in the padding is dropped, as in torch."
 )
@@ -51,14 +42,14 @@ class Axis:
     ceil_mode: bool
 
     @property
-    def room(self) -> int:
+    def space(self) -> int:
         """How far the first window may move."""
         slack = self.stride - 1 if self.ceil_mode else 0
         return self.length + 2 * self.pad - (self.kernel - 1) * self.dilation - 1 + slack
 
     @cached_property
     def count(self) -> int:
-        count = self.room // self.stride + 1
+        count = self.space // self.stride + 1
         return count - (self.ceil_mode and (count - 1) * self.stride >= self.length + self.pad)
 
     def starts(self) -> Array:
@@ -151,6 +142,11 @@ def like_self(grad_output: TensorSpec, self: TensorSpec) -> TensorSpec:
     return TensorSpec(grad_output.dtype, self.shape, format=self.format)
 
 
+def random_gradient(self: TensorSpec, factors: Arguments) -> TensorSpec:
+    shape = windows_of(self, factors).pooled_shape
+    return replace(declare.random_tensor(self.dtype, shape, factors["range"], declare.FLOATS), format=self.format)
+
+
 def planes(self: TensorSpec, **given: Any) -> int:
     return self.size // windows_of(self, given).plane_size
 
@@ -176,3 +172,13 @@ def work(self: TensorSpec, **given: Any) -> int:
     visits = [axis.count * min(axis.kernel, axis.length) for axis in windows.axes]
     passes = (self.size // axis.length * each for axis, each in zip(windows.axes, visits, strict=True))
     return max(self.size // windows.plane_size * math.prod(visits), *passes) // 4
+
+
+def joined(*readers: Callable[..., Arguments]) -> Callable[..., Arguments]:
+    """The `read` of a kernel, from functions that each read a part of its row."""
+
+    def read(row: Arguments) -> Arguments:
+        return {name: value for reader in readers for name, value in by_name.call(reader, row).items()}
+
+    parameters = {each.name: each for reader in readers for each in by_name.parameters_of(reader)}
+    return by_name.function_of("read", parameters.values(), read)

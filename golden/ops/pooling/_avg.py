@@ -1,0 +1,148 @@
+"""What average pool shares with its gradient: divisors, sums over runs, and the calls that go through the cube unit."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from opgold import declare
+from opgold.declare import Arguments, Array, Attribute, BoundedResult, Ints, TensorSpec, cube, dtypes, socs, sums, torch
+
+from . import _windows
+from ._windows import CHANNELS_LAST, Form, Windows, windows_of
+
+BEFORE_A2 = (socs.ASCEND310P, socs.ASCEND910)
+DTYPES = declare.on_socs(declare.FLOATS, without=[socs.ASCEND310B])
+TO_FLOAT16 = (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
+LARGEST_CUBE_DIVISOR = 255
+DIVISION_ERROR = 3 * sums.unit_roundoff(dtypes.FLOAT32)  # the divisor as a float, its reciprocal, and the product
+HALF_ROUNDOFF, LEAST_HALF = sums.unit_roundoff(dtypes.FLOAT16), float(dtypes.FLOAT16.ulp(np.zeros(())))
+
+ATTRIBUTES = (
+    *_windows.ATTRIBUTES,
+    _windows.CEIL_MODE,
+    Attribute("count_include_pad", declare.Flag, default=True),
+    Attribute("divisor_override", declare.Int, default=0),
+    Attribute("cube_math_type", declare.Int8, default=cube.KEEP_DTYPE),
+)
+PARAMETERS = "bool ceilMode, bool countIncludePad, int64_t divisorOverride"
+NOTES = (
+    _windows.NOTE,
+    "A window is divided by `divisor_override`, unless that is 0. Otherwise its elements are counted, with those in "
+    "the padding if `count_include_pad` is set, and never with those that `ceil_mode` adds beyond it.",
+    "In 2d the tensors must be labelled NCHW, or NCL without a batch axis. Neither function has channels last. Only "
+    "the 2d one has `cube_math_type`.",
+)
+
+
+def labelled(spec: TensorSpec, form: Form = "2d") -> TensorSpec:
+    """With the usual format, unless it has one. The executors of ATK label a 2d call's tensors like this."""
+    usual = declare.ND if form == "3d" else "NCL" if spec.rank == 3 else declare.NCHW
+    return replace(spec, format=spec.format or usual)
+
+
+def format_rule(name: str, unbatched: Sequence[str]) -> declare.Rule:
+    def holds(form: Form, **given: Any) -> bool:
+        spec = given[name]
+        if form == "3d":
+            return spec.format not in (*declare.PRIVATE_FORMATS, CHANNELS_LAST[form])
+        return spec.format in (unbatched if spec.rank == 3 else [declare.NCHW])
+
+    status = declare.unchecked_if(
+        "for NDHWC in 3d, which is read as channels first",
+        lambda form, **given: form == "3d" and given[name].format == CHANNELS_LAST[form],
+    )
+    in_2d = f"in 2d {name} is NCHW, or {' or '.join(unbatched)} without a batch axis"
+    return declare.Rule("format", f"{in_2d}; in 3d it is neither private nor NDHWC", holds, status, uses=(name,))
+
+
+def cube_math_type_range(most: int) -> declare.Rule:
+    def holds(cube_math_type: int, form: Form) -> bool:
+        return form == "3d" or cube.KEEP_DTYPE <= cube_math_type <= most
+
+    return declare.Rule("cube_math_type_range", f"in 2d cube_math_type is 0 to {most}", holds)
+
+
+def divisors(windows: Windows, given: Arguments) -> Array:
+    """Of each window, in a shape that broadcasts against the pool's result."""
+    if given["divisor_override"]:
+        return np.array(float(given["divisor_override"]))
+    padded = given["count_include_pad"]
+    counts = (
+        axis.spread(np.minimum(axis.kernel, axis.length + axis.pad - axis.starts()) if padded else axis.taps()[1])
+        for axis in windows.axes
+    )
+    return np.asarray(math.prod(counts), np.float64)
+
+
+def run_sums(terms: Array, at: int, starts: Array, stops: Array) -> Array:
+    """Along an axis. Runs may overlap or be empty. Differences of running totals would spread NaN and lose bits."""
+    moved = np.moveaxis(terms, at, -1)
+    extended = np.concatenate([moved, np.zeros((*moved.shape[:-1], 1))], -1)  # reduceat takes no index of the end
+    totals = np.add.reduceat(extended, np.stack([starts, stops], -1).ravel(), -1)[..., ::2]
+    return np.moveaxis(np.where(stops > starts, totals, 0), -1, at)
+
+
+def suits_cube(self: TensorSpec, given: Arguments) -> bool:
+    """Whether a 2d call may be made as a convolution. ascend950 never does that, and the SoCs before A2 always may."""
+    if given["form"] == "3d" or given["soc"] not in socs.A2_A3:
+        return given["form"] == "2d" and given["soc"] in BEFORE_A2
+    windows = windows_of(self, given)
+    (short, long), (narrow, wide) = map(sorted, windows.lists("length", "kernel"))
+    is_small = (narrow * wide <= 255 or wide <= 20) and abs(given["divisor_override"]) <= LARGEST_CUBE_DIVISOR
+    few_channels = self.rank < 3 or self.shape[-3] < 2**16
+    return long < 2 * short and is_small and few_channels and not given["ceil_mode"]
+
+
+def spoiled_across_channels(
+    result: BoundedResult, windows: Windows, fold: Callable[[Array], Array], terms: Array
+) -> BoundedResult:
+    """The cube unit multiplies the other channels by zero, so what is not finite in one may make NaN in any."""
+    if np.isfinite(terms).all():
+        return result
+    reached = (fold(1.0 * ~np.isfinite(terms)) > 0).any(windows.channel_axis, keepdims=True)
+    return result.flagged(np.broadcast_to(reached, result.value.shape), sums.UNDEFINED)
+
+
+def beyond_float16(terms: Array) -> Array:
+    return np.asarray(np.abs(terms) > dtypes.FLOAT16.bounds[1])
+
+
+def torch_pool(x: "torch.Tensor", windows: Windows, given: Arguments) -> "torch.Tensor":
+    def pool(data: "torch.Tensor", lists: Sequence[list[int]], divisor: int) -> "torch.Tensor":
+        kernel, stride, padding = lists
+        function = torch.nn.functional.avg_pool2d if len(kernel) == 2 else torch.nn.functional.avg_pool3d
+        return function(data, kernel, stride, padding, given["ceil_mode"], given["count_include_pad"], divisor or None)
+
+    lists, divisor = windows.lists("kernel", "stride", "pad"), given["divisor_override"]
+    if given["form"] == "2d" or all(axis.kernel <= axis.length for axis in windows.axes):
+        return pool(x, lists, divisor)
+    # torch takes a kernel longer than its axis only in 2d, so the depth gets a pool of its own.
+    faces = pool(x.flatten(0, -4), [each[1:] for each in lists], divisor)
+    deep = [[each[0], other] for each, other in zip(lists, (1, 1, 0), strict=True)]
+    return pool(faces.flatten(-2), deep, divisor and 1).reshape(windows.pooled_shape)
+
+
+def read_row(
+    ksize: Ints,
+    strides: Ints,
+    pads: Ints,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int = 0,
+    data_format: str = "NDHWC",
+) -> Arguments:
+    if data_format != "NCDHW":
+        raise declare.NotCoveredError(f"its functions have no data_format {data_format!r}")
+    window = {"form": "3d", "kernel_size": ksize, "stride": strides, "padding": pads, "ceil_mode": ceil_mode}
+    return {**window, "count_include_pad": count_include_pad, "divisor_override": divisor_override}
+
+
+def write_row(self: TensorSpec, **given: Any) -> Arguments:
+    if given["form"] != "3d" or self.rank != 5:
+        raise declare.NotCoveredError("its kernel takes only 3d calls with a batch axis")
+    ksize, strides, pads = windows_of(self, given).lists("kernel", "stride", "pad")
+    flags = {name: given[name] for name in ("ceil_mode", "count_include_pad", "divisor_override")}
+    return {"ksize": ksize, "strides": strides, "pads": pads, **flags, "data_format": "NCDHW"}
