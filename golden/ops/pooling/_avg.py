@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, Attribute, BoundedResult, Ints, TensorSpec, cube, dtypes, socs, sums, torch
+from opgold.declare import Arguments, Array, Attribute, BoundedResult, TensorSpec, cube, dtypes, socs, sums, torch
 
 from . import _windows
 from ._windows import CHANNELS_LAST, Form, Windows, windows_of
@@ -35,6 +36,7 @@ NOTES = (
     "In 2d the tensors must be labelled NCHW, or NCL without a batch axis. Neither function has channels last. Only "
     "the 2d one has `cube_math_type`.",
 )
+operator = partial(declare.operator, accuracy="sum", quantities=_windows.QUANTITIES, work=_windows.work)
 
 
 def labelled(spec: TensorSpec, form: Form = "2d") -> TensorSpec:
@@ -125,19 +127,10 @@ def torch_pool(x: "torch.Tensor", windows: Windows, given: Arguments) -> "torch.
     return pool(faces.flatten(-2), deep, divisor and 1).reshape(windows.pooled_shape)
 
 
-def read_row(
-    ksize: Ints,
-    strides: Ints,
-    pads: Ints,
-    ceil_mode: bool = False,
-    count_include_pad: bool = True,
-    divisor_override: int = 0,
-    data_format: str = "NDHWC",
-) -> Arguments:
+def read_row(count_include_pad: bool = True, divisor_override: int = 0, data_format: str = "NDHWC") -> Arguments:
     if data_format != "NCDHW":
         raise declare.NotCoveredError(f"its functions have no data_format {data_format!r}")
-    window = {"form": "3d", "kernel_size": ksize, "stride": strides, "padding": pads, "ceil_mode": ceil_mode}
-    return {**window, "count_include_pad": count_include_pad, "divisor_override": divisor_override}
+    return {"form": "3d", "count_include_pad": count_include_pad, "divisor_override": divisor_override}
 
 
 def write_row(self: TensorSpec, **given: Any) -> Arguments:

@@ -1,6 +1,8 @@
 """What max pool shares with its gradient: dilation, the pair of functions, and the rows of their kernels."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from opgold import declare
@@ -15,6 +17,7 @@ ATTRIBUTES = (*_windows.ATTRIBUTES, Attribute("dilation", Ints, default=(1,), po
 PARAMETERS = f"{_windows.PARAMETERS}, aclIntArray *dilation, bool ceilMode"
 INDEX_NOTE = "An index counts through the pooled axes of its own plane in row-major order, in either format."
 _CHANNELS_FIRST = {"2d": "NCHW", "3d": "NCDHW"}
+operator = partial(declare.operator, attributes=ATTRIBUTES, quantities=_windows.QUANTITIES)
 
 
 @declare.rule("each dilation is positive on ascend950, and 1 elsewhere", needs=["dilation_count"])
@@ -41,22 +44,27 @@ def functions(in_2d: str, in_3d: str, parameters: str, **options: Any) -> list[d
     return [declare.aclnn(f"{name}({parameters})", given={"form": form}, **options) for form, name in names.items()]
 
 
-def labelled(spec: TensorSpec, form: Form, data_format: str | None) -> TensorSpec:
-    """A kernel goes by `data_format`, and an API by the formats of its tensors."""
-    if data_format and data_format not in (_CHANNELS_FIRST[form], CHANNELS_LAST[form]):
-        raise NotCoveredError(f"it has no data_format {data_format!r}")
-    return replace(spec, format=data_format or _CHANNELS_FIRST[form])
+def kernel(
+    name: str, form: Form, inputs: Mapping[str, str], tensors: Callable[..., Arguments], *, has_dtype: bool = True
+) -> declare.Kernel:
+    """`tensors` gives those of a row under our names. The attribute `dtype` repeats that of the indices."""
 
+    def read(dilation: Ints = (1,), data_format: str | None = None, dtype: int | None = None, **row: Any) -> Arguments:
+        """A kernel goes by `data_format`, and an API by the formats of its tensors."""
+        if (label := data_format or _CHANNELS_FIRST[form]) not in (_CHANNELS_FIRST[form], CHANNELS_LAST[form]):
+            raise NotCoveredError(f"it has no data_format {label!r}")
+        specs = {key: replace(spec, format=label) for key, spec in declare.by_name.call(tensors, row).items()}
+        outputs = {key: declare.changes_of(spec) for key, spec in specs.items() if key not in inputs.values()}
+        return {"form": form, "dilation": dilation, **specs, **outputs}
 
-def read_row(ksize: Ints, strides: Ints, pads: Ints, dilation: Ints = (1,), ceil_mode: bool = False) -> Arguments:
-    return {"kernel_size": ksize, "stride": strides, "padding": pads, "dilation": dilation, "ceil_mode": ceil_mode}
+    def write(self: TensorSpec, indices: TensorSpec, soc: str, **given: Any) -> Arguments:
+        if given["form"] != form or self.rank != POOLED_AXES[form] + 2 or (form == "2d" and soc != socs.ASCEND950):
+            raise NotCoveredError("its kernels need a batch axis, and only ascend950 has one for 2d")
+        ksize, strides, pads, dilation = windows_of(self, given).lists("kernel", "stride", "pad", "dilation")
+        row = {"ksize": ksize, "strides": strides, "pads": pads, "dilation": dilation, "ceil_mode": given["ceil_mode"]}
+        if soc == socs.ASCEND950:
+            row["data_format"] = self.format if self.format == CHANNELS_LAST[form] else _CHANNELS_FIRST[form]
+            row |= {"dtype": indices.dtype} if has_dtype else {}
+        return row
 
-
-def write_row(form: Form, self: TensorSpec, given: Arguments) -> dict[str, Any]:
-    if given["form"] != form or self.rank != POOLED_AXES[form] + 2 or (form == "2d" and given["soc"] != socs.ASCEND950):
-        raise NotCoveredError("its kernels need a batch axis, and only ascend950 has one for 2d")
-    ksize, strides, pads, dilation = windows_of(self, given).lists("kernel", "stride", "pad", "dilation")
-    row = {"ksize": ksize, "strides": strides, "pads": pads, "dilation": dilation, "ceil_mode": given["ceil_mode"]}
-    if given["soc"] == socs.ASCEND950:
-        row["data_format"] = self.format if self.format == CHANNELS_LAST[form] else _CHANNELS_FIRST[form]
-    return row
+    return declare.Kernel(name, inputs, _windows.reader(tensors, read), write)

@@ -22,6 +22,7 @@ ATTRIBUTES = (
     Attribute("padding", Ints, default=(0,), pointer=True),
 )
 CEIL_MODE = Attribute("ceil_mode", Flag, default=False)
+GRAD_INPUT = declare.tensor(lambda self: self.shape, like="grad_output", format_of="self")
 PARAMETERS = "aclIntArray *kernelSize, aclIntArray *stride, aclIntArray *padding"
 NOTE = (
     "`form` chooses the function. A list of one value holds for every axis, and an empty `stride` is the kernel's "
@@ -138,32 +139,21 @@ def pooled(self: TensorSpec, **given: Any) -> TensorSpec:
     return TensorSpec(self.dtype, windows_of(self, given).pooled_shape, format=self.format)
 
 
-def like_self(grad_output: TensorSpec, self: TensorSpec) -> TensorSpec:
-    return TensorSpec(grad_output.dtype, self.shape, format=self.format)
-
-
 def random_gradient(self: TensorSpec, factors: Arguments) -> TensorSpec:
     shape = windows_of(self, factors).pooled_shape
     return replace(declare.random_tensor(self.dtype, shape, factors["range"], declare.FLOATS), format=self.format)
 
 
-def planes(self: TensorSpec, **given: Any) -> int:
-    return self.size // windows_of(self, given).plane_size
+def _quantity(name: str, size: Callable[[Windows], int]) -> Callable[..., int]:
+    return by_name.function_of(name, ["self"], lambda given: size(windows_of(given["self"], given)), rest=True)
 
 
-def plane_size(self: TensorSpec, **given: Any) -> int:
-    return windows_of(self, given).plane_size
-
-
-def window_size(self: TensorSpec, **given: Any) -> int:
-    return math.prod(axis.kernel for axis in windows_of(self, given).axes)
-
-
-def windows_in_a_plane(self: TensorSpec, **given: Any) -> int:
-    return math.prod(max(axis.count, 0) for axis in windows_of(self, given).axes)
-
-
-QUANTITIES = (planes, plane_size, window_size, windows_in_a_plane)
+QUANTITIES = (
+    _quantity("planes", lambda windows: math.prod(windows.shape) // windows.plane_size),
+    _quantity("plane_size", lambda windows: windows.plane_size),
+    _quantity("window_size", lambda windows: math.prod(axis.kernel for axis in windows.axes)),
+    _quantity("windows_in_a_plane", lambda windows: math.prod(max(axis.count, 0) for axis in windows.axes)),
+)
 
 
 def work(self: TensorSpec, **given: Any) -> int:
@@ -174,8 +164,13 @@ def work(self: TensorSpec, **given: Any) -> int:
     return max(self.size // windows.plane_size * math.prod(visits), *passes) // 4
 
 
-def joined(*readers: Callable[..., Arguments]) -> Callable[..., Arguments]:
-    """The `read` of a kernel, from functions that each read a part of its row."""
+def _read_window(ksize: Ints, strides: Ints, pads: Ints, ceil_mode: bool = False) -> Arguments:
+    return {"kernel_size": ksize, "stride": strides, "padding": pads, "ceil_mode": ceil_mode}
+
+
+def reader(*parts: Callable[..., Arguments]) -> Callable[..., Arguments]:
+    """The `read` of a kernel, from functions that each read a part of its row besides the window. The last prevails."""
+    readers = (*parts, _read_window)
 
     def read(row: Arguments) -> Arguments:
         return {name: value for reader in readers for name, value in by_name.call(reader, row).items()}

@@ -1,5 +1,6 @@
 """AvgPool, 2d and 3d: the mean of each window of `self`."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -72,7 +73,7 @@ def _read_padding(padding: str = "valid") -> Arguments:
     return {}
 
 
-@declare.operator(
+@_avg.operator(
     aclnn=[
         declare.aclnn(
             "aclnnAvgPool2d(aclTensor *self, aclIntArray *kernelSize, aclIntArray *strides, aclIntArray *paddings, "
@@ -86,7 +87,7 @@ def _read_padding(padding: str = "valid") -> Arguments:
             given={"form": "3d"},
         ),
     ],
-    graph=declare.Kernel("avg_pool3_d", {"x": "self"}, _windows.joined(_read_padding, _avg.read_row), _avg.write_row),
+    graph=declare.Kernel("avg_pool3_d", {"x": "self"}, _windows.reader(_read_padding, _avg.read_row), _avg.write_row),
     inputs={"self": declare.tensor(dtypes=_avg.DTYPES)},
     outputs={"out": declare.tensor(_windows.pooled, needs=[fits])},
     attributes=_avg.ATTRIBUTES,
@@ -100,9 +101,6 @@ def _read_padding(padding: str = "valid") -> Arguments:
         _avg.cube_math_type_range(cube.USE_FP32_ADD),
         float32_math,
     ],
-    accuracy="sum",
-    quantities=_windows.QUANTITIES,
-    work=_windows.work,
     well_defined=[no_hifloat8_in_2d],
     notes=(
         *_avg.NOTES,
@@ -128,7 +126,7 @@ def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedResult:
     fold = partial(_window_sums, windows=windows)
     # A kernel may divide the sum, which can overflow first, or each term, which can underflow.
     total = declare.accumulate(fold, [terms], independent=self.independent, term_error=_avg.DIVISION_ERROR)
-    size, mean = _windows.window_size(spec, **given), total.value / divisors
+    size, mean = math.prod(axis.kernel for axis in windows.axes), total.value / divisors
     underflow = np.where(total.scale > 0, size * dtypes.FLOAT32.ulp(np.zeros(())) / 2, 0)
     error = sums.SCALES_ALLOWED * total.scale / divisors + underflow
     is_lowered = self.dtype == dtypes.FLOAT32 and given["cube_math_type"] in TO_FLOAT16

@@ -108,7 +108,7 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
     return {"orig_input_shape": declare.listed(dtypes.INT32, (self.rank,), self.shape), **_avg.write_row(self, **given)}
 
 
-@declare.operator(
+@_avg.operator(
     aclnn=[
         declare.aclnn(
             f"aclnnAvgPool2dBackward({_PARAMETERS}, int8_t cubeMathType, aclTensor *gradInput)",
@@ -122,14 +122,14 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
     graph=declare.Kernel(
         "avg_pool3_d_grad",
         {"orig_input_shape": None, "grads": "grad_output"},
-        _windows.joined(_read_self, _avg.read_row),
+        _windows.reader(_read_self, _avg.read_row),
         _write_kernel,
     ),
     inputs={
         "grad_output": declare.tensor(dtypes=_avg.DTYPES, derive=_windows.pooled),
         "self": declare.tensor(shape_only=True),
     },
-    outputs={"grad_input": declare.tensor(_windows.like_self)},
+    outputs={"grad_input": _windows.GRAD_INPUT},
     attributes=[replace(each, optional=each.name == "stride") for each in _avg.ATTRIBUTES],
     rules=[
         stride_not_null,
@@ -147,9 +147,6 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
         float32_math,
         divisor_range,
     ],
-    accuracy="sum",
-    quantities=_windows.QUANTITIES,
-    work=_windows.work,
     well_defined=[no_ceil_mode_before_a2],
     notes=(
         *_avg.NOTES,

@@ -72,9 +72,47 @@ def _winners(values: Array, windows: Windows) -> Array:
     return indices
 
 
-def _answer(self: Tensor, claimed: Tensor | None, given: Arguments) -> tuple[MaskedResult | Array, ...]:
-    """A claimed index stands if its window has the maximum there."""
-    out, index_type = given["out"], given["indices"].dtype.storage
+def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Arguments:
+    return {"self": x, "out": out, "indices": indices}
+
+
+@_max.operator(
+    aclnn=_max.functions("aclnnMaxPool2dWithIndices", "aclnnMaxPool3dWithArgmax", _PARAMETERS),
+    graph=[
+        _max.kernel("max_pool_with_argmax_v3", "2d", {"x": "self"}, _read_tensors),
+        _max.kernel("max_pool3d_with_argmax_v2", "3d", {"x": "self"}, _read_tensors),
+    ],
+    inputs={"self": declare.tensor(dtypes=_max.DTYPES)},
+    outputs={
+        "out": declare.tensor(_windows.pooled, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
+        "indices": declare.tensor(_indices, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
+    },
+    rules=[
+        indices_dtype,
+        format,
+        _rules.same_format(["self", "out", "indices"], _FORMATS),
+        *_rules.with_statuses(_max.RULES, not_empty=_rules.IN_2D, dilation_range=_DILATION),
+        _rules.window_fits(_by_length, [_max.dilation_range]),
+        _max.windows_reach_data,
+    ],
+    accuracy="exact",
+    work=_windows.work,
+    notes=(
+        _windows.NOTE,
+        _max.INDEX_NOTE,
+        "Upstream does not say which of equal elements wins. Any index passes that lies in its window, outside the "
+        "padding, and holds the maximum; `out` must have the bits of that element. -0 equals 0. The golden has "
+        "torch's choice.",
+        "On ascend950 a NaN wins, as in its published kernels; any NaN of the window will do, with any payload. "
+        "Elsewhere upstream supports neither NaN nor -Inf, so both outputs are undefined for a window that has a NaN, "
+        "or only -Inf.",
+        "Unlike in torch, `indices` may be int32, a pad may not exceed half of the undilated kernel, and a 3d call may "
+        "have no channels.",
+    ),
+)
+def max_pool(self: Tensor, out: TensorSpec, **given: Any) -> tuple[MaskedResult | Array, ...]:
+    """As the nearest answer, it keeps an actual index if its window has the maximum there."""
+    claimed, index_type = given.get("actual_indices"), given["indices"].dtype.storage
     if not out.size:
         return np.empty(out.shape, self.data.dtype), np.empty(out.shape, index_type)
     windows, values = windows_of(replace(out, shape=self.shape), given), self.wide()
@@ -90,61 +128,7 @@ def _answer(self: Tensor, claimed: Tensor | None, given: Arguments) -> tuple[Mas
     return MaskedResult(elements, undefined, any_nan=nans), MaskedResult(indices.astype(index_type), undefined)
 
 
-def _kernel(name: str, form: Form) -> declare.Kernel:
-    def read(
-        x: TensorSpec, out: TensorSpec, indices: TensorSpec, data_format: str | None = None, dtype: int | None = None
-    ) -> Arguments:
-        """The row's output has `dtype` too."""
-        x, out, indices = (_max.labelled(spec, form, data_format) for spec in (x, out, indices))
-        return {"form": form, "self": x, "out": declare.changes_of(out), "indices": declare.changes_of(indices)}
-
-    def write(self: TensorSpec, **given: Any) -> Arguments:
-        typed = {"dtype": given["indices"].dtype} if given["soc"] == socs.ASCEND950 else {}
-        return _max.write_row(form, self, given) | typed
-
-    return declare.Kernel(name, {"x": "self"}, _windows.joined(read, _max.read_row), write)
-
-
-@declare.operator(
-    aclnn=_max.functions("aclnnMaxPool2dWithIndices", "aclnnMaxPool3dWithArgmax", _PARAMETERS),
-    graph=[_kernel("max_pool_with_argmax_v3", "2d"), _kernel("max_pool3d_with_argmax_v2", "3d")],
-    inputs={"self": declare.tensor(dtypes=_max.DTYPES)},
-    outputs={
-        "out": declare.tensor(_windows.pooled, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
-        "indices": declare.tensor(_indices, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
-    },
-    attributes=_max.ATTRIBUTES,
-    rules=[
-        indices_dtype,
-        format,
-        _rules.same_format(["self", "out", "indices"], _FORMATS),
-        *_rules.with_statuses(_max.RULES, not_empty=_rules.IN_2D, dilation_range=_DILATION),
-        _rules.window_fits(_by_length, [_max.dilation_range]),
-        _max.windows_reach_data,
-    ],
-    accuracy="exact",
-    quantities=_windows.QUANTITIES,
-    work=_windows.work,
-    notes=(
-        _windows.NOTE,
-        _max.INDEX_NOTE,
-        "Upstream does not say which of equal elements wins. Any index passes that lies in its window, outside the "
-        "padding, and holds the maximum; `out` must have the bits of that element. -0 equals 0. The golden has "
-        "torch's choice.",
-        "On ascend950 a NaN wins, as in its published kernels; any NaN of the window will do, with any payload. "
-        "Elsewhere upstream supports neither NaN nor -Inf, so both outputs are undefined for a window that has a NaN, "
-        "or only -Inf.",
-        "Unlike in torch, `indices` may be int32, a pad may not exceed half of the undilated kernel, and a 3d call may "
-        "have no channels.",
-    ),
-)
-def max_pool(self: Tensor, **given: Any) -> tuple[MaskedResult | Array, ...]:
-    return _answer(self, None, given)
-
-
-@max_pool.nearest_answer
-def _nearest_answer(self: Tensor, actual_indices: Tensor, **given: Any) -> tuple[MaskedResult | Array, ...]:
-    return _answer(self, actual_indices, given)
+max_pool.nearest_answer(max_pool.operator.reference)
 
 
 @max_pool.in_torch
@@ -158,21 +142,14 @@ def _in_torch(self: "torch.Tensor", out: TensorSpec, indices: TensorSpec, **give
     return windows.from_torch(values), windows.from_torch(places).to(declare.torch_dtype(indices.dtype))
 
 
-def _fill(dtype: DType, data: Data) -> fills.Fill | None:
-    if not isinstance(dtype, declare.Ieee):
-        return None
-    match data:
-        case "ties":
-            return fills.among(dtype, [-1, -0.0, 0, 1, -1, -1])
-        case "close":
-            return fills.uniform(dtype, 1, 1 + 100 * 2.0**-dtype.fraction_bits)
-        case "negative":
-            return fills.uniform(dtype, -100, -1)
-        case "lowest":
-            return fills.among(dtype, [*[-math.inf] * 7, dtype.bounds[0]])
-        case "with_nan":
-            return fills.among(dtype, [math.nan, math.inf, *range(-5, 5)])
-    return None
+def _fill(dtype: declare.Ieee, data: Data) -> fills.Fill:
+    ranges = {"close": (1, 1 + 100 * 2.0**-dtype.fraction_bits), "negative": (-100, -1)}
+    choices: dict[Data, list[float]] = {
+        "ties": [-1, -0.0, 0, 1, -1, -1],
+        "lowest": [*[-math.inf] * 7, dtype.bounds[0]],
+        "with_nan": [math.nan, math.inf, *range(-5, 5)],
+    }
+    return fills.among(dtype, choices[data]) if data in choices else fills.uniform(dtype, *ranges[data])
 
 
 @max_pool.factors
@@ -190,5 +167,6 @@ def _factors(
     neighbouring values, which a narrower type could not tell apart. `lowest` is -Inf, and a few of the least float.
     `range` is for `random` data.
     """
-    fill = _fill(dtype, data) or declare.random_tensor(dtype, shape, range, declare.FLOATS).fill
+    fill = _fill(dtype, data) if data != "random" and isinstance(dtype, declare.Ieee) else None
+    fill = fill or declare.random_tensor(dtype, shape, range, declare.FLOATS).fill
     return {"self": TensorSpec(dtype, shape, fill, format), "indices": {"dtype": indices_dtype}}

@@ -14,6 +14,7 @@ from ._windows import CHANNELS_LAST, Form, Windows, windows_of
 
 Pattern = Literal["scattered", "crowded", "first", "last"]
 _PARAMETERS = f"aclTensor *gradOutput, aclTensor *self, aclTensor *indices, {_max.PARAMETERS}, aclTensor *gradInput"
+_KERNEL_INPUTS = {"x": "self", "grad": "grad_output", "argmax": "indices"}
 
 _FORMAT = declare.unchecked_if(
     "unless the format is private", lambda grad_output: grad_output.format not in declare.PRIVATE_FORMATS
@@ -34,7 +35,9 @@ class Picks:
 
     def __call__(self) -> Array:
         shape = self.windows.pooled_shape
-        indices, bits = np.zeros(shape, np.int64), _scrambled(math.prod(shape)).reshape(shape)
+        # The same on every machine, as NumPy keeps the raw words of a bit generator stable.
+        words = np.random.SFC64(math.prod(shape)).random_raw(shape)
+        indices, bits = np.zeros(shape, np.int64), (words >> np.uint64(1)).astype(np.int64)
         for axis in self.windows.axes:
             first, taps = map(axis.spread, axis.taps())
             taps = np.maximum(taps, 1)  # for a negative case
@@ -43,11 +46,6 @@ class Picks:
             tap = {"scattered": scattered, "crowded": np.minimum(crowded, taps - 1), "first": 0, "last": taps - 1}
             indices += (first + tap[self.pattern] * axis.dilation) * self.windows.step(axis)
         return indices
-
-
-def _scrambled(count: int) -> Array:
-    """The same on every machine, as NumPy keeps the raw words of a bit generator stable."""
-    return (np.random.SFC64(count).random_raw(count) >> np.uint64(1)).astype(np.int64)
 
 
 def _by_formats(self: TensorSpec, indices: TensorSpec, **given: Any) -> declare.ErrorStatus:
@@ -104,41 +102,29 @@ def default_indices(self: TensorSpec, indices: TensorSpec | None, **given: Any) 
     return _picks(self, indices.dtype if indices else dtypes.INT32, given, "scattered") or fills.AnyBits()
 
 
-def _kernel(name: str, form: Form) -> declare.Kernel:
-    def read(
-        x: TensorSpec,
-        grad: TensorSpec,
-        argmax: TensorSpec,
-        grad_input: TensorSpec,
-        data_format: str | None = None,
-        dtype: int | None = None,  # argmax has it too
-        dynamic_shape: Any = (),  # for the compiler
-    ) -> Arguments:
-        is_spelled = isinstance(argmax.fill, fills.Values) and len(argmax.fill.elements) == argmax.nbytes
-        places = argmax if is_spelled else TensorSpec(argmax.dtype, argmax.shape)
-        tensors = {"self": x, "grad_output": grad, "indices": places, "grad_input": grad_input}
-        labelled = {key: _max.labelled(spec, form, data_format) for key, spec in tensors.items()}
-        return {"form": form, **labelled, "grad_input": declare.changes_of(labelled["grad_input"])}
-
-    def write(self: TensorSpec, **given: Any) -> Arguments:
-        return _max.write_row(form, self, given) | ({"dtype": given["indices"].dtype} if form == "2d" else {})
-
-    inputs = {"x": "self", "grad": "grad_output", "argmax": "indices"}
-    return declare.Kernel(name, inputs, _windows.joined(read, _max.read_row), write)
+def _read_tensors(
+    x: TensorSpec, grad: TensorSpec, argmax: TensorSpec, grad_input: TensorSpec, dynamic_shape: Any = ()
+) -> Arguments:
+    """`dynamic_shape` is for the compiler."""
+    is_spelled = isinstance(argmax.fill, fills.Values) and len(argmax.fill.elements) == argmax.nbytes
+    places = argmax if is_spelled else TensorSpec(argmax.dtype, argmax.shape)
+    return {"self": x, "grad_output": grad, "indices": places, "grad_input": grad_input}
 
 
-@declare.operator(
+@_max.operator(
     aclnn=_max.functions(
         "aclnnMaxPool2dWithIndicesBackward", "aclnnMaxPool3dWithArgmaxBackward", _PARAMETERS, worked_out=("indices",)
     ),
-    graph=[_kernel("max_pool_grad_with_argmax_v3", "2d"), _kernel("max_pool3d_grad_with_argmax", "3d")],
+    graph=[
+        _max.kernel("max_pool_grad_with_argmax_v3", "2d", _KERNEL_INPUTS, _read_tensors),
+        _max.kernel("max_pool3d_grad_with_argmax", "3d", _KERNEL_INPUTS, _read_tensors, has_dtype=False),
+    ],
     inputs={
         "grad_output": declare.tensor(dtypes=_max.DTYPES, derive=_windows.pooled),
         "self": declare.tensor(shape_only=True),
         "indices": declare.tensor(derive=derive_indices, fill=default_indices),
     },
-    outputs={"grad_input": declare.tensor(_windows.like_self)},
-    attributes=_max.ATTRIBUTES,
+    outputs={"grad_input": _windows.GRAD_INPUT},
     rules=[
         float32_in_2d,
         declare.same_dtype("self", "grad_output"),
@@ -153,7 +139,6 @@ def _kernel(name: str, form: Form) -> declare.Kernel:
         indices_in_windows,
     ],
     accuracy="sum",
-    quantities=_windows.QUANTITIES,
     notes=(
         _windows.NOTE,
         _max.INDEX_NOTE,
