@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from opgold.golden.expected import generate
-from opgold.golden.ops.convolution import _transposed_sums
+from opgold.golden.ops.convolution import _sums
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.execute import Setup, execute
@@ -63,7 +63,7 @@ def test_a_worked_example_that_is_transposed():
 def test_taking_the_taps_in_parts_changes_nothing(monkeypatch):
     cases = [named(BACKWARD, "transposed_3d.base"), named(TRANSPOSE, "3d.base")]
     whole = list(map(goldens, cases))
-    monkeypatch.setattr(_transposed_sums, "_MOST_PATCH_ELEMENTS", 1500)
+    monkeypatch.setattr(_sums, "_MOST_PATCH_ELEMENTS", 1500)
     assert list(map(goldens, cases)) == whole
 
 

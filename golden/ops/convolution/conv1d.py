@@ -1,8 +1,8 @@
 """Conv1D: cross-correlation of NCL tensors with zero padding, through aclnnConvolution."""
 
-from opgold.golden.ops.convolution._convolution import dilated_kernel_width, within_the_ranges_of_ascend310p
-from opgold.golden.ops.convolution._convolution_contract import DTYPES_BEYOND_2D
-from opgold.golden.ops.convolution._convolution_forward import convolution
+from ._forward import convolution
+from ._geometry import dilated_kernel_width
+from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
 
 OPERATOR = convolution(
     1,

@@ -2,30 +2,21 @@
 
 import math
 
-from opgold.golden.numerics import cube
-from opgold.golden.ops.convolution._convolution import (
-    dilated_kernel_depth,
-    dilated_kernel_height,
-    dilated_kernel_width,
-    within_the_ranges_of_ascend310p,
-)
-from opgold.golden.ops.convolution._convolution_contract import DTYPES_BEYOND_2D
-from opgold.golden.ops.convolution._convolution_forward import convolution
-from opgold.golden.ops.convolution._convolution_kernel import kernel_of
-from opgold.golden.spec.fields import Ints
-from opgold.golden.spec.rules import INNER_TILING, INVALID, UNCHECKED, ErrorStatus, rule
-from opgold.golden.spec.socs import ASCEND950
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import BLOCK, INNER_TILING, Ints, TensorSpec, cube, rule, socs
 
-_BLOCK_BYTES, _FRACTAL = 32, 16
-_BUFFER_BYTES = 500 * 1024  # L1, less some room for the bias
+from ._forward import convolution
+from ._geometry import dilated_kernel_height, dilated_kernel_width
+from ._kernels import kernel_of
+from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
+
+_FRACTAL = 16
+_BUFFER_BYTES = 500 * 1024  # L1, less some space for the bias
 
 
-def wrong_format(x: TensorSpec | None, weight: TensorSpec | None, y: TensorSpec | None, soc: str) -> ErrorStatus:
-    """161002; before ascend950, NDHWC is let through if x and y agree."""
+def _lets_format_through(x: TensorSpec | None, weight: TensorSpec | None, y: TensorSpec | None, soc: str) -> bool:
     formats = [each.format for each in (x, y, weight) if each]
-    passes = soc != ASCEND950 and set(formats) <= {"NCDHW", "NDHWC"} and len(set(formats[:2])) == 1
-    return UNCHECKED if passes else INVALID
+    return soc != socs.ASCEND950 and set(formats) <= {"NCDHW", "NDHWC"} and len(set(formats[:2])) == 1
 
 
 @rule("on H and W, a stride is 63 or less, and a pad or a dilation 255; on D, each is 1000000 or less", INNER_TILING)
@@ -37,7 +28,7 @@ def steps_within_limits(stride: Ints, padding: Ints, dilation: Ints) -> bool:
 @rule("the kernel's H and W are 511 or less, and their product times the elements of 32 bytes 65535", INNER_TILING)
 def kernel_within_limits(x: TensorSpec, weight: TensorSpec, cube_math_type: int, soc: str) -> bool:
     bits = cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc, None).dtype.bits
-    return max(weight.shape[3:]) <= 511 and math.prod(weight.shape[3:]) * (8 * _BLOCK_BYTES // bits) <= 65535
+    return max(weight.shape[3:]) <= 511 and math.prod(weight.shape[3:]) * (8 * BLOCK // bits) <= 65535
 
 
 def smallest_tile_fits_on_chip(
@@ -48,10 +39,14 @@ def smallest_tile_fits_on_chip(
         return True
     rows = min(x.shape[3], (_FRACTAL // y.shape[4] + 1) * stride[1] + dilated_kernel_height(weight, dilation))
     columns = min(x.shape[4], (_FRACTAL - 1) * stride[2] + dilated_kernel_width(weight, dilation))
-    if soc != ASCEND950 and (groups > 1 or max(weight.shape[2:]) == 1):  # these load whole rows
+    if soc != socs.ASCEND950 and (groups > 1 or max(weight.shape[2:]) == 1):  # these load whole rows
         columns = x.shape[4]
     blocks = rows * columns + _FRACTAL * math.prod(weight.shape[3:])
-    return blocks * _BLOCK_BYTES <= _BUFFER_BYTES and max(y.shape) <= 10**6
+    return blocks * BLOCK <= _BUFFER_BYTES and max(y.shape) <= 10**6
+
+
+def dilated_kernel_depth(weight: TensorSpec, dilation: Ints) -> int:
+    return dilation[-3] * (weight.shape[-3] - 1) + 1
 
 
 def input_pixels(x: TensorSpec) -> int:
@@ -63,10 +58,10 @@ OPERATOR = convolution(
     summary=__doc__,
     dtypes=DTYPES_BEYOND_2D,
     quantities=(dilated_kernel_depth, dilated_kernel_height, dilated_kernel_width, input_pixels),
-    wrong_format=wrong_format,
+    wrong_format=declare.unchecked_if("for NDHWC before ascend950, if x and y agree", _lets_format_through),
     limits=(steps_within_limits, kernel_within_limits),
     well_defined=(within_the_ranges_of_ascend310p, smallest_tile_fits_on_chip),
-    kernels=(kernel_of(3, "scale", "offset", "offset_w"),),
+    graph=(kernel_of(3, "scale", "offset", "offset_w"),),
     notes=(
         "The API pads both ends of an axis alike. A kernel row with other pads is not covered.",
         "Tiling has limits on the kernel and its steps, but the API does not pass its verdict on. A call beyond them "

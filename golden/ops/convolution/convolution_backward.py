@@ -2,151 +2,60 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from opgold.golden.numerics import cube
-from opgold.golden.numerics.sums import UNDEFINED, BoundedResult, accumulate, within
-from opgold.golden.ops.convolution._convolution import kernel_taps, pad_pairs
-from opgold.golden.ops.convolution._transposed import (
-    Axes,
-    format_of,
-    largest_implied_pad,
-    per_axis,
-    torch_kernels_for,
-    work_between,
-)
-from opgold.golden.ops.convolution._transposed_backward import (
-    DTYPES,
-    GRADIENTS,
-    RULES,
-    Mask,
-    forward_shape,
-    gradient_of,
-    out_channels,
-)
-from opgold.golden.ops.convolution._transposed_backward_settled import WELL_DEFINED
-from opgold.golden.ops.convolution._transposed_sums import Link, sum_of_products
-from opgold.golden.spec.fields import Count, DTypeName, Flag, Int8, Int32, Ints, Range, Rank, Shape
-from opgold.golden.spec.input_specs import random_tensor
-from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Operator, Output
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import ASCEND950
-from opgold.golden.tensor.dtypes import FLOAT32, HIFLOAT8
-from opgold.golden.tensor.number_types import Array, DType, Float
-from opgold.golden.tensor.shapes import with_rank
-from opgold.golden.tensor.tensors import NCHW, Tensor, TensorSpec
+from opgold import declare
+from opgold.declare import NCHW, Attribute, BoundedResult, DType, Flag, Ints, Tensor, TensorSpec, cube, dtypes, torch
 
-if TYPE_CHECKING:
-    import torch
+from ._backward_rules import DTYPES, GRADIENTS, RULES, WELL_DEFINED, Mask, forward_shape, gradient_of, out_channels
+from ._geometry import format_of, kernel_taps, largest_implied_pad, torch_pads, work_between
+from ._sums import Link, sum_of_products
+from ._transposed import Axes, per_axis, tensor_maker, torch_kernels_for
 
 Flags = tuple[Flag, ...]
 _ALL = (True, True, True)
 
 
-def _cube_math(dtypes: Mapping[str, DType], given: Arguments) -> cube.CubeMath:
-    images = cube.promoted(dtypes["x"], dtypes["grad_output"])
-    return cube.cube_math(images, dtypes["weight"], given["cube_math_type"], given["soc"], given["hf32"])
+def _cube_math(dtype_of: Mapping[str, DType], given: declare.Arguments) -> cube.CubeMath:
+    images = cube.promoted(dtype_of["x"], dtype_of["grad_output"])
+    return cube.cube_math(images, dtype_of["weight"], given["cube_math_type"], given["soc"], given["hf32"])
 
 
 def _bias_sum(grad_output: Tensor, dtype: DType) -> BoundedResult:
     """A plain reduction, which cube_math_type does not narrow."""
 
-    def fold(terms: Array) -> Array:
+    def fold(terms: declare.Array) -> declare.Array:
         return np.asarray(terms.swapaxes(0, 1).reshape(terms.shape[1], -1).sum(axis=1))
 
-    assert isinstance(grad_output.dtype, Float)
-    via = None if grad_output.dtype in (dtype, FLOAT32) else grad_output.dtype
-    return accumulate(fold, [grad_output.wide()], independent=grad_output.independent, via=via)
+    assert isinstance(grad_output.dtype, declare.Float)
+    via = None if grad_output.dtype in (dtype, dtypes.FLOAT32) else grad_output.dtype
+    return declare.accumulate(fold, [grad_output.wide()], independent=grad_output.independent, via=via)
 
 
-def reference(
-    x: Tensor, weight: Tensor, grad_output: Tensor, transposed: bool, **given: Any
-) -> list[BoundedResult | None]:
-    wide, narrow = (grad_output, x) if transposed else (x, grad_output)
-    steps = (given["stride"], given["padding"], given["dilation"])
-    link = Link(wide.shape, weight.shape, narrow.shape, *steps, given["groups"])
-    math = _cube_math({"x": x.dtype, "weight": weight.dtype, "grad_output": grad_output.dtype}, given)
-
-    def gradient(name: str, dtype: DType) -> BoundedResult:
-        if name == "grad_bias":
-            return _bias_sum(grad_output, dtype)
-        via = None if math.dtype in (dtype, FLOAT32, HIFLOAT8) else math.dtype
-        if name == "grad_input":
-            return sum_of_products(link, "narrow" if transposed else "wide", (grad_output, weight), math, via=via)
-        # The kernel gives float32, but the shortcuts to a matrix product do not.
-        sums = sum_of_products(link, "weight", (wide, narrow), math, via=via)
-        return sums.flagged(np.isfinite(sums.value) & np.isinf(via.nearest(sums.value)), UNDEFINED) if via else sums
-
-    def result(name: str, asked: bool) -> BoundedResult | None:
-        if not (spec := given[name]):
-            return None
-        if not (asked and x.data.size and weight.data.size):
-            return within(np.zeros(spec.shape), 0 if asked else np.inf)
-        return gradient(name, spec.dtype).saturating(spec.dtype)
-
-    return list(map(result, GRADIENTS, given["output_mask"]))
-
-
-def in_torch(
-    x: "torch.Tensor", weight: "torch.Tensor", grad_output: "torch.Tensor", transposed: bool, **given: Any
-) -> list["torch.Tensor | None"]:
-    import torch
-
-    results = [spec and torch.zeros(spec.shape) for spec in map(given.get, GRADIENTS)]
-    if not (x.numel() and weight.numel()):
-        return results
-    mask, dims, math = given["output_mask"], x.dim() - 2, _cube_math(given["dtypes"], given)
-    if mask[2]:
-        results[2] = grad_output.float().sum([0, *range(2, x.dim())]).to(grad_output.dtype).float()
-    if not any(mask[:2]):
-        return results
-    x, weight, grad_output = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight, grad_output))
-    pads = [each for pair in reversed(pad_pairs(given["padding"], dims)) for each in pair]  # torch has even ones only
-    pad = torch.nn.functional.pad
-    images = (pad(grad_output, pads), x) if transposed else (grad_output, pad(x, pads))
-    geometry = (given["stride"], [0] * dims, given["dilation"], transposed, given["output_padding"][:dims])
-    with torch_kernels_for(given["stride"]):
-        grad_input, grad_weight, _ = torch.ops.aten.convolution_backward(
-            *images, weight, None, *geometry, given["groups"], [*mask[:2], False]
-        )
-    if mask[0]:
-        results[0] = cube.torch_result(grad_input if transposed else pad(grad_input, [-each for each in pads]), math)
-    if mask[1]:
-        results[1] = grad_weight
-    return results
-
-
-def build(
-    dtype: DTypeName,
-    shape: Shape,
-    out_channels: Count,
-    kernel: Shape,
+def _build(
+    dtype: declare.DTypeName,
+    shape: declare.Shape,
+    out_channels: declare.Count,
+    kernel: declare.Shape,
     stride: Ints | None = None,
     padding: Ints | None = None,
     dilation: Ints | None = None,
     transposed: Flag = False,
     output_padding: Ints | None = None,
-    groups: Int32 = 1,
+    groups: declare.Int32 = 1,
     output_mask: Flags = _ALL,
     pass_masked: Flag = False,
-    cube_math_type: Int8 = cube.KEEP_DTYPE,
-    rank: Rank | None = None,
-    range: Range | None = None,
-) -> Arguments:
+    cube_math_type: declare.Int8 = cube.KEEP_DTYPE,
+    rank: declare.Rank | None = None,
+    range: declare.Range | None = None,
+) -> declare.Arguments:
     """`shape` is that of x. With `pass_masked`, the outputs that the mask leaves out are tensors and not null."""
-    shape, kernel, *lists = Axes(shape, kernel, stride, padding, dilation, output_padding).at_rank(rank)
-    channels, share = shape[1] if len(shape) > 1 else 1, max(groups, 1)
-    first, second = (channels, out_channels) if transposed else (out_channels, channels)
-
-    def tensor(lengths: Shape) -> TensorSpec:
-        return replace(random_tensor(dtype, lengths, range, DTYPES[ASCEND950]), format=format_of(len(lengths)))
-
-    given: dict[str, Any] = dict(zip(("stride", "padding", "dilation", "output_padding"), lists, strict=True))
-    given |= {"x": tensor(shape), "weight": tensor(with_rank((first, second // share, *kernel), rank))}
-    given |= {"transposed": transposed, "groups": groups, "output_mask": output_mask, "cube_math_type": cube_math_type}
+    axes = Axes(shape, kernel, (stride, padding, dilation, output_padding))
+    tensor = tensor_maker(dtype, range, DTYPES[declare.socs.ASCEND950])
+    given = axes.arguments(tensor, out_channels, groups, rank, transposed=transposed)
+    given |= {"transposed": transposed, "output_mask": output_mask, "cube_math_type": cube_math_type}
     given["grad_output"] = tensor(forward_shape(**given))
     for name, asked in zip(GRADIENTS, output_mask, strict=False):
         if pass_masked and not asked:
@@ -163,7 +72,7 @@ def _derived_bias_sizes(weight: TensorSpec, transposed: bool, groups: int) -> In
     return (out_channels(weight, transposed, groups),)
 
 
-def _output(at: int) -> Output:
+def _output(at: int) -> declare.Operand:
     def written(output_mask: Mask | None) -> bool:
         return any((output_mask or ())[at : at + 1])
 
@@ -174,12 +83,12 @@ def _output(at: int) -> Output:
         is_passed = written(output_mask) or not any(output_mask or ())
         return gradient_of(GRADIENTS[at], x, weight, grad_output) if is_passed else None
 
-    return Output(GRADIENTS[at], infer, "sum", checks_dtype=False, checks_shape=False, optional=True, written=written)
+    return declare.tensor(infer, optional=True, written=written)
 
 
-def work(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, padding: Ints, transposed: bool) -> int:
+def _work(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, padding: Ints, transposed: bool) -> int:
     wide, narrow = (grad_output, x) if transposed else (x, grad_output)
-    return 2 * work_between(wide, weight, narrow, padding)
+    return 2 * work_between(wide, weight, narrow, padding, is_forward=False)
 
 
 def terms_per_weight(x: TensorSpec, grad_output: TensorSpec, transposed: bool) -> int:
@@ -191,56 +100,35 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
     return kernel_taps(weight) * (weight.shape[1] if transposed else weight.shape[0] // groups)
 
 
-API = Api(
-    "aclnnConvolutionBackward",
-    (
-        Parameter("gradOutput", CType.TENSOR, "grad_output"),
-        Parameter("input", CType.TENSOR, "x"),
-        Parameter("weight", CType.TENSOR, "weight"),
-        Parameter("biasSizes", CType.INT_ARRAY, "bias_sizes"),
-        Parameter("stride", CType.INT_ARRAY, "stride"),
-        Parameter("padding", CType.INT_ARRAY, "padding"),
-        Parameter("dilation", CType.INT_ARRAY, "dilation"),
-        Parameter("transposed", CType.BOOL, "transposed"),
-        Parameter("outputPadding", CType.INT_ARRAY, "output_padding"),
-        Parameter("groups", CType.INT32, "groups"),
-        Parameter("outputMask", CType.BOOL_ARRAY, "output_mask"),
-        Parameter("cubeMathType", CType.INT8, "cube_math_type"),
-        Parameter("gradInput", CType.TENSOR, "grad_input"),
-        Parameter("gradWeight", CType.TENSOR, "grad_weight"),
-        Parameter("gradBias", CType.TENSOR, "grad_bias"),
+@declare.operator(
+    aclnn=declare.aclnn(
+        """aclnnConvolutionBackward(aclTensor *gradOutput, aclTensor *input, aclTensor *weight, aclIntArray *biasSizes,
+        aclIntArray *stride, aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding,
+        int32_t groups, aclBoolArray *outputMask, int8_t cubeMathType, aclTensor *gradInput, aclTensor *gradWeight,
+        aclTensor *gradBias)""",
+        {"input": "x"},
     ),
-)
-
-OPERATOR = Operator(
-    name="convolution_backward",
-    inputs=(
-        Input("x", format=NCHW),
-        Input("weight", format=NCHW),
-        Input("grad_output", format=NCHW, derive=_derived_grad_output),
-    ),
-    attributes=(
+    inputs={
+        "x": declare.tensor(dtypes=DTYPES, format=NCHW),
+        "weight": declare.tensor(format=NCHW),
+        "grad_output": declare.tensor(format=NCHW, derive=_derived_grad_output),
+    },
+    attributes=[
         Attribute("bias_sizes", Ints, pointer=True, optional=True, derive=_derived_bias_sizes),
-        per_axis("stride", 1),
-        per_axis("padding", 0),
-        per_axis("dilation", 1),
+        *map(per_axis, ("stride", "padding", "dilation")),
         Attribute("transposed", Flag, default=False),
-        per_axis("output_padding", 0),
-        Attribute("groups", Int32, default=1),
+        per_axis("output_padding"),
+        Attribute("groups", declare.Int32, default=1),
         Attribute("output_mask", Flags, default=_ALL, pointer=True),
-        Attribute("cube_math_type", Int8, default=cube.KEEP_DTYPE),
-    ),
-    outputs=(_output(0), _output(1), _output(2)),
-    dtypes=DTYPES,
+        Attribute("cube_math_type", declare.Int8, default=cube.KEEP_DTYPE),
+    ],
+    outputs={name: _output(at) for at, name in enumerate(GRADIENTS)},
     rules=RULES,
-    apis=(API,),
-    reference=reference,
-    in_torch=in_torch,
-    build=build,
-    quantities=(largest_implied_pad, kernel_taps, terms_per_weight, terms_per_input),
-    work=work,
+    accuracy="sum",
+    build=_build,
+    quantities=[largest_implied_pad, kernel_taps, terms_per_weight, terms_per_input],
+    work=_work,
     well_defined=WELL_DEFINED,
-    summary=__doc__,
     notes=(
         "An output that the mask leaves out may be null. If it is passed, its dtype, shape and format are checked, but "
         "nothing is written to it, so its elements are unjudged.",
@@ -257,3 +145,58 @@ OPERATOR = Operator(
         "Before ascend950, grad_weight may differ from call to call unless the device is set to be deterministic.",
     ),
 )
+def convolution_backward(
+    x: Tensor, weight: Tensor, grad_output: Tensor, transposed: bool, **given: Any
+) -> list[BoundedResult | None]:
+    wide, narrow = (grad_output, x) if transposed else (x, grad_output)
+    steps = (given["stride"], given["padding"], given["dilation"])
+    link = Link(wide.shape, weight.shape, narrow.shape, *steps, given["groups"])
+    math = _cube_math({"x": x.dtype, "weight": weight.dtype, "grad_output": grad_output.dtype}, given)
+
+    def gradient(name: str, dtype: DType) -> BoundedResult:
+        if name == "grad_bias":
+            return _bias_sum(grad_output, dtype)
+        via = None if math.dtype in (dtype, dtypes.FLOAT32, dtypes.HIFLOAT8) else math.dtype
+        if name == "grad_input":
+            return sum_of_products(link, "narrow" if transposed else "wide", (grad_output, weight), math, via)
+        # The kernel gives float32, but the shortcuts to a matrix product do not.
+        sums = sum_of_products(link, "weight", (wide, narrow), math, via)
+        if via is None:
+            return sums
+        return sums.flagged(np.isfinite(sums.value) & np.isinf(via.nearest(sums.value)), declare.sums.UNDEFINED)
+
+    def result(name: str, asked: bool) -> BoundedResult | None:
+        if not (spec := given[name]):
+            return None
+        if not (asked and x.data.size and weight.data.size):
+            return declare.within(np.zeros(spec.shape), 0 if asked else np.inf)
+        return gradient(name, spec.dtype).saturating(spec.dtype)
+
+    return list(map(result, GRADIENTS, given["output_mask"]))
+
+
+@convolution_backward.in_torch
+def _in_torch(
+    x: "torch.Tensor", weight: "torch.Tensor", grad_output: "torch.Tensor", transposed: bool, **given: Any
+) -> list["torch.Tensor | None"]:
+    results = [spec and torch.zeros(spec.shape) for spec in map(given.get, GRADIENTS)]
+    if not (x.numel() and weight.numel()):
+        return results
+    mask, dims, math = given["output_mask"], x.dim() - 2, _cube_math(given["dtypes"], given)
+    if mask[2]:
+        results[2] = grad_output.float().sum([0, *range(2, x.dim())]).to(grad_output.dtype).float()
+    if not any(mask[:2]):
+        return results
+    x, weight, grad_output = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight, grad_output))
+    pad, pads = torch.nn.functional.pad, torch_pads(given["padding"], dims)
+    images = (pad(grad_output, pads), x) if transposed else (grad_output, pad(x, pads))
+    geometry = (given["stride"], [0] * dims, given["dilation"], transposed, given["output_padding"][:dims])
+    with torch_kernels_for(given["stride"]):
+        grad_input, grad_weight, _ = torch.ops.aten.convolution_backward(
+            *images, weight, None, *geometry, given["groups"], [*mask[:2], False]
+        )
+    if mask[0]:
+        results[0] = cube.torch_result(grad_input if transposed else pad(grad_input, [-each for each in pads]), math)
+    if mask[1]:
+        results[1] = grad_weight
+    return results

@@ -7,18 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from opgold.golden.numerics import cube
-from opgold.golden.numerics.matmul import reproducible_matmul
-from opgold.golden.numerics.sums import UNDEFINED, BoundedResult, accumulate
-from opgold.golden.ops.convolution._convolution import pad_pairs
-from opgold.golden.ops.convolution._convolution_values import fold_of
-from opgold.golden.spec.fields import Ints, Shape
-from opgold.golden.tensor.number_types import Array, Float
-from opgold.golden.tensor.tensors import Tensor
+from opgold import declare
+from opgold.declare import Array, BoundedResult, Float, Ints, Shape, Tensor, TensorSpec, cube, dtypes
+
+from ._geometry import pad_pairs
 
 _MOST_PATCH_ELEMENTS = 2**22
 
 Fold = Callable[..., Array]
+Result = Literal["narrow", "wide", "weight"]
 
 
 @dataclass(frozen=True)
@@ -34,8 +31,25 @@ class Link:
     groups: int
 
     def to_narrow(self, wide: Array, weight: Array, matmul: Fold = np.matmul) -> Array:
-        fold = fold_of(self.wide, self.weight, self.narrow, self.stride, self.padding, self.dilation, self.groups)
-        return fold(wide, weight, matmul=matmul)
+        dims, grids = len(self.stride), np.ogrid[tuple(map(slice, (*self.weight[2:], *self.narrow[2:])))]
+        offsets = []  # per axis, by kernel position and output position, in an image with one zero after each axis
+        for axis, (before, _) in enumerate(pad_pairs(self.padding, dims)):
+            places = grids[axis] * self.dilation[axis] + grids[dims + axis] * self.stride[axis] - before
+            length, spacing = self.wide[2 + axis], prod(each + 1 for each in self.wide[3 + axis :])
+            offsets.append(np.where((places >= 0) & (places < length), places, length) * spacing)
+        wide = np.pad(wide, [(0, 0), (0, 0), *[(0, 1)] * dims]).reshape(*self.wide[:2], -1)
+        steps = self.weight[2] if dims > 1 else 1  # one slice of the kernel at a time bounds the memory of the patches
+        total, within_slice = np.zeros(self.narrow), sum(offsets[1:])
+        for first, taps in zip(np.split(offsets[0], steps), np.split(weight, steps, axis=2), strict=True):
+            patches = wide.take(first + within_slice, axis=2).reshape(len(wide), self.groups, -1, prod(self.narrow[2:]))
+            total += matmul(taps.reshape(self.groups, len(taps) // self.groups, -1), patches).reshape(self.narrow)
+        return total
+
+    def terms_of_narrow(self) -> Array:
+        """By pixel. One channel tells them, which is far cheaper than a fold of all."""
+        wide, weight, narrow = ((1, 1, *shape[2:]) for shape in (self.wide, self.weight, self.narrow))
+        one_channel = replace(self, wide=wide, weight=weight, narrow=narrow, groups=1)
+        return one_channel.to_narrow(np.ones(wide), np.ones(weight)) * self.weight[1]
 
     def to_wide(self, narrow: Array, weight: Array, matmul: Fold = np.matmul) -> Array:
         """Each tap adds its products at the places that it would read."""
@@ -74,36 +88,38 @@ class Link:
             yield slice(first, first + step), np.where(inside, places, prod(self.wide[2:])).reshape(len(taps[0]), -1)
 
 
-def by_channel(values: Array, rank: int) -> Array:
+def _by_channel(values: Array, rank: int) -> Array:
     return values.reshape(-1, *[1] * (rank - 2))
 
 
 def sum_of_products(
     link: Link,
-    result: Literal["narrow", "wide", "weight"],
+    result: Result,
     factors: Sequence[Tensor],
     math: cube.CubeMath,
-    *,
     via: Float | None,
-    bias: Array | None = None,
+    bias: Tensor | None = None,
     bias_is_late: bool = False,
 ) -> BoundedResult:
     """`factors` are as the link's method takes them. A late bias is added to a sum that is already rounded."""
     fold: Fold = {"narrow": link.to_narrow, "wide": link.to_wide, "weight": link.to_weight}[result]
-    image, kernel = (math.dtype.nearest(each.wide()) for each in factors)
-    products = fold(image, kernel, reproducible_matmul)
-    addends, error, undefined = [], np.zeros(()), np.zeros(products.shape, np.bool_)
-    if bias is not None:
-        addends = [by_channel(bias, image.ndim)]
-        error = np.abs(math.dtype.nearest(addends[0]) - addends[0])  # a device may or may not narrow it
+    image, kernel = (each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in factors)
+    total = fold(image, kernel, declare.reproducible_matmul)
+    addends, error, undefined = [], np.zeros(()), np.zeros((), np.bool_)
+    if bias:
+        addends = [_by_channel(bias.wide(), image.ndim)]
+        if math.dtype != dtypes.HIFLOAT8:  # a device may or may not round a wider bias to the operands' dtype
+            error = np.abs(math.dtype.nearest(addends[0]) - addends[0])
         if bias_is_late:
-            error = error + math.dtype.ulp(np.abs(products)) / 2
-            undefined |= np.isfinite(products) & ~np.isfinite(math.dtype.nearest(products))
-    sums = accumulate(
+            error = error + math.dtype.ulp(np.abs(total)) / 2
+            undefined = np.isfinite(total) & ~np.isfinite(math.dtype.nearest(total))
+        total = total + addends[0]
+    sums = declare.accumulate(
         lambda first, second, *rest: sum(rest, fold(first, second)),
         [image, kernel, *addends],
         independent=all(each.independent for each in factors),
-        value=sum(addends, products),
+        value=total,
+        count=link.terms_of_narrow() + len(addends) if result == "narrow" else None,
         term_error=cube.HF32_TERM_ERROR if math.hf32 else 0,
         extra_error=np.where(np.isfinite(error), error, 0),
         via=via,
@@ -111,13 +127,30 @@ def sum_of_products(
     if not np.isfinite(kernel).all():
         # Inf times the padding, or a zero between two strides, is NaN only for a kernel that multiplies it.
         wild = np.asarray(~np.isfinite(kernel), np.float64)
-        undefined |= fold(np.ones_like(image), wild) < _by_result(link, result, wild)
-    return replace(sums, hf32=math.hf32).flagged(undefined, UNDEFINED)
+        undefined = undefined | (fold(np.ones_like(image), wild) < _by_result(link, result, wild))
+    return replace(sums, hf32=math.hf32).flagged(undefined, declare.sums.UNDEFINED)
 
 
-def _by_result(link: Link, result: str, kernel: Array) -> Array:
+def _by_result(link: Link, result: Result, kernel: Array) -> Array:
     """For each channel of the result, the sum of the kernel's elements that belong to it."""
     if result == "weight":
-        return by_channel(kernel.swapaxes(0, 1).reshape(link.weight[0], -1).sum(axis=1), kernel.ndim + 1)
+        return _by_channel(kernel.swapaxes(0, 1).reshape(link.weight[0], -1).sum(axis=1), kernel.ndim + 1)
     grouped = kernel.reshape(link.groups, link.weight[0] // link.groups, link.weight[1], -1)
-    return by_channel(grouped.sum(axis=(1 if result == "wide" else 2, 3)), kernel.ndim)
+    return _by_channel(grouped.sum(axis=(1 if result == "wide" else 2, 3)), kernel.ndim)
+
+
+def convolved(
+    link: Link,
+    result: Result,
+    factors: Sequence[Tensor],
+    bias: Tensor | None,
+    y: TensorSpec,
+    math: cube.CubeMath,
+    bias_is_late: bool = False,
+) -> BoundedResult:
+    """The output of aclnnConvolution, which may be empty."""
+    if y.size == 0:
+        return declare.within(np.zeros(y.shape))
+    assert isinstance(y.dtype, Float)
+    via = None if math.dtype in (y.dtype, dtypes.FLOAT32) else math.dtype
+    return sum_of_products(link, result, factors, math, via, bias, bias_is_late).saturating(y.dtype)

@@ -1,0 +1,94 @@
+"""The dtypes, the rules and the conditions for a well defined result that several convolutions have."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opgold import declare
+from opgold.declare import FLOATS, INVALID, DType, Ints, Rule, TensorSpec, cube, dtypes, socs
+
+DTYPES: Mapping[str, tuple[DType, ...]] = {
+    socs.ASCEND310P: (dtypes.FLOAT16, dtypes.FLOAT32),
+    **dict.fromkeys((socs.ASCEND310B, *socs.A2_A3), FLOATS),
+    socs.ASCEND950: (*FLOATS, dtypes.HIFLOAT8),
+}
+DTYPES_BEYOND_2D = {soc: supported for soc, supported in DTYPES.items() if soc != socs.ASCEND310B}
+RANKS = (3, 4, 5)
+MOST_IN_8_BITS, LONGEST_STRIDE = 255, 63
+NEGATIVE_PAD = declare.ErrorStatus((361001, 561103), by_tiling=True)
+
+
+def supported(name: str, table: Mapping[str, Sequence[DType]]) -> Rule:
+    def holds(x: TensorSpec, soc: str, **given: Any) -> bool:
+        return given[name].dtype in (*table[soc], x.dtype)  # x's own rule speaks for both
+
+    return Rule(f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, uses=(name,))
+
+
+def float32_as_float16(operands: tuple[str, ...], only_on: Sequence[str]) -> Rule:
+    def holds(cube_math_type: int, **given: Any) -> bool:
+        allowed = cube_math_type in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
+        return allowed or all(given[name].dtype != dtypes.FLOAT32 for name in operands)
+
+    text = "float32 has a cube_math_type, 1 or 2, that allows float16"
+    return Rule("float32_as_float16", text, holds, needs=["cube_math_type_range"], socs=only_on, uses=operands)
+
+
+def one_per_axis(name: str, *, or_four: bool = False) -> Rule:
+    def holds(x: TensorSpec, **given: Any) -> bool:
+        return len(given[name]) == x.rank - 2 or (or_four and len(given[name]) == x.rank == 4)
+
+    text = f"{name} has one value for each axis of the image" + ", or 4 in 2d" * or_four
+    return Rule(f"{name}_count", text, holds, needs=["rank"], uses=(name,))
+
+
+def positive(name: str) -> Rule:
+    text = f"each value of {name} is positive"
+    return declare.at_least(name, 1).but(name=f"{name}_positive", text=text, needs=[f"{name}_count"])
+
+
+def not_negative(name: str, status: declare.Status = INVALID) -> Rule:
+    text = f"each value of {name} is 0 or more"
+    return declare.at_least(name, 0, status).but(name=f"{name}_not_negative", text=text, needs=[f"{name}_count"])
+
+
+groups_positive = declare.at_least("groups", 1).but(name="groups_positive")
+
+# Of aclnnConvolution, whether or not the call is transposed.
+
+PROTOTYPE = """aclnnConvolution(aclTensor *input, aclTensor *weight, aclTensor *bias, aclIntArray *stride,
+    aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding, int64_t groups,
+    aclTensor *output, int8_t cubeMathType)"""
+CUBE_MATH_RULES = (
+    declare.between("cube_math_type", cube.KEEP_DTYPE, cube.USE_FP32_ADD),
+    float32_as_float16(("x", "weight"), [socs.ASCEND310P]),
+)
+bias_format = declare.format_in(["bias"], ("ND", "NCL", "NCHW", "NCDHW")).but(name="bias_format")
+
+
+@declare.rule("no length of the kernel is 0", needs=["rank"])
+def kernel_not_empty(weight: TensorSpec) -> bool:
+    return min(weight.shape[2:]) >= 1
+
+
+def within_the_ranges_of_ascend310p(x: TensorSpec, weight: TensorSpec, soc: str) -> bool:
+    height_and_width = x.shape[2:][-2:]
+    return soc != socs.ASCEND310P or (
+        max(height_and_width, default=0) <= 4096 and max(weight.shape[2:], default=0) <= 255
+    )
+
+
+def within_8_bit_fields(weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> bool:
+    """The documented ranges before ascend950. They leave the depth free, except for its dilation."""
+    pads, strides = (padding[1:], stride[1:]) if weight.rank == 5 else (padding, ())
+    return max([0, *weight.shape[2:][-2:], *pads, *dilation]) <= MOST_IN_8_BITS and max([0, *strides]) <= LONGEST_STRIDE
+
+
+def lower_precision_on_plain_data(
+    x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, cube_math_type: int, soc: str
+) -> bool:
+    """Sources disagree on bfloat16 as float16, and on what a narrowing does at the edges of the range."""
+    operands = (x.dtype, weight.dtype)
+    if cube_math_type == cube.USE_FP32_ADD or (cube_math_type == cube.USE_FP16 and dtypes.BFLOAT16 in operands):
+        return False
+    narrowed = dtypes.FLOAT32 in operands and (cube_math_type != cube.KEEP_DTYPE or soc == socs.ASCEND310P)
+    return not narrowed or all(cube.is_plain(each) for each in (x, weight, bias) if each)
