@@ -9,13 +9,14 @@ from opgold.declare import FLOATS, INVALID, ND, UNCHECKED, Ints, Rule, Shape, Te
 
 from . import _rules
 from ._geometry import format_of, output_image, transposed_image
-from ._rules import RANKS, groups_positive, not_negative, one_per_axis, positive
+from ._rules import groups_positive, not_negative, one_per_axis, positive
 
 DTYPES: Mapping[str, tuple[declare.DType, ...]] = {
     **dict.fromkeys(cube.FLOAT16_ONLY, (dtypes.FLOAT16, dtypes.FLOAT32)),
     **dict.fromkeys(socs.A2_A3, FLOATS),
     socs.ASCEND950: (*FLOATS, dtypes.HIFLOAT8),
 }
+_OPERANDS = ("x", "weight", "grad_output")
 GRADIENTS = ("grad_input", "grad_weight", "grad_bias")
 Mask = tuple[bool, ...]
 
@@ -76,14 +77,14 @@ def _of_grad_output(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, 
     return INVALID if is_noticed and not _is_empty(x, weight) else UNCHECKED
 
 
+rank = _rules.one_rank(_OPERANDS, status=_UNLESS_EMPTY)
+hifloat8_unmixed = _rules.unmixed("hifloat8_unmixed", _OPERANDS, [dtypes.HIFLOAT8])
+groups_divide = _rules.groups_divide.but(status=_BY_KERNELS)
+
+
 @rule("no output that output_mask asks for is null", declare.NULL_POINTER, needs=["output_mask_count"])
 def asked_not_null(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, output_mask: Mask, **given: Any) -> bool:
     return all(given[name] for name, asked in zip(GRADIENTS, output_mask, strict=True) if asked)
-
-
-@rule("x, weight and grad_output have one rank, which is 3, 4 or 5", _UNLESS_EMPTY)
-def rank(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec) -> bool:
-    return x.rank == weight.rank == grad_output.rank and x.rank in RANKS
 
 
 @rule("the convolution is 1d or 2d", needs=[rank], socs=cube.FLOAT16_ONLY)
@@ -98,7 +99,7 @@ def format(x: TensorSpec, **given: Any) -> bool:
     return all(each.format in formats for each in tensors if each and each.rank == x.rank)
 
 
-@rule("grad_bias of a plain convolution is ND", socs=[*socs.A2_A3, socs.ASCEND950])
+@rule("grad_bias of a plain convolution is ND", socs=socs.FROM_A2)
 def grad_bias_format(grad_bias: TensorSpec, transposed: bool) -> bool:
     return transposed or grad_bias.format == ND
 
@@ -118,11 +119,6 @@ def _output_rules(name: str, like: str, shape: str) -> tuple[Rule, Rule]:
         Rule(f"{name}_dtype", dtype_text, has_dtype, uses=(name,)),
         Rule(f"{name}_shape", f"{name} has {shape}", has_shape, _UNLESS_EMPTY, (rank,), uses=(name,)),
     )
-
-
-@rule("hifloat8 is not mixed with another dtype among x, weight and grad_output", socs=[socs.ASCEND950])
-def hifloat8_unmixed(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec) -> bool:
-    return [x.dtype, weight.dtype, grad_output.dtype].count(dtypes.HIFLOAT8) in (0, 3)
 
 
 @rule(
@@ -184,11 +180,6 @@ def in_channels(x: TensorSpec, weight: TensorSpec, transposed: bool, groups: int
     return x.shape[1] == out_channels(weight, not transposed, groups)
 
 
-@rule("groups divides the first length of weight", _BY_KERNELS, needs=[in_channels])
-def groups_divide(weight: TensorSpec, groups: int) -> bool:
-    return weight.shape[0] % groups == 0
-
-
 @rule("the convolution gives an image of at least one pixel", _OF_A_SMALL_IMAGE, needs=[output_padding_range])
 def kernel_fits(**given: Any) -> bool:
     return min(_image(given)) >= 1
@@ -226,7 +217,7 @@ RULES = (
     *(_rules.supported("weight", DTYPES), _rules.supported("grad_output", DTYPES)),
     *(hifloat8_unmixed, hifloat8_transposed, hifloat8_grad_weight, hifloat8_grad_bias),
     declare.between("cube_math_type", cube.KEEP_DTYPE, cube.USE_HF32),
-    *(_rules.float32_as_float16(("x", "weight", "grad_output"), cube.FLOAT16_ONLY), grouped_float32),
+    *(_rules.float32_as_float16(_OPERANDS, cube.FLOAT16_ONLY), grouped_float32),
     *(rank, not_3d, format, grad_bias_format, *_COUNTS, *_RANGES, output_padding_zero, output_padding_range),
     *(groups_positive, in_channels, groups_divide, kernel_fits, grad_output_shape, empty_tensors, bias_sizes_if_empty),
     *_output_rules("grad_input", "x", "the shape of x"),
@@ -245,7 +236,7 @@ def within_documented_ranges(
 
 def eight_bits_where_checked(output_mask: Mask, transposed: bool, soc: str, **given: Any) -> bool:
     """The checks of 8-bit floats depend on which outputs are null, and miss calls that are documented as wrong."""
-    tensors = [each for name in ("x", "weight", "grad_output", *GRADIENTS) if (each := given[name])]
+    tensors = [each for name in (*_OPERANDS, *GRADIENTS) if (each := given[name])]
     if soc != socs.ASCEND950 or not any(each.dtype in (dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN) for each in tensors):
         return True
     as_checked = bool(given["grad_weight"]) == (any(output_mask[1:2]) or not transposed)

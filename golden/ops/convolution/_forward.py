@@ -1,4 +1,4 @@
-"""What Conv1D, Conv2D and Conv3D share: the declaration of a convolution that is not transposed."""
+"""The declaration that Conv1D, Conv2D and Conv3D share. ConvTranspose takes its prototype and inputs from here too."""
 
 import math
 from collections import Counter
@@ -13,6 +13,9 @@ from . import _forward_rules, _rules
 from ._geometry import FORMATS, kernel_taps, output_image, output_pixels, torch_pads, work_between
 from ._sums import Link, convolved
 
+PROTOTYPE = """aclnnConvolution(aclTensor *input, aclTensor *weight, aclTensor *bias, aclIntArray *stride,
+    aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding, int64_t groups,
+    aclTensor *output, int8_t cubeMathType)"""
 _NOTES = (
     "x and weight of different dtypes are computed in float32, and y may have any supported dtype.",
     "cube_math_type 2 rounds the operands and the result to float16, as ascend310p always does. With 1 or 3, each "
@@ -49,6 +52,11 @@ def _in_torch(
     weight, bias = cube.torch_operand(weight, math, soc), None if bias is None else bias.float()
     convolve = (functional.conv1d, functional.conv2d, functional.conv3d)[dims - 1]
     return cube.torch_result(convolve(x, weight, bias, given["stride"], 0, given["dilation"], given["groups"]), math)
+
+
+def inputs_of(dtypes: Mapping[str, Sequence[DType]], layout: str) -> dict[str, declare.Operand]:
+    x, weight = declare.tensor(dtypes=dtypes, format=layout), declare.tensor(format=layout)
+    return {"x": x, "weight": weight, "bias": declare.tensor(optional=True)}
 
 
 def random_bias(dtype: DType, length: int, range: declare.Range | None) -> TensorSpec:
@@ -113,17 +121,13 @@ def convolution(
         name=f"conv{dims}d",
         summary=summary,
         aclnn=declare.aclnn(
-            _rules.PROTOTYPE,
+            PROTOTYPE,
             {"input": "x", "output": "y", "transposed": lambda: False, "outputPadding": lambda: (0,) * dims},
             limits=limits,
             serves=serves,
         ),
         graph=graph,
-        inputs={
-            "x": declare.tensor(dtypes=dtypes, format=FORMATS[dims]),
-            "weight": declare.tensor(format=FORMATS[dims]),
-            "bias": declare.tensor(optional=True),
-        },
+        inputs=inputs_of(dtypes, FORMATS[dims]),
         outputs={"y": declare.tensor(infer, needs=["kernel_fits"], format=FORMATS[dims], free_dtype=True)},
         rules=_forward_rules.rules_of(dims, wrong_format),
         accuracy="sum",

@@ -1,25 +1,15 @@
 """What aclnnConvolution checks of a call that is not transposed, and where its sources agree on the outcome."""
 
 from opgold import declare
-from opgold.declare import Ints, Rule, TensorSpec, dtypes, rule, socs
+from opgold.declare import Ints, Rule, TensorSpec, dtypes, rule
 
 from . import _rules
 from ._geometry import FORMATS, output_image, output_pixels
 
 
-@rule("hifloat8 is not mixed with another dtype", declare.INNER_ERROR, needs=["weight_dtype"], socs=[socs.ASCEND950])
-def hifloat8_unmixed(x: TensorSpec, weight: TensorSpec) -> bool:
-    return (x.dtype == dtypes.HIFLOAT8) == (weight.dtype == dtypes.HIFLOAT8)
-
-
 @rule("x has groups times as many channels as weight", needs=["rank", "groups_positive"])
 def in_channels(x: TensorSpec, weight: TensorSpec, groups: int) -> bool:
     return x.shape[1] == groups * weight.shape[1]
-
-
-@rule("groups divides the number of output channels", needs=["rank", "groups_positive"])
-def out_channels(weight: TensorSpec, groups: int) -> bool:
-    return weight.shape[0] % groups == 0
 
 
 @rule("bias has rank 1 and one element for each output channel", needs=["rank"])
@@ -41,11 +31,13 @@ def empty_gives_empty(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
 
 
 def rules_of(dims: int, wrong_format: declare.Status) -> tuple[Rule, ...]:
-    rank = Rule("rank", f"x and weight have rank {dims + 2}", lambda x, weight: x.rank == weight.rank == dims + 2)
+    hifloat8_unmixed = _rules.unmixed("hifloat8_unmixed", ("x", "weight"), [dtypes.HIFLOAT8], declare.INNER_ERROR)
+    out_channels = _rules.groups_divide.but(name="out_channels", needs=["rank", "groups_positive"])
     return (
-        *(_rules.supported("weight", _rules.DTYPES), declare.dtype_in("bias", declare.FLOATS), hifloat8_unmixed),
-        *_rules.CUBE_MATH_RULES,
-        *(declare.format_in(["x", "weight", "y"], [FORMATS[dims]], wrong_format), _rules.bias_format, rank),
+        *(_rules.supported("weight", _rules.DTYPES), declare.dtype_in("bias", declare.FLOATS)),
+        *(hifloat8_unmixed.but(needs=["weight_dtype"]), *_rules.CUBE_MATH_RULES),
+        *(declare.format_in(["x", "weight", "y"], [FORMATS[dims]], wrong_format), _rules.bias_format),
+        _rules.one_rank(("x", "weight"), [dims + 2]),
         *(declare.count_in("stride", [dims]), _rules.positive("stride")),
         *(declare.count_in("dilation", [dims]), _rules.positive("dilation")),
         declare.count_in("padding", [dims, 2 * dims] if dims < 3 else [dims]),

@@ -70,7 +70,7 @@ def output_pixels(y: TensorSpec) -> int:
 
 
 def work_between(wide: TensorSpec, weight: TensorSpec, narrow: TensorSpec, padding: Ints, *, is_forward: bool) -> int:
-    """Of one pass between the input of a plain convolution, `wide`, and its output. A forward pass costs less."""
+    """Of one pass between the input of a plain convolution, `wide`, and its output. Its own, forward pass is cheaper."""
     padded = math.prod(wide.shape[:2]) * math.prod(padded_image(wide, padding, wide.rank - 2))
     patches = math.prod(wide.shape[:2]) * kernel_taps(weight) * output_pixels(narrow) // (2 if is_forward else 1)
     products = narrow.size * math.prod(weight.shape[1:])

@@ -12,7 +12,6 @@ DTYPES: Mapping[str, tuple[DType, ...]] = {
     socs.ASCEND950: (*FLOATS, dtypes.HIFLOAT8),
 }
 DTYPES_BEYOND_2D = {soc: supported for soc, supported in DTYPES.items() if soc != socs.ASCEND310B}
-RANKS = (3, 4, 5)
 MOST_IN_8_BITS, LONGEST_STRIDE = 255, 63
 NEGATIVE_PAD = declare.ErrorStatus((361001, 561103), by_tiling=True)
 
@@ -24,6 +23,17 @@ def supported(name: str, table: Mapping[str, Sequence[DType]]) -> Rule:
     return Rule(f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, uses=(name,))
 
 
+def unmixed(name: str, tensors: tuple[str, ...], kinds: Sequence[DType], status: declare.Status = INVALID) -> Rule:
+    """For the 8-bit floats of ascend950."""
+
+    def holds(**given: Any) -> bool:
+        used = {given[each].dtype for each in tensors}
+        return len(used) == 1 or used.isdisjoint(kinds)
+
+    text = f"{' or '.join(map(str, kinds))} is not mixed with another dtype among {', '.join(tensors)}"
+    return Rule(name, text, holds, status, socs=[socs.ASCEND950], uses=tensors)
+
+
 def float32_as_float16(operands: tuple[str, ...], only_on: Sequence[str]) -> Rule:
     def holds(cube_math_type: int, **given: Any) -> bool:
         allowed = cube_math_type in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
@@ -31,6 +41,14 @@ def float32_as_float16(operands: tuple[str, ...], only_on: Sequence[str]) -> Rul
 
     text = "float32 has a cube_math_type, 1 or 2, that allows float16"
     return Rule("float32_as_float16", text, holds, needs=["cube_math_type_range"], socs=only_on, uses=operands)
+
+
+def one_rank(tensors: tuple[str, ...], ranks: Sequence[int] = (3, 4, 5), status: declare.Status = INVALID) -> Rule:
+    def holds(**given: Any) -> bool:
+        return any(all(given[name].rank == rank for name in tensors) for rank in ranks)
+
+    text = f"{', '.join(tensors)} have one rank, which is {' or '.join(map(str, ranks))}"
+    return Rule("rank", text, holds, status, uses=tensors)
 
 
 def one_per_axis(name: str, *, or_four: bool = False) -> Rule:
@@ -51,13 +69,14 @@ def not_negative(name: str, status: declare.Status = INVALID) -> Rule:
     return declare.at_least(name, 0, status).but(name=f"{name}_not_negative", text=text, needs=[f"{name}_count"])
 
 
+@declare.rule("groups divides the first length of weight", needs=["in_channels", "groups_positive"])
+def groups_divide(weight: TensorSpec, groups: int) -> bool:
+    return weight.shape[0] % groups == 0
+
+
 groups_positive = declare.at_least("groups", 1).but(name="groups_positive")
 
 # Of aclnnConvolution, whether or not the call is transposed.
-
-PROTOTYPE = """aclnnConvolution(aclTensor *input, aclTensor *weight, aclTensor *bias, aclIntArray *stride,
-    aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding, int64_t groups,
-    aclTensor *output, int8_t cubeMathType)"""
 CUBE_MATH_RULES = (
     declare.between("cube_math_type", cube.KEEP_DTYPE, cube.USE_FP32_ADD),
     float32_as_float16(("x", "weight"), [socs.ASCEND310P]),
@@ -71,10 +90,8 @@ def kernel_not_empty(weight: TensorSpec) -> bool:
 
 
 def within_the_ranges_of_ascend310p(x: TensorSpec, weight: TensorSpec, soc: str) -> bool:
-    height_and_width = x.shape[2:][-2:]
-    return soc != socs.ASCEND310P or (
-        max(height_and_width, default=0) <= 4096 and max(weight.shape[2:], default=0) <= 255
-    )
+    height_and_width, kernel = x.shape[2:][-2:], weight.shape[2:]
+    return soc != socs.ASCEND310P or (max(height_and_width, default=0) <= 4096 and max(kernel, default=0) <= 255)
 
 
 def within_8_bit_fields(weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> bool:

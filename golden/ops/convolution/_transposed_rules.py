@@ -5,26 +5,15 @@ from opgold.declare import FLOATS, UNCHECKED, ErrorStatus, Ints, TensorSpec, cub
 
 from . import _rules
 from ._geometry import format_of, implied_pads, largest_implied_pad, transposed_image
-from ._rules import MOST_IN_8_BITS, RANKS, groups_positive, kernel_not_empty, not_negative, one_per_axis, positive
+from ._rules import MOST_IN_8_BITS, not_negative, one_per_axis, positive
 
 _EIGHT_BITS = (dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
 DTYPES = {**_rules.DTYPES_BEYOND_2D, socs.ASCEND950: (*FLOATS, *_EIGHT_BITS)}
 
 
-@rule("x and weight have one rank, which is 3, 4 or 5")
-def rank(x: TensorSpec, weight: TensorSpec) -> bool:
-    return x.rank == weight.rank and x.rank in RANKS
-
-
-@rule("x, weight and y are NCL, NCHW or NCDHW, as the rank of x says", needs=[rank])
+@rule("x, weight and y are NCL, NCHW or NCDHW, as the rank of x says", needs=["rank"])
 def format(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
     return {x.format, weight.format, y.format} == {format_of(x.rank)}
-
-
-@rule("an 8-bit float is the dtype of x, weight and y, or of none", UNCHECKED, socs=[socs.ASCEND950])
-def eight_bits_unmixed(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
-    used = {x.dtype, weight.dtype, y.dtype}
-    return len(used) == 1 or used.isdisjoint(_EIGHT_BITS)
 
 
 @rule("an 8-bit float has no bias", ErrorStatus((161002,), by_tiling=True), socs=[socs.ASCEND950])
@@ -44,22 +33,17 @@ def output_padding_range(output_padding: Ints, stride: Ints, dilation: Ints) -> 
     return all(pad < max(steps) for pad, *steps in zip(output_padding, stride, dilation, strict=True))
 
 
-@rule("the first length of weight is the number of channels of x, which is positive", needs=[rank])
+@rule("the first length of weight is the number of channels of x, which is positive", needs=["rank"])
 def in_channels(x: TensorSpec, weight: TensorSpec) -> bool:
     return x.shape[1] == weight.shape[0] > 0
 
 
-@rule("groups divides the number of channels of x", needs=[in_channels, groups_positive])
-def groups_divide(x: TensorSpec, groups: int) -> bool:
-    return x.shape[1] % groups == 0
-
-
-@rule("bias has rank 1 and one element for each channel of y", needs=[groups_divide])
+@rule("bias has rank 1 and one element for each channel of y", needs=["groups_divide"])
 def bias_shape(weight: TensorSpec, bias: TensorSpec, groups: int) -> bool:
     return bias.shape == (weight.shape[1] * groups,)
 
 
-@rule("the pads leave y no negative length", needs=[kernel_not_empty, output_padding_range])
+@rule("the pads leave y no negative length", needs=["kernel_not_empty", output_padding_range])
 def pads_fit(
     x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, output_padding: Ints
 ) -> bool:
@@ -82,10 +66,11 @@ def implied_pad_range(weight: TensorSpec, padding: Ints, dilation: Ints, y: Tens
 
 
 RULES = (
-    *(_rules.supported("weight", DTYPES), declare.dtype_in("bias", FLOATS), eight_bits_unmixed, eight_bits_unbiased),
-    *(*_rules.CUBE_MATH_RULES, rank, format, _rules.bias_format, *_COUNTS, *_RANGES, output_padding_range),
-    *(groups_positive, in_channels, groups_divide, bias_shape),
-    *(kernel_not_empty, pads_fit, image_not_empty, implied_pad_range),
+    *(_rules.supported("weight", DTYPES), declare.dtype_in("bias", FLOATS)),
+    *(_rules.unmixed("eight_bits_unmixed", ("x", "weight", "y"), _EIGHT_BITS, UNCHECKED), eight_bits_unbiased),
+    *(*_rules.CUBE_MATH_RULES, _rules.one_rank(("x", "weight")), format, _rules.bias_format, *_COUNTS, *_RANGES),
+    *(output_padding_range, _rules.groups_positive, in_channels, _rules.groups_divide, bias_shape),
+    *(_rules.kernel_not_empty, pads_fit, image_not_empty, implied_pad_range),
 )
 
 

@@ -6,9 +6,8 @@ from opgold import declare
 from opgold.declare import NCHW, Arguments, Attribute, DType, Ints, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
 
 from . import _geometry
-from ._forward import random_bias
+from ._forward import PROTOTYPE, inputs_of, random_bias
 from ._kernels import TRANSPOSED_KERNELS
-from ._rules import PROTOTYPE
 from ._sums import Link, convolved
 from ._transposed import Axes, per_axis, tensor_maker, torch_kernels_for
 from ._transposed_rules import DTYPES, RULES, WELL_DEFINED
@@ -65,11 +64,7 @@ def terms_per_sum(weight: TensorSpec, groups: int) -> int:
         PROTOTYPE, {"input": "x", "output": "y", "transposed": lambda: True}, serves=lambda transposed: bool(transposed)
     ),
     graph=TRANSPOSED_KERNELS,
-    inputs={
-        "x": declare.tensor(dtypes=DTYPES, format=NCHW),
-        "weight": declare.tensor(format=NCHW),
-        "bias": declare.tensor(optional=True),
-    },
+    inputs=inputs_of(DTYPES, NCHW),
     attributes=[
         *map(per_axis, ("stride", "padding", "dilation", "output_padding")),
         Attribute("groups", declare.Int, default=1),
