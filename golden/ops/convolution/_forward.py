@@ -1,17 +1,21 @@
-"""The declaration that Conv1D, Conv2D and Conv3D share. ConvTranspose takes its prototype and inputs from here too."""
+"""What the operators of aclnnConvolution share, and the whole declaration of those that are not transposed."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import GenericAlias
 from typing import Any
 
-from opgold import declare
-from opgold.declare import Count, DType, Ints, Shape, Tensor, TensorSpec, cube, random_tensor, socs, torch, with_rank
+import numpy as np
 
-from . import _forward_rules, _rules
-from ._geometry import FORMATS, kernel_taps, output_image, output_pixels, torch_pads, work_between
-from ._sums import Link, convolved
+from opgold import declare
+from opgold.declare import Arguments, DType, Ints, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch, with_rank
+
+from . import _rules
+from ._factors import BIAS, CUBE_MATH_TYPE, GROUPS, STEPS, builder, random_bias
+from ._geometry import FORMATS, is_transposed, kernel_taps, output_image, output_pixels, torch_pads, work_between
+from ._sums import Link, sum_of_products
 
 PROTOTYPE = """aclnnConvolution(aclTensor *input, aclTensor *weight, aclTensor *bias, aclIntArray *stride,
     aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding, int64_t groups,
@@ -24,6 +28,64 @@ _NOTES = (
     "An element is undefined where a weight that is Inf or NaN meets the padding.",
     "Unlike torch, it takes no x without a batch axis, and an empty x or weight only if y is empty.",
 )
+
+
+@declare.rule("x has groups times as many channels as weight", needs=["rank", "groups_positive"])
+def in_channels(x: TensorSpec, weight: TensorSpec, groups: int) -> bool:
+    return x.shape[1] == groups * weight.shape[1]
+
+
+@declare.rule("bias has rank 1 and one element for each output channel", needs=["rank"])
+def bias_shape(weight: TensorSpec, bias: TensorSpec) -> bool:
+    return bias.shape == weight.shape[:1]
+
+
+@declare.rule(
+    "the padded image is at least as large as the dilated kernel; an empty x may give an image of length 0",
+    needs=["kernel_not_empty", "stride_positive", "dilation_positive", "padding_count"],
+)
+def kernel_fits(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> bool:
+    return min(output_image(x, weight, stride, padding, dilation, x.rank - 2)) >= (1 if x.size else 0)
+
+
+@declare.rule("an empty x or weight gives an empty y", needs=[kernel_fits])
+def empty_gives_empty(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
+    return y.size == 0 or (x.size > 0 and weight.size > 0)
+
+
+def _rules_of(dims: int, wrong_format: declare.Status) -> tuple[declare.Rule, ...]:
+    hifloat8_unmixed = _rules.unmixed("hifloat8_unmixed", ("x", "weight"), [dtypes.HIFLOAT8], declare.INNER_ERROR)
+    out_channels = _rules.groups_divide.but(name="out_channels", needs=["rank", "groups_positive"])
+    return (
+        *(_rules.supported("weight", _rules.DTYPES), declare.dtype_in("bias", declare.FLOATS)),
+        *(hifloat8_unmixed.but(needs=["weight_dtype"]), *_rules.CUBE_MATH_RULES),
+        *(declare.format_in(["x", "weight", "y"], [FORMATS[dims]], wrong_format), _rules.bias_format),
+        _rules.one_rank(("x", "weight"), [dims + 2]),
+        *(declare.count_in("stride", [dims]), _rules.positive("stride")),
+        *(declare.count_in("dilation", [dims]), _rules.positive("dilation")),
+        declare.count_in("padding", [dims, 2 * dims] if dims < 3 else [dims]),
+        _rules.not_negative("padding", _rules.NEGATIVE_PAD),
+        *(_rules.groups_positive, in_channels, out_channels, bias_shape),
+        *(_rules.kernel_not_empty, kernel_fits, empty_gives_empty),
+    )
+
+
+def within_documented_ranges(x: TensorSpec, weight: TensorSpec, groups: int) -> bool:
+    longest = max(x.shape + weight.shape, default=0)
+    return max(weight.shape[2:], default=0) <= 511 and groups <= 65535 and longest <= 10**6
+
+
+def kernel_fits_an_empty_image_too(x: TensorSpec, y: TensorSpec) -> bool:
+    return x.size > 0 or output_pixels(y) > 0
+
+
+def hifloat8_throughout(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec) -> bool:
+    """Or it is mixed with the other operand, which is refused. Its bias is float32."""
+    if x.dtype != weight.dtype and dtypes.HIFLOAT8 in (x.dtype, weight.dtype):
+        return x.shape[2:] != weight.shape[2:]  # the shortcut to a matrix product skips that check
+    if x.dtype == dtypes.HIFLOAT8:
+        return y.dtype == dtypes.HIFLOAT8 and (bias is None or bias.dtype == dtypes.FLOAT32)
+    return y.dtype != dtypes.HIFLOAT8
 
 
 def terms_per_sum(weight: TensorSpec) -> int:
@@ -41,17 +103,61 @@ def _dims_of_call(input: TensorSpec | None, stride: Ints | None, dilation: Ints 
     return Counter([each for each in votes if each in FORMATS] or [2]).most_common(1)[0][0]
 
 
-def _in_torch(
-    x: "torch.Tensor", weight: "torch.Tensor", bias: "torch.Tensor | None", y: TensorSpec, soc: str, **given: Any
+def _cube_math(x: DType, weight: DType, given: Arguments) -> cube.CubeMath:
+    cube_math_type = cube.KEEP_DTYPE if x == dtypes.FLOAT8_E4M3FN else given["cube_math_type"]
+    return cube.cube_math(x, weight, cube_math_type, given["soc"], given["hf32"])
+
+
+def _bias_is_late(y: TensorSpec, given: Arguments) -> bool:
+    return is_transposed(given) and y.rank == 5 and given["soc"] != socs.ASCEND950
+
+
+def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, **given: Any) -> declare.BoundedResult:
+    if y.size == 0:
+        return declare.within(np.zeros(y.shape))
+    wide, narrow = (y.shape, x.shape) if is_transposed(given) else (x.shape, y.shape)
+    link = Link(wide, weight.shape, narrow, given["stride"], given["padding"], given["dilation"], given["groups"])
+    math = _cube_math(x.dtype, weight.dtype, given)
+    via = None if math.dtype in (y.dtype, dtypes.FLOAT32) else math.dtype
+    sums = sum_of_products(
+        link, "wide" if is_transposed(given) else "narrow", (x, weight), math, via, bias, _bias_is_late(y, given)
+    )
+    assert isinstance(y.dtype, declare.Float)
+    return sums.saturating(y.dtype)
+
+
+@contextmanager
+def torch_kernels_for(stride: Ints) -> Iterator[None]:
+    """oneDNN takes minutes over a stride of thousands, or crashes. torch's own kernels are slow on many groups."""
+    onednn: Any = torch.backends.mkldnn
+    enabled = onednn.enabled
+    onednn.enabled = enabled and max(stride) <= _rules.LONGEST_STRIDE
+    try:
+        yield
+    finally:
+        onednn.enabled = enabled
+
+
+def convolve_in_torch(
+    x: "torch.Tensor", weight: "torch.Tensor", bias: "torch.Tensor | None", y: TensorSpec, stride: Ints, **given: Any
 ) -> "torch.Tensor":
     if y.size == 0:  # torch refuses most of these
         return torch.zeros(y.shape)
-    math = cube.cube_math(given["dtypes"]["x"], given["dtypes"]["weight"], given["cube_math_type"], soc, given["hf32"])
-    functional, dims = torch.nn.functional, y.rank - 2
-    x = functional.pad(cube.torch_operand(x, math, soc), torch_pads(given["padding"], dims))
-    weight, bias = cube.torch_operand(weight, math, soc), None if bias is None else bias.float()
-    convolve = (functional.conv1d, functional.conv2d, functional.conv3d)[dims - 1]
-    return cube.torch_result(convolve(x, weight, bias, given["stride"], 0, given["dilation"], given["groups"]), math)
+    math = _cube_math(given["dtypes"]["x"], given["dtypes"]["weight"], given)
+    x, weight = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight))
+    dims, bias = y.rank - 2, None if bias is None else bias.float()
+    pad, pads = torch.nn.functional.pad, torch_pads(given["padding"], dims)
+    if not is_transposed(given):
+        plain = (torch.conv1d, torch.conv2d, torch.conv3d)[dims - 1]
+        return cube.torch_result(plain(pad(x, pads), weight, bias, stride, 0, given["dilation"], given["groups"]), math)
+    transposed = (torch.conv_transpose1d, torch.conv_transpose2d, torch.conv_transpose3d)[dims - 1]
+    with torch_kernels_for(stride):
+        total = transposed(x, weight, None, stride, 0, given["output_padding"], given["groups"], given["dilation"])
+    total = pad(total, [-each for each in pads])
+    if bias is not None:
+        total = cube.torch_result(total, math) if _bias_is_late(y, given) else total
+        total = total + bias.reshape(-1, *[1] * dims)
+    return total if math.dtype == y.dtype else cube.torch_result(total, math)
 
 
 def inputs_of(dtypes: Mapping[str, Sequence[DType]], layout: str) -> dict[str, declare.Operand]:
@@ -59,41 +165,15 @@ def inputs_of(dtypes: Mapping[str, Sequence[DType]], layout: str) -> dict[str, d
     return {"x": x, "weight": weight, "bias": declare.tensor(optional=True)}
 
 
-def random_bias(dtype: DType, length: int, range: declare.Range | None) -> TensorSpec:
-    return random_tensor(dtype if dtype in declare.FLOATS else declare.dtypes.FLOAT32, (length,), range, declare.FLOATS)
-
-
-def _builder(dims: int) -> Callable[..., declare.Arguments]:
-    def build(
-        dtype: declare.DTypeName,
-        shape: Shape,
-        out_channels: Count,
-        kernel: Shape,
-        stride: Ints = (1,) * dims,
-        padding: Ints = (0,) * dims,
-        dilation: Ints = (1,) * dims,
-        groups: declare.Int = 1,
-        bias: declare.Flag = False,
-        cube_math_type: declare.Int8 = cube.KEEP_DTYPE,
-        rank: declare.Rank | None = None,
-        range: declare.Range | None = None,
-    ) -> declare.Arguments:
-        """`shape` is that of x. The bias has the dtype of x where it can, and float32 otherwise."""
-        channels, supported = shape[1] if len(shape) > 1 else 1, _rules.DTYPES[socs.ASCEND950]
-        weight_shape = (out_channels, channels // max(groups, 1), *kernel)
-        return {
-            "x": random_tensor(dtype, with_rank(shape, rank), range, supported),
-            "weight": random_tensor(dtype, with_rank(weight_shape, rank), range, supported),
-            "bias": random_bias(dtype, out_channels, range) if bias else None,
-            "stride": stride,
-            "padding": padding,
-            "dilation": dilation,
-            "groups": groups,
-            "cube_math_type": cube_math_type,
-        }
-
-    build.__annotations__["kernel"] = GenericAlias(tuple, (Count,) * dims)  # its rank is not the nightly tier's to vary
-    return build
+def _arguments(dtype: DType, shape: Shape, out_channels: int, range: declare.Range | None, **factors: Any) -> Arguments:
+    """`shape` is that of x. The bias has the dtype of x where it can, and float32 otherwise."""
+    channels, supported = shape[1] if len(shape) > 1 else 1, _rules.DTYPES[socs.ASCEND950]
+    weight_shape = (out_channels, channels // max(factors["groups"], 1), *factors["kernel"])
+    return {
+        "x": declare.random_tensor(dtype, with_rank(shape, factors["rank"]), range, supported),
+        "weight": declare.random_tensor(dtype, with_rank(weight_shape, factors["rank"]), range, supported),
+        "bias": random_bias(dtype, out_channels, range) if factors["bias"] else None,
+    }
 
 
 def convolution(
@@ -117,7 +197,9 @@ def convolution(
         image = output_image(x, weight, stride, padding, dilation, dims)
         return TensorSpec(cube.promoted(x.dtype, weight.dtype), (x.shape[0], weight.shape[0], *image))
 
-    @declare.operator(
+    steps = [declare.Attribute(name, Ints, (STEPS[name],) * dims, pointer=True) for name in list(STEPS)[:3]]
+    kernel = GenericAlias(tuple, (declare.Count,) * dims)  # its rank is not the nightly tier's to vary
+    declared = declare.operator(
         name=f"conv{dims}d",
         summary=summary,
         aclnn=declare.aclnn(
@@ -128,31 +210,18 @@ def convolution(
         ),
         graph=graph,
         inputs=inputs_of(dtypes, FORMATS[dims]),
+        attributes=[*steps, GROUPS, CUBE_MATH_TYPE],
         outputs={"y": declare.tensor(infer, needs=["kernel_fits"], format=FORMATS[dims], free_dtype=True)},
-        rules=_forward_rules.rules_of(dims, wrong_format),
+        rules=_rules_of(dims, wrong_format),
         accuracy="sum",
-        build=_builder(dims),
+        build=builder(_arguments, *steps, GROUPS, BIAS, kernel=kernel),
         quantities=[*quantities, kernel_taps, terms_per_sum, output_pixels, weight_padding],
         work=lambda x, weight, y, padding: work_between(x, weight, y, padding, is_forward=True),
-        well_defined=[*_forward_rules.WELL_DEFINED, *well_defined],
+        well_defined=[
+            *(within_documented_ranges, kernel_fits_an_empty_image_too, hifloat8_throughout),
+            *(_rules.lower_precision_on_plain_data, *well_defined),
+        ],
         notes=(*notes, *_NOTES),
-    )
-    def reference(
-        x: Tensor,
-        weight: Tensor,
-        bias: Tensor | None,
-        y: TensorSpec,
-        soc: str,
-        hf32: bool | None,
-        stride: Ints = (1,) * dims,
-        padding: Ints = (0,) * dims,
-        dilation: Ints = (1,) * dims,
-        groups: int = 1,
-        cube_math_type: int = cube.KEEP_DTYPE,
-    ) -> declare.BoundedResult:
-        link = Link(x.shape, weight.shape, y.shape, stride, padding, dilation, groups)
-        math = cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc, hf32)
-        return convolved(link, "narrow", (x, weight), bias, y, math)
-
-    reference.in_torch(_in_torch)
-    return reference
+    )(convolve)
+    declared.in_torch(convolve_in_torch)
+    return declared

@@ -2,13 +2,18 @@
 
 import math
 
-from opgold.declare import NCHW, Ints, Shape, TensorSpec
+from opgold.declare import NCHW, Arguments, Ints, Shape, TensorSpec
 
 FORMATS = {1: "NCL", 2: NCHW, 3: "NCDHW"}  # by `dims`, the number of axes of the image
 
 
 def format_of(rank: int) -> str:
     return FORMATS.get(rank - 2, NCHW)
+
+
+def is_transposed(given: Arguments) -> bool:
+    """Of the operators of aclnnConvolution, only the transposed one has an output_padding."""
+    return "output_padding" in given
 
 
 def pad_pairs(padding: Ints, dims: int) -> list[tuple[int, int]]:
@@ -70,7 +75,7 @@ def output_pixels(y: TensorSpec) -> int:
 
 
 def work_between(wide: TensorSpec, weight: TensorSpec, narrow: TensorSpec, padding: Ints, *, is_forward: bool) -> int:
-    """Of one pass between the input of a plain convolution, `wide`, and its output. Its own, forward pass is cheaper."""
+    """Of one pass between the input of a plain convolution, `wide`, and its output. A forward pass costs less."""
     padded = math.prod(wide.shape[:2]) * math.prod(padded_image(wide, padding, wide.rank - 2))
     patches = math.prod(wide.shape[:2]) * kernel_taps(weight) * output_pixels(narrow) // (2 if is_forward else 1)
     products = narrow.size * math.prod(weight.shape[1:])

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, Float, Ints, Shape, Tensor, TensorSpec, cube, dtypes
+from opgold.declare import Array, BoundedResult, Float, Ints, Shape, Tensor, cube, dtypes
 
 from ._geometry import pad_pairs
 
@@ -31,18 +31,12 @@ class Link:
     groups: int
 
     def to_narrow(self, wide: Array, weight: Array, matmul: Fold = np.matmul) -> Array:
-        dims, grids = len(self.stride), np.ogrid[tuple(map(slice, (*self.weight[2:], *self.narrow[2:])))]
-        offsets = []  # per axis, by kernel position and output position, in an image with one zero after each axis
-        for axis, (before, _) in enumerate(pad_pairs(self.padding, dims)):
-            places = grids[axis] * self.dilation[axis] + grids[dims + axis] * self.stride[axis] - before
-            length, spacing = self.wide[2 + axis], prod(each + 1 for each in self.wide[3 + axis :])
-            offsets.append(np.where((places >= 0) & (places < length), places, length) * spacing)
-        wide = np.pad(wide, [(0, 0), (0, 0), *[(0, 1)] * dims]).reshape(*self.wide[:2], -1)
-        steps = self.weight[2] if dims > 1 else 1  # one slice of the kernel at a time bounds the memory of the patches
-        total, within_slice = np.zeros(self.narrow), sum(offsets[1:])
-        for first, taps in zip(np.split(offsets[0], steps), np.split(weight, steps, axis=2), strict=True):
-            patches = wide.take(first + within_slice, axis=2).reshape(len(wide), self.groups, -1, prod(self.narrow[2:]))
-            total += matmul(taps.reshape(self.groups, len(taps) // self.groups, -1), patches).reshape(self.narrow)
+        wide, total = _with_padding(wide), np.zeros(self.narrow)
+        weight = weight.reshape(*self.weight[:2], -1)
+        # One slice of the kernel at a time bounds the memory of the patches.
+        for taps, places in self._places(prod(self.weight[3:] or self.weight[2:])):
+            patches = wide.take(places, axis=2).reshape(len(wide), self.groups, -1, prod(self.narrow[2:]))
+            total += matmul(weight[..., taps].reshape(self.groups, -1, patches.shape[2]), patches).reshape(self.narrow)
         return total
 
     def terms_of_narrow(self) -> Array:
@@ -65,18 +59,17 @@ class Link:
 
     def to_weight(self, wide: Array, narrow: Array, matmul: Fold = np.matmul) -> Array:
         terms = self.narrow[0] * prod(self.narrow[2:])
-        wide = np.pad(wide.reshape(*self.wide[:2], -1), [(0, 0), (0, 0), (0, 1)])
-        narrow = narrow.swapaxes(0, 1).reshape(self.groups, -1, terms)
+        wide, narrow = _with_padding(wide), narrow.swapaxes(0, 1).reshape(self.groups, -1, terms)
         parts = []
         for _, places in self._places():
             patches = np.moveaxis(wide.take(places, axis=2), 0, 2).reshape(self.groups, -1, terms)
             parts.append(matmul(narrow, patches.swapaxes(1, 2)).reshape(*self.weight[:2], -1))
         return np.concatenate(parts, axis=2).reshape(self.weight)
 
-    def _places(self) -> Iterator[tuple[slice, Array]]:
+    def _places(self, step: int = 0) -> Iterator[tuple[slice, Array]]:
         """Some taps at a time: by tap and pixel of `narrow`, the pixel of `wide`. The padding is one past the last."""
         count, dims = prod(self.weight[2:]), len(self.stride)
-        step = max(_MOST_PATCH_ELEMENTS // prod((*self.wide[:2], *self.narrow[2:])), 1)
+        step = step or max(_MOST_PATCH_ELEMENTS // prod((*self.wide[:2], *self.narrow[2:])), 1)
         for first in range(0, count, step):
             taps = np.unravel_index(np.arange(first, min(first + step, count)), self.weight[2:])
             places, inside = np.zeros((), np.int64), np.ones((), np.bool_)
@@ -86,6 +79,11 @@ class Link:
                 length = self.wide[2 + axis]
                 places, inside = places * length + along, inside & (along >= 0) & (along < length)
             yield slice(first, first + step), np.where(inside, places, prod(self.wide[2:])).reshape(len(taps[0]), -1)
+
+
+def _with_padding(wide: Array) -> Array:
+    """Each image as one row, with a zero after it."""
+    return np.pad(wide.reshape(*wide.shape[:2], -1), [(0, 0), (0, 0), (0, 1)])
 
 
 def _by_channel(values: Array, rank: int) -> Array:
@@ -137,20 +135,3 @@ def _by_result(link: Link, result: Result, kernel: Array) -> Array:
         return _by_channel(kernel.swapaxes(0, 1).reshape(link.weight[0], -1).sum(axis=1), kernel.ndim + 1)
     grouped = kernel.reshape(link.groups, link.weight[0] // link.groups, link.weight[1], -1)
     return _by_channel(grouped.sum(axis=(1 if result == "wide" else 2, 3)), kernel.ndim)
-
-
-def convolved(
-    link: Link,
-    result: Result,
-    factors: Sequence[Tensor],
-    bias: Tensor | None,
-    y: TensorSpec,
-    math: cube.CubeMath,
-    bias_is_late: bool = False,
-) -> BoundedResult:
-    """The output of aclnnConvolution, which may be empty."""
-    if y.size == 0:
-        return declare.within(np.zeros(y.shape))
-    assert isinstance(y.dtype, Float)
-    via = None if math.dtype in (y.dtype, dtypes.FLOAT32) else math.dtype
-    return sum_of_products(link, result, factors, math, via, bias, bias_is_late).saturating(y.dtype)

@@ -3,80 +3,142 @@
 from typing import Any
 
 from opgold import declare
-from opgold.declare import NCHW, Arguments, Attribute, DType, Ints, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
+from opgold.declare import FLOATS, NCHW, UNCHECKED, ErrorStatus, Ints, TensorSpec, cube, dtypes, rule, socs
 
-from . import _geometry
-from ._forward import PROTOTYPE, inputs_of, random_bias
+from . import _factors, _geometry, _rules
+from ._forward import PROTOTYPE, convolve, convolve_in_torch, inputs_of
+from ._geometry import format_of, implied_pads, largest_implied_pad, transposed_image
 from ._kernels import TRANSPOSED_KERNELS
-from ._sums import Link, convolved
-from ._transposed import Axes, per_axis, tensor_maker, torch_kernels_for
-from ._transposed_rules import DTYPES, RULES, WELL_DEFINED
+from ._rules import MOST_IN_8_BITS, not_negative, one_per_axis, positive
+
+_EIGHT_BITS = (dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
+_DTYPES = {**_rules.DTYPES_BEYOND_2D, socs.ASCEND950: (*FLOATS, *_EIGHT_BITS)}
+_ATTRIBUTES = (*map(_factors.per_axis, _factors.STEPS), _factors.GROUPS)
+
+
+@rule("x, weight and y are NCL, NCHW or NCDHW, as the rank of x says", needs=["rank"])
+def format(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
+    return {x.format, weight.format, y.format} == {format_of(x.rank)}
+
+
+@rule("an 8-bit float has no bias", ErrorStatus((161002,), by_tiling=True), socs=[socs.ASCEND950])
+def eight_bits_unbiased(x: TensorSpec, bias: TensorSpec | None) -> bool:
+    return bias is None or x.dtype not in _EIGHT_BITS
+
+
+_COUNTS = (*map(one_per_axis, ("stride", "dilation", "output_padding")), one_per_axis("padding", or_four=True))
+_RANGES = (
+    *(positive("stride"), positive("dilation")),
+    *(not_negative("output_padding"), not_negative("padding", _rules.NEGATIVE_PAD)),
+)
+
+
+@rule("output_padding is less than the stride or the dilation", needs=_RANGES)
+def output_padding_range(output_padding: Ints, stride: Ints, dilation: Ints) -> bool:
+    return all(pad < max(steps) for pad, *steps in zip(output_padding, stride, dilation, strict=True))
+
+
+@rule("the first length of weight is the number of channels of x, which is positive", needs=["rank"])
+def in_channels(x: TensorSpec, weight: TensorSpec) -> bool:
+    return x.shape[1] == weight.shape[0] > 0
+
+
+@rule("bias has rank 1 and one element for each channel of y", needs=["groups_divide"])
+def bias_shape(weight: TensorSpec, bias: TensorSpec, groups: int) -> bool:
+    return bias.shape == (weight.shape[1] * groups,)
+
+
+@rule("the pads leave y no negative length", needs=["kernel_not_empty", output_padding_range])
+def pads_fit(
+    x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, output_padding: Ints
+) -> bool:
+    return min(transposed_image(x.shape, weight.shape, stride, padding, dilation, output_padding)) >= 0
+
+
+@rule("an empty image of x gives an empty y; ascend950 takes none", needs=[pads_fit])
+def image_not_empty(x: TensorSpec, y: TensorSpec, soc: str) -> bool:
+    return min(x.shape[2:]) > 0 or (y.size == 0 and soc != socs.ASCEND950)
+
+
+@rule(
+    "on the last two axes of the image, (kernel - 1) * dilation - pad is at most 255, and in 3d not negative",
+    needs=[image_not_empty],
+    socs=[socs.ASCEND310P, *socs.A2_A3],
+)
+def implied_pad_range(weight: TensorSpec, padding: Ints, dilation: Ints, y: TensorSpec) -> bool:
+    pads = implied_pads(weight, padding[: weight.rank - 2], dilation)[-2:]  # of four pads it reads the first two
+    return y.size == 0 or (max(pads) <= MOST_IN_8_BITS and (weight.rank < 5 or min(pads) >= 0))
+
+
+def within_documented_ranges(
+    x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, groups: int, soc: str
+) -> bool:
+    if groups > 65535 or max((0, *x.shape, *weight.shape)) > 10**6 or (soc == socs.ASCEND310P and x.rank == 5):
+        return False
+    return soc == socs.ASCEND950 or _rules.within_8_bit_fields(weight, stride, padding, dilation)
+
+
+def y_has_the_promoted_dtype(x: TensorSpec, weight: TensorSpec, y: TensorSpec, soc: str) -> bool:
+    """The document refuses any other, and the code only one that the SoC lacks."""
+    return y.dtype == cube.promoted(x.dtype, weight.dtype) or y.dtype not in _DTYPES[soc]
+
+
+def empty_kernel_is_refused(weight: TensorSpec, y: TensorSpec) -> bool:
+    """ascend950 takes one if y is empty on the same axis."""
+    return 0 not in weight.shape[2:] or y.size > 0
+
+
+def four_pads_are_in_range(weight: TensorSpec, padding: Ints, dilation: Ints, soc: str) -> bool:
+    """The check takes the bottom pad for the left one."""
+    is_misread = soc != socs.ASCEND950 and len(padding) == weight.rank == 4 and len(dilation) == 2
+    return not is_misread or padding[1] == padding[2] or largest_implied_pad(weight, (0, 0), dilation) <= MOST_IN_8_BITS
 
 
 def _infer(
     x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, output_padding: Ints, groups: int
 ) -> TensorSpec:
-    image = _geometry.transposed_image(x.shape, weight.shape, stride, padding, dilation, output_padding)
+    image = transposed_image(x.shape, weight.shape, stride, padding, dilation, output_padding)
     shape = (x.shape[0], weight.shape[1] * groups, *image)
-    return TensorSpec(cube.promoted(x.dtype, weight.dtype), shape, format=_geometry.format_of(x.rank))
+    return TensorSpec(cube.promoted(x.dtype, weight.dtype), shape, format=format_of(x.rank))
 
 
-def _cube_math(x: DType, weight: DType, given: Arguments) -> cube.CubeMath:
-    cube_math_type = cube.KEEP_DTYPE if x == dtypes.FLOAT8_E4M3FN else given["cube_math_type"]
-    return cube.cube_math(x, weight, cube_math_type, given["soc"], given["hf32"])
-
-
-def _bias_is_late(y: TensorSpec, soc: str) -> bool:
-    return y.rank == 5 and soc != socs.ASCEND950
-
-
-def _build(
-    dtype: declare.DTypeName,
-    shape: Shape,
-    out_channels: declare.Count,
-    kernel: Shape,
-    stride: Ints | None = None,
-    padding: Ints | None = None,
-    dilation: Ints | None = None,
-    output_padding: Ints | None = None,
-    groups: declare.Int = 1,
-    bias: declare.Flag = False,
-    cube_math_type: declare.Int8 = cube.KEEP_DTYPE,
-    rank: declare.Rank | None = None,
-    range: declare.Range | None = None,
-) -> Arguments:
+def _arguments(**factors: Any) -> declare.Arguments:
     """`shape` is that of x. `out_channels` is rounded down to whole groups."""
-    axes = Axes(shape, kernel, (stride, padding, dilation, output_padding))
-    tensor = tensor_maker(dtype, range, DTYPES[socs.ASCEND950])
-    return {
-        **axes.arguments(tensor, out_channels, groups, rank, transposed=True),
-        "bias": random_bias(dtype, out_channels - out_channels % max(groups, 1), range) if bias else None,
-        "cube_math_type": cube_math_type,
-    }
+    channels = factors["out_channels"] - factors["out_channels"] % max(factors["groups"], 1)
+    given = _factors.at_any_rank(factors, _factors.tensor_maker(factors, _DTYPES[socs.ASCEND950]), transposed=True)
+    given["bias"] = _factors.random_bias(factors["dtype"], channels, factors["range"]) if factors["bias"] else None
+    return given
 
 
 def terms_per_sum(weight: TensorSpec, groups: int) -> int:
     return weight.shape[0] // groups * _geometry.kernel_taps(weight)
 
 
-@declare.operator(
+OPERATOR = declare.operator(
+    name="conv_transpose",
+    summary=__doc__,
     aclnn=declare.aclnn(
         PROTOTYPE, {"input": "x", "output": "y", "transposed": lambda: True}, serves=lambda transposed: bool(transposed)
     ),
     graph=TRANSPOSED_KERNELS,
-    inputs=inputs_of(DTYPES, NCHW),
-    attributes=[
-        *map(per_axis, ("stride", "padding", "dilation", "output_padding")),
-        Attribute("groups", declare.Int, default=1),
-        Attribute("cube_math_type", declare.Int8, default=cube.KEEP_DTYPE),
-    ],
+    inputs=inputs_of(_DTYPES, NCHW),
+    attributes=[*_ATTRIBUTES, _factors.CUBE_MATH_TYPE],
     outputs={"y": declare.tensor(_infer, needs=["pads_fit", "groups_divide"], format=NCHW, free_dtype=True)},
-    rules=RULES,
+    rules=(
+        *(_rules.supported("weight", _DTYPES), declare.dtype_in("bias", FLOATS)),
+        *(_rules.unmixed("eight_bits_unmixed", ("x", "weight", "y"), _EIGHT_BITS, UNCHECKED), eight_bits_unbiased),
+        *(*_rules.CUBE_MATH_RULES, _rules.one_rank(("x", "weight")), format, _rules.bias_format, *_COUNTS, *_RANGES),
+        *(output_padding_range, _rules.groups_positive, in_channels, _rules.groups_divide, bias_shape),
+        *(_rules.kernel_not_empty, pads_fit, image_not_empty, implied_pad_range),
+    ),
     accuracy="sum",
-    build=_build,
-    quantities=[_geometry.largest_implied_pad, _geometry.kernel_taps, terms_per_sum, _geometry.output_pixels],
+    build=_factors.builder(_arguments, *_ATTRIBUTES, _factors.BIAS),
+    quantities=[largest_implied_pad, _geometry.kernel_taps, terms_per_sum, _geometry.output_pixels],
     work=lambda x, weight, y, padding: _geometry.work_between(y, weight, x, padding, is_forward=False),
-    well_defined=WELL_DEFINED,
+    well_defined=[
+        *(within_documented_ranges, y_has_the_promoted_dtype, empty_kernel_is_refused, four_pads_are_in_range),
+        *(_rules.within_the_ranges_of_ascend310p, _rules.lower_precision_on_plain_data),
+    ],
     notes=(
         "An element that no tap reaches must be exactly its bias, or 0.",
         "Dtypes and cube_math_type are as for conv2d. A wider bias may be rounded to the operands' dtype or not.",
@@ -89,29 +151,5 @@ def terms_per_sum(weight: TensorSpec, groups: int) -> int:
         "ascend950, is not covered.",
         "Rows of the kernel conv3d_backprop_input_v2 are read as this operator, since the sum is the same.",
     ),
-)
-def conv_transpose(
-    x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, **given: Any
-) -> declare.BoundedResult:
-    link = Link(y.shape, weight.shape, x.shape, given["stride"], given["padding"], given["dilation"], given["groups"])
-    math = _cube_math(x.dtype, weight.dtype, given)
-    return convolved(link, "wide", (x, weight), bias, y, math, _bias_is_late(y, given["soc"]))
-
-
-@conv_transpose.in_torch
-def _in_torch(
-    x: "torch.Tensor", weight: "torch.Tensor", bias: "torch.Tensor | None", y: TensorSpec, stride: Ints, **given: Any
-) -> "torch.Tensor":
-    if y.size == 0:
-        return torch.zeros(y.shape)
-    math = _cube_math(given["dtypes"]["x"], given["dtypes"]["weight"], given)
-    x, weight = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight))
-    functional, dims = torch.nn.functional, y.rank - 2
-    convolve = (functional.conv_transpose1d, functional.conv_transpose2d, functional.conv_transpose3d)[dims - 1]
-    with torch_kernels_for(stride):
-        total = convolve(x, weight, None, stride, 0, given["output_padding"], given["groups"], given["dilation"])
-    total = functional.pad(total, [-each for each in _geometry.torch_pads(given["padding"], dims)])
-    if bias is not None:
-        total = cube.torch_result(total, math) if _bias_is_late(y, given["soc"]) else total
-        total = total + bias.float().reshape(-1, *[1] * dims)
-    return total if math.dtype == y.dtype else cube.torch_result(total, math)
+)(convolve)
+OPERATOR.in_torch(convolve_in_torch)
