@@ -34,11 +34,10 @@ def _reader(dims: int, own: Callable[..., Arguments], *changed: Parameter) -> Ca
 def _write(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec, **given: Any) -> Arguments:
     math = cube.cube_math(x.dtype, weight.dtype, given["cube_math_type"], given["soc"], given["hf32"])
     transposed, dims = is_transposed(given), len(given["stride"])
-    if transposed and x.rank != 5:
-        raise NotCoveredError("the API reshapes its tensors before the kernel sees them")
     bias_dtype = dtypes.FLOAT32 if transposed or math.dtype == dtypes.HIFLOAT8 else math.dtype
-    if {x.dtype, weight.dtype, y.dtype} != {math.dtype} or (bias and bias.dtype != bias_dtype):
-        raise NotCoveredError("the API casts its tensors before the kernel sees them")
+    is_cast = {x.dtype, weight.dtype, y.dtype} != {math.dtype} or (bias and bias.dtype != bias_dtype)
+    if is_cast or (transposed and x.rank != 5):
+        raise NotCoveredError(f"the API {'reshapes or ' * transposed}casts its tensors before the kernel sees them")
     return {
         **({"input_size": listed(dtypes.INT32, (5,), y.shape)} if transposed else {}),
         "strides": (1, 1, *given["stride"]),
