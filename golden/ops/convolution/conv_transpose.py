@@ -1,41 +1,100 @@
 """ConvTranspose: the transposed convolution in 1d to 3d, through aclnnConvolution."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-import numpy as np
+from opgold import declare
+from opgold.declare import FLOATS, NCHW, UNCHECKED, ErrorStatus, Ints, TensorSpec, cube, dtypes, rule, socs
 
-from opgold.golden.numerics import cube
-from opgold.golden.numerics.sums import BoundedResult, within
-from opgold.golden.ops.convolution import _convolution, _convolution_contract
-from opgold.golden.ops.convolution._convolution_contract import FLOATS
-from opgold.golden.ops.convolution._transposed import (
-    Axes,
-    format_of,
-    largest_implied_pad,
-    per_axis,
-    torch_kernels_for,
-    transposed_image,
-    work_between,
+from . import _factors, _geometry, _rules
+from ._forward import PROTOTYPE, convolve, convolve_in_torch, inputs_of
+from ._geometry import format_of, implied_pads, largest_implied_pad, transposed_image
+from ._kernels import TRANSPOSED_KERNELS
+from ._rules import MOST_IN_8_BITS, not_negative, one_per_axis, positive
+
+_EIGHT_BITS = (dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
+_DTYPES = {**_rules.DTYPES_BEYOND_2D, socs.ASCEND950: (*FLOATS, *_EIGHT_BITS)}
+_ATTRIBUTES = (*map(_factors.per_axis, _factors.STEPS), _factors.GROUPS)
+
+
+@rule("x, weight and y are NCL, NCHW or NCDHW, as the rank of x says", needs=["rank"])
+def format(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
+    return {x.format, weight.format, y.format} == {format_of(x.rank)}
+
+
+@rule("an 8-bit float has no bias", ErrorStatus((161002,), by_tiling=True), socs=[socs.ASCEND950])
+def eight_bits_unbiased(x: TensorSpec, bias: TensorSpec | None) -> bool:
+    return bias is None or x.dtype not in _EIGHT_BITS
+
+
+_COUNTS = (*map(one_per_axis, ("stride", "dilation", "output_padding")), one_per_axis("padding", or_four=True))
+_RANGES = (
+    *(positive("stride"), positive("dilation")),
+    *(not_negative("output_padding"), not_negative("padding", _rules.NEGATIVE_PAD)),
 )
-from opgold.golden.ops.convolution._transposed_forward import DTYPES, RULES, WELL_DEFINED, groups_divide, pads_fit
-from opgold.golden.ops.convolution._transposed_kernel import KERNELS
-from opgold.golden.ops.convolution._transposed_sums import Link, sum_of_products
-from opgold.golden.spec.fields import Count, DTypeName, Flag, Int, Int8, Ints, Range, Rank, Shape
-from opgold.golden.spec.input_specs import random_tensor
-from opgold.golden.spec.operator import Arguments, Attribute, Input, Operator, Output
-from opgold.golden.spec.socs import ASCEND950
-from opgold.golden.tensor.dtypes import FLOAT8_E4M3FN, FLOAT32
-from opgold.golden.tensor.number_types import DType, Float
-from opgold.golden.tensor.shapes import with_rank
-from opgold.golden.tensor.tensors import NCHW, Tensor, TensorSpec
-
-if TYPE_CHECKING:
-    import torch
 
 
-def infer(
+@rule("output_padding is less than the stride or the dilation", needs=_RANGES)
+def output_padding_range(output_padding: Ints, stride: Ints, dilation: Ints) -> bool:
+    return all(pad < max(steps) for pad, *steps in zip(output_padding, stride, dilation, strict=True))
+
+
+@rule("the first length of weight is the number of channels of x, which is positive", needs=["rank"])
+def in_channels(x: TensorSpec, weight: TensorSpec) -> bool:
+    return x.shape[1] == weight.shape[0] > 0
+
+
+@rule("bias has rank 1 and one element for each channel of y", needs=["groups_divide"])
+def bias_shape(weight: TensorSpec, bias: TensorSpec, groups: int) -> bool:
+    return bias.shape == (weight.shape[1] * groups,)
+
+
+@rule("the pads leave y no negative length", needs=["kernel_not_empty", output_padding_range])
+def pads_fit(
+    x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, output_padding: Ints
+) -> bool:
+    return min(transposed_image(x.shape, weight.shape, stride, padding, dilation, output_padding)) >= 0
+
+
+@rule("an empty image of x gives an empty y; ascend950 takes none", needs=[pads_fit])
+def image_not_empty(x: TensorSpec, y: TensorSpec, soc: str) -> bool:
+    return min(x.shape[2:]) > 0 or (y.size == 0 and soc != socs.ASCEND950)
+
+
+@rule(
+    "on the last two axes of the image, (kernel - 1) * dilation - pad is at most 255, and in 3d not negative",
+    needs=[image_not_empty],
+    socs=[socs.ASCEND310P, *socs.A2_A3],
+)
+def implied_pad_range(weight: TensorSpec, padding: Ints, dilation: Ints, y: TensorSpec) -> bool:
+    pads = implied_pads(weight, padding[: weight.rank - 2], dilation)[-2:]  # of four pads it reads the first two
+    return y.size == 0 or (max(pads) <= MOST_IN_8_BITS and (weight.rank < 5 or min(pads) >= 0))
+
+
+def within_documented_ranges(
+    x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, groups: int, soc: str
+) -> bool:
+    if groups > 65535 or max((0, *x.shape, *weight.shape)) > 10**6 or (soc == socs.ASCEND310P and x.rank == 5):
+        return False
+    return soc == socs.ASCEND950 or _rules.within_8_bit_fields(weight, stride, padding, dilation)
+
+
+def y_has_the_promoted_dtype(x: TensorSpec, weight: TensorSpec, y: TensorSpec, soc: str) -> bool:
+    """The document refuses any other, and the code only one that the SoC lacks."""
+    return y.dtype == cube.promoted(x.dtype, weight.dtype) or y.dtype not in _DTYPES[soc]
+
+
+def empty_kernel_is_refused(weight: TensorSpec, y: TensorSpec) -> bool:
+    """ascend950 takes one if y is empty on the same axis."""
+    return 0 not in weight.shape[2:] or y.size > 0
+
+
+def four_pads_are_in_range(weight: TensorSpec, padding: Ints, dilation: Ints, soc: str) -> bool:
+    """The check takes the bottom pad for the left one."""
+    is_misread = soc != socs.ASCEND950 and len(padding) == weight.rank == 4 and len(dilation) == 2
+    return not is_misread or padding[1] == padding[2] or largest_implied_pad(weight, (0, 0), dilation) <= MOST_IN_8_BITS
+
+
+def _infer(
     x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, output_padding: Ints, groups: int
 ) -> TensorSpec:
     image = transposed_image(x.shape, weight.shape, stride, padding, dilation, output_padding)
@@ -43,135 +102,54 @@ def infer(
     return TensorSpec(cube.promoted(x.dtype, weight.dtype), shape, format=format_of(x.rank))
 
 
-def _cube_math(x: DType, weight: DType, given: Arguments) -> cube.CubeMath:
-    cube_math_type = cube.KEEP_DTYPE if x == FLOAT8_E4M3FN else given["cube_math_type"]
-    return cube.cube_math(x, weight, cube_math_type, given["soc"], given["hf32"])
-
-
-def _bias_is_late(y: TensorSpec, soc: str) -> bool:
-    return y.rank == 5 and soc != ASCEND950
-
-
-def reference(x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, soc: str, **given: Any) -> BoundedResult:
-    if y.size == 0:
-        return within(np.zeros(y.shape))
-    link = Link(y.shape, weight.shape, x.shape, given["stride"], given["padding"], given["dilation"], given["groups"])
-    math = _cube_math(x.dtype, weight.dtype, {**given, "soc": soc})
-    via = None if math.dtype in (y.dtype, FLOAT32) else math.dtype
-    addend = bias.wide() if bias else None
-    sums = sum_of_products(link, "wide", (x, weight), math, via=via, bias=addend, bias_is_late=_bias_is_late(y, soc))
-    assert isinstance(y.dtype, Float)
-    return sums.saturating(y.dtype)
-
-
-def in_torch(
-    x: "torch.Tensor",
-    weight: "torch.Tensor",
-    bias: "torch.Tensor | None",
-    y: TensorSpec,
-    stride: Ints,
-    dtypes: Mapping[str, DType],
-    **given: Any,
-) -> "torch.Tensor":
-    import torch
-    from torch.nn.functional import conv_transpose1d, conv_transpose2d, conv_transpose3d, pad
-
-    if y.size == 0:
-        return torch.zeros(y.shape)
-    math, dims = _cube_math(dtypes["x"], dtypes["weight"], given), y.rank - 2
-    x, weight = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight))
-    convolve = (conv_transpose1d, conv_transpose2d, conv_transpose3d)[dims - 1]
-    with torch_kernels_for(stride):
-        total = convolve(x, weight, None, stride, 0, given["output_padding"], given["groups"], given["dilation"])
-    total = pad(total, [-each for pair in reversed(_convolution.pad_pairs(given["padding"], dims)) for each in pair])
-    if bias is not None:
-        total = cube.torch_result(total, math) if _bias_is_late(y, given["soc"]) else total
-        total = total + bias.float().reshape(-1, *[1] * dims)
-    return total if math.dtype == y.dtype else cube.torch_result(total, math)
-
-
-def build(
-    dtype: DTypeName,
-    shape: Shape,
-    out_channels: Count,
-    kernel: Shape,
-    stride: Ints | None = None,
-    padding: Ints | None = None,
-    dilation: Ints | None = None,
-    output_padding: Ints | None = None,
-    groups: Int = 1,
-    bias: Flag = False,
-    cube_math_type: Int8 = cube.KEEP_DTYPE,
-    rank: Rank | None = None,
-    range: Range | None = None,
-) -> Arguments:
+def _arguments(**factors: Any) -> declare.Arguments:
     """`shape` is that of x. `out_channels` is rounded down to whole groups."""
-    shape, kernel, *lists = Axes(shape, kernel, stride, padding, dilation, output_padding).at_rank(rank)
-    channels, share = shape[1] if len(shape) > 1 else 1, max(groups, 1)
-
-    def tensor(lengths: Shape) -> TensorSpec:
-        return replace(random_tensor(dtype, lengths, range, DTYPES[ASCEND950]), format=format_of(len(lengths)))
-
-    bias_dtype, bias_shape = dtype if dtype in FLOATS else FLOAT32, (out_channels // share * share,)
-    return {
-        "x": tensor(shape),
-        "weight": tensor(with_rank((channels, out_channels // share, *kernel), rank)),
-        "bias": random_tensor(bias_dtype, bias_shape, range, FLOATS) if bias else None,
-        **dict(zip(("stride", "padding", "dilation", "output_padding"), lists, strict=True)),
-        "groups": groups,
-        "cube_math_type": cube_math_type,
-    }
-
-
-def work(x: TensorSpec, weight: TensorSpec, padding: Ints, y: TensorSpec) -> int:
-    return work_between(y, weight, x, padding)
+    channels = factors["out_channels"] - factors["out_channels"] % max(factors["groups"], 1)
+    given = _factors.at_any_rank(factors, _factors.tensor_maker(factors, _DTYPES[socs.ASCEND950]), transposed=True)
+    given["bias"] = _factors.random_bias(factors["dtype"], channels, factors["range"]) if factors["bias"] else None
+    return given
 
 
 def terms_per_sum(weight: TensorSpec, groups: int) -> int:
-    return weight.shape[0] // groups * _convolution.kernel_taps(weight)
+    return weight.shape[0] // groups * _geometry.kernel_taps(weight)
 
 
-def _serves(transposed: bool | None) -> bool:
-    return bool(transposed)
-
-
-_SOURCES: Mapping[str, Any] = {"transposed": lambda: True, "outputPadding": "output_padding"}
-_FORWARD = _convolution_contract.api_of(2)
-API = replace(
-    _FORWARD,
-    parameters=tuple(replace(each, source=_SOURCES.get(each.name, each.source)) for each in _FORWARD.parameters),
-    serves=_serves,
-)
-
-OPERATOR = Operator(
+OPERATOR = declare.operator(
     name="conv_transpose",
-    inputs=(Input("x", format=NCHW), Input("weight", format=NCHW), Input("bias", optional=True)),
-    attributes=(
-        *(per_axis("stride", 1), per_axis("padding", 0), per_axis("dilation", 1), per_axis("output_padding", 0)),
-        Attribute("groups", Int, default=1),
-        Attribute("cube_math_type", Int8, default=cube.KEEP_DTYPE),
-    ),
-    outputs=(Output("y", infer, "sum", needs=(pads_fit, groups_divide), format=NCHW, free_dtype=True),),
-    dtypes=DTYPES,
-    rules=RULES,
-    apis=(API,),
-    reference=reference,
-    in_torch=in_torch,
-    build=build,
-    quantities=(largest_implied_pad, _convolution.kernel_taps, terms_per_sum, _convolution.output_pixels),
-    work=work,
-    well_defined=WELL_DEFINED,
-    kernels=KERNELS,
     summary=__doc__,
+    aclnn=declare.aclnn(
+        PROTOTYPE, {"input": "x", "output": "y", "transposed": lambda: True}, serves=lambda transposed: bool(transposed)
+    ),
+    graph=TRANSPOSED_KERNELS,
+    inputs=inputs_of(_DTYPES, NCHW),
+    attributes=[*_ATTRIBUTES, _factors.CUBE_MATH_TYPE],
+    outputs={"y": declare.tensor(_infer, needs=["pads_fit", "groups_divide"], format=NCHW, free_dtype=True)},
+    rules=(
+        *(_rules.supported("weight", _DTYPES), declare.dtype_in("bias", FLOATS)),
+        *(_rules.unmixed("eight_bits_unmixed", ("x", "weight", "y"), _EIGHT_BITS, UNCHECKED), eight_bits_unbiased),
+        *(*_rules.CUBE_MATH_RULES, _rules.one_rank(("x", "weight")), format, _rules.bias_format, *_COUNTS, *_RANGES),
+        *(output_padding_range, _rules.groups_positive, in_channels, _rules.groups_divide, bias_shape),
+        *(_rules.kernel_not_empty, pads_fit, image_not_empty, implied_pad_range),
+    ),
+    accuracy="sum",
+    build=_factors.builder(_arguments, *_ATTRIBUTES, _factors.BIAS),
+    quantities=[largest_implied_pad, _geometry.kernel_taps, terms_per_sum, _geometry.output_pixels],
+    work=lambda x, weight, y, padding: _geometry.work_between(y, weight, x, padding, is_forward=False),
+    well_defined=[
+        *(within_documented_ranges, y_has_the_promoted_dtype, empty_kernel_is_refused, four_pads_are_in_range),
+        *(_rules.within_the_ranges_of_ascend310p, _rules.lower_precision_on_plain_data),
+    ],
     notes=(
         "An element that no tap reaches must be exactly its bias, or 0.",
         "Dtypes and cube_math_type are as for conv2d. A wider bias may be rounded to the operands' dtype or not.",
         "In 3d before ascend950, the bias is added to the rounded sum, which may cost half an ULP of that sum.",
         "An element is undefined where a weight that is Inf or NaN meets the border or a gap between strides.",
         "Unlike torch, it takes four pads in 2d (top, bottom, left, right), and pads that leave y empty.",
-        "The document refuses a y of another dtype than x, and mixed 8-bit floats. The code does not; both are open.",
+        "The document refuses a y of another dtype than x, and mixed 8-bit floats. The code does not, so both are "
+        "unspecified.",
         "A tensor in 1d or 3d needs its format, NCL or NCDHW, in an explicit case. NDHWC, which the code takes before "
         "ascend950, is not covered.",
         "Rows of the kernel conv3d_backprop_input_v2 are read as this operator, since the sum is the same.",
     ),
-)
+)(convolve)
+OPERATOR.in_torch(convolve_in_torch)

@@ -7,18 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from opgold.golden.numerics import cube
-from opgold.golden.numerics.matmul import reproducible_matmul
-from opgold.golden.numerics.sums import UNDEFINED, BoundedResult, accumulate
-from opgold.golden.ops.convolution._convolution import pad_pairs
-from opgold.golden.ops.convolution._convolution_values import fold_of
-from opgold.golden.spec.fields import Ints, Shape
-from opgold.golden.tensor.number_types import Array, Float
-from opgold.golden.tensor.tensors import Tensor
+from opgold import declare
+from opgold.declare import Array, BoundedResult, Float, Ints, Shape, Tensor, cube, dtypes
+
+from ._geometry import pad_pairs
 
 _MOST_PATCH_ELEMENTS = 2**22
 
 Fold = Callable[..., Array]
+Result = Literal["narrow", "wide", "weight"]
 
 
 @dataclass(frozen=True)
@@ -34,8 +31,19 @@ class Link:
     groups: int
 
     def to_narrow(self, wide: Array, weight: Array, matmul: Fold = np.matmul) -> Array:
-        fold = fold_of(self.wide, self.weight, self.narrow, self.stride, self.padding, self.dilation, self.groups)
-        return fold(wide, weight, matmul=matmul)
+        wide, total = _with_padding(wide), np.zeros(self.narrow)
+        weight = weight.reshape(*self.weight[:2], -1)
+        # One slice of the kernel at a time bounds the memory of the patches.
+        for taps, places in self._places(prod(self.weight[3:] or self.weight[2:])):
+            patches = wide.take(places, axis=2).reshape(len(wide), self.groups, -1, prod(self.narrow[2:]))
+            total += matmul(weight[..., taps].reshape(self.groups, -1, patches.shape[2]), patches).reshape(self.narrow)
+        return total
+
+    def terms_of_narrow(self) -> Array:
+        """By pixel. One channel tells them, which is far cheaper than a fold of all."""
+        wide, weight, narrow = ((1, 1, *shape[2:]) for shape in (self.wide, self.weight, self.narrow))
+        one_channel = replace(self, wide=wide, weight=weight, narrow=narrow, groups=1)
+        return one_channel.to_narrow(np.ones(wide), np.ones(weight)) * self.weight[1]
 
     def to_wide(self, narrow: Array, weight: Array, matmul: Fold = np.matmul) -> Array:
         """Each tap adds its products at the places that it would read."""
@@ -51,18 +59,17 @@ class Link:
 
     def to_weight(self, wide: Array, narrow: Array, matmul: Fold = np.matmul) -> Array:
         terms = self.narrow[0] * prod(self.narrow[2:])
-        wide = np.pad(wide.reshape(*self.wide[:2], -1), [(0, 0), (0, 0), (0, 1)])
-        narrow = narrow.swapaxes(0, 1).reshape(self.groups, -1, terms)
+        wide, narrow = _with_padding(wide), narrow.swapaxes(0, 1).reshape(self.groups, -1, terms)
         parts = []
         for _, places in self._places():
             patches = np.moveaxis(wide.take(places, axis=2), 0, 2).reshape(self.groups, -1, terms)
             parts.append(matmul(narrow, patches.swapaxes(1, 2)).reshape(*self.weight[:2], -1))
         return np.concatenate(parts, axis=2).reshape(self.weight)
 
-    def _places(self) -> Iterator[tuple[slice, Array]]:
+    def _places(self, step: int = 0) -> Iterator[tuple[slice, Array]]:
         """Some taps at a time: by tap and pixel of `narrow`, the pixel of `wide`. The padding is one past the last."""
         count, dims = prod(self.weight[2:]), len(self.stride)
-        step = max(_MOST_PATCH_ELEMENTS // prod((*self.wide[:2], *self.narrow[2:])), 1)
+        step = step or max(_MOST_PATCH_ELEMENTS // prod((*self.wide[:2], *self.narrow[2:])), 1)
         for first in range(0, count, step):
             taps = np.unravel_index(np.arange(first, min(first + step, count)), self.weight[2:])
             places, inside = np.zeros((), np.int64), np.ones((), np.bool_)
@@ -74,36 +81,43 @@ class Link:
             yield slice(first, first + step), np.where(inside, places, prod(self.wide[2:])).reshape(len(taps[0]), -1)
 
 
-def by_channel(values: Array, rank: int) -> Array:
+def _with_padding(wide: Array) -> Array:
+    """Each image as one row, with a zero after it."""
+    return np.pad(wide.reshape(*wide.shape[:2], -1), [(0, 0), (0, 0), (0, 1)])
+
+
+def _by_channel(values: Array, rank: int) -> Array:
     return values.reshape(-1, *[1] * (rank - 2))
 
 
 def sum_of_products(
     link: Link,
-    result: Literal["narrow", "wide", "weight"],
+    result: Result,
     factors: Sequence[Tensor],
     math: cube.CubeMath,
-    *,
     via: Float | None,
-    bias: Array | None = None,
+    bias: Tensor | None = None,
     bias_is_late: bool = False,
 ) -> BoundedResult:
     """`factors` are as the link's method takes them. A late bias is added to a sum that is already rounded."""
     fold: Fold = {"narrow": link.to_narrow, "wide": link.to_wide, "weight": link.to_weight}[result]
-    image, kernel = (math.dtype.nearest(each.wide()) for each in factors)
-    products = fold(image, kernel, reproducible_matmul)
-    addends, error, undefined = [], np.zeros(()), np.zeros(products.shape, np.bool_)
-    if bias is not None:
-        addends = [by_channel(bias, image.ndim)]
-        error = np.abs(math.dtype.nearest(addends[0]) - addends[0])  # a device may or may not narrow it
+    image, kernel = (each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in factors)
+    total = fold(image, kernel, declare.reproducible_matmul)
+    addends, error, undefined = [], np.zeros(()), np.zeros((), np.bool_)
+    if bias:
+        addends = [_by_channel(bias.wide(), image.ndim)]
+        if math.dtype != dtypes.HIFLOAT8:  # a device may or may not round a wider bias to the operands' dtype
+            error = np.abs(math.dtype.nearest(addends[0]) - addends[0])
         if bias_is_late:
-            error = error + math.dtype.ulp(np.abs(products)) / 2
-            undefined |= np.isfinite(products) & ~np.isfinite(math.dtype.nearest(products))
-    sums = accumulate(
+            error = error + math.dtype.ulp(np.abs(total)) / 2
+            undefined = np.isfinite(total) & ~np.isfinite(math.dtype.nearest(total))
+        total = total + addends[0]
+    sums = declare.accumulate(
         lambda first, second, *rest: sum(rest, fold(first, second)),
         [image, kernel, *addends],
         independent=all(each.independent for each in factors),
-        value=sum(addends, products),
+        value=total,
+        count=link.terms_of_narrow() + len(addends) if result == "narrow" else None,
         term_error=cube.HF32_TERM_ERROR if math.hf32 else 0,
         extra_error=np.where(np.isfinite(error), error, 0),
         via=via,
@@ -111,13 +125,13 @@ def sum_of_products(
     if not np.isfinite(kernel).all():
         # Inf times the padding, or a zero between two strides, is NaN only for a kernel that multiplies it.
         wild = np.asarray(~np.isfinite(kernel), np.float64)
-        undefined |= fold(np.ones_like(image), wild) < _by_result(link, result, wild)
-    return replace(sums, hf32=math.hf32).flagged(undefined, UNDEFINED)
+        undefined = undefined | (fold(np.ones_like(image), wild) < _by_result(link, result, wild))
+    return replace(sums, hf32=math.hf32).flagged(undefined, declare.sums.UNDEFINED)
 
 
-def _by_result(link: Link, result: str, kernel: Array) -> Array:
+def _by_result(link: Link, result: Result, kernel: Array) -> Array:
     """For each channel of the result, the sum of the kernel's elements that belong to it."""
     if result == "weight":
-        return by_channel(kernel.swapaxes(0, 1).reshape(link.weight[0], -1).sum(axis=1), kernel.ndim + 1)
+        return _by_channel(kernel.swapaxes(0, 1).reshape(link.weight[0], -1).sum(axis=1), kernel.ndim + 1)
     grouped = kernel.reshape(link.groups, link.weight[0] // link.groups, link.weight[1], -1)
-    return by_channel(grouped.sum(axis=(1 if result == "wide" else 2, 3)), kernel.ndim)
+    return _by_channel(grouped.sum(axis=(1 if result == "wide" else 2, 3)), kernel.ndim)
