@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from opgold.golden.data.random_inputs import generate_tensor
-from opgold.golden.ops.indexing._indices import extremes, flat_by_slice, indices
-from opgold.golden.ops.indexing._scattering import overwritten
+from opgold.golden.ops.indexing._by_slice import flat_by_slice
+from opgold.golden.ops.indexing._indices import extremes, indices
+from opgold.golden.ops.indexing._writes import overwritten
 from opgold.golden.tensor.dtypes import COMPLEX128, FLOAT32, INT32, INT64, dtype_named
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute

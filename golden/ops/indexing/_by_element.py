@@ -1,65 +1,46 @@
 """What gather and scatter share: each element of the index names one element of self, on the axis `dim`."""
 
-from typing import TYPE_CHECKING
+import math
+from collections.abc import Sequence
 
-from opgold.golden.ops.indexing._indices import index_fill, is_in_range
-from opgold.golden.spec.fields import Shape
-from opgold.golden.spec.operator import Input
-from opgold.golden.spec.rules import UNCHECKED, Rule
-from opgold.golden.spec.socs import A2_A3
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.shapes import around, has_axis, with_length
-from opgold.golden.tensor.tensors import TensorSpec
+import numpy as np
 
-if TYPE_CHECKING:
-    import torch
+from opgold import declare
+from opgold.declare import Array, DType, Rule, Shape, Tensor, TensorSpec, shapes
 
+from ._indices import INDEX_DTYPES, Pattern, any_position, indices, positions_of
+
+INDEX = declare.tensor(fill=any_position)
+QUANTITIES = declare.around_axis("index", "dim")
 RANGE_NOTE = (
     "Unlike torch, index may be int32, and on ascend910b and ascend910_93 a negative one counts from the end. The "
     "kernels of ascend950 do not wrap it. No API refuses an index out of range, so such a case never reaches a device."
 )
 
-
-def has_dim(self: TensorSpec, dim: int) -> bool:
-    return has_axis(max(self.rank, 1), dim)
-
-
-def axis_length(self: TensorSpec, dim: int) -> int:
-    return around(self.shape, dim)[1]
+index_dtype = Rule(
+    "index_dtype", "index is int32 or int64, or empty", lambda index: index.dtype in INDEX_DTYPES or index.size == 0
+)
 
 
-def fits_beside(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
+@declare.rule("index is empty, or no longer than self on any axis but dim", needs=["same_rank", "dim_range"])
+def index_fits(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
     pairs = enumerate(zip(index.shape, self.shape, strict=False))
-    return index.size == 0 or all(at == dim % self.rank or own <= room for at, (own, room) in pairs)
+    return index.size == 0 or all(at == dim % self.rank or own <= space for at, (own, space) in pairs)
 
 
-def range_rule(*needs: Rule) -> Rule:
-    def holds(self: TensorSpec, index: TensorSpec, dim: int, soc: str) -> bool:
-        return is_in_range(index, axis_length(self, dim), negatives=soc in A2_A3)
-
-    text = "each element of index is in [0, length - 1] of its axis; before ascend950, from -length on"
-    return Rule("index_range", text, holds, UNCHECKED, needs)
-
-
-def _default_index(self: TensorSpec, index: TensorSpec, dim: int) -> fills.Fill:
-    return index_fill(index.dtype, axis_length(self, dim))
-
-
-INDEX = Input("index", fill=_default_index)
-
-
-def index_shape(shape: Shape, dim: int, count: int, *, narrower: bool) -> Shape:
+def index_for(shape: Shape, dim: int, count: int, pattern: Pattern, dtype: DType, *, narrower: bool) -> TensorSpec:
     lines = tuple(length - (narrower and length > 1) for length in shape)
-    return with_length(lines, dim, count) if has_axis(len(shape), dim) else lines
+    lines = shapes.with_length(lines, dim, count) if shapes.has_axis(len(shape), dim) else lines
+    return indices(dtype, lines, shapes.around(shape, dim)[1], pattern, dim)
 
 
-def torch_index(index: "torch.Tensor", self: "torch.Tensor", dim: int) -> "torch.Tensor":
-    return index.long().remainder(self.shape[dim] if self.dim() else 1)
-
-
-def outer_size(index: TensorSpec, dim: int) -> int:
-    return around(index.shape, dim)[0]
-
-
-def inner_size(index: TensorSpec, dim: int) -> int:
-    return around(index.shape, dim)[2]
+def flat_by_element(shape: Shape, axis: int, index: Tensor) -> Array:
+    """In the shape of the index: the row-major position that each of its elements names. Rank 0 counts as rank 1."""
+    shape = shape or (1,)
+    positions = np.atleast_1d(positions_of(index, shape[axis]))
+    flat: Array = positions * math.prod(shape[axis % len(shape) + 1 :])
+    grids: Sequence[Array] = np.indices(positions.shape, sparse=True)
+    for at, grid in enumerate(grids):
+        if at != axis % len(shape):
+            flat += grid * math.prod(shape[at + 1 :])
+    return flat.reshape(index.shape)

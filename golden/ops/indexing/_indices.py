@@ -1,26 +1,20 @@
 """Index tensors for the operators that gather and scatter, and the rules about them.
 
-Declare an index as `Input(name, fill=...)`, and not as `read_by_contract`. The rules then judge it by its fill, so
-loading a case draws nothing, and a drawn index can be a broadcast view, for which the APIs have paths of their own.
+Declare an index with a `fill`, and not as `read_by_contract`. The rules then judge it by its fill, so loading a case
+generates nothing, and a random index can be a broadcast view, for which the APIs have paths of their own.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 
-from opgold.golden.spec import by_name
-from opgold.golden.spec.fields import Shape
-from opgold.golden.spec.rules import INVALID, UNCHECKED, ErrorStatus, Rule
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import INT32, INT64
-from opgold.golden.tensor.number_types import Array, DType, Integer
-from opgold.golden.tensor.shapes import around
-from opgold.golden.tensor.tensors import Tensor, TensorSpec, check_readable
+from opgold import declare
+from opgold.declare import Array, DType, Integer, Rule, Shape, Tensor, TensorSpec, dtypes, fills, shapes, torch
 
-INDEX_DTYPES = (INT32, INT64)
+INDEX_DTYPES = (dtypes.INT32, dtypes.INT64)
 
 Pattern = Literal[
     "random",  # with duplicates as they come, and both ends planted
@@ -50,16 +44,16 @@ def indices(
         return TensorSpec(dtype, shape, index_fill(dtype, length))
     length = _reach(dtype, length)
     if pattern in ("distinct", "ascending", "descending"):
-        lines = (1, math.prod(shape), 1) if axis is None else around(shape, axis)
+        lines = (1, math.prod(shape), 1) if axis is None else shapes.around(shape, axis)
         return TensorSpec(dtype, shape, _ordered(dtype, lines, length, pattern))
     stray = {"beyond": length, "below": -length - 1}.get(pattern)
     marks = () if stray is None else ((-1, fills.values(dtype, [stray]).elements),)
-    return TensorSpec(dtype, shape, _drawn(dtype, length, pattern), marks=marks)
+    return TensorSpec(dtype, shape, _random(dtype, length, pattern), marks=marks)
 
 
 def index_fill(dtype: DType, length: int) -> fills.Fill:
-    """For `Input.fill`: what an index gets if its case names no data."""
-    return _drawn(dtype, _reach(dtype, length), "random") if dtype in INDEX_DTYPES else fills.AnyBits()
+    """What an index gets if its case names no data."""
+    return _random(dtype, _reach(dtype, length), "random") if dtype in INDEX_DTYPES else fills.AnyBits()
 
 
 def _reach(dtype: DType, length: int) -> int:
@@ -69,7 +63,7 @@ def _reach(dtype: DType, length: int) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _drawn(dtype: DType, length: int, pattern: Pattern) -> fills.Fill:
+def _random(dtype: DType, length: int, pattern: Pattern) -> fills.Fill:
     last, middle = length - 1, length // 2
     match pattern:
         case "few":
@@ -86,7 +80,7 @@ def _drawn(dtype: DType, length: int, pattern: Pattern) -> fills.Fill:
 @lru_cache(maxsize=4)
 def _ordered(dtype: DType, lines: tuple[int, int, int], length: int, pattern: Pattern) -> fills.Values:
     outer, count, inner = lines
-    check_readable(outer * count * inner)
+    declare.check_readable(outer * count * inner)
     length = min(length, 2**38)  # keeps the products below within int64
     # Neighbouring lines differ, or a kernel that read the wrong line of indices would pass.
     line, place = np.arange(outer * inner).reshape(outer, 1, inner), np.arange(count).reshape(count, 1)
@@ -121,14 +115,6 @@ def extremes(index: TensorSpec) -> tuple[int, int]:
     return int(min(ends)), int(max(ends))
 
 
-def index_dtype(name: str = "index", *, unless_empty: bool = False, status: ErrorStatus = INVALID) -> Rule:
-    def holds(**given: TensorSpec) -> bool:
-        return given[name].dtype in INDEX_DTYPES or (unless_empty and given[name].size == 0)
-
-    text = f"{name} is int32 or int64" + (", or empty" if unless_empty else "")
-    return Rule(f"{name}_dtype", text, holds, status, uses=(name,))
-
-
 def is_in_range(index: TensorSpec, length: int, *, negatives: bool = False) -> bool:
     if index.size == 0 or index.dtype not in INDEX_DTYPES:
         return True
@@ -136,16 +122,28 @@ def is_in_range(index: TensorSpec, length: int, *, negatives: bool = False) -> b
     return least >= (-length if negatives else 0) and greatest < length
 
 
-def index_range(
-    name: str, length: Callable[..., int], needs: Sequence[Rule | str] = (), *, negatives: bool = False
-) -> Rule:
-    """`length` takes arguments by name. Indices are device data, which no first phase reads: the rule is unchecked."""
+def index_range(*needs: str, wraps_on: Sequence[str] = ()) -> Rule:
+    """Indices are device data, which no first phase reads: the rule is unchecked."""
 
-    def holds(**given: Any) -> bool:
-        return is_in_range(given[name], by_name.call(length, given), negatives=negatives)
+    def holds(self: TensorSpec, index: TensorSpec, dim: int, soc: str) -> bool:
+        return is_in_range(index, length_of_axis(self, dim), negatives=soc in wraps_on)
 
-    text = f"each element of {name} is in [{'-length' if negatives else 0}, length - 1] of its axis"
-    return Rule(f"{name}_range", text, holds, UNCHECKED, tuple(needs), uses=(name, *by_name.not_nullable(length)))
+    wrapping = f"; on {' and '.join(wraps_on)}, from -length on" if wraps_on else ""
+    text = f"each element of index is in [0, length - 1] of its axis{wrapping}"
+    return Rule("index_range", text, holds, declare.UNCHECKED, needs)
+
+
+def indexed(table: Mapping[str, Sequence[DType]], **options: Any) -> declare.Operand:
+    """The input `self`, on whose axis `dim` the index names positions."""
+    return declare.tensor("*outer length@dim *inner", table, scalar_ok=True, **options)
+
+
+def length_of_axis(self: TensorSpec, dim: int) -> int:
+    return shapes.around(self.shape, dim)[1]
+
+
+def any_position(self: TensorSpec, index: TensorSpec, dim: int) -> fills.Fill:
+    return index_fill(index.dtype, length_of_axis(self, dim))
 
 
 def positions_of(index: Tensor, length: int) -> Array:
@@ -154,24 +152,5 @@ def positions_of(index: Tensor, length: int) -> Array:
     return np.where(positions < 0, positions + length, positions)
 
 
-def flat_by_element(shape: Shape, axis: int, index: Tensor) -> Array:
-    """
-    As gather and scatter address: the row-major position in `shape` that each element of the index names.
-
-    The result has the shape of the index. Rank 0 counts as rank 1.
-    """
-    shape = shape or (1,)
-    positions = np.atleast_1d(positions_of(index, shape[axis]))
-    flat: Array = positions * math.prod(shape[axis % len(shape) + 1 :])
-    grids: Sequence[Array] = np.indices(positions.shape, sparse=True)
-    for at, grid in enumerate(grids):
-        if at != axis % len(shape):
-            flat += grid * math.prod(shape[at + 1 :])
-    return flat.reshape(index.shape)
-
-
-def flat_by_slice(shape: Shape, axis: int, index: Tensor) -> Array:
-    """As index_select and index_add address: the positions of whole slices, in the shape (outer, indices, inner)."""
-    outer, length, inner = around(shape, axis)
-    positions = positions_of(index, length).reshape(1, index.data.size, 1)
-    return (np.arange(outer).reshape(outer, 1, 1) * length + positions) * inner + np.arange(inner)
+def torch_index(index: "torch.Tensor", self: "torch.Tensor", dim: int) -> "torch.Tensor":
+    return index.long().remainder(self.shape[dim] if self.dim() else 1)

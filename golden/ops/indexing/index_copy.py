@@ -1,120 +1,38 @@
 """IndexCopy: along one axis, put slice `j` of `source` at position `index[j]` of `self`."""
 
-from typing import TYPE_CHECKING
+from opgold import declare
+from opgold.declare import Array, Count, DType, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from opgold.golden.ops.indexing import _indexed
-from opgold.golden.ops.indexing._indexed import axes, dim_range, index_length, index_rank, source_shape, writes
-from opgold.golden.ops.indexing._indices import Pattern, index_dtype, index_range
-from opgold.golden.ops.indexing._scattering import overwritten
-from opgold.golden.spec.constraints import rank_at_most, same_dtype
-from opgold.golden.spec.fields import Count, DTypeName, Flag, Int, Rank, Shape
-from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output
-from opgold.golden.spec.rules import INVALID, rule
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import A2_A3, ASCEND950
-from opgold.golden.tensor.dtypes import BASIC, BFLOAT16, INT64, UINT32, UINT64, WIDE
-from opgold.golden.tensor.number_types import Array
-from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.system.errors import NotCoveredError
+from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, index_for, source_shape, source_tensor, writes
+from ._indices import Pattern, indexed
+from ._writes import overwritten
 
-if TYPE_CHECKING:
-    import torch
-
-_EVERYWHERE = (*BASIC, BFLOAT16, *WIDE)
+_EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
+DTYPES = {**dict.fromkeys(socs.A2_A3, _EVERYWHERE), socs.ASCEND950: (*_EVERYWHERE, dtypes.UINT32, dtypes.UINT64)}
 
 
-@rule("out has the format of self", INVALID)
+@declare.rule("out has the format of self")
 def format(self: TensorSpec, out: TensorSpec, in_place: bool) -> bool:
     return in_place or self.format == out.format
 
 
-def reference(self: Tensor, dim: int, index: Tensor, source: Tensor) -> Array:
-    return overwritten(self.data, *writes(self, dim, index, source.data))
-
-
-def nearest_answer(self: Tensor, dim: int, index: Tensor, source: Tensor, actual_out: Tensor) -> Array:
-    return overwritten(self.data, *writes(self, dim, index, source.data), actual_out.data)
-
-
-def in_torch(self: "torch.Tensor", dim: int, index: "torch.Tensor", source: "torch.Tensor") -> "torch.Tensor":
-    base, slices = (each.view(each.shape or (1,)) for each in (self, source))
-    return base.index_copy(dim, index.long().reshape(-1), slices).view(self.shape)
-
-
-def build(
-    dtype: DTypeName,
-    shape: Shape,
-    rank: Rank | None = None,
-    dim: Int = 0,
-    count: Count = 4,
-    index: Pattern = "distinct",
-    index_dtype: DTypeName = INT64,
-    in_place: Flag = False,
-) -> Arguments:
-    """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
-    shape, source, given = _indexed.laid_out(shape, rank, dim, count, index, index_dtype)
-    return {"self": TensorSpec(dtype, shape), "source": TensorSpec(dtype, source), "in_place": in_place, **given}
-
-
-def _out_is_written(self: TensorSpec, index: TensorSpec, in_place: bool) -> bool:
-    return in_place or index.size > 0 or self.size == 0
-
-
-def _read_kernel(use_locking: bool = False) -> Arguments:
-    return {"dim": 0, "in_place": True}
-
-
-def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, source: TensorSpec) -> Arguments:
-    if dim % len(axes(self)) or 0 in (self.rank, index.rank, source.rank):
-        raise NotCoveredError("the API transposes or reshapes tensors before the kernel sees them")
-    return {"use_locking": False}
-
-
-_OPERANDS = (
-    Parameter("dim", CType.INT64, "dim"),
-    Parameter("index", CType.TENSOR, "index"),
-    Parameter("source", CType.TENSOR, "source"),
-)
-
-OPERATOR = Operator(
-    name="index_copy",
-    inputs=(Input("self", copied=True), Input("index", fill=_indexed.any_position), Input("source", copied=True)),
-    attributes=(Attribute("dim", Int, default=0), Attribute("in_place", Flag, default=False)),
-    outputs=(Output("out", _indexed.like_self, "exact"),),
-    dtypes={**dict.fromkeys(A2_A3, _EVERYWHERE), ASCEND950: (*_EVERYWHERE, UINT32, UINT64)},
-    rules=(
-        index_dtype(),
-        same_dtype("source", "self"),
-        rank_at_most(["self", "source"]),
-        dim_range,
-        index_rank,
-        source_shape,
-        index_length,
-        format,
-        index_range("index", _indexed.length_of_axis, [dim_range]),
+@declare.operator(
+    aclnn=declare.aclnn(
+        "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, aclTensor *source, aclTensor *outRef)",
+        in_place=True,
     ),
-    apis=(
-        Api(
-            "aclnnIndexCopy",
-            (Parameter("selfRef", CType.TENSOR, "self"), *_OPERANDS, Parameter("outRef", CType.TENSOR, "out")),
-            given={"in_place": False},
-        ),
-        Api(
-            "aclnnInplaceIndexCopy",
-            (Parameter("selfRef", CType.TENSOR, "self", becomes=("out",)), *_OPERANDS),
-            given={"in_place": True},
-        ),
+    graph=declare.NameMap(  # for another dim, or rank 0, the API transposes or reshapes tensors first
+        "scatter_update",
+        {"var": "self", "indices": "index", "updates": "source"},
+        ignored={"use_locking": False},
+        implies={"dim": 0, "in_place": True},
+        exports=lambda self, dim, index, source: self.rank and index.rank and source.rank and dim % self.rank == 0,
     ),
-    reference=reference,
-    nearest_answer=nearest_answer,
-    in_torch=in_torch,
-    build=build,
-    quantities=_indexed.QUANTITIES,
-    well_defined=(_out_is_written,),
-    kernels=(
-        Kernel("scatter_update", {"var": "self", "indices": "index", "updates": "source"}, _read_kernel, _write_kernel),
-    ),
-    summary=__doc__,
+    inputs={"self": indexed(DTYPES, copied=True), "index": INDEX, "source": source_tensor(copied=True)},
+    outputs={"out": declare.like("self", format_of="self")},
+    rules=[*SOURCE_RULES, format],
+    quantities=QUANTITIES,
+    well_defined=[lambda self, index, in_place: in_place or index.size > 0 or self.size == 0],  # see the last note
     notes=(
         "The result is a copy, compared bit for bit.",
         "Where indices repeat, each element must be that of one of the slices sent there. Upstream promises no order, "
@@ -126,3 +44,31 @@ OPERATOR = Operator(
         "or generated case makes that call.",
     ),
 )
+def index_copy(self: Tensor, index: Tensor, source: Tensor, dim: int = 0) -> Array:
+    return overwritten(self.data, *writes(self, dim, index, source.data))
+
+
+@index_copy.nearest_answer
+def _nearest_answer(self: Tensor, dim: int, index: Tensor, source: Tensor, actual_out: Tensor) -> Array:
+    return overwritten(self.data, *writes(self, dim, index, source.data), actual_out.data)
+
+
+@index_copy.in_torch
+def _in_torch(self: "torch.Tensor", dim: int, index: "torch.Tensor", source: "torch.Tensor") -> "torch.Tensor":
+    base, slices = (each.view(each.shape or (1,)) for each in (self, source))
+    return base.index_copy(dim, index.long().reshape(-1), slices).view(self.shape)
+
+
+@index_copy.factors
+def _factors(
+    dtype: DType,
+    shape: Shape,
+    dim: int,
+    count: Count = 4,
+    index: Pattern = "distinct",
+    index_dtype: DTypeName = dtypes.INT64,
+    in_place: Flag = False,
+) -> declare.Arguments:
+    """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
+    slices = TensorSpec(dtype, source_shape(shape, dim, count))
+    return {"index": index_for(shape, dim, count, index, index_dtype), "source": slices}

@@ -5,8 +5,8 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Array, Count, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from . import _indices
-from ._by_element import INDEX, axis_length, torch_index
+from ._by_slice import INDEX
+from ._indices import Pattern, index_range, indexed, indices, torch_index
 
 _DTYPES = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
 _WRONG_SHAPE = declare.unchecked_if(
@@ -32,20 +32,14 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
         ignored={"negative_index_support": None},
         exports=lambda self, index: self.rank and index.rank,
     ),
-    inputs={
-        "self": declare.tensor(
-            "*outer length@dim *inner", declare.on_socs(_DTYPES, without=[socs.ASCEND310B]), scalar_ok=True, copied=True
-        ),
-        "index": declare.tensor(fill=INDEX.fill),
-    },
+    inputs={"self": indexed(declare.on_socs(_DTYPES, without=[socs.ASCEND310B]), copied=True), "index": INDEX},
     outputs={"out": declare.tensor(_shape, like="self", needs=["dim_range", "index_rank"], wrong_shape=_WRONG_SHAPE)},
     rules=[
-        _indices.index_dtype(),
         declare.no_private_format(["self", "index", "out"]),
         declare.rank_at_most(["self"]),
         declare.rank_in("index", (0, 1)),
         one_index_for_scalar,
-        _indices.index_range("index", axis_length, ["dim_range"]),
+        index_range("dim_range"),
     ],
     defaults={"dim": 0},
     notes=(
@@ -68,10 +62,10 @@ def _factors(
     shape: Shape,
     dim: int,
     count: Count = 4,
-    index: _indices.Pattern = "random",
+    index: Pattern = "random",
     index_dtype: DTypeName = dtypes.INT64,
     scalar_index: Flag = False,
 ) -> Arguments:
     """`count` is the length of index; a self of rank 0 gets one index. `scalar_index` gives index rank 0."""
     lengths = () if scalar_index else (count if shape else 1,)
-    return {"index": _indices.indices(index_dtype, lengths, declare.shapes.around(shape, dim)[1], index)}
+    return {"index": indices(index_dtype, lengths, declare.shapes.around(shape, dim)[1], index)}

@@ -6,38 +6,28 @@ Each tensor of `indices` is an index for one axis, a mask for as many axes as it
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from opgold.golden.ops.indexing import _indices
-from opgold.golden.ops.indexing._indexed import like_self
-from opgold.golden.ops.indexing._indices import INDEX_DTYPES, Pattern, is_in_range
-from opgold.golden.spec.constraints import rank_at_most, same_dtype
-from opgold.golden.spec.fields import DTypeName, Flag, Range, Rank, Shape, Text
-from opgold.golden.spec.input_specs import random_tensor
-from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Operator, Output, as_list
-from opgold.golden.spec.rules import INVALID, UNCHECKED, rule
-from opgold.golden.spec.signature import CType, Parameter
-from opgold.golden.spec.socs import A2_A3, ASCEND910, ASCEND950
-from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import BASIC, BFLOAT16, BOOL, FLOAT64, INT64
-from opgold.golden.tensor.number_types import Array
-from opgold.golden.tensor.shapes import with_rank_around
-from opgold.golden.tensor.tensors import Tensor, TensorSpec, check_readable
-from opgold.system.errors import InputError
+from opgold import declare
+from opgold.declare import Array, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-if TYPE_CHECKING:
-    import torch
+from . import _indices
+from ._indices import INDEX_DTYPES, Pattern, is_in_range
 
-SUPPORTED = (*BASIC, FLOAT64, BFLOAT16)
+SUPPORTED = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.BFLOAT16)
+DTYPES = declare.on_socs(SUPPORTED, without=[socs.ASCEND310B, socs.ASCEND310P])
+_PROTOTYPE = (
+    "aclnnIndexPutImpl(aclTensor *selfRef, aclTensorList *indices, aclTensor *values, bool accumulate, bool unsafe)"
+)
 Specs = tuple[TensorSpec, ...]
 Mask = Literal["some", "all", "one", "none"]
 Values = Literal["full", "scalar", "without_first_axis", "first_axis_1", "last_axis_1"]
 
 
 def _is_mask(index: TensorSpec) -> bool:
-    return index.size > 0 and index.dtype == BOOL
+    return index.size > 0 and index.dtype == dtypes.BOOL
 
 
 def _placed(indices: Specs) -> Iterator[tuple[TensorSpec, range]]:
@@ -69,19 +59,18 @@ def _selected(shape: Shape, indices: Specs) -> Shape:
     return (*others[:at], *(_common_shape(indices) or ()), *others[at:])
 
 
-@rule("each tensor of indices is int32, int64 or bool, or empty", INVALID)
+@declare.rule("each tensor of indices is int32, int64 or bool, or empty")
 def indices_dtype(indices: Specs) -> bool:
-    return all(each.size == 0 or each.dtype in (*INDEX_DTYPES, BOOL) for each in indices)
+    return all(each.size == 0 or each.dtype in (*INDEX_DTYPES, dtypes.BOOL) for each in indices)
 
 
-@rule("indices has no more tensors than self has axes", INVALID)
+@declare.rule("indices has no more tensors than self has axes")
 def indices_count(self: TensorSpec, indices: Specs) -> bool:
     return len(indices) <= self.rank
 
 
-@rule(
+@declare.rule(
     "if one is a mask, each tensor of indices with elements has the shape of the next axes of self",
-    INVALID,
     needs=[indices_dtype, indices_count],
 )
 def mask_shape(self: TensorSpec, indices: Specs) -> bool:
@@ -93,17 +82,25 @@ def mask_shape(self: TensorSpec, indices: Specs) -> bool:
     return True
 
 
-@rule("the indices broadcast together and lie on axes of self, and no mask has rank 0", UNCHECKED, needs=[mask_shape])
+@declare.rule(
+    "the indices broadcast together and lie on axes of self, and no mask has rank 0",
+    declare.UNCHECKED,
+    needs=[mask_shape],
+)
 def indices_agree(self: TensorSpec, indices: Specs) -> bool:
     return all(axes and axes.stop <= self.rank for _, axes in _placed(indices)) and _common_shape(indices) is not None
 
 
-@rule("each index is in [-length, length - 1] of its axis", UNCHECKED, needs=[indices_agree])
+@declare.rule("each index is in [-length, length - 1] of its axis", declare.UNCHECKED, needs=[indices_agree])
 def indices_range(self: TensorSpec, indices: Specs) -> bool:
     return all(is_in_range(index, self.shape[axes.start], negatives=True) for index, axes in _placed(indices))
 
 
-@rule("values broadcasts to what the indices select, unless there is nothing to put", UNCHECKED, needs=[indices_agree])
+@declare.rule(
+    "values broadcasts to what the indices select, unless there is nothing to put",
+    declare.UNCHECKED,
+    needs=[indices_agree],
+)
 def values_shape(self: TensorSpec, indices: Specs, values: TensorSpec) -> bool:
     selected = _selected(self.shape, indices)
     pairs = zip(reversed(values.shape), reversed(selected), strict=False)
@@ -112,7 +109,7 @@ def values_shape(self: TensorSpec, indices: Specs, values: TensorSpec) -> bool:
 
 
 def writes(self: Tensor, indices: Sequence[Tensor], values: Array) -> tuple[Array, Array]:
-    """The targets and the values, as `_scattering` takes them."""
+    """The targets and the values, as `_writes` takes them."""
     if values.size == 0 or not any(each.data.size for each in indices):
         return np.zeros(0, np.int64), values.ravel()[:0]
     key = [each.data if each.data.size else slice(None) for each in indices]
@@ -124,8 +121,6 @@ def writes(self: Tensor, indices: Sequence[Tensor], values: Array) -> tuple[Arra
 def torch_put(
     self: "torch.Tensor", indices: Sequence["torch.Tensor"], values: "torch.Tensor", *, accumulate: bool
 ) -> "torch.Tensor":
-    import torch
-
     given = [each if each.numel() else None for each in indices]
     while given and given[-1] is None:
         given.pop()
@@ -136,12 +131,12 @@ def torch_put(
 
 
 def _mask(shape: Shape, pattern: Mask) -> TensorSpec:
-    check_readable(size := math.prod(shape))
+    declare.check_readable(size := math.prod(shape))
     chosen = np.resize([True, False, False, True, True, False, False], size)
     if pattern != "some":
         chosen[:] = pattern == "all"
         chosen[-1:] = pattern != "none"
-    return TensorSpec(BOOL, shape, fills.Values(chosen.tobytes()))
+    return TensorSpec(dtypes.BOOL, shape, declare.fills.Values(chosen.tobytes()))
 
 
 def _thinned(shape: Shape, turn: int) -> Shape:
@@ -150,20 +145,20 @@ def _thinned(shape: Shape, turn: int) -> Shape:
     return (shape[at], *[1] * (len(shape) - at - 1)) if at < len(shape) else (1,)
 
 
-def build(
+def _build(
     dtype: DTypeName,
     shape: Shape,
-    rank: Rank | None = None,
-    axes: Text = "i",
+    rank: declare.Rank | None = None,
+    axes: declare.Text = "i",
     index_shape: Shape = (4,),
     index: Pattern = "random",
-    index_dtype: DTypeName = INT64,
+    index_dtype: DTypeName = dtypes.INT64,
     broadcast: Flag = False,
     mask: Mask = "some",
     values: Values = "full",
     unsafe: Flag = False,
-    range: Range | None = None,
-) -> Arguments:
+    range: declare.Range | None = None,
+) -> declare.Arguments:
     """
     `axes` has a letter for each tensor of indices: `i` for an index, `_` for a whole axis, `m` for a mask of one axis
     and `r` for a mask of all the rest.
@@ -172,8 +167,8 @@ def build(
     `values` says how that tensor falls short of what the indices select.
     """
     if not axes or set(axes) - set("i_mr"):
-        raise InputError(f"axes is {axes!r}, but must be one or more of the letters i, _, m and r")
-    shape = with_rank_around(shape, 0, rank)[0]
+        raise declare.InputError(f"axes is {axes!r}, but must be one or more of the letters i, _, m and r")
+    shape = declare.shapes.with_rank_around(shape, 0, rank)[0]
     members = []
     for at, letter in enumerate(axes):
         lengths = shape[at:] or (1,)
@@ -193,9 +188,9 @@ def build(
         "last_axis_1": (*full[:-1], 1),
     }
     return {
-        "self": random_tensor(dtype, shape, range, SUPPORTED),
+        "self": declare.random_tensor(dtype, shape, range, SUPPORTED),
         "indices": tuple(members),
-        "values": random_tensor(dtype, short.get(values, full) if full else (), range, SUPPORTED),
+        "values": declare.random_tensor(dtype, short.get(values, full) if full else (), range, SUPPORTED),
         "unsafe": unsafe,
     }
 
@@ -213,67 +208,41 @@ def slice_size(self: TensorSpec, indices: Specs) -> int:
     return math.prod(self.shape[max((axes.stop for _, axes in _placed(indices)), default=0) :])
 
 
-def _work(self: TensorSpec, indices: Specs) -> int:
-    return self.size + math.prod(_selected(self.shape, indices))
-
-
 def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
     """See the last note."""
     filled = [each for each in indices if each.size]
     has_one_dtype = len({each.dtype for each in filled} & set(INDEX_DTYPES)) <= 1
-    ends_in_index = soc == ASCEND950 or not filled or indices[-1].size > 0
+    ends_in_index = soc == socs.ASCEND950 or not filled or indices[-1].size > 0
     return has_one_dtype and ends_in_index and (self.rank > 8 or len(_selected(self.shape, indices)) <= 8)
 
 
-def putting(
-    name: str,
-    *,
-    accumulates: bool,
-    reference: Callable[..., Any],
-    in_torch: Callable[..., Any],
-    nearest_answer: Callable[..., Any] | None = None,
-    summary: str,
-    notes: Sequence[str],
-) -> Operator:
+def operator(*, accumulates: bool, notes: Sequence[str]) -> Callable[[Callable[..., Any]], declare.Declaration]:
     def serves(accumulate: bool | None) -> bool:
         return bool(accumulate) == accumulates
 
-    parameters = (
-        Parameter("selfRef", CType.TENSOR, "self", becomes=("out",)),
-        Parameter("indices", CType.TENSOR_LIST, "indices"),
-        Parameter("values", CType.TENSOR, "values"),
-        Parameter("accumulate", CType.BOOL, lambda: accumulates),
-        Parameter("unsafe", CType.BOOL, "unsafe"),
-    )
-    return Operator(
-        name=name,
-        inputs=(
-            Input("self", copied=not accumulates),
-            as_list(Input("indices", read_by_contract=True)),  # a mask's values give the shape of `values`
-            Input("values", copied=not accumulates),
-        ),
-        attributes=(Attribute("unsafe", Flag, default=False),),
-        outputs=(Output("out", like_self, "sum" if accumulates else "exact"),),
-        dtypes={ASCEND910: (*BASIC, FLOAT64), **dict.fromkeys((*A2_A3, ASCEND950), SUPPORTED)},
-        rules=(
+    return declare.operator(
+        aclnn=declare.aclnn(_PROTOTYPE, {"accumulate": lambda: accumulates}, serves=serves),
+        inputs={
+            "self": declare.tensor(dtypes=DTYPES, copied=not accumulates),
+            "indices": declare.tensor(listed=True, read_by_contract=True),  # a mask's values give the shape of `values`
+            "values": declare.tensor(like="self", copied=not accumulates),
+        },
+        outputs={"out": declare.like("self", format_of="self")},
+        attributes=[declare.Attribute("unsafe", Flag, default=False)],
+        rules=[
             indices_dtype,
-            same_dtype("values", "self"),
-            rank_at_most(["self"]),
+            declare.rank_at_most(["self"]),
             indices_count,
             mask_shape,
             indices_agree,
             indices_range,
             values_shape,
-        ),
-        apis=(Api("aclnnIndexPutImpl", parameters, serves=serves),),
-        reference=reference,
-        nearest_answer=nearest_answer,
-        in_torch=in_torch,
-        build=build,
-        quantities=(number_of_tensors, number_of_positions, slice_size),
-        work=_work,
-        well_defined=(_has_a_path,),
-        summary=summary,
+        ],
+        accuracy="sum" if accumulates else "exact",
+        build=_build,
+        quantities=[number_of_tensors, number_of_positions, slice_size],
+        work=lambda self, indices: self.size + math.prod(_selected(self.shape, indices)),
+        well_defined=[_has_a_path],
         notes=(
             *notes,
             "The call is always in place. `unsafe` has no effect in the code.",

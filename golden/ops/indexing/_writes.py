@@ -7,18 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from opgold.golden.numerics.sums import (
-    UNDEFINED,
-    BoundedResult,
-    accumulate,
-    arithmetic_of,
-    complex_of,
-    unit_roundoff,
-    within,
-)
-from opgold.golden.tensor.dtypes import BOOL
-from opgold.golden.tensor.number_types import Array, Complex, Ieee, Integer
-from opgold.golden.tensor.tensors import Tensor
+from opgold.declare import Array, BoundedResult, Complex, Ieee, Integer, Tensor, accumulate, dtypes, sums, within
 
 
 def _flat(targets: Array, values: Array) -> tuple[Array, Array]:
@@ -38,16 +27,12 @@ def overwritten(base: Array, targets: Array, values: Array, actual: Array | None
     """
     targets, values = _flat(targets, values)
     result, last = base.flatten(), np.full(base.size, -1)
-    np.maximum.at(last, targets, np.arange(targets.size))  # NumPy leaves the order of a plain assignment open
+    np.maximum.at(last, targets, np.arange(targets.size))  # NumPy does not specify the order of an assignment
     result[last >= 0] = values[last[last >= 0]]
     if actual is not None:
         won = _same_bits(values, actual.ravel()[targets])
         result[targets[won]] = values[won]
     return result.reshape(base.shape)
-
-
-def write_counts(base: Tensor, targets: Array) -> Array:
-    return np.bincount(targets.ravel(), minlength=base.data.size).reshape(base.shape)
 
 
 def added(
@@ -67,13 +52,13 @@ def added(
     """
     targets, terms = _flat(targets, terms)
     if isinstance(base.dtype, Integer):
-        sums = base.wide().astype(np.int64).ravel()
-        np.add.at(sums, targets, terms.astype(np.int64))
-        return np.asarray(sums != 0 if base.dtype == BOOL else base.dtype.wrapped(sums)).reshape(base.shape)
-    arithmetic = accumulator or arithmetic_of(base.dtype)
+        total = base.wide().astype(np.int64).ravel()
+        np.add.at(total, targets, terms.astype(np.int64))
+        return np.asarray(total != 0 if base.dtype == dtypes.BOOL else base.dtype.wrapped(total)).reshape(base.shape)
+    arithmetic = accumulator or sums.arithmetic_of(base.dtype)
     if isinstance(base.dtype, Complex):
         parts = ((part(base.wide()), part(terms)) for part in (np.real, np.imag))
-        return complex_of(*(_sum(old, targets, new, independent, arithmetic, term_error) for old, new in parts))
+        return sums.complex_of(*(_sum(old, targets, new, independent, arithmetic, term_error) for old, new in parts))
     return _sum(base.wide(), targets, terms, independent, arithmetic, term_error)
 
 
@@ -89,14 +74,14 @@ def _sum(
     lost: Array | float = 0
     if (is_narrow := accumulator.bits < 32) and independent:
         # Terms below the spacing of a narrow sum are dropped, so their errors do not cancel.
-        spacing = 2 * unit_roundoff(accumulator) * np.maximum(np.abs(fold(base, terms)), np.abs(base))
+        spacing = 2 * sums.unit_roundoff(accumulator) * np.maximum(np.abs(fold(base, terms)), np.abs(base))
         lost = np.abs(gathered(np.where(np.isfinite(terms) & (np.abs(terms) < spacing.ravel()[targets]), terms, 0)))
-    sums = accumulate(
+    total = accumulate(
         fold, [base, terms], independent=independent, term_error=term_error, extra_error=lost, accumulator=accumulator
     )
     # One exact term is one rounding, which is that of the output.
     is_plain = gathered(None) <= (0 if term_error else 1)
-    return replace(sums, scale=np.where(is_plain, 0, sums.scale), unbiased=sums.unbiased and not is_narrow)
+    return replace(total, scale=np.where(is_plain, 0, total.scale), unbiased=total.unbiased and not is_narrow)
 
 
 def multiplied(
@@ -112,13 +97,13 @@ def multiplied(
 
     if isinstance(base.dtype, Integer):
         return base.dtype.wrapped(product(base.wide().astype(np.int64), factors.astype(np.int64)))
-    arithmetic, old = accumulator or arithmetic_of(base.dtype), np.asarray(base.wide())
-    value, counts = product(old, factors), write_counts(base, targets)
+    arithmetic, old = accumulator or sums.arithmetic_of(base.dtype), np.asarray(base.wide())
+    value, counts = product(old, factors), np.bincount(targets, minlength=old.size).reshape(base.shape)
     # A complex product errs by up to sqrt(5) roundoffs. One real factor is one rounding, which is that of the output.
     roundings = 3 * counts if isinstance(base.dtype, Complex) else np.where(counts > 1, counts, 0)
     growth = product(np.fmax(np.abs(old), 1), np.fmax(np.abs(factors), 1))
-    relative = np.expm1(roundings * unit_roundoff(arithmetic))
+    relative = np.expm1(roundings * sums.unit_roundoff(arithmetic))
     underflow = roundings * float(arithmetic.ulp(np.zeros(()))) * growth  # later factors magnify it
     error = np.where(roundings > 0, relative * np.abs(value) + underflow, 0)
     may_overflow = (roundings > 0) & (growth * (1 + relative) > arithmetic.bounds[1])
-    return within(value, error).flagged(np.asarray(may_overflow), UNDEFINED)
+    return within(value, error).flagged(np.asarray(may_overflow), sums.UNDEFINED)
