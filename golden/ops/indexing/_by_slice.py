@@ -1,5 +1,8 @@
 """What index_select, index_add, index_copy and index_fill share: `index` names whole slices of `self` along `dim`."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from opgold import declare
@@ -17,11 +20,13 @@ INDEX = declare.tensor(dtypes=INDEX_DTYPES, fill=any_position)
 QUANTITIES = (_outer_size, length_of_axis, _inner_size)
 
 
-def source_tensor(*, copied: bool = False) -> declare.Operand:
-    return declare.tensor("*outer n@dim *inner", like="self", scalar_ok=True, wrong_shape=_WRONG_SOURCE, copied=copied)
+@declare.rule("source has the shape of self, except on dim; rank 0 counts as [1]", _WRONG_SOURCE, needs=["dim_range"])
+def source_shape(self: TensorSpec, source: TensorSpec, dim: int) -> bool:
+    whole, part = self.shape or (1,), source.shape or (1,)
+    return len(part) == len(whole) and shapes.with_length(part, dim, whole[dim]) == whole
 
 
-@declare.rule("index has one element for each slice of source", needs=["source_shape", "index_rank"])
+@declare.rule("index has one element for each slice of source", needs=[source_shape, "index_rank"])
 def index_length(index: TensorSpec, source: TensorSpec, dim: int) -> bool:
     return index.size == length_of_axis(source, dim)
 
@@ -29,9 +34,21 @@ def index_length(index: TensorSpec, source: TensorSpec, dim: int) -> bool:
 SOURCE_RULES = (
     declare.rank_at_most(["self", "source"]),
     declare.rank_in("index", (0, 1)),
+    source_shape,
     index_length,
     index_range("dim_range"),
 )
+
+
+def exports_unless(reason: str, differs: Callable[..., object]) -> Callable[..., bool]:
+    """For `NameMap.exports`, whose own message does not say why a call has no kernel row."""
+
+    def exports(**given: Any) -> bool:
+        if declare.by_name.call(differs, given):
+            raise declare.NotCoveredError(reason)
+        return True
+
+    return exports
 
 
 def flat_by_slice(shape: Shape, axis: int, index: Tensor) -> Array:
@@ -51,6 +68,6 @@ def index_for(shape: Shape, dim: int, count: int, pattern: Pattern, dtype: DType
     return indices(dtype, (count,), shapes.around(shape, dim)[1], pattern)
 
 
-def source_shape(shape: Shape, dim: int, count: int) -> Shape:
+def shape_of_source(shape: Shape, dim: int, count: int) -> Shape:
     scalar = () if count == 1 else (count,)
     return shapes.with_length(shape, dim, count) if shapes.has_axis(len(shape), dim) else shape or scalar

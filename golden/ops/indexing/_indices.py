@@ -122,13 +122,13 @@ def is_in_range(index: TensorSpec, length: int, *, negatives: bool = False) -> b
     return least >= (-length if negatives else 0) and greatest < length
 
 
-def index_range(*needs: str, wraps_on: Sequence[str] = ()) -> Rule:
+def index_range(*needs: str, wraps: bool = False) -> Rule:
     """Indices are device data, which no first phase reads: the rule is unchecked."""
 
     def holds(self: TensorSpec, index: TensorSpec, dim: int, soc: str) -> bool:
-        return is_in_range(index, length_of_axis(self, dim), negatives=soc in wraps_on)
+        return is_in_range(index, length_of_axis(self, dim), negatives=wraps and soc in declare.socs.A2_A3)
 
-    wrapping = f"; on {' and '.join(wraps_on)}, from -length on" if wraps_on else ""
+    wrapping = "; before ascend950, from -length on" if wraps else ""
     text = f"each element of index is in [0, length - 1] of its axis{wrapping}"
     return Rule("index_range", text, holds, declare.UNCHECKED, needs)
 

@@ -51,7 +51,7 @@ RULES = (
     declare.rank_at_most(["self"], status=_UNLESS_EMPTY),
     index_fits.but(name="index_fits_self"),
     index_fits_src,
-    index_range("dim_range", wraps_on=socs.A2_A3),
+    index_range("dim_range", wraps=True),
 )
 
 

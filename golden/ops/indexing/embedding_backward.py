@@ -9,7 +9,7 @@ from opgold import declare
 from opgold.declare import Arguments, Array, BoundedResult, Float, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
 from . import _indices
-from ._by_slice import flat_by_slice
+from ._by_slice import exports_unless, flat_by_slice
 from ._indices import INDEX_DTYPES, Pattern
 
 DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B, socs.ASCEND310P])
@@ -73,9 +73,12 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
         read=lambda paddingIdx: {"padding_idx": (paddingIdx + 2**63) % 2**64 - 2**63},
         worked_out=("indices",),
     ),
-    graph=declare.NameMap(  # unlike the API, the kernel casts neither indices nor out
+    graph=declare.NameMap(
         "embedding_dense_grad",
-        exports=lambda grad, indices, out: indices.dtype in INDEX_DTYPES and out.dtype == grad.dtype,
+        exports=exports_unless(
+            "the API casts indices or out, which the kernel does not",
+            lambda grad, indices, out: indices.dtype not in INDEX_DTYPES or out.dtype != grad.dtype,
+        ),
     ),
     inputs={
         "grad": declare.tensor(dtypes=DTYPES),

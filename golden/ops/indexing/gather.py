@@ -30,7 +30,7 @@ def axis_not_empty(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
         declare.rank_at_most(["self"]),
         family.index_fits,
         axis_not_empty,
-        index_range("axis_not_empty", wraps_on=socs.A2_A3),
+        index_range("axis_not_empty", wraps=True),
     ],
     defaults={"dim": 0},
     quantities=family.QUANTITIES,

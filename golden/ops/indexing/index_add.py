@@ -6,7 +6,7 @@ from opgold import declare
 from opgold.declare import Arguments, Array, DType, Ieee, Number, Tensor, TensorSpec, dtypes, socs, sums, torch
 
 from . import _scalars
-from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, index_for, source_shape, source_tensor, writes
+from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, index_for, shape_of_source, writes
 from ._indices import Pattern, indexed
 from ._writes import added
 
@@ -45,7 +45,7 @@ def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, source: TensorS
     aclnn="aclnnIndexAdd(aclTensor *self, int64_t dim, aclTensor *index, aclTensor *source, aclScalar *alpha, "
     "aclTensor *out)",
     graph=declare.Kernel("inplace_index_add", _KERNEL_INPUTS, _read_kernel, _write_kernel),
-    inputs={"self": indexed(DTYPES), "index": INDEX, "source": source_tensor()},
+    inputs={"self": indexed(DTYPES), "index": INDEX, "source": declare.tensor(like="self")},
     outputs={"out": declare.like("self", format_of="self")},
     rules=[*SOURCE_RULES, _scalars.fits("alpha", DTYPES, declare.UNCHECKED)],
     accuracy="sum",
@@ -91,7 +91,7 @@ def _in_torch(
 ) -> "torch.Tensor":
     is_float = self.is_floating_point()
     arithmetic = _accumulator(out, dim, soc) if is_float else dtypes.INT64
-    base, slices = (torch.atleast_1d(each).to(declare.torch_dtype(arithmetic)) for each in (self, source))
+    base, slices = (each.view(each.shape or (1,)).to(declare.torch_dtype(arithmetic)) for each in (self, source))
     terms = slices * torch.tensor(_held(alpha, arithmetic if is_float else out.dtype), dtype=slices.dtype)
     return base.index_add(dim, index.long().reshape(-1), terms).view(self.shape).to(self.dtype)
 
@@ -107,5 +107,5 @@ def _factors(
     index_dtype: declare.DTypeName = dtypes.INT64,
 ) -> Arguments:
     """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
-    slices = declare.random_tensor(dtype, source_shape(shape, dim, count), range, SUPPORTED)
+    slices = declare.random_tensor(dtype, shape_of_source(shape, dim, count), range, SUPPORTED)
     return {"index": index_for(shape, dim, count, index, index_dtype), "source": slices}

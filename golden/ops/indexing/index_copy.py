@@ -3,12 +3,13 @@
 from opgold import declare
 from opgold.declare import Array, Count, DType, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, index_for, source_shape, source_tensor, writes
+from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, exports_unless, index_for, shape_of_source, writes
 from ._indices import Pattern, indexed
 from ._writes import overwritten
 
 _EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = {**dict.fromkeys(socs.A2_A3, _EVERYWHERE), socs.ASCEND950: (*_EVERYWHERE, dtypes.UINT32, dtypes.UINT64)}
+_PROTOTYPE = "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, aclTensor *source, aclTensor *outRef)"
 
 
 @declare.rule("out has the format of self")
@@ -17,18 +18,18 @@ def format(self: TensorSpec, out: TensorSpec, in_place: bool) -> bool:
 
 
 @declare.operator(
-    aclnn=declare.aclnn(
-        "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, aclTensor *source, aclTensor *outRef)",
-        in_place=True,
-    ),
-    graph=declare.NameMap(  # for another dim, or rank 0, the API transposes or reshapes tensors first
+    aclnn=declare.aclnn(_PROTOTYPE, in_place=True),
+    graph=declare.NameMap(
         "scatter_update",
         {"var": "self", "indices": "index", "updates": "source"},
         ignored={"use_locking": False},
         implies={"dim": 0, "in_place": True},
-        exports=lambda self, dim, index, source: self.rank and index.rank and source.rank and dim % self.rank == 0,
+        exports=exports_unless(
+            "the API transposes or reshapes tensors before the kernel sees them",
+            lambda self, dim, index, source: 0 in (self.rank, index.rank, source.rank) or dim % self.rank,
+        ),
     ),
-    inputs={"self": indexed(DTYPES, copied=True), "index": INDEX, "source": source_tensor(copied=True)},
+    inputs={"self": indexed(DTYPES, copied=True), "index": INDEX, "source": declare.tensor(like="self", copied=True)},
     outputs={"out": declare.like("self", format_of="self")},
     rules=[*SOURCE_RULES, format],
     quantities=QUANTITIES,
@@ -70,5 +71,5 @@ def _factors(
     in_place: Flag = False,
 ) -> declare.Arguments:
     """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
-    slices = TensorSpec(dtype, source_shape(shape, dim, count))
+    slices = TensorSpec(dtype, shape_of_source(shape, dim, count))
     return {"index": index_for(shape, dim, count, index, index_dtype), "source": slices}

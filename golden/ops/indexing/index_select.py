@@ -5,7 +5,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Array, Count, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from ._by_slice import INDEX
+from ._by_slice import INDEX, exports_unless
 from ._indices import Pattern, index_range, indexed, indices, torch_index
 
 _DTYPES = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
@@ -30,7 +30,10 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
         {"x": "self", "indices": "index", "axis": "dim"},
         fixed={"batch_dims": 0},
         ignored={"negative_index_support": None},
-        exports=lambda self, index: self.rank and index.rank,
+        exports=exports_unless(
+            "the API adds an axis before the kernel sees a tensor of rank 0",
+            lambda self, index: 0 in (self.rank, index.rank),
+        ),
     ),
     inputs={"self": indexed(declare.on_socs(_DTYPES, without=[socs.ASCEND310B]), copied=True), "index": INDEX},
     outputs={"out": declare.tensor(_shape, like="self", needs=["dim_range", "index_rank"], wrong_shape=_WRONG_SHAPE)},
