@@ -1,0 +1,22 @@
+"""The list of pieces along an axis that cat joins and split makes."""
+
+import itertools
+
+from opgold.declare import Arguments, InputError, Shape, lists, shapes
+
+MOST_PIECES = 2100  # just past the last count at which an API changes its path, 2048
+
+
+def pieces(shape: Shape, dim: int, others: Shape, count: int | None) -> list[Shape]:
+    """`shape`, then the same with each of `others` as its length on `dim`. `count` repeats or cuts that list."""
+    if count is not None and not 1 <= count <= MOST_PIECES:
+        raise InputError(f"count is {count}, but must be from 1 to {MOST_PIECES}")
+    on_axis = shapes.has_axis(len(shape), dim)
+    found = [shape, *(shapes.with_length(shape, dim, length) if on_axis else shape for length in others)]
+    return list(itertools.islice(itertools.cycle(found), count or len(found)))
+
+
+def has_no_null_member(name: str, given: Arguments) -> bool:
+    """aclnnCat and aclnnSplitTensor read through one. A single null stands for a null list."""
+    members = [given[each] for each in lists.members(name, given)]
+    return len(members) == 1 or all(members)
