@@ -7,6 +7,11 @@ from opgold import declare
 Level = str | int | tuple[int, ...]  # of the factor `repeats`: a pattern, one count or a list
 
 
+@declare.rule("no count in repeats is negative", declare.UNCHECKED, needs=["repeats_dtype"])
+def counts_not_negative(repeats: declare.TensorSpec | None) -> bool:
+    return repeats is None or bool(repeats.elements().min(initial=0) >= 0)
+
+
 def of_level(repeats: Level, length: int) -> list[int]:
     """`length` is the number of slices, for a pattern."""
     if not isinstance(repeats, str):

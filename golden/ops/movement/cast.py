@@ -10,7 +10,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import DType, DTypeName, Float, Integer, Rank, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
-from ._contract import STANDARD, dtype_table
+from ._movement import STANDARD, dtype_table
 
 DTYPES = dtype_table(STANDARD, on_950=(*dtypes.FLOAT8S, *dtypes.FLOAT4S), without=[socs.ASCEND310B])
 Data = Literal["modest", "wide", "bits", "ties"]

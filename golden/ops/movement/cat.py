@@ -1,6 +1,7 @@
 """Cat: join any number of tensors along one axis, in their common dtype."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
@@ -8,8 +9,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Count, DType, DTypeName, MaskedResult, Tensor, TensorSpec, casts, dtypes, shapes, socs, torch
 
-from ._contract import Specs, dtype_table
-from ._pieces import has_no_null_member, pieces
+from ._movement import Specs, dtype_table, has_no_null_member, pieces
 
 _USUAL = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.BFLOAT16)
 DTYPES = dtype_table(_USUAL, on_950=(*dtypes.WIDE_UNSIGNED, *dtypes.MINIFLOATS), without=[socs.ASCEND310B])
@@ -23,11 +23,8 @@ def _kept(tensors: Sequence[_T]) -> list[_T]:
 
 
 def _common(tensors: Sequence[_T]) -> DType | None:
-    first, *others = (each.dtype for each in _kept(tensors) or tensors[:1])
-    common: DType | None = first
-    for dtype in dict.fromkeys(others):
-        common = common and declare.promoted(common, dtype)
-    return common
+    kinds: dict[DType | None, None] = dict.fromkeys(each.dtype for each in _kept(tensors) or tensors[:1])
+    return reduce(lambda left, right: left and right and declare.promoted(left, right), kinds)
 
 
 def _wrong_shape(tensors: Specs) -> declare.ErrorStatus:
@@ -85,9 +82,8 @@ def shapes_agree(tensors: Specs, dim: int) -> bool:
 @declare.rule("4-bit tensors join in whole bytes", declare.INNER_TILING, needs=[shapes_agree], socs=[socs.ASCEND950])
 def whole_bytes(tensors: Specs, dim: int) -> bool:
     filled = [each for each in tensors if each.size]
-    if len(filled) < 2 or any(each.dtype.bits != 4 for each in filled):
-        return True
-    return all(each.size // shapes.around(each.shape, dim)[0] % 2 == 0 for each in filled)
+    joins_4_bits = len(filled) > 1 and all(each.dtype.bits == 4 for each in filled)
+    return not joins_4_bits or all(each.size // shapes.around(each.shape, dim)[0] % 2 == 0 for each in filled)
 
 
 def _infer(tensors: Specs, dim: int) -> TensorSpec:

@@ -5,7 +5,7 @@ from typing import Literal
 from opgold import declare
 from opgold.declare import INNER_ERROR, INVALID, UNCHECKED, Ints, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from ._contract import STANDARD, constant, dtype_table, keeps_format
+from ._movement import STANDARD, constant, dtype_table, keeps_format
 
 DTYPES = dtype_table(STANDARD, on_950=dtypes.FLOAT8S, without=[socs.ASCEND310B, socs.ASCEND310P])
 Order = Literal["identity", "reversed", "first_to_last", "last_to_first", "swap_first", "swap_last", "evens_last"]

@@ -8,21 +8,18 @@ from opgold import declare
 from opgold.declare import UNCHECKED, Arguments, DTypeName, Flag, Int, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
 from . import _counts
-from ._contract import constant, dtype_table, either, keeps_format
+from ._movement import constant, dtype_table, either, keeps_format
 
 _OLDER = (socs.ASCEND310B, socs.ASCEND310P, socs.ASCEND910)
 DTYPES = dtype_table((*dtypes.BASIC, dtypes.BFLOAT16), on_950=dtypes.WIDE_UNSIGNED, without=_OLDER)
 Pattern = Literal["no_zero", "zero_first", "zero_last", "every_other_zero", "zeros_all_but_one", "one_long"]
+_COUNTABLE = ("repeats_length", "int_not_negative", "counts_not_negative")
 _NO_AXIS = 1000  # the kernel's default
-
-
-def _length(self: TensorSpec, dim: int | None) -> int:
-    return self.size if dim is None else self.shape[dim]
 
 
 def _total(self: TensorSpec, repeats: TensorSpec | None, int_repeats: int | None, dim: int | None) -> int:
     counts = repeats.integers() if repeats else [int_repeats or 0]
-    return counts[0] * _length(self, dim) if len(counts) == 1 else sum(counts)
+    return counts[0] * (self.size if dim is None else self.shape[dim]) if len(counts) == 1 else sum(counts)
 
 
 def _wrong_shape(
@@ -37,45 +34,20 @@ def _wrong_shape(
     return declare.INVALID
 
 
-# Unlike the named constraints, these hold for an absent argument, so that other rules can build on them.
-@declare.rule("repeats is int32 or int64")
-def repeats_dtype(repeats: TensorSpec | None) -> bool:
-    return repeats is None or repeats.dtype in (dtypes.INT32, dtypes.INT64)
+def _if_given(name: str, rule: declare.Rule) -> declare.Rule:
+    """It then holds without that argument, so that the rules which need it still apply."""
+    uses = tuple(each for each in rule.uses if each != name)
+    return rule.but(holds=lambda **given: given[name] is None or rule.holds(**given), uses=uses)
 
 
-@declare.rule("repeats has rank 0 or 1")
-def repeats_rank(repeats: TensorSpec | None) -> bool:
-    return repeats is None or repeats.rank <= 1
-
-
-@declare.rule("dim is in [-rank, rank - 1]")
-def dim_range(self: TensorSpec, dim: int | None) -> bool:
-    return dim is None or shapes.has_axis(self.rank, dim)
-
-
-@declare.rule("repeats has one count, or one for each slice", needs=["one_way", repeats_rank, dim_range])
+@declare.rule("repeats has one count, or one for each slice", needs=["one_way", "repeats_rank", "dim_range"])
 def repeats_length(self: TensorSpec, repeats: TensorSpec | None, dim: int | None) -> bool:
-    return repeats is None or repeats.size in (1, _length(self, dim))
+    return repeats is None or repeats.size in (1, number_of_slices(self, dim))
 
 
-@declare.rule("int_repeats is not negative")
-def int_not_negative(int_repeats: int | None) -> bool:
-    return (int_repeats or 0) >= 0
-
-
-@declare.rule("no count in repeats is negative", UNCHECKED, needs=[repeats_dtype])
-def counts_not_negative(repeats: TensorSpec | None) -> bool:
-    return repeats is None or bool(repeats.elements().min(initial=0) >= 0)
-
-
-_COUNTABLE = (repeats_length, int_not_negative, counts_not_negative)
-
-
-@declare.rule("output_size is the length of the repeated axis", UNCHECKED, needs=_COUNTABLE)
-def output_size_fits(
-    self: TensorSpec, repeats: TensorSpec | None, int_repeats: int | None, dim: int | None, output_size: int | None
-) -> bool:
-    return output_size is None or output_size == _total(self, repeats, int_repeats, dim)
+@declare.rule("output_size is the length of the repeated axis", UNCHECKED)
+def output_size_fits(inferred_out: TensorSpec, dim: int | None, output_size: int) -> bool:
+    return output_size == inferred_out.shape[dim or 0]
 
 
 def _infer(self: TensorSpec, repeats: TensorSpec | None, int_repeats: int | None, dim: int | None) -> TensorSpec:
@@ -181,13 +153,13 @@ def _write_kernel(int_repeats: int | None, dim: int | None) -> Arguments:
     attributes=[declare.Attribute(name, Int, optional=True) for name in ("int_repeats", "dim", "output_size")],
     rules=[
         *either("repeats_not_null", "repeats", "int_repeats"),
-        repeats_dtype,
-        repeats_rank,
+        _if_given("repeats", declare.dtype_in("repeats", (dtypes.INT32, dtypes.INT64))),
+        _if_given("repeats", declare.rank_in("repeats", (0, 1))),
         declare.rank_at_most(["self"]),
-        dim_range,
+        _if_given("dim", declare.axis_in_range("dim", "self")),
         repeats_length,
-        int_not_negative,
-        counts_not_negative,
+        _if_given("int_repeats", declare.at_least("int_repeats", 0)).but(name="int_not_negative"),
+        _counts.counts_not_negative,
         output_size_fits,
     ],
     build=_build,

@@ -13,41 +13,28 @@ DTYPES = dict.fromkeys(socs.FROM_A2, dtypes.FLOATS)
 Pattern = Literal[
     "no_zero", "zero_first", "zero_middle", "zero_last", "zeros_adjacent", "zeros_all_but_one", "one_long"
 ]
-
-
-def _skips_axis(repeats: TensorSpec | None, soc: str) -> bool:
-    return not (soc == socs.ASCEND950 and repeats and repeats.size == 1)
-
-
-def _skips_size(y_grad: TensorSpec, repeats: TensorSpec, x_grad: TensorSpec | None, soc: str) -> bool:
-    """Tiling never reads a single count. It only asks that the size of x_grad divide that of y_grad."""
-    return _skips_axis(repeats, soc) or x_grad is None or x_grad.size == 0 or y_grad.size % x_grad.size == 0
-
-
 _ON_950 = declare.unchecked_if("before ascend950", lambda soc: soc != socs.ASCEND950, TILING)
-_FOR_SINGLE_COUNT = declare.unchecked_if("except for a single count on ascend950", _skips_axis, TILING)
-_BY_SIZE = declare.unchecked_if(
-    "except for a single count on ascend950, if x_grad has elements and its size does not divide that of y_grad",
-    _skips_size,
-    TILING,
-)
+_COUNTABLE = ("axis_range", "counts_not_all_zero")
+
+
+def _for_single_count(repeats: TensorSpec | None, soc: str) -> declare.ErrorStatus:
+    """561002 for a single count on ascend950; otherwise unchecked."""
+    return TILING if soc == socs.ASCEND950 and repeats and repeats.size == 1 else UNCHECKED
+
+
+def _by_size(y_grad: TensorSpec, repeats: TensorSpec, x_grad: TensorSpec | None, soc: str) -> declare.ErrorStatus:
+    """561002 for a single count on ascend950, if the size of x_grad does not divide that of y_grad; else unchecked."""
+    divides = x_grad is None or x_grad.size == 0 or y_grad.size % x_grad.size == 0  # tiling never reads the count
+    return UNCHECKED if divides else _for_single_count(repeats, soc)
 
 
 def _axes(y_grad: TensorSpec | Tensor) -> Shape:
     return y_grad.shape or (1,)
 
 
-@declare.rule("no count is negative", UNCHECKED, needs=["repeats_dtype", "repeats_not_empty"])
-def counts_not_negative(repeats: TensorSpec) -> bool:
-    return bool(repeats.elements().min() >= 0)
-
-
-@declare.rule("the counts are not all zero", UNCHECKED, needs=[counts_not_negative])
+@declare.rule("the counts are not all zero", UNCHECKED, needs=["counts_not_negative"])
 def counts_not_all_zero(repeats: TensorSpec) -> bool:
     return bool(repeats.elements().any())
-
-
-_COUNTABLE = ("axis_range", "counts_not_all_zero")
 
 
 @declare.rule("several counts add up to the length of the axis", UNCHECKED, needs=_COUNTABLE)
@@ -55,7 +42,7 @@ def counts_sum(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> bool:
     return repeats.size == 1 or sum(repeats.integers()) == _axes(y_grad)[axis]
 
 
-@declare.rule("a single count divides the length of the axis", _BY_SIZE, needs=_COUNTABLE)
+@declare.rule("a single count divides the length of the axis", _by_size, needs=_COUNTABLE)
 def single_count_divides(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> bool:
     return repeats.size > 1 or _axes(y_grad)[axis] % int(repeats.elements().item(0)) == 0
 
@@ -89,14 +76,14 @@ outer_size, inner_size = declare.around_axis("x_grad", "axis")
         "y_grad": declare.tensor("*outer length@axis *inner", DTYPES, scalar_ok=True),
         "repeats": declare.tensor(dtypes=[dtypes.INT32, dtypes.INT64], read_by_contract=True),
     },
-    outputs={"x_grad": declare.tensor(_infer, needs=[*_COUNTABLE, single_count_has_data], wrong_shape=_BY_SIZE)},
+    outputs={"x_grad": declare.tensor(_infer, needs=[*_COUNTABLE, single_count_has_data], wrong_shape=_by_size)},
     rules=[
         declare.format_in(["y_grad", "repeats", "x_grad"], declare.LIKE_ND),
         declare.rank_at_most(["y_grad"], status=_ON_950),
-        declare.axis_in_range("axis", "y_grad", _FOR_SINGLE_COUNT, scalar_ok=True),
+        declare.axis_in_range("axis", "y_grad", _for_single_count, scalar_ok=True),
         declare.not_empty("repeats", _ON_950),
         declare.rank_in("repeats", (0, 1), UNCHECKED),
-        counts_not_negative,
+        _counts.counts_not_negative.but(needs=["repeats_dtype", "repeats_not_empty"]),
         counts_not_all_zero,
         counts_sum,
         single_count_divides,

@@ -8,10 +8,9 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Count, DTypeName, Ints, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
-from ._contract import Specs, constant, either, keeps_format
-from ._pieces import has_no_null_member, pieces
+from ._movement import Specs, constant, either, has_no_null_member, keeps_format, pieces
 
-_EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
+_EVERYWHERE: tuple[declare.DType, ...] = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = dict.fromkeys((socs.ASCEND310P, socs.ASCEND910, *socs.A2_A3), _EVERYWHERE)
 DTYPES[socs.ASCEND950] = (*_EVERYWHERE, *dtypes.WIDE_UNSIGNED)
 _LOOPED_PAST_32 = (dtypes.FLOAT16, dtypes.FLOAT32, dtypes.INT64, dtypes.INT8, dtypes.UINT8)
@@ -145,26 +144,18 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
     return {"split_size": (x.shape[dim] // num_split,) * num_split, "dim": dim}
 
 
-def _write_split() -> Arguments:
-    """Neither API calls this kernel, so it is asked only about what split_v cannot take."""
-    raise declare.NotCoveredError("the API casts the chunks after the kernel has made them")
-
-
-def _by_sections(split_sections: int | None) -> bool:
-    return split_sections is not None
-
-
 @declare.operator(
     aclnn=[
         declare.aclnn(
             "aclnnSplitTensor(aclTensor *self, uint64_t splitSections, int64_t dim, aclTensorList *out)",
-            when=_by_sections,
+            when=lambda split_sections: split_sections is not None,
         ),
         "aclnnSplitWithSize(aclTensor *self, aclIntArray *splitSize, int64_t dim, aclTensorList *out)",
     ],
     graph=[
         declare.Kernel("split_v", {"x": "self", "size_splits": None, "split_dim": None}, _read_split_v, _write_split_v),
-        declare.Kernel("split", {"split_dim": None, "x": "self"}, _read_split, _write_split),
+        # Neither API calls this kernel. It is asked to write only what split_v cannot take, and fails alike.
+        declare.Kernel("split", {"split_dim": None, "x": "self"}, _read_split, _write_split_v),
     ],
     inputs={"self": declare.tensor(dtypes=DTYPES, copied=True)},
     outputs={"out": declare.tensor(_infer, listed=True, needs=[sections_zero, sizes_usable])},
