@@ -5,8 +5,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import BoundedResult, Flag, Number, Rank, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from . import _normalising as family
-from ._normalising_axes import as_matrix, last_axes
+from . import _bounds, _tensors
 
 DTYPES = declare.on_socs((dtypes.FLOAT16, dtypes.FLOAT32, dtypes.BFLOAT16), without=[socs.ASCEND310B])
 
@@ -25,7 +24,7 @@ def last_axis_fills_a_block(x: TensorSpec, soc: str) -> bool:
 
 @declare.rule("epsilon is not negative", declare.TILING)
 def epsilon_not_negative(epsilon: float) -> bool:
-    return not epsilon < -family.SMALLEST / 2  # as a float
+    return not epsilon < -_bounds.SMALLEST / 2  # as a float
 
 
 def _broadcasts(x: TensorSpec, rstd: TensorSpec) -> bool:
@@ -33,7 +32,7 @@ def _broadcasts(x: TensorSpec, rstd: TensorSpec) -> bool:
 
 
 def row_count(x: TensorSpec, gamma: TensorSpec) -> int:
-    return as_matrix(x.shape, gamma.rank)[0]
+    return _tensors.count_of_rows(x.shape, gamma.rank)
 
 
 def row_length(gamma: TensorSpec) -> int:
@@ -67,7 +66,7 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
     notes=(
         "The mean square q may err by e = E / K + 4 u q + u (q + epsilon). `rstd`, r, may err by what that does to "
         "1 / sqrt(q + epsilon), about r^3 e / 2, plus 3 u r. Relative to itself, `y` may err by as much, plus 2 u.",
-        family.SUM_NOTE,
+        _bounds.SUM_NOTE,
         "On ascend910, whose kernel is in the code but not in the document, float16 rounds x r before it meets "
         "`gamma`, and that is allowed. No other kernel rounds to 16 bits on the way, so none may.",
         "A row with Inf has an `rstd` of 0, and a `y` of NaN at the Inf and 0 elsewhere. That is what the code does; "
@@ -81,12 +80,12 @@ def rms_norm(
     if y.size == 0:
         return declare.within(np.zeros(y.shape)), declare.within(np.zeros(rstd.shape))
     rows = x.wide().reshape(rstd.size, -1)
-    squares = family.row_mean(np.square(rows), 1)
-    root = family.inverse_root(squares, epsilon)
+    squares = _bounds.row_mean(np.square(rows), 1)
+    root = _bounds.inverse_root(squares, epsilon)
     if soc != socs.ASCEND950:  # it may saturate
-        root = root.open_where(np.isinf(squares.value))
+        root = root.undefined_where(np.isinf(squares.value))
     held_in = dtypes.FLOAT16 if soc == socs.ASCEND910 and x.dtype == dtypes.FLOAT16 else dtypes.FLOAT32
-    scaled = family.weighted(family.product(rows, 0, root, held_in), gamma.wide().reshape(1, -1))
+    scaled = _bounds.weighted(_bounds.product(rows, 0, root, held_in), gamma.wide().reshape(1, -1))
     return scaled.result(y, x.dtype), root.result(rstd, dtypes.FLOAT32)
 
 
@@ -99,4 +98,4 @@ def _in_torch(x: "torch.Tensor", gamma: "torch.Tensor", epsilon: float) -> tuple
 @rms_norm.factors
 def _factors(shape: Shape, axes: Rank = 1, wide_gamma: Flag = False, epsilon: Number = 1e-6) -> declare.Arguments:
     """`axes` is the rank of gamma. With `wide_gamma`, it is float32."""
-    return {"gamma": TensorSpec(dtypes.FLOAT32, last_axes(shape, axes))} if wide_gamma else {}
+    return {"gamma": TensorSpec(dtypes.FLOAT32, _tensors.last_axes(shape, axes))} if wide_gamma else {}

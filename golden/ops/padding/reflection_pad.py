@@ -1,44 +1,38 @@
 """ReflectionPad, 1d to 3d: extend the last axes of `self` with their mirror images, without repeating the edge."""
 
-from opgold.golden.ops.padding import _padding
-from opgold.golden.spec.constraints import no_private_format
-from opgold.golden.spec.fields import Ints
-from opgold.golden.spec.rules import INVALID, UNCHECKED, ErrorStatus
-from opgold.golden.spec.socs import A2_A3, ASCEND310P, ASCEND910, ASCEND950
-from opgold.golden.tensor.dtypes import BFLOAT16, COMPLEX64, COMPLEX128, MINIFLOATS, UINT16, UINT32, UINT64
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import Ints, TensorSpec, dtypes, socs
 
-_ON_A2 = tuple(dtype for dtype in _padding.WHOLE_BYTES if dtype not in (UINT16, UINT32, UINT64, *MINIFLOATS))
-_BEFORE_A2 = tuple(dtype for dtype in _ON_A2 if dtype not in (BFLOAT16, COMPLEX64, COMPLEX128))
+from . import _axes, _bindings, _forward, _rules
+
+_ON_A2 = tuple(dtype for dtype in _forward.WHOLE_BYTES if dtype not in (*dtypes.WIDE_UNSIGNED, *dtypes.MINIFLOATS))
+_BEFORE_A2 = tuple(dtype for dtype in _ON_A2 if dtype not in (dtypes.BFLOAT16, dtypes.COMPLEX64, dtypes.COMPLEX128))
 
 
-def _unless_empty(self: TensorSpec, padding: Ints, out: TensorSpec) -> ErrorStatus:
+def _unless_empty(self: TensorSpec, padding: Ints, out: TensorSpec) -> declare.ErrorStatus:
     """161002; but the axes that are not padded go unchecked if self or out is empty and has a batch axis."""
-    padded_axes_fit = out.shape[2:] == _padding.infer(self, padding).shape[2:]
-    return (
-        UNCHECKED if _padding.is_batched(self, padding) and padded_axes_fit and 0 in (self.size, out.size) else INVALID
-    )
+    padded_axes_fit = _axes.is_batched(self, padding) and out.shape[2:] == _axes.resized(self.shape, padding)[2:]
+    return declare.UNCHECKED if padded_axes_fit and 0 in (self.size, out.size) else declare.INVALID
 
 
-OPERATOR = _padding.forward(
-    "reflection_pad",
+OPERATOR = _forward.pad(
     "aclnnReflectionPad{}d",
-    _padding.mirrored,
+    _axes.mirrored,
     "reflect",
-    dtypes={
-        **dict.fromkeys((ASCEND310P, ASCEND910), _BEFORE_A2),
-        **dict.fromkeys(A2_A3, _ON_A2),
-        ASCEND950: _padding.WHOLE_BYTES,
+    {
+        **dict.fromkeys((socs.ASCEND310P, socs.ASCEND910), _BEFORE_A2),
+        **dict.fromkeys(socs.A2_A3, _ON_A2),
+        socs.ASCEND950: _forward.WHOLE_BYTES,
     },
-    rules=(no_private_format(["self"], UNCHECKED), _padding.pad_below_length, _padding.lone_crop_within_axis),
+    graph=_bindings.kernel("mirror_pad", "self", {"mode": "REFLECT"}, in_pairs=True),
+    rules=[_forward.plain_format, _rules.pad_below_length, _forward.lone_crop_within_axis],
     wrong_shape=_unless_empty,
-    well_defined=(_padding.crops_only_in_a_published_kernel,),
-    kernels=(_padding.kernel("mirror_pad", "self", {"mode": "REFLECT"}, in_pairs=True),),
+    well_defined=[_forward.crops_only_in_a_published_kernel],
+    name="reflection_pad",
     summary=__doc__,
     notes=(
-        _padding.ORDER_NOTE,
-        _padding.CROP_NOTE,
-        _padding.EMPTY_NOTE,
+        _axes.ORDER_NOTE,
+        *_forward.CROP_NOTES,
         "Upstream's docs leave ascend310p out of the 3d function, so no bundled case calls it there.",
     ),
 )

@@ -2,27 +2,24 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from opgold.golden.numerics.sums import SCALES_ALLOWED, UNDEFINED, BoundedResult, smallest_normal, unit_roundoff, within
-from opgold.golden.numerics.torch_tensors import torch_dtype
-from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
-from opgold.golden.tensor.dtypes import FLOAT32
-from opgold.golden.tensor.number_types import Array, DType, Float, Ieee
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold import declare
+from opgold.declare import Array, BoundedResult, DType, Ieee, TensorSpec, dtypes, sums
 
-if TYPE_CHECKING:
-    import torch
-
-ROUNDOFF = unit_roundoff(FLOAT32)
+FLOAT32 = dtypes.FLOAT32
+ROUNDOFF = sums.unit_roundoff(FLOAT32)
 LARGEST = FLOAT32.bounds[1]
 SMALLEST = float(FLOAT32.ulp(np.zeros(())))
 SUM_NOTE = (
     "With u = 2^-24, a sum of K terms may err by E = min(K u S, 3 sqrt(K) u M + D), in any order. S and M are as for "
     "other sums. D is the drift of a sequential sum: what the terms gain or lose in all when each is rounded to the "
     "ULP of M, to half of it, and to a quarter. It is small unless terms repeat, or vanish beside the sum."
+)
+FLOAT32_NOTE = (
+    "float16 and bfloat16 are held to float32 arithmetic. Only the kernels of ascend950 are published, so that is "
+    "assumed of the other SoCs."
 )
 
 _ROOT_ROUNDINGS = 3  # a root and a quotient, or an approximation that is refined to 1.5 ULP
@@ -38,14 +35,16 @@ class Bounded:
 
     def result(self, out: TensorSpec, held_in: DType) -> BoundedResult:
         """The kernel writes it in `held_in`, and the API casts that."""
-        assert isinstance(held_in, Float)
+        assert isinstance(held_in, declare.Float)
         value, error, undefined = (
             np.broadcast_to(each, self.value.shape).reshape(out.shape)
             for each in (self.value, self.error, self.undefined)
         )
-        return within(value, error, via=None if held_in == out.dtype else held_in).flagged(undefined, UNDEFINED)
+        return sums.within(value, error, via=None if held_in == out.dtype else held_in).flagged(
+            undefined, sums.UNDEFINED
+        )
 
-    def open_where(self, where: Array) -> "Bounded":
+    def undefined_where(self, where: Array) -> "Bounded":
         return replace(self, undefined=self.undefined | where)
 
 
@@ -69,15 +68,15 @@ def row_sum(
     row, and so hide most faults at a large mean. So the drift that it guards against is measured on the terms.
     A kernel may divide each term of an `averaged` sum by their count first.
     """
-    count, roundoff, addends = terms.shape[1], unit_roundoff(arithmetic), finite(terms)
+    count, roundoff, addends = terms.shape[1], sums.unit_roundoff(arithmetic), finite(terms)
     reach = absolute = along_rows(np.abs(addends))
     if mixed_at_random:
         reach = np.minimum(absolute, np.abs(along_rows(addends)) + 2 * np.sqrt(along_rows(np.square(addends))))
     error = count * roundoff * absolute
     divisors = (1, count) if averaged else (1,)
-    if arithmetic == FLOAT32 and count > SCALES_ALLOWED**2:
+    if arithmetic == FLOAT32 and count > sums.SCALES_ALLOWED**2:
         drift = np.max([_drift(addends, each * FLOAT32.ulp(reach / each)) for each in divisors], axis=0)
-        error = np.fmin(error, SCALES_ALLOWED * math.sqrt(count) * roundoff * reach + drift)
+        error = np.fmin(error, sums.SCALES_ALLOWED * math.sqrt(count) * roundoff * reach + drift)
     underflow = np.where(absolute > 0, count * divisors[-1] * arithmetic.ulp(np.zeros(())), 0)
     error = error + roundings * roundoff * reach + underflow
     return Bounded(along_rows(terms), error, absolute + error > arithmetic.bounds[1])
@@ -108,7 +107,7 @@ def inverse_root(squares: Bounded, epsilon: float, excess: Array | float = 0) ->
     low, high = radicand - error, radicand + error + excess
     root = 1 / np.sqrt(radicand)
     off = np.maximum(1 / np.sqrt(low) - root, root - 1 / np.sqrt(high))
-    near_zero = (low < smallest_normal(FLOAT32)) & (high >= 0) & ((high > low) | (radicand > 0))
+    near_zero = (low < sums.smallest_normal(FLOAT32)) & (high >= 0) & ((high > low) | (radicand > 0))
     return Bounded(root, off + _ROOT_ROUNDINGS * ROUNDOFF * (root + off), squares.undefined | near_zero)
 
 
@@ -125,9 +124,4 @@ def weighted(normalised: Bounded, weight: Array) -> Bounded:
 
 
 def _rounding(size: Array, dtype: Ieee) -> Array:
-    return np.where(size > 0, unit_roundoff(dtype) * size + dtype.ulp(np.zeros(())), 0)
-
-
-def torch_result(result: "torch.Tensor", held_in: DType, out: TensorSpec, soc: str) -> "torch.Tensor":
-    held = result.to(torch_dtype(held_in))
-    return (held.nan_to_num() if soc in ALWAYS_SATURATING else held).to(torch_dtype(out.dtype)).reshape(out.shape)
+    return np.where(size > 0, sums.unit_roundoff(dtype) * size + dtype.ulp(np.zeros(())), 0)

@@ -1,0 +1,64 @@
+"""What the gradients of all pads share."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from opgold import declare
+from opgold.declare import DType, Ints, Shape, TensorSpec
+
+from . import _axes, _bindings
+
+_PARAMETERS = "(aclTensor *gradOutput, aclTensor *self, aclIntArray *padding, aclTensor *gradInput)"
+_TENSORS = ("grad_output", "self", "grad_input")
+
+same_format = declare.same_format(_TENSORS).but(uses=_TENSORS)
+same_rank = declare.same_rank("grad_output", "self").but(needs=["rank"])
+
+
+@declare.rule("the axes that are not padded have the same lengths in grad_output and self", needs=[same_rank])
+def leading_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
+    return grad_output.shape[: -len(padding) // 2] == self.shape[: -len(padding) // 2]
+
+
+@declare.rule("a padded axis of grad_output has the length of self's plus both pads", needs=[same_rank])
+def padded_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
+    pads = _axes.axis_pads(padding)
+    return all(grad_output.shape[axis] == self.shape[axis] + left + right for axis, left, right in pads)
+
+
+def _unpadded(grad_output: TensorSpec, padding: Ints) -> TensorSpec:
+    return TensorSpec(grad_output.dtype, _axes.resized(grad_output.shape, padding, -1), format=grad_output.format)
+
+
+def plane_size(grad_output: TensorSpec, padding: Ints) -> int:
+    return math.prod(grad_output.shape[-(len(padding) // 2) :])
+
+
+def gradient(
+    function: str, supported: Mapping[str, Sequence[DType]], besides_2d: Sequence[int] = (1, 3), **rest: Any
+) -> Callable[[Callable[..., declare.BoundedResult]], declare.Declaration]:
+    """`function` has a place for the number of axes. `rest` goes to `declare.operator`."""
+    main = declare.tensor(dtypes=supported)
+
+    def build(
+        dtype: declare.DTypeName,
+        shape: Shape,
+        padding: Ints,
+        rank: declare.Rank | None = None,
+        range: declare.Range | None = None,
+    ) -> declare.Arguments:
+        """`shape` is that of self."""
+        self = TensorSpec(dtype, declare.with_rank(shape, rank))
+        grad_output = declare.random_tensor(dtype, _axes.resized(self.shape, padding), range, main.choices)
+        return {"grad_output": grad_output, "self": self, "padding": padding}
+
+    return declare.operator(
+        aclnn=_bindings.functions(function + _PARAMETERS, besides_2d),
+        inputs={"grad_output": main, "self": declare.tensor(like="grad_output", shape_only=True, derive=_unpadded)},
+        outputs={"grad_input": declare.tensor(lambda self: self.shape, like="grad_output", format_of="grad_output")},
+        accuracy="sum",
+        build=build,
+        quantities=[_axes.planes, plane_size, _axes.least_room_beside_a_pad],
+        **rest,
+    )

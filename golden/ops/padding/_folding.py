@@ -1,0 +1,121 @@
+"""The gradients of reflection and replication pads, which upstream checks and routes with the same code."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from opgold import declare
+from opgold.declare import Array, BoundedResult, Ints, Shape, Tensor, TensorSpec, dtypes, socs, sums, torch
+
+from . import _axes, _backward, _rules
+
+BEFORE_A2 = (socs.ASCEND310P, socs.ASCEND910)
+SMALL_PAD = 7  # the largest that some kernels take
+_DTYPES = dict.fromkeys((*BEFORE_A2, *socs.FROM_A2), (*dtypes.FLOATS, *dtypes.WIDE))  # the wide ones go to the AI CPU
+
+NOTES = (
+    _axes.ORDER_NOTE,
+    "The error allowed is that of a float32 sum in any order, or of a float64 one for float64 and complex128. torch's "
+    "CPU kernel sums 16-bit data in 16 bits, which fails here. Nightly keeps off the calls that hand 16-bit data to a "
+    "kernel that is not published.",
+    "A negative pad crops after the other side is padded, as in torch. Upstream's docs say nothing of it, so nightly "
+    "crops only in 3d on ascend950, where the kernel is published.",
+    "If `grad_output` is cropped to nothing, `grad_input` is zero. Upstream returns without writing it, so no bundled "
+    "case does that.",
+    "bfloat16 is listed for ascend310p and ascend910 because upstream's check lets it through on every SoC.",
+)
+
+
+def fold(terms: Array, shape: Shape, padding: Ints, sources: _axes.Sources) -> Array:
+    """Add each term to the position in `shape` that it was copied from."""
+    for axis, left, right in _axes.shrinking_first(padding, -1):
+        folded = np.zeros(declare.shapes.with_length(terms.shape, axis, shape[axis]))
+        if terms.size:
+            targets = sources(shape[axis], left, right)
+            order = np.argsort(targets, kind="stable")
+            starts = np.flatnonzero(np.diff(targets[order], prepend=-1))
+            runs = np.add.reduceat(terms.take(order, axis), starts, axis)
+            np.moveaxis(folded, axis, 0)[targets[order[starts]]] = np.moveaxis(runs, axis, 0)
+        terms = folded
+    return terms
+
+
+def summed(
+    grad_output: Tensor, shape: Shape, padding: Ints, sources: _axes.Sources, extra_error: Array | float = 0
+) -> BoundedResult:
+    def of(part: Array) -> BoundedResult:
+        return declare.accumulate(
+            lambda terms: fold(terms, shape, padding, sources),
+            [part],
+            independent=grad_output.independent,
+            extra_error=extra_error,
+            accumulator=sums.arithmetic_of(grad_output.dtype),
+        )
+
+    wide = grad_output.wide()
+    return sums.complex_of(of(wide.real), of(wide.imag)) if np.iscomplexobj(wide) else of(wide)
+
+
+def fits_2d_kernel(padding: Ints) -> bool:
+    return min(padding) >= 0 and (not any(padding[2:]) or max(padding) <= SMALL_PAD)
+
+
+@declare.rule(f"bfloat16 in 2d has no negative pad, and none above {SMALL_PAD} unless top and bottom are 0")
+def bfloat16_pads(grad_output: TensorSpec, padding: Ints) -> bool:
+    return grad_output.dtype != dtypes.BFLOAT16 or len(padding) != 4 or fits_2d_kernel(padding)
+
+
+def not_cropped_to_nothing(grad_output: TensorSpec, self: TensorSpec) -> bool:
+    return grad_output.size > 0 or self.size == 0
+
+
+def gradient(
+    function: str,
+    *,
+    rules: Sequence[declare.Rule],
+    well_defined: Callable[..., bool],
+    largest_3d_pad: float = math.inf,
+    **rest: Any,
+) -> Callable[[Callable[..., BoundedResult]], declare.Declaration]:
+    """Beyond `largest_3d_pad`, a 3d call goes to the AI CPU. `rest` goes to `declare.operator`."""
+
+    def kernel_crops(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
+        on_core = grad_output.dtype in dtypes.FLOATS and len(padding) == 6 and max(padding) <= largest_3d_pad
+        return soc == socs.ASCEND950 and on_core
+
+    def by_tiling(grad_output: TensorSpec | None, padding: Ints, soc: str) -> declare.ErrorStatus:
+        """561103 from tiling, for a 3d call on the AI cores of ascend950; otherwise unchecked."""
+        tiled = grad_output and grad_output.size and kernel_crops(grad_output, padding, soc)
+        return declare.INNER_TILING if tiled else declare.UNCHECKED
+
+    def crops_only_in_a_published_kernel(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
+        return min(padding, default=0) >= 0 or kernel_crops(grad_output, padding, soc)
+
+    return _backward.gradient(
+        function,
+        _DTYPES,
+        rules=[
+            declare.no_private_format(["grad_output"]),
+            _backward.same_format,
+            *_rules.SHAPE_RULES,
+            _rules.lone_crop_within_axis.but(status=by_tiling),
+            _backward.same_rank,
+            _backward.leading_lengths.but(status=declare.UNCHECKED),
+            _backward.padded_lengths.but(needs=["same_rank", "crop_within_axis"]),
+            bfloat16_pads,
+            *rules,
+        ],
+        well_defined=[crops_only_in_a_published_kernel, not_cropped_to_nothing, well_defined],
+        **rest,
+    )
+
+
+def torch_gradient(mode: str) -> Callable[..., "torch.Tensor"]:
+    def in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints) -> "torch.Tensor":
+        widened = grad_output.to(torch.promote_types(grad_output.dtype, torch.float32))
+        x = torch.zeros(self.shape, dtype=widened.dtype, requires_grad=True)
+        return torch.autograd.grad(_axes.torch_pad(x, padding, mode), x, widened)[0]
+
+    return in_torch
