@@ -40,9 +40,8 @@ class Bounded:
             np.broadcast_to(each, self.value.shape).reshape(out.shape)
             for each in (self.value, self.error, self.undefined)
         )
-        return sums.within(value, error, via=None if held_in == out.dtype else held_in).flagged(
-            undefined, sums.UNDEFINED
-        )
+        via = None if held_in == out.dtype else held_in
+        return sums.within(value, error, via=via).flagged(undefined, sums.UNDEFINED)
 
     def undefined_where(self, where: Array) -> "Bounded":
         return replace(self, undefined=self.undefined | where)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opgold import declare
-from opgold.declare import Array, DType, Shape, Tensor, TensorSpec, dtypes, shapes, torch, torch_dtype
+from opgold.declare import Array, DType, NameMap, Shape, Tensor, TensorSpec, dtypes, shapes, torch, torch_dtype
 
 ALONG_DIM = "*outer length@dim *inner"
 
@@ -31,6 +31,17 @@ def result_like(name: str, supported: Mapping[str, Sequence[DType]], **options: 
         return TensorSpec(dtype if dtype in supported[given["soc"]] else dtypes.FLOAT32, given[name].shape)
 
     return declare.tensor(declare.by_name.function_of("infer", [name, "soc"], infer), free_dtype=True, **options)
+
+
+def kernel_along_dim(name: str, inputs: Mapping[str, str], **rest: Any) -> NameMap:
+    """The API gives it no float64 and no empty tensor, and casts its result to `out`. `rest` goes to `NameMap`."""
+
+    def exports(out: TensorSpec, **given: Any) -> bool:
+        if not out.size or out.dtype == dtypes.FLOAT64 or any(given[x].dtype != out.dtype for x in inputs.values()):
+            raise declare.NotCoveredError(f"the API does not get {out} from {name} as it is")
+        return True
+
+    return NameMap(name, inputs, {"axes": "dim"}, defaults={"axes": (-1,)}, exports=exports, **rest)
 
 
 def torch_result(result: "torch.Tensor", held_in: DType, out: TensorSpec, soc: str) -> "torch.Tensor":

@@ -70,9 +70,8 @@ def _normalised(input: Tensor, length: int, eps: float) -> tuple[Bounded, Bounde
     norm = np.sqrt(_bounds.along_rows(np.square(_bounds.finite(rows))))
     variance = replace(variance, error=variance.error + 2 * _bounds.ROUNDOFF * norm * np.sqrt(variance.value))
     # Two passes: a mean that is off by d adds d^2.
-    root = _bounds.inverse_root(variance, eps, np.square(mean.error)).undefined_where(
-        np.square(2 * norm) > _bounds.LARGEST
-    )
+    root = _bounds.inverse_root(variance, eps, np.square(mean.error))
+    root = root.undefined_where(np.square(2 * norm) > _bounds.LARGEST)
     normalised = _bounds.product(centred, mean.error + _bounds.ROUNDOFF * np.abs(centred), root)
     return normalised, mean.undefined_where(2 * norm > _bounds.LARGEST), root
 
@@ -130,18 +129,13 @@ def _write_v4(
 ) -> Arguments:
     if not (input.size and out.dtype == input.dtype and mean and rstd and mean.dtype == rstd.dtype == dtypes.FLOAT32):
         raise declare.NotCoveredError("the API does not get these outputs from layer_norm_v4 as they are")
-    return {
-        "normalized_shape": declare.listed(dtypes.INT32, (len(normalized_shape),), normalized_shape),
-        "epsilon": eps,
-    }
+    lengths = declare.listed(dtypes.INT32, (len(normalized_shape),), normalized_shape)
+    return {"normalized_shape": lengths, "epsilon": eps}
 
 
 def _read_v3(x: TensorSpec, begin_norm_axis: int = 0, begin_params_axis: int = 0, epsilon: float = _EPS) -> Arguments:
-    if not declare.shapes.has_axis(x.rank, begin_norm_axis) or begin_params_axis - begin_norm_axis not in (
-        -x.rank,
-        0,
-        x.rank,
-    ):
+    same_axis = begin_params_axis - begin_norm_axis in (-x.rank, 0, x.rank)
+    if not (declare.shapes.has_axis(x.rank, begin_norm_axis) and same_axis):
         raise declare.NotCoveredError("aclnnLayerNorm normalises the axes that weight and bias have, and no others")
     return {"normalized_shape": x.shape[begin_norm_axis:], "eps": epsilon}
 

@@ -39,6 +39,12 @@ def row_length(gamma: TensorSpec) -> int:
     return gamma.size
 
 
+def _write_kernel(x: TensorSpec, epsilon: float) -> declare.Arguments:
+    if x.size == 0:
+        raise declare.NotCoveredError("rms_norm takes no empty tensor")
+    return {"epsilon": epsilon}
+
+
 _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _broadcasts, declare.TILING)
 
 
@@ -47,7 +53,7 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
         "aclnnRmsNorm(aclTensor *x, aclTensor *gamma, double epsilon, aclTensor *yOut, aclTensor *rstdOut)",
         generated=True,
     ),
-    graph=declare.NameMap("rms_norm", exports=lambda x: x.size),
+    graph=declare.Kernel("rms_norm", {"x": "x", "gamma": "gamma"}, write=_write_kernel),
     inputs={"x": declare.tensor("*rows +axes", DTYPES), "gamma": declare.tensor("+axes", wrong_shape=declare.TILING)},
     outputs={
         "y": declare.like("x", wrong_shape=declare.TILING),

@@ -14,14 +14,8 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
 
 @declare.operator(
     aclnn="aclnnSoftmax(aclTensor *self, int64_t dim, aclTensor *out)",
-    graph=declare.NameMap(
-        "softmax_v2",
-        {"x": "self"},
-        {"axes": "dim"},
-        defaults={"axes": (-1,)},
-        fixed={"half_to_float": False},
-        exports=lambda self, out: self.size and self.dtype == out.dtype != dtypes.FLOAT64,
-    ),
+    # aclnnSoftmax rounds to float16 before it widens, and half_to_float does not.
+    graph=_tensors.kernel_along_dim("softmax_v2", {"x": "self"}, fixed={"half_to_float": False}),
     inputs={"self": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY)},
     outputs={"out": _tensors.result_like("self", DTYPES, wrong_shape=_UNLESS_EMPTY)},
     rules=[declare.rank_at_most(["self"], 8, _UNLESS_EMPTY), declare.dtype_supported("out", DTYPES, _UNLESS_EMPTY)],

@@ -12,6 +12,7 @@ _UNLESS_EMPTY = declare.unchecked_if(
     "before ascend950 if an input is empty",
     lambda grad_output, output, soc: soc != socs.ASCEND950 and any(x and not x.size for x in (grad_output, output)),
 )
+_OUT_DTYPES = {soc: (*supported, dtypes.FLOAT64) for soc, supported in DTYPES.items()}
 outer_size, inner_size = declare.around_axis("grad_output", "dim")
 
 
@@ -19,26 +20,18 @@ def row_length(grad_output: TensorSpec, dim: int) -> int:
     return declare.shapes.around(grad_output.shape, dim)[1]
 
 
-@declare.rule("out is float64, or of a dtype that the SoC supports", declare.UNCHECKED)
-def out_dtype(out: TensorSpec, soc: str) -> bool:
-    return out.dtype in (*DTYPES[soc], dtypes.FLOAT64)
-
-
 @declare.operator(
     aclnn="aclnnSoftmaxBackward(aclTensor *gradOutput, aclTensor *output, int64_t dim, aclTensor *out)",
-    graph=declare.NameMap(
-        "softmax_grad",
-        {"softmax": "output", "grad_softmax": "grad_output"},
-        {"axes": "dim"},
-        defaults={"axes": (-1,)},
-        exports=lambda grad_output, out: out.size and out.dtype == grad_output.dtype,
-    ),
+    graph=_tensors.kernel_along_dim("softmax_grad", {"softmax": "output", "grad_softmax": "grad_output"}),
     inputs={
         "grad_output": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY),
         "output": declare.like("grad_output", wrong_shape=_UNLESS_EMPTY, wrong_dtype=_UNLESS_EMPTY),
     },
     outputs={"out": _tensors.result_like("grad_output", DTYPES, wrong_shape=_UNLESS_EMPTY)},
-    rules=[declare.rank_at_most(["grad_output"], 8, _UNLESS_EMPTY), out_dtype],
+    rules=[
+        declare.rank_at_most(["grad_output"], 8, _UNLESS_EMPTY),
+        declare.dtype_supported("out", _OUT_DTYPES, declare.UNCHECKED),
+    ],
     accuracy="sum",
     quantities=[outer_size, row_length, inner_size],
     notes=(
@@ -48,8 +41,8 @@ def out_dtype(out: TensorSpec, soc: str) -> bool:
         "The result is undefined where only one form gives NaN, as for some infinite y, and where one could overflow "
         "float32.",
         _bounds.FLOAT32_NOTE,
-        "The result is rounded to the dtype of the inputs before it takes that of `out`. The API would cast it to an "
-        "integer or a complex dtype too; that is not covered.",
+        "The result is rounded to the dtype of the inputs before it takes that of `out`, which may be float64 on any "
+        "SoC. The API would cast it to an integer or a complex dtype too; that is not covered.",
         "Before ascend950, with an empty input, the API checks only for nulls. Expect no error for its dtype then.",
     ),
 )

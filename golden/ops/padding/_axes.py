@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from opgold.declare import Array, Ints, Shape, TensorSpec, torch
+from opgold.declare import Arguments, Array, Ints, Shape, TensorSpec, by_name, torch
 
 # From the length of an axis and its two pads: for each position of the padded axis, the one that it copies.
 Sources = Callable[[int, int, int], Array]
@@ -49,13 +49,20 @@ def is_batched(self: TensorSpec, padding: Ints) -> bool:
     return self.rank == len(padding) // 2 + 2
 
 
-def planes(self: TensorSpec, padding: Ints) -> int:
-    return math.prod(self.shape[: -(len(padding) // 2)])
+def quantities(padded: str) -> list[Callable[..., int]]:
+    """`padded` names the tensor that has the pads."""
 
+    def planes(self: TensorSpec, padding: Ints) -> int:
+        return math.prod(self.shape[: -(len(padding) // 2)])
 
-def least_room_beside_a_pad(self: TensorSpec, padding: Ints) -> int:
-    spaces = (self.shape[axis] - max(left, right) for axis, left, right in axis_pads(padding)[: self.rank])
-    return min(spaces, default=0)
+    def plane_size(given: Arguments) -> int:
+        return math.prod(given[padded].shape[-(len(given["padding"]) // 2) :])
+
+    def least_room_beside_a_pad(self: TensorSpec, padding: Ints) -> int:
+        spaces = (self.shape[axis] - max(left, right) for axis, left, right in axis_pads(padding)[: self.rank])
+        return min(spaces, default=0)
+
+    return [planes, by_name.function_of("plane_size", [padded, "padding"], plane_size), least_room_beside_a_pad]
 
 
 def torch_pad(x: "torch.Tensor", padding: Ints, mode: str) -> "torch.Tensor":

@@ -1,11 +1,10 @@
 """What the gradients of all pads share."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from opgold import declare
-from opgold.declare import DType, Ints, Shape, TensorSpec
+from opgold.declare import DType, DTypeName, Ints, Range, Rank, Shape, TensorSpec
 
 from . import _axes, _bindings
 
@@ -31,10 +30,6 @@ def _unpadded(grad_output: TensorSpec, padding: Ints) -> TensorSpec:
     return TensorSpec(grad_output.dtype, _axes.resized(grad_output.shape, padding, -1), format=grad_output.format)
 
 
-def plane_size(grad_output: TensorSpec, padding: Ints) -> int:
-    return math.prod(grad_output.shape[-(len(padding) // 2) :])
-
-
 def gradient(
     function: str, supported: Mapping[str, Sequence[DType]], besides_2d: Sequence[int] = (1, 3), **rest: Any
 ) -> Callable[[Callable[..., declare.BoundedResult]], declare.Declaration]:
@@ -42,11 +37,7 @@ def gradient(
     main = declare.tensor(dtypes=supported)
 
     def build(
-        dtype: declare.DTypeName,
-        shape: Shape,
-        padding: Ints,
-        rank: declare.Rank | None = None,
-        range: declare.Range | None = None,
+        dtype: DTypeName, shape: Shape, padding: Ints, rank: Rank | None = None, range: Range | None = None
     ) -> declare.Arguments:
         """`shape` is that of self."""
         self = TensorSpec(dtype, declare.with_rank(shape, rank))
@@ -59,6 +50,6 @@ def gradient(
         outputs={"grad_input": declare.tensor(lambda self: self.shape, like="grad_output", format_of="grad_output")},
         accuracy="sum",
         build=build,
-        quantities=[_axes.planes, plane_size, _axes.least_room_beside_a_pad],
+        quantities=_axes.quantities("grad_output"),
         **rest,
     )

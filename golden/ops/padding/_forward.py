@@ -1,6 +1,5 @@
 """Pads that copy from the tensor itself."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,10 +32,6 @@ def crops_only_in_a_published_kernel(self: TensorSpec, padding: Ints, soc: str) 
     return min(padding, default=0) >= 0 or not _kernel_is_unpublished(self, soc)
 
 
-def plane_size(out: TensorSpec, padding: Ints) -> int:
-    return math.prod(out.shape[-(len(padding) // 2) :])
-
-
 def pad(
     function: str,
     sources: _axes.Sources,
@@ -60,7 +55,7 @@ def pad(
         inputs={"self": declare.tensor(dtypes=supported, copied=True)},
         outputs={"out": out},
         rules=[declare.same_format(["self", "out"]), *_rules.SHAPE_RULES, _rules.unbatched_not_empty, *rules],
-        quantities=[_axes.planes, plane_size, _axes.least_room_beside_a_pad],
+        quantities=_axes.quantities("out"),
         **rest,
     )
     def declared(self: Tensor, padding: Ints, out: TensorSpec) -> Array:

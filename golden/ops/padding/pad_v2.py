@@ -136,17 +136,12 @@ def _write_kernel(x: TensorSpec, constant_values: TensorSpec | None) -> Argument
     work=_work,
     working_bytes=0,
 )
-def pad_v2(x: Tensor, paddings: Tensor, constant_values: Tensor | None, y: TensorSpec) -> Array:
-    padded = np.zeros(y.shape, x.data.dtype)  # all-zero bits, also for float8_e8m0, which has no zero
-    if constant_values:
-        padded[...] = constant_values.data.reshape(())
-    source, target = [], []
-    for n, (left, right) in zip(x.shape, paddings.data.reshape(-1, 2).tolist(), strict=True):
-        start, stop = max(-left, 0), n + min(right, 0)
-        source.append(slice(start, stop))
-        target.append(slice(start + left, stop + left))
-    padded[tuple(target)] = x.data[tuple(source)]
-    return padded
+def pad_v2(x: Tensor, paddings: Tensor, constant_values: Tensor | None) -> Array:
+    pads = paddings.data.reshape(-1, 2).tolist()
+    kept = tuple(slice(max(-left, 0), n + min(right, 0)) for n, (left, right) in zip(x.shape, pads, strict=True))
+    # By default, all-zero bits, also for float8_e8m0, which has no zero.
+    constant = constant_values.data.reshape(()) if constant_values else 0
+    return np.pad(x.data[kept], np.maximum(pads, 0), constant_values=constant)
 
 
 @pad_v2.in_torch
