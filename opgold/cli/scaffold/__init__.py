@@ -1,1 +1,1 @@
-"""The first draft of an operator's two files, from its header."""
+"""The first draft of an operator's two files, from its header or its page."""

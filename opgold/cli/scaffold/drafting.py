@@ -1,97 +1,45 @@
-"""What a header tells of an operator."""
+"""The declaration and the first suite of an aclnn function. What its header or page does not say is guessed."""
 
 import keyword
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 import jinja2
 
-from opgold.golden.spec import headers
-from opgold.golden.spec.catalogue import plain_name
+from opgold.cli.scaffold.functions import Argument, Function, read_function, stem
+from opgold.cli.scaffold.layout import INDENT, Brackets, Code, Words, after, call, laid_out, quoted
+from opgold.golden.spec.prototypes import snake_case
 from opgold.golden.spec.signature import CType
-from opgold.system.errors import InputError, unknown_name
+from opgold.golden.tensor import dtypes
+from opgold.golden.tensor.number_types import DType
 
-# The attribute's type, and a value for the first case.
-_ATTRIBUTES = {
-    CType.SCALAR: ("Number", "1"),
-    CType.SCALAR_LIST: ("tuple[Number, ...]", "(1,)"),
-    CType.INT_ARRAY: ("Ints", "(0,)"),
-    CType.FLOAT_ARRAY: ("tuple[Real, ...]", "(1.0,)"),
-    CType.BOOL_ARRAY: ("tuple[Flag, ...]", "(True,)"),
-    CType.STRING: ("Text", '""'),
-    CType.BOOL: ("Flag", "False"),
-    CType.INT8: ("Int8", "0"),
-    CType.FLOAT: ("Real", "1.0"),
-    CType.DOUBLE: ("Real", "1.0"),
-    CType.DTYPE: ("DTypeName", "dtypes.FLOAT32"),
+_DEFAULTS = {
+    CType.SCALAR: "1",
+    CType.SCALAR_LIST: "(1,)",
+    CType.INT_ARRAY: "(0,)",
+    CType.FLOAT_ARRAY: "(1.0,)",
+    CType.BOOL_ARRAY: "(True,)",
+    CType.STRING: '""',
+    CType.BOOL: "False",
+    CType.FLOAT: "1.0",
+    CType.DOUBLE: "1.0",
+    CType.DTYPE: "dtypes.FLOAT32",
 }
-_OUTPUT_NAME = re.compile(r"(out|output|result|y|gradInput)\d*|.*(Out|Output)(Optional)?")
-_TAKEN = (
-    "dtype",
-    "shape",
-    "rank",
-    "soc",
-    "hf32",
-    "dtypes",
-    "data",
-    "np",
-    "torch",
-    "expect",
-    "rule",
-    "tier",
-    "socs",
-    "tolerance",
-)
+_GROUPS = ("BASIC", "REALS", "INTEGERS", "FLOATS", "WIDE", "WIDE_UNSIGNED", "FLOAT8S", "FLOAT4S")
+_MODULES = ("dtypes", "socs")
 
 
-@dataclass(frozen=True)
-class Argument:
-    name: str
-    parameter: str
-    kind: CType
-    is_output: bool
-
-    @property
-    def is_tensor(self) -> bool:
-        return self.kind in (CType.TENSOR, CType.TENSOR_LIST)
-
-    @property
-    def is_list(self) -> bool:
-        return self.kind is CType.TENSOR_LIST
-
-    @property
-    def in_place(self) -> bool:
-        return self.is_tensor and self.parameter.endswith("Ref")
-
-    @property
-    def optional(self) -> bool:
-        return self.parameter.endswith("Optional")
-
-    @property
-    def is_pointer(self) -> bool:
-        return self.kind.value.endswith("*")
-
-    @property
-    def annotation(self) -> str:
-        return _ATTRIBUTES.get(self.kind, ("Int", "0"))[0]
-
-    @property
-    def example(self) -> str:
-        return _ATTRIBUTES.get(self.kind, ("Int", "0"))[1]
-
-
-def drafted(name: str, header: Path, api: str | None) -> dict[str, str]:
+def drafted(name: str, file: Path, api: str | None) -> dict[str, str]:
     """The text of each file, by its name."""
-    declarations = list(headers.parse(header.read_text(encoding="utf-8", errors="replace"), header))
-    api = _chosen(name, header, api, declarations)
-    arguments = _arguments(header, api, headers.parameters_of(api, declarations) or [])
-    inputs = [each for each in arguments if each.is_tensor and not each.is_output]
-    outputs = [each for each in arguments if each.is_output or each.in_place]
-    if not inputs or inputs[0].optional:
-        raise InputError(f"{header}: an operator starts with an input tensor that is not optional, and {api} has none")
-    if lists := [each.parameter for each in inputs if each.is_list and each.in_place]:
-        raise InputError(f"{header}: {lists[0]} is a list that is changed in place, which an operator cannot declare")
+    draft = Draft(name, read_function(file, name, api))
+    return {f"{name}.{kind}": _template(kind).render(draft=draft, function=draft.function) for kind in ("py", "yaml")}
+
+
+@cache
+def _template(kind: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         undefined=jinja2.StrictUndefined,
@@ -99,52 +47,150 @@ def drafted(name: str, header: Path, api: str | None) -> dict[str, str]:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    attributes = [each for each in arguments if not each.is_tensor]
-    known = {
-        "name": name,
-        "api": api,
-        "arguments": arguments,
-        "inputs": inputs,
-        "outputs": outputs,
-        "attributes": attributes,
-    }
-    return {
-        f"{name}.{kind}": environment.get_template(f"operator.{kind}.jinja").render(known) for kind in ("py", "yaml")
-    }
+    return environment.get_template(f"operator.{kind}.jinja")
 
 
-def _chosen(name: str, header: Path, asked: str | None, declarations: list[headers.Declaration]) -> str:
-    phases = (each.name for each in declarations if each.name.endswith(headers.PHASE_1_SUFFIX))
-    apis = list(dict.fromkeys(each.removesuffix(headers.PHASE_1_SUFFIX) for each in phases))
-    if not apis:
-        raise InputError(f"{header} declares no aclnn...{headers.PHASE_1_SUFFIX} function")
-    if asked and asked not in apis:
-        raise unknown_name("function", asked, apis)
-    namesakes = [each for each in apis if plain_name(each) == plain_name(f"aclnn{name}")]
-    if not (asked or namesakes or len(apis) == 1):
-        raise InputError(f"{header} declares {', '.join(apis)}; choose one with --api")
-    return asked or (namesakes or apis)[0]
+@dataclass(frozen=True)
+class Draft:
+    """The parts that the two templates put together."""
+
+    name: str
+    function: Function
+
+    @cached_property
+    def main(self) -> Argument:
+        return self.function.inputs[0]
+
+    @property
+    def python_name(self) -> str:
+        return self.name + "_" * (keyword.iskeyword(self.name) or self.name in ("declare", *_MODULES))
+
+    @property
+    def twin(self) -> str:
+        """An output of another dtype could not lie where the input does."""
+        return "" if self._own_dtype(self.function.outputs[0]) else self.function.twin
+
+    def dtype_of(self, tensor: Argument) -> DType:
+        """In the first cases."""
+        choices = tensor.dtypes or self.main.dtypes or dtypes.FLOATS
+        usual = [] if tensor is self.main else [self.dtype_of(self.main)]
+        return next(each for each in (*usual, dtypes.FLOAT32, dtypes.FLOAT16, choices[0]) if each in choices)
+
+    def wrong_dtype_of(self, output: Argument) -> DType:
+        return dtypes.INT16 if self.dtype_of(output) == dtypes.INT8 else dtypes.INT8
+
+    @property
+    def imports(self) -> str:
+        code = self.inputs + self.outputs + self.reference
+        return ", ".join(module for module in _MODULES if re.search(rf"(?<![\w.]){module}\.", code))
+
+    @property
+    def aclnn(self) -> str:
+        arguments = self.function.arguments
+        if any(each.in_place != each.parameter.endswith("Ref") for each in arguments if each.is_tensor):
+            return _option("aclnn", self._api())
+        parameters = (f"{each.kind.value} {each.parameter}".replace("* ", " *") for each in arguments)
+        prototype = Words("", f"{self.function.name}({', '.join(parameters)})")
+        names = [f"{quoted(each.parameter)}: {quoted(each.name)}" for each in arguments if not self._is_found(each)]
+        in_place = self.twin and f"in_place={True if self.twin == 'selfRef' else quoted(self.twin)}"
+        options = [Brackets("{", names, "}") if names else "", in_place]
+        return _option("aclnn", call("declare.aclnn", prototype, *options) if any(options) else prototype)
+
+    @property
+    def inputs(self) -> str:
+        items = [after(f"{quoted(each.name)}: ", self._input(each)) for each in self.function.inputs]
+        return _option("inputs", Brackets("{", items, "}"))
+
+    @property
+    def outputs(self) -> str:
+        items = [after(f"{quoted(each.result)}: ", self._output(each)) for each in self.function.outputs]
+        return _option("outputs", Brackets("{", items, "}"))
+
+    @property
+    def reference(self) -> str:
+        defaults = [
+            f"{each.name}={None if each.optional else _DEFAULTS.get(each.kind, 0)}" for each in self.function.attributes
+        ]
+        names = [each.name for each in self.function.inputs]
+        return laid_out(call(f"def {self.python_name}", *names, *defaults), end=":")
+
+    @property
+    def in_torch(self) -> str:
+        names = [each.name for each in (*self.function.inputs, *self.function.attributes)]
+        return laid_out(call("def _", *names), end=":")
+
+    def _is_found(self, argument: Argument) -> bool:
+        """Whether the prototype leads from the parameter to its argument without help."""
+        names = {name for each in self.function.arguments for name in (each.name, each.result)}
+        spellings = (argument.parameter, snake_case(argument.parameter), stem(argument.parameter))
+        return next((each for each in spellings if each in names), "") == argument.name
+
+    def _api(self) -> Code:
+        """A prototype takes only a name that ends in Ref for a tensor that is changed in place."""
+        parameters = [
+            call(
+                "declare.Parameter",
+                quoted(each.parameter),
+                f"declare.CType.{each.kind.name}",
+                quoted(each.name),
+                f"becomes=({quoted(each.result)},)" * each.in_place,
+            )
+            for each in self.function.arguments
+        ]
+        listed = Brackets("(", parameters, ")") if parameters[1:] else call("tuple", Brackets("[", parameters, "]"))
+        return call("declare.Api", quoted(self.function.name), listed)
+
+    def _input(self, tensor: Argument) -> Code:
+        main, options = self.main, _options(tensor)
+        if tensor is main:
+            table = _dtypes(main.dtypes or dtypes.FLOATS, several=bool(self.function.unsupported_socs))
+            if without := [f"socs.{soc.upper()}" for soc in self.function.unsupported_socs]:
+                table = call("declare.on_socs", table, Brackets("without=[", without, "]"))
+            return call("declare.tensor", after("dtypes=", table), *options)
+        own = _dtypes(tensor.dtypes) if tensor.dtypes and {*tensor.dtypes} != {*main.dtypes} else ""
+        if tensor.is_list or main.is_list:  # `like` would want one shape for all the members
+            return call("declare.tensor", after("dtypes=", own) if own else f"like={quoted(main.name)}", *options)
+        return call("declare.like", quoted(main.name), own, *options)
+
+    def _output(self, tensor: Argument) -> Code:
+        source, options = tensor if tensor.in_place else self.main, _options(tensor)
+        own, name = self._own_dtype(tensor), source.name
+        if tensor.is_list == source.is_list:
+            return call("declare.like", quoted(name), own, *options)
+        if source.is_list:
+            return call("declare.tensor", f"lambda {name}: {name}[0].shape", own or f"like={quoted(name)}", *options)
+        spec = f"declare.TensorSpec({own or f'{name}.dtype'}, {name}.shape)"
+        return call("declare.tensor", f"lambda {name}: ({spec},)", *options)
+
+    def _own_dtype(self, output: Argument) -> str:
+        """Empty where it follows an input."""
+        dtype = self.dtype_of(output)
+        is_fixed = len(output.dtypes) == 1 and output.dtypes != self.main.dtypes
+        return _dtype(dtype) if not output.in_place and (is_fixed or dtype != self.dtype_of(self.main)) else ""
 
 
-def _arguments(header: Path, api: str, parameters: list[tuple[str, str]]) -> list[Argument]:
-    """`const` does not tell an output: generated headers have it on those too."""
-    kinds = {each.value: each for each in CType}
-    if unknown := [f"{kind} {name}" for name, kind in parameters if kind not in kinds]:
-        raise InputError(f"{header}: {api} takes {unknown[0]}, a type that opgold cannot pass")
-    tensors = [at for at, (_, kind) in enumerate(parameters) if kind.startswith("aclTensor")]
-    # Outputs come last, so the gradOutput of a backward function is none.
-    outputs = []
-    for at in reversed(tensors[1:]):
-        if not _OUTPUT_NAME.fullmatch(parameters[at][0]):
-            break
-        outputs.append(at)
-    if not (outputs or any(parameters[at][0].endswith("Ref") for at in tensors)):
-        outputs = tensors[-1:]
-    arguments: list[Argument] = []
-    for at, (parameter, kind) in enumerate(parameters):
-        stem = re.sub(r"(Ref|Optional)$", "", parameter) or f"argument{at}"
-        name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", stem).lower()
-        while keyword.iskeyword(name) or name in (*_TAKEN, *(each.name for each in arguments)):
-            name += "_"
-        arguments.append(Argument(name, parameter, kinds[kind], at in outputs))
-    return arguments
+def _option(name: str, code: Code) -> str:
+    return laid_out(after(f"{name}=", code), INDENT, ",")
+
+
+def _options(tensor: Argument) -> tuple[str, ...]:
+    return "listed=True" * tensor.is_list, "optional=True" * tensor.optional
+
+
+def _dtype(dtype: DType) -> str:
+    return f"dtypes.{dtype.name.upper()}"
+
+
+def _dtypes(given: Sequence[DType], *, several: bool = False) -> Code:
+    """By the names of groups, where there are such. With `several`, even one dtype is a sequence."""
+    left, items = list(given), []
+    if {*left} == {*dtypes.FLOATS}:
+        return "declare.FLOATS"
+    for name in _GROUPS:
+        if (group := {*getattr(dtypes, name)}) <= {*left}:
+            items.append(f"*dtypes.{name}")
+            left = [each for each in left if each not in group]
+    items += map(_dtype, left)
+    if len(items) == 1 and not (left and several):
+        return items[0].removeprefix("*")
+    return Brackets("[", items, "]")
