@@ -1,4 +1,4 @@
-"""A user's own operator: the tutorial, `new`, `--ops`, entry points and `ops`."""
+"""A user's own operator: the tutorial, the manual, `--ops`, entry points and `ops`."""
 
 import os
 import re
@@ -9,8 +9,12 @@ import pytest
 from opgold.golden.spec.catalogue import FOLDERS, operator_names
 from tests.helpers import ROOT, files_under, result_rows, spawn
 
-TUTORIAL = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.DOTALL)
-TAIL = "uint64_t *workspaceSize, aclOpExecutor **executor);"
+
+def blocks_of(page):
+    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
+
+
+TUTORIAL, MANUAL = blocks_of("tutorial.md"), blocks_of("declaring.md")
 
 
 def follow(folder, blocks):
@@ -19,8 +23,7 @@ def follow(folder, blocks):
         if language == "c":
             (folder / "aclnn_scaled_square.h").write_text(text)
         elif language == "python":
-            function = re.compile(rf"{text.partition('(')[0]}\(.*?\n(?=\n\ndef)", re.DOTALL)
-            source.write_text(function.sub(text, source.read_text(), count=1))
+            source.write_text(text)
         elif language == "yaml":
             suite.write_text(suite.read_text().replace("  dtype: all\n", "  dtype: all\n" + text))
         elif language == "sh":
@@ -49,15 +52,32 @@ def test_its_kernel_can_fail_and_the_rerun_finds_the_operator(followed, tmp_path
     assert [row["reason"] for row in result_rows(tmp_path / "rerun").values()] == ["overrun"]
 
 
-def test_the_manuals_elementwise_operator_runs_and_a_slip_in_it_fails(tmp_path):
-    source = re.search(r"```python\n(.*?)```", (ROOT / "docs/declaring.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    (tmp_path / "hypot.yaml").write_text(
-        "op: hypot\nbase: {dtype: float16, shape: [3, 5]}\nvary: {broadcast: all, in_place: [true]}"
-    )
-    for text, status in ((source, 0), (source.replace("self.hypot(other)", "self.hypot(other) * 1.01"), 1)):
-        (tmp_path / "hypot.py").write_text(text)
-        ended = spawn("run", "--ops", ".", "--op", "hypot", "--backend", "sim", "-j", 1, cwd=tmp_path)
+@pytest.mark.parametrize(
+    ("at", "backend", "right", "wrong"),
+    [
+        (0, "sim", "weight.float().T", "weight.float().T * 1.01"),
+        (1, "cpu", "x.roll(shift, dim)", "x.roll(-shift, dim)"),
+        (2, "sim", "self.hypot(other)", "self.hypot(other) * 1.01"),
+    ],
+)
+def test_each_operator_of_the_manual_runs_and_a_slip_in_it_fails(tmp_path, at, backend, right, wrong):
+    assert [language for language, _ in MANUAL] == ["python", "yaml"] * 3
+    (_, source), (_, suite) = MANUAL[2 * at : 2 * at + 2]
+    name = suite.split()[1]
+    (tmp_path / f"{name}.yaml").write_text(suite)
+    for text, status in ((source, 0), (source.replace(right, wrong), 1)):
+        (tmp_path / f"{name}.py").write_text(text)
+        ended = spawn("run", "--ops", ".", "--op", name, "--backend", backend, "-j", 1, cwd=tmp_path)
         assert (ended.returncode, "(mismatch)" in ended.stdout) == (status, bool(status)), ended.stdout + ended.stderr
+
+
+def test_the_tutorials_operator_is_short_and_keeps_the_drafts_declaration(tmp_path):
+    follow(tmp_path, TUTORIAL[:2])
+    source, draft = dict(TUTORIAL)["python"].splitlines(), (tmp_path / "my_ops/scaled_square.py").read_text()
+    assert len(source) < 20
+    assert [line for line in draft.splitlines() if not re.search("TODO|#|raise", line)] == [
+        line for line in source[1:] if not re.match(r" +(value|return) ", line)
+    ]
 
 
 def test_a_draft_is_not_green(tmp_path):
@@ -87,58 +107,13 @@ def test_an_edit_makes_its_goldens_stale(tmp_path):
     assert "1 rewritten as stale" in spawn(*command, env=environment).stdout
 
 
-def test_a_draft_has_every_kind_of_parameter(tmp_path, opgold):
-    parameters = """const aclTensorList *gradOutput, aclTensor *countRef, const aclTensor *maskOptional,
-        const aclScalar *lambda, const aclIntArray *shape, const aclBoolArray *flags,
-        const aclFloatArray *scalesOptional, char *mode, bool keepDim,
-        int8_t cubeMathType, aclDataType dtype, const aclTensor *meanOut, aclTensorList *out, """
-    (tmp_path / "a.h").write_text(f"aclnnStatus aclnnAllGetWorkspaceSize({parameters}{TAIL}")
-    assert opgold("new", "EveryKind", "--header", tmp_path / "a.h", "--out", tmp_path).returncode == 0
-    page = opgold("ops", "every_kind", "--ops", tmp_path).stdout
-    for row in (
-        "`grad_output` | a list of input",
-        "`mask` | an input tensor, optional",
-        "`count_out` | an output",
-        "`mean_out` | an output",
-    ):
-        assert row in page
-    assert "every_kind/base" in opgold("list", "--op", "every_kind").stdout
-
-
-@pytest.mark.parametrize(
-    ("name", "header", "cause"),
-    [
-        (
-            "pad_v2",
-            "aclnnStatus aclnnAGetWorkspaceSize(aclTensor *x, aclTensor *y, ",
-            "there is an operator pad_v2 already",
-        ),
-        ("../up", "aclnnStatus aclnnAGetWorkspaceSize(aclTensor *x, aclTensor *y, ", "starts with a letter"),
-        ("mine", "int other(", "declares no aclnn"),
-        ("mine", "aclnnStatus aclnnAGetWorkspaceSize(aclTensor *x, size_t n, aclTensor *y, ", "size_t n, a type that"),
-        (
-            "mine",
-            f"aclnnStatus aclnnAGetWorkspaceSize({TAIL} aclnnStatus aclnnBGetWorkspaceSize(",
-            "choose one with --api",
-        ),
-        ("kept", "aclnnStatus aclnnAGetWorkspaceSize(aclTensor *x, aclTensor *y, ", "kept.yaml exists"),
-    ],
-)
-def test_new_refuses_clearly_and_writes_nothing(tmp_path, opgold, name, header, cause):
-    (tmp_path / "a.h").write_text(header + TAIL)
-    (tmp_path / "kept.yaml").write_text("mine")
-    before = files_under(tmp_path)
-    ended = opgold("new", name, "--header", tmp_path / "a.h", "--out", tmp_path)
-    assert (ended.returncode, cause in ended.stderr, files_under(tmp_path)) == (2, True, before)
-
-
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("DTYPES = ", "1 / 0\nDTYPES = ", r"scaled_square.py:\d+: ZeroDivisionError"),
-        ("def infer_out(x)", "def infer_out(y)", "infer_out takes 'y', which is none of out, scale, x"),
-        ('name="scaled_square"', 'name="other"', "must be an Operator with the name 'scaled_square'"),
-        ("socs.ASCEND950", '"Ascend950"', "unknown SoC 'Ascend950'"),
+        ("@declare.operator", "1 / 0\n@declare.operator", r"scaled_square.py:6: ZeroDivisionError"),
+        ("def _(x, ", "def _(y, ", "takes 'y', which is none of out, scale, x"),
+        ("    rules=", '    name="other",\n    rules=', "with the name 'scaled_square'"),
+        ("declare.FLOATS", '{"Ascend950": declare.FLOATS}', "unknown SoC 'Ascend950'"),
     ],
 )
 def test_a_slip_in_a_declaration_is_named(followed, tmp_path, opgold, old, new, cause):

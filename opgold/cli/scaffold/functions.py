@@ -3,8 +3,9 @@
 import codecs
 import keyword
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from opgold.cli.scaffold import pages
@@ -18,7 +19,10 @@ from opgold.system.errors import InputError, unknown_name
 
 _Parameters = list[tuple[str, str]]  # each name with its type
 _TWIN = "aclnnInplace"
-_OUTPUT_NAME = re.compile(r"(out|output|result|y|gradInput)\d*|.*(Out|Output)(Optional)?")
+_OUTPUT_NAME = re.compile(r"(out|output|result|y|gradInput)\d*|out[A-Z].*|.*(Out|Output)(Optional)?")
+_BACKWARD = re.compile(r"Backward|Grad")
+_OF_THE_FORWARD_CALL = ("output", "result", "y", "gradOutput", "gradOut")
+_COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 _TAKEN = (
     *("dtype", "shape", "rank", "range", IN_PLACE),  # factors
     *("expect", "rule", "tier", "socs", "tolerance", "drawn_as", NULL_PARAMETER, "null"),  # in a case file
@@ -76,12 +80,13 @@ class Function:
 def read_function(file: Path, operator: str, asked: str | None) -> Function:
     text = _read(file)
     page = text if file.suffix.lower() == ".md" else ""
+    header = pages.as_header(page) if page else text
     declared: dict[str, _Parameters] = {}
-    for each in headers.parse(pages.as_header(page) if page else text, file):
+    for each in headers.parse(header, file):
         if each.name.endswith(headers.PHASE_1_SUFFIX):
             declared.setdefault(each.name.removesuffix(headers.PHASE_1_SUFFIX), _without_tail(each))
     api = _chosen(file, operator, asked, declared)
-    arguments = _named(_arguments(file, api, declared[api], pages.described(page, api)))
+    arguments = _named(_arguments(file, api, declared[api], pages.described(page, api), _constants(header, api)))
     twin = _twin(arguments, declared.get(api.replace("aclnn", _TWIN, 1), []))
     function = Function(api, arguments, twin, pages.unsupported_socs(page))
     if not function.inputs or function.inputs[0].optional:
@@ -130,7 +135,15 @@ def _chosen(file: Path, operator: str, asked: str | None, apis: Collection[str])
     return (namesakes or plain)[0]
 
 
-def _arguments(file: Path, api: str, parameters: _Parameters, table: Mapping[str, Described]) -> list[Argument]:
+def _constants(header: str, api: str) -> list[str]:
+    """The tensors that are declared `const`."""
+    listed = re.search(rf"\b{api}{headers.PHASE_1_SUFFIX}\s*\(([^()]*)\)", _COMMENT.sub(" ", header))
+    return re.findall(r"\bconst\s+aclTensor\w*[\s*]+(\w+)", listed[1] if listed else "")
+
+
+def _arguments(
+    file: Path, api: str, parameters: _Parameters, table: Mapping[str, Described], constants: Collection[str]
+) -> list[Argument]:
     kinds = {each.value: each for each in CType}
     if unknown := [f"{kind} {name}".strip() for name, kind in parameters if kind not in kinds]:
         raise InputError(f"{file}: {api} takes {unknown[0]}, a type that opgold cannot pass")
@@ -138,7 +151,7 @@ def _arguments(file: Path, api: str, parameters: _Parameters, table: Mapping[str
     names = [name if name and name not in names[:at] else f"argument{at}" for at, name in enumerate(names)]
     said = {name: table.get(name.lower(), Described()) for name in names}
     tensors = [name for name, (_, kind) in zip(names, parameters, strict=True) if kinds[kind] in TENSOR_TYPES]
-    both, outputs = _written(api, tensors, said)
+    both, outputs = _written(api, tensors, said, constants)
     arguments = []
     for name, (_, kind) in zip(names, parameters, strict=True):
         optional = kind.endswith("*") and (name.endswith("Optional") or said[name].optional)
@@ -147,8 +160,10 @@ def _arguments(file: Path, api: str, parameters: _Parameters, table: Mapping[str
     return arguments
 
 
-def _written(api: str, tensors: Sequence[str], said: Mapping[str, Described]) -> tuple[list[str], list[str]]:
-    """Those changed in place, and the outputs. `const` does not tell: generated headers have it on outputs too."""
+def _written(
+    api: str, tensors: Sequence[str], said: Mapping[str, Described], constants: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """Those changed in place, and the outputs."""
     both = [
         name for name in tensors if re.search("Ref(Optional)?$", name) or (said[name].is_read and said[name].is_written)
     ]
@@ -158,12 +173,20 @@ def _written(api: str, tensors: Sequence[str], said: Mapping[str, Described]) ->
     if outputs := [name for name in rest if said[name].is_written]:
         unlisted = [name for name in tensors[1:] if name in rest and said[name] == Described()]
         return both, outputs + [name for name in unlisted if _OUTPUT_NAME.fullmatch(name)]
-    # Outputs come last, so the gradOutput of a backward function is none.
-    for name in reversed(tensors[1:]):
-        if name in both or not _OUTPUT_NAME.fullmatch(name) or (both and said[name].is_read):
-            break
-        outputs.append(name)
-    return both, outputs or ([] if both else list(tensors[-1:]))
+    last = _last(tensors[1:], lambda name: name not in both and not (both and said[name].is_read))
+    # Generated headers have `const` on outputs too, and some written ones have it nowhere.
+    outputs = _last(last, lambda name: name not in constants) if constants and not both else []
+    return both, outputs or _named_as_outputs(api, last) or ([] if both else list(tensors[-1:]))
+
+
+def _named_as_outputs(api: str, tensors: Sequence[str]) -> list[str]:
+    if _BACKWARD.search(api):  # it reads the `output` of the forward function, and its gradOutput
+        return _last(tensors, lambda name: bool(_OUTPUT_NAME.fullmatch(name)) and name not in _OF_THE_FORWARD_CALL)
+    return list(dropwhile(lambda name: not _OUTPUT_NAME.fullmatch(name), tensors))
+
+
+def _last(names: Sequence[str], holds: Callable[[str], bool]) -> list[str]:
+    return list(takewhile(holds, reversed(names)))[::-1]
 
 
 def _named(arguments: Sequence[Argument]) -> list[Argument]:

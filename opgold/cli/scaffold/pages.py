@@ -12,7 +12,7 @@ from opgold.golden.tensor.dtypes import DTYPES, dtype_named
 from opgold.golden.tensor.number_types import DType
 from opgold.system.errors import InputError
 
-_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_TAG = re.compile(r"</?[A-Za-z][^<>\n]*>")  # on one line, or the x<min of a formula would swallow a prototype
 _FOOTNOTE = re.compile(r"<sup>[^<]*</sup>")
 _COMMENT = re.compile(r"(?<!:)//.*|/\*.*?\*/")
 _FIRST_PHASE = re.compile(rf"\b(aclnn\w+{headers.PHASE_1_SUFFIX})[\s*]*\(([^()]*)\)")
