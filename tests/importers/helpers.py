@@ -5,7 +5,6 @@ from textwrap import dedent
 
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
-from opgold.golden.source import data_of
 from opgold.golden.ttk.finding import Plugins
 
 PAD = {
@@ -66,7 +65,7 @@ def made(folder, row, text, declaration=DECLARATION, **options):
     """The inputs and goldens of one row, as lists of values."""
     case = only_case(folder, row, plugins=[plugin(folder, text, declaration)], **options)
     assert case.skip_reason is None
-    data = data_of(case)
+    data = case.source.data_of(case)
     return [each.wide() for each in data.inputs.values()], [each.golden.wide() for each in data.expected.values()]
 
 

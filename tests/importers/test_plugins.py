@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 
-from opgold.golden.source import data_of
 from opgold.golden.ttk.messages import PluginError
 from tests.helpers import ROOT, files_under, result_rows, spawn
 from tests.importers.helpers import DECLARATION, TWICE, load, made, only_case, plugin, skip_reasons, table, write
@@ -77,7 +76,9 @@ def test_the_definition_names_the_inputs(tmp_path):
     write(tmp_path / "op_host/twice_def.cpp", '// Input("old")\nthis->Input("data"); this->Output("data");')
     plugin(tmp_path / "tests/assets", DOUBLES)
     case = only_case(tmp_path / "tests/st", {**TWICE, "attributes": "{'data': 3}"}, plugins=[tmp_path])
-    assert {name: set(each.golden.data.flat) for name, each in data_of(case).expected.items()} == {"data_out": {6}}
+    assert {name: set(each.golden.data.flat) for name, each in case.source.data_of(case).expected.items()} == {
+        "data_out": {6}
+    }
 
 
 @pytest.mark.parametrize(

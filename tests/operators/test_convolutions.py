@@ -5,11 +5,10 @@ import pytest
 
 from opgold.golden.spec import contract
 from opgold.golden.spec.calls import served_by
-from opgold.golden.spec.catalogue import operator_named
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
-from tests.helpers import explicit, only_expected, own_cases, shaped
+from tests.helpers import explicit, only_expected, operator_named, own_cases, shaped
 from tests.importers.helpers import atk_file, attribute, load, skip_reasons, table, tensor_item, write
 
 OPS = ("conv1d", "conv2d", "conv3d")

@@ -6,8 +6,8 @@ import shlex
 
 import pytest
 
-from opgold.golden.spec.catalogue import FOLDERS, operator_names
-from tests.helpers import ROOT, files_under, result_rows, spawn
+from opgold.golden.catalogue.lookup import FOLDERS
+from tests.helpers import CATALOGUE, ROOT, files_under, result_rows, spawn
 
 
 def blocks_of(page):
@@ -129,7 +129,7 @@ def test_a_bundled_operator_is_not_replaced_unnoticed(tmp_path, opgold):
 
 
 def test_ops_lists_a_name_on_each_line(opgold):
-    assert tuple(line.split()[0] for line in opgold("ops").stdout.splitlines()) == operator_names()
+    assert tuple(line.split()[0] for line in opgold("ops").stdout.splitlines()) == CATALOGUE.names
 
 
 def test_the_manual_is_up_to_date(tmp_path, opgold):

@@ -9,12 +9,11 @@ import pytest
 from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.selection import Selection
 from opgold.golden.expected import generate
-from opgold.golden.spec.catalogue import cases_of
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
-from tests.helpers import explicit, given, only_expected, own_cases, shaped
+from tests.helpers import CATALOGUE, explicit, given, only_expected, own_cases, shaped
 
 ROWS = given("float32", [[1, 2, 6], [-4, 0, 10]])
 TIES = given("float32", [[1, 7, 7, 1], [-4, -9, 0, -9]])
@@ -220,7 +219,7 @@ def test_a_wrong_count_of_nonzero_fails(mask, change):
 @cache
 def long_rows(op, group):
     """The data of nightly cases with more than 4096 elements in a row, and few enough to draw quickly."""
-    cases = load_file(cases_of(op), Selection(ids=[f"{op}/{group}.edge-"]))
+    cases = load_file(CATALOGUE.source_of(op).suite, Selection(ids=[f"{op}/{group}.edge-"]))
     cases = [case for case in cases if case.generated and case.expect == "ok"]
     chosen = [case for case in cases if case.main_input.shape[-1] > 4096 and case.main_input.size < 2**15]
     return [generate(case).inputs["self"].wide() for case in chosen]
