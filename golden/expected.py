@@ -14,6 +14,7 @@ from opgold.golden.numerics.sums import (
     UNDEFINED,
     BoundedResult,
     MaskedResult,
+    within,
 )
 from opgold.golden.spec import by_name
 from opgold.golden.spec.arithmetic import Arithmetic, clamped, saturated
@@ -99,12 +100,13 @@ def generate(case: Case) -> CaseData:
 def evaluate(case: Case, inputs: Mapping[str, Tensor], near: Mapping[str, Tensor] | None = None) -> dict[str, Expected]:
     """Of several right answers, the one nearest to the outputs in `near`."""
     operator, outputs = case.operator, case.outputs
+    if operator.is_idle(outputs):
+        declared = (each for each in operator.outputs_in(outputs) if each.name in outputs)
+        return {each.name: _nothing(each, outputs[each.name]) for each in declared}
     known: dict[str, Any] = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
     known |= {**inputs, **case.attributes, **outputs, "soc": case.soc, "hf32": case.arithmetic.hf32}
-    function = operator.reference
-    if near and operator.nearest_answer:
-        function = operator.nearest_answer
-        known |= {actual_key(each.name): near.get(each.name) for each in operator.outputs}
+    known |= {actual_key(each.name): near.get(each.name) if near else None for each in operator.outputs}
+    function = (operator.nearest_answer if near else None) or operator.reference
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
         results = by_name.call(function, operator.with_lists(known))
         try:
@@ -134,6 +136,12 @@ def may_be_another_answer(operator: Operator, expected: Mapping[str, Expected], 
     return all(ours.spec == golden.spec for ours, golden in pairs) and not all(
         ours.has_bits_of(golden) for ours, golden in pairs
     )
+
+
+def _nothing(output: Output, spec: TensorSpec) -> Expected:
+    if output.accuracy != "exact" and isinstance(spec.dtype, Float | Complex):
+        return _rounded(spec.dtype, within(np.zeros(spec.shape)))
+    return Expected(Tensor(spec.dtype, np.zeros(spec.shape, spec.dtype.storage)))
 
 
 def _rounded(dtype: DType, sums: BoundedResult) -> Expected:

@@ -2,14 +2,15 @@
 
 from typing import TYPE_CHECKING
 
+from opgold.golden.data import indices
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.numerics import casts, cube, sums
 from opgold.golden.numerics.matmul import reproducible_matmul
 from opgold.golden.numerics.sums import BoundedResult, MaskedResult, accumulate, within
 from opgold.golden.numerics.sums import BoundedResult as Sum
 from opgold.golden.numerics.sums import MaskedResult as Partly
-from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_values
-from opgold.golden.spec import by_name, lists, socs
+from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_gradient, torch_values
+from opgold.golden.spec import by_name, lists, scalars, socs
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
 from opgold.golden.spec.calls import changes_of, number_of
 from opgold.golden.spec.constraints import (
@@ -22,11 +23,16 @@ from opgold.golden.spec.constraints import (
     count_in,
     dtype_in,
     dtype_supported,
+    each_positive,
+    exactly_one,
+    float32_as_float16,
     format_in,
     loose_shape,
     no_private_format,
+    none_negative,
     not_empty,
     one_of,
+    one_rank,
     rank_at_least,
     rank_at_most,
     rank_in,
@@ -34,6 +40,7 @@ from opgold.golden.spec.constraints import (
     same_format,
     same_rank,
     same_shape,
+    shape_is,
 )
 from opgold.golden.spec.declaration import Declaration, operator
 from opgold.golden.spec.fields import (
@@ -53,13 +60,14 @@ from opgold.golden.spec.fields import (
     Text,
 )
 from opgold.golden.spec.hardware import BLOCK
-from opgold.golden.spec.input_specs import converted, listed, random_tensor
+from opgold.golden.spec.input_specs import constant, converted, listed, random_tensor
 from opgold.golden.spec.name_maps import NameMap
-from opgold.golden.spec.operands import Operand, like, tensor
+from opgold.golden.spec.operands import Operand, like, reduced, tensor
 from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
 from opgold.golden.spec.prototypes import Prototype, aclnn, with_in_place
-from opgold.golden.spec.quantities import around_axis, around_reduced
+from opgold.golden.spec.quantities import around_axis, around_reduced, size_of
 from opgold.golden.spec.rules import (
+    EARLY_OR_LATE,
     INNER_ERROR,
     INNER_TILING,
     INVALID,
@@ -80,8 +88,8 @@ from opgold.golden.tensor import dtypes, fills, shapes
 from opgold.golden.tensor.dtypes import FLOATS
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.literals import as_real
-from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Ieee, Integer, Minifloat, part_of
-from opgold.golden.tensor.promotion import can_cast, promoted
+from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Ieee, Integer, Minifloat, float_of, part_of
+from opgold.golden.tensor.promotion import can_cast, common_dtype, promoted
 from opgold.golden.tensor.shapes import with_rank
 from opgold.golden.tensor.tensors import NCHW, ND, PRIVATE_FORMATS, Tensor, TensorSpec, check_readable
 from opgold.system.errors import InputError, NotCoveredError
@@ -103,6 +111,7 @@ else:
 __all__ = [
     "ALWAYS_SATURATING",
     "BLOCK",
+    "EARLY_OR_LATE",
     "FLOATS",
     "INNER_ERROR",
     "INNER_TILING",
@@ -178,24 +187,33 @@ __all__ = [
     "casts",
     "changes_of",
     "check_readable",
+    "common_dtype",
+    "constant",
     "converted",
     "count_in",
     "cube",
     "dtype_in",
     "dtype_supported",
     "dtypes",
+    "each_positive",
+    "exactly_one",
     "fills",
+    "float32_as_float16",
+    "float_of",
     "format_in",
     "generate_tensor",
+    "indices",
     "like",
     "listed",
     "lists",
     "loose_shape",
     "no_private_format",
+    "none_negative",
     "not_empty",
     "number_of",
     "on_socs",
     "one_of",
+    "one_rank",
     "operator",
     "part_of",
     "promoted",
@@ -203,6 +221,7 @@ __all__ = [
     "rank_at_least",
     "rank_at_most",
     "rank_in",
+    "reduced",
     "reproducible_matmul",
     "row_major_strides",
     "rule",
@@ -210,13 +229,17 @@ __all__ = [
     "same_format",
     "same_rank",
     "same_shape",
+    "scalars",
+    "shape_is",
     "shapes",
+    "size_of",
     "socs",
     "sums",
     "tensor",
     "torch",
     "torch_cast",
     "torch_dtype",
+    "torch_gradient",
     "torch_values",
     "unary",
     "unchecked_if",

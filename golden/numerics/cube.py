@@ -6,10 +6,11 @@ from opgold.golden.numerics.torch_tensors import torch
 from opgold.golden.spec.socs import ASCEND310P, ASCEND910, ASCEND910B
 from opgold.golden.tensor.dtypes import FLOAT16, FLOAT32, HIFLOAT8
 from opgold.golden.tensor.fills import Uniform
-from opgold.golden.tensor.number_types import DType, Float
+from opgold.golden.tensor.number_types import DType, Float, float_of
 from opgold.golden.tensor.tensors import TensorSpec
 
 KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, USE_FP32_ADD = CUBE_MATH_TYPES = range(5)
+TO_FLOAT16 = (ALLOW_FP32_DOWN_PRECISION, USE_FP16)  # these let a call take float32 in float16
 HF32_TERM_ERROR = 2.0**-10  # per product; covers both rounding to 10 bits and truncating to 11
 FLOAT16_ONLY = (ASCEND310P, ASCEND910)  # their cube units multiply nothing else
 
@@ -26,8 +27,7 @@ def promoted(left: DType, right: DType) -> DType:
 
 def cube_math(left: DType, right: DType, cube_math_type: int, soc: str, hf32: bool | None) -> CubeMath:
     """`hf32` is what the case declares, which outranks the attribute."""
-    dtype = promoted(left, right)
-    assert isinstance(dtype, Float)
+    dtype = float_of(promoted(left, right))
     if dtype != HIFLOAT8 and (cube_math_type == USE_FP16 or soc in FLOAT16_ONLY):
         dtype = FLOAT16
     if hf32 is None:
@@ -51,7 +51,11 @@ def torch_operand(operand: "torch.Tensor", math: CubeMath, soc: str) -> "torch.T
 
 
 def torch_result(total: "torch.Tensor", math: CubeMath) -> "torch.Tensor":
-    """A float32 total at the precision of the result."""
-    if math.dtype == HIFLOAT8:  # torch has no such type
+    return torch_rounded(total, math.dtype)
+
+
+def torch_rounded(total: "torch.Tensor", dtype: Float) -> "torch.Tensor":
+    """Still in float32, at the precision of that dtype."""
+    if dtype == HIFLOAT8:  # torch has no such type
         return torch.from_numpy(HIFLOAT8.nearest(total.double().numpy())).float()
-    return total.to(getattr(torch, math.dtype.name)).float()
+    return total.to(getattr(torch, dtype.name)).float()

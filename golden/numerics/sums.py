@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from opgold.golden.tensor.dtypes import FLOAT32, FLOAT64
-from opgold.golden.tensor.number_types import Array, DType, Float, Ieee, part_of
+from opgold.golden.tensor.number_types import Array, DType, Float, Ieee, float_of, part_of
 
 SCALES_ALLOWED = 3  # policies allow this many error scales
 # Flags of BoundedResult.overflow. The third allows the largest finite value for a sum beyond it; the fourth, anything.
@@ -43,8 +43,9 @@ class BoundedResult:
         earlier = np.zeros(self.value.shape, np.uint8) if self.overflow is None else self.overflow
         return replace(self, overflow=np.where(where, earlier | np.uint8(flag), earlier))
 
-    def saturating(self, dtype: Float) -> "BoundedResult":
+    def saturating(self, dtype: DType) -> "BoundedResult":
         """For a kernel that may give the largest value of the dtype where a finite sum overflows it."""
+        dtype = float_of(dtype)
         largest = min(dtype.bounds[1], (self.via or dtype).bounds[1]) / 2
         if -largest < self.value.min(initial=0) and self.value.max(initial=0) < largest:
             return self
@@ -155,6 +156,13 @@ def complex_of(real: BoundedResult, imaginary: BoundedResult) -> BoundedResult:
     flags = [part.overflow != 0 for part in (real, imaginary) if part.overflow is not None]
     sums = BoundedResult(value, np.asarray(np.maximum(real.scale, imaginary.scale)))
     return sums.flagged(np.asarray(np.any(flags, axis=0)), UNDEFINED) if flags else sums
+
+
+def by_parts(total: Callable[..., BoundedResult], *operands: Array) -> BoundedResult:
+    """`total` of real operands, or of each part of complex ones."""
+    if not np.iscomplexobj(operands[0]):
+        return total(*operands)
+    return complex_of(*(total(*map(part, operands)) for part in (np.real, np.imag)))
 
 
 def _shortened(scale: Array) -> Array:

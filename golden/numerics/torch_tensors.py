@@ -1,6 +1,7 @@
 """Help for the torch implementations of operators. `gen` must not load torch, so `torch` here loads on first use."""
 
 import importlib
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from opgold.golden.tensor.dtypes import BOOL, INT4
@@ -22,6 +23,15 @@ else:
 def torch_dtype(dtype: DType) -> "torch.dtype":
     found: torch.dtype = getattr(torch, dtype.name)
     return found
+
+
+def torch_gradient(
+    forward: Callable[["torch.Tensor"], "torch.Tensor"], shape: Sequence[int], gradient: "torch.Tensor"
+) -> "torch.Tensor":
+    """Of the input of a linear function, by autograd, and in float32 or wider."""
+    wide = gradient.to(torch.promote_types(gradient.dtype, torch.float32))
+    x = torch.zeros(shape, dtype=wide.dtype, requires_grad=True)
+    return torch.autograd.grad(forward(x), x, wide)[0]
 
 
 def torch_values(bits: "torch.Tensor", dtype: DType) -> "torch.Tensor":

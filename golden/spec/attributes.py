@@ -10,7 +10,7 @@ from typing import Any
 
 from opgold.golden.spec import by_name
 from opgold.golden.spec.fields import Count, DTypeName, Flag, Int, Int8, Int32, Ints, Number, Real, Text
-from opgold.golden.spec.operator import EXTRA_ARGUMENTS, Api, Attribute
+from opgold.golden.spec.operator import EXTRA_ARGUMENTS, Api, Attribute, actual_key
 from opgold.golden.spec.prototypes import TENSOR_TYPES
 from opgold.golden.spec.signature import CType
 from opgold.golden.tensor.number_types import DType
@@ -45,7 +45,8 @@ _OF_PYTHON_TYPE: dict[Any, Any] = {
 
 
 def named_by(reference: Callable[..., Any], tensors: Collection[str]) -> list[str]:
-    return [name for name in by_name.names_taken(reference) if name not in (*tensors, *EXTRA_ARGUMENTS)]
+    others = (*tensors, *map(actual_key, tensors), *EXTRA_ARGUMENTS)
+    return [name for name in by_name.names_taken(reference) if name not in others]
 
 
 def attributes_of(

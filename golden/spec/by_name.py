@@ -58,6 +58,7 @@ def function_of(
     body: Callable[[dict[str, Any]], _T],
     *,
     rest: bool = False,
+    doc: str | None = None,
 ) -> Callable[..., _T]:
     """A function with these parameters, and with `rest` a `**` one. `body` gets its arguments as a dict."""
     listed = [parameter(each) if isinstance(each, str) else each for each in parameters]
@@ -70,4 +71,17 @@ def function_of(
     more = [inspect.Parameter("_", inspect.Parameter.VAR_KEYWORD)] if rest else []
     vars(function)["__signature__"] = inspect.Signature([*listed, *more])
     function.__name__, function.__annotations__ = name, {each.name: each.annotation for each in listed}
+    function.__doc__ = doc
     return function
+
+
+def merged(
+    *functions: Callable[..., Mapping[str, Any]], changed: Iterable[inspect.Parameter] = ()
+) -> Callable[..., dict[str, Any]]:
+    """One function that joins their results; later ones prevail. `changed` adds to the parameters, or replaces some."""
+    parameters = {each.name: each for group in (*map(parameters_of, functions), changed) for each in group}
+
+    def joined(given: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for function in functions for name, value in call(function, given).items()}
+
+    return function_of("merged", parameters.values(), joined, doc=functions[-1].__doc__)

@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
+from opgold.golden.numerics import cube
 from opgold.golden.spec.operator import Arguments
-from opgold.golden.spec.rules import INVALID, Rule, Status
+from opgold.golden.spec.rules import INVALID, NULL_POINTER, UNCHECKED, Rule, Status
 from opgold.golden.spec.socs import SOCS
+from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.shapes import has_axis, named_axes
 from opgold.golden.tensor.tensors import PRIVATE_FORMATS, TensorSpec
@@ -43,6 +45,22 @@ def _members(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
+def _dtype_of(value: TensorSpec | DType) -> DType:
+    """Of a tensor, or of an attribute that is a dtype."""
+    return value.dtype if isinstance(value, TensorSpec) else value
+
+
+def exactly_one(pointer: str, other: str, *, names: tuple[str, str]) -> tuple[Rule, Rule]:
+    """For an operator with one aclnn function for each of two arguments. The rules are for neither, and for both."""
+
+    def count(given: Arguments) -> int:
+        return (given[pointer] is not None) + (given[other] is not None)
+
+    neither = Rule(names[0], f"without {other}, {pointer} is not null", lambda **given: count(given) > 0, NULL_POINTER)
+    both = Rule(names[1], f"{pointer} and {other} are not both given", lambda **given: count(given) < 2, UNCHECKED)
+    return neither, both.but(needs=[neither])
+
+
 # Dtypes
 
 
@@ -56,19 +74,33 @@ def dtype_in(name: str, dtypes: Sequence[DType], status: Status = INVALID) -> Ru
 
 @_released
 def same_dtype(name: str, other: str, status: Status = INVALID) -> Rule:
-    def holds(*tensors: Any) -> bool:
-        return len({spec.dtype for each in tensors for spec in _members(each)}) == 1
+    def holds(*values: Any) -> bool:
+        return len({_dtype_of(member) for each in values for member in _members(each)}) == 1
 
     return _on([name, other], f"{name}_dtype", f"{name} has the dtype of {other}", holds, status)
 
 
-def dtype_supported(name: str, table: Mapping[str, Sequence[DType]], status: Status = INVALID) -> Rule:
-    """Of a tensor, or of an attribute that is a dtype."""
+def dtype_supported(
+    name: str, table: Mapping[str, Sequence[DType]], status: Status = INVALID, *, or_like: str = ""
+) -> Rule:
+    """It also holds for the dtype of the input `or_like`, whose own rule then speaks for both."""
 
-    def holds(value: TensorSpec | DType, soc: str) -> bool:
-        return (value.dtype if isinstance(value, TensorSpec) else value) in table[soc]
+    def holds(value: TensorSpec | DType, soc: str, *like: TensorSpec) -> bool:
+        return _dtype_of(value) in (*table[soc], *map(_dtype_of, like))
 
-    return _on([name, "soc"], f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, status)
+    arguments = [name, "soc", *filter(None, [or_like])]
+    return _on(arguments, f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, status)
+
+
+def float32_as_float16(operands: Sequence[str], socs: Sequence[str], status: Status = INVALID) -> Rule:
+    """For a cube unit that multiplies nothing but float16. It needs the rule cube_math_type_range."""
+
+    def holds(cube_math_type: int, *specs: TensorSpec) -> bool:
+        return cube_math_type in cube.TO_FLOAT16 or all(spec.dtype != FLOAT32 for spec in specs)
+
+    text = "a float32 operand has a cube_math_type, 1 or 2, that allows float16"
+    found = _on(["cube_math_type", *operands], "float32_as_float16", text, holds, status)
+    return found.but(needs=["cube_math_type_range"], socs=socs)
 
 
 # Formats
@@ -88,9 +120,11 @@ def no_private_format(names: Sequence[str], status: Status = INVALID, socs: Sequ
     return _on_all(names, "format", f"the format of {', '.join(names)} is no private one", holds, status).but(socs=socs)
 
 
-def same_format(names: Sequence[str], status: Status = INVALID) -> Rule:
+def same_format(names: Sequence[str], status: Status = INVALID, *, unless_null: bool = False) -> Rule:
+    """With `unless_null`, it applies only if none of them is null, so that `status` may read them all."""
     text = f"{', '.join(names)} have one format"
-    return _on_all(names, "same_format", text, lambda specs: len({spec.format for spec in specs}) <= 1, status)
+    found = _on_all(names, "same_format", text, lambda specs: len({spec.format for spec in specs}) <= 1, status)
+    return found.but(uses=tuple(names)) if unless_null else found
 
 
 # Ranks and shapes
@@ -118,11 +152,24 @@ def same_rank(name: str, other: str, status: Status = INVALID, *, scalar_ok: boo
     return _on([name, other], "same_rank", f"{name} has the rank of {other}{_AT_RANK_0 * scalar_ok}", holds, status)
 
 
+def one_rank(names: Sequence[str], ranks: Collection[int], status: Status = INVALID) -> Rule:
+    def holds(*specs: TensorSpec) -> bool:
+        return any(all(spec.rank == rank for spec in specs) for rank in ranks)
+
+    return _on(names, "rank", f"{', '.join(names)} have one rank, which is {_either(ranks)}", holds, status)
+
+
 def same_shape(name: str, other: str, status: Status = INVALID) -> Rule:
     def holds(*tensors: Any) -> bool:
         return len({spec.shape for each in tensors for spec in _members(each)}) == 1
 
     return _on([name, other], f"{name}_shape", f"{name} has the shape of {other}", holds, status)
+
+
+def shape_is(name: str, lengths: str, status: Status = INVALID) -> Rule:
+    """`lengths` is an attribute."""
+    text = f"{name} has the shape {lengths}"
+    return _on([name, lengths], f"{name}_shape", text, lambda spec, shape: spec.shape == shape, status)
 
 
 def alike(one: TensorSpec, other: TensorSpec) -> bool:
@@ -171,6 +218,17 @@ def between(name: str, least: float, most: float, status: Status = INVALID) -> R
 
 def at_least(name: str, least: float, status: Status = INVALID) -> Rule:
     return between(name, least, math.inf, status)
+
+
+def each_positive(name: str, status: Status = INVALID) -> Rule:
+    """It needs the rule of `count_in`, as does the next."""
+    text = f"each value of {name} is positive"
+    return at_least(name, 1, status).but(name=f"{name}_positive", text=text, needs=[f"{name}_count"])
+
+
+def none_negative(name: str, status: Status = INVALID) -> Rule:
+    text = f"each value of {name} is 0 or more"
+    return at_least(name, 0, status).but(name=f"{name}_not_negative", text=text, needs=[f"{name}_count"])
 
 
 def one_of(name: str, choices: Collection[object], status: Status = INVALID) -> Rule:

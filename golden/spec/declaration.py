@@ -1,18 +1,19 @@
 """The short form of an operator: a decorator on its reference, from which the whole `Operator` follows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from types import ModuleType
 from typing import Any, TypeVar
 
-from opgold.golden.spec import prototypes
+from opgold.golden.spec import by_name, prototypes
 from opgold.golden.spec.attributes import attributes_of, named_by
 from opgold.golden.spec.factors import Factors
 from opgold.golden.spec.name_maps import NameMap
 from opgold.golden.spec.operands import Operand, Operands
-from opgold.golden.spec.operator import Accuracy, Api, Arguments, Attribute, Kernel, Operator
+from opgold.golden.spec.operator import Accuracy, Api, Arguments, Attribute, Kernel, Operator, actual_key
 from opgold.golden.spec.prototypes import Prototype, snake_case
 from opgold.golden.spec.quantities import Quantity, around_axis
-from opgold.golden.spec.rules import NULL_POINTER, ErrorStatus, Rule
+from opgold.golden.spec.rules import NULL_POINTER, ErrorStatus, Rule, Status
 
 Function = Callable[..., Any]
 _F = TypeVar("_F", bound=Function)
@@ -62,8 +63,15 @@ def operator(
     graph: _Graph | Sequence[_Graph] = (),
     attributes: Sequence[Attribute] = (),
     rules: Sequence[Rule] = (),
+    statuses: Mapping[str, Status] | None = None,
     accuracy: Accuracy | None = None,
+    in_torch: Function | None = None,
+    several_answers: bool = False,
+    skips_empty: bool = False,
+    factors: Function | None = None,
     defaults: Arguments | None = None,
+    no_factors: Collection[str] = (),
+    axis: str = "",
     build: Callable[..., Arguments] | None = None,
     quantities: Sequence[Quantity] | None = None,
     work: Callable[..., int] | None = None,
@@ -79,6 +87,7 @@ def operator(
 
     The function takes the inputs as `Tensor`, and may name outputs (as `TensorSpec`), `soc` and `hf32`. Its other
     parameters are attributes, with their defaults. An attribute's type comes from its annotation or its prototype.
+    If it names `actual_<output>`, it is also the `nearest_answer`, and gets None there for the stored golden.
 
     Args:
         inputs, outputs: By name; see `tensor` and `like`. The first input is the main one.
@@ -86,12 +95,17 @@ def operator(
         graph: The name of CANN's kernel, if its arguments have our names; or a `NameMap`, or a `Kernel`.
         attributes: Those that neither the function nor a prototype describes in full.
         rules: Besides those of nulls, dtypes and symbolic shapes. One with the name of such a rule takes its place.
+        statuses: Other error statuses for some of `rules`, by name, as for those that a family shares.
         accuracy: "exact" for an operator that only copies or selects, which is the default if the main input is
             `copied`; "sum" for one that adds up many terms; otherwise "pointwise".
+        in_torch, factors: For a function that several operators share, in place of the decorator of that name.
+        several_answers: Whether the reference is the `nearest_answer` too, and takes the actual outputs through `**`.
         defaults: For factors, where those of the attributes do not suit.
+        no_factors: The usual factors that cases may not set, such as `range`.
+        axis: The attribute that names an axis of the main input, if its shape has no @. `rank` keeps it on its length.
         build: In place of all the usual factors; see `Operator`.
         quantities: By default, the sizes around the axis that the main shape marks with @.
-        work, working_bytes, well_defined, null_status, notes: As in `Operator`.
+        skips_empty, work, working_bytes, well_defined, null_status, notes: As in `Operator`.
         name, summary: By default, the name of the function and the docstring of its file.
     """
 
@@ -104,21 +118,28 @@ def operator(
         own_rules = {rule.name for rule in rules}
         is_copy = inputs[operands.main].options.get("copied")
         usual_quantities = around_axis(operands.main, operands.axis) if operands.axis else ()
+        sees_actual = several_answers or any(by_name.takes(reference, actual_key(each)) for each in outputs)
 
         def finish(
-            torch_function: Function | None = None, nearest: Function | None = None, own_factors: Function | None = None
+            torch_function: Function | None = in_torch,
+            nearest: Function | None = reference if sees_actual else None,
+            own_factors: Function | None = factors,
         ) -> Operator:
+            usual = Factors(operands, all_attributes, own_factors, axis or operands.axis)
             return Operator(
                 name=name or reference.__name__,
                 inputs=operands.declared_inputs(),
                 attributes=all_attributes,
                 outputs=operands.declared_outputs(accuracy or ("exact" if is_copy else "pointwise"), rules),
                 dtypes=operands.dtype_table,
-                rules=(*(rule for rule in operands.rules() if rule.name not in own_rules), *rules),
+                rules=(
+                    *(rule for rule in operands.rules() if rule.name not in own_rules),
+                    *_with(rules, statuses or {}),
+                ),
                 apis=apis,
                 reference=reference,
                 in_torch=torch_function,
-                build=build or Factors(operands, all_attributes, own_factors).build(defaults or {}),
+                build=build or usual.build(defaults or {}, no_factors, _choosers(apis)),
                 null_status=null_status,
                 nearest_answer=nearest,
                 quantities=tuple(usual_quantities if quantities is None else quantities),
@@ -126,7 +147,8 @@ def operator(
                 working_bytes=working_bytes,
                 well_defined=tuple(well_defined),
                 kernels=tuple(_kernel(each, list(inputs), all_attributes) for each in _several(graph)),
-                summary=summary or getattr(reference, "__globals__", {}).get("__doc__") or "",
+                summary=summary,
+                skips_empty=skips_empty,
                 notes=tuple(notes),
             )
 
@@ -143,7 +165,20 @@ def operator_in(module: ModuleType) -> Operator:
     found = found.operator if isinstance(found, Declaration) else found
     if not isinstance(found, Operator) or found.name != name:
         raise ValueError(f"the file must declare an operator with the name {name!r}")
+    if not found.summary and module.__doc__:
+        found = vars(module)["OPERATOR"] = replace(found, summary=module.__doc__.strip().split("\n\n")[0])
     return found
+
+
+def _with(rules: Sequence[Rule], statuses: Mapping[str, Status]) -> list[Rule]:
+    if unknown := statuses.keys() - {rule.name for rule in rules}:
+        raise ValueError(f"statuses has {unknown.pop()!r}, which is none of {', '.join(rule.name for rule in rules)}")
+    return [rule.but(status=statuses[rule.name]) if rule.name in statuses else rule for rule in rules]
+
+
+def _choosers(apis: Sequence[Api]) -> set[str]:
+    """The attributes that choose among the functions."""
+    return {name for api in apis for name in api.given}
 
 
 def _several(given: Any) -> Sequence[Any]:

@@ -1,7 +1,7 @@
 """The factors of `base` and `vary` that follow from a declaration, and the call that they make."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from opgold.golden.spec import by_name
@@ -11,7 +11,7 @@ from opgold.golden.spec.input_specs import random_tensor
 from opgold.golden.spec.operands import Operand, Operands
 from opgold.golden.spec.operator import Arguments, Attribute
 from opgold.golden.spec.symbolic_shapes import Bindings, Term
-from opgold.golden.tensor.shapes import ADDED_AXIS, with_rank, with_rank_around
+from opgold.golden.tensor.shapes import ADDED_AXIS, named_axes, with_rank, with_rank_around
 from opgold.golden.tensor.tensors import TensorSpec
 
 _OF_THE_FIRST_INPUT = ("dtype", "shape", "rank", "range")
@@ -23,9 +23,9 @@ class Factors:
     """`own` is the operator's function with further factors. It gives the arguments that are not the usual ones."""
 
     def __init__(
-        self, operands: Operands, attributes: Sequence[Attribute], own: Callable[..., Arguments] | None
+        self, operands: Operands, attributes: Sequence[Attribute], own: Callable[..., Arguments] | None, axis: str
     ) -> None:
-        self._operands, self._own = operands, own
+        self._operands, self._own, self._axis = operands, own, axis
         self._attributes = [each for each in attributes if each.name not in _OF_THE_FIRST_INPUT]
         self._main = operands.inputs[operands.main]
         self._supported = self._main.choices
@@ -39,7 +39,8 @@ class Factors:
         runs = [term.name for term in terms if term.is_run and term.name not in operands.attributes]
         self._counted = [] if operands.axis else runs[1:]
 
-    def build(self, defaults: Arguments) -> Callable[..., Arguments]:
+    def build(self, defaults: Arguments, left_out: Collection[str], late: Collection[str]) -> Callable[..., Arguments]:
+        """The order of the factors decides what the nightly tier generates. Those of `late` follow the own ones."""
         usual = [parameter("dtype", DTypeName), parameter("shape", Shape), parameter("rank", Rank | None, None)]
         usual += [
             parameter(
@@ -52,22 +53,24 @@ class Factors:
         ]
         usual += self._of_other_tensors()
         has_data = not (self._main.options.get("copied") or self._main.options.get("fill"))
-        last = [parameter("range", Range | None, None)] if has_data else []
-        known = {each.name for each in (*usual, *last)}
+        usual += [parameter("range", Range | None, None)] if has_data else []
+        if unknown := set(left_out) - {each.name for each in usual}:
+            raise ValueError(f"no_factors has {unknown.pop()!r}, which is no usual factor of this operator")
+        usual = [each for each in usual if each.name not in left_out]
+        known = {each.name for each in usual}
         own = by_name.parameters_of(self._own) if self._own else []
         own = [each for each in own if each.name not in known or each.default is not _EMPTY]
         if untyped := [each.name for each in own if each.annotation is Any]:
             raise ValueError(f"the factor {untyped[0]} needs an annotation, such as Int, Count or Flag")
         named = {each.name for each in own}
-        found = [*(each for each in usual if each.name not in named), *own, *(e for e in last if e.name not in named)]
+        usual, late = [each for each in usual if each.name not in named], (*late, "range")
+        found = [*(each for each in usual if each.name not in late), *own, *(e for e in usual if e.name in late)]
         if unknown := set(defaults) - known - named:
             raise ValueError(
                 f"defaults has {unknown.pop()!r}, which is none of {', '.join(each.name for each in found)}"
             )
         found = [each.replace(default=defaults.get(each.name, each.default)) for each in found]
-        build = by_name.function_of("build", found, self._arguments)
-        build.__doc__ = self._own and self._own.__doc__
-        return build
+        return by_name.function_of("build", found, self._arguments, doc=self._own.__doc__ if self._own else None)
 
     def _of_other_tensors(self) -> list[inspect.Parameter]:
         """An operator with a function of its own names those that it wants."""
@@ -83,9 +86,10 @@ class Factors:
         return found
 
     def _arguments(self, factors: dict[str, Any]) -> Arguments:
-        operands, axis = self._operands, self._operands.axis
-        if axis in factors:
-            factors["shape"], factors[axis] = with_rank_around(factors["shape"], factors[axis], factors["rank"])
+        operands, axis = self._operands, self._axis
+        if len(axes := named_axes(factors.get(axis))) == 1:
+            factors["shape"], moved = with_rank_around(factors["shape"], axes[0], factors["rank"])
+            factors[axis] = moved if isinstance(factors[axis], int) else (moved,)
         else:
             factors["shape"] = with_rank(factors["shape"], factors["rank"])
         given = {each.name: _value(each, factors[each.name]) for each in self._attributes if each.name in factors}

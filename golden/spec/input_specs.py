@@ -29,6 +29,13 @@ def listed(dtype: DType, shape: Shape, numbers: Sequence[int]) -> TensorSpec:
     )
 
 
+def constant(dtype: DType, numbers: Sequence[int]) -> TensorSpec:
+    """An input of a kernel that holds what the aclnn function has as an attribute."""
+    if not numbers:
+        raise NotCoveredError("a table cannot give an empty list as an input, such as the perm of rank 0")
+    return listed(dtype, (len(numbers),), numbers)
+
+
 def converted(scalar: TensorSpec, dtype: DType) -> TensorSpec:
     """As an API converts a scalar to the dtype of a tensor."""
     number = scalar.dtype.widen(scalar.elements()).item()

@@ -1,12 +1,13 @@
 """A kernel of CANN's, declared by the names that it has for the operator's arguments."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from opgold.golden.spec import by_name
-from opgold.golden.spec.fields import Ints
-from opgold.golden.spec.input_specs import listed
+from opgold.golden.spec import by_name, scalars
+from opgold.golden.spec.calls import number_of
+from opgold.golden.spec.fields import Ints, Number
+from opgold.golden.spec.input_specs import constant
 from opgold.golden.spec.operator import Arguments, Attribute, Kernel
 from opgold.golden.tensor.dtypes import INT64
 from opgold.golden.tensor.number_types import DType
@@ -23,17 +24,23 @@ class NameMap:
     """
 
     name: str
-    # In order, each with our argument. For an attribute of ours, the input holds its integers. By default, our inputs.
+    # In order, each with our argument. By default, our inputs. An attribute of ours is held as integers, or if it is
+    # a scalar in the dtype of the main input.
     inputs: Mapping[str, str] | None = None
     # Each with ours. By default, those of ours that are not named elsewhere here.
     attributes: Mapping[str, str] | None = None
     # Of its attributes, where ours have other defaults. A list, where ours is one number, must have one item.
     defaults: Arguments = field(default_factory=dict)
+    required: Collection[str] = ()  # its attributes that a row must give
+    codes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # its texts, where ours count from 0
     fixed: Arguments = field(default_factory=dict)  # attributes of its own, with the only value that we cover
-    ignored: Arguments = field(default_factory=dict)  # those that change no result, with what to export, or None
-    implies: Arguments = field(default_factory=dict)  # attributes of ours, with their value in any of its rows
-    exports: Callable[..., object] | None = None  # whether the API hands a call to it as it is
-    index_dtype: DType = INT64  # of the inputs that hold attributes
+    # Those that change no result, with what to export: a value, a function of our arguments, or None.
+    ignored: Arguments = field(default_factory=dict)
+    # Attributes of ours, with their value in any of its rows, or a function of the row's outputs.
+    implies: Arguments = field(default_factory=dict)
+    # By the reason, the calls that the aclnn function does not hand to it as they are. A reason may show {an_argument}.
+    not_exported: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    index_dtype: DType = INT64  # of the inputs that hold integers
     transposed_by: Mapping[str, str] = field(default_factory=dict)  # as in `Kernel`
 
     def kernel(self, inputs: Sequence[str], attributes: Sequence[Attribute]) -> Kernel:
@@ -49,35 +56,54 @@ class NameMap:
             for theirs, value in self.fixed.items():
                 if row[theirs] != value:
                     raise NotCoveredError(f"it takes no {theirs} of {describe(row[theirs])}")
-            found = {name: _ours(ours[name], row[theirs]) for theirs, name in (constants | dict(plain)).items()}
-            return {**{name: value for name, value in found.items() if value is not None}, **self.implies}
+            named = constants | dict(plain)
+            found = {name: self._ours(theirs, ours[name], row[theirs]) for theirs, name in named.items()}
+            return {name: value for name, value in found.items() if value is not None} | _values(self.implies, row)
 
         def write(**given: Any) -> Arguments:
-            if self.exports and not by_name.call(self.exports, given):
-                raise NotCoveredError(f"the API does not hand this call to {self.name} as it is")
-            lists = {theirs: _as_list(given[name]) for theirs, name in constants.items()}
-            row: dict[str, Any] = {
-                theirs: listed(self.index_dtype, (len(each),), each) for theirs, each in lists.items()
-            }
-            for theirs, name in plain.items():
-                row[theirs] = _as_list(given[name]) if isinstance(self.defaults.get(theirs), tuple) else given[name]
-            return row | {theirs: value for theirs, value in self.ignored.items() if value is not None}
+            for reason, differs in self.not_exported.items():
+                if by_name.call(differs, given):
+                    raise NotCoveredError(reason.format_map(given))
+            main = given[inputs[0]]
+            row = {theirs: self._constant(ours[name], given[name], main) for theirs, name in constants.items()}
+            row |= {theirs: self._theirs(theirs, given[name]) for theirs, name in plain.items()}
+            return row | {theirs: value for theirs, value in _values(self.ignored, given).items() if value is not None}
 
-        optional = {**dict.fromkeys(plain), **self.defaults, **self.fixed, **self.ignored}
-        parameters = [by_name.parameter(theirs, object | None, value) for theirs, value in optional.items()]
+        optional = {**dict.fromkeys([*plain, *self.ignored]), **self.defaults, **self.fixed}
+        parameters = {theirs: by_name.parameter(theirs, object | None, value) for theirs, value in optional.items()}
+        needed = [theirs for theirs in (*constants, *self.required) if theirs not in self.defaults]
+        needed += [name for each in self.implies.values() if callable(each) for name in by_name.names_taken(each)]
+        parameters |= {name: by_name.parameter(name) for name in needed}
         tensors = {theirs: None if theirs in constants else name for theirs, name in sources.items()}
-        reader = by_name.function_of(self.name, [*constants, *parameters], read)
+        reader = by_name.function_of(self.name, parameters.values(), read)
         return Kernel(self.name, tensors, reader, write, self.transposed_by)
+
+    def _ours(self, theirs: str, attribute: Attribute, value: Any) -> Any:
+        if theirs in self.codes and value is not None:
+            if value not in self.codes[theirs]:
+                raise NotCoveredError(f"it takes no {theirs} of {describe(value)}")
+            return self.codes[theirs].index(value)
+        if isinstance(value, TensorSpec):
+            value = number_of(value) if attribute.type == Number else value.integers() if value.size else ()
+        if attribute.type == Ints or not isinstance(value, list | tuple):
+            return value
+        if len(value) != 1:
+            raise NotCoveredError(f"it takes one {attribute.name}, not {len(value)}")
+        return value[0]
+
+    def _theirs(self, theirs: str, value: Any) -> Any:
+        if theirs in self.codes:
+            return self.codes[theirs][value]
+        return _as_list(value) if isinstance(self.defaults.get(theirs), tuple) else value
+
+    def _constant(self, attribute: Attribute, value: Any, main: TensorSpec) -> TensorSpec:
+        is_scalar = attribute.type == Number
+        return scalars.in_dtype(value, main.dtype) if is_scalar else constant(self.index_dtype, _as_list(value))
 
 
 def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _ours(attribute: Attribute, value: Any) -> Any:
-    value = (value.integers() if value.size else ()) if isinstance(value, TensorSpec) else value
-    if attribute.type == Ints or not isinstance(value, list | tuple):
-        return value
-    if len(value) != 1:
-        raise NotCoveredError(f"it takes one {attribute.name}, not {len(value)}")
-    return value[0]
+def _values(table: Arguments, known: Arguments) -> dict[str, Any]:
+    return {name: by_name.call(each, known) if callable(each) else each for name, each in table.items()}

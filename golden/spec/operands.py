@@ -10,7 +10,10 @@ from opgold.golden.spec.operator import Accuracy, Arguments, Input, Output, as_l
 from opgold.golden.spec.rules import INVALID, Rule, Status
 from opgold.golden.spec.socs import on_socs
 from opgold.golden.spec.symbolic_shapes import Bindings, Known, Pattern, Shaped
+from opgold.golden.tensor import shapes
+from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.shapes import Shape
 from opgold.golden.tensor.tensors import TensorSpec
 
 DTypes = DType | Sequence[DType] | Mapping[str, Sequence[DType]]
@@ -27,6 +30,7 @@ class Operand:
     wrong_shape: Status = INVALID
     wrong_dtype: Status = INVALID
     listed: bool = False
+    or_float32: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @property
@@ -47,6 +51,7 @@ def tensor(
     wrong_shape: Status = INVALID,
     wrong_dtype: Status = INVALID,
     listed: bool = False,
+    or_float32: bool = False,
     **options: Any,
 ) -> Operand:
     """
@@ -61,15 +66,25 @@ def tensor(
         format_of: The input whose format an output has.
         wrong_shape, wrong_dtype: The error status for a call with another.
         listed: Whether it is a list of any number of tensors.
+        or_float32: Whether an output is float32 where the SoC lacks the dtype that it is `like`. In a negative case,
+            a second wrong dtype would hide the loss of the first check.
         options: Further fields of `Input` or `Output`, such as `optional`, `copied` and `needs`.
     """
     pattern = Pattern.parse(shape, scalar_ok=scalar_ok) if isinstance(shape, str) else shape
-    return Operand(pattern, dtypes, like, "", format_of, wrong_shape, wrong_dtype, listed, options)
+    return Operand(pattern, dtypes, like, "", format_of, wrong_shape, wrong_dtype, listed, or_float32, options)
 
 
 def like(name: str, dtypes: DTypes | None = None, **options: Any) -> Operand:
     """A tensor with the shape of that input, and with its dtype unless `dtypes` says otherwise."""
     return replace(tensor(None, dtypes, like="" if dtypes else name, **options), shape_of=name)
+
+
+def reduced(name: str, axes: str, keepdim: str = "keepdim") -> Callable[..., Shape]:
+    """For `tensor`: the shape of that input without some axes, or with them as 1. No axis stands for all."""
+    parameters = (name, by_name.parameter(axes, object | None), keepdim)
+    return by_name.function_of(
+        "reduced", parameters, lambda given: shapes.reduced(given[name].shape, given[axes], given[keepdim])
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +118,7 @@ class Operands:
         """The attribute that picks an axis of the first input, if one does."""
         return self.patterns[self.main].axis if self.main in self.patterns else ""
 
-    @property
+    @cached_property
     def dtype_table(self) -> dict[str, tuple[DType, ...]]:
         main = self.inputs[self.main]
         table = main.dtypes if isinstance(main.dtypes, Mapping) else on_socs(main.choices)
@@ -152,8 +167,8 @@ class Operands:
 
     @cached_property
     def _named_attributes(self) -> list[str]:
-        shapes = [each.shape for each in (*self.inputs.values(), *self.outputs.values())]
-        named = {name for each in shapes if isinstance(each, Pattern) for name in (*each.names, each.axis)}
+        declared = [each.shape for each in (*self.inputs.values(), *self.outputs.values())]
+        named = {name for each in declared if isinstance(each, Pattern) for name in (*each.names, each.axis)}
         return [name for name in self.attributes if name in named]
 
     def _sources(self, pattern: Pattern) -> list[str]:
@@ -224,7 +239,9 @@ class Operands:
             typed = given[output.dtype_of] if output.dtype_of else output.choices[0]
             typed = typed[0] if isinstance(typed, tuple) else typed
             label = given[output.format_of].format if output.format_of else None
-            return TensorSpec(typed if isinstance(typed, DType) else typed.dtype, shape, format=label)
+            dtype = typed if isinstance(typed, DType) else typed.dtype
+            is_refused = output.or_float32 and dtype not in self.dtype_table[given["soc"]]
+            return TensorSpec(FLOAT32 if is_refused else dtype, shape, format=label)
 
         def specs(given: Arguments) -> tuple[TensorSpec, ...]:
             return tuple(spec({**given, output.shape_of: each}) for each in given[output.shape_of])

@@ -155,8 +155,8 @@ class Operator:
 
     The first input is the main one: `dtypes` is its table, and lists the SoCs that have the operator.
 
-    `reference` takes inputs as `Tensor`, and returns per output a `Sum` for floats that are computed, and otherwise an
-    array in the dtype's storage, or a `Partly`.
+    `reference` takes inputs as `Tensor`, and returns per output a `BoundedResult` for floats that are computed, and
+    otherwise an array in the dtype's storage, or a `MaskedResult`.
     `in_torch` takes and returns torch tensors (see runners.torch.cpu); it may also name `dtypes`, each input's dtype.
     Both may name `hf32`, which is what the case declares of its products: true, false or None.
     `nearest_answer` is for an operator with several right answers. It takes what `reference` takes, and each actual
@@ -179,12 +179,11 @@ class Operator:
     quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
     work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
     working_bytes: int | None = None  # per element, that `reference` and `in_torch` hold beside the tensors
-    well_defined: tuple[
-        Callable[..., bool], ...
-    ] = ()  # false where sources disagree on the result; nightly keeps off that
+    well_defined: tuple[Callable[..., bool], ...] = ()  # false where sources disagree; nightly keeps off such calls
     kernels: tuple[Kernel, ...] = ()  # `export` takes the first that covers a case
-    summary: str = ""  # one sentence, for the catalogue
+    summary: str = ""  # one sentence, for the catalogue; by default the docstring of its file
     notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where sources are open
+    skips_empty: bool = False  # neither function is called if no output has an element
 
     def inputs_in(self, arguments: Arguments) -> Sequence[Input]:
         """With each member of a list."""
@@ -200,6 +199,9 @@ class Operator:
     @cached_property
     def _lists(self) -> tuple[str, ...]:
         return tuple(each.listed for each in (*self.inputs, *self.outputs) if each.listed)
+
+    def is_idle(self, outputs: Mapping[str, TensorSpec]) -> bool:
+        return self.skips_empty and not any(spec.size for spec in outputs.values())
 
     def problems(self) -> Iterator[str]:
         """Slips in the declaration that would otherwise show as a KeyError in some case."""

@@ -52,9 +52,18 @@ class Prototype:
         for spelling in (name, *(plain.removesuffix(suffix) for suffix in _SUFFIXES)):
             if spelling in known:
                 return spelling
+        usual = dict.fromkeys(("self", "input"), inputs[0]) | dict.fromkeys(("out", "output"), outputs[0])
+        if is_tensor and name in usual and self._is_only_choice(usual[name], outputs):
+            return usual[name]
+        if spelling := next((each for each in known if each == plain.replace("_", "")), ""):
+            return spelling
         if is_tensor:
             raise ValueError(f"{self.name}: {name} is none of {', '.join(known)}; say which it is in `names`")
         return plain.removesuffix("_optional")
+
+    def _is_only_choice(self, tensor: str, outputs: Sequence[str]) -> bool:
+        named = [snake_case(name).removesuffix(suffix) for name in self.types for suffix in _SUFFIXES]
+        return tensor not in (*named, *self.names.values()) and (tensor not in outputs or len(outputs) == 1)
 
 
 def aclnn(
@@ -70,8 +79,9 @@ def aclnn(
 
     Args:
         prototype: The first phase, as the header has it, or as short as "aclnnExp(aclTensor *self, aclTensor *out)".
-            A parameter is filled by the argument of its name, in snake case, and without Optional, Ref or Out. An
-            input that ends in Ref holds an output after the call, if no parameter gives that.
+            A parameter is filled by the argument of its name, in snake case, and without Optional, Ref or Out.
+            Failing that, self or input is the main input, and out or output the only output. An input that ends in
+            Ref holds an output after the call, if no parameter gives that.
         names: For the other parameters, the argument that fills each; or as `Parameter.source`, a function.
         required: Pointers that a function fills, and that must not be null.
         in_place: Whether it has an aclnnInplace form, which the attribute `in_place` then chooses. A string names the

@@ -10,13 +10,24 @@ from opgold.golden.tensor.shapes import around, axes_of, count_of
 Quantity = Callable[..., int]
 
 
-def around_axis(tensor: str, axis: str) -> tuple[Quantity, Quantity]:
-    """`outer_size` and `inner_size`: the elements before and after one axis."""
+def around_axis(tensor: str, axis: str, length: str = "") -> tuple[Quantity, ...]:
+    """`outer_size` and `inner_size`: the elements before and after one axis. `length` names those along it."""
 
     def size(name: str, at: int) -> Quantity:
-        return by_name.function_of(name, [tensor, axis], lambda given: around(given[tensor].shape, given[axis])[at])
+        parameters = (tensor, by_name.parameter(axis, int | None))
+        return by_name.function_of(name, parameters, lambda given: around(given[tensor].shape, given[axis])[at])
 
-    return size("outer_size", 0), size("inner_size", 2)
+    return tuple(size(name, at) for at, name in enumerate(("outer_size", length, "inner_size")) if name)
+
+
+def size_of(name: str, tensor: str, start: int | None = None, stop: int | None = None) -> Quantity:
+    """The elements of a tensor, or of its axes `start:stop`. Of a list, the number of tensors."""
+
+    def size(given: Arguments) -> int:
+        found = given[tensor]
+        return len(found) if isinstance(found, tuple) else math.prod(found.shape[start:stop])
+
+    return by_name.function_of(name, [tensor], size)
 
 
 def around_reduced(tensor: str, axes: str) -> tuple[Quantity, Quantity, Quantity]:

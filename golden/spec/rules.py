@@ -21,6 +21,7 @@ INVALID = ErrorStatus((161002,))
 TILING = ErrorStatus((561002,), by_tiling=True)
 INNER_ERROR = ErrorStatus((561103,))
 INNER_TILING = ErrorStatus((561103,), by_tiling=True)  # how a hand-written API reports that tiling failed
+EARLY_OR_LATE = ErrorStatus((161002, 561103), by_tiling=True)  # releases differ in whether the API or tiling checks it
 UNCHECKED = ErrorStatus(())  # the call is invalid, but a device would run it: the result is undefined
 
 
@@ -48,6 +49,20 @@ class Rule:
     def but(self, **changes: Any) -> "Rule":
         """With another `name`, `text`, `status`, `needs` or `socs`."""
         return replace(self, **changes)
+
+    def unless(self, words: str, condition: Callable[..., object]) -> "Rule":
+        """It also holds where `condition` does. `words` say when that is, for the operator's page."""
+
+        def holds(**given: Any) -> bool:
+            return bool(by_name.call(condition, given) or by_name.call(self.holds, given))
+
+        uses = (*self.never_null, *by_name.not_nullable(condition))
+        return self.but(text=f"{self.text}, unless {words}", holds=holds, uses=uses)
+
+    def if_given(self, name: str) -> "Rule":
+        """It then holds without that argument, so that the rules which need it still apply."""
+        uses = tuple(each for each in self.never_null if each != name)
+        return self.but(holds=lambda **given: given[name] is None or by_name.call(self.holds, given), uses=uses)
 
     def status_of(self, arguments: Mapping[str, Any]) -> ErrorStatus:
         return self.status if isinstance(self.status, ErrorStatus) else by_name.call(self.status, arguments)

@@ -14,8 +14,9 @@ ASCEND910B = "ascend910b"  # Atlas A2
 ASCEND910_93 = "ascend910_93"  # Atlas A3
 ASCEND950 = "ascend950"
 
+BEFORE_A2 = (ASCEND310B, ASCEND310P, ASCEND910)
 A2_A3 = (ASCEND910B, ASCEND910_93)
-SOCS = (ASCEND310B, ASCEND310P, ASCEND910, *A2_A3, ASCEND950)
+SOCS = (*BEFORE_A2, *A2_A3, ASCEND950)
 FROM_A2 = (*A2_A3, ASCEND950)
 DEFAULT_SOC = ASCEND950
 
@@ -40,12 +41,20 @@ def soc_named(name: str) -> str:
     return name.lower()
 
 
-def with_bfloat16(dtypes: Sequence[DType], socs: Sequence[str] = FROM_A2) -> dict[str, tuple[DType, ...]]:
+def with_bfloat16(
+    dtypes: Sequence[DType], socs: Sequence[str] = FROM_A2, *, on_950: Sequence[DType] = ()
+) -> dict[str, tuple[DType, ...]]:
     """A table of dtypes for every SoC, to which `socs` add bfloat16."""
-    return {soc: (*dtypes, BFLOAT16) if soc in socs else tuple(dtypes) for soc in SOCS}
+    return _adding({soc: (*dtypes, BFLOAT16) if soc in socs else tuple(dtypes) for soc in SOCS}, on_950)
 
 
-def on_socs(dtypes: Sequence[DType], *, without: Sequence[str] = ()) -> dict[str, tuple[DType, ...]]:
+def on_socs(
+    dtypes: Sequence[DType], *, without: Sequence[str] = (), on_950: Sequence[DType] = ()
+) -> dict[str, tuple[DType, ...]]:
     """A table of dtypes for every SoC but those of `without`. The older ones have no bfloat16."""
     older = tuple(dtype for dtype in dtypes if dtype != BFLOAT16)
-    return {soc: tuple(dtypes) if soc in FROM_A2 else older for soc in SOCS if soc not in without}
+    return _adding({soc: tuple(dtypes) if soc in FROM_A2 else older for soc in SOCS if soc not in without}, on_950)
+
+
+def _adding(table: dict[str, tuple[DType, ...]], on_950: Sequence[DType]) -> dict[str, tuple[DType, ...]]:
+    return {soc: (*dtypes, *on_950) if soc == ASCEND950 else dtypes for soc, dtypes in table.items()}

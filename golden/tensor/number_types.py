@@ -200,6 +200,13 @@ class Complex(DType):
             return data.astype(np.complex128)
 
 
+def float_of(dtype: DType) -> Float:
+    """The dtype, or the part of a complex one, where that is known to be a float."""
+    if not isinstance(part := part_of(dtype), Float):
+        raise TypeError(f"{dtype} is no float")
+    return part
+
+
 def part_of(dtype: DType) -> DType:
     """A real dtype is its own part."""
     return dtype.part if isinstance(dtype, Complex) else dtype

@@ -1,5 +1,8 @@
 """CANN's PromoteType and CanCast (opbase, data_type_utils.h)."""
 
+from collections.abc import Iterable
+from functools import reduce
+
 from opgold.golden.tensor.dtypes import BOOL, COMPLEX64, COMPLEX128, FLOAT32, INT8, INT16, UINT8, UINT16, UINT32, UINT64
 from opgold.golden.tensor.number_types import Complex, DType, Float, Integer, Minifloat
 
@@ -20,6 +23,12 @@ def promoted(left: DType, right: DType) -> DType | None:
     if {lower, higher} == {INT8, UINT8}:
         return INT16
     return FLOAT32 if isinstance(lower, Float) and lower.bits == higher.bits else higher
+
+
+def common_dtype(dtypes: Iterable[DType]) -> DType | None:
+    """Promoted from the left."""
+    distinct: dict[DType | None, None] = dict.fromkeys(dtypes)
+    return reduce(lambda left, right: left and right and promoted(left, right), distinct)
 
 
 def can_cast(source: DType, target: DType) -> bool:

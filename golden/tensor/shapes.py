@@ -36,9 +36,9 @@ def with_length(shape: Shape, axis: int, length: int) -> Shape:
     return (*shape[:axis], length, *shape[axis + 1 :])
 
 
-def around(shape: Shape, axis: int) -> tuple[int, int, int]:
-    """The shape as three axes: all before `axis`, that one, and all after."""
-    if not has_axis(len(shape), axis):
+def around(shape: Shape, axis: int | None) -> tuple[int, int, int]:
+    """The shape as three axes: all before `axis`, that one, and all after. Without such an axis it is flattened."""
+    if axis is None or not has_axis(len(shape), axis):
         return 1, math.prod(shape), 1
     axis %= len(shape)
     return math.prod(shape[:axis]), shape[axis], math.prod(shape[axis + 1 :])
@@ -68,8 +68,7 @@ def reduced(shape: Shape, dim: Dim, keepdim: bool) -> Shape:
     return tuple(1 if axis in axes else length for axis, length in enumerate(shape) if keepdim or axis not in axes)
 
 
-def broadcast_shape(left: Shape, right: Shape = ()) -> Shape | None:
+def broadcast_shape(*shapes: Shape) -> Shape | None:
     """NumPy's own function refuses the huge lengths of some cases."""
-    pairs = list(zip_longest(left[::-1], right[::-1], fillvalue=1))[::-1]
-    fits = all(one == other or 1 in (one, other) for one, other in pairs)
-    return tuple(other if one == 1 else one for one, other in pairs) if fits else None
+    axes = [set(lengths) - {1} for lengths in zip_longest(*map(reversed, shapes), fillvalue=1)]
+    return tuple(min(each, default=1) for each in reversed(axes)) if all(len(each) < 2 for each in axes) else None

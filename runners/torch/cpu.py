@@ -38,6 +38,8 @@ def compute(
     soc: str,
     arithmetic: Arithmetic,
 ) -> Outputs:
+    if operator.is_idle(outputs):
+        return {name: Tensor(spec.dtype, np.zeros(spec.shape, spec.dtype.storage)) for name, spec in outputs.items()}
     known: dict[str, Any] = dict.fromkeys(each.name for each in operator.outputs)
     known |= {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
     known["dtypes"] = {name: tensor.dtype for name, tensor in inputs.items()}

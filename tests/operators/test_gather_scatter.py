@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
+from opgold.golden.data.indices import extremes
+from opgold.golden.data.indices import tensor as indices
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.ops.indexing._by_slice import flat_by_slice
-from opgold.golden.ops.indexing._indices import extremes, indices
 from opgold.golden.ops.indexing._writes import overwritten
 from opgold.golden.tensor.dtypes import COMPLEX128, FLOAT32, INT32, INT64, dtype_named
 from opgold.golden.tensor.tensors import Tensor

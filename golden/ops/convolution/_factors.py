@@ -32,11 +32,9 @@ def builder(body: Callable[..., Arguments], *own: Attribute | Parameter, kernel:
     factors += [by_name.parameter("rank", declare.Rank | None, None)]
     factors += [by_name.parameter("range", declare.Range | None, None)]
     passed = [each.name for each in (*own, CUBE_MATH_TYPE) if isinstance(each, Attribute)]
-    build = by_name.function_of(
-        "build", factors, lambda given: {**{key: given[key] for key in passed}, **body(**given)}
+    return by_name.function_of(
+        "build", factors, lambda given: {**{key: given[key] for key in passed}, **body(**given)}, doc=body.__doc__
     )
-    build.__doc__ = body.__doc__
-    return build
 
 
 def random_bias(dtype: DType, length: int, range: declare.Range | None) -> TensorSpec:

@@ -1,13 +1,10 @@
 """What the operators of aclnnConvolution share, and the whole declaration of those that are not transposed."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import GenericAlias
 from typing import Any
-
-import numpy as np
 
 from opgold import declare
 from opgold.declare import Arguments, DType, Ints, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch, with_rank
@@ -20,6 +17,7 @@ from ._sums import Link, sum_of_products
 PROTOTYPE = """aclnnConvolution(aclTensor *input, aclTensor *weight, aclTensor *bias, aclIntArray *stride,
     aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding, int64_t groups,
     aclTensor *output, int8_t cubeMathType)"""
+_TERMS_PER_SUM = declare.size_of("terms_per_sum", "weight", 1)
 _NOTES = (
     "x and weight of different dtypes are computed in float32, and y may have any supported dtype.",
     "cube_math_type 2 rounds the operands and the result to float16, as ascend310p always does. With 1 or 3, each "
@@ -57,14 +55,14 @@ def _rules_of(dims: int, wrong_format: declare.Status) -> tuple[declare.Rule, ..
     hifloat8_unmixed = _rules.unmixed("hifloat8_unmixed", ("x", "weight"), [dtypes.HIFLOAT8], declare.INNER_ERROR)
     out_channels = _rules.groups_divide.but(name="out_channels", needs=["rank", "groups_positive"])
     return (
-        *(_rules.supported("weight", _rules.DTYPES), declare.dtype_in("bias", declare.FLOATS)),
+        *(declare.dtype_supported("weight", _rules.DTYPES, or_like="x"), declare.dtype_in("bias", declare.FLOATS)),
         *(hifloat8_unmixed.but(needs=["weight_dtype"]), *_rules.CUBE_MATH_RULES),
         *(declare.format_in(["x", "weight", "y"], [FORMATS[dims]], wrong_format), _rules.bias_format),
-        _rules.one_rank(("x", "weight"), [dims + 2]),
-        *(declare.count_in("stride", [dims]), _rules.positive("stride")),
-        *(declare.count_in("dilation", [dims]), _rules.positive("dilation")),
+        declare.one_rank(("x", "weight"), [dims + 2]),
+        *(declare.count_in("stride", [dims]), declare.each_positive("stride")),
+        *(declare.count_in("dilation", [dims]), declare.each_positive("dilation")),
         declare.count_in("padding", [dims, 2 * dims] if dims < 3 else [dims]),
-        _rules.not_negative("padding", _rules.NEGATIVE_PAD),
+        declare.none_negative("padding", _rules.NEGATIVE_PAD),
         *(_rules.groups_positive, in_channels, out_channels, bias_shape),
         *(_rules.kernel_not_empty, kernel_fits, empty_gives_empty),
     )
@@ -88,10 +86,6 @@ def hifloat8_throughout(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | No
     return y.dtype != dtypes.HIFLOAT8
 
 
-def terms_per_sum(weight: TensorSpec) -> int:
-    return math.prod(weight.shape[1:])
-
-
 def weight_padding(weight: TensorSpec) -> int:
     """The zeros that fill the input channels up to whole 32-byte blocks."""
     return kernel_taps(weight) * (-weight.shape[1] % (256 // weight.dtype.bits))
@@ -113,8 +107,6 @@ def _bias_is_late(y: TensorSpec, given: Arguments) -> bool:
 
 
 def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, **given: Any) -> declare.BoundedResult:
-    if y.size == 0:
-        return declare.within(np.zeros(y.shape))
     wide, narrow = (y.shape, x.shape) if is_transposed(given) else (x.shape, y.shape)
     link = Link(wide, weight.shape, narrow, given["stride"], given["padding"], given["dilation"], given["groups"])
     math = _cube_math(x.dtype, weight.dtype, given)
@@ -122,7 +114,6 @@ def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, **gi
     sums = sum_of_products(
         link, "wide" if is_transposed(given) else "narrow", (x, weight), math, via, bias, _bias_is_late(y, given)
     )
-    assert isinstance(y.dtype, declare.Float)
     return sums.saturating(y.dtype)
 
 
@@ -141,8 +132,6 @@ def torch_kernels_for(stride: Ints) -> Iterator[None]:
 def convolve_in_torch(
     x: "torch.Tensor", weight: "torch.Tensor", bias: "torch.Tensor | None", y: TensorSpec, stride: Ints, **given: Any
 ) -> "torch.Tensor":
-    if y.size == 0:  # torch refuses most of these
-        return torch.zeros(y.shape)
     math = _cube_math(given["dtypes"]["x"], given["dtypes"]["weight"], given)
     x, weight = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight))
     dims, bias = y.rank - 2, None if bias is None else bias.float()
@@ -179,7 +168,6 @@ def _arguments(dtype: DType, shape: Shape, out_channels: int, range: declare.Ran
 def convolution(
     dims: int,
     *,
-    summary: str,
     dtypes: Mapping[str, Sequence[DType]],
     quantities: Sequence[Callable[..., int]],
     wrong_format: declare.Status = declare.INVALID,
@@ -199,12 +187,11 @@ def convolution(
 
     steps = [declare.Attribute(name, Ints, (STEPS[name],) * dims, pointer=True) for name in list(STEPS)[:3]]
     kernel = GenericAlias(tuple, (declare.Count,) * dims)  # its rank is not the nightly tier's to vary
-    declared = declare.operator(
+    return declare.operator(
         name=f"conv{dims}d",
-        summary=summary,
         aclnn=declare.aclnn(
             PROTOTYPE,
-            {"input": "x", "output": "y", "transposed": lambda: False, "outputPadding": lambda: (0,) * dims},
+            {"transposed": lambda: False, "outputPadding": lambda: (0,) * dims},
             limits=limits,
             serves=serves,
         ),
@@ -214,8 +201,10 @@ def convolution(
         outputs={"y": declare.tensor(infer, needs=["kernel_fits"], format=FORMATS[dims], free_dtype=True)},
         rules=_rules_of(dims, wrong_format),
         accuracy="sum",
+        in_torch=convolve_in_torch,
+        skips_empty=True,
         build=builder(_arguments, *steps, GROUPS, BIAS, kernel=kernel),
-        quantities=[*quantities, kernel_taps, terms_per_sum, output_pixels, weight_padding],
+        quantities=[*quantities, kernel_taps, _TERMS_PER_SUM, output_pixels, weight_padding],
         work=lambda x, weight, y, padding: work_between(x, weight, y, padding, is_forward=True),
         well_defined=[
             *(within_documented_ranges, kernel_fits_an_empty_image_too, hifloat8_throughout),
@@ -223,5 +212,3 @@ def convolution(
         ],
         notes=(*notes, *_NOTES),
     )(convolve)
-    declared.in_torch(convolve_in_torch)
-    return declared

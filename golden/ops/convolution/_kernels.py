@@ -27,8 +27,7 @@ def _reader(dims: int, own: Callable[..., Arguments], *changed: Parameter) -> Ca
         steps = {"stride": strides[2:], "padding": pads[::2] if dims == 3 else pads, "dilation": dilations[2:]}
         return {**steps, "groups": groups, "cube_math_type": cube.USE_HF32 if enable_hf32 else cube.KEEP_DTYPE}
 
-    taken = {each.name: each for each in (*by_name.parameters_of(own), *by_name.parameters_of(shared), *changed)}
-    return by_name.function_of("read", taken.values(), lambda row: {**by_name.call(shared, row), **own(**row)})
+    return by_name.merged(shared, own, changed=changed)
 
 
 def _write(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec, **given: Any) -> Arguments:
@@ -56,7 +55,6 @@ def _plain(
     offset: TensorSpec | None = None,
     offset_x: int = 0,
     pad_mode: str = "SPECIFIC",
-    **_: Any,
 ) -> Arguments:
     if offset_w or scale or offset or offset_x or pad_mode != "SPECIFIC":
         raise NotCoveredError("it must have pad_mode SPECIFIC, and no scale or offsets")
@@ -69,7 +67,7 @@ def kernel_of(dims: int, *unused: str) -> Kernel:
     return Kernel(f"conv{dims}dv2", inputs, _reader(dims, _plain), _write)
 
 
-def _transpose(offset_w: TensorSpec | None, output_padding: Ints = (0,) * 5, offset_x: int = 0, **_: Any) -> Arguments:
+def _transpose(offset_w: TensorSpec | None, output_padding: Ints = (0,) * 5, offset_x: int = 0) -> Arguments:
     if offset_w or offset_x:
         raise NotCoveredError("it must have no offsets")
     return {"output_padding": output_padding[2:]}

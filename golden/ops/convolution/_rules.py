@@ -12,15 +12,9 @@ DTYPES: Mapping[str, tuple[DType, ...]] = {
     socs.ASCEND950: (*FLOATS, dtypes.HIFLOAT8),
 }
 DTYPES_BEYOND_2D = {soc: supported for soc, supported in DTYPES.items() if soc != socs.ASCEND310B}
+RANKS = (3, 4, 5)
 MOST_IN_8_BITS, LONGEST_STRIDE = 255, 63
 NEGATIVE_PAD = declare.ErrorStatus((361001, 561103), by_tiling=True)
-
-
-def supported(name: str, table: Mapping[str, Sequence[DType]]) -> Rule:
-    def holds(x: TensorSpec, soc: str, **given: Any) -> bool:
-        return given[name].dtype in (*table[soc], x.dtype)  # x's own rule speaks for both
-
-    return Rule(f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, uses=(name,))
 
 
 def unmixed(name: str, tensors: tuple[str, ...], kinds: Sequence[DType], status: declare.Status = INVALID) -> Rule:
@@ -34,39 +28,12 @@ def unmixed(name: str, tensors: tuple[str, ...], kinds: Sequence[DType], status:
     return Rule(name, text, holds, status, socs=[socs.ASCEND950], uses=tensors)
 
 
-def float32_as_float16(operands: tuple[str, ...], only_on: Sequence[str]) -> Rule:
-    def holds(cube_math_type: int, **given: Any) -> bool:
-        allowed = cube_math_type in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
-        return allowed or all(given[name].dtype != dtypes.FLOAT32 for name in operands)
-
-    text = "float32 has a cube_math_type, 1 or 2, that allows float16"
-    return Rule("float32_as_float16", text, holds, needs=["cube_math_type_range"], socs=only_on, uses=operands)
-
-
-def one_rank(tensors: tuple[str, ...], ranks: Sequence[int] = (3, 4, 5), status: declare.Status = INVALID) -> Rule:
-    def holds(**given: Any) -> bool:
-        return any(all(given[name].rank == rank for name in tensors) for rank in ranks)
-
-    text = f"{', '.join(tensors)} have one rank, which is {' or '.join(map(str, ranks))}"
-    return Rule("rank", text, holds, status, uses=tensors)
-
-
 def one_per_axis(name: str, *, or_four: bool = False) -> Rule:
     def holds(x: TensorSpec, **given: Any) -> bool:
         return len(given[name]) == x.rank - 2 or (or_four and len(given[name]) == x.rank == 4)
 
     text = f"{name} has one value for each axis of the image" + ", or 4 in 2d" * or_four
     return Rule(f"{name}_count", text, holds, needs=["rank"], uses=(name,))
-
-
-def positive(name: str) -> Rule:
-    text = f"each value of {name} is positive"
-    return declare.at_least(name, 1).but(name=f"{name}_positive", text=text, needs=[f"{name}_count"])
-
-
-def not_negative(name: str, status: declare.Status = INVALID) -> Rule:
-    text = f"each value of {name} is 0 or more"
-    return declare.at_least(name, 0, status).but(name=f"{name}_not_negative", text=text, needs=[f"{name}_count"])
 
 
 @declare.rule("groups divides the first length of weight", needs=["in_channels", "groups_positive"])
@@ -79,7 +46,7 @@ groups_positive = declare.at_least("groups", 1).but(name="groups_positive")
 # Of aclnnConvolution, whether or not the call is transposed.
 CUBE_MATH_RULES = (
     declare.between("cube_math_type", cube.KEEP_DTYPE, cube.USE_FP32_ADD),
-    float32_as_float16(("x", "weight"), [socs.ASCEND310P]),
+    declare.float32_as_float16(("x", "weight"), [socs.ASCEND310P]),
 )
 bias_format = declare.format_in(["bias"], ("ND", "NCL", "NCHW", "NCDHW")).but(name="bias_format")
 

@@ -6,7 +6,6 @@ from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
 
 OPERATOR = convolution(
     1,
-    summary=__doc__,
     dtypes=DTYPES_BEYOND_2D,
     quantities=(dilated_kernel_width,),
     well_defined=(within_the_ranges_of_ascend310p,),

@@ -7,7 +7,6 @@ from ._rules import DTYPES
 
 OPERATOR = convolution(
     2,
-    summary=__doc__,
     dtypes=DTYPES,
     quantities=(dilated_kernel_height, dilated_kernel_width),
     graph=(kernel_of(2, "offset_w"),),

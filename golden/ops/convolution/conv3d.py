@@ -10,6 +10,7 @@ from ._geometry import dilated_kernel_height, dilated_kernel_width
 from ._kernels import kernel_of
 from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
 
+_INPUT_PIXELS = declare.size_of("input_pixels", "x", 2)
 _FRACTAL = 16
 _BUFFER_BYTES = 500 * 1024  # L1, less some space for the bias
 
@@ -49,15 +50,10 @@ def dilated_kernel_depth(weight: TensorSpec, dilation: Ints) -> int:
     return dilation[-3] * (weight.shape[-3] - 1) + 1
 
 
-def input_pixels(x: TensorSpec) -> int:
-    return math.prod(x.shape[2:])
-
-
 OPERATOR = convolution(
     3,
-    summary=__doc__,
     dtypes=DTYPES_BEYOND_2D,
-    quantities=(dilated_kernel_depth, dilated_kernel_height, dilated_kernel_width, input_pixels),
+    quantities=(dilated_kernel_depth, dilated_kernel_height, dilated_kernel_width, _INPUT_PIXELS),
     wrong_format=declare.unchecked_if("for NDHWC before ascend950, if x and y agree", _lets_format_through),
     limits=(steps_within_limits, kernel_within_limits),
     well_defined=(within_the_ranges_of_ascend310p, smallest_tile_fits_on_chip),

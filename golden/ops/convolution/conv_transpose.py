@@ -9,7 +9,7 @@ from . import _factors, _geometry, _rules
 from ._forward import PROTOTYPE, convolve, convolve_in_torch, inputs_of
 from ._geometry import format_of, implied_pads, largest_implied_pad, transposed_image
 from ._kernels import TRANSPOSED_KERNELS
-from ._rules import MOST_IN_8_BITS, not_negative, one_per_axis, positive
+from ._rules import MOST_IN_8_BITS, one_per_axis
 
 _EIGHT_BITS = (dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
 _DTYPES = {**_rules.DTYPES_BEYOND_2D, socs.ASCEND950: (*FLOATS, *_EIGHT_BITS)}
@@ -28,8 +28,8 @@ def eight_bits_unbiased(x: TensorSpec, bias: TensorSpec | None) -> bool:
 
 _COUNTS = (*map(one_per_axis, ("stride", "dilation", "output_padding")), one_per_axis("padding", or_four=True))
 _RANGES = (
-    *(positive("stride"), positive("dilation")),
-    *(not_negative("output_padding"), not_negative("padding", _rules.NEGATIVE_PAD)),
+    *map(declare.each_positive, ("stride", "dilation")),
+    *(declare.none_negative("output_padding"), declare.none_negative("padding", _rules.NEGATIVE_PAD)),
 )
 
 
@@ -116,22 +116,22 @@ def terms_per_sum(weight: TensorSpec, groups: int) -> int:
 
 OPERATOR = declare.operator(
     name="conv_transpose",
-    summary=__doc__,
-    aclnn=declare.aclnn(
-        PROTOTYPE, {"input": "x", "output": "y", "transposed": lambda: True}, serves=lambda transposed: bool(transposed)
-    ),
+    aclnn=declare.aclnn(PROTOTYPE, {"transposed": lambda: True}, serves=lambda transposed: bool(transposed)),
     graph=TRANSPOSED_KERNELS,
     inputs=inputs_of(_DTYPES, NCHW),
     attributes=[*_ATTRIBUTES, _factors.CUBE_MATH_TYPE],
     outputs={"y": declare.tensor(_infer, needs=["pads_fit", "groups_divide"], format=NCHW, free_dtype=True)},
     rules=(
-        *(_rules.supported("weight", _DTYPES), declare.dtype_in("bias", FLOATS)),
+        *(declare.dtype_supported("weight", _DTYPES, or_like="x"), declare.dtype_in("bias", FLOATS)),
         *(_rules.unmixed("eight_bits_unmixed", ("x", "weight", "y"), _EIGHT_BITS, UNCHECKED), eight_bits_unbiased),
-        *(*_rules.CUBE_MATH_RULES, _rules.one_rank(("x", "weight")), format, _rules.bias_format, *_COUNTS, *_RANGES),
+        *(*_rules.CUBE_MATH_RULES, declare.one_rank(("x", "weight"), _rules.RANKS), format, _rules.bias_format),
+        *(*_COUNTS, *_RANGES),
         *(output_padding_range, _rules.groups_positive, in_channels, _rules.groups_divide, bias_shape),
         *(_rules.kernel_not_empty, pads_fit, image_not_empty, implied_pad_range),
     ),
     accuracy="sum",
+    in_torch=convolve_in_torch,
+    skips_empty=True,
     build=_factors.builder(_arguments, *_ATTRIBUTES, _factors.BIAS),
     quantities=[largest_implied_pad, _geometry.kernel_taps, terms_per_sum, _geometry.output_pixels],
     work=lambda x, weight, y, padding: _geometry.work_between(y, weight, x, padding, is_forward=False),
@@ -152,4 +152,3 @@ OPERATOR = declare.operator(
         "Rows of the kernel conv3d_backprop_input_v2 are read as this operator, since the sum is the same.",
     ),
 )(convolve)
-OPERATOR.in_torch(convolve_in_torch)

@@ -15,7 +15,7 @@ from . import _geometry, _rules
 from ._factors import CUBE_MATH_TYPE, at_any_rank, builder, per_axis, tensor_maker
 from ._forward import torch_kernels_for
 from ._geometry import format_of, kernel_taps, output_image, torch_pads, transposed_image, work_between
-from ._rules import groups_positive, not_negative, one_per_axis, positive
+from ._rules import groups_positive, one_per_axis
 from ._sums import Link, sum_of_products
 
 _DTYPES: Mapping[str, tuple[DType, ...]] = {
@@ -92,7 +92,7 @@ def _of_grad_output(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, 
 
 
 _on_950 = partial(rule, socs=[socs.ASCEND950])
-rank = _rules.one_rank(_OPERANDS, status=_UNLESS_EMPTY)
+rank = declare.one_rank(_OPERANDS, _rules.RANKS, _UNLESS_EMPTY)
 hifloat8_unmixed = _rules.unmixed("hifloat8_unmixed", _OPERANDS, [dtypes.HIFLOAT8])
 groups_divide = _rules.groups_divide.but(status=_BY_KERNELS)
 
@@ -169,7 +169,10 @@ _COUNTS = (
     *(one_per_axis("padding", or_four=True), one_per_axis("output_padding", or_four=True)),
     *(one_per_axis("stride"), one_per_axis("dilation")),
 )
-_RANGES = (not_negative("padding"), not_negative("output_padding"), positive("stride"), positive("dilation"))
+_RANGES = (
+    *map(declare.none_negative, ("padding", "output_padding")),
+    *map(declare.each_positive, ("stride", "dilation")),
+)
 
 
 @rule("output_padding is 0 unless the convolution is transposed", needs=_RANGES)
@@ -271,8 +274,7 @@ def _bias_sum(grad_output: Tensor, dtype: DType) -> declare.BoundedResult:
     def fold(terms: declare.Array) -> declare.Array:
         return np.asarray(terms.swapaxes(0, 1).reshape(terms.shape[1], -1).sum(axis=1))
 
-    assert isinstance(grad_output.dtype, declare.Float)
-    via = None if grad_output.dtype in (dtype, dtypes.FLOAT32) else grad_output.dtype
+    via = None if grad_output.dtype in (dtype, dtypes.FLOAT32) else declare.float_of(grad_output.dtype)
     return declare.accumulate(fold, [grad_output.wide()], independent=grad_output.independent, via=via)
 
 
@@ -325,13 +327,10 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
 
 
 @declare.operator(
-    aclnn=declare.aclnn(
-        """aclnnConvolutionBackward(aclTensor *gradOutput, aclTensor *input, aclTensor *weight, aclIntArray *biasSizes,
-        aclIntArray *stride, aclIntArray *padding, aclIntArray *dilation, bool transposed, aclIntArray *outputPadding,
-        int32_t groups, aclBoolArray *outputMask, int8_t cubeMathType, aclTensor *gradInput, aclTensor *gradWeight,
-        aclTensor *gradBias)""",
-        {"input": "x"},
-    ),
+    aclnn="""aclnnConvolutionBackward(aclTensor *gradOutput, aclTensor *input, aclTensor *weight,
+        aclIntArray *biasSizes, aclIntArray *stride, aclIntArray *padding, aclIntArray *dilation, bool transposed,
+        aclIntArray *outputPadding, int32_t groups, aclBoolArray *outputMask, int8_t cubeMathType,
+        aclTensor *gradInput, aclTensor *gradWeight, aclTensor *gradBias)""",
     inputs={
         "x": declare.tensor(dtypes=_DTYPES, format=NCHW),
         "weight": declare.tensor(format=NCHW),
@@ -345,10 +344,10 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
     outputs={name: _output(at) for at, name in enumerate(_GRADIENTS)},
     rules=(
         *(declare.count_in("output_mask", [len(_GRADIENTS)], declare.NULL_POINTER), asked_not_null),
-        *(_rules.supported("weight", _DTYPES), _rules.supported("grad_output", _DTYPES)),
+        *(declare.dtype_supported(name, _DTYPES, or_like="x") for name in _OPERANDS[1:]),
         *(hifloat8_unmixed, hifloat8_transposed, hifloat8_grad_weight, hifloat8_grad_bias),
         declare.between("cube_math_type", cube.KEEP_DTYPE, cube.USE_HF32),
-        *(_rules.float32_as_float16(_OPERANDS, cube.FLOAT16_ONLY), grouped_float32),
+        *(declare.float32_as_float16(_OPERANDS, cube.FLOAT16_ONLY), grouped_float32),
         *(rank, not_3d, format, grad_bias_format, *_COUNTS, *_RANGES, output_padding_zero, output_padding_range),
         *(groups_positive, in_channels, groups_divide, kernel_fits, grad_output_shape),
         *(empty_tensors, bias_sizes_if_empty),

@@ -50,9 +50,7 @@ def builder(parts: Parts) -> Callable[..., Arguments]:
     factors += [factor("out_dtype", DTypeName | None, None)]
     for each in parts.all_attributes:
         factors += [factor(each.name, each.type) if each.is_required else factor(each.name, each.type, each.default)]
-    build = by_name.function_of("build", factors, call)
-    build.__doc__ = f"{_BROADCAST} {_OUT}" if second else _OUT
-    return build
+    return by_name.function_of("build", factors, call, doc=f"{_BROADCAST} {_OUT}" if second else _OUT)
 
 
 def _default_range(dtype: DType, declared: tuple[float, float] | None, *, mixed: bool) -> Range | None:

@@ -40,10 +40,6 @@ def _factory(name: str, parts_class: Callable[_P, Parts]) -> Callable[_P, Operat
 unary, binary = _factory("unary", Parts), _factory("binary", BinaryParts)
 
 
-def elements(out: TensorSpec) -> int:
-    return out.size
-
-
 def _operator(parts: Parts) -> Operator:
     statuses = parts.statuses or {}
     rules = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _rules(parts)]
@@ -58,7 +54,7 @@ def _operator(parts: Parts) -> Operator:
         reference=lambda **given: _values.expected(parts, given),
         in_torch=lambda **given: _values.computed(parts, given),
         build=_cases.builder(parts),
-        quantities=(elements,),
+        quantities=(declare.size_of("elements", "out"),),
         well_defined=parts.well_defined,
         kernels=tuple(_kernel(parts, each) for each in parts.kernels),
         summary=parts.summary,
@@ -106,7 +102,7 @@ def _shape(parts: Parts, given: Arguments) -> declare.Shape | None:
 
 
 def _common(parts: Parts, given: Arguments) -> DType | None:
-    return _values.common_dtype([given[name].dtype for name in parts.inputs])
+    return declare.common_dtype([given[name].dtype for name in parts.inputs])
 
 
 def _result(parts: Parts, given: Arguments) -> DType:
@@ -151,7 +147,7 @@ def _rules(parts: Parts) -> Iterator[Rule]:
         yield (broadcast := rule("broadcast", f"{both} broadcast", lambda given: _shape(parts, given) is not None))
         if parts.in_place:
             yield rule("in_place_shape", "in place, they broadcast to the shape of self", fits, broadcast)
-        if any(_values.common_dtype([one, other]) is None for one in parts.supported for other in parts.supported):
+        if any(declare.common_dtype([one, other]) is None for one in parts.supported for other in parts.supported):
             promotion = rule("promotion", f"{both} have a common dtype", lambda given: bool(_common(parts, given)))
             yield from (typed := [promotion.but(needs=typed)])
     if parts.casts_out:

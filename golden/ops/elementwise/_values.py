@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, DType, Float, Integer, Tensor, by_name, dtypes, socs, sums, torch
+from opgold.declare import Arguments, Array, DType, Integer, Tensor, by_name, dtypes, socs, sums, torch
 
 from ._parts import Parts
 
@@ -19,10 +19,6 @@ _BYTES, _WIDE_FLOATS = (dtypes.INT8, dtypes.UINT8), (dtypes.FLOAT64, dtypes.FLOA
 
 def floating(promoted: DType) -> DType:
     return dtypes.FLOAT32 if isinstance(promoted, Integer) else promoted
-
-
-def common_dtype(input_dtypes: Sequence[DType]) -> DType | None:
-    return input_dtypes[0] if len(input_dtypes) == 1 else declare.promoted(*input_dtypes)
 
 
 def intermediate(dtype: DType, soc: str) -> declare.Ieee:
@@ -64,8 +60,7 @@ def expected(parts: Parts, given: Arguments) -> Result:
     if isinstance(dtype, Integer):
         return _from_integers(elements, undefined, out.dtype)
 
-    part, error = declare.part_of(dtype), _error(parts, known)
-    assert isinstance(part, Float)
+    part, error = declare.float_of(dtype), _error(parts, known)
     if isinstance(dtype, declare.Complex):  # formulas differ over infinities, and a part can overflow on the way
         undefined = reduce(np.logical_or, (~(np.abs(each) < part.bounds[1]) for each in (*operands, value)), undefined)
     if isinstance(out.dtype, Integer):
@@ -88,7 +83,7 @@ def computed(parts: Parts, given: Arguments) -> "torch.Tensor":
 
 
 def _known(parts: Parts, given: Arguments, input_dtypes: Sequence[DType]) -> dict[str, Any]:
-    known = {**given, "promoted": common_dtype(input_dtypes)}
+    known = {**given, "promoted": declare.common_dtype(input_dtypes)}
     dtype = by_name.call(parts.computed_in, known) if parts.computed_in else result_dtype(parts, known)
     return known | {"dtype": dtype, "roundoff": sums.unit_roundoff(sums.arithmetic_of(dtype))}
 
@@ -111,8 +106,9 @@ def _cast(tensor: Tensor, dtype: DType) -> tuple[Array, Array | bool]:
         return values, False
     if part in _WIDE_FLOATS:
         return dtype.widen(values.astype(dtype.storage)), False
-    assert isinstance(part, Float)
-    direct, stepwise = (part.nearest(each.widen(values.astype(each.storage))) for each in _WIDE_FLOATS)
+    direct, stepwise = (
+        declare.float_of(part).nearest(each.widen(values.astype(each.storage))) for each in _WIDE_FLOATS
+    )
     return stepwise, np.abs(direct - stepwise) > 0
 
 

@@ -48,7 +48,6 @@ OPERATOR = declare.binary(
     rules=[alpha_kind],
     statuses={"out_dtype": declare.UNCHECKED},
     kernels=[("add", {"alpha": 1}), declare.Kernel("axpy", {"x1": "self", "x2": "other"})],
-    summary=__doc__,
     notes=(
         "With alpha 1 the sum is rounded once. Otherwise alpha and the product may be rounded too: to float32 on "
         "ascend950, and to the inputs' dtype elsewhere.",

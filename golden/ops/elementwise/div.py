@@ -96,7 +96,6 @@ OPERATOR = declare.binary(
     rules=[declare.no_private_format(["self", "other", "out"]), declare.one_of("mode", range(3)), real_if_rounded],
     statuses={"out_dtype": declare.UNCHECKED, "can_cast": _WRONG_CAST},
     kernels=[("real_div", {"mode": TRUE}), ("truncate_div", {"mode": TRUNC}), ("floor_div", {"mode": FLOOR})],
-    summary=__doc__,
     notes=(
         "Mode 0 goes to aclnnDiv, or with `div_mod` to aclnnDivMod. It may err by 2 roundoffs, or 6 if complex.",
         "Modes 1 and 2 round the computed quotient, where torch takes a remainder. Within 2 roundoffs of a whole "

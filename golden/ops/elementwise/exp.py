@@ -11,7 +11,7 @@ OPERATOR = declare.unary(
     "exp",
     api="aclnnExp",
     in_place=True,
-    dtypes=declare.on_socs(_DTYPES, without=[socs.ASCEND310B, socs.ASCEND310P, socs.ASCEND910]),
+    dtypes=declare.on_socs(_DTYPES, without=socs.BEFORE_A2),
     value=lambda self: np.exp(self),
     in_torch=lambda self: self.exp(),
     error=lambda result, roundoff: (5 if np.iscomplexobj(result) else 2) * roundoff * np.abs(result),
@@ -19,7 +19,6 @@ OPERATOR = declare.unary(
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-8, 8)},
     kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0})],
-    summary=__doc__,
     notes=(
         "Unlike torch, it takes no integers but int64 and bool.",
         "It may err by 2 roundoffs, relative to the result. A complex one gets 5, for the sine and the product.",

@@ -8,6 +8,7 @@ from opgold import declare
 from opgold.declare import FLOATS, Array, Attribute, Flag, Int, socs, sums, torch
 
 _SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
+_FORMS = ("none", "tanh")
 _erfc = np.vectorize(math.erfc, otypes=[np.float64])
 _unless_v2 = declare.unchecked_if("by aclnnGeluV2", lambda approximate, v2: v2 or approximate != 1)
 
@@ -34,11 +35,8 @@ def _in_torch(self: "torch.Tensor", approximate: int) -> "torch.Tensor":
 
 
 _V2 = "aclnnGeluV2(aclTensor *x, int64_t approximate, aclTensor *y)"
-_KERNEL_V2 = declare.Kernel(
-    "gelu_v2",
-    {"x": "self"},
-    read=lambda approximate="none": {"approximate": {"none": 0, "tanh": 1}.get(approximate, -1), "v2": True},
-    write=lambda approximate: {"approximate": ("none", "tanh")[approximate]},
+_KERNEL_V2 = declare.NameMap(
+    "gelu_v2", {"x": "self"}, defaults={"approximate": "none"}, codes={"approximate": _FORMS}, implies={"v2": True}
 )
 
 OPERATOR = declare.unary(
@@ -62,7 +60,6 @@ OPERATOR = declare.unary(
     statuses={"max_rank": _unless_v2},
     ranges={"self": (-6, 6)},
     kernels=[("gelu", {"approximate": 1, "v2": False}), _KERNEL_V2],
-    summary=__doc__,
     notes=(
         "aclnnGelu is the tanh form, unlike torch's default. `v2`, or `approximate` 0, chooses aclnnGeluV2.",
         "On ascend950 the tanh form is x / (1 + exp(-t)), and is held to its relative error in the negative tail too. "

@@ -22,7 +22,6 @@ OPERATOR = declare.binary(
         "max_rank": declare.unchecked_if("in place", lambda in_place: in_place),
     },
     kernels=["mul"],
-    summary=__doc__,
     notes=(
         "A real product is rounded once. Each part of a complex one may err by 2 roundoffs of the modulus.",
         "Integers wrap, and bool is AND. An overflow of 8 bits is judged only on ascend950, whose kernel is public.",

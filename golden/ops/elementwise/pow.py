@@ -51,7 +51,6 @@ OPERATOR = declare.binary(
     ranges={"self": (0, 4), "exponent": (-2, 4)},
     kernels=["pow"],
     well_defined=(int32_exponents_are_small,),
-    summary=__doc__,
     notes=(
         "The kernel's arithmetic is not public. It may err as exp(exponent * log(self)) does: by 4 + 3 |log(result)| "
         "roundoffs, relative to the result. A complex power is not judged where that bound reaches a tenth, as at 0.",

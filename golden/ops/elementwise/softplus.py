@@ -53,7 +53,6 @@ OPERATOR = declare.unary(
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-25, 25)},
     kernels=[declare.Kernel("softplus_v2", {"x": "self"})],
-    summary=__doc__,
     notes=(
         "It may err by 8 roundoffs of float32 relative to the result, and by what exp makes of the rounding of "
         "beta * x. So log(1 + exp(x)) without log1p fails for negative x. Where exp underflows, 0 passes.",

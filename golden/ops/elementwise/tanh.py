@@ -19,7 +19,6 @@ OPERATOR = declare.unary(
     rules=[declare.no_private_format(["self", "out"]), declare.same_format(["self", "out"])],
     ranges={"self": (-3, 3)},
     kernels=["tanh"],
-    summary=__doc__,
     notes=(
         "Unlike torch, it takes neither float64 nor complex numbers.",
         "It may err by 4 roundoffs of float32, relative to the result: what 1 - 2 / (exp(2x) + 1) loses at 0.6, "

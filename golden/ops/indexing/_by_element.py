@@ -8,7 +8,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, DType, Rule, Shape, Tensor, TensorSpec, shapes
 
-from ._indices import INDEX_DTYPES, Pattern, any_position, indices, positions_of
+from ._indices import any_position, positions_of
 
 INDEX = declare.tensor(fill=any_position)
 QUANTITIES = declare.around_axis("index", "dim")
@@ -18,7 +18,9 @@ RANGE_NOTE = (
 )
 
 index_dtype = Rule(
-    "index_dtype", "index is int32 or int64, or empty", lambda index: index.dtype in INDEX_DTYPES or index.size == 0
+    "index_dtype",
+    "index is int32 or int64, or empty",
+    lambda index: index.dtype in declare.indices.DTYPES or index.size == 0,
 )
 
 
@@ -28,10 +30,12 @@ def index_fits(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
     return index.size == 0 or all(at == dim % self.rank or own <= space for at, (own, space) in pairs)
 
 
-def index_for(shape: Shape, dim: int, count: int, pattern: Pattern, dtype: DType, *, narrower: bool) -> TensorSpec:
+def index_for(
+    shape: Shape, dim: int, count: int, pattern: declare.indices.Pattern, dtype: DType, *, narrower: bool
+) -> TensorSpec:
     lines = tuple(length - (narrower and length > 1) for length in shape)
     lines = shapes.with_length(lines, dim, count) if shapes.has_axis(len(shape), dim) else lines
-    return indices(dtype, lines, shapes.around(shape, dim)[1], pattern, dim)
+    return declare.indices.tensor(dtype, lines, shapes.around(shape, dim)[1], pattern, dim)
 
 
 def flat_by_element(shape: Shape, axis: int, index: Tensor) -> Array:

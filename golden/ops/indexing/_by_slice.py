@@ -1,6 +1,5 @@
 """What index_select, index_add, index_copy and index_fill share: `index` names whole slices of `self` along `dim`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,16 +7,16 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, DType, Shape, Tensor, TensorSpec, shapes
 
-from ._indices import INDEX_DTYPES, Pattern, any_position, index_range, indices, length_of_axis, positions_of
+from ._indices import any_position, index_range, length_of_axis, positions_of
 
 _WRONG_SOURCE = declare.unchecked_if(
     "beside a self of rank 0, or an empty one if source has rank 0",
     lambda self, source: self.rank == 0 or (source.rank == 0 and self.size == 0),
 )
-_outer_size, _inner_size = declare.around_axis("self", "dim")
+ADDED = (*declare.dtypes.BASIC, declare.dtypes.BFLOAT16, declare.dtypes.FLOAT64)  # the dtypes of index_add
 
-INDEX = declare.tensor(dtypes=INDEX_DTYPES, fill=any_position)
-QUANTITIES = (_outer_size, length_of_axis, _inner_size)
+INDEX = declare.tensor(dtypes=declare.indices.DTYPES, fill=any_position)
+QUANTITIES = declare.around_axis("self", "dim", "length_of_axis")
 
 
 @declare.rule("source has the shape of self, except on dim; rank 0 counts as [1]", _WRONG_SOURCE, needs=["dim_range"])
@@ -40,17 +39,6 @@ SOURCE_RULES = (
 )
 
 
-def exports_unless(reason: str, differs: Callable[..., object]) -> Callable[..., bool]:
-    """For `NameMap.exports`, whose own message does not say why a call has no kernel row."""
-
-    def exports(**given: Any) -> bool:
-        if declare.by_name.call(differs, given):
-            raise declare.NotCoveredError(reason)
-        return True
-
-    return exports
-
-
 def flat_by_slice(shape: Shape, axis: int, index: Tensor) -> Array:
     """The row-major positions of whole slices, in the shape (outer, indices, inner)."""
     outer, length, inner = shapes.around(shape, axis)
@@ -64,10 +52,21 @@ def writes(self: Tensor, dim: int, index: Tensor, slices: Array) -> tuple[Array,
     return targets, np.reshape(slices, targets.shape)
 
 
-def index_for(shape: Shape, dim: int, count: int, pattern: Pattern, dtype: DType) -> TensorSpec:
-    return indices(dtype, (count,), shapes.around(shape, dim)[1], pattern)
+def index_factors(
+    shape: Shape,
+    dim: int,
+    count: declare.Count = 4,
+    index: declare.indices.Pattern = "random",
+    index_dtype: declare.DTypeName = declare.dtypes.INT64,
+) -> declare.Arguments:
+    """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
+    return {"index": declare.indices.tensor(index_dtype, (count,), shapes.around(shape, dim)[1], index)}
 
 
-def shape_of_source(shape: Shape, dim: int, count: int) -> Shape:
+def _source(dtype: DType, shape: Shape, dim: int, count: int, **given: Any) -> declare.Arguments:
     scalar = () if count == 1 else (count,)
-    return shapes.with_length(shape, dim, count) if shapes.has_axis(len(shape), dim) else shape or scalar
+    slices = shapes.with_length(shape, dim, count) if shapes.has_axis(len(shape), dim) else shape or scalar
+    return {"source": declare.random_tensor(dtype, slices, given.get("range"), ADDED)}
+
+
+with_source = declare.by_name.merged(_source, index_factors)

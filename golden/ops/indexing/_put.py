@@ -13,9 +13,6 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from . import _indices
-from ._indices import INDEX_DTYPES, Pattern, is_in_range
-
 SUPPORTED = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.BFLOAT16)
 DTYPES = declare.on_socs(SUPPORTED, without=[socs.ASCEND310B, socs.ASCEND310P])
 _PROTOTYPE = (
@@ -42,13 +39,10 @@ def _placed(indices: Specs) -> Iterator[tuple[TensorSpec, range]]:
 
 def _common_shape(indices: Specs) -> Shape | None:
     """None if they do not broadcast. A mask counts as the list of its true positions."""
-    shapes = [
-        (int(np.count_nonzero(each.elements())),) if _is_mask(each) else each.shape for each, _ in _placed(indices)
-    ]
-    try:
-        return np.broadcast_shapes(*shapes)
-    except ValueError:
-        return None
+    placed = (each for each, _ in _placed(indices))
+    return declare.shapes.broadcast_shape(
+        *((int(np.count_nonzero(each.elements())),) if _is_mask(each) else each.shape for each in placed)
+    )
 
 
 def _selected(shape: Shape, indices: Specs) -> Shape:
@@ -61,7 +55,7 @@ def _selected(shape: Shape, indices: Specs) -> Shape:
 
 @declare.rule("each tensor of indices is int32, int64 or bool, or empty")
 def indices_dtype(indices: Specs) -> bool:
-    return all(each.size == 0 or each.dtype in (*INDEX_DTYPES, dtypes.BOOL) for each in indices)
+    return all(each.size == 0 or each.dtype in (*declare.indices.DTYPES, dtypes.BOOL) for each in indices)
 
 
 @declare.rule("indices has no more tensors than self has axes")
@@ -93,7 +87,9 @@ def indices_agree(self: TensorSpec, indices: Specs) -> bool:
 
 @declare.rule("each index is in [-length, length - 1] of its axis", declare.UNCHECKED, needs=[indices_agree])
 def indices_range(self: TensorSpec, indices: Specs) -> bool:
-    return all(is_in_range(index, self.shape[axes.start], negatives=True) for index, axes in _placed(indices))
+    return all(
+        declare.indices.is_in_range(index, self.shape[axes.start], negatives=True) for index, axes in _placed(indices)
+    )
 
 
 @declare.rule(
@@ -151,7 +147,7 @@ def _build(
     rank: declare.Rank | None = None,
     axes: declare.Text = "i",
     index_shape: Shape = (4,),
-    index: Pattern = "random",
+    index: declare.indices.Pattern = "random",
     index_dtype: DTypeName = dtypes.INT64,
     broadcast: Flag = False,
     mask: Mask = "some",
@@ -174,7 +170,7 @@ def _build(
         lengths = shape[at:] or (1,)
         if letter == "i":
             own = _thinned(index_shape, axes[:at].count("i")) if broadcast else index_shape
-            members.append(_indices.indices(index_dtype, own, lengths[0], index))
+            members.append(declare.indices.tensor(index_dtype, own, lengths[0], index))
         elif letter == "_":
             members.append(TensorSpec(index_dtype, (0,)))
         else:
@@ -195,10 +191,6 @@ def _build(
     }
 
 
-def number_of_tensors(indices: Specs) -> int:
-    return len(indices)
-
-
 def number_of_positions(indices: Specs) -> int:
     return math.prod(_common_shape(indices) or ())
 
@@ -211,7 +203,7 @@ def slice_size(self: TensorSpec, indices: Specs) -> int:
 def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
     """See the last note."""
     filled = [each for each in indices if each.size]
-    has_one_dtype = len({each.dtype for each in filled} & set(INDEX_DTYPES)) <= 1
+    has_one_dtype = len({each.dtype for each in filled} & set(declare.indices.DTYPES)) <= 1
     ends_in_index = soc == socs.ASCEND950 or not filled or indices[-1].size > 0
     return has_one_dtype and ends_in_index and (self.rank > 8 or len(_selected(self.shape, indices)) <= 8)
 
@@ -240,7 +232,7 @@ def operator(*, accumulates: bool, notes: Sequence[str]) -> Callable[[Callable[.
         ],
         accuracy="sum" if accumulates else "exact",
         build=_build,
-        quantities=[number_of_tensors, number_of_positions, slice_size],
+        quantities=[declare.size_of("number_of_tensors", "indices"), number_of_positions, slice_size],
         work=lambda self, indices: self.size + math.prod(_selected(self.shape, indices)),
         well_defined=[_has_a_path],
         notes=(

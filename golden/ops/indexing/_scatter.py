@@ -9,7 +9,7 @@ from opgold import declare
 from opgold.declare import Array, Count, DType, DTypeName, Ieee, Range, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 from ._by_element import flat_by_element, index_dtype, index_fits, index_for
-from ._indices import Pattern, index_range, indexed, torch_index
+from ._indices import index_range, indexed, torch_index
 
 Space = Literal["none", "in_self", "in_src", "in_both"]
 
@@ -92,7 +92,7 @@ def factors(
     dim: int,
     range: Range | None,
     count: Count = 4,
-    index: Pattern = "random",
+    index: declare.indices.Pattern = "random",
     index_dtype: DTypeName = dtypes.INT64,
     room: Space = "none",
 ) -> dict[str, TensorSpec]:

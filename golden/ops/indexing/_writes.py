@@ -19,7 +19,7 @@ def _same_bits(one: Array, other: Array) -> Array:
     return np.asarray((one.view(f"u{width}") == other.view(f"u{width}")).reshape(-1, one.itemsize // width).all(axis=1))
 
 
-def overwritten(base: Array, targets: Array, values: Array, actual: Array | None = None) -> Array:
+def overwritten(base: Array, targets: Array, values: Array, actual: Tensor | None = None) -> Array:
     """
     A copy of the base in which the last write to each element wins. All arrays of data are in one dtype's storage.
 
@@ -30,7 +30,7 @@ def overwritten(base: Array, targets: Array, values: Array, actual: Array | None
     np.maximum.at(last, targets, np.arange(targets.size))  # NumPy does not specify the order of an assignment
     result[last >= 0] = values[last[last >= 0]]
     if actual is not None:
-        won = _same_bits(values, actual.ravel()[targets])
+        won = _same_bits(values, actual.data.ravel()[targets])
         result[targets[won]] = values[won]
     return result.reshape(base.shape)
 
@@ -56,14 +56,13 @@ def added(
         np.add.at(total, targets, terms.astype(np.int64))
         return np.asarray(total != 0 if base.dtype == dtypes.BOOL else base.dtype.wrapped(total)).reshape(base.shape)
     arithmetic = accumulator or sums.arithmetic_of(base.dtype)
-    if isinstance(base.dtype, Complex):
-        parts = ((part(base.wide()), part(terms)) for part in (np.real, np.imag))
-        return sums.complex_of(*(_sum(old, targets, new, independent, arithmetic, term_error) for old, new in parts))
-    return _sum(base.wide(), targets, terms, independent, arithmetic, term_error)
+    return sums.by_parts(
+        lambda old, new: _sum(old, new, targets, independent, arithmetic, term_error), base.wide(), terms
+    )
 
 
 def _sum(
-    base: Array, targets: Array, terms: Array, independent: bool, accumulator: Ieee, term_error: float
+    base: Array, terms: Array, targets: Array, independent: bool, accumulator: Ieee, term_error: float
 ) -> BoundedResult:
     def gathered(values: Array | None) -> Array:
         return np.bincount(targets, values, base.size).reshape(base.shape)

@@ -61,17 +61,9 @@ def _default_indices(var: TensorSpec, indices: TensorSpec, dimension: int) -> fi
     return _indices("mostly_hit", var.shape[dimension]) if indices.dtype == INT32 else fills.AnyBits()
 
 
-def length_of_axis(var: TensorSpec, dimension: int) -> int:
-    return shapes.around(var.shape, dimension)[1]
-
-
-_outer_size, _inner_size = declare.around_axis("var", "dimension")
-
-
 @declare.operator(
     aclnn=declare.aclnn(
         "aclnnArgMaxGrad(aclTensor *var, aclTensor *indices, aclTensor *updates, int64_t dimension, aclTensor *out)",
-        {"out": "y"},
         generated=True,
         vendor_only=True,
     ),
@@ -93,7 +85,7 @@ _outer_size, _inner_size = declare.around_axis("var", "dimension")
         indices_shape,
     ],
     defaults={"dimension": 0},
-    quantities=[_outer_size, length_of_axis, _inner_size],
+    quantities=declare.around_axis("var", "dimension", "length_of_axis"),
     working_bytes=0,
 )
 def arg_max_grad(var: Tensor, indices: Tensor, updates: Tensor, dimension: int) -> Array:

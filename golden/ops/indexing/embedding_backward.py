@@ -8,9 +8,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Array, BoundedResult, Float, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
-from . import _indices
-from ._by_slice import exports_unless, flat_by_slice
-from ._indices import INDEX_DTYPES, Pattern
+from ._by_slice import flat_by_slice
 
 DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B, socs.ASCEND310P])
 _CAST_TO_INDEX = (*dtypes.BASIC, dtypes.FLOAT64)
@@ -42,21 +40,20 @@ def _rounded_to(grad: TensorSpec, out: TensorSpec, is_scaled: bool, soc: str) ->
     """A kernel that gets a 16-bit grad gives its table in that dtype, and the API casts it to that of out."""
     is_large = number_of_rows(grad) >= _ROWS_KEPT_NARROW and grad.size + out.size >= _ELEMENTS_KEPT_NARROW
     stays_narrow = soc == socs.ASCEND950 or (soc in socs.A2_A3 and is_large and not is_scaled)
-    assert isinstance(grad.dtype, Float)
-    return grad.dtype if stays_narrow and grad.dtype not in (dtypes.FLOAT32, out.dtype) else None
+    return declare.float_of(grad.dtype) if stays_narrow and grad.dtype not in (dtypes.FLOAT32, out.dtype) else None
 
 
 def _fill(indices: TensorSpec, num_weights: int) -> fills.Fill:
     """Other dtypes than the index types get a few whole numbers that they hold."""
     dtype = indices.dtype
-    if dtype in INDEX_DTYPES or dtype not in _CAST_TO_INDEX:
-        return _indices.index_fill(dtype, num_weights)
+    if dtype in declare.indices.DTYPES or dtype not in _CAST_TO_INDEX:
+        return declare.indices.default_fill(dtype, num_weights)
     last = min(max(num_weights - 1, 0), dtype.bounds[1] if isinstance(dtype, declare.Integer) else _WHOLE_IN_FLOAT16)
     return fills.among(dtype, [last * step // 7 for step in range(8)])
 
 
 def _derive(grad: TensorSpec, num_weights: int) -> TensorSpec:
-    return _indices.indices(dtypes.INT64, grad.shape[:-1], num_weights)
+    return declare.indices.tensor(dtypes.INT64, grad.shape[:-1], num_weights)
 
 
 def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: bool, soc: str) -> bool:
@@ -75,10 +72,10 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
     ),
     graph=declare.NameMap(
         "embedding_dense_grad",
-        exports=exports_unless(
-            "the API casts indices or out, which the kernel does not",
-            lambda grad, indices, out: indices.dtype not in INDEX_DTYPES or out.dtype != grad.dtype,
-        ),
+        not_exported={
+            "the API casts indices": lambda indices: indices.dtype not in declare.indices.DTYPES,
+            "the API casts out": lambda grad, out: out.dtype != grad.dtype,
+        },
     ),
     inputs={
         "grad": declare.tensor(dtypes=DTYPES),
@@ -93,6 +90,7 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
         indices_range,
     ],
     accuracy="sum",
+    skips_empty=True,
     defaults={"num_weights": 9},
     quantities=[number_of_rows],
     well_defined=[lambda grad, indices: grad.rank >= 2 and indices.rank >= 1, _fits_first_series],  # see the last note
@@ -119,8 +117,6 @@ def embedding_backward(
     padding_idx: int = -1,
     scale_grad_by_freq: bool = False,
 ) -> BoundedResult:
-    if out.size == 0:
-        return BoundedResult(np.zeros(out.shape), np.zeros(out.shape))
     rows, width = indices.wide().astype(np.int64).ravel(), out.shape[1]
     kept = rows != padding_idx
     # Only the rows that get a term are computed: a table is mostly zeros.
@@ -166,10 +162,10 @@ def _in_torch(
 def _factors(
     shape: Shape,
     num_weights: int,
-    indices: Pattern = "random",
+    indices: declare.indices.Pattern = "random",
     indices_dtype: declare.DTypeName = dtypes.INT64,
     scale_grad_by_freq: declare.Flag = False,
 ) -> Arguments:
     """`shape` is that of grad. `indices` is their pattern, which only int32 and int64 follow."""
-    rows = _indices.indices(indices_dtype, shape[:-1], num_weights, indices)
-    return {"indices": rows if indices_dtype in INDEX_DTYPES else replace(rows, fill=None)}
+    rows = declare.indices.tensor(indices_dtype, shape[:-1], num_weights, indices)
+    return {"indices": rows if indices_dtype in declare.indices.DTYPES else replace(rows, fill=None)}

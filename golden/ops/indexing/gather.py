@@ -4,7 +4,7 @@ from opgold import declare
 from opgold.declare import Array, Count, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _by_element as family
-from ._indices import Pattern, index_range, indexed, length_of_axis, torch_index
+from ._indices import index_range, indexed, length_of_axis, torch_index
 
 _EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE_UNSIGNED, dtypes.FLOAT64)
 _FLOAT8S = (dtypes.FLOAT8_E5M2, dtypes.FLOAT8_E4M3FN, dtypes.FLOAT8_E8M0)
@@ -35,7 +35,6 @@ def axis_not_empty(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
     defaults={"dim": 0},
     quantities=family.QUANTITIES,
     notes=(
-        "The result is a copy, compared bit for bit.",
         family.RANGE_NOTE,
         "ascend950 and its 8-bit floats follow the code; the docs list only ascend910b and ascend910_93.",
     ),
@@ -54,7 +53,7 @@ def _factors(
     shape: Shape,
     dim: int,
     count: Count = 4,
-    index: Pattern = "random",
+    index: declare.indices.Pattern = "random",
     index_dtype: DTypeName = dtypes.INT64,
     narrower: Flag = False,
 ) -> declare.Arguments:

@@ -3,52 +3,43 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, DType, Ieee, Number, Tensor, TensorSpec, dtypes, socs, sums, torch
+from opgold.declare import Array, Ieee, Number, Tensor, TensorSpec, dtypes, scalars, socs, sums, torch
 
-from . import _scalars
-from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, index_for, shape_of_source, writes
-from ._indices import Pattern, indexed
+from ._by_slice import ADDED, INDEX, QUANTITIES, SOURCE_RULES, with_source, writes
+from ._indices import RESHAPED, indexed
 from ._writes import added
 
-SUPPORTED = (*dtypes.BASIC, dtypes.BFLOAT16, dtypes.FLOAT64)
-DTYPES = dict.fromkeys(socs.FROM_A2, SUPPORTED)
-_KERNEL_INPUTS = {"var": "self", "indices": "index", "updates": "source", "alpha": None}
+DTYPES = dict.fromkeys(socs.FROM_A2, ADDED)
 
 
 def _accumulator(self: TensorSpec, dim: int, soc: str) -> Ieee:
     """Atlas A2 and A3 widen bfloat16. They have a sorting kernel in float32, which a dim of -rank does not reach."""
     is_widened = soc != socs.ASCEND950 and (self.dtype == dtypes.BFLOAT16 or (dim == 0 and self.rank > 0))
-    if self.dtype in (dtypes.FLOAT16, dtypes.BFLOAT16) and not is_widened:
-        assert isinstance(self.dtype, Ieee)
-        return self.dtype
-    return sums.arithmetic_of(self.dtype)
+    stays_narrow = self.dtype.bits == 16 and not is_widened
+    return self.dtype if stays_narrow and isinstance(self.dtype, Ieee) else sums.arithmetic_of(self.dtype)
 
 
-def _held(alpha: Number, dtype: DType) -> Number:
-    held: Number = declare.number_of(_scalars.in_dtype(alpha, dtype))
-    return held
-
-
-def _read_kernel(axis: int, alpha: TensorSpec | None = None) -> Arguments:
-    return {"dim": axis, "alpha": declare.number_of(alpha) if alpha else 1}
-
-
-def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, source: TensorSpec, alpha: Number) -> Arguments:
-    if 0 in (self.rank, index.rank, source.rank):
-        raise declare.NotCoveredError("the API reshapes a tensor of rank 0 before the kernel sees it")
-    if _held(alpha, self.dtype) != alpha:
-        raise declare.NotCoveredError(f"the kernel takes alpha in {self.dtype}, which has no {alpha}")
-    return {"axis": dim, "alpha": _scalars.in_dtype(alpha, self.dtype)}
+def _rounds_alpha(self: TensorSpec, alpha: Number) -> bool:
+    return bool(scalars.held(alpha, self.dtype) != alpha)
 
 
 @declare.operator(
     aclnn="aclnnIndexAdd(aclTensor *self, int64_t dim, aclTensor *index, aclTensor *source, aclScalar *alpha, "
     "aclTensor *out)",
-    graph=declare.Kernel("inplace_index_add", _KERNEL_INPUTS, _read_kernel, _write_kernel),
+    graph=declare.NameMap(
+        "inplace_index_add",
+        {"var": "self", "indices": "index", "updates": "source", "alpha": "alpha"},
+        {"axis": "dim"},
+        defaults={"alpha": None},
+        required=["axis"],
+        not_exported={**RESHAPED, "the kernel takes alpha in {self.dtype}, which has no {alpha}": _rounds_alpha},
+    ),
     inputs={"self": indexed(DTYPES), "index": INDEX, "source": declare.tensor(like="self")},
     outputs={"out": declare.like("self", format_of="self")},
-    rules=[*SOURCE_RULES, _scalars.fits("alpha", DTYPES, declare.UNCHECKED)],
+    rules=[*SOURCE_RULES, scalars.fits("alpha", "self", DTYPES, declare.UNCHECKED)],
     accuracy="sum",
+    factors=with_source,
+    defaults={"count": 6},
     quantities=QUANTITIES,
     # See the last note.
     well_defined=[lambda self, source: source.size > 0 or self.size == 0, lambda self, dim: self.rank > 0 or dim != -1],
@@ -70,11 +61,11 @@ def index_add(
     self: Tensor, index: Tensor, source: Tensor, soc: str, dim: int = 0, alpha: Number = 1
 ) -> declare.BoundedResult | Array:
     if isinstance(self.dtype, declare.Integer):
-        terms = source.data.astype(np.int64) * _held(alpha, self.dtype)
+        terms = source.data.astype(np.int64) * scalars.held(alpha, self.dtype)
         return added(self, *writes(self, dim, index, terms), independent=False)
     accumulator, error = _accumulator(self.spec, dim, soc), 0.0
     if alpha not in (0, 1, -1) and np.isfinite(alpha):  # alpha is rounded, and then each product
-        error = abs(_held(alpha, accumulator) / alpha - 1) + sums.unit_roundoff(accumulator)
+        error = abs(scalars.held(alpha, accumulator) / alpha - 1) + sums.unit_roundoff(accumulator)
     targets, terms = writes(self, dim, index, source.wide() * alpha)
     return added(self, targets, terms, independent=source.independent, accumulator=accumulator, term_error=error)
 
@@ -92,20 +83,5 @@ def _in_torch(
     is_float = self.is_floating_point()
     arithmetic = _accumulator(out, dim, soc) if is_float else dtypes.INT64
     base, slices = (each.view(each.shape or (1,)).to(declare.torch_dtype(arithmetic)) for each in (self, source))
-    terms = slices * torch.tensor(_held(alpha, arithmetic if is_float else out.dtype), dtype=slices.dtype)
+    terms = slices * torch.tensor(scalars.held(alpha, arithmetic if is_float else out.dtype), dtype=slices.dtype)
     return base.index_add(dim, index.long().reshape(-1), terms).view(self.shape).to(self.dtype)
-
-
-@index_add.factors
-def _factors(
-    dtype: DType,
-    shape: declare.Shape,
-    dim: int,
-    range: declare.Range | None,
-    count: declare.Count = 6,
-    index: Pattern = "random",
-    index_dtype: declare.DTypeName = dtypes.INT64,
-) -> Arguments:
-    """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
-    slices = declare.random_tensor(dtype, shape_of_source(shape, dim, count), range, SUPPORTED)
-    return {"index": index_for(shape, dim, count, index, index_dtype), "source": slices}

@@ -1,20 +1,16 @@
 """IndexCopy: along one axis, put slice `j` of `source` at position `index[j]` of `self`."""
 
 from opgold import declare
-from opgold.declare import Array, Count, DType, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
+from opgold.declare import Array, Tensor, dtypes, socs, torch
 
-from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, exports_unless, index_for, shape_of_source, writes
-from ._indices import Pattern, indexed
+from ._by_slice import INDEX, QUANTITIES, SOURCE_RULES, with_source, writes
+from ._indices import RESHAPED, indexed
 from ._writes import overwritten
 
 _EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = {**dict.fromkeys(socs.A2_A3, _EVERYWHERE), socs.ASCEND950: (*_EVERYWHERE, dtypes.UINT32, dtypes.UINT64)}
+_SAME_FORMAT = declare.same_format(["self", "out"]).but(name="format")
 _PROTOTYPE = "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, aclTensor *source, aclTensor *outRef)"
-
-
-@declare.rule("out has the format of self")
-def format(self: TensorSpec, out: TensorSpec, in_place: bool) -> bool:
-    return in_place or self.format == out.format
 
 
 @declare.operator(
@@ -24,18 +20,16 @@ def format(self: TensorSpec, out: TensorSpec, in_place: bool) -> bool:
         {"var": "self", "indices": "index", "updates": "source"},
         ignored={"use_locking": False},
         implies={"dim": 0, "in_place": True},
-        exports=exports_unless(
-            "the API transposes or reshapes tensors before the kernel sees them",
-            lambda self, dim, index, source: 0 in (self.rank, index.rank, source.rank) or dim % self.rank,
-        ),
+        not_exported={**RESHAPED, "the API transposes the tensors first": lambda self, dim: dim % self.rank},
     ),
     inputs={"self": indexed(DTYPES, copied=True), "index": INDEX, "source": declare.tensor(like="self", copied=True)},
     outputs={"out": declare.like("self", format_of="self")},
-    rules=[*SOURCE_RULES, format],
+    rules=[*SOURCE_RULES, _SAME_FORMAT.unless("the call is in place", lambda in_place: in_place)],
+    factors=with_source,
+    defaults={"index": "distinct"},
     quantities=QUANTITIES,
     well_defined=[lambda self, index, in_place: in_place or index.size > 0 or self.size == 0],  # see the last note
     notes=(
-        "The result is a copy, compared bit for bit.",
         "Where indices repeat, each element must be that of one of the slices sent there. Upstream promises no order, "
         "and its kernels copy with a thread for each element, so a slice may be mixed from several. The stored golden "
         "has the last.",
@@ -45,31 +39,11 @@ def format(self: TensorSpec, out: TensorSpec, in_place: bool) -> bool:
         "or generated case makes that call.",
     ),
 )
-def index_copy(self: Tensor, index: Tensor, source: Tensor, dim: int = 0) -> Array:
-    return overwritten(self.data, *writes(self, dim, index, source.data))
-
-
-@index_copy.nearest_answer
-def _nearest_answer(self: Tensor, dim: int, index: Tensor, source: Tensor, actual_out: Tensor) -> Array:
-    return overwritten(self.data, *writes(self, dim, index, source.data), actual_out.data)
+def index_copy(self: Tensor, index: Tensor, source: Tensor, actual_out: Tensor | None, dim: int = 0) -> Array:
+    return overwritten(self.data, *writes(self, dim, index, source.data), actual_out)
 
 
 @index_copy.in_torch
 def _in_torch(self: "torch.Tensor", dim: int, index: "torch.Tensor", source: "torch.Tensor") -> "torch.Tensor":
     base, slices = (each.view(each.shape or (1,)) for each in (self, source))
     return base.index_copy(dim, index.long().reshape(-1), slices).view(self.shape)
-
-
-@index_copy.factors
-def _factors(
-    dtype: DType,
-    shape: Shape,
-    dim: int,
-    count: Count = 4,
-    index: Pattern = "distinct",
-    index_dtype: DTypeName = dtypes.INT64,
-    in_place: Flag = False,
-) -> declare.Arguments:
-    """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
-    slices = TensorSpec(dtype, shape_of_source(shape, dim, count))
-    return {"index": index_for(shape, dim, count, index, index_dtype), "source": slices}

@@ -1,6 +1,5 @@
 """IndexFill: along one axis, set the slices at `index` to one value."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +7,8 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, DType, MaskedResult, Number, Tensor, TensorSpec, casts, dtypes, socs, torch
 
-from . import _scalars
-from ._by_slice import QUANTITIES, index_for
-from ._indices import INDEX_DTYPES, Pattern, any_position, indexed, is_in_range, length_of_axis, positions_of
+from ._by_slice import QUANTITIES, index_factors
+from ._indices import RESHAPED, any_position, indexed, length_of_axis, positions_of
 
 DTYPES = {
     **dict.fromkeys(socs.A2_A3, (*dtypes.FLOATS, dtypes.BOOL, dtypes.INT32, dtypes.INT64)),
@@ -18,6 +16,7 @@ DTYPES = {
 }
 _BY_TENSOR = "aclnnIndexFill(aclTensor *self, int64_t dim, aclTensor *index, aclScalar *value, aclTensor *out)"
 _BY_LIST = "aclnnIndexFillTensor(aclTensor *self, int64_t dim, aclIntArray *index, aclScalar *value, aclTensor *out)"
+_KERNEL_INPUTS = {"x": "self", "indices": "index", "value": "value"}
 _UNLESS_EMPTY = declare.unchecked_if_empty("self")
 _UNLESS_LIST = declare.unchecked_if("for a list, which has no dtype", lambda as_list: as_list)
 _IF_COMPLEX = declare.unchecked_if(
@@ -27,11 +26,11 @@ _IF_COMPLEX = declare.unchecked_if(
 
 @declare.rule("each index of a list is in [-length, length - 1] of its axis", _UNLESS_EMPTY, needs=["dim_range"])
 def list_range(self: TensorSpec, dim: int, index: TensorSpec, as_list: bool) -> bool:
-    return not as_list or is_in_range(index, length_of_axis(self, dim), negatives=True)
+    return not as_list or declare.indices.is_in_range(index, length_of_axis(self, dim), negatives=True)
 
 
 def _element(value: Number, dtype: DType, soc: str, *, through_float32: bool) -> MaskedResult:
-    spec = _scalars.as_passed(value)
+    spec = declare.scalars.as_passed(value)
     scalar = Tensor(spec.dtype, spec.elements())
     direct = casts.cast(scalar, dtype, soc)
     if not through_float32:
@@ -43,21 +42,11 @@ def _element(value: Number, dtype: DType, soc: str, *, through_float32: bool) ->
 
 def _list_finds_the_length(self: TensorSpec, index: TensorSpec, as_list: bool, soc: str) -> bool:
     """For a negative index, the API reads the length of an axis that a self of rank 0 lacks."""
-    return not as_list or self.rank > 0 or soc == socs.ASCEND950 or is_in_range(index, 1)
+    return not as_list or self.rank > 0 or soc == socs.ASCEND950 or declare.indices.is_in_range(index, 1)
 
 
 def _read_list(index: declare.Ints | None) -> Arguments:
     return {"index": None if index is None else declare.listed(dtypes.INT64, (len(index),), index)}
-
-
-def _read_kernel(dim: int, value: TensorSpec) -> Arguments:
-    return {"dim": dim, "value": declare.number_of(value)}
-
-
-def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, value: Number) -> Arguments:
-    if 0 in (self.rank, index.rank):
-        raise declare.NotCoveredError("the API reshapes a tensor of rank 0 before the kernel sees it")
-    return {"dim": dim, "value": _scalars.in_dtype(value, self.dtype)}
 
 
 @declare.operator(
@@ -65,10 +54,12 @@ def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, value: Number) 
         declare.aclnn(_BY_TENSOR, in_place=True, given={"as_list": False}),
         declare.aclnn(_BY_LIST, in_place=True, given={"as_list": True}, read=_read_list),
     ],
-    graph=declare.Kernel("index_fill", {"x": "self", "indices": "index", "value": None}, _read_kernel, _write_kernel),
+    graph=declare.NameMap("index_fill", _KERNEL_INPUTS, {"dim": "dim"}, required=["dim"], not_exported=RESHAPED),
     inputs={
         "self": indexed(DTYPES, copied=True, wrong_shape=_UNLESS_EMPTY),
-        "index": declare.tensor(None, INDEX_DTYPES, wrong_dtype=_UNLESS_LIST, read_by_contract=True, fill=any_position),
+        "index": declare.tensor(
+            None, declare.indices.DTYPES, wrong_dtype=_UNLESS_LIST, read_by_contract=True, fill=any_position
+        ),
     },
     outputs={"out": declare.like("self", format_of="self", wrong_shape=_UNLESS_EMPTY)},
     attributes=[declare.Attribute("dim", declare.Int, default=0)],
@@ -76,9 +67,10 @@ def _write_kernel(self: TensorSpec, dim: int, index: TensorSpec, value: Number) 
         declare.rank_at_most(["self"], status=_UNLESS_EMPTY),
         declare.rank_in("index", (0, 1), declare.UNCHECKED),
         list_range,
-        _scalars.fits("value", DTYPES, _IF_COMPLEX),
+        declare.scalars.fits("value", "self", DTYPES, _IF_COMPLEX),
     ],
-    defaults={"value": 7.25},
+    factors=index_factors,
+    defaults={"value": 7.25, "count": 3, "index": "distinct"},
     quantities=QUANTITIES,
     well_defined=[_list_finds_the_length],
     notes=(
@@ -106,23 +98,9 @@ def index_fill(self: Tensor, dim: int, index: Tensor, value: Number, soc: str, a
 
 @index_fill.in_torch
 def _in_torch(
-    self: "torch.Tensor", dim: int, index: "torch.Tensor", value: Number, dtypes: Mapping[str, DType]
+    self: "torch.Tensor", dim: int, index: "torch.Tensor", value: Number, dtypes: Arguments
 ) -> "torch.Tensor":
     base = declare.torch_values(self, dtypes["self"]).view(self.shape or (1,))
     inside = index[(index >= -base.shape[dim]) & (index < base.shape[dim])].long()
     element = declare.torch_cast(torch.from_numpy(np.array(value)), dtypes["self"])
     return base.index_fill(dim, inside, element).view(self.shape)
-
-
-@index_fill.factors
-def _factors(
-    shape: declare.Shape,
-    dim: int,
-    count: declare.Count = 3,
-    index: Pattern = "distinct",
-    index_dtype: declare.DTypeName = dtypes.INT64,
-    as_list: declare.Flag = False,
-    in_place: declare.Flag = False,
-) -> Arguments:
-    """`count` is the number of indices, and `index` their pattern. `as_list` passes them as an array on the host."""
-    return {"index": index_for(shape, dim, count, index, index_dtype)}

@@ -15,13 +15,8 @@ from ._writes import overwritten
         "last.",
     ),
 )
-def index_put(self: Tensor, indices: tuple[Tensor, ...], values: Tensor) -> Array:
-    return overwritten(self.data, *family.writes(self, indices, values.data))
-
-
-@index_put.nearest_answer
-def _nearest_answer(self: Tensor, indices: tuple[Tensor, ...], values: Tensor, actual_out: Tensor) -> Array:
-    return overwritten(self.data, *family.writes(self, indices, values.data), actual_out.data)
+def index_put(self: Tensor, indices: tuple[Tensor, ...], values: Tensor, actual_out: Tensor | None) -> Array:
+    return overwritten(self.data, *family.writes(self, indices, values.data), actual_out)
 
 
 @index_put.in_torch

@@ -5,8 +5,8 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Array, Count, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from ._by_slice import INDEX, exports_unless
-from ._indices import Pattern, index_range, indexed, indices, torch_index
+from ._by_slice import INDEX
+from ._indices import RESHAPED, index_range, indexed, torch_index
 
 _DTYPES = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
 _WRONG_SHAPE = declare.unchecked_if(
@@ -30,10 +30,7 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
         {"x": "self", "indices": "index", "axis": "dim"},
         fixed={"batch_dims": 0},
         ignored={"negative_index_support": None},
-        exports=exports_unless(
-            "the API adds an axis before the kernel sees a tensor of rank 0",
-            lambda self, index: 0 in (self.rank, index.rank),
-        ),
+        not_exported=RESHAPED,
     ),
     inputs={"self": indexed(declare.on_socs(_DTYPES, without=[socs.ASCEND310B]), copied=True), "index": INDEX},
     outputs={"out": declare.tensor(_shape, like="self", needs=["dim_range", "index_rank"], wrong_shape=_WRONG_SHAPE)},
@@ -46,7 +43,6 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
     ],
     defaults={"dim": 0},
     notes=(
-        "The result is a copy, compared bit for bit.",
         "As in torch, no index is negative. Unlike torch, the API does not refuse an index out of range, so such a "
         "case never reaches a device.",
     ),
@@ -65,10 +61,10 @@ def _factors(
     shape: Shape,
     dim: int,
     count: Count = 4,
-    index: Pattern = "random",
+    index: declare.indices.Pattern = "random",
     index_dtype: DTypeName = dtypes.INT64,
     scalar_index: Flag = False,
 ) -> Arguments:
     """`count` is the length of index; a self of rank 0 gets one index. `scalar_index` gives index rank 0."""
     lengths = () if scalar_index else (count if shape else 1,)
-    return {"index": indices(index_dtype, lengths, declare.shapes.around(shape, dim)[1], index)}
+    return {"index": declare.indices.tensor(index_dtype, lengths, declare.shapes.around(shape, dim)[1], index)}

@@ -1,6 +1,5 @@
 """Scatter: each element of `src`, or one value, replaces, adds to or multiplies the element that `index` names."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
@@ -9,25 +8,14 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Array, BoundedResult, DType, Number, Tensor, TensorSpec, dtypes, fills, torch
 
-from . import _scalars
 from . import _scatter as family
 from ._by_element import INDEX, QUANTITIES, RANGE_NOTE
-from ._indices import INDEX_DTYPES, Pattern, torch_index
+from ._indices import torch_index
 from ._writes import added, multiplied, overwritten
 
 Reduction = Literal["none", "add", "mul"]
 _REDUCTIONS: tuple[str, ...] = get_args(Reduction)  # in the order of their codes
 NONE, ADD, MUL = range(3)
-
-
-@declare.rule("without value, src is not null", declare.NULL_POINTER)
-def src_not_null(src: TensorSpec | None, value: Number | None) -> bool:
-    return src is not None or value is not None
-
-
-@declare.rule("src and value are not both given", declare.UNCHECKED)
-def one_source(src: TensorSpec | None, value: Number | None) -> bool:
-    return src is None or value is None
 
 
 @declare.rule("value is complex only if self is")
@@ -41,14 +29,14 @@ def value_kind(self: TensorSpec, value: Number) -> bool:
     needs=[value_kind],
 )
 def value_range(self: TensorSpec, index: TensorSpec, value: Number) -> bool:
-    return index.size == 0 or self.dtype not in family.SUPPORTED or _scalars.can_hold(self.dtype, value)
+    return index.size == 0 or self.dtype not in family.SUPPORTED or declare.scalars.can_hold(self.dtype, value)
 
 
 def _no_racing_factors(self: TensorSpec, index: TensorSpec, dim: int, reduce: int, soc: str) -> bool:
     """On ascend950, the AI Core multiplies without atomics."""
     lines, has_dim = declare.shapes.around(index.shape, dim), declare.shapes.has_axis(index.rank, dim)
     races = soc == declare.socs.ASCEND950 and reduce == MUL and self.dtype not in (dtypes.BOOL, *dtypes.WIDE)
-    if not (races and has_dim and index.size and lines[1] > 1 and index.dtype in INDEX_DTYPES):
+    if not (races and has_dim and index.size and lines[1] > 1 and index.dtype in declare.indices.DTYPES):
         return True
     is_spelled_out = isinstance(index.fill, fills.Values) and index.elements().size == index.size
     return is_spelled_out and bool(np.diff(np.sort(index.elements().reshape(lines), axis=1), axis=1).all())
@@ -59,35 +47,30 @@ def _dtypes_are_checked(self: TensorSpec, index: TensorSpec, value: Number, out:
     return index.size > 0 or (self.dtype == out.dtype and self.dtype in family.SUPPORTED)
 
 
-def _api(name: str, source: str) -> declare.Api:
-    def when(value: Number | None) -> bool:
-        return (value is not None) == source.endswith("value")
-
+def _api(name: str, source: str, **options: Any) -> declare.Prototype:
     prototype = f"{name}(aclTensor *self, int64_t dim, aclTensor *index, {source}, int64_t reduce, aclTensor *out)"
-    return declare.aclnn(prototype, when=when).apis(["self", "index", "src"], ["out"], [])[0]
+    return declare.aclnn(prototype, in_place=True, **options)
 
 
-def _read_kernel(axis: int = 0, reduction: Any = "none", include_self: bool = True) -> Arguments:
-    if reduction not in _REDUCTIONS or not include_self:
-        raise declare.NotCoveredError(f"it has only the reductions {', '.join(_REDUCTIONS)}, which include self")
-    return {"dim": axis, "reduce": _REDUCTIONS.index(reduction)}
+def _kernel(name: str, first: str) -> declare.NameMap:
+    return declare.NameMap(
+        name,
+        {first: "self", "indices": "index", "updates": "src"},
+        {"axis": "dim", "reduction": "reduce"},
+        defaults={"axis": 0},
+        codes={"reduction": _REDUCTIONS},
+        fixed={"include_self": True},
+        not_exported={"the API makes a tensor of the value before the kernel sees it": _has_value},
+    )
 
 
-def _write_kernel(value: Number | None, dim: int, reduce: int) -> Arguments:
-    if value is not None:
-        raise declare.NotCoveredError("the API makes a tensor of the value before the kernel sees it")
-    return {"axis": dim, "reduction": _REDUCTIONS[reduce]}
-
-
-_APIS = (_api("aclnnScatter", "aclTensor *src"), _api("aclnnScatterValue", "aclScalar *value"))
+def _has_value(value: Number | None) -> bool:
+    return value is not None
 
 
 @declare.operator(
-    aclnn=list(declare.with_in_place(_APIS, "selfRef")),
-    graph=[
-        declare.Kernel(name, {first: "self", "indices": "index", "updates": "src"}, _read_kernel, _write_kernel)
-        for name, first in (("scatter_elements_v2", "var"), ("scatter_elements", "data"))
-    ],
+    aclnn=[_api("aclnnScatterValue", "aclScalar *value", when=_has_value), _api("aclnnScatter", "aclTensor *src")],
+    graph=[_kernel("scatter_elements_v2", "var"), _kernel("scatter_elements", "data")],
     inputs={
         "self": family.self_tensor(copied=True),
         "index": INDEX,
@@ -95,8 +78,7 @@ _APIS = (_api("aclnnScatter", "aclTensor *src"), _api("aclnnScatterValue", "aclS
     },
     outputs={"out": family.out_tensor(is_copy=lambda reduce: reduce == NONE)},
     rules=[
-        src_not_null,
-        one_source,
+        *declare.exactly_one("src", "value", names=("src_not_null", "one_source")),
         value_kind,
         value_range,
         declare.one_of("reduce", range(3), declare.UNCHECKED).but(text="reduce is 0 (none), 1 (add) or 2 (mul)"),
@@ -119,29 +101,22 @@ _APIS = (_api("aclnnScatter", "aclTensor *src"), _api("aclnnScatterValue", "aclS
     ),
 )
 def scatter(
-    self: Tensor, index: Tensor, src: Tensor | None, dim: int, soc: str, reduce: int = NONE, value: Number | None = None
-) -> BoundedResult | Array:
-    return _nearest_answer(self, index, src, value, dim, reduce, soc, None)
-
-
-@scatter.nearest_answer
-def _nearest_answer(
     self: Tensor,
     index: Tensor,
     src: Tensor | None,
-    value: Number | None,
-    dim: int,
-    reduce: int,
-    soc: str,
     actual_out: Tensor | None,
+    dim: int,
+    soc: str,
+    reduce: int = NONE,
+    value: Number | None = None,
 ) -> BoundedResult | Array:
     if src is None:
         assert value is not None
-        element = _scalars.in_dtype(value if index.data.size else 0, self.dtype).elements()[0]
+        element = declare.scalars.in_dtype(value if index.data.size else 0, self.dtype).elements()[0]
         src = Tensor(self.dtype, np.broadcast_to(element, index.shape))
     targets, new = family.writes(self, index, src, dim)
     if reduce == NONE:
-        return overwritten(self.data, targets, new.data, actual_out.data if actual_out else None)
+        return overwritten(self.data, targets, new.data, actual_out)
     accumulator = family.narrow_accumulator(self.dtype, (self.shape, index.shape, src.shape), dim, soc)
     if reduce == ADD:
         return added(self, targets, new.wide(), independent=new.independent, accumulator=accumulator)
@@ -156,7 +131,7 @@ def _in_torch(
     value: Number | None,
     dim: int,
     reduce: int,
-    dtypes: Mapping[str, DType],
+    dtypes: Arguments,
     soc: str,
 ) -> "torch.Tensor":
     if not index.numel():
@@ -178,7 +153,7 @@ def _factors(
     dim: int,
     value: Number | None,
     count: declare.Count = 4,
-    index: Pattern = "random",
+    index: declare.indices.Pattern = "random",
     index_dtype: declare.DTypeName = dtypes.INT64,
     room: family.Space = "none",
     reduce: Reduction = "none",

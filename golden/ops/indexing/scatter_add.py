@@ -1,9 +1,7 @@
 """ScatterAdd: add each element of `src` to the element of `self` that `index` names on its line along `dim`."""
 
-from collections.abc import Mapping
-
 from opgold import declare
-from opgold.declare import Array, BoundedResult, DType, Tensor, torch
+from opgold.declare import Array, BoundedResult, Tensor, torch
 
 from . import _scatter as family
 from ._by_element import INDEX, QUANTITIES, RANGE_NOTE
@@ -16,6 +14,7 @@ from ._writes import added
     outputs={"out": family.out_tensor()},
     rules=family.RULES,
     accuracy="sum",
+    factors=family.factors,
     defaults={"dim": 0},
     quantities=QUANTITIES,
     notes=(
@@ -32,9 +31,6 @@ def scatter_add(self: Tensor, index: Tensor, src: Tensor, dim: int, soc: str) ->
 
 @scatter_add.in_torch
 def _in_torch(
-    self: "torch.Tensor", index: "torch.Tensor", src: "torch.Tensor", dim: int, dtypes: Mapping[str, DType], soc: str
+    self: "torch.Tensor", index: "torch.Tensor", src: "torch.Tensor", dim: int, dtypes: declare.Arguments, soc: str
 ) -> "torch.Tensor":
     return family.torch_reduced(self, index, src, dim, "sum", dtypes["self"], soc)
-
-
-scatter_add.factors(family.factors)

@@ -1,6 +1,5 @@
 """Cast: convert each element to another dtype."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
@@ -8,26 +7,23 @@ from typing import Literal
 import numpy as np
 
 from opgold import declare
-from opgold.declare import DType, DTypeName, Float, Integer, Rank, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
+from opgold.declare import DType, DTypeName, Float, Integer, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
-from ._movement import STANDARD, dtype_table
+from ._movement import STANDARD
 
-DTYPES = dtype_table(STANDARD, on_950=(*dtypes.FLOAT8S, *dtypes.FLOAT4S), without=[socs.ASCEND310B])
+DTYPES = declare.on_socs(STANDARD, on_950=(*dtypes.FLOAT8S, *dtypes.FLOAT4S), without=[socs.ASCEND310B])
 Data = Literal["modest", "wide", "bits", "ties"]
 _UNLESS_EMPTY = declare.unchecked_if_empty("self", otherwise=declare.INNER_ERROR)
 _BY_TILING = declare.ErrorStatus((561002, 561103), by_tiling=True)
-
-
-@declare.rule("the SoC supports the dtype to cast to")
-def target_dtype(dtype: DType, soc: str) -> bool:
-    return dtype in DTYPES[soc] or (dtype == dtypes.INT4 and soc == socs.ASCEND950)
+_SAME_FORMAT = declare.same_format(["self", "out"], _UNLESS_EMPTY).but(name="format")
+_TARGETS = DTYPES | {socs.ASCEND950: (*DTYPES[socs.ASCEND950], dtypes.INT4)}
 
 
 @declare.rule(
     "an 8-bit or 4-bit float pairs only with itself, one of the other width, float16, bfloat16 or float32; "
     "int4 is made only from int32",
     _UNLESS_EMPTY,
-    needs=[target_dtype],
+    needs=["target_dtype"],
     socs=[socs.ASCEND950],
 )
 def pair(self: TensorSpec, dtype: DType, soc: str) -> bool:
@@ -44,16 +40,6 @@ def int4_contiguous(self: TensorSpec, dtype: DType) -> bool:
 @declare.rule("for int4, the last axis is even", _BY_TILING, socs=[socs.ASCEND950])
 def int4_even(self: TensorSpec, dtype: DType) -> bool:
     return dtype != dtypes.INT4 or (self.rank > 0 and self.shape[-1] % 2 == 0)
-
-
-@declare.rule("out has the dtype to cast to", _UNLESS_EMPTY)
-def out_dtype(self: TensorSpec, dtype: DType, out: TensorSpec) -> bool:
-    return out.dtype == dtype
-
-
-@declare.rule("self is ND, or has the format of out", _UNLESS_EMPTY)
-def format(self: TensorSpec, out: TensorSpec) -> bool:
-    return self.format in (declare.ND, out.format)
 
 
 def _whole_bytes(self: TensorSpec, dtype: DType) -> bool:
@@ -102,26 +88,26 @@ def _fill(dtype: DType, to: DType, data: Data) -> fills.Fill:
     return fills.AnyBits()
 
 
-def _build(
-    dtype: DTypeName, shape: Shape, rank: Rank | None = None, to: DTypeName = dtypes.FLOAT16, data: Data = "modest"
-) -> declare.Arguments:
-    """
-    `to` is the dtype of the result.
-
-    `data` is `modest` (up to 100) or `wide`, both within the two dtypes; any `bits`; or `ties`, which are the values at
-    which the result changes or overflows, with their neighbours.
-    """
-    return {"self": TensorSpec(dtype, declare.with_rank(shape, rank), _fill(dtype, to, data)), "dtype": to}
-
-
 @declare.operator(
     aclnn="aclnnCast(aclTensor *self, aclDataType dtype, aclTensor *out)",
     graph=declare.NameMap("cast", {"x": "self"}, {"dst_type": "dtype"}),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     outputs={"out": declare.tensor(lambda self: self.shape, like="dtype", format_of="self")},
-    rules=[target_dtype, declare.rank_at_most(["self"]), pair, int4_contiguous, int4_even, out_dtype, format],
+    rules=[
+        declare.dtype_supported("dtype", _TARGETS).but(
+            name="target_dtype", text="the SoC supports the dtype to cast to"
+        ),
+        declare.rank_at_most(["self"]),
+        pair,
+        int4_contiguous,
+        int4_even,
+        declare.same_dtype("out", "dtype", _UNLESS_EMPTY).but(
+            text="out has the dtype to cast to", uses=("self", "out")
+        ),
+        _SAME_FORMAT.unless("self is ND", lambda self: self.format == declare.ND),
+    ],
     accuracy="exact",
-    build=_build,
+    no_factors=["range"],
     well_defined=[_whole_bytes],
     notes=(
         "A float result is the exact value rounded once, and is compared bit for bit. Where it is NaN, any NaN passes.",
@@ -145,7 +131,18 @@ def cast(self: Tensor, dtype: DType, soc: str) -> declare.MaskedResult:
 
 
 @cast.in_torch
-def _in_torch(self: "torch.Tensor", dtype: DType, dtypes: Mapping[str, DType]) -> "torch.Tensor":
+def _in_torch(self: "torch.Tensor", dtype: DType, dtypes: declare.Arguments) -> "torch.Tensor":
     if dtypes["self"] == dtype == declare.dtypes.FLOAT8_E4M3FN:  # the backend's rounding would lose the sign of a NaN
         return self.to(torch.float8_e4m3fn).view(torch.int8)
     return declare.torch_cast(self, dtype)
+
+
+@cast.factors
+def _factors(dtype: DType, shape: Shape, to: DTypeName = dtypes.FLOAT16, data: Data = "modest") -> declare.Arguments:
+    """
+    `to` is the dtype of the result.
+
+    `data` is `modest` (up to 100) or `wide`, both within the two dtypes; any `bits`; or `ties`, which are the values at
+    which the result changes or overflows, with their neighbours.
+    """
+    return {"self": TensorSpec(dtype, shape, _fill(dtype, to, data)), "dtype": to}

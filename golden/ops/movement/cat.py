@@ -1,7 +1,6 @@
 """Cat: join any number of tensors along one axis, in their common dtype."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from typing import TypeVar
 
 import numpy as np
@@ -9,10 +8,10 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Count, DType, DTypeName, MaskedResult, Tensor, TensorSpec, casts, dtypes, shapes, socs, torch
 
-from ._movement import Specs, dtype_table, has_no_null_member, pieces
+from ._movement import Specs, has_no_null_member, pieces
 
 _USUAL = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.BFLOAT16)
-DTYPES = dtype_table(_USUAL, on_950=(*dtypes.WIDE_UNSIGNED, *dtypes.MINIFLOATS), without=[socs.ASCEND310B])
+DTYPES = declare.on_socs(_USUAL, on_950=(*dtypes.WIDE_UNSIGNED, *dtypes.MINIFLOATS), without=[socs.ASCEND310B])
 _NO_CAST = declare.ErrorStatus((161002, 561103))
 _T = TypeVar("_T", TensorSpec, Tensor)
 
@@ -23,8 +22,7 @@ def _kept(tensors: Sequence[_T]) -> list[_T]:
 
 
 def _common(tensors: Sequence[_T]) -> DType | None:
-    kinds: dict[DType | None, None] = dict.fromkeys(each.dtype for each in _kept(tensors) or tensors[:1])
-    return reduce(lambda left, right: left and right and declare.promoted(left, right), kinds)
+    return declare.common_dtype(each.dtype for each in _kept(tensors) or tensors[:1])
 
 
 def _wrong_shape(tensors: Specs) -> declare.ErrorStatus:
@@ -93,11 +91,10 @@ def _infer(tensors: Specs, dim: int) -> TensorSpec:
     return TensorSpec(common if common and common != dtypes.COMPLEX128 else first.dtype, shape, format=first.format)
 
 
-def _build(
-    dtype: DTypeName,
+def _factors(
+    dtype: DType,
     shape: declare.Shape,
-    rank: declare.Rank | None = None,
-    dim: declare.Int = 0,
+    dim: int,
     others: tuple[Count, ...] = (2,),
     count: Count | None = None,
     other_dtype: DTypeName | None = None,
@@ -109,17 +106,12 @@ def _build(
 
     `count` repeats or cuts that list of tensors. Every second one has `other_dtype`.
     """
-    shape, dim = shapes.with_rank_around(shape, dim, rank)
     kinds = (dtype, other_dtype or dtype)
     tensors = tuple(
         declare.random_tensor(kinds[at % 2], each, range, DTYPES[socs.ASCEND950])
         for at, each in enumerate(pieces(shape, dim, others, count))
     )
-    return {"tensors": tensors, "dim": dim, "out": {"dtype": out_dtype} if out_dtype else {}}
-
-
-def number_of_tensors(tensors: Specs) -> int:
-    return len(tensors)
+    return {"tensors": tensors, "out": {"dtype": out_dtype} if out_dtype else {}}
 
 
 def _is_checked(tensors: Specs, out: TensorSpec | None, soc: str) -> bool:
@@ -129,19 +121,20 @@ def _is_checked(tensors: Specs, out: TensorSpec | None, soc: str) -> bool:
     return not out or out.dtype == tensors[0].dtype or {out.dtype, tensors[0].dtype}.isdisjoint(dtypes.MINIFLOATS)
 
 
-def _read_kernel(concat_dim: int, N: int | None = None) -> declare.Arguments:
-    return {"dim": concat_dim}
-
-
-def _write_kernel(tensors: Specs, dim: int, out: TensorSpec) -> declare.Arguments:
-    if any(each.dtype != out.dtype or each.rank != out.rank for each in tensors):
-        raise declare.NotCoveredError("the API casts or drops tensors before the kernel sees them")
-    return {"concat_dim": dim, "N": len(tensors)}
+def _is_changed(tensors: Specs, out: TensorSpec) -> bool:
+    return any(each.dtype != out.dtype or each.rank != out.rank for each in tensors)
 
 
 @declare.operator(
     aclnn="aclnnCat(aclTensorList *tensors, int64_t dim, aclTensor *out)",
-    graph=declare.Kernel("concat_d", {"x": "tensors"}, _read_kernel, _write_kernel),
+    graph=declare.NameMap(
+        "concat_d",
+        {"x": "tensors"},
+        {"concat_dim": "dim"},
+        required=["concat_dim"],
+        ignored={"N": lambda tensors: len(tensors)},
+        not_exported={"the API casts or drops tensors before the kernel sees them": _is_changed},
+    ),
     inputs={"tensors": declare.tensor(dtypes=DTYPES, listed=True, copied=True)},
     outputs={"out": declare.tensor(_infer, needs=[shapes_agree])},
     rules=[
@@ -157,8 +150,9 @@ def _write_kernel(tensors: Specs, dim: int, out: TensorSpec) -> declare.Argument
         whole_bytes,
         declare.loose_shape("out", _wrong_shape),
     ],
-    build=_build,
-    quantities=[number_of_tensors, *declare.around_axis("out", "dim")],
+    factors=_factors,
+    axis="dim",
+    quantities=[declare.size_of("number_of_tensors", "tensors"), *declare.around_axis("out", "dim")],
     well_defined=[lambda **given: has_no_null_member("tensors", given), _is_checked],
     notes=(
         "The result is compared bit for bit. A tensor of another dtype is converted as by cast, first to the common "

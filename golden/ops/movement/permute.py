@@ -5,9 +5,9 @@ from typing import Literal
 from opgold import declare
 from opgold.declare import INNER_ERROR, INVALID, UNCHECKED, Ints, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from ._movement import STANDARD, constant, dtype_table, keeps_format
+from ._movement import STANDARD, keeps_format
 
-DTYPES = dtype_table(STANDARD, on_950=dtypes.FLOAT8S, without=[socs.ASCEND310B, socs.ASCEND310P])
+DTYPES = declare.on_socs(STANDARD, on_950=dtypes.FLOAT8S, without=[socs.ASCEND310B, socs.ASCEND310P])
 Order = Literal["identity", "reversed", "first_to_last", "last_to_first", "swap_first", "swap_last", "evens_last"]
 
 
@@ -27,7 +27,7 @@ def unmoved_tail(self: TensorSpec, dims: Ints) -> int:
 
 
 def _write(dims: Ints) -> declare.Arguments:
-    return {"perm": constant(dtypes.INT32, [dim % len(dims) for dim in dims])}
+    return {"perm": declare.constant(dtypes.INT32, [dim % len(dims) for dim in dims])}
 
 
 @declare.operator(

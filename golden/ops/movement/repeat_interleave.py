@@ -8,10 +8,9 @@ from opgold import declare
 from opgold.declare import UNCHECKED, Arguments, DTypeName, Flag, Int, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
 from . import _counts
-from ._movement import constant, dtype_table, either, keeps_format
+from ._movement import keeps_format
 
-_OLDER = (socs.ASCEND310B, socs.ASCEND310P, socs.ASCEND910)
-DTYPES = dtype_table((*dtypes.BASIC, dtypes.BFLOAT16), on_950=dtypes.WIDE_UNSIGNED, without=_OLDER)
+DTYPES = declare.on_socs((*dtypes.BASIC, dtypes.BFLOAT16), on_950=dtypes.WIDE_UNSIGNED, without=socs.BEFORE_A2)
 Pattern = Literal["no_zero", "zero_first", "zero_last", "every_other_zero", "zeros_all_but_one", "one_long"]
 _COUNTABLE = ("repeats_length", "int_not_negative", "counts_not_negative")
 _NO_AXIS = 1000  # the kernel's default
@@ -34,15 +33,9 @@ def _wrong_shape(
     return declare.INVALID
 
 
-def _if_given(name: str, rule: declare.Rule) -> declare.Rule:
-    """It then holds without that argument, so that the rules which need it still apply."""
-    uses = tuple(each for each in rule.uses if each != name)
-    return rule.but(holds=lambda **given: given[name] is None or rule.holds(**given), uses=uses)
-
-
 @declare.rule("repeats has one count, or one for each slice", needs=["one_way", "repeats_rank", "dim_range"])
 def repeats_length(self: TensorSpec, repeats: TensorSpec | None, dim: int | None) -> bool:
-    return repeats is None or repeats.size in (1, number_of_slices(self, dim))
+    return repeats is None or repeats.size in (1, shapes.around(self.shape, dim)[1])
 
 
 @declare.rule("output_size is the length of the repeated axis", UNCHECKED)
@@ -77,20 +70,8 @@ def _build(
     self, axis = TensorSpec(dtype, shape), None if flat else dim
     if isinstance(repeats, int) and not as_tensor:
         return {"self": self, "dim": axis, "int_repeats": repeats}
-    counts = _counts.of_level(repeats, number_of_slices(self, axis))
+    counts = _counts.of_level(repeats, shapes.around(shape, axis)[1])
     return {"self": self, "dim": axis, "repeats": _counts.tensor(repeats_dtype, repeats, counts)}
-
-
-def outer_size(self: TensorSpec, dim: int | None) -> int:
-    return 1 if dim is None else shapes.around(self.shape, dim)[0]
-
-
-def number_of_slices(self: TensorSpec, dim: int | None) -> int:
-    return self.size if dim is None else shapes.around(self.shape, dim)[1]
-
-
-def inner_size(self: TensorSpec, dim: int | None) -> int:
-    return 1 if dim is None else shapes.around(self.shape, dim)[2]
 
 
 def _output_size(
@@ -108,7 +89,7 @@ def _output_size(
     is_countable = is_countable and (repeats is None or repeats.dtype in (dtypes.INT32, dtypes.INT64))
     if self and is_countable and 0 <= (total := _total(self, repeats, int_repeats, dim)) < 2**63:
         return total
-    return number_of_slices(out, dim) if out else 1
+    return shapes.around(out.shape, dim)[1] if out else 1
 
 
 def _read_api(outputSize: int | None = None) -> Arguments:
@@ -134,7 +115,7 @@ def _read_kernel(axis: int = _NO_AXIS) -> Arguments:
 def _write_kernel(int_repeats: int | None, dim: int | None) -> Arguments:
     if dim is None:
         raise declare.NotCoveredError("the API flattens self before the kernel sees it")
-    return {"axis": dim} | ({} if int_repeats is None else {"repeats": constant(dtypes.INT64, [int_repeats])})
+    return {"axis": dim} | ({} if int_repeats is None else {"repeats": declare.constant(dtypes.INT64, [int_repeats])})
 
 
 @declare.operator(
@@ -152,21 +133,20 @@ def _write_kernel(int_repeats: int | None, dim: int | None) -> Arguments:
     outputs={"out": declare.tensor(_infer, needs=_COUNTABLE, wrong_shape=_wrong_shape)},
     attributes=[declare.Attribute(name, Int, optional=True) for name in ("int_repeats", "dim", "output_size")],
     rules=[
-        *either("repeats_not_null", "repeats", "int_repeats"),
-        _if_given("repeats", declare.dtype_in("repeats", (dtypes.INT32, dtypes.INT64))),
-        _if_given("repeats", declare.rank_in("repeats", (0, 1))),
+        *declare.exactly_one("repeats", "int_repeats", names=("repeats_not_null", "one_way")),
+        declare.dtype_in("repeats", declare.indices.DTYPES).if_given("repeats"),
+        declare.rank_in("repeats", (0, 1)).if_given("repeats"),
         declare.rank_at_most(["self"]),
-        _if_given("dim", declare.axis_in_range("dim", "self")),
+        declare.axis_in_range("dim", "self").if_given("dim"),
         repeats_length,
-        _if_given("int_repeats", declare.at_least("int_repeats", 0)).but(name="int_not_negative"),
+        declare.at_least("int_repeats", 0).if_given("int_repeats").but(name="int_not_negative"),
         _counts.counts_not_negative,
         output_size_fits,
     ],
     build=_build,
-    quantities=[outer_size, number_of_slices, inner_size],
+    quantities=declare.around_axis("self", "dim", "number_of_slices"),
     well_defined=[keeps_format],
     notes=(
-        "The result is a copy, compared bit for bit.",
         "A case gives the tensor `repeats` or the number `int_repeats`. Without `dim`, self is flattened.",
         "`output_size` is the length of the repeated axis, and is worked out unless the case gives it. Unlike torch, "
         "the APIs trust it, and do not look for negative counts in a tensor.",

@@ -58,18 +58,9 @@ def _infer(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> TensorSpec:
     return TensorSpec(y_grad.dtype, () if stays_scalar else shapes.with_length(_axes(y_grad), axis, length))
 
 
-def number_of_runs(x_grad: TensorSpec, axis: int) -> int:
-    return shapes.around(x_grad.shape, axis)[1]
-
-
-outer_size, inner_size = declare.around_axis("x_grad", "axis")
-
-
 @declare.operator(
     aclnn=declare.aclnn(
-        "aclnnRepeatInterleaveGrad(aclTensor *yGrad, aclTensor *repeats, int64_t axis, aclTensor *out)",
-        {"out": "x_grad"},
-        generated=True,
+        "aclnnRepeatInterleaveGrad(aclTensor *yGrad, aclTensor *repeats, int64_t axis, aclTensor *out)", generated=True
     ),
     graph="RepeatInterleaveGrad",
     inputs={
@@ -90,7 +81,7 @@ outer_size, inner_size = declare.around_axis("x_grad", "axis")
         single_count_has_data,
     ],
     accuracy="sum",
-    quantities=[outer_size, number_of_runs, inner_size],
+    quantities=declare.around_axis("x_grad", "axis", "number_of_runs"),
 )
 def repeat_interleave_grad(
     y_grad: Tensor, repeats: Tensor, x_grad: TensorSpec, axis: int = -1

@@ -1,6 +1,5 @@
 """Split: cut a tensor along one axis into a list of chunks, of one size or of given sizes."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, Count, DTypeName, Ints, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
-from ._movement import Specs, constant, either, has_no_null_member, keeps_format, pieces
+from ._movement import Specs, has_no_null_member, keeps_format, pieces
 
 _EVERYWHERE: tuple[declare.DType, ...] = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = dict.fromkeys((socs.ASCEND310P, socs.ASCEND910, *socs.A2_A3), _EVERYWHERE)
@@ -85,11 +84,10 @@ def _infer(self: TensorSpec, split_sections: int | None, split_size: Ints | None
     return tuple(chunks[size] for size in sizes)
 
 
-def _build(
-    dtype: DTypeName,
+def _factors(
+    dtype: declare.DType,
     shape: declare.Shape,
-    rank: declare.Rank | None = None,
-    dim: declare.Int = 0,
+    dim: int,
     by: Literal["sizes", "sections"] = "sizes",
     others: tuple[Count, ...] = (2,),
     count: Count | None = None,
@@ -102,7 +100,6 @@ def _build(
     `count` repeats or cuts that list of chunks. `by` chooses the API: with `sections`, every chunk is like the first,
     except that the last may be shorter.
     """
-    shape, dim = shapes.with_rank_around(shape, dim, rank)
     on_axis = shapes.has_axis(len(shape), dim)
     sizes = [each[dim] if on_axis else 1 for each in pieces(shape, dim, others, count)]
     if by == "sections":
@@ -111,13 +108,8 @@ def _build(
     return {
         "self": declare.random_tensor(dtype, whole, range, DTYPES[socs.ASCEND950]),
         **({"split_sections": sizes[0]} if by == "sections" else {"split_size": tuple(sizes)}),
-        "dim": dim,
         **({"out": ({"dtype": out_dtype},) * len(sizes)} if out_dtype else {}),
     }
-
-
-def number_of_chunks(out: Specs) -> int:
-    return len(out)
 
 
 def _does_not_crash(split_sections: int | None, **given: Any) -> bool:
@@ -133,8 +125,11 @@ def _write_split_v(
 ) -> Arguments:
     if any(each.dtype != self.dtype for each in out):
         raise declare.NotCoveredError("the API casts the chunks after the kernel has made them")
-    sizes, split_dim = _sizes(self.shape[dim], split_sections, split_size), constant(dtypes.INT32, [dim % self.rank])
-    return {"size_splits": constant(dtypes.INT64, sizes), "split_dim": split_dim, "num_split": len(sizes)}
+    sizes, split_dim = (
+        _sizes(self.shape[dim], split_sections, split_size),
+        declare.constant(dtypes.INT32, [dim % self.rank]),
+    )
+    return {"size_splits": declare.constant(dtypes.INT64, sizes), "split_dim": split_dim, "num_split": len(sizes)}
 
 
 def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Arguments:
@@ -161,7 +156,7 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
     outputs={"out": declare.tensor(_infer, listed=True, needs=[sections_zero, sizes_usable])},
     attributes=[declare.Attribute("split_sections", Count, optional=True)],
     rules=[
-        *either("sizes_not_null", "split_size", "split_sections"),
+        *declare.exactly_one("split_size", "split_sections", names=("sizes_not_null", "one_way")),
         declare.rank_at_most(["self", "out"]),
         declare.axis_in_range("dim", "self"),
         sections_zero,
@@ -172,8 +167,10 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
         out_count,
         out_shape,
     ],
-    build=_build,
-    quantities=[number_of_chunks, *declare.around_axis("self", "dim")],
+    factors=_factors,
+    no_factors=["split_sections", "split_size"],
+    axis="dim",
+    quantities=[declare.size_of("number_of_chunks", "out"), *declare.around_axis("self", "dim")],
     well_defined=[_does_not_crash, keeps_format],
     notes=(
         "The chunks are copies, compared bit for bit. `split_sections` is the size of a chunk, not their number.",
@@ -203,7 +200,7 @@ def _in_torch(
     split_size: Ints | None,
     dim: int,
     out: Specs,
-    dtypes: Mapping[str, declare.DType],
+    dtypes: Arguments,
 ) -> tuple["torch.Tensor", ...]:
     dtype, size = dtypes["self"], min(split_sections or 0, self.shape[dim])
     chunks = torch.split(self, size if split_size is None else list(split_size), dim)

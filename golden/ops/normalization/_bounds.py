@@ -35,12 +35,11 @@ class Bounded:
 
     def result(self, out: TensorSpec, held_in: DType) -> BoundedResult:
         """The kernel writes it in `held_in`, and the API casts that."""
-        assert isinstance(held_in, declare.Float)
         value, error, undefined = (
             np.broadcast_to(each, self.value.shape).reshape(out.shape)
             for each in (self.value, self.error, self.undefined)
         )
-        via = None if held_in == out.dtype else held_in
+        via = None if held_in == out.dtype else declare.float_of(held_in)
         return sums.within(value, error, via=via).flagged(undefined, sums.UNDEFINED)
 
     def undefined_where(self, where: Array) -> "Bounded":

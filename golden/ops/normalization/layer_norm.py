@@ -27,16 +27,6 @@ def normalized_axes(input: TensorSpec, normalized_shape: Ints) -> bool:
     return len(normalized_shape) > 0 and input.shape[-len(normalized_shape) :] == normalized_shape
 
 
-@declare.rule("weight has the shape normalized_shape", needs=[normalized_axes])
-def weight_shape(weight: TensorSpec, normalized_shape: Ints) -> bool:
-    return weight.shape == normalized_shape
-
-
-@declare.rule("bias has the shape normalized_shape", needs=[normalized_axes])
-def bias_shape(bias: TensorSpec, normalized_shape: Ints) -> bool:
-    return bias.shape == normalized_shape
-
-
 def _on_950(mean: TensorSpec | None, rstd: TensorSpec | None, soc: str) -> declare.ErrorStatus:
     """161002 above rank 8, and on ascend950 unless mean and rstd are empty alike; otherwise unchecked."""
     shapes = {each.shape for each in (mean, rstd) if each}
@@ -76,36 +66,6 @@ def _normalised(input: Tensor, length: int, eps: float) -> tuple[Bounded, Bounde
     return normalised, mean.undefined_where(2 * norm > _bounds.LARGEST), root
 
 
-def _build(
-    dtype: declare.DTypeName,
-    shape: Shape,
-    rank: declare.Rank | None = None,
-    axes: declare.Rank = 1,
-    affine: Literal["both", "weight", "bias", "none"] = "both",
-    wide_affine: declare.Flag = False,
-    eps: declare.Number = _EPS,
-    statistics: Literal["both", "mean", "rstd", "none", "like_input"] = "both",
-    out_dtype: declare.DTypeName | None = None,
-    range: declare.Range | None = None,
-) -> Arguments:
-    """
-    `axes` is the length of normalized_shape. `affine` and `statistics` say which optional tensors are passed.
-
-    With `wide_affine`, weight and bias are float32. So are mean and rstd, unless they are `like_input`.
-    """
-    shape = declare.with_rank(shape, rank)
-    parameter = TensorSpec(dtypes.FLOAT32 if wide_affine else dtype, _tensors.last_axes(shape, axes))
-    statistic = {"dtype": dtype} if statistics == "like_input" else {}
-    return {
-        "input": declare.random_tensor(dtype, shape, range, DTYPES[socs.ASCEND950]),
-        "normalized_shape": parameter.shape,
-        **{name: parameter if affine in (name, "both") else None for name in ("weight", "bias")},
-        "eps": float(eps.real),
-        "out": {"dtype": out_dtype} if out_dtype else {},
-        **{name: statistic if statistics in (name, "both", "like_input") else None for name in ("mean", "rstd")},
-    }
-
-
 def row_count(input: TensorSpec, normalized_shape: Ints) -> int:
     return _tensors.count_of_rows(input.shape, len(normalized_shape))
 
@@ -129,8 +89,7 @@ def _write_v4(
 ) -> Arguments:
     if not (input.size and out.dtype == input.dtype and mean and rstd and mean.dtype == rstd.dtype == dtypes.FLOAT32):
         raise declare.NotCoveredError("the API does not get these outputs from layer_norm_v4 as they are")
-    lengths = declare.listed(dtypes.INT32, (len(normalized_shape),), normalized_shape)
-    return {"normalized_shape": lengths, "epsilon": eps}
+    return {"normalized_shape": declare.constant(dtypes.INT32, normalized_shape), "epsilon": eps}
 
 
 def _read_v3(x: TensorSpec, begin_norm_axis: int = 0, begin_params_axis: int = 0, epsilon: float = _EPS) -> Arguments:
@@ -145,6 +104,7 @@ def _write_v3() -> Arguments:
 
 
 _AFFINE = {"gamma": "weight", "beta": "bias"}
+_AFFINE_SHAPES = [declare.shape_is(name, "normalized_shape").but(needs=[normalized_axes]) for name in _AFFINE.values()]
 _STATISTIC = declare.tensor(
     _one_per_row, dtypes.FLOAT32, needs=[normalized_axes], wrong_shape=_on_950, free_dtype=True, optional=True
 )
@@ -162,10 +122,10 @@ _STATISTIC = declare.tensor(
         "weight": declare.tensor(optional=True),
         "bias": declare.tensor(optional=True),
     },
-    outputs={"out": _tensors.result_like("input", DTYPES), "mean": _STATISTIC, "rstd": _STATISTIC},
-    rules=[affine_dtype, declare.rank_at_most(["input"]), normalized_axes, weight_shape, bias_shape],
+    outputs={"out": declare.like("input", or_float32=True, free_dtype=True), "mean": _STATISTIC, "rstd": _STATISTIC},
+    rules=[affine_dtype, declare.rank_at_most(["input"]), normalized_axes, *_AFFINE_SHAPES],
     accuracy="sum",
-    build=_build,
+    no_factors=["normalized_shape", "mean_dtype", "rstd_dtype"],
     quantities=[row_count, row_length],
     notes=(
         "`mean`, m, may err by d = (E + u M) / K + 2 u |m|. The variance v may err by E / K + 6 u v + u (v + eps), by "
@@ -236,3 +196,28 @@ def _in_torch(
         _tensors.torch_result(result, dtype, spec, soc) if spec else None
         for result, dtype, spec in zip(results, (dtypes["input"], held_in, held_in), (out, mean, rstd), strict=True)
     )
+
+
+@layer_norm.factors
+def _factors(
+    dtype: DType,
+    shape: Shape,
+    axes: declare.Rank = 1,
+    affine: Literal["both", "weight", "bias", "none"] = "both",
+    wide_affine: declare.Flag = False,
+    eps: declare.Number = _EPS,
+    statistics: Literal["both", "mean", "rstd", "none", "like_input"] = "both",
+    out_dtype: declare.DTypeName | None = None,
+) -> Arguments:
+    """
+    `axes` is the length of normalized_shape. `affine` and `statistics` say which optional tensors are passed.
+
+    With `wide_affine`, weight and bias are float32. So are mean and rstd, unless they are `like_input`.
+    """
+    parameter = TensorSpec(dtypes.FLOAT32 if wide_affine else dtype, _tensors.last_axes(shape, axes))
+    statistic = {"dtype": dtype} if statistics == "like_input" else {}
+    return {
+        "normalized_shape": parameter.shape,
+        **{name: parameter if affine in (name, "both") else None for name in ("weight", "bias")},
+        **{name: statistic if statistics in (name, "both", "like_input") else None for name in ("mean", "rstd")},
+    }

@@ -35,16 +35,6 @@ def row_count(x: TensorSpec, gamma: TensorSpec) -> int:
     return _tensors.count_of_rows(x.shape, gamma.rank)
 
 
-def row_length(gamma: TensorSpec) -> int:
-    return gamma.size
-
-
-def _write_kernel(x: TensorSpec, epsilon: float) -> declare.Arguments:
-    if x.size == 0:
-        raise declare.NotCoveredError("rms_norm takes no empty tensor")
-    return {"epsilon": epsilon}
-
-
 _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _broadcasts, declare.TILING)
 
 
@@ -53,7 +43,7 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
         "aclnnRmsNorm(aclTensor *x, aclTensor *gamma, double epsilon, aclTensor *yOut, aclTensor *rstdOut)",
         generated=True,
     ),
-    graph=declare.Kernel("rms_norm", {"x": "x", "gamma": "gamma"}, write=_write_kernel),
+    graph=declare.NameMap("rms_norm", not_exported={"rms_norm takes no empty tensor": lambda x: x.size == 0}),
     inputs={"x": declare.tensor("*rows +axes", DTYPES), "gamma": declare.tensor("+axes", wrong_shape=declare.TILING)},
     outputs={
         "y": declare.like("x", wrong_shape=declare.TILING),
@@ -68,7 +58,8 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
         epsilon_not_negative,
     ],
     accuracy="sum",
-    quantities=[row_count, row_length],
+    skips_empty=True,
+    quantities=[row_count, declare.size_of("row_length", "gamma")],
     notes=(
         "The mean square q may err by e = E / K + 4 u q + u (q + epsilon). `rstd`, r, may err by what that does to "
         "1 / sqrt(q + epsilon), about r^3 e / 2, plus 3 u r. Relative to itself, `y` may err by as much, plus 2 u.",
@@ -83,8 +74,6 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
 def rms_norm(
     x: Tensor, gamma: Tensor, y: TensorSpec, rstd: TensorSpec, soc: str, epsilon: float = 1e-6
 ) -> tuple[BoundedResult, ...]:
-    if y.size == 0:
-        return declare.within(np.zeros(y.shape)), declare.within(np.zeros(rstd.shape))
     rows = x.wide().reshape(rstd.size, -1)
     squares = _bounds.row_mean(np.square(rows), 1)
     root = _bounds.inverse_root(squares, epsilon)

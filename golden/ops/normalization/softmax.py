@@ -17,9 +17,10 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
     # aclnnSoftmax rounds to float16 before it widens, and half_to_float does not.
     graph=_tensors.kernel_along_dim("softmax_v2", {"x": "self"}, fixed={"half_to_float": False}),
     inputs={"self": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY)},
-    outputs={"out": _tensors.result_like("self", DTYPES, wrong_shape=_UNLESS_EMPTY)},
+    outputs={"out": declare.like("self", or_float32=True, free_dtype=True, wrong_shape=_UNLESS_EMPTY)},
     rules=[declare.rank_at_most(["self"], 8, _UNLESS_EMPTY), declare.dtype_supported("out", DTYPES, _UNLESS_EMPTY)],
     accuracy="sum",
+    skips_empty=True,
     defaults={"range": (-4, 4)},
     quantities=declare.around_reduced("self", "dim"),
     notes=(
@@ -37,8 +38,6 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
     ),
 )
 def softmax(self: Tensor, out: TensorSpec, dim: int = -1) -> BoundedResult:
-    if out.size == 0:
-        return declare.within(np.zeros(out.shape))
     rows, arithmetic = _tensors.rows_along(self, dim), sums.arithmetic_of(self.dtype)
     roundoff = sums.unit_roundoff(arithmetic)
     shifted = rows - rows.max(1, keepdims=True)

@@ -13,11 +13,6 @@ _UNLESS_EMPTY = declare.unchecked_if(
     lambda grad_output, output, soc: soc != socs.ASCEND950 and any(x and not x.size for x in (grad_output, output)),
 )
 _OUT_DTYPES = {soc: (*supported, dtypes.FLOAT64) for soc, supported in DTYPES.items()}
-outer_size, inner_size = declare.around_axis("grad_output", "dim")
-
-
-def row_length(grad_output: TensorSpec, dim: int) -> int:
-    return declare.shapes.around(grad_output.shape, dim)[1]
 
 
 @declare.operator(
@@ -27,13 +22,14 @@ def row_length(grad_output: TensorSpec, dim: int) -> int:
         "grad_output": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY),
         "output": declare.like("grad_output", wrong_shape=_UNLESS_EMPTY, wrong_dtype=_UNLESS_EMPTY),
     },
-    outputs={"out": _tensors.result_like("grad_output", DTYPES, wrong_shape=_UNLESS_EMPTY)},
+    outputs={"out": declare.like("grad_output", or_float32=True, free_dtype=True, wrong_shape=_UNLESS_EMPTY)},
     rules=[
         declare.rank_at_most(["grad_output"], 8, _UNLESS_EMPTY),
         declare.dtype_supported("out", _OUT_DTYPES, declare.UNCHECKED),
     ],
     accuracy="sum",
-    quantities=[outer_size, row_length, inner_size],
+    skips_empty=True,
+    quantities=declare.around_axis("grad_output", "dim", "row_length"),
     notes=(
         "With g for `grad_output`, y for `output` and s = sum g y, the result may err by "
         "|y| (E + u M + 2 u (|g| + |s|)). That holds for CANN's g y - y s, and for torch's y (g - s).",
@@ -47,8 +43,6 @@ def row_length(grad_output: TensorSpec, dim: int) -> int:
     ),
 )
 def softmax_backward(grad_output: Tensor, output: Tensor, out: TensorSpec, dim: int = -1) -> BoundedResult:
-    if out.size == 0:
-        return declare.within(np.zeros(out.shape))
     gradient, share = _tensors.rows_along(grad_output, dim), _tensors.rows_along(output, dim)
     products = gradient * share
     total = _bounds.row_sum(products, 1, mixed_at_random=grad_output.independent and output.independent)

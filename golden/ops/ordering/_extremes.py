@@ -27,21 +27,8 @@ def contestants(dtype: DType, shape: Shape, dim: int, data: Contest, largest: bo
     return TensorSpec(dtype, shape, fills.uniform(dtype, 1, 100), marks=tuple((place, winner) for place in places))
 
 
-def _out_shape(self: TensorSpec, dim: int, keepdim: bool) -> Shape:
-    return shapes.reduced(self.shape, dim, keepdim)
-
-
-def _read_kernel(dimension: TensorSpec, dtype: int | None = None) -> Arguments:
-    """The row's output has the dtype too."""
-    if dimension.size != 1:
-        raise declare.NotCoveredError(f"it takes one axis, not {dimension.size}")
-    return {"dim": dimension.integers()[0]}
-
-
-def _write_kernel(self: TensorSpec, dim: int, keepdim: bool, out: TensorSpec) -> Arguments:
-    if keepdim or self.dtype not in (*dtypes.FLOATS, dtypes.INT32, dtypes.INT64) or not self.rank:
-        raise declare.NotCoveredError(f"the kernel has no keepdim, and does not take every {self}")
-    return {"dimension": declare.listed(dtypes.INT64, (1,), [dim]), "dtype": out.dtype}
+def _has_no_row(self: TensorSpec, keepdim: bool) -> bool:
+    return keepdim or self.dtype not in (*dtypes.FLOATS, dtypes.INT32, dtypes.INT64) or not self.rank
 
 
 def index_of_extreme(
@@ -52,7 +39,6 @@ def index_of_extreme(
     supported: Mapping[str, Sequence[DType]],
     status: declare.ErrorStatus,
     rules: Sequence[declare.Rule],
-    summary: str,
     notes: Sequence[str],
 ) -> declare.Declaration:
     """`status` is that for a wrong dtype of out, and for an axis without elements."""
@@ -64,12 +50,17 @@ def index_of_extreme(
 
     @declare.operator(
         name=name,
-        summary=summary,
         aclnn=f"{api}(aclTensor *self, int64_t dim, bool keepdim, aclTensor *out)",
-        graph=declare.Kernel(kernel, {"x": "self", "dimension": None}, _read_kernel, _write_kernel),
+        graph=declare.NameMap(
+            kernel,
+            {"x": "self", "dimension": "dim"},
+            {},
+            ignored={"dtype": lambda out: out.dtype},
+            not_exported={"the kernel has no keepdim, and does not take every {self}": _has_no_row},
+        ),
         inputs={"self": declare.tensor("*outer length@dim *inner", supported, scalar_ok=True)},
         attributes=[declare.Attribute("keepdim", declare.Flag, default=False)],
-        outputs={"out": declare.tensor(_out_shape, dtypes.INT64, needs=["dim_range"])},
+        outputs={"out": declare.tensor(declare.reduced("self", "dim"), dtypes.INT64, needs=["dim_range"])},
         rules=[
             declare.dtype_in("out", [dtypes.INT32, dtypes.INT64], status),
             declare.rank_at_most(["self", "out"]),

@@ -1,6 +1,8 @@
 """What Sort and Topk share: their results, data and kernels."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from math import inf, nan, prod
 from typing import Any, Literal
 
@@ -17,7 +19,6 @@ Answer = tuple[MaskedResult, Array]
 TorchAnswer = tuple["torch.Tensor", "torch.Tensor"]
 
 OLDER_SOCS = (socs.ASCEND310P, socs.ASCEND910)
-INT32_INDICES = declare.Attribute("int32_indices", declare.Flag, default=False)
 API_LIMITS = (declare.Rule("indices_int64", "indices are int64", lambda int32_indices: not int32_indices),)
 NOTES = (
     "-0 ties with 0. Integers are compared exactly.",
@@ -40,21 +41,27 @@ def row_count(self: TensorSpec, dim: int) -> int:
     return prod(shapes.reduced(self.shape, dim, keepdim=False))
 
 
-QUANTITIES = (*declare.around_reduced("self", "dim"), row_count)
+operator = partial(
+    declare.operator,
+    attributes=[declare.Attribute("int32_indices", declare.Flag, default=False)],
+    accuracy="exact",
+    several_answers=True,
+    skips_empty=True,
+    no_factors=["range", "int32_indices"],
+    axis="dim",
+    quantities=[*declare.around_reduced("self", "dim"), row_count],
+)
 
 
 def answer(
     self: Tensor, dim: int, order: Order, soc: str, in_float16: bool, on_ai_cpu: bool = False, **call: Any
 ) -> Answer:
     """
-    A right one: the nearest to the actual outputs, if `call` has them beside its other arguments.
+    A right one: the nearest to the actual outputs, where `call` has them.
 
     `in_float16` and `on_ai_cpu` are paths of the API that show in the result.
     """
     values_out, indices_out = call["values_out"], call["indices_out"]
-    if not values_out.size:
-        nothing = np.zeros(values_out.shape, values_out.dtype.storage)
-        return MaskedResult(nothing, nothing != 0), np.zeros(indices_out.shape, indices_out.dtype.storage)
     shape = shapes.with_length(self.shape or (1,), dim, order.count)
 
     def as_rows(data: Array, whole: Shape = shape) -> Array:
@@ -125,11 +132,26 @@ def elements(dtype: DType, shape: Shape, dim: int, data: Data, largest: bool) ->
     return TensorSpec(dtype, shape, declare.fills.among(dtype, numbers))
 
 
-def check_kernel_takes(self: TensorSpec, dim: int, *, in_float16: bool, soc: str) -> None:
-    if self.dtype in (dtypes.BOOL, dtypes.FLOAT64) or not (self.size and 1 <= self.rank <= 8):
-        raise declare.NotCoveredError(f"the API does not hand {self} to the kernel as it is")
-    if in_float16:
-        raise declare.NotCoveredError(f"on {soc} the API hands the kernel float16")
+def _is_changed(self: TensorSpec) -> bool:
+    return self.dtype in (dtypes.BOOL, dtypes.FLOAT64) or not (self.size and 1 <= self.rank <= 8)
+
+
+def _is_transposed(self: TensorSpec, dim: int, soc: str) -> bool:
     takes_any_axis = soc == socs.ASCEND950 and 2 <= shapes.count_of(self.shape, dim) <= 2048
-    if dim % self.rank != self.rank - 1 and not takes_any_axis:
-        raise declare.NotCoveredError("the kernel takes the last axis, or on ascend950 another of 2 to 2048 elements")
+    return dim % self.rank != self.rank - 1 and not takes_any_axis
+
+
+def kernel(
+    name: str, dtype: str, in_float16: Callable[..., bool], unless: declare.Arguments, **names: Any
+) -> declare.NameMap:
+    """As `NameMap`. Its attribute `dtype` repeats that of the indices."""
+    not_exported = {
+        "the API does not hand {self} to the kernel as it is": _is_changed,
+        "on {soc} the API hands the kernel float16": in_float16,
+        "the kernel takes the last axis, or on ascend950 another of 2 to 2048 elements": _is_transposed,
+        **unless,
+    }
+    ignored = {dtype: lambda indices_out: indices_out.dtype}
+    implies = {"int32_indices": lambda indices_out: indices_out.dtype == dtypes.INT32}
+    more: dict[str, Any] = {"ignored": ignored, "implies": implies, "not_exported": not_exported}
+    return declare.NameMap(name, index_dtype=dtypes.INT32, **names, **more)

@@ -5,8 +5,7 @@ from opgold.declare import dtypes, socs
 
 from ._extremes import index_of_extreme
 
-DTYPES = declare.with_bfloat16(dtypes.REALS, (socs.ASCEND310B, *socs.FROM_A2))
-DTYPES[socs.ASCEND950] += (dtypes.UINT16,)
+DTYPES = declare.with_bfloat16(dtypes.REALS, (socs.ASCEND310B, *socs.FROM_A2), on_950=[dtypes.UINT16])
 _WRONG_SHAPE = declare.unchecked_if(
     "if self or out is empty, or self has rank 0", lambda self, out: not (self.size and out.size and self.rank)
 )
@@ -18,6 +17,5 @@ OPERATOR = index_of_extreme(
     supported=DTYPES,
     status=declare.UNCHECKED,
     rules=[declare.loose_shape("out", _WRONG_SHAPE)],
-    summary=__doc__,
     notes=["The API checks neither the dtype of `out` nor that the axis has an element; torch refuses an empty axis."],
 )

@@ -14,6 +14,5 @@ OPERATOR = index_of_extreme(
     supported=declare.with_bfloat16(dtypes.REALS, (socs.ASCEND310B, *socs.FROM_A2)),
     status=declare.INVALID,
     rules=[declare.no_private_format(["self", "out"]), declare.loose_shape("out", _WRONG_SHAPE)],
-    summary=__doc__,
     notes=["The docs give no rule for ties. It is taken from the kernel of ascend950, which ArgMax shares."],
 )

@@ -7,8 +7,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Arguments, DType, Rule, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
-DTYPES = declare.with_bfloat16((*dtypes.REALS, dtypes.BOOL))
-DTYPES[socs.ASCEND950] += dtypes.WIDE_UNSIGNED
+DTYPES = declare.with_bfloat16((*dtypes.REALS, dtypes.BOOL), on_950=dtypes.WIDE_UNSIGNED)
 Mask = Literal["half", "sparse", "dense", "empty", "full", "first", "last"]
 
 
@@ -33,17 +32,13 @@ def _masked(dtype: DType, shape: Shape, mask: Mask) -> TensorSpec:
     return TensorSpec(dtype, shape, fills.among(dtype, chosen))
 
 
-def _build(dtype: declare.DTypeName, shape: Shape, rank: declare.Rank | None = None, mask: Mask = "half") -> Arguments:
+def _factors(dtype: DType, shape: Shape, mask: Mask = "half") -> Arguments:
     """In `sparse`, one element in 64 is not zero, and in `dense` one in 64 is. `first` and `last` have only one."""
-    return {"self": _masked(dtype, declare.with_rank(shape, rank), mask)}
+    return {"self": _masked(dtype, shape, mask)}
 
 
 def _largest_shape(self: TensorSpec) -> Shape:
     return self.size, self.rank
-
-
-def element_count(self: TensorSpec) -> int:
-    return self.size
 
 
 def no_planted_subnormal(self: TensorSpec) -> bool:
@@ -74,8 +69,9 @@ def _read_kernel(x: TensorSpec, transpose: bool = False, dtype: int | None = Non
         Rule("out_contiguous", "out is no view", lambda out: not out.is_view, declare.UNCHECKED),
     ],
     accuracy="exact",
-    build=_build,
-    quantities=[element_count],
+    factors=_factors,
+    no_factors=["range"],
+    quantities=[declare.size_of("element_count", "self")],
     well_defined=[no_planted_subnormal],
     notes=(
         "`out` has space for every element, and the call reports its real shape, [count, rank]. A wrong count fails.",

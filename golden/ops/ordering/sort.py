@@ -8,15 +8,12 @@ from opgold.declare import Arguments, DType, DTypeName, Flag, Shape, Tensor, Ten
 from . import _sorting
 from ._answers import Order
 
-DTYPES: dict[str, tuple[DType, ...]] = dict.fromkeys(
-    (*_sorting.OLDER_SOCS, *socs.FROM_A2), (*dtypes.BASIC, dtypes.BFLOAT16)
+DTYPES = declare.with_bfloat16(dtypes.BASIC, socs.SOCS, on_950=dtypes.WIDE_UNSIGNED)
+del DTYPES[socs.ASCEND310B]
+_OF_VALUES = {soc: each if soc == socs.ASCEND950 else (*each, dtypes.FLOAT64) for soc, each in DTYPES.items()}
+values_out_dtype = declare.dtype_supported("values_out", _OF_VALUES).but(
+    text="the SoC supports the dtype of values_out, or that is float64 before ascend950"
 )
-DTYPES[socs.ASCEND950] += dtypes.WIDE_UNSIGNED
-
-
-@declare.rule("the SoC supports the dtype of values_out, or that is float64 before ascend950")
-def values_out_dtype(values_out: TensorSpec, soc: str) -> bool:
-    return values_out.dtype in DTYPES[soc] or (values_out.dtype == dtypes.FLOAT64 and soc != socs.ASCEND950)
 
 
 @declare.rule(
@@ -27,11 +24,6 @@ def values_out_dtype(values_out: TensorSpec, soc: str) -> bool:
 def copy_keeps_dtype(self: TensorSpec, dim: int, values_out: TensorSpec, soc: str) -> bool:
     is_copied = self.rank and self.size and self.shape[dim] == 1 and self.dtype in DTYPES[soc]
     return not is_copied or values_out.dtype == self.dtype
-
-
-def _values_out(self: TensorSpec, soc: str) -> TensorSpec:
-    """Where self is refused, a second wrong dtype would hide the loss of that check."""
-    return TensorSpec(self.dtype if self.dtype in DTYPES[soc] else dtypes.FLOAT32, self.shape)
 
 
 def _indices_out(self: TensorSpec, int32_indices: bool) -> TensorSpec:
@@ -54,55 +46,23 @@ def plain_beyond_rank_8(self: TensorSpec, dim: int, values_out: TensorSpec, indi
     return self.rank <= 8 or (not has_view and shapes.count_of(self.shape, dim) != 1)
 
 
-def _read_kernel(
-    indices_out: TensorSpec, axis: int = -1, descending: bool = False, stable: bool = False, y2_dtype: int | None = None
-) -> Arguments:
-    """The row's output has the dtype too."""
-    return {"dim": axis, "descending": descending, "stable": stable, "int32_indices": indices_out.dtype == dtypes.INT32}
-
-
-def _write_kernel(self: TensorSpec, stable: bool, dim: int, descending: bool, soc: str, **call: Any) -> Arguments:
-    _sorting.check_kernel_takes(self, dim, in_float16=_in_float16(self, dim, soc), soc=soc)
-    if call["values_out"].dtype != self.dtype:
-        raise declare.NotCoveredError("the kernel does not cast its values")
-    return {"axis": dim, "descending": descending, "stable": stable, "y2_dtype": call["indices_out"].dtype}
-
-
-def _build(
-    dtype: DTypeName,
-    shape: Shape,
-    rank: declare.Rank | None = None,
-    dim: declare.Int = -1,
-    descending: Flag = False,
-    stable: Flag = False,
-    data: _sorting.Data = "random",
-    values_dtype: DTypeName | None = None,
-) -> Arguments:
-    """
-    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
-    first value twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
-    `nans` has NaN too. `bits` is any bit pattern.
-    """
-    shape, dim = shapes.with_rank_around(shape, dim, rank)
-    self = _sorting.elements(dtype, shape, dim, data, descending)
-    values_out = {"dtype": values_dtype} if values_dtype else {}
-    return {"self": self, "stable": stable, "dim": dim, "descending": descending, "values_out": values_out}
-
-
-@declare.operator(
+@_sorting.operator(
     aclnn=declare.aclnn(
         "aclnnSort(aclTensor *self, bool stable, int64_t dim, bool descending, aclTensor *valuesOut, "
         "aclTensor *indicesOut)",
         limits=_sorting.API_LIMITS,
     ),
-    graph=declare.Kernel("sort", {"x": "self"}, _read_kernel, _write_kernel),
+    graph=_sorting.kernel(
+        "sort",
+        inputs={"x": "self"},
+        attributes={"axis": "dim", "descending": "descending", "stable": "stable"},
+        dtype="y2_dtype",
+        in_float16=_in_float16,
+        unless={"the kernel does not cast its values": lambda self, values_out: values_out.dtype != self.dtype},
+    ),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
-    attributes=[_sorting.INT32_INDICES],
-    outputs={"values_out": declare.tensor(_values_out), "indices_out": declare.tensor(_indices_out)},
+    outputs={"values_out": declare.like("self", or_float32=True), "indices_out": declare.tensor(_indices_out)},
     rules=[values_out_dtype, declare.axis_in_range("dim", "self", scalar_ok=True), copy_keeps_dtype],
-    accuracy="exact",
-    build=_build,
-    quantities=_sorting.QUANTITIES,
     well_defined=[bfloat16_on_newer_soc, plain_beyond_rank_8],
     notes=(
         "With `stable`, equal elements keep their order, also when descending. Without it they may come in any order. "
@@ -123,9 +83,6 @@ def sort(
     return _sorting.answer(self, dim, order, soc, _in_float16(self.spec, dim, soc), **call)
 
 
-sort.nearest_answer(sort.operator.reference)  # `call` then has the actual outputs too
-
-
 @sort.in_torch
 def _in_torch(
     self: "torch.Tensor", stable: bool, dim: int, descending: bool, soc: str, **call: Any
@@ -133,3 +90,22 @@ def _in_torch(
     held = self.half() if _in_float16(TensorSpec(call["dtypes"]["self"], call["values_out"].shape), dim, soc) else self
     indices = _sorting.torch_keys(held).argsort(stable=stable, dim=dim, descending=descending)
     return _sorting.torch_answer(held, dim, indices, **call)
+
+
+@sort.factors
+def _factors(
+    dtype: DType,
+    shape: Shape,
+    dim: int,
+    descending: bool,
+    stable: Flag = False,
+    data: _sorting.Data = "random",
+    values_dtype: DTypeName | None = None,
+) -> Arguments:
+    """
+    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
+    first value twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
+    `nans` has NaN too. `bits` is any bit pattern.
+    """
+    values_out = {"dtype": values_dtype} if values_dtype else {}
+    return {"self": _sorting.elements(dtype, shape, dim, data, descending), "values_out": values_out}

@@ -8,8 +8,7 @@ from opgold.declare import Arguments, Count, Flag, Shape, Tensor, TensorSpec, dt
 from . import _sorting
 from ._answers import Order
 
-DTYPES = declare.on_socs((*dtypes.REALS, dtypes.BFLOAT16), without=[socs.ASCEND310B])
-DTYPES[socs.ASCEND950] += dtypes.WIDE_UNSIGNED
+DTYPES = declare.on_socs((*dtypes.REALS, dtypes.BFLOAT16), without=[socs.ASCEND310B], on_950=dtypes.WIDE_UNSIGNED)
 
 
 @declare.rule("k is from 0 to the length of the axis, which is 1 at rank 0", needs=["dim_range"])
@@ -45,64 +44,21 @@ def _in_float16(self: TensorSpec, k: int, soc: str) -> bool:
     return soc == socs.ASCEND910 and self.dtype == dtypes.FLOAT32 and not _on_ai_cpu(self, k, soc)
 
 
-def _read_kernel(
-    k: TensorSpec,
-    indices_out: TensorSpec,
-    sorted: bool = True,
-    dim: int = -1,
-    largest: bool = True,
-    indices_dtype: int | None = None,
-) -> Arguments:
-    """The row's output has the dtype too."""
-    if k.size != 1:
-        raise declare.NotCoveredError(f"it takes one k, not {k.size}")
-    is_narrow = indices_out.dtype == dtypes.INT32
-    return {"k": k.integers()[0], "dim": dim, "largest": largest, "sorted": sorted, "int32_indices": is_narrow}
-
-
-def _write_kernel(
-    self: TensorSpec, k: int, dim: int, largest: bool, sorted: bool, indices_out: TensorSpec, soc: str
-) -> Arguments:
-    _sorting.check_kernel_takes(self, dim, in_float16=_in_float16(self, k, soc), soc=soc)
-    if not k or indices_out.rank != self.rank:
-        raise declare.NotCoveredError("the API does not hand these outputs to the kernel")
-    attributes = {"sorted": sorted, "dim": dim, "largest": largest, "indices_dtype": indices_out.dtype}
-    return {"k": declare.listed(dtypes.INT32, (1,), [k]), **attributes}
-
-
-def _build(
-    dtype: declare.DTypeName,
-    shape: Shape,
-    rank: declare.Rank | None = None,
-    dim: declare.Int = -1,
-    k: Count | Literal["half", "all"] = 1,
-    largest: Flag = True,
-    sorted: Flag = True,
-    data: _sorting.Data = "random",
-) -> Arguments:
-    """
-    `half` and `all` are shares of the axis.
-
-    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
-    winner twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
-    `nans` has NaN too. `bits` is any bit pattern.
-    """
-    shape, dim = shapes.with_rank_around(shape, dim, rank)
-    length = shapes.count_of(shape, dim)
-    count = k if isinstance(k, int) else length if k == "all" else (length + 1) // 2
-    self = _sorting.elements(dtype, shape, dim, data, largest)
-    return {"self": self, "k": count, "dim": dim, "largest": largest, "sorted": sorted}
-
-
-@declare.operator(
+@_sorting.operator(
     aclnn=declare.aclnn(
         "aclnnTopk(aclTensor *self, int64_t k, int64_t dim, bool largest, bool sorted, aclTensor *valuesOut, "
         "aclTensor *indicesOut)",
         limits=_sorting.API_LIMITS,
     ),
-    graph=declare.Kernel("top_k_v2", {"x": "self", "k": None}, _read_kernel, _write_kernel),
+    graph=_sorting.kernel(
+        "top_k_v2",
+        inputs={"x": "self", "k": "k"},
+        attributes={"sorted": "sorted", "dim": "dim", "largest": "largest"},
+        dtype="indices_dtype",
+        in_float16=_in_float16,
+        unless={"the API reshapes the outputs": lambda self, k, indices_out: not k or indices_out.rank != self.rank},
+    ),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
-    attributes=[_sorting.INT32_INDICES],
     outputs={
         "values_out": declare.tensor(_out_shape, like="self", needs=[k_range]),
         "indices_out": declare.tensor(_indices_out, needs=[k_range]),
@@ -114,9 +70,6 @@ def _build(
         declare.loose_shape("values_out", _WRONG_SHAPE),
         declare.loose_shape("indices_out", _WRONG_SHAPE),
     ],
-    accuracy="exact",
-    build=_build,
-    quantities=_sorting.QUANTITIES,
     notes=(
         "Of equal elements, any may be chosen, and in any order. The golden is sorted, and takes the earliest. Each "
         "value has the bits of the element at its index.",
@@ -136,9 +89,6 @@ def topk(
     return _sorting.answer(self, dim, Order(k, largest, in_order=sorted), soc, *paths, **call)
 
 
-topk.nearest_answer(topk.operator.reference)  # `call` then has the actual outputs too
-
-
 @topk.in_torch
 def _in_torch(
     self: "torch.Tensor", k: int, dim: int, largest: bool, sorted: bool, soc: str, **call: Any
@@ -146,3 +96,25 @@ def _in_torch(
     held = self.half() if _in_float16(TensorSpec(call["dtypes"]["self"], tuple(self.shape)), k, soc) else self
     indices = _sorting.torch_keys(held).topk(k, dim, largest, sorted).indices
     return _sorting.torch_answer(held, dim, indices, **call)
+
+
+@topk.factors
+def _factors(
+    dtype: declare.DType,
+    shape: Shape,
+    dim: int,
+    k: Count | Literal["half", "all"] = 1,
+    largest: Flag = True,
+    sorted: Flag = True,
+    data: _sorting.Data = "random",
+) -> Arguments:
+    """
+    `half` and `all` are shares of the axis.
+
+    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
+    winner twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
+    `nans` has NaN too. `bits` is any bit pattern.
+    """
+    length = shapes.count_of(shape, dim)
+    count = k if isinstance(k, int) else length if k == "all" else (length + 1) // 2
+    return {"self": _sorting.elements(dtype, shape, dim, data, largest), "k": count}

@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from opgold import declare
-from opgold.declare import DType, DTypeName, Ints, Range, Rank, Shape, TensorSpec
+from opgold.declare import DType, Ints, Shape, TensorSpec
 
 from . import _axes, _bindings
 
 _PARAMETERS = "(aclTensor *gradOutput, aclTensor *self, aclIntArray *padding, aclTensor *gradInput)"
-_TENSORS = ("grad_output", "self", "grad_input")
 
-same_format = declare.same_format(_TENSORS).but(uses=_TENSORS)
+same_format = declare.same_format(["grad_output", "self", "grad_input"], unless_null=True)
 same_rank = declare.same_rank("grad_output", "self").but(needs=["rank"])
 
 
@@ -36,20 +35,17 @@ def gradient(
     """`function` has a place for the number of axes. `rest` goes to `declare.operator`."""
     main = declare.tensor(dtypes=supported)
 
-    def build(
-        dtype: DTypeName, shape: Shape, padding: Ints, rank: Rank | None = None, range: Range | None = None
-    ) -> declare.Arguments:
+    def factors(dtype: DType, shape: Shape, padding: Ints, range: declare.Range | None) -> declare.Arguments:
         """`shape` is that of self."""
-        self = TensorSpec(dtype, declare.with_rank(shape, rank))
-        grad_output = declare.random_tensor(dtype, _axes.resized(self.shape, padding), range, main.choices)
-        return {"grad_output": grad_output, "self": self, "padding": padding}
+        grad_output = declare.random_tensor(dtype, _axes.resized(shape, padding), range, main.choices)
+        return {"grad_output": grad_output, "self": TensorSpec(dtype, shape)}
 
     return declare.operator(
         aclnn=_bindings.functions(function + _PARAMETERS, besides_2d),
         inputs={"grad_output": main, "self": declare.tensor(like="grad_output", shape_only=True, derive=_unpadded)},
         outputs={"grad_input": declare.tensor(lambda self: self.shape, like="grad_output", format_of="grad_output")},
         accuracy="sum",
-        build=build,
+        factors=factors,
         quantities=_axes.quantities("grad_output"),
         **rest,
     )

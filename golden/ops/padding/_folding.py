@@ -54,8 +54,7 @@ def summed(
             accumulator=sums.arithmetic_of(grad_output.dtype),
         )
 
-    wide = grad_output.wide()
-    return sums.complex_of(of(wide.real), of(wide.imag)) if np.iscomplexobj(wide) else of(wide)
+    return sums.by_parts(of, grad_output.wide())
 
 
 def fits_2d_kernel(padding: Ints) -> bool:
@@ -73,6 +72,7 @@ def not_cropped_to_nothing(grad_output: TensorSpec, self: TensorSpec) -> bool:
 
 def gradient(
     function: str,
+    torch_mode: str,
     *,
     rules: Sequence[declare.Rule],
     well_defined: Callable[..., bool],
@@ -93,6 +93,9 @@ def gradient(
     def crops_only_in_a_published_kernel(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
         return min(padding, default=0) >= 0 or kernel_crops(grad_output, padding, soc)
 
+    def in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints) -> "torch.Tensor":
+        return declare.torch_gradient(lambda x: _axes.torch_pad(x, padding, torch_mode), self.shape, grad_output)
+
     return _backward.gradient(
         function,
         _DTYPES,
@@ -107,15 +110,7 @@ def gradient(
             bfloat16_pads,
             *rules,
         ],
+        in_torch=in_torch,
         well_defined=[crops_only_in_a_published_kernel, not_cropped_to_nothing, well_defined],
         **rest,
     )
-
-
-def torch_gradient(mode: str) -> Callable[..., "torch.Tensor"]:
-    def in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints) -> "torch.Tensor":
-        widened = grad_output.to(torch.promote_types(grad_output.dtype, torch.float32))
-        x = torch.zeros(self.shape, dtype=widened.dtype, requires_grad=True)
-        return torch.autograd.grad(_axes.torch_pad(x, padding, mode), x, widened)[0]
-
-    return in_torch

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from opgold import declare
 from opgold.declare import Array, Ints, Tensor, TensorSpec, dtypes, socs, torch
 
@@ -55,12 +53,11 @@ def pad(
         inputs={"self": declare.tensor(dtypes=supported, copied=True)},
         outputs={"out": out},
         rules=[declare.same_format(["self", "out"]), *_rules.SHAPE_RULES, _rules.unbatched_not_empty, *rules],
+        skips_empty=True,
         quantities=_axes.quantities("out"),
         **rest,
     )
-    def declared(self: Tensor, padding: Ints, out: TensorSpec) -> Array:
-        if not out.size:
-            return np.empty(out.shape, self.data.dtype)
+    def declared(self: Tensor, padding: Ints) -> Array:
         padded = self.data
         for axis, left, right in _axes.shrinking_first(padding):
             padded = padded.take(sources(self.shape[axis], left, right), axis)

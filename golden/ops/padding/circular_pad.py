@@ -8,7 +8,6 @@ from opgold.declare import Array, Ints, TensorSpec, dtypes, socs
 from . import _axes, _bindings, _forward, _rules
 
 _ROW_BYTES = 98176  # half of the on-chip buffer
-_EARLY_OR_LATE = declare.ErrorStatus((161002, 561103), by_tiling=True)  # the docs give 161002, but tiling checks it
 
 
 def wrapped(length: int, left: int, right: int) -> Array:
@@ -20,7 +19,7 @@ def _row_fits(spec: TensorSpec) -> bool:
     return spec.rank == 0 or spec.shape[-1] * spec.dtype.bits < 8 * _ROW_BYTES
 
 
-@declare.rule("no pad exceeds what cropping leaves of its axis", _EARLY_OR_LATE, needs=_rules.SHAPE_RULES)
+@declare.rule("no pad exceeds what cropping leaves of its axis", declare.EARLY_OR_LATE, needs=_rules.SHAPE_RULES)
 def pads_wrap_once(self: TensorSpec, padding: Ints) -> bool:
     pads = _axes.axis_pads(padding)
     return all(max(left, right) <= self.shape[axis] + min(left, right, 0) for axis, left, right in pads)
@@ -46,7 +45,6 @@ OPERATOR = _forward.pad(
     ],
     well_defined=[lambda self, out: _row_fits(self) == _row_fits(out)],
     name="circular_pad",
-    summary=__doc__,
     notes=(
         _axes.ORDER_NOTE,
         "A negative pad crops first, and the other side wraps within the rest, as in torch.",

@@ -3,13 +3,11 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, BoundedResult, Ints, Tensor, TensorSpec, dtypes, socs, torch
+from opgold.declare import EARLY_OR_LATE, Arguments, Array, BoundedResult, Ints, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _backward, _bindings, _rules
 from ._axes import axis_pads
 
-# Releases that check early answer 161002; the others fail in a later step.
-EARLY_OR_LATE = declare.ErrorStatus((161002, 561103), by_tiling=True)
 _ONLY_ON_950 = declare.unchecked_if("before ascend950", lambda soc: soc != socs.ASCEND950, EARLY_OR_LATE)
 
 
@@ -108,7 +106,6 @@ def circular_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str
         return terms
 
     sums = declare.accumulate(fold, [grad_output.wide()], independent=grad_output.independent)
-    assert isinstance(grad_output.dtype, declare.Float)
     return sums.saturating(grad_output.dtype) if soc == socs.ASCEND950 else sums
 
 

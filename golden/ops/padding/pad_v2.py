@@ -107,7 +107,7 @@ def _write_kernel(x: TensorSpec, constant_values: TensorSpec | None) -> Argument
 @declare.operator(
     aclnn=declare.aclnn(
         "aclnnConstantPadNd(aclTensor *self, aclIntArray *pad, aclScalar *value, aclTensor *out)",
-        {"self": "x", "pad": _api_pads, "value": _api_value, "out": "y"},
+        {"pad": _api_pads, "value": _api_value},
         required=["value"],
         limits=(no_empty_padded_output,),
         stands_in="PadV2 has no aclnn function, so its own tiling and shape inference are not reached; this one shares "

@@ -29,7 +29,6 @@ OPERATOR = _forward.pad(
     wrong_shape=_unless_empty,
     well_defined=[_forward.crops_only_in_a_published_kernel],
     name="reflection_pad",
-    summary=__doc__,
     notes=(
         _axes.ORDER_NOTE,
         *_forward.CROP_NOTES,

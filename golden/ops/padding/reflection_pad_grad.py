@@ -23,6 +23,7 @@ def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bo
 
 @_folding.gradient(
     "aclnnReflectionPad{}dBackward",
+    "reflect",
     graph=[
         _bindings.kernel("pad_v4_grad", "grad_output", _REFLECT, batched_axes=2, only_on=socs.A2_A3),
         _bindings.kernel("reflection_pad3d_grad", "grad_output", {}, batched_axes=3, only_on=socs.A2_A3),
@@ -40,7 +41,4 @@ def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bo
 def reflection_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> BoundedResult:
     sums, dtype = _folding.summed(grad_output, self.shape, padding, _axes.mirrored), grad_output.dtype
     kernel_narrows = soc == socs.ASCEND950 and dtype.bits == 16 and len(padding) == 6 and max(padding) <= SMALL_PAD
-    return sums.saturating(dtype) if kernel_narrows and isinstance(dtype, declare.Float) else sums
-
-
-reflection_pad_grad.in_torch(_folding.torch_gradient("reflect"))
+    return sums.saturating(dtype) if kernel_narrows else sums

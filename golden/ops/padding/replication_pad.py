@@ -17,6 +17,5 @@ OPERATOR = _forward.pad(
     rules=[_forward.plain_format, _forward.lone_crop_within_axis],
     well_defined=[_forward.crops_only_in_a_published_kernel],
     name="replication_pad",
-    summary=__doc__,
     notes=(_axes.ORDER_NOTE, _axes.LONG_PAD_NOTE, *_forward.CROP_NOTES),
 )

@@ -32,6 +32,7 @@ def _in_two_passes(grad_output: Tensor, shape: Shape, padding: Ints) -> BoundedR
 
 @_folding.gradient(
     "aclnnReplicationPad{}dBackward",
+    "replicate",
     graph=[
         _bindings.kernel("pad_v3_grad_replicate", "grad_output", _EDGE, batched_axes=2, only_on=socs.A2_A3),
         _bindings.kernel("pad_v3_grad_replication", "grad_output", {}, batched_axes=3, only_on=socs.FROM_A2),
@@ -50,6 +51,3 @@ def replication_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: 
     if in_2d_kernel and grad_output.dtype == dtypes.FLOAT16:
         return _in_two_passes(grad_output, self.shape, padding)
     return summed(grad_output, self.shape, padding, clamped)
-
-
-replication_pad_grad.in_torch(_folding.torch_gradient("replicate"))

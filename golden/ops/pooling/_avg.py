@@ -16,7 +16,6 @@ from ._windows import CHANNELS_LAST, Form, Windows, windows_of
 
 BEFORE_A2 = (socs.ASCEND310P, socs.ASCEND910)
 DTYPES = declare.on_socs(declare.FLOATS, without=[socs.ASCEND310B])
-TO_FLOAT16 = (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
 LARGEST_CUBE_DIVISOR = 255
 DIVISION_ERROR = 3 * sums.unit_roundoff(dtypes.FLOAT32)  # the divisor as a float, its reciprocal, and the product
 HALF_ROUNDOFF, LEAST_HALF = sums.unit_roundoff(dtypes.FLOAT16), float(dtypes.FLOAT16.ulp(np.zeros(())))
@@ -36,7 +35,7 @@ NOTES = (
     "In 2d the tensors must be labelled NCHW, or NCL without a batch axis. Neither function has channels last. Only "
     "the 2d one has `cube_math_type`.",
 )
-operator = partial(declare.operator, accuracy="sum", quantities=_windows.QUANTITIES, work=_windows.work)
+operator = partial(_windows.operator, accuracy="sum", work=_windows.work)
 
 
 def labelled(spec: TensorSpec, form: Form = "2d") -> TensorSpec:

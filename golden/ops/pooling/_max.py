@@ -17,7 +17,7 @@ ATTRIBUTES = (*_windows.ATTRIBUTES, Attribute("dilation", Ints, default=(1,), po
 PARAMETERS = f"{_windows.PARAMETERS}, aclIntArray *dilation, bool ceilMode"
 INDEX_NOTE = "An index counts through the pooled axes of its own plane in row-major order, in either format."
 _CHANNELS_FIRST = {"2d": "NCHW", "3d": "NCDHW"}
-operator = partial(declare.operator, attributes=ATTRIBUTES, quantities=_windows.QUANTITIES)
+operator = partial(_windows.operator, attributes=ATTRIBUTES)
 
 
 @declare.rule("each dilation is positive on ascend950, and 1 elsewhere", needs=["dilation_count"])
@@ -67,4 +67,4 @@ def kernel(
             row |= {"dtype": indices.dtype} if has_dtype else {}
         return row
 
-    return declare.Kernel(name, inputs, _windows.reader(tensors, read), write)
+    return declare.Kernel(name, inputs, declare.by_name.merged(tensors, read, _windows.read_window), write)

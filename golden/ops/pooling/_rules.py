@@ -12,16 +12,6 @@ IN_2D = declare.unchecked_if("in 3d", lambda form: form == "3d")
 IN_3D = declare.unchecked_if("in 2d", lambda form: form == "2d")
 
 
-def with_statuses(rules: Sequence[Rule], **statuses: Status) -> tuple[Rule, ...]:
-    """With other error statuses, by the names of the rules."""
-    return tuple(each.but(status=statuses.get(each.name, each.status)) for each in rules)
-
-
-def same_format(names: Sequence[str], status: Status) -> Rule:
-    """It applies only if none of them is null, so `status` may read them all."""
-    return declare.same_format(names, status).but(uses=tuple(names))
-
-
 def value_count(name: str, attribute: str, *, may_be_empty: bool = False) -> Rule:
     def holds(form: Form, **given: Any) -> bool:
         return len(given[attribute]) in (1, POOLED_AXES[form]) or (may_be_empty and not given[attribute])
@@ -53,8 +43,8 @@ WINDOW_RULES = (
     value_count("stride_count", "stride", may_be_empty=True),
     value_count("padding_count", "padding"),
     declare.at_least("kernel_size", 1).but(name="kernel_positive", needs=["kernel_count"]),
-    declare.at_least("stride", 1).but(name="stride_positive", needs=["stride_count"]),
-    declare.at_least("padding", 0).but(name="padding_not_negative", needs=["padding_count"]),
+    declare.each_positive("stride"),
+    declare.none_negative("padding"),
     padding_within_half,
 )
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -154,6 +154,7 @@ QUANTITIES = (
     _quantity("window_size", lambda windows: math.prod(axis.kernel for axis in windows.axes)),
     _quantity("windows_in_a_plane", lambda windows: math.prod(max(axis.count, 0) for axis in windows.axes)),
 )
+operator = partial(declare.operator, quantities=QUANTITIES, skips_empty=True)
 
 
 def work(self: TensorSpec, **given: Any) -> int:
@@ -164,16 +165,5 @@ def work(self: TensorSpec, **given: Any) -> int:
     return max(self.size // windows.plane_size * math.prod(visits), *passes) // 4
 
 
-def _read_window(ksize: Ints, strides: Ints, pads: Ints, ceil_mode: bool = False) -> Arguments:
+def read_window(ksize: Ints, strides: Ints, pads: Ints, ceil_mode: bool = False) -> Arguments:
     return {"kernel_size": ksize, "stride": strides, "padding": pads, "ceil_mode": ceil_mode}
-
-
-def reader(*parts: Callable[..., Arguments]) -> Callable[..., Arguments]:
-    """The `read` of a kernel, from functions that each read a part of its row besides the window. The last prevails."""
-    readers = (*parts, _read_window)
-
-    def read(row: Arguments) -> Arguments:
-        return {name: value for reader in readers for name, value in by_name.call(reader, row).items()}
-
-    parameters = {each.name: each for reader in readers for each in by_name.parameters_of(reader)}
-    return by_name.function_of("read", parameters.values(), read)

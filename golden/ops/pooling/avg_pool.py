@@ -11,7 +11,7 @@ from opgold import declare
 from opgold.declare import Arguments, Array, BoundedResult, Shape, Tensor, TensorSpec, cube, dtypes, socs, sums, torch
 
 from . import _avg, _rules, _windows
-from ._avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, TO_FLOAT16, beyond_float16, suits_cube
+from ._avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, beyond_float16, suits_cube
 from ._windows import Form, Windows, windows_of
 
 _WITH_3D = (socs.ASCEND310P, *socs.FROM_A2)
@@ -47,7 +47,7 @@ def float32_math(self: TensorSpec, **given: Any) -> bool:
     if self.dtype != dtypes.FLOAT32 or not _reads_cube_math_type(self, given):
         return True
     if given["soc"] in BEFORE_A2:
-        return given["cube_math_type"] in TO_FLOAT16
+        return given["cube_math_type"] in cube.TO_FLOAT16
     return given["cube_math_type"] in (cube.KEEP_DTYPE, cube.USE_FP16) or self.size == 0
 
 
@@ -73,6 +73,9 @@ def _read_padding(padding: str = "valid") -> Arguments:
     return {}
 
 
+_READ_ROW = declare.by_name.merged(_read_padding, _avg.read_row, _windows.read_window)
+
+
 @_avg.operator(
     aclnn=[
         declare.aclnn(
@@ -87,7 +90,7 @@ def _read_padding(padding: str = "valid") -> Arguments:
             given={"form": "3d"},
         ),
     ],
-    graph=declare.Kernel("avg_pool3_d", {"x": "self"}, _windows.reader(_read_padding, _avg.read_row), _avg.write_row),
+    graph=declare.Kernel("avg_pool3_d", {"x": "self"}, _READ_ROW, _avg.write_row),
     inputs={"self": declare.tensor(dtypes=_avg.DTYPES)},
     outputs={"out": declare.tensor(_windows.pooled, needs=[fits])},
     attributes=_avg.ATTRIBUTES,
@@ -95,12 +98,13 @@ def _read_padding(padding: str = "valid") -> Arguments:
         declare.one_of("form", ["2d"], declare.UNCHECKED).but(name="only_2d", socs=[socs.ASCEND910]),
         _avg.format_rule("self", ["NCL"]),
         declare.same_format(["self", "out"]),
-        *_rules.with_statuses(_rules.WINDOW_RULES, kernel_count=_KERNEL_COUNT),
+        *_rules.WINDOW_RULES,
         kernel_within_axis,
         fits,
         _avg.cube_math_type_range(cube.USE_FP32_ADD),
         float32_math,
     ],
+    statuses={"kernel_count": _KERNEL_COUNT},
     well_defined=[no_hifloat8_in_2d],
     notes=(
         *_avg.NOTES,
@@ -117,8 +121,6 @@ def _read_padding(padding: str = "valid") -> Arguments:
     ),
 )
 def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedResult:
-    if not out.size:
-        return declare.within(np.zeros(out.shape))
     spec = replace(out, shape=self.shape)
     windows = windows_of(spec, given)
     divisors = _avg.divisors(windows, given)
@@ -129,7 +131,7 @@ def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedResult:
     size, mean = math.prod(axis.kernel for axis in windows.axes), total.value / divisors
     underflow = np.where(total.scale > 0, size * dtypes.FLOAT32.ulp(np.zeros(())) / 2, 0)
     error = sums.SCALES_ALLOWED * total.scale / divisors + underflow
-    is_lowered = self.dtype == dtypes.FLOAT32 and given["cube_math_type"] in TO_FLOAT16
+    is_lowered = self.dtype == dtypes.FLOAT32 and given["cube_math_type"] in cube.TO_FLOAT16
     overflows = np.zeros(out.shape, bool)
     if (is_lowered or self.dtype == dtypes.FLOAT16) and _reads_cube_math_type(spec, given):
         magnitudes = fold(np.abs(terms))
@@ -145,10 +147,12 @@ def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedResult:
 
 @avg_pool.in_torch
 def _in_torch(self: "torch.Tensor", out: TensorSpec, **given: Any) -> "torch.Tensor":
-    if not out.size:
-        return torch.zeros(out.shape)
     spec = replace(out, shape=tuple(self.shape))
-    if out.dtype == dtypes.FLOAT32 and given["cube_math_type"] in TO_FLOAT16 and _reads_cube_math_type(spec, given):
+    if (
+        out.dtype == dtypes.FLOAT32
+        and given["cube_math_type"] in cube.TO_FLOAT16
+        and _reads_cube_math_type(spec, given)
+    ):
         return _avg.torch_pool(self.half().float(), windows_of(spec, given), given).half().float()
     return _avg.torch_pool(self.float(), windows_of(spec, given), given)
 

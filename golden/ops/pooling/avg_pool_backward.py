@@ -10,7 +10,7 @@ from opgold import declare
 from opgold.declare import Arguments, Array, BoundedResult, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
 
 from . import _avg, _rules, _windows
-from ._avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, TO_FLOAT16, beyond_float16
+from ._avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, beyond_float16
 from ._windows import Form, Windows, windows_of
 
 _LEAST_WHOLE_PLANE = 10  # from this length on both axes, upstream divides instead of pooling
@@ -26,6 +26,9 @@ _GRAD_OUTPUT_SHAPE = declare.unchecked_if(
 _LATE_IN_3D = declare.unchecked_if(
     "in 3d if grad_output is empty", lambda grad_output, form: form == "3d" and grad_output and not grad_output.size
 )
+_FLOAT32_MATH = declare.float32_as_float16(["grad_output"], BEFORE_A2, declare.UNCHECKED)
+_MOST = _avg.LARGEST_CUBE_DIVISOR
+_DIVISOR_RANGE = declare.between("divisor_override", -_MOST, _MOST, declare.unchecked_if_empty("self"))
 _LATE = dict.fromkeys(("kernel_positive", "stride_positive", "padding_within_half"), _LATE_IN_3D)
 
 
@@ -50,21 +53,6 @@ def stride_not_null(stride: declare.Ints | None) -> bool:
     return stride is not None
 
 
-@declare.rule(
-    "for float32, cube_math_type is 1 or 2",
-    declare.UNCHECKED,
-    needs=["cube_math_type_range", "only_2d"],
-    socs=BEFORE_A2,
-)
-def float32_math(grad_output: TensorSpec, cube_math_type: int) -> bool:
-    return grad_output.dtype != dtypes.FLOAT32 or cube_math_type in TO_FLOAT16
-
-
-@declare.rule("divisor_override is within 255 of zero", declare.unchecked_if_empty("self"), socs=BEFORE_A2)
-def divisor_range(self: TensorSpec, divisor_override: int) -> bool:
-    return abs(divisor_override) <= _avg.LARGEST_CUBE_DIVISOR
-
-
 def no_ceil_mode_before_a2(ceil_mode: bool, soc: str) -> bool:
     return not (ceil_mode and soc in BEFORE_A2)
 
@@ -83,7 +71,7 @@ def _is_on_cube(self: TensorSpec, given: Arguments) -> bool:
 def _is_narrowed(self: TensorSpec, given: Arguments) -> bool:
     """Whether upstream holds operands in float16, or in HF32, which is no coarser."""
     if _is_whole_plane(self, given):
-        return self.dtype == dtypes.FLOAT16 or given["cube_math_type"] in TO_FLOAT16
+        return self.dtype == dtypes.FLOAT16 or given["cube_math_type"] in cube.TO_FLOAT16
     return _is_on_cube(self, given) and (self.dtype == dtypes.FLOAT16 or given["cube_math_type"] != cube.KEEP_DTYPE)
 
 
@@ -115,14 +103,12 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
             given={"form": "2d"},
             read=_read_call,
         ),
-        declare.aclnn(
-            f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", {"output": "grad_input"}, given={"form": "3d"}
-        ),
+        declare.aclnn(f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", given={"form": "3d"}),
     ],
     graph=declare.Kernel(
         "avg_pool3_d_grad",
         {"orig_input_shape": None, "grads": "grad_output"},
-        _windows.reader(_read_self, _avg.read_row),
+        declare.by_name.merged(_read_self, _avg.read_row, _windows.read_window),
         _write_kernel,
     ),
     inputs={
@@ -137,16 +123,15 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
         declare.same_dtype("self", "grad_output", _SELF_DTYPE),
         declare.same_dtype("grad_input", "grad_output", _GRAD_INPUT_DTYPE),
         _avg.format_rule("grad_output", ["NCL", "NCHW"]),
-        _rules.same_format(["grad_output", "self", "grad_input"], _by_formats),
-        *_rules.with_statuses(
-            _rules.WINDOW_RULES, not_empty=declare.UNCHECKED, padding_not_negative=_for_negative_pads, **_LATE
-        ),
+        declare.same_format(["grad_output", "self", "grad_input"], _by_formats, unless_null=True),
+        *_rules.WINDOW_RULES,
         _rules.window_fits(declare.UNCHECKED),
         _rules.grad_output_shape(_GRAD_OUTPUT_SHAPE),
         _avg.cube_math_type_range(cube.USE_HF32),
-        float32_math,
-        divisor_range,
+        _FLOAT32_MATH.but(name="float32_math", needs=["cube_math_type_range", "only_2d"]),
+        _DIVISOR_RANGE.but(name="divisor_range", socs=BEFORE_A2, uses=("self",)),
     ],
+    statuses={"not_empty": declare.UNCHECKED, "padding_not_negative": _for_negative_pads, **_LATE},
     well_defined=[no_ceil_mode_before_a2],
     notes=(
         *_avg.NOTES,
@@ -163,8 +148,6 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
     ),
 )
 def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedResult:
-    if not grad_input.size:
-        return declare.within(np.zeros(grad_input.shape))
     windows, grads = windows_of(grad_input, given), grad_output.wide()
     divisors = _avg.divisors(windows, given)
     terms = grads / divisors
@@ -176,7 +159,7 @@ def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any)
         finite = np.abs(np.where(np.isfinite(terms), terms, 0))
         roundings = 2 + (grad_output.dtype != dtypes.FLOAT16)
         extra_error = fold(roundings * HALF_ROUNDOFF * finite + LEAST_HALF * (finite > 0))
-        if given["cube_math_type"] in TO_FLOAT16 and grad_output.dtype != dtypes.FLOAT16:
+        if given["cube_math_type"] in cube.TO_FLOAT16 and grad_output.dtype != dtypes.FLOAT16:
             overflows = beyond_float16(fold(finite)) | (fold(1.0 * beyond_float16(grads)) > 0)
             grads = np.where(beyond_float16(grads), np.inf, grads)
     sums = declare.accumulate(
@@ -187,13 +170,10 @@ def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any)
 
 @avg_pool_backward.in_torch
 def _in_torch(grad_output: "torch.Tensor", grad_input: TensorSpec, **given: Any) -> "torch.Tensor":
-    x = torch.zeros(grad_input.shape, requires_grad=True)
-    if not grad_input.size:
-        return x
-    y = _avg.torch_pool(x, windows_of(grad_input, given), given)
-    if given["cube_math_type"] in TO_FLOAT16 and _is_narrowed(grad_input, given):
-        return torch.autograd.grad(y, x, grad_output.half().float())[0].half().float()
-    return torch.autograd.grad(y, x, grad_output.float())[0]
+    pool = partial(_avg.torch_pool, windows=windows_of(grad_input, given), given=given)
+    if given["cube_math_type"] in cube.TO_FLOAT16 and _is_narrowed(grad_input, given):
+        return declare.torch_gradient(pool, grad_input.shape, grad_output.half()).half().float()
+    return declare.torch_gradient(pool, grad_input.shape, grad_output)
 
 
 @avg_pool_backward.factors

@@ -90,11 +90,12 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
     rules=[
         indices_dtype,
         format,
-        _rules.same_format(["self", "out", "indices"], _FORMATS),
-        *_rules.with_statuses(_max.RULES, not_empty=_rules.IN_2D, dilation_range=_DILATION),
+        declare.same_format(["self", "out", "indices"], _FORMATS, unless_null=True),
+        *_max.RULES,
         _rules.window_fits(_by_length, [_max.dilation_range]),
         _max.windows_reach_data,
     ],
+    statuses={"not_empty": _rules.IN_2D, "dilation_range": _DILATION},
     accuracy="exact",
     work=_windows.work,
     notes=(
@@ -110,11 +111,9 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
         "have no channels.",
     ),
 )
-def max_pool(self: Tensor, out: TensorSpec, **given: Any) -> tuple[MaskedResult | Array, ...]:
+def max_pool(self: Tensor, out: TensorSpec, actual_indices: Tensor | None, **given: Any) -> tuple[MaskedResult, ...]:
     """As the nearest answer, it keeps an actual index if its window has the maximum there."""
-    claimed, index_type = given.get("actual_indices"), given["indices"].dtype.storage
-    if not out.size:
-        return np.empty(out.shape, self.data.dtype), np.empty(out.shape, index_type)
+    claimed, index_type = actual_indices, given["indices"].dtype.storage
     windows, values = windows_of(replace(out, shape=self.shape), given), self.wide()
     indices = _winners(values, windows)
     largest = windows.taken(values, indices)
@@ -128,13 +127,8 @@ def max_pool(self: Tensor, out: TensorSpec, **given: Any) -> tuple[MaskedResult 
     return MaskedResult(elements, undefined, any_nan=nans), MaskedResult(indices.astype(index_type), undefined)
 
 
-max_pool.nearest_answer(max_pool.operator.reference)
-
-
 @max_pool.in_torch
 def _in_torch(self: "torch.Tensor", out: TensorSpec, indices: TensorSpec, **given: Any) -> tuple["torch.Tensor", ...]:
-    if not out.size:
-        return torch.zeros(out.shape), torch.zeros(out.shape, dtype=declare.torch_dtype(indices.dtype))
     windows = windows_of(replace(out, shape=tuple(self.shape)), given)
     pool = getattr(torch.nn.functional, f"max_pool{given['form']}")
     lists = windows.lists("kernel", "stride", "pad", "dilation")

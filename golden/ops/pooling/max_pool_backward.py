@@ -14,6 +14,7 @@ from ._windows import CHANNELS_LAST, Form, Windows, windows_of
 
 Pattern = Literal["scattered", "crowded", "first", "last"]
 _PARAMETERS = f"aclTensor *gradOutput, aclTensor *self, aclTensor *indices, {_max.PARAMETERS}, aclTensor *gradInput"
+_OF_INDICES = declare.on_socs([dtypes.INT32], on_950=[dtypes.INT64])
 _KERNEL_INPUTS = {"x": "self", "grad": "grad_output", "argmax": "indices"}
 
 _FORMAT = declare.unchecked_if(
@@ -66,13 +67,10 @@ def float32_in_2d(grad_output: TensorSpec, form: Form) -> bool:
     return form == "3d" or grad_output.dtype not in (dtypes.FLOAT16, dtypes.BFLOAT16)
 
 
-@declare.rule("indices is int32, or int64 on ascend950", _INDICES_DTYPE)
-def indices_dtype(indices: TensorSpec, soc: str) -> bool:
-    return indices.dtype == dtypes.INT32 or (indices.dtype == dtypes.INT64 and soc == socs.ASCEND950)
-
-
 @declare.rule(
-    "each index lies in its own window", declare.UNCHECKED, needs=["grad_output_shape", "indices_shape", indices_dtype]
+    "each index lies in its own window",
+    declare.UNCHECKED,
+    needs=["grad_output_shape", "indices_shape", "indices_dtype"],
 )
 def indices_in_windows(self: TensorSpec, indices: TensorSpec, **given: Any) -> bool:
     windows, fill = windows_of(self, given), indices.fill
@@ -128,16 +126,19 @@ def _read_tensors(
     rules=[
         float32_in_2d,
         declare.same_dtype("self", "grad_output"),
-        indices_dtype,
+        declare.dtype_supported("indices", _OF_INDICES, _INDICES_DTYPE).but(
+            text="indices is int32, or int64 on ascend950"
+        ),
         format,
-        _rules.same_format(["grad_output", "self", "indices", "grad_input"], _by_formats),
-        *_rules.with_statuses(_max.RULES, not_empty=_rules.IN_2D, dilation_range=_DILATION),
+        declare.same_format(["grad_output", "self", "indices", "grad_input"], _by_formats, unless_null=True),
+        *_max.RULES,
         _rules.window_fits(_rules.IN_2D, [_max.dilation_range]),
         _max.windows_reach_data,
         _rules.grad_output_shape(_rules.IN_2D),
         declare.same_shape("indices", "grad_output", _rules.IN_3D),
         indices_in_windows,
     ],
+    statuses={"not_empty": _rules.IN_2D, "dilation_range": _DILATION},
     accuracy="sum",
     notes=(
         _windows.NOTE,
@@ -152,8 +153,6 @@ def _read_tensors(
     ),
 )
 def max_pool_backward(grad_output: Tensor, indices: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedResult:
-    if not grad_input.size:
-        return declare.within(np.zeros(grad_input.shape))
     places = np.arange(grad_input.size)
     targets = windows_of(grad_input, given).taken(places, indices.data).ravel()
 
@@ -167,8 +166,6 @@ def max_pool_backward(grad_output: Tensor, indices: Tensor, grad_input: TensorSp
 def _in_torch(
     grad_output: "torch.Tensor", self: "torch.Tensor", indices: "torch.Tensor", grad_input: TensorSpec, **given: Any
 ) -> "torch.Tensor":
-    if not grad_input.size:
-        return torch.zeros(grad_input.shape)
     windows = windows_of(grad_input, given)
     grad, x, places = map(windows.to_torch, (grad_output.float(), self.float(), indices.long()))
     if places.min() < 0 or places.max() >= windows.plane_size:  # torch would write there

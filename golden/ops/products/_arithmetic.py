@@ -40,8 +40,7 @@ def math_of(left: DType, right: DType, cube_math_type: int, soc: str, hf32: bool
 
 def plan_of(left: DType, right: DType, out: TensorSpec, cube_math_type: int, soc: str, hf32: bool | None) -> Plan:
     if not out.rank:  # two vectors go to the Dot kernel, which has no modes
-        dtype = cube.promoted(left, right)
-        assert isinstance(dtype, Float)
+        dtype = declare.float_of(cube.promoted(left, right))
         return Plan(cube.CubeMath(dtype, bool(hf32) and dtype == dtypes.FLOAT32), dtype)
     math = math_of(left, right, cube_math_type, soc, hf32)
     widens = out.dtype == dtypes.FLOAT32 and (is_16_bit_pair(left, right) or soc in cube.FLOAT16_ONLY)
@@ -69,12 +68,7 @@ def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | Non
 
 def delivered(sums: BoundedResult, written_in: Float, out: TensorSpec) -> BoundedResult:
     """The last kernel writes one dtype, and a cast gives that of `out`."""
-    assert isinstance(out.dtype, Float)
     return replace(sums, via=None if written_in in (out.dtype, dtypes.FLOAT32) else written_in).saturating(out.dtype)
-
-
-def torch_rounded(values: "torch.Tensor", dtype: Float) -> "torch.Tensor":
-    return cube.torch_result(values, cube.CubeMath(dtype, hf32=False))
 
 
 def torch_product(
@@ -82,7 +76,7 @@ def torch_product(
 ) -> "torch.Tensor":
     """In float32, at the precision of the plan's result."""
     left, right = (cube.torch_operand(each, plan.math, soc) for each in (left, right))
-    return torch_rounded(left @ right if bias is None else bias.float().addmm(left, right), plan.result)
+    return cube.torch_rounded(left @ right if bias is None else bias.float().addmm(left, right), plan.result)
 
 
 def reference(

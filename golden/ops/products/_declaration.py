@@ -21,6 +21,7 @@ _STORED: dict[Storage, tuple[int, ...]] = {
 }
 _DTYPES = declare.on_socs(FLOATS, without=[socs.ASCEND310B])
 _FRACTAL = 16
+_OUTPUT_ROWS = declare.size_of("output_rows", "out", stop=-1)  # a batch against one matrix is folded into M
 
 
 def product(
@@ -51,10 +52,10 @@ def product(
     return declare.operator(
         inputs=inputs,
         outputs={"out": out},
-        rules=[*map(_operand_dtype, list(inputs)[1:]), *_rules(left, list(inputs), rank), *rules],
+        rules=[*_rules(left, list(inputs), rank), *rules],
         accuracy="sum",
         build=_builder(left, list(inputs), factors),
-        quantities=[output_rows, output_fractals] if left == "self" else [output_fractals],
+        quantities=[_OUTPUT_ROWS, output_fractals] if left == "self" else [output_fractals],
         work=work,
         well_defined=[lower_precision_on_plain_data, *well_defined],
         **more,
@@ -64,9 +65,8 @@ def product(
 def two_operands(api: str, **more: Any) -> declare.Declaration:
     """matmul and bmm differ only in the shapes that they take."""
     prototype = f"{api}(aclTensor *self, aclTensor *mat2, aclTensor *out, int8_t cubeMathType)"
-    declared = product("self", aclnn=prototype, rules=[batches_broadcast], **more)(_arithmetic.reference)
-    declared.in_torch(_arithmetic.in_torch)
-    return declared
+    declared = product("self", aclnn=prototype, rules=[batches_broadcast], in_torch=_arithmetic.in_torch, **more)
+    return declared(_arithmetic.reference)
 
 
 @declare.rule("the batch axes broadcast", needs=["rank"])
@@ -74,20 +74,8 @@ def batches_broadcast(self: TensorSpec, mat2: TensorSpec) -> bool:
     return declare.shapes.broadcast_shape(self.shape[:-2], mat2.shape[:-2]) is not None
 
 
-def output_rows(out: TensorSpec) -> int:
-    """A batch against one matrix is folded into M."""
-    return math.prod(out.shape[:-1])
-
-
 def output_fractals(out: TensorSpec) -> int:
     return math.prod(out.shape[:-2]) * math.prod(-(-length // _FRACTAL) for length in out.shape[-2:])
-
-
-def _operand_dtype(name: str) -> Rule:
-    def holds(soc: str, **given: Any) -> bool:
-        return given[name].dtype in (*_DTYPES[soc], given["self"].dtype)  # self's own rule speaks for both
-
-    return Rule(f"{name}_dtype", f"the SoC supports the dtype of {name}", holds, uses=(name, "self"))
 
 
 def _rules(left: str, inputs: Sequence[str], rank: Rule) -> Iterator[Rule]:
@@ -102,11 +90,6 @@ def _rules(left: str, inputs: Sequence[str], rank: Rule) -> Iterator[Rule]:
         least = cube.KEEP_DTYPE if soc == socs.ASCEND950 else _arithmetic.FLOAT32_RESULT
         return least <= cube_math_type <= (cube.USE_HF32 if soc in cube.FLOAT16_ONLY else cube.USE_FP32_ADD)
 
-    @declare.rule("a float32 operand has a cube_math_type, 1 or 2, that allows float16", socs=cube.FLOAT16_ONLY)
-    def float32_as_float16(mat2: TensorSpec, cube_math_type: int, **given: Any) -> bool:
-        allowed = cube_math_type in (cube.ALLOW_FP32_DOWN_PRECISION, cube.USE_FP16)
-        return allowed or dtypes.FLOAT32 not in (given[left].dtype, mat2.dtype)
-
     def format_status(self: TensorSpec | None, out: TensorSpec | None) -> declare.ErrorStatus:
         """161002 for FRACTAL_NZ in self, and except in addmm in out. No other format is looked at."""
         checked = [self] if is_addmm else [self, out]
@@ -116,7 +99,8 @@ def _rules(left: str, inputs: Sequence[str], rank: Rule) -> Iterator[Rule]:
     def inner_lengths(mat2: TensorSpec, **given: TensorSpec) -> bool:
         return given[left].shape[-1] == mat2.shape[-2:][0]
 
-    yield from (cube_math_type_range, float32_as_float16.but(needs=[cube_math_type_range], uses=(left,)))
+    yield from (declare.dtype_supported(name, _DTYPES, or_like="self") for name in inputs[1:])
+    yield from (cube_math_type_range, declare.float32_as_float16([left, "mat2"], cube.FLOAT16_ONLY))
     yield from (declare.no_private_format([*inputs, "out"], format_status), rank, inner_lengths)
 
 
@@ -142,6 +126,4 @@ def _builder(left: str, inputs: Sequence[str], own: Callable[..., Arguments]) ->
     factors += [factor(f"{name}_storage", storages, "plain") for name in (left, "mat2")]
     factors += [factor(f"{name}_dtype", declare.DTypeName | None, None) for name in (*inputs, "out") if name != left]
     factors += [factor("cube_math_type", declare.Int8, cube.KEEP_DTYPE), factor("range", declare.Range | None, None)]
-    build = by_name.function_of("build", factors, call)
-    build.__doc__ = own.__doc__
-    return build
+    return by_name.function_of("build", factors, call, doc=own.__doc__)

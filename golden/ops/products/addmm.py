@@ -1,6 +1,5 @@
 """beta times self, plus alpha times the product of two matrices."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
@@ -183,8 +182,9 @@ def _added(self: Tensor, sums: BoundedResult | None, steps: Steps, shape: tuple[
     ),
     graph=_kernels.WITH_BIAS,
     out=declare.tensor(_infer, needs=["rank"], free_dtype=True),
-    rank=declare.Rule("rank", "mat1 and mat2 have rank 2", lambda mat1, mat2: mat1.rank == mat2.rank == 2),
+    rank=declare.one_rank(["mat1", "mat2"], [2]),
     rules=[declare.rank_in("self", (1, 2), _WRONG_RANK), self_broadcasts, out_shape, out_is_self],
+    skips_empty=True,
     factors=_factors,
     notes=(
         "Unlike in torch, dtypes may differ, and `self` cannot have rank 0. The scalars are taken as float32, and one "
@@ -211,8 +211,6 @@ def addmm(
     alpha: declare.Real = 1.0,
     cube_math_type: int = cube.KEEP_DTYPE,
 ) -> BoundedResult:
-    if out.size == 0:
-        return BoundedResult(np.zeros(out.shape), np.zeros(out.shape))
     steps = _steps_of(self.spec, mat1.spec, mat2.spec, out, (alpha, beta), cube_math_type, soc, hf32)
     sums = _arithmetic.product(mat1, mat2, steps.plan.math, self if steps.as_bias else None) if steps.plan else None
     if sums is None or steps.scaled or steps.alpha != 1:
@@ -231,7 +229,7 @@ def _in_torch(
     beta: float,
     cube_math_type: int,
     out: TensorSpec,
-    dtypes: Mapping[str, declare.DType],
+    dtypes: declare.Arguments,
     soc: str,
     hf32: bool | None,
 ) -> "torch.Tensor":
@@ -240,8 +238,8 @@ def _in_torch(
     steps = _steps_of(addend, left, right, out, (alpha, beta), cube_math_type, soc, hf32)
     total = torch.zeros(out.shape)
     if steps.scaled:
-        total = total + _arithmetic.torch_rounded(self.float() * steps.beta, steps.scaled)
+        total = total + cube.torch_rounded(self.float() * steps.beta, steps.scaled)
     if steps.plan:
         bias = self if steps.as_bias else None
         total = total + _arithmetic.torch_product(mat1, mat2, steps.plan, soc, bias) * steps.alpha
-    return _arithmetic.torch_rounded(total, steps.total)
+    return cube.torch_rounded(total, steps.total)

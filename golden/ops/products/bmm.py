@@ -35,11 +35,10 @@ def _shapes(
 OPERATOR = two_operands(
     "aclnnBatchMatMul",
     name="bmm",
-    rank=declare.Rule("rank", "self and mat2 have rank 3", lambda self, mat2: self.rank == mat2.rank == 3),
+    rank=declare.one_rank(["self", "mat2"], [3]),
     out=declare.tensor(_infer, needs=["batches_broadcast"], free_dtype=True),
     factors=_shapes,
     well_defined=[no_empty_batch_beside_one],
-    summary=__doc__,
     notes=(
         "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The document lacks `cube_math_type` 4.",
         "With K = 0 the result is 0. The code makes those zeros with the batch of `self`, so a device may fail where "

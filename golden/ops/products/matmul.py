@@ -64,7 +64,6 @@ OPERATOR = two_operands(
     out=declare.tensor(_infer, needs=["batches_broadcast"], wrong_shape=_by_size, free_dtype=True),
     factors=_shapes,
     graph=BATCHED,
-    summary=__doc__,
     notes=(
         "Unlike in torch, the rank is 6 at most, and dtypes may differ. With K = 0 the result is 0.",
         *NOTES,

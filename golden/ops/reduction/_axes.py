@@ -9,6 +9,7 @@ from opgold.declare import Arguments, Attribute, DType, DTypeName, Flag, Ints, R
 from ._totals import addends
 
 KEEPDIM = Attribute("keepdim", Flag, default=False)
+REDUCED = declare.reduced("self", "dim")
 QUANTITIES = declare.around_reduced("self", "dim")
 DIM_RULES = (
     declare.axis_in_range("dim", "self", scalar_ok=True).but(uses=("self",)),  # it holds for a null dim too
@@ -16,27 +17,16 @@ DIM_RULES = (
 )
 
 
-def ranked(shape: Shape, dim: Ints, rank: int | None) -> tuple[Shape, Ints]:
-    if len(dim) != 1:
-        return shapes.with_rank(shape, rank), dim
-    shape, axis = shapes.with_rank_around(shape, dim[0], rank)
-    return shape, (axis,)
-
-
-def _build(
-    dtype: DTypeName,
+def _factors(
+    dtype: DType,
     shape: Shape,
-    rank: declare.Rank | None = None,
-    dim: Ints = (),
-    keepdim: Flag = False,
+    dim: Ints,
+    range: declare.Range | None,
     to: DTypeName | None = None,
     out_dtype: DTypeName | None = None,
-    range: declare.Range | None = None,
 ) -> Arguments:
     """`to` is the attribute `dtype`. Without a `range`, integers are small enough for most sums to fit."""
-    shape, dim = ranked(shape, dim, rank)
-    out = {"dtype": out_dtype} if out_dtype else {}
-    return {**addends(dtype, shape, dim, to, range), "dim": dim, "keepdim": keepdim, "out": out}
+    return {**addends(dtype, shape, dim, to, range), "out": {"dtype": out_dtype} if out_dtype else {}}
 
 
 def kernel(name: str, supported: Sequence[DType]) -> declare.Kernel:
@@ -50,8 +40,7 @@ def kernel(name: str, supported: Sequence[DType]) -> declare.Kernel:
     def write(self: TensorSpec, dim: Ints, keepdim: bool, dtype: DType, out: TensorSpec) -> Arguments:
         if not (self.dtype == dtype == out.dtype and dtype in supported and self.rank):
             raise declare.NotCoveredError(f"the API does not hand {self} to {name} as it is")
-        axes = dim or shapes.axes_of(self.shape, dim)
-        return {"axes": declare.listed(dtypes.INT64, (len(axes),), axes), "keep_dims": keepdim}
+        return {"axes": declare.constant(dtypes.INT64, dim or shapes.axes_of(self.shape, dim)), "keep_dims": keepdim}
 
     return declare.Kernel(name, {"x": "self", "axes": None}, read, write)
 
@@ -65,9 +54,6 @@ def casting_operator(
         """Where self is refused, a second wrong dtype would hide the loss of that check."""
         return self.dtype if self.dtype in table[soc] else dtypes.FLOAT32
 
-    def out(self: TensorSpec, dim: Ints | None, keepdim: bool, dtype: DType) -> TensorSpec:
-        return TensorSpec(dtype, shapes.reduced(self.shape, dim, keepdim))
-
     @declare.rule("out is not complex if self is empty")
     def empty_not_complex(self: TensorSpec, out: TensorSpec) -> bool:
         return self.size > 0 or not isinstance(out.dtype, declare.Complex)
@@ -78,10 +64,11 @@ def casting_operator(
     return declare.operator(
         inputs={"self": declare.tensor(dtypes=table)},
         attributes=[dim, KEEPDIM, dtype],
-        outputs={"out": declare.tensor(out, needs=["dim_range"])},
+        outputs={"out": declare.tensor(REDUCED, like="dtype", needs=["dim_range"])},
         rules=[target_dtype, *rules, *DIM_RULES, empty_not_complex, declare.loose_shape("out", wrong_shape)],
         accuracy="sum",
-        build=_build,
+        factors=_factors,
+        axis="dim",
         quantities=QUANTITIES,
         **more,
     )

@@ -49,8 +49,9 @@ def is_beyond(totals: Array, dtype: Integer) -> Array:
 
 def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -> BoundedResult:
     """In a float or a complex dtype."""
+    part = declare.float_of(dtype)
 
-    def of_part(values: Array, part: declare.Float) -> BoundedResult:
+    def of_part(values: Array) -> BoundedResult:
         terms = part.nearest(np.asarray(values, np.float64))
         doubt: Array | float = 0
         if part.bits <= 32 and self.dtype.bits >= 32 and self.dtype != dtypes.FLOAT32:
@@ -69,10 +70,8 @@ def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -
         return replace(found, scale=np.where(unbounded, 0, found.scale)).flagged(unbounded, sums.UNDEFINED)
 
     values = self.wide()
-    if isinstance(dtype, Complex):
-        return sums.complex_of(of_part(values.real, dtype.part), of_part(values.imag, dtype.part))
-    assert isinstance(dtype, declare.Float)
-    return of_part(values.real, dtype)
+    real = of_part(values.real)
+    return sums.complex_of(real, of_part(values.imag)) if isinstance(dtype, Complex) else real
 
 
 def total(self: Tensor, dtype: DType, fold: Fold) -> Total:

@@ -65,7 +65,7 @@ def _stored_between_cores(totals: BoundedResult, self: Tensor, dtype: Ieee, fold
         "cumsum",
         {"x": "self", "axis": "dim"},
         {"exclusive": "exclusive", "reverse": "reverse"},
-        exports=lambda self, dtype: self.dtype == dtype and dtype in _KERNEL_DTYPES,
+        not_exported={"the API casts {self}": lambda self, dtype: self.dtype != dtype or dtype not in _KERNEL_DTYPES},
     ),
     inputs={"self": declare.tensor("*outer length@dim *inner", DTYPES, scalar_ok=True)},
     attributes=[Attribute("dtype", DTypeName, derive=_that_of_self), Attribute("v2", declare.Flag, default=False)],
@@ -101,9 +101,7 @@ def cumsum(
 
     totals = _totals.total(self, dtype, fold)
     may_split = soc == declare.socs.ASCEND950 and length > _LONGEST_UNSPLIT and outer <= _MOST_ROWS_SPLIT
-    if may_split and dtype in (dtypes.FLOAT16, dtypes.BFLOAT16):
-        assert isinstance(totals, BoundedResult)
-        assert isinstance(dtype, Ieee)
+    if may_split and isinstance(totals, BoundedResult) and isinstance(dtype, Ieee) and dtype.bits == 16:
         return _stored_between_cores(totals, self, dtype, fold)
     return totals
 

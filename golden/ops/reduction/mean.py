@@ -52,10 +52,7 @@ def _of_floats(self: Tensor, dtype: DType, fold: _totals.Fold, count: int) -> de
 
 @_axes.casting_operator(
     DTYPES,
-    aclnn=declare.aclnn(
-        "aclnnMean(aclTensor *self, aclIntArray *dim, bool keepDim, aclDataType dtype, aclTensor *out)",
-        {"keepDim": "keepdim"},
-    ),
+    aclnn="aclnnMean(aclTensor *self, aclIntArray *dim, bool keepDim, aclDataType dtype, aclTensor *out)",
     graph=_axes.kernel("reduce_mean", dtypes.FLOATS),
     rules=[self_castable, out_dtype, declare.rank_at_most(["self", "out"])],
     well_defined=[count_fits_an_integer, casts_are_agreed],
@@ -78,11 +75,10 @@ def mean(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> _totals.Tota
         if isinstance(out.dtype, Integer):
             return replace(whole, elements=out.dtype.wrapped(whole.elements))
         return declare.within(whole.elements.astype(np.float64)).flagged(whole.undefined, sums.UNDEFINED)
-    average, part = _of_floats(self, dtype, fold, count), declare.part_of(dtype)
-    assert isinstance(part, declare.Float)
+    average = _of_floats(self, dtype, fold, count)
     if isinstance(dtype, Complex):  # a complex division spreads a NaN or an infinity to the other part
         average = average.flagged(np.asarray(~np.isfinite(average.value)), sums.UNDEFINED)
-    return average if dtype == out.dtype else replace(average, via=part)
+    return average if dtype == out.dtype else replace(average, via=declare.float_of(dtype))
 
 
 @mean.in_torch

@@ -6,6 +6,7 @@ from opgold.declare import DType, Ints, Tensor, TensorSpec, dtypes, shapes, torc
 from . import _axes, _totals
 
 DTYPES = declare.with_bfloat16((*_totals.NUMBERS, dtypes.BOOL))
+_PROTOTYPE = "aclnnReduceSum(aclTensor *self, aclIntArray *dims, bool keepDims, aclDataType dtype, aclTensor *out)"
 
 
 def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
@@ -15,10 +16,7 @@ def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
 
 @_axes.casting_operator(
     DTYPES,
-    aclnn=declare.aclnn(
-        "aclnnReduceSum(aclTensor *self, aclIntArray *dims, bool keepDims, aclDataType dtype, aclTensor *out)",
-        {"dims": "dim", "keepDims": "keepdim"},
-    ),
+    aclnn=declare.aclnn(_PROTOTYPE, {"dims": "dim", "keepDims": "keepdim"}),
     graph=_axes.kernel("reduce_sum", (*dtypes.FLOATS, dtypes.INT32, dtypes.INT64)),
     rules=[declare.rank_at_most(["self"])],
     well_defined=[_totals.keeps_imaginary_part, few_terms_in_uint8],

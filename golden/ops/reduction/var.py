@@ -7,36 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Attribute, Flag, Ints, Shape, Tensor, TensorSpec, dtypes, shapes, socs, sums, torch
+from opgold.declare import Attribute, Flag, Ints, Tensor, TensorSpec, dtypes, shapes, socs, sums, torch
 
 from . import _axes, _totals
 
 DTYPES = declare.with_bfloat16((dtypes.FLOAT16, dtypes.FLOAT32))
 _ROUNDOFF = sums.unit_roundoff(dtypes.FLOAT32)
 _ROUNDINGS = 5  # of a term: its two factors, their product, 1/(N - correction), and the product with that
-
-
-def _out(self: TensorSpec, dim: Ints | None, keepdim: bool, soc: str) -> TensorSpec:
-    dtype = self.dtype if self.dtype in DTYPES[soc] else dtypes.FLOAT32
-    return TensorSpec(dtype, shapes.reduced(self.shape, dim, keepdim))
-
-
-def _build(
-    dtype: declare.DTypeName,
-    shape: Shape,
-    rank: declare.Rank | None = None,
-    dim: Ints = (),
-    keepdim: Flag = False,
-    correction: declare.Number = 1,
-    by_flag: Flag = False,
-    out_dtype: declare.DTypeName | None = None,
-    range: declare.Range | None = None,
-) -> declare.Arguments:
-    """`correction` is a whole number. With `by_flag`, one of 0 or 1 goes to aclnnVar as `unbiased`."""
-    shape, dim = _axes.ranked(shape, dim, rank)
-    attributes = {"dim": dim, "correction": int(correction.real), "keepdim": keepdim, "by_flag": by_flag}
-    out = {"dtype": out_dtype} if out_dtype else {}
-    return {"self": declare.random_tensor(dtype, shape, range, dtypes.FLOATS), **attributes, "out": out}
 
 
 def no_axis_at_rank_0(self: TensorSpec, dim: Ints) -> bool:
@@ -66,10 +43,10 @@ def negative_correction_on_950(correction: int, soc: str) -> bool:
         _axes.KEEPDIM,
         Attribute("by_flag", Flag, default=False),
     ],
-    outputs={"out": declare.tensor(_out, needs=["dim_range"], free_dtype=True)},
+    outputs={"out": declare.tensor(_axes.REDUCED, like="self", or_float32=True, needs=["dim_range"], free_dtype=True)},
     rules=[declare.rank_at_most(["self"]), *_axes.DIM_RULES],
     accuracy="sum",
-    build=_build,
+    axis="dim",
     quantities=_axes.QUANTITIES,
     well_defined=[no_axis_at_rank_0, negative_correction_on_950],
     notes=(
@@ -85,8 +62,7 @@ def negative_correction_on_950(correction: int, soc: str) -> bool:
     ),
 )
 def var(self: Tensor, dim: Ints | None, out: TensorSpec, soc: str, correction: int = 1) -> declare.BoundedResult:
-    count, dtype = shapes.count_of(self.shape, dim), self.dtype
-    assert isinstance(dtype, declare.Float)
+    count, dtype = shapes.count_of(self.shape, dim), declare.float_of(self.dtype)
     if count <= max(correction, 0):
         return declare.within(np.full(out.shape, np.nan if count <= 1 else np.inf))
     values, fold = self.wide(), _totals.summing(self.shape, dim, out.shape)
@@ -126,3 +102,11 @@ def _in_torch(self: "torch.Tensor", dim: Ints | None, correction: int, out: Tens
     if 2 <= shapes.count_of(tuple(self.shape), dim) <= correction:
         variance = variance.nan_to_num(math.inf, math.inf)
     return variance.to(self.dtype).to(declare.torch_dtype(out.dtype)).reshape(out.shape)
+
+
+@var.factors
+def _factors(
+    correction: declare.Number = 1, by_flag: Flag = False, out_dtype: declare.DTypeName | None = None
+) -> declare.Arguments:
+    """`correction` is a whole number. With `by_flag`, one of 0 or 1 goes to aclnnVar as `unbiased`."""
+    return {"correction": int(correction.real)}

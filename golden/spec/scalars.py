@@ -1,0 +1,43 @@
+"""A scalar that an aclnn function converts to the dtype of a tensor."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opgold.golden.spec.fields import Number
+from opgold.golden.spec.input_specs import converted
+from opgold.golden.spec.rules import INVALID, Rule, Status
+from opgold.golden.tensor import dtypes, fills
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.system.errors import InputError, NotCoveredError
+
+
+def as_passed(number: Number) -> TensorSpec:
+    """In the widest dtype of its kind."""
+    dtype = {bool: dtypes.BOOL, int: dtypes.INT64, float: dtypes.FLOAT64}.get(type(number), dtypes.COMPLEX128)
+    return TensorSpec(dtype, (), fills.values(dtype, [number]))
+
+
+def in_dtype(number: Number, dtype: DType) -> TensorSpec:
+    return converted(as_passed(number), dtype)
+
+
+def held(number: Number, dtype: DType) -> Any:
+    return dtype.widen(in_dtype(number, dtype).elements()).item()
+
+
+def can_hold(dtype: DType, number: Number) -> bool:
+    try:
+        in_dtype(number, dtype)
+    except (InputError, NotCoveredError):
+        return False
+    return True
+
+
+def fits(name: str, tensor: str, table: Mapping[str, Sequence[DType]], status: Status = INVALID) -> Rule:
+    def holds(soc: str, **given: Any) -> bool:
+        number, dtype = given[name], given[tensor].dtype
+        return dtype not in table[soc] or (can_hold(dtype, number) and not isinstance(number, complex))
+
+    text = f"{name} is real, and within the range of {tensor}'s dtype"
+    return Rule(f"{name}_fits", text, holds, status, uses=(name, tensor))
