@@ -44,7 +44,7 @@ def test_rules_are_distinct_complete_and_documented(operator):
     names = [rule.name for rule in operator.contract]
     assert len(set(names)) == len(names)
     needy = (*operator.contract, *operator.inputs, *operator.outputs)
-    assert {need.name for each in needy for need in each.needs} <= set(names)
+    assert {getattr(need, "name", need) for each in needy for need in each.needs} <= set(names)
     page = (ROOT / "docs" / "operators" / f"{operator.name}.md").read_text(encoding="utf-8")
     rules = (*operator.contract, *(limit for api in operator.apis for limit in api.limits))
     assert [rule.name for rule in rules if f"| `{rule.name}` | {rule.text} |" not in page] == []
@@ -52,14 +52,14 @@ def test_rules_are_distinct_complete_and_documented(operator):
 
 def test_no_other_module_names_an_operator():
     sources = [path for folder in ("golden", "cases", "runners", "reports") for path in (ROOT / folder).rglob("*.py")]
-    sources += [*(ROOT / "opgold").glob("*.py"), *(ROOT / "opgold" / "commands").glob("*.py")]
+    sources += [path.resolve() for path in (ROOT / "opgold").rglob("*.py")]
     # A short name, such as sum, is an ordinary word too.
     operators = list(map(operator_named, CATALOGUE.names))
     names = [each.name for each in operators if "_" in each.name] + [
         api.name for each in operators for api in each.apis
     ]
     pattern = re.compile(rf"\b({'|'.join(names)})\b")
-    assert {path.parent for path in sources if pattern.search(path.read_text("utf-8"))} == {ROOT / "golden/ops"}
+    assert {path.parent.parent for path in sources if pattern.search(path.read_text("utf-8"))} == {ROOT / "golden/ops"}
 
 
 @pytest.mark.parametrize(

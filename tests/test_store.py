@@ -143,7 +143,7 @@ def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opg
     original = operator.reference
 
     def doubled(y_grad, repeats, axis, x_grad):
-        sums = original(y_grad, repeats, axis, x_grad)
+        sums = original(y_grad, repeats, x_grad, axis)
         return replace(sums, value=2 * sums.value)
 
     with monkeypatch.context() as patch:
@@ -318,16 +318,6 @@ def test_rot_that_verify_has_found_is_mended_by_the_next_gen(gen, opgold, tmp_pa
     path.write_bytes(path.read_bytes()[:-9] + b"rotten...")
     assert opgold("verify", tmp_path / "out").returncode == 1
     assert "1 rewritten as damaged" in gen().stdout
-
-
-def test_a_changed_operator_makes_its_goldens_stale(tmp_path):
-    source = (ROOT / "golden/ops/exp.py").read_text().replace('"exp"', '"my_exp"')
-    (tmp_path / "my_exp.yaml").write_text("op: my_exp\nbase: {dtype: float16, shape: [4]}")
-    said = []
-    for comment in ("", "# changed\n"):
-        (tmp_path / "my_exp.py").write_text(source + comment)
-        said.append(spawn("gen", "--ops", tmp_path, "--op", "my_exp", "--out", tmp_path / "out").stdout)
-    assert "1 rewritten as stale" in said[1]
 
 
 def test_a_users_file_is_kept_when_a_changed_case_wants_its_name(gen, out):

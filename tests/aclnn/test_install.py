@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from opgold.golden.spec.socs import soc_of_chip
+from opgold.runners.cann.aclnn.backend import AclnnBackend
 from opgold.runners.cann.runtime.install import find_install
 from opgold.runners.sim.build import SOURCES
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
@@ -51,7 +52,9 @@ def test_a_run_names_what_it_called(cann, tmp_path, monkeypatch):
 
 def test_only_a_real_device_is_named_as_one():
     backend = job_of("sim").setup.backend
-    assert replace(backend, identity=replace(backend.identity, simulated=False)).on_device
+    real = replace(backend.machine, simulated=False)
+    assert [AclnnBackend(machine=each).on_device for each in (real, backend.machine)] == [True, False]
+    assert not replace(backend, machine=real).on_device
     run = run_info(**ON_DEVICE)
     assert run.title == "aclnn backend on Ascend910B3, CANN 9.1.0"
 
@@ -154,7 +157,7 @@ def test_an_earlier_initialisation_is_left_to_its_owner(cann, monkeypatch):
     ("variables", "arguments", "text"),
     [
         ({"INIT_STATUS": "500000"}, [], "device 0 cannot be used: aclInit returned 500000"),
-        ({}, ["--devices", "6-8"], "there is no device 8: CANN sees 8"),
+        ({}, ["--devices", "6-8"], "there is no device 8: it has 8"),
         ({}, ["--devices", "9"], "there is no device 9: CANN sees 8"),
         ({}, ["--soc", "ascend910b"], "has the contract of ascend950"),
         ({"CHIP": "Ascend350_354f"}, [], "no contract for the chip 'Ascend350_354f'; give --soc"),

@@ -123,7 +123,7 @@ def test_the_nearest_answer_against_brute_force(seed):
     for claim in range(-2, plane.size + 2):
         near = {"out": tensor(out.dtype, np.zeros(out.shape))}
         near["indices"] = Tensor(indices.dtype, np.full(out.shape, claim, np.int32))
-        answer = evaluate(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic, near)
+        answer = evaluate(case, inputs, near)
         chosen = answer["indices"].golden.data.ravel().tolist()
         assert [(each in own, each == claim) for each, own in zip(chosen, legal, strict=True)] == [
             (True, claim in own) for own in legal

@@ -97,19 +97,21 @@ def _dims_of_call(input: TensorSpec | None, stride: Ints | None, dilation: Ints 
     return Counter([each for each in votes if each in FORMATS] or [2]).most_common(1)[0][0]
 
 
-def _cube_math(x: DType, weight: DType, given: Arguments) -> cube.CubeMath:
+def _cube_math(x: DType, weight: DType, hf32: bool | None, given: Arguments) -> cube.CubeMath:
     cube_math_type = cube.KEEP_DTYPE if x == dtypes.FLOAT8_E4M3FN else given["cube_math_type"]
-    return cube.cube_math(x, weight, cube_math_type, given["soc"], given["hf32"])
+    return cube.cube_math(x, weight, cube_math_type, given["soc"], hf32)
 
 
 def _bias_is_late(y: TensorSpec, given: Arguments) -> bool:
     return is_transposed(given) and y.rank == 5 and given["soc"] != socs.ASCEND950
 
 
-def convolve(x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, **given: Any) -> declare.BoundedResult:
+def convolve(
+    x: Tensor, weight: Tensor, bias: Tensor | None, y: TensorSpec, hf32: bool | None, **given: Any
+) -> declare.BoundedResult:
     wide, narrow = (y.shape, x.shape) if is_transposed(given) else (x.shape, y.shape)
     link = Link(wide, weight.shape, narrow, given["stride"], given["padding"], given["dilation"], given["groups"])
-    math = _cube_math(x.dtype, weight.dtype, given)
+    math = _cube_math(x.dtype, weight.dtype, hf32, given)
     via = None if math.dtype in (y.dtype, dtypes.FLOAT32) else math.dtype
     sums = sum_of_products(
         link, "wide" if is_transposed(given) else "narrow", (x, weight), math, via, bias, _bias_is_late(y, given)
@@ -132,7 +134,7 @@ def torch_kernels_for(stride: Ints) -> Iterator[None]:
 def convolve_in_torch(
     x: "torch.Tensor", weight: "torch.Tensor", bias: "torch.Tensor | None", y: TensorSpec, stride: Ints, **given: Any
 ) -> "torch.Tensor":
-    math = _cube_math(given["dtypes"]["x"], given["dtypes"]["weight"], given)
+    math = _cube_math(given["dtypes"]["x"], given["dtypes"]["weight"], given["hf32"], given)
     x, weight = (cube.torch_operand(each, math, given["soc"]) for each in (x, weight))
     dims, bias = y.rank - 2, None if bias is None else bias.float()
     pad, pads = torch.nn.functional.pad, torch_pads(given["padding"], dims)

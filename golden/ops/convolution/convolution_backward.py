@@ -263,9 +263,9 @@ def has_an_output(**given: Any) -> bool:
     return any(given[name] for name in _GRADIENTS) or any(given["output_mask"] or [True])
 
 
-def _cube_math(dtype_of: Mapping[str, DType], given: declare.Arguments) -> cube.CubeMath:
+def _cube_math(dtype_of: Mapping[str, DType], hf32: bool | None, given: declare.Arguments) -> cube.CubeMath:
     images = cube.promoted(dtype_of["x"], dtype_of["grad_output"])
-    return cube.cube_math(images, dtype_of["weight"], given["cube_math_type"], given["soc"], given["hf32"])
+    return cube.cube_math(images, dtype_of["weight"], given["cube_math_type"], given["soc"], hf32)
 
 
 def _bias_sum(grad_output: Tensor, dtype: DType) -> declare.BoundedResult:
@@ -380,12 +380,12 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
     ),
 )
 def convolution_backward(
-    x: Tensor, weight: Tensor, grad_output: Tensor, transposed: bool, **given: Any
+    x: Tensor, weight: Tensor, grad_output: Tensor, transposed: bool, hf32: bool | None, **given: Any
 ) -> list[declare.BoundedResult | None]:
     wide, narrow = (grad_output, x) if transposed else (x, grad_output)
     steps = (given["stride"], given["padding"], given["dilation"])
     link = Link(wide.shape, weight.shape, narrow.shape, *steps, given["groups"])
-    math = _cube_math({"x": x.dtype, "weight": weight.dtype, "grad_output": grad_output.dtype}, given)
+    math = _cube_math({"x": x.dtype, "weight": weight.dtype, "grad_output": grad_output.dtype}, hf32, given)
 
     def gradient(name: str, dtype: DType) -> declare.BoundedResult:
         if name == "grad_bias":
@@ -416,7 +416,7 @@ def _in_torch(
     results = [spec and torch.zeros(spec.shape) for spec in map(given.get, _GRADIENTS)]
     if not (x.numel() and weight.numel()):
         return results
-    mask, dims, math = given["output_mask"], x.dim() - 2, _cube_math(given["dtypes"], given)
+    mask, dims, math = given["output_mask"], x.dim() - 2, _cube_math(given["dtypes"], given["hf32"], given)
     if mask[2]:
         results[2] = grad_output.float().sum([0, *range(2, x.dim())]).to(grad_output.dtype).float()
     if not any(mask[:2]):
