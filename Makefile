@@ -3,15 +3,26 @@ VENV ?= .venv
 OUT ?= out
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+SUITE = cases/suites/*/$(OP).yaml
+QUICK := tests/test_core_tier.py tests/test_declaration.py tests/test_judge.py tests/test_case_files.py cases/suites
 
-.PHONY: run test nightly verdicts bench bench-size docs lint env bytecode
+.PHONY: run quick test nightly verdicts bench bench-size docs lint env bytecode
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
 	$(BIN)/opgold run --backend cpu --data "$(OUT)/goldens" --out "$(OUT)/results"
 
+quick: bytecode
+	$(BIN)/ruff check .
+	$(BIN)/pytest -n auto -q $(QUICK)
+
 test: bytecode
+ifdef OP
+	@test -f $(SUITE) || { echo "There is no bundled operator $(OP); 'opgold ops' lists them."; exit 2; }
+	$(BIN)/pytest -n auto -q tests/operators $(SUITE) -k '[$(OP)] or [$(OP)- or $(OP).yaml'
+else
 	$(BIN)/pytest -n auto
+endif
 
 nightly: $(READY)
 	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"

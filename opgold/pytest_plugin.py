@@ -9,7 +9,7 @@ from typing import Any
 import pytest
 
 from opgold.cases.loader.documents import load_file
-from opgold.cases.loader.files import YAML
+from opgold.cases.loader.files import YAML, bundled_as
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import check_unique, select
 from opgold.golden.catalogue.lookup import Catalogue
@@ -109,6 +109,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.args[:] = [str(file) for word in config.args for file in bundled_as(Path(word)) or [word]]
     if given := getattr(config, "workerinput", None):
         config.stash[PLAN] = pickle.loads(given[_PLAN_INPUT])
     elif PLAN not in config.stash:

@@ -1,11 +1,14 @@
 """Status 2 and one message, with file, line, field and the nearest valid name."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from opgold.golden.spec.traits import traits_of
 from opgold.system.errors import InputError
-from tests.helpers import ROOT, load
+from tests.helpers import ROOT, load, own_cases
 
 GOOD = """\
 op: pad_v2
@@ -197,3 +200,16 @@ def test_a_damaged_file_loads_or_is_refused_in_one_line(path, junk, data):
         outcome = str(error)
     assert "\n" not in outcome
     assert outcome.endswith(" cases") or "suite.yaml:" in outcome
+
+
+def test_help_groups_each_command_with_its_whole_description(opgold):
+    groups = opgold("--help").stdout.split("Show this message and exit.\n")[1].strip().split("\n\n")
+    entries = [entry for group in groups for entry in re.split(r"\n  (?=\S)", group)[1:]]
+    assert (len(groups), len(entries)) == (6, 20)
+    assert [entry for entry in entries if not entry.endswith(".") or entry.endswith("...")] == []
+
+
+def test_a_negative_case_on_a_soc_without_its_operator_has_traits():
+    cases = [case for case in own_cases("softmax_backward", "ascend310b") if case.expect == "reject"]
+    assert all(any("broken rule" in flag for flag in traits_of(case).flags) for case in cases)
+    assert cases

@@ -133,6 +133,9 @@ def test_the_older_socs_have_no_bfloat16():
         (declare.rank_in("w", (1, 3)), "w_rank", spec(1, 1, 1), spec(1, 1)),
         (declare.same_rank("w", "x"), "same_rank", spec(5, 5), spec(6)),
         (declare.same_shape("w", "x"), "w_shape", spec(2, 3), spec(3, 2)),
+        (declare.one_rank(["x", "w"], (1, 2)), "rank", spec(5, 5), spec(6)),
+        (declare.dtype_supported("w", {socs.ASCEND950: [I32]}, or_like="x"), "w_dtype", spec(), spec(dtype=F16)),
+        (declare.same_rank("w", "x").unless("w is empty", lambda w: not w.size), "same_rank", spec(0), spec(6)),
         (declare.not_empty("w"), "w_not_empty", spec(), spec(2, 0)),
     ],
 )
@@ -149,6 +152,9 @@ def test_a_constraint_on_tensors_accepts_and_rejects(rule, name, good, bad):
         ([declare.between("a", 0, 1)], "a_range", [0, 1, (0, 1)], [-1, 2, (0, 2), float("nan")]),
         ([declare.at_least("a", 1)], "a_range", [1, 2**62], [0]),
         ([declare.one_of("a", ("sum", "mean"))], "a_range", ["mean"], ["max"]),
+        ([declare.count_in("a", (2,)), declare.each_positive("a")], "a_positive", [(1, 9)], [(1, 0)]),
+        ([declare.count_in("a", (2,)), declare.none_negative("a")], "a_not_negative", [(0, 9)], [(1, -1)]),
+        ([declare.shape_is("x", "a")], "x_shape", [(2, 3)], [(3, 2), (6,)]),
         ([declare.count_in("a", (0, 2))], "a_count", [(), (7, 7)], [(7,)]),
     ],
 )
@@ -241,6 +247,8 @@ def test_a_name_map_exports_a_row_and_imports_it_again(tmp_path, opgold):
         ('"scale", 0)', '"scale", 0).but(needs=["rank"])', "needs the rule 'rank', which is none of"),
         ('"b": "w"', '"b": "q"', "mine_v2 names 'q', which is no input and no attribute"),
         ('{"dim": 0}', '{"axis": 0}', "defaults has 'axis', which is none of"),
+        ("    defaults=", '    no_factors=["size"],\n    defaults=', "no_factors has 'size'"),
+        ("    defaults=", '    statuses={"rank": None},\n    defaults=', "statuses has 'rank', which is none of"),
         ("mine(x, w, ", "mine(x, weight, ", "weight is no input"),
         ("def mine", "def other", "with the name 'mine'"),
         ("1e-3)\n", "1e-3)\n@mine.factors\ndef _(k=1): ...", "the factor k needs an annotation"),

@@ -17,10 +17,8 @@ def case_files(path: Path) -> list[Path]:
     if path.is_file():
         return [path]
     if not path.is_dir():
-        # Scripts may name a bundled file as cases/NAME.yaml, where it lay before each family had a folder.
-        moved = [file for file in path.parent.glob("suites/*/*.yaml") if path.parent.name == "cases"]
-        if found := [file for file in moved if fnmatchcase(file.name, path.name)]:
-            return sorted(found)
+        if found := bundled_as(path):
+            return found
         raise InputError(f"{path}: no such file or folder")
     files = [
         file
@@ -34,6 +32,13 @@ def case_files(path: Path) -> list[Path]:
     if not (own or imported):
         raise InputError(f"{path}: there is no .yaml file, TTK table or ATK file in this folder")
     return [file for file in files if file in own or file in imported]
+
+
+def bundled_as(path: Path) -> list[Path]:
+    """Scripts may name a bundled file as cases/NAME.yaml, without suites/FAMILY."""
+    is_meant = path.absolute().parent.name == "cases" and not path.exists()
+    files = sorted(path.parent.glob("suites/*/*.yaml")) if is_meant else []
+    return [file for file in files if fnmatchcase(file.name, path.name)]
 
 
 def _is_importable(file: Path) -> bool:

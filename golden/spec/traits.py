@@ -122,7 +122,7 @@ def _negative_flags(case: Case) -> Iterator[str]:
             for place, item in _placed(name, items, case.arguments):
                 if items.count(item) == 1 and item in (min(items), max(items)):
                     yield f"{name}[{place}] as the {'largest' if item == max(items) else 'least'}"
-    for output in (each for each in case.operator.outputs if not each.listed):
+    for output in (each for each in case.operator.outputs if case.available and not each.listed):
         given, right = case.arguments[output.name], inferred(case.operator, output, {**case.arguments, "soc": case.soc})
         if given and right and given.rank == right.rank:
             for axis in range(-given.rank, 0):
