@@ -28,7 +28,7 @@ _NEVER_ESCAPE = ("drop", "narrow", "garbage")
 
 
 @dataclass(frozen=True)
-class CheckedLaunches:
+class Experiment:
     seed: int
     dtype: str
     operands: int  # 1 for a sum, 2 for a dot product
@@ -36,16 +36,16 @@ class CheckedLaunches:
     signed: bool  # the data is uniform on [-1, 1], or else on [0, 1]
 
 
-def trials(seeds: int, lengths: Sequence[int] = LENGTHS) -> list[CheckedLaunches]:
+def experiments(seeds: int, lengths: Sequence[int] = LENGTHS) -> list[Experiment]:
     choices = (range(seeds), ("float16", "bfloat16", "float32"), (1, 2), lengths, (True, False))
-    return [CheckedLaunches(*each) for each in itertools.product(*choices)]
+    return [Experiment(*each) for each in itertools.product(*choices)]
 
 
-def verdicts_of(launches: CheckedLaunches) -> pd.DataFrame:
+def verdicts_of(experiment: Experiment) -> pd.DataFrame:
     """One row per kernel, and whether each policy passes it. The dual benchmark's peer is the pairwise kernel."""
-    dtype = dtype_named(launches.dtype)
+    dtype = dtype_named(experiment.dtype)
     assert isinstance(dtype, Float)
-    terms, expected = _problem(launches, dtype)
+    terms, expected = _problem(experiment, dtype)
     budget, peer = Tolerances().budget(dtype), Tensor(dtype, pairwise(terms, dtype))
     outputs, rows = {kernel: kernel(terms, dtype) for kernel in (*CORRECT, *WRONG)}, []
     for kernel, output in outputs.items():
@@ -53,7 +53,7 @@ def verdicts_of(launches: CheckedLaunches) -> pd.DataFrame:
         # Garbage can happen to be the right value. No rule could fail that output, and pass the correct kernel.
         shows = not any(np.array_equal(output, outputs[each]) for each in CORRECT)
         rows.append(
-            {**asdict(launches), "kernel": kernel.__name__, "correct": kernel in CORRECT, "shows": shows, **passes}
+            {**asdict(experiment), "kernel": kernel.__name__, "correct": kernel in CORRECT, "shows": shows, **passes}
         )
     return pd.DataFrame(rows)
 
@@ -82,13 +82,17 @@ def missed_targets(table: pd.DataFrame) -> list[str]:
     return missed + [f"{bug} escapes {DEFAULT}" for bug in _NEVER_ESCAPE if table[f"{bug} escapes"][DEFAULT]]
 
 
-def _problem(launches: CheckedLaunches, dtype: Float) -> tuple[Array, Expected]:
+def _problem(experiment: Experiment, dtype: Float) -> tuple[Array, Expected]:
     """The float32 terms, a column for each output, and what opgold expects of their sums."""
-    generator = np.random.default_rng([launches.seed, dtype.bits, len(dtype.name), launches.operands, launches.length])
-    terms, parts = np.empty((_OUTPUTS, launches.length), np.float32), []
+    generator = np.random.default_rng(
+        [experiment.seed, dtype.bits, len(dtype.name), experiment.operands, experiment.length]
+    )
+    terms, parts = np.empty((_OUTPUTS, experiment.length), np.float32), []
     for some in np.split(terms, min(terms.size // _TERMS_AT_ONCE, _OUTPUTS)):
-        operands = [dtype.nearest(generator.uniform(-launches.signed, 1, some.shape)) for _ in range(launches.operands)]
-        some[:] = operands[0] if launches.operands == 1 else operands[0] * operands[1]
+        operands = [
+            dtype.nearest(generator.uniform(-experiment.signed, 1, some.shape)) for _ in range(experiment.operands)
+        ]
+        some[:] = operands[0] if experiment.operands == 1 else operands[0] * operands[1]
         parts.append(accumulate(_fold, operands, independent=True))
     value, scale = (np.concatenate([getattr(part, name) for part in parts]) for name in ("value", "scale"))
     return terms.T.copy(), Expected(Tensor(dtype, dtype.round(value)), replace(parts[0], value=value, scale=scale))
@@ -104,7 +108,7 @@ def main() -> int:
     parser.add_argument("-j", "--jobs", type=int, default=2, help="each takes 3 GB")
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        verdicts = pd.concat(pool.map(verdicts_of, trials(arguments.seeds)))
+        verdicts = pd.concat(pool.map(verdicts_of, experiments(arguments.seeds)))
     table = rates(verdicts)
     wrong = verdicts[~verdicts["correct"]]
     print(f"{len(verdicts) - len(wrong)} correct and {len(wrong)} wrong kernels, with {_OUTPUTS} sums each")

@@ -1,7 +1,7 @@
 """All that a backend in another package needs. See docs/backends.md."""
 
 from opgold.golden.spec.case import Case
-from opgold.golden.tensor.arrays import array_of, tensor_of
+from opgold.golden.tensor.arrays import array_of, numpy_dtype, tensor_of
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.backend import Abilities, Backend, Machine, Settings, StatusError
 from opgold.runners.observation import Diagnosis, Observation, Runs
@@ -22,5 +22,6 @@ __all__ = [
     "StatusError",
     "Tensor",
     "array_of",
+    "numpy_dtype",
     "tensor_of",
 ]

@@ -37,8 +37,8 @@ base: {{dtype: float16, shape: [1, 4, 6, 7], out_channels: 4, kernel: [3, 2], pa
 
 
 @cache
-def generated(text, families, **selection):
-    return [case for case in load(text.format(families), tier="nightly", **selection) if case.generated]
+def generated(text, strategies, **selection):
+    return [case for case in load(text.format(strategies), tier="nightly", **selection) if case.generated]
 
 
 def valid(cases):

@@ -215,13 +215,13 @@ def test_correct_kernels_pass_and_a_planted_fault_does_not(policy, soc):
 
 
 def test_the_benchmark_meets_its_targets_on_the_shorter_sums_and_would_notice_a_looser_rule(monkeypatch):
-    def missed(trials):
-        return verdicts.missed_targets(verdicts.rates(pd.concat(map(verdicts.verdicts_of, trials))))
+    def missed(experiments):
+        return verdicts.missed_targets(verdicts.rates(pd.concat(map(verdicts.verdicts_of, experiments))))
 
-    assert missed(verdicts.trials(1, (16, 1024))) == []
+    assert missed(verdicts.experiments(1, (16, 1024))) == []
     monkeypatch.setattr(plain, "SCALES_ALLOWED", 3e5)
     monkeypatch.setattr(own.Strict, "measure", lambda self, pairs: own.BitExact().measure(pairs))
-    assert {"narrow escapes default", "strict fails a correct kernel"} <= set(missed(verdicts.trials(1, (16,))))
+    assert {"narrow escapes default", "strict fails a correct kernel"} <= set(missed(verdicts.experiments(1, (16,))))
 
 
 def convolving(**more):

@@ -37,7 +37,7 @@ def test_a_record_is_the_manifest_without_its_files(op, opgold, tmp_path):
         manifest, record = json.loads((tmp_path / case.id / "manifest.json").read_text()), case.record
         assert record.keys() == RECORD
         inputs = [each for each in manifest.pop("tensors") if each["role"] == "input"]
-        without_files = [{key: each[key] for key in each if key not in ("file", "xxh3", "bytes")} for each in inputs]
+        without_files = [{key: each[key] for key in each if key not in ("file", "hash")} for each in inputs]
         assert record.pop("tensors") == without_files
         assert record == {key: manifest.get(key, []) for key in record}
 

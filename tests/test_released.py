@@ -33,7 +33,7 @@ def test_its_results_are_a_baseline(tmp_path):
     failed = (api.load_results(tmp_path / "night")["outcome"] == "fail").sum()
     ended = spawn("diff", RELEASED / "results", tmp_path / "night")
     assert failed > 0
-    assert f"{failed} new failures" in ended.stdout
+    assert f"{failed} failed ({failed} new" in ended.stdout
 
 
 def test_its_goldens_replay_unchanged(tmp_path, opgold):

@@ -12,7 +12,14 @@ def main() -> None:
     from benchmarks.speed import arrays, commands
 
     every = (
-        *(arrays.second_core, arrays.drawing, arrays.verdict, arrays.exact, commands.small_goldens, commands.gen_again),
+        *(
+            arrays.second_core,
+            arrays.random_data,
+            arrays.verdict,
+            arrays.exact,
+            commands.small_goldens,
+            commands.gen_again,
+        ),
         *(commands.run_overhead, arrays.products, commands.start_up),
     )
     by_name = {each.__name__: each for each in every}

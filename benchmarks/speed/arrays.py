@@ -52,7 +52,7 @@ def _drawn(dtype: Float) -> Tensor:
 
 
 def second_core(_folder: Path) -> Iterator[Row]:
-    """What threads can gain on this machine at best. The raw bits alone are the floor of drawing."""
+    """What threads can gain on this machine at best. The raw bits alone are the floor of generating."""
 
     def raw_bits(numbers: range) -> None:
         np.random.SFC64(0).random_raw(len(numbers) * _COUNT // 32, output=False)
@@ -61,11 +61,11 @@ def second_core(_folder: Path) -> Iterator[Row]:
     yield Row("Random bits for 2^24 values, on two threads against one", both, one)
 
 
-def drawing(_folder: Path) -> Iterator[Row]:
+def random_data(_folder: Path) -> Iterator[Row]:
     def times(dtype: Float) -> list[float]:
         return medians(partial(_drawn, dtype), lambda: np.random.uniform(-1, 1, _COUNT).astype(_NUMPY_TYPES[dtype]))
 
-    yield Row("Draw 2^24 values", *_over_dtypes(times), times_faster=5)
+    yield Row("Generate 2^24 values", *_over_dtypes(times), times_faster=5)
 
 
 def verdict(_folder: Path) -> Iterator[Row]:

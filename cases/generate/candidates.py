@@ -50,7 +50,7 @@ class CandidateMaker:
         return random.Random(repr((self.operator.name, self.scope.prefix, *purpose)))
 
     def candidate(self, factors: Factors, retyped: Mapping[str, DType] | None = None) -> Candidate | None:
-        """None unless it is worth a case: valid, or refused by a device for one rule; and on settled ground."""
+        """None unless it is worth a case: valid, or refused by a device for one rule; and well defined."""
         try:
             given = dict(self.operator.build(**factors))
             for listed in (each.listed for each in self.operator.inputs if each.listed):

@@ -1,4 +1,4 @@
-"""Name the calls that each family proposes, and drop those that a file already has."""
+"""Name the calls that each strategy proposes, and drop those that a file already has."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

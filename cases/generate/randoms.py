@@ -79,7 +79,7 @@ def _candidate(solver: Solver, chance: random.Random, style: _Style) -> Candidat
         values[variable] = smaller - smaller % multiple or smaller
     for variable in (each for each in values if each in solver.bound and values[each] > 0):
         limit = min((values[each] for each in solver.followed(variable, values)), default=0)
-        if limit <= 64 and chance.random() < 0.3:  # anywhere in the room that there is
+        if limit <= 64 and chance.random() < 0.3:  # anywhere in the range that is left
             values[variable] = chance.randint(1, max(limit, 1))
         values |= solver.followed(variable, values)
     # Back towards the base until the contract takes it, starting with the slots that depend on others.
@@ -95,9 +95,11 @@ def _candidate(solver: Solver, chance: random.Random, style: _Style) -> Candidat
 def _shares(
     solver: Solver, factors: Factors, lengths: list[Variable], budget: int, chance: random.Random
 ) -> dict[Variable, int]:
-    room = max(budget / solver.estimate(with_values(factors, dict.fromkeys(lengths, 1))), 1)
+    growth = max(budget / solver.estimate(with_values(factors, dict.fromkeys(lengths, 1))), 1)
     weights = [chance.expovariate(1) for _ in lengths]
-    return {variable: round(room ** (weight / sum(weights))) for variable, weight in zip(lengths, weights, strict=True)}
+    return {
+        variable: round(growth ** (weight / sum(weights))) for variable, weight in zip(lengths, weights, strict=True)
+    }
 
 
 def _value(

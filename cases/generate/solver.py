@@ -56,7 +56,7 @@ class Solver(CandidateMaker):
         return None
 
     def followed(self, variable: Variable, values: Mapping[Variable, int]) -> dict[Variable, int]:
-        """New values for the slots that must follow this one: a multiple of it, or room enough."""
+        """New values for the variables that must follow this one: a multiple of it, or large enough."""
         value, plans = values[variable], self._plans_for({variable: self._probe})
         followers, times, margin = plans[0] if plans else ((), 0, 0)
         if not margin:

@@ -1,4 +1,4 @@
-"""The names of the families, apart from their code, which the core tier need not import."""
+"""The names of the strategies, apart from their code, which the core tier need not import."""
 
 from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
@@ -11,5 +11,5 @@ def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
         return NAMES
     for item in cursor.items():
         if item.text() not in NAMES:
-            raise item.error(unknown_name("family", item.text(), NAMES))
+            raise item.error(unknown_name("strategy", item.text(), NAMES))
     return tuple(name for name in NAMES if name in [item.text() for item in cursor.items()])

@@ -116,7 +116,7 @@ def _scalars(line: Line) -> Shapes:
 
 
 def _random_scalars(context: Context, scalars: Shapes, dtypes: Sequence[str | None]) -> list[TensorSpec | None]:
-    """Drawn here, and whatever the seed: a scalar is part of what the case asks."""
+    """Chosen here, and whatever the seed: a scalar is part of what the case asks."""
     specs: list[TensorSpec | None] = []
     for at, (dtype, written) in enumerate(zip(dtypes, scalars.fitted("scalar_data_ranges", is_flat), strict=True)):
         spec = random_spec(dtype, (), written, "scalar_data_ranges") if dtype else None

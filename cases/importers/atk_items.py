@@ -27,7 +27,7 @@ def word_of(item: Item) -> object:
 
 
 def value_of(item: Item | list[Item], chance: random.Random) -> Any:
-    """Whatever is no tensor is drawn here, by `chance`."""
+    """Whatever is no tensor is chosen here, by `chance`."""
     if isinstance(item, list):
         return tuple(value_of(member, chance) for member in item)
     kind, dtype = str(item["type"]).lower(), str(item["dtype"]).lower()
@@ -65,11 +65,11 @@ def _fill(dtype: DType, written: Any, chance: random.Random) -> fills.Fill:
         return fills.Among(tuple(dict.fromkeys(each.elements for each in elements if isinstance(each, fills.Values))))
     low, high, is_open = _ends(written)
     if math.isnan(low) != math.isnan(high):
-        raise NotImplementedError(f"what ATK draws from {written} is not known")
+        raise NotImplementedError(f"what ATK generates from {written} is not known")
     part = dtype.part if isinstance(dtype, Complex) else dtype
     if not isinstance(part, Float):
         return fill_between(dtype, low + is_open[0], high - is_open[1])
-    # The next float64 is enough: a value is drawn among those of the dtype that lie within the ends.
+    # The next float64 is enough: a value is chosen among those of the dtype that lie within the ends.
     return fill_between(
         dtype, math.nextafter(low, high) if is_open[0] else low, math.nextafter(high, low) if is_open[1] else high
     )
@@ -87,7 +87,7 @@ def _number(item: Item, chance: random.Random, *, is_whole: bool) -> float:
         if low == high or math.isnan(low):
             number = low
         elif not math.isfinite(high - low):
-            raise NotImplementedError(f"what ATK draws for {item.get('name')} from {written} is not known")
+            raise NotImplementedError(f"what ATK generates for {item.get('name')} from {written} is not known")
         elif is_whole:
             number = math.floor(low + is_open[0] + chance.random() * (high - is_open[1] - low - is_open[0] + 1))
         else:

@@ -101,7 +101,7 @@ def _tensor(spec: TensorSpec, usual_format: str) -> dict[str, Any]:
         entry["normal"] = [fill.mean, fill.deviation]
     elif isinstance(fill, fills.Uniform | fills.AnyFinite):
         entry["range"] = [fill.low, fill.high] if isinstance(fill, fills.Uniform) else "finite"
-        # A file may not ask for more than fit, though drawing just leaves the rest out.
+        # A file may not ask for more than fit, though the generator just leaves the rest out.
         if planted := literals_of(dtype, fill.include)[: spec.size // 2]:
             entry["include"] = planted
     elif isinstance(fill, fills.Among):

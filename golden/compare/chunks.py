@@ -1,4 +1,4 @@
-"""Walk an output and its golden in stretches that fit the cache. Those that can be judged quickly are, on all cores."""
+"""Walk an output and its golden in chunks that fit the cache. Those that can be judged quickly are, on all cores."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -17,7 +17,7 @@ from opgold.system import mapped
 from opgold.system.threads import shared_out
 
 CHUNK = 2**16  # elements
-_SUMMARISED_AT_ONCE = 4  # stretches; with fewer, threads spend their time handing over the interpreter's lock
+_SUMMARISED_AT_ONCE = 4  # chunks; with fewer, threads spend their time handing over the interpreter's lock
 _BLOCK_BYTES = 2**20  # compared at once, for bits alone
 _BATCH_BYTES = 2**25  # of the output; then the pages of mapped files are given back
 

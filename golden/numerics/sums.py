@@ -23,7 +23,7 @@ class MaskedResult:
 
     elements: Array
     undefined: Array
-    any_nan: Array | None = None  # the elements that are NaN, and whose sign and payload are open
+    any_nan: Array | None = None  # the elements that are NaN, and whose sign and payload are unspecified
 
 
 @dataclass(frozen=True, eq=False)

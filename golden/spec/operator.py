@@ -182,7 +182,7 @@ class Operator:
     well_defined: tuple[Callable[..., bool], ...] = ()  # false where sources disagree; nightly keeps off such calls
     kernels: tuple[Kernel, ...] = ()  # `export` takes the first that covers a case
     summary: str = ""  # one sentence, for the catalogue; by default the docstring of its file
-    notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where sources are open
+    notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where no source says
     skips_empty: bool = False  # neither function is called if no output has an element
 
     def inputs_in(self, arguments: Arguments) -> Sequence[Input]:

@@ -11,6 +11,11 @@ from opgold.golden.tensor.tensors import Tensor
 _IN_ML_DTYPES = {"float8_e8m0": "float8_e8m0fnu", "float4_e2m1": "float4_e2m1fn"}
 
 
+def numpy_dtype(dtype: DType) -> "np.dtype[Any]":
+    """That of `array_of`."""
+    return _numpy_type(dtype) or np.dtype(np.float32)
+
+
 def array_of(tensor: Tensor) -> Array:
     """A copy. hifloat8 and float4_e1m2, which ml_dtypes lacks, come as their values in float32."""
     if kind := _numpy_type(tensor.dtype):

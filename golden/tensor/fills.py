@@ -25,7 +25,7 @@ class Values:
 
 @dataclass(frozen=True)
 class Uniform:
-    """Drawn from a closed range, with the elements of `include` planted among them."""
+    """Random, from a closed range, with the elements of `include` planted among them."""
 
     low: float
     high: float
@@ -34,19 +34,19 @@ class Uniform:
 
 @dataclass(frozen=True)
 class AnyBits:
-    """Drawn from all bit patterns of the dtype, with its edge cases planted among them."""
+    """Random, from all bit patterns of the dtype, with its edge cases planted among them."""
 
 
 @dataclass(frozen=True)
 class Among:
-    """Drawn from a few elements, so that ties and duplicates abound."""
+    """Random, from a few elements, so that ties and duplicates abound."""
 
     elements: tuple[bytes, ...]
 
 
 @dataclass(frozen=True)
 class AnyFinite:
-    """Drawn from the bit patterns of finite values, so from every order of magnitude. `include` is planted."""
+    """Random, from the bit patterns of finite values, so from every order of magnitude. `include` is planted."""
 
     include: bytes = b""
     kind: str = field(default="finite", init=False)  # keeps its fingerprint apart from that of Values
@@ -82,7 +82,7 @@ def among(dtype: DType, numbers: Sequence[Number]) -> Among:
 
 
 def uniform(dtype: DType, low: Number, high: Number, include: Sequence[Number] = ()) -> Uniform | Values:
-    """Each part of a complex number is drawn from the range on its own."""
+    """Each part of a complex number is taken from the range on its own."""
     return _uniform(dtype, low, high, tuple(include), repr((low, high, include)))
 
 

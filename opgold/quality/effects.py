@@ -1,4 +1,4 @@
-"""What a planted fault does to a call of the CPU backend. None is a refusal."""
+"""What a planted fault does to a call of the CPU backend. None is an error status."""
 
 from collections.abc import Callable, Mapping
 

@@ -91,13 +91,15 @@ def changes_between(old: Run, new: Run) -> Changes:
             found += _of_error(earlier, result, ceilings)
             found += _of_time(earlier, result) if is_timed else ()
 
-    gone, redrawn = _unmatched(old, new, before)
+    gone, regenerated = _unmatched(old, new, before)
     notes = list(_differences(old.info, new.info))
     if new.info.shard and new.info.shard != old.info.shard:
         gone = []
         notes.append("a shard cannot tell which cases have vanished; `opgold merge --baseline` can")
-    elif redrawn:
-        notes.append(f"{len(redrawn):,} random cases of seed {old.info.seed} were drawn anew, and have not vanished")
+    elif regenerated:
+        notes.append(
+            f"{len(regenerated):,} random cases of seed {old.info.seed} were generated anew, and have not vanished"
+        )
     if count := sum(result.reason == NOT_RUN for result in old.results):
         notes.append(f"the baseline was cut short, and says nothing of {count:,} cases")
     reused = {result.case for result in new.results}
@@ -105,7 +107,9 @@ def changes_between(old: Run, new: Run) -> Changes:
         other = ", and its id now names another case" if result.case in reused else ""
         found.append(Change(Kind.VANISHED, result.case, f"was {_state(result)}{other}"))
     by_kind = {kind: [change for change in found if change.kind is kind] for kind in Kind}
-    failed = [(result, old.traits[result.case]) for result in redrawn if result.is_bad and result.case in old.traits]
+    failed = [
+        (result, old.traits[result.case]) for result in regenerated if result.is_bad and result.case in old.traits
+    ]
     return Changes(old.folder, old.info, before, failed, by_kind, tuple(notes))
 
 
@@ -212,11 +216,11 @@ def _unmatched(old: Run, new: Run, before: Mapping[str, Result]) -> tuple[list[R
     still_there = {result.case for result in before.values()}
     redrawn_ops = {each.op for each in new.results if is_random(each) and each.seed != old.info.seed}
     gone: list[Result] = []
-    redrawn: list[Result] = []
+    regenerated: list[Result] = []
     for result in old.results:
         if result.case not in still_there:
-            (redrawn if is_random(result) and result.op in redrawn_ops else gone).append(result)
-    return sorted(gone, key=lambda result: not result.is_bad), redrawn
+            (regenerated if is_random(result) and result.op in redrawn_ops else gone).append(result)
+    return sorted(gone, key=lambda result: not result.is_bad), regenerated
 
 
 def _differences(old: RunInfo, new: RunInfo) -> Iterator[str]:

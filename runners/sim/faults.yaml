@@ -15,7 +15,7 @@ input_modified: one bit of the first input is changed
 nondeterministic: every other launch changes the last bit of one element
 long_float16_rows: in float16, the last 8 elements of each row of more than 255 are zero
 stale_on_core: one element is NaN if the call before started with NaN
-wrong_status: a refusal has another status than it should
+wrong_status: a rejected call gets another status than it should
 kernel_missing: the kernel binary is not installed
 device_error: the kernel raises a device exception
 crash: phase 1 segfaults

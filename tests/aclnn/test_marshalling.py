@@ -45,7 +45,7 @@ PARAMETERS = (
     Parameter("copies", CType.TENSOR_LIST, ("copy",)),
     Parameter("report", CType.TENSOR, "report"),
 )
-COMMON = {"dtypes": {"ascend950": (INT32,)}, "rules": (), "counterpart": None, "build": None}
+COMMON = {"dtypes": {"ascend950": (INT32,)}, "rules": (), "in_torch": None, "build": None}
 EVERY_TYPE = Operator(
     name="every_type",
     inputs=(Input("member"), Input("own"), Input("absent", optional=True), Input("scalar"), Input("floats")),

@@ -15,7 +15,7 @@ import pytest
 
 from opgold import load_results
 from opgold.reports.records import folder
-from opgold.reports.records.kept import Shelf
+from opgold.reports.records.kept import KeptFailures
 from tests.helpers import OPGOLD, files_under, result_rows, spawn
 from tests.nights.helpers import result, stored
 
@@ -111,11 +111,11 @@ def test_a_run_does_not_remove_the_failures_that_it_is_to_replay(opgold, unbroke
 
 
 def test_kept_files_have_a_limit_and_go_with_their_run_but_a_users_stay(tmp_path):
-    shelf, files = Shelf(tmp_path, 25), {"manifest.json": b"{}", "x.bin": b"12345678"}
-    assert [shelf.put(f"op/{name}", files) for name in "abc"] == ["failures/op/a", "failures/op/b", ""]
+    kept, files = KeptFailures(tmp_path, 25), {"manifest.json": b"{}", "x.bin": b"12345678"}
+    assert [kept.put(f"op/{name}", files) for name in "abc"] == ["failures/op/a", "failures/op/b", ""]
     (tmp_path / "failures/op/a/notes.txt").touch()
-    assert Shelf(tmp_path, 25, {"failures/op/b"}).memory_budget == 15
-    Shelf(tmp_path, 25)
+    assert KeptFailures(tmp_path, 25, {"failures/op/b"}).bytes_left == 15
+    KeptFailures(tmp_path, 25)
     assert [str(path) for path in files_under(tmp_path)] == ["failures/op/a/notes.txt"]
 
 

@@ -148,8 +148,8 @@ def test_the_pointwise_shortcut_fails_with_any_one_pad(side):
 def test_only_an_output_that_the_mask_leaves_out_may_stay_unwritten(monkeypatch):
     real = Device.call
 
-    def without_grad_bias(card, request):
-        reply = real(card, request)
+    def without_grad_bias(device, request):
+        reply = real(device, request)
         return replace(reply, images=(*reply.images[:-1], request.images[-1]))
 
     monkeypatch.setattr(Device, "call", without_grad_bias)

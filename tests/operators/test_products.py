@@ -10,7 +10,7 @@ from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, load, only_expected, own_cases, shaped, tensor
-from tests.importers import helpers as peers
+from tests.importers import helpers as importers
 
 OPERANDS = {"matmul": ("self", "mat2"), "bmm": ("self", "mat2"), "addmm": ("mat1", "mat2")}
 EACH = pytest.mark.parametrize("op", OPERANDS)
@@ -98,7 +98,7 @@ def test_a_kernel_row_has_its_transposed_input_as_a_view(tmp_path):
         "output_dtypes": "('float32',)",
         "attributes": "{'transpose_x1': True, 'x1': [[1, 2], [3, 4], [5, 6]], 'x2': [[1], [10], [100]]}",
     }
-    [case] = peers.load(peers.table(tmp_path, row))
+    [case] = importers.load(importers.table(tmp_path, row))
     assert (case.inputs["mat1"].strides, case.twin.transposed, golden(case)) == ((1, 2), ("x1",), [[531], [642]])
 
 

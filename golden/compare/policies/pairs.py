@@ -1,4 +1,4 @@
-"""A stretch of an output beside what is expected of it, and what a rule makes of that."""
+"""A chunk of an output beside what is expected of it, and what a rule makes of that."""
 
 import math
 from abc import ABC, abstractmethod
@@ -157,7 +157,7 @@ class Pairs:
 
 
 class Measures(NamedTuple):
-    """Of each number of a stretch."""
+    """Of each number of a chunk."""
 
     bad: Array
     error: Array
@@ -165,7 +165,7 @@ class Measures(NamedTuple):
 
 
 class Criterion(ABC):
-    """Applied to one output, stretch by stretch."""
+    """Applied to one output, chunk by chunk."""
 
     comparison: str
     allows_bad_elements = False  # its gates say how many

@@ -1,6 +1,6 @@
-"""All that `default` and the figures make of a plain stretch, in few passes over buffers that are used again.
+"""All that `default` and the figures make of a plain chunk, in few passes over buffers that are used again.
 
-A stretch is plain if its numbers are finite, and none has a second right value. Any other goes the general way, which
+A chunk is plain if its numbers are finite, and none has a second right value. Any other goes the general way, which
 this one must agree with; tests/test_fast_paths.py holds them against each other.
 """
 
@@ -27,7 +27,7 @@ class Use(NamedTuple):
 
     bad: int
     ulps_needed: float
-    worst_at: int  # within the stretch
+    worst_at: int  # within the chunk
     error: float
     allowed: float
 
@@ -61,7 +61,7 @@ class Summariser:
         self._rows, self._mask = np.empty((5, most)), np.empty(most, np.bool_)
 
     def summary(self, chunk: slice) -> Summary | None:
-        """None if the stretch is not plain."""
+        """None if the chunk is not plain."""
         sums, actual = self._expected.unrounded, self._actual[chunk]
         if sums and sums.overflow is not None and sums.overflow[chunk].any():
             return None

@@ -63,7 +63,7 @@ def write_page(report: Report, path: Path, trend: Trend | None = None) -> None:
 
 
 def _matrix(results: Sequence[Result]) -> dict[tuple[str, str], Counter[str]]:
-    """A refusal of a dtype is no test of it, so negative cases have a column of their own."""
+    """To reject a dtype is no test of it, so negative cases have a column of their own."""
     cells: dict[tuple[str, str], Counter[str]] = {}
     for result in results:
         column = result.dtype if result.expect == "ok" else NEGATIVE

@@ -10,7 +10,9 @@ def judge_statuses(case: Case, reply: Reply, *, launched: bool) -> Diagnosis | N
     """None for a valid case that ran to its end."""
     if status := reply.fault or reply.error_status:
         if statuses.is_install_fault(status):
-            return Diagnosis("error", "install_fault", f"{said(status)}. That is the install's fault, not a refusal")
+            return Diagnosis(
+                "error", "install_fault", f"{said(status)}. That is the install's fault, not the operator's answer"
+            )
         if status.code == statuses.OUT_OF_MEMORY:
             return Diagnosis("error", "out_of_memory", said(status))
     if reply.fault:

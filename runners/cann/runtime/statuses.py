@@ -10,7 +10,7 @@ RUNTIME_ERROR = 361001  # a runtime call failed inside the operator library, whi
 INNER_ERROR = 561103
 WAIT_EXPIRED = 507046
 OVERFLOW_NOTICES = (207003, 207016, 207017)  # the work is done; Inf and NaN are judged like any value
-# A hand-written API gives these for a refusal by tiling, and also for a kernel that is not installed.
+# A hand-written API gives these where tiling rejects a call, and also for a kernel that is not installed.
 CATCH_ALLS = (RUNTIME_ERROR, 561000, INNER_ERROR)
 
 _NO_USABLE_DEVICE = (207004, 500000, 507008, 507033)

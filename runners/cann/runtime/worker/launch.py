@@ -70,7 +70,7 @@ class Launcher:
         if error_status and is_device_fault(error_status.code):
             return Reply(fault=error_status)
         timed = timed and runtime.attempt("aclrtRecordEvent", events[1], stream)
-        # Also after a refusal: a chain of kernels may have been queued in part.
+        # Also after an error status: a chain of kernels may have been queued in part.
         fault = self._status(Step.SYNCHRONISE, lambda: runtime.call("aclrtSynchronizeStream", stream))
         if fault and fault.code not in OVERFLOW_NOTICES:
             return Reply(error_status, fault)

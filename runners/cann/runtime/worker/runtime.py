@@ -126,7 +126,7 @@ class Runtime:
                 raise InstallError("deterministic mode cannot be set, so runs cannot be compared; use --repeat 1")
         if start.saturation:  # it holds only for streams that are made later
             self.check("aclrtSetDeviceSatMode", _SATURATION_MODE)
-        # Left alone, a hung kernel would hold the card for 18 minutes after its worker is killed.
+        # Left alone, a hung kernel would hold the device for 18 minutes after its worker is killed.
         self.attempt("aclrtSetOpExecuteTimeOut", math.ceil(start.timeout) + _DEVICE_DEADLINE_MARGIN)
         self.check("aclrtCreateStream", byref(self.stream))
         life.callback(self.check, "aclrtDestroyStream", self.stream)

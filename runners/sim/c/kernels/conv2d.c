@@ -106,9 +106,9 @@ EXPORT int32_t aclnnConvolutionGetWorkspaceSize(const aclTensor *x, const aclTen
         int64_t before = padding->at[padding->size == 4 ? 2 * axis : axis];
         int64_t after = padding->at[padding->size == 4 ? 2 * axis + 1 : axis];
         REQUIRE(stride->at[axis] > 0 && dilation->at[axis] > 0 && weight->dims[2 + axis] > 0, INVALID);
-        int64_t room = x->dims[2 + axis] + before + after - dilation->at[axis] * (weight->dims[2 + axis] - 1) - 1;
-        REQUIRE(room >= 0 || size_of(x) == 0, INVALID);
-        REQUIRE(y->dims[2 + axis] == floor_divided(room, stride->at[axis]) + 1, INVALID);
+        int64_t slack = x->dims[2 + axis] + before + after - dilation->at[axis] * (weight->dims[2 + axis] - 1) - 1;
+        REQUIRE(slack >= 0 || size_of(x) == 0, INVALID);
+        REQUIRE(y->dims[2 + axis] == floor_divided(slack, stride->at[axis]) + 1, INVALID);
         crops |= before < 0 || after < 0;
         plan.numbers[STRIDE + axis] = stride->at[axis];
         plan.numbers[DILATION + axis] = dilation->at[axis];
