@@ -38,7 +38,12 @@ def _on_all(
 
 
 def _either(choices: Collection[object]) -> str:
-    return " or ".join(map(str, choices))
+    return _listed(choices, "or")
+
+
+def _listed(items: Collection[object], last_joint: str = "and") -> str:
+    *others, last = [*map(str, items)] or ["none"]
+    return f"{', '.join(others)} {last_joint} {last}" if others else last
 
 
 def _members(value: Any) -> tuple[Any, ...]:
@@ -108,7 +113,7 @@ def float32_as_float16(operands: Sequence[str], socs: Sequence[str], status: Sta
 
 @_released
 def format_in(names: Sequence[str], formats: Sequence[str], status: Status = INVALID) -> Rule:
-    text = f"the format of {', '.join(names)} is {_either(formats)}"
+    text = f"the format of {_listed(names)} is {_either(formats)}"
     return _on_all(names, "format", text, lambda specs: all(spec.format in formats for spec in specs), status)
 
 
@@ -117,12 +122,12 @@ def no_private_format(names: Sequence[str], status: Status = INVALID, socs: Sequ
     def holds(specs: list[TensorSpec]) -> bool:
         return all(spec.format not in PRIVATE_FORMATS for spec in specs)
 
-    return _on_all(names, "format", f"the format of {', '.join(names)} is no private one", holds, status).but(socs=socs)
+    return _on_all(names, "format", f"the format of {_listed(names)} is no private one", holds, status).but(socs=socs)
 
 
 def same_format(names: Sequence[str], status: Status = INVALID, *, unless_null: bool = False) -> Rule:
     """With `unless_null`, it applies only if none of them is null, so that `status` may read them all."""
-    text = f"{', '.join(names)} have one format"
+    text = f"{_listed(names)} have one format"
     found = _on_all(names, "same_format", text, lambda specs: len({spec.format for spec in specs}) <= 1, status)
     return found.but(uses=tuple(names)) if unless_null else found
 
@@ -132,12 +137,12 @@ def same_format(names: Sequence[str], status: Status = INVALID, *, unless_null: 
 
 @_released
 def rank_at_most(names: Sequence[str], most: int = 8, status: Status = INVALID) -> Rule:
-    text = f"the rank of {', '.join(names)} is {most} or less"
+    text = f"the rank of {_listed(names)} is {most} or less"
     return _on_all(names, "max_rank", text, lambda specs: all(spec.rank <= most for spec in specs), status)
 
 
 def rank_at_least(names: Sequence[str], least: int = 1, status: Status = INVALID) -> Rule:
-    text = f"the rank of {', '.join(names)} is {least} or more"
+    text = f"the rank of {_listed(names)} is {least} or more"
     return _on_all(names, "min_rank", text, lambda specs: all(spec.rank >= least for spec in specs), status)
 
 
@@ -156,7 +161,7 @@ def one_rank(names: Sequence[str], ranks: Collection[int], status: Status = INVA
     def holds(*specs: TensorSpec) -> bool:
         return any(all(spec.rank == rank for spec in specs) for rank in ranks)
 
-    return _on(names, "rank", f"{', '.join(names)} have one rank, which is {_either(ranks)}", holds, status)
+    return _on(names, "rank", f"{_listed(names)} have one rank, which is {_either(ranks)}", holds, status)
 
 
 def same_shape(name: str, other: str, status: Status = INVALID) -> Rule:
@@ -236,5 +241,5 @@ def one_of(name: str, choices: Collection[object], status: Status = INVALID) -> 
 
 
 def count_in(name: str, counts: Collection[int], status: Status = INVALID) -> Rule:
-    text = f"{name} has {_either(counts)} items"
+    text = f"the number of items of {name} is {_either(counts)}"
     return _on([name], f"{name}_count", text, lambda items: len(items) in counts, status)

@@ -78,7 +78,7 @@ def aclnn(
     An aclnn function that reaches the operator.
 
     Args:
-        prototype: The first phase, as the header has it, or as short as "aclnnExp(aclTensor *self, aclTensor *out)".
+        prototype: The first phase, as the header has it, or as short as "aclnnName(aclTensor *self, aclTensor *out)".
             A parameter is filled by the argument of its name, in snake case, and without Optional, Ref or Out.
             Failing that, self or input is the main input, and out or output the only output. An input that ends in
             Ref holds an output after the call, if no parameter gives that.
@@ -90,7 +90,7 @@ def aclnn(
     """
     text = re.sub(r"^\s*(ACLNN_API\s+)?(aclnnStatus\s+)?", "aclnnStatus ", prototype) + ";"
     if not (found := next(headers.parse(text, Path()), None)):
-        raise ValueError(f"{prototype!r} is no prototype such as 'aclnnExp(aclTensor *self, aclTensor *out)'")
+        raise ValueError(f"{prototype!r} is no prototype such as 'aclnnName(aclTensor *self, aclTensor *out)'")
     count = len(found.types) - 2 * (found.types[-2:] == headers.PHASE_1_TAIL)
     function, types = found.name.removesuffix(headers.PHASE_1_SUFFIX), {}
     for name, kind in zip(found.names[:count], found.types, strict=False):
