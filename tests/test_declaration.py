@@ -259,3 +259,11 @@ def test_a_slip_is_named_with_its_file(tmp_path, opgold, old, new, cause):
     ended = opgold("ops", "mine", "--ops", tmp_path)
     assert (ended.returncode, "mine.py" in ended.stderr) == (2, True)
     assert re.search(cause, ended.stderr), ended.stderr
+
+
+def test_an_operator_without_a_prototype_has_none_on_its_page(tmp_path, opgold):
+    pages = []
+    for source in (SOURCE, re.sub(r"    aclnn=.*\n", "", SOURCE).replace("scale=1.0", "scale=1.0, dim=0")):
+        (tmp_path / "mine.py").write_text(source)
+        pages.append(opgold("ops", "mine", "--ops", tmp_path).stdout)
+    assert [("```c" in page, "## Rules" in page) for page in pages] == [(True, True), (False, True)]

@@ -40,7 +40,7 @@ def page_of(operator: Operator) -> str:
             ("SoC", f"dtypes of `{operator.inputs[0].key}`"),
             ((", ".join(socs), text) for text, socs in by_dtypes.items()),
         ),
-        "\n".join(["```c", *_prototypes(operator), "```"]),
+        operator.apis and "\n".join(["```c", *_prototypes(operator), "```"]),
         "## Rules",
         _table(
             ("Rule", "Holds when", "Status"),

@@ -58,10 +58,11 @@ def _show_backends() -> None:
     print("Backends")
     for name in backend_names():
         try:
-            abilities = [each.replace("_", " ") for each, has in vars(backend_named(name).abilities).items() if has]
+            declared = vars(backend_named(name).abilities)
         except InputError as error:
             _line("BROKEN", str(error))
         else:
+            abilities = [each.replace("_", " ") for each, has in declared.items() if has and each != "is_peer"]
             _line("found", f"{name}: {', '.join(abilities) or 'values only'}")
 
 
