@@ -42,6 +42,25 @@ def test_a_record_is_the_manifest_without_its_files(op, opgold, tmp_path):
         assert record == {key: manifest.get(key, []) for key in record}
 
 
+def test_the_record_of_a_negative_case(suite):
+    [case] = api.load_cases(
+        suite("op: softmax\ncases: {it: {self: {dtype: float16, shape: [2]}, dim: 1, expect: reject}}")
+    )
+    tensor = {"dtype": "float16", "shape": [2], "format": "ND"}
+    assert case.record == {
+        "case": "softmax/it",
+        "op": "softmax",
+        "expect": "reject",
+        "rules": ["dim_range"],
+        "statuses": [161002],
+        "api": "aclnnSoftmax",
+        "api_limits": [],
+        "attrs": {"dim": 1},
+        "tensors": [{"name": "self", **tensor, "role": "input", "independent": True}],
+        "outputs": [{"name": "out", **tensor}],
+    }
+
+
 def test_a_record_needs_no_data(suite):
     [case] = api.load_cases(suite("op: exp\nbase: {dtype: float32, shape: [1000000, 1000000]}"))
     assert case.record["outputs"] == [{"name": "out", "dtype": "float32", "shape": [10**6] * 2, "format": "ND"}]
