@@ -109,7 +109,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.args[:] = [str(file) for word in config.args for file in bundled_as(Path(word)) or [word]]
+    config.args[:] = [file for word in config.args for file in [*map(str, bundled_as(Path(word)))] or [word]]
     if given := getattr(config, "workerinput", None):
         config.stash[PLAN] = pickle.loads(given[_PLAN_INPUT])
     elif PLAN not in config.stash:

@@ -23,11 +23,11 @@ def rewriting_types(folder: Path, harmless: tuple[str, ...] = ()) -> dict[str, P
             found["*"] = file
             continue
         for node in classes.values():
-            classes = [
+            lineage = [
                 node,
                 *(classes[base.id] for base in node.bases if isinstance(base, ast.Name) and base.id in classes),
             ]
-            hooks = (hook for each in classes for hook in each.body if getattr(hook, "name", "") == _HOOK)
+            hooks = (hook for each in lineage for hook in each.body if getattr(hook, "name", "") == _HOOK)
             if any(_rewrites(hook, harmless) for hook in hooks):
                 decorators = (part for decorator in node.decorator_list for part in ast.walk(decorator))
                 found |= {str(part.value): file for part in decorators if isinstance(part, ast.Constant)}
