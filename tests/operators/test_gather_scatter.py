@@ -156,7 +156,7 @@ def test_exactly_the_results_of_some_order_of_writes_pass():
                 result[targets[at]] = values[at]
             legal.add(tuple(result))
         for candidate in itertools.product(range(4), repeat=3):
-            nearest = tuple(overwritten(base, targets, values, np.array(candidate)))
+            nearest = tuple(overwritten(base, targets, values, Tensor(INT64, np.array(candidate))))
             assert nearest in legal
             assert (nearest == candidate) == (candidate in legal)
 
@@ -166,7 +166,7 @@ def test_exactly_the_results_of_some_order_of_writes_pass():
 )
 def test_writers_are_matched_by_all_their_bits(dtype, values, actual):
     base, values, actual = (np.array(each, dtype.storage) for each in ([9], values, [actual]))
-    assert overwritten(base, np.zeros(2, np.int64), values, actual).tobytes() == values[1:].tobytes()
+    assert overwritten(base, np.zeros(2, np.int64), values, Tensor(dtype, actual)).tobytes() == values[1:].tobytes()
 
 
 @pytest.mark.parametrize(("reduce", "right", "one_lost"), [(1, 9, 7), (2, 24, 12)])
