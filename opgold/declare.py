@@ -12,7 +12,7 @@ from opgold.golden.numerics.sums import MaskedResult as Partly
 from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_gradient, torch_values
 from opgold.golden.spec import by_name, lists, scalars, socs
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
-from opgold.golden.spec.calls import changes_of, number_of
+from opgold.golden.spec.calls import changes_of
 from opgold.golden.spec.constraints import (
     LIKE_ND,
     alike,
@@ -60,7 +60,7 @@ from opgold.golden.spec.fields import (
     Text,
 )
 from opgold.golden.spec.hardware import BLOCK
-from opgold.golden.spec.input_specs import constant, converted, listed, random_tensor
+from opgold.golden.spec.input_specs import constant, listed, random_tensor
 from opgold.golden.spec.name_maps import NameMap
 from opgold.golden.spec.operands import Operand, like, reduced, tensor
 from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
@@ -82,6 +82,7 @@ from opgold.golden.spec.rules import (
     unchecked_if_empty,
 )
 from opgold.golden.spec.rules import ErrorStatus as Refusal
+from opgold.golden.spec.scalars import converted, number_of
 from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.spec.socs import on_socs, with_bfloat16
 from opgold.golden.tensor import dtypes, fills, shapes

@@ -31,6 +31,10 @@ class Abilities:
     devices: bool = False  # it takes --devices
     is_peer: bool = False  # it is the torch implementation itself, which the dual policies compare with
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name, has in vars(self).items() if has)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:

@@ -19,9 +19,9 @@ from opgold.cases.importers.executors import rewriting_types
 from opgold.cases.importers.tables import read_text
 from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.selection import Selection
-from opgold.golden.spec.calls import number_of
 from opgold.golden.spec.case import UNKNOWN_OP, Case
 from opgold.golden.spec.operator import Api, Operator
+from opgold.golden.spec.scalars import number_of
 from opgold.golden.spec.signature import CType
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.dtypes import dtype_named

@@ -11,6 +11,7 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import by_name
 from opgold.golden.spec.fields import DTypeName, Shape, adapter
 from opgold.golden.spec.operator import Api, Arguments, Attribute, Operator
+from opgold.golden.spec.scalars import number_of
 from opgold.golden.spec.signature import CType
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.fills import Values
@@ -44,10 +45,6 @@ def given_by(operator: Operator, api: Api, values: Arguments) -> dict[str, Any]:
             is_number = parameter.type is CType.SCALAR and source in attributes and value is not None
             given[source] = changes_of(value) if source in outputs else number_of(value) if is_number else value
     return checked(operator, given | (read_with(api.read, values, given.values()) if api.read else {}))
-
-
-def number_of(scalar: TensorSpec) -> Any:
-    return scalar.dtype.widen(scalar.elements()).item()
 
 
 def changes_of(output: Any) -> Any:

@@ -6,8 +6,8 @@ import numpy as np
 
 from opgold.golden.spec.fields import Range, Shape
 from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import BOOL, INT32, INT64
-from opgold.golden.tensor.number_types import DType, Integer
+from opgold.golden.tensor.dtypes import INT32, INT64
+from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.system.errors import NotCoveredError
 
@@ -34,14 +34,3 @@ def constant(dtype: DType, numbers: Sequence[int]) -> TensorSpec:
     if not numbers:
         raise NotCoveredError("a table cannot give an empty list as an input, such as the perm of rank 0")
     return listed(dtype, (len(numbers),), numbers)
-
-
-def converted(scalar: TensorSpec, dtype: DType) -> TensorSpec:
-    """As an API converts a scalar to the dtype of a tensor."""
-    number = scalar.dtype.widen(scalar.elements()).item()
-    try:
-        if isinstance(dtype, Integer):
-            number = bool(number) if dtype == BOOL else int(number)
-        return TensorSpec(dtype, (1,), fills.values(dtype, [number]))
-    except (ValueError, TypeError, OverflowError):
-        raise NotCoveredError(f"what becomes of the scalar {number} in {dtype} is not defined") from None

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from opgold.golden.spec import by_name, scalars
-from opgold.golden.spec.calls import number_of
 from opgold.golden.spec.fields import Ints, Number
 from opgold.golden.spec.input_specs import constant
 from opgold.golden.spec.operator import Arguments, Attribute, Kernel
@@ -84,7 +83,7 @@ class NameMap:
                 raise NotCoveredError(f"it takes no {theirs} of {describe(value)}")
             return self.codes[theirs].index(value)
         if isinstance(value, TensorSpec):
-            value = number_of(value) if attribute.type == Number else value.integers() if value.size else ()
+            value = scalars.number_of(value) if attribute.type == Number else value.integers() if value.size else ()
         if attribute.type == Ints or not isinstance(value, list | tuple):
             return value
         if len(value) != 1:

@@ -4,12 +4,26 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opgold.golden.spec.fields import Number
-from opgold.golden.spec.input_specs import converted
 from opgold.golden.spec.rules import INVALID, Rule, Status
 from opgold.golden.tensor import dtypes, fills
-from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.number_types import DType, Integer
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.system.errors import InputError, NotCoveredError
+
+
+def number_of(scalar: TensorSpec) -> Any:
+    return scalar.dtype.widen(scalar.elements()).item()
+
+
+def converted(scalar: TensorSpec, dtype: DType) -> TensorSpec:
+    """As an API converts a scalar to the dtype of a tensor."""
+    number = number_of(scalar)
+    try:
+        if isinstance(dtype, Integer):
+            number = bool(number) if dtype == dtypes.BOOL else int(number)
+        return TensorSpec(dtype, (1,), fills.values(dtype, [number]))
+    except (ValueError, TypeError, OverflowError):
+        raise NotCoveredError(f"what becomes of the scalar {number} in {dtype} is not defined") from None
 
 
 def as_passed(number: Number) -> TensorSpec:
@@ -23,7 +37,7 @@ def in_dtype(number: Number, dtype: DType) -> TensorSpec:
 
 
 def held(number: Number, dtype: DType) -> Any:
-    return dtype.widen(in_dtype(number, dtype).elements()).item()
+    return number_of(in_dtype(number, dtype))
 
 
 def can_hold(dtype: DType, number: Number) -> bool:

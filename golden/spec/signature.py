@@ -27,6 +27,9 @@ class CType(Enum):
     DTYPE = "aclDataType"
 
 
+ARRAY_ELEMENTS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT, CType.BOOL_ARRAY: CType.BOOL}
+
+
 @dataclass(frozen=True)
 class Parameter:
     """

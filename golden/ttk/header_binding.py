@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.spec.signature import ARRAY_ELEMENTS, CType, Parameter
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.ttk.row import Row, Slot
 from opgold.system.errors import InputError, describe
 
 _TENSORS, _SCALARS = (CType.TENSOR, CType.TENSOR_LIST), (CType.SCALAR, CType.SCALAR_LIST)
-_ARRAYS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT, CType.BOOL_ARRAY: CType.BOOL}
 _WHOLE = {
     CType.BOOL: range(2),
     CType.INT8: range(-(2**7), 2**7),
@@ -54,11 +53,11 @@ def _of_attribute(row: Row, name: str, kind: CType) -> Parameter:
     value = row.attributes.get(name)
     if name not in row.attributes and not name.endswith("Optional"):
         raise InputError(f"its attributes have no {name}")
-    if value is None and (kind in _ARRAYS or kind is CType.STRING):
+    if value is None and (kind in ARRAY_ELEMENTS or kind is CType.STRING):
         return Parameter(name, kind, _always(None))
-    if kind in _ARRAYS:
+    if kind in ARRAY_ELEMENTS:
         items = value if isinstance(value, list | tuple) else [value]
-        return Parameter(name, kind, _always([_checked(name, _ARRAYS[kind], item) for item in items]))
+        return Parameter(name, kind, _always([_checked(name, ARRAY_ELEMENTS[kind], item) for item in items]))
     if kind is CType.DTYPE and isinstance(value, str):
         value = DTYPE_CODES[dtype_named(value).name]
     return Parameter(name, CType.INT32 if kind is CType.DTYPE else kind, _always(_checked(name, kind, value)))

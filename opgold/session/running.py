@@ -164,7 +164,7 @@ def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
         hosts=tuple(dict.fromkeys(worker.host.name for worker in job.remote)),
         chip=" and ".join(dict.fromkeys(host.machine.chip for host in hosts)),
         devices=job.devices,
-        abilities=tuple(name for name, has in vars(backend.abilities).items() if has),
+        abilities=backend.abilities.names,
         caveat="" if backend.on_device else backend.caveat,
         fail_on_skip=course.fail_on_skip,
         known=job.known,

@@ -125,10 +125,8 @@ def _write_split_v(
 ) -> Arguments:
     if any(each.dtype != self.dtype for each in out):
         raise declare.NotCoveredError("the API casts the chunks after the kernel has made them")
-    sizes, split_dim = (
-        _sizes(self.shape[dim], split_sections, split_size),
-        declare.constant(dtypes.INT32, [dim % self.rank]),
-    )
+    sizes = _sizes(self.shape[dim], split_sections, split_size)
+    split_dim = declare.constant(dtypes.INT32, [dim % self.rank])
     return {"size_splits": declare.constant(dtypes.INT64, sizes), "split_dim": split_dim, "num_split": len(sizes)}
 
 

@@ -153,5 +153,6 @@ def kernel(
     }
     ignored = {dtype: lambda indices_out: indices_out.dtype}
     implies = {"int32_indices": lambda indices_out: indices_out.dtype == dtypes.INT32}
-    more: dict[str, Any] = {"ignored": ignored, "implies": implies, "not_exported": not_exported}
-    return declare.NameMap(name, index_dtype=dtypes.INT32, **names, **more)
+    return declare.NameMap(
+        name, ignored=ignored, implies=implies, not_exported=not_exported, index_dtype=dtypes.INT32, **names
+    )

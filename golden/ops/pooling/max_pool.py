@@ -113,12 +113,12 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
 )
 def max_pool(self: Tensor, out: TensorSpec, actual_indices: Tensor | None, **given: Any) -> tuple[MaskedResult, ...]:
     """As the nearest answer, it keeps an actual index if its window has the maximum there."""
-    claimed, index_type = actual_indices, given["indices"].dtype.storage
+    index_type = given["indices"].dtype.storage
     windows, values = windows_of(replace(out, shape=self.shape), given), self.wide()
     indices = _winners(values, windows)
     largest = windows.taken(values, indices)
-    if claimed:
-        rivals = np.where(windows.holds(claimed.data), claimed.data, indices)
+    if actual_indices:
+        rivals = np.where(windows.holds(actual_indices.data), actual_indices.data, indices)
         found = windows.taken(values, rivals)
         indices = np.where((found == largest) | np.isnan(found), rivals, indices)
     nans = np.isnan(largest)

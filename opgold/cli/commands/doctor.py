@@ -58,11 +58,11 @@ def _show_backends() -> None:
     print("Backends")
     for name in backend_names():
         try:
-            declared = vars(backend_named(name).abilities)
+            declared = backend_named(name).abilities.names
         except InputError as error:
             _line("BROKEN", str(error))
         else:
-            abilities = [each.replace("_", " ") for each, has in declared.items() if has and each != "is_peer"]
+            abilities = [each.replace("_", " ") for each in declared if each != "is_peer"]
             _line("found", f"{name}: {', '.join(abilities) or 'values only'}")
 
 

@@ -4,10 +4,8 @@ import keyword
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-
-import jinja2
 
 from opgold.cli.scaffold.functions import Argument, Function, read_function, stem
 from opgold.cli.scaffold.layout import INDENT, Brackets, Code, Words, after, call, laid_out, quoted
@@ -15,6 +13,7 @@ from opgold.golden.spec.prototypes import snake_case
 from opgold.golden.spec.signature import CType
 from opgold.golden.tensor import dtypes
 from opgold.golden.tensor.number_types import DType
+from opgold.system.templates import source_template
 
 _DEFAULTS = {
     CType.SCALAR: "1",
@@ -35,19 +34,8 @@ _MODULES = ("dtypes", "socs")
 def drafted(name: str, file: Path, api: str | None) -> dict[str, str]:
     """The text of each file, by its name."""
     draft = Draft(name, read_function(file, name, api))
-    return {f"{name}.{kind}": _template(kind).render(draft=draft, function=draft.function) for kind in ("py", "yaml")}
-
-
-@cache
-def _template(kind: str) -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return environment.get_template(f"operator.{kind}.jinja")
+    templates = {kind: source_template(Path(__file__).with_name(f"operator.{kind}.jinja")) for kind in ("py", "yaml")}
+    return {f"{name}.{kind}": each.render(draft=draft, function=draft.function) for kind, each in templates.items()}
 
 
 @dataclass(frozen=True)

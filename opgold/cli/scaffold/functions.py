@@ -10,6 +10,7 @@ from pathlib import Path
 
 from opgold.cli.scaffold import pages
 from opgold.cli.scaffold.pages import Described
+from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec import headers
 from opgold.golden.spec.operator import EXTRA_ARGUMENTS, NULL_PARAMETER
 from opgold.golden.spec.prototypes import IN_PLACE, TENSOR_TYPES, snake_case
@@ -127,8 +128,8 @@ def _chosen(file: Path, operator: str, asked: str | None, apis: Collection[str])
             raise unknown_name("function", asked, apis)
         return asked
     # `new` suggests my_ for a name that a bundled operator has.
-    names = [f"aclnn{each}".replace("_", "") for each in (operator, operator.removeprefix("my_"))]
-    namesakes = [api for name in names for api in apis if api.replace("_", "").lower() == name]
+    names = [plain_name(f"aclnn{each}") for each in (operator, operator.removeprefix("my_"))]
+    namesakes = [api for name in names for api in apis if plain_name(api) == name]
     plain = [api for api in apis if not (api.startswith(_TWIN) and api.replace(_TWIN, "aclnn", 1) in apis)]
     if not namesakes and len(plain) > 1:
         raise InputError(f"{file} declares {', '.join(apis)}; choose one with --api")

@@ -1,24 +1,22 @@
 """A case as a C++ program with its data, for a kernel's author who has no opgold."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from opgold.golden.compare.judge import allowed_errors
 from opgold.golden.expected import Expected, generate
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.signature import CType
+from opgold.golden.spec.signature import ARRAY_ELEMENTS, CType
 from opgold.golden.spec.tolerances import Budget, Tolerances
 from opgold.golden.tensor.number_types import Complex, Float
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.runtime.messages import ScalarValue, TensorValue
 from opgold.system.errors import InputError
-
-_ARRAY_ELEMENTS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT, CType.BOOL_ARRAY: CType.BOOL}
+from opgold.system.templates import source_template
 
 
 def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
@@ -42,15 +40,8 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
 
     libraries = "-lcust_opapi" if case.api.vendor_only else "-lopapi"
     command = f'g++ -std=c++17 repro.cpp -o repro -L"$ASCEND_HOME_PATH/lib64" {libraries} -lnnopbase -lascendcl'
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"string": _string, "braces": _braces, "expression": _expression}
-    source = environment.get_template("program.cpp.jinja").render(
+    filters: dict[str, Callable[..., str]] = {"string": _string, "braces": _braces, "expression": _expression}
+    source = source_template(Path(__file__).with_name("program.cpp.jinja"), filters).render(
         case=case,
         command=command,
         binding=binding,
@@ -105,8 +96,8 @@ def _expression(value: Any, kind: CType) -> str:
         return f"scalar({value.dtype}, {_braces(value.bits)})"
     if kind in (CType.TENSOR_LIST, CType.SCALAR_LIST):
         return f"{kind.name.lower()}({_braces(value, CType.TENSOR)})"
-    if kind in _ARRAY_ELEMENTS:
-        return f"{kind.name.lower()}({_braces(value, _ARRAY_ELEMENTS[kind])})"
+    if kind in ARRAY_ELEMENTS:
+        return f"{kind.name.lower()}({_braces(value, ARRAY_ELEMENTS[kind])})"
     if kind is CType.STRING:
         return f"std::string({_string(value)}).data()"
     if kind in (CType.FLOAT, CType.DOUBLE):
