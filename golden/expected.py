@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from opgold.golden.data.random_inputs import generate_tensor
-from opgold.golden.numerics.sums import (
+from opgold.golden.numerics.bounded.array import BoundedArray, InputTensor, bounded, stepped
+from opgold.golden.numerics.results import (
     MAY_FALL_TO_INF,
     MAY_RISE_TO_INF,
     SCALES_ALLOWED,
@@ -22,7 +23,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Operator, Output, actual_key
 from opgold.golden.spec.tolerances import Budget, Standard, Tolerances
 from opgold.golden.tensor.dtypes import FLOAT32
-from opgold.golden.tensor.number_types import Array, Complex, DType, Float
+from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Integer
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.system.tracebacks import defined_at
 
@@ -41,17 +42,29 @@ class Expected:
     undefined: Array | None = None  # of an exact output: elements that may be anything, or any NaN if the golden is one
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
-        """Of an operator's output. No setting gives an exact one a budget."""
+        """Of an operator's output. An exact one never has a budget, and a rounded integer only its case's."""
         if self.standard:
             return tolerances.budget(self.golden.dtype, op, of_case, self.standard.budget)
+        if self.unrounded and isinstance(self.golden.dtype, Integer):
+            return of_case
         return tolerances.budget(self.golden.dtype, op, of_case) if self.unrounded else None
 
-    def flat(self) -> "Expected":
-        if sums := self.unrounded:
-            overflow = None if sums.overflow is None else sums.overflow.ravel()
-            sums = replace(sums, value=sums.value.ravel(), scale=sums.scale.ravel(), overflow=overflow)
-        golden, undefined = Tensor(self.golden.dtype, self.golden.data.ravel()), self.undefined
-        return replace(self, golden=golden, unrounded=sums, undefined=None if undefined is None else undefined.ravel())
+    @property
+    def unspecified(self) -> Array | None:
+        """Where any value passes, if anywhere."""
+        if self.undefined is not None:
+            return np.asarray(self.undefined & ~np.isnan(self.golden.wide()))
+        flags = self.unrounded.overflow if self.unrounded else None
+        return None if flags is None else np.asarray(flags & UNDEFINED != 0)
+
+    def at(self, places: slice | Array = slice(None)) -> "Expected":
+        """Those of the elements in row-major order."""
+        return replace(
+            self,
+            golden=Tensor(self.golden.dtype, self.golden.data.reshape(-1)[places]),
+            unrounded=self.unrounded and self.unrounded.at(places),
+            undefined=None if self.undefined is None else self.undefined.reshape(-1)[places],
+        )
 
     def saturated(self) -> "Expected":
         """
@@ -63,15 +76,21 @@ class Expected:
         dtype, sums = self.golden.dtype, self.unrounded
         if sums is None:
             return replace(self, golden=saturated(self.golden))
+        if isinstance(dtype, Integer):
+            return self
         if isinstance(dtype, Complex):
             return replace(self, unrounded=sums.flagged(np.asarray(~np.isfinite(self.golden.data)), UNDEFINED))
         assert isinstance(dtype, Float)
         undefined = ~np.isfinite(sums.value)
         if sums.overflow is not None:
             undefined = undefined | ((sums.overflow & (MAY_RISE_TO_INF | MAY_FALL_TO_INF | UNDEFINED)) != 0)
+        if sums.alternative is not None:
+            undefined = undefined | ~np.isfinite(sums.alternative)
         largest = min(dtype.bounds[1], (sums.via or dtype).bounds[1])
         scale = np.where(np.abs(sums.value) - SCALES_ALLOWED * sums.scale > largest, 0, sums.scale)
         sums = replace(sums, value=clamped(sums.value, largest), scale=scale, overflow=None)
+        if sums.alternative is not None:
+            sums = replace(sums, alternative=clamped(sums.alternative, largest))
         return _rounded(dtype, sums.flagged(np.asarray(undefined), UNDEFINED))
 
 
@@ -97,16 +116,19 @@ def generate(case: Case) -> CaseData:
     return CaseData(inputs, evaluate(case, inputs))
 
 
-def evaluate(case: Case, inputs: Mapping[str, Tensor], near: Mapping[str, Tensor] | None = None) -> dict[str, Expected]:
-    """Of several right answers, the one nearest to the outputs in `near`."""
+def evaluate(
+    case: Case, inputs: Mapping[str, Tensor], near: Mapping[str, Tensor] | None = None, *, built_in: bool = False
+) -> dict[str, Expected]:
+    """Of several right answers, the one nearest to the outputs in `near`. See `Operator.built_in_reference`."""
     operator, outputs = case.operator, case.outputs
     if operator.is_idle(outputs):
         declared = (each for each in operator.outputs_in(outputs) if each.name in outputs)
         return {each.name: _nothing(each, outputs[each.name]) for each in declared}
     known: dict[str, Any] = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
-    known |= {**inputs, **case.attributes, **outputs, "soc": case.soc, "hf32": case.arithmetic.hf32}
+    known |= {name: InputTensor(each.dtype, each.data, each.independent) for name, each in inputs.items()}
+    known |= {**case.attributes, **outputs, "soc": case.soc, "hf32": case.arithmetic.hf32}
     known |= {actual_key(each.name): near.get(each.name) if near else None for each in operator.outputs}
-    function = (operator.nearest_answer if near else None) or operator.reference
+    function = (near and operator.nearest_answer) or (built_in and operator.built_in_reference) or operator.reference
     with np.errstate(all="ignore"):  # NaN and Inf are fair data
         results = by_name.call(function, operator.with_lists(known))
         try:
@@ -146,19 +168,37 @@ def _nothing(output: Output, spec: TensorSpec) -> Expected:
 
 def _rounded(dtype: DType, sums: BoundedResult) -> Expected:
     if isinstance(dtype, Complex):
-        return Expected(
-            Tensor(dtype, sums.value.astype(dtype.storage)), replace(sums, value=sums.value.astype(np.complex128))
-        )
+        return Expected(Tensor(dtype, sums.value.astype(dtype.storage)), sums.as_complex())
     assert isinstance(dtype, Float)
     value = sums.via.nearest(sums.value) if sums.via else sums.value
     return Expected(Tensor(dtype, np.asarray(dtype.round(value))), sums, sums.hf32 and dtype == FLOAT32)
 
 
-def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
+def _whole(dtype: Integer, result: BoundedArray | BoundedResult) -> Expected:
+    """Rounded to the nearest integer that the dtype has. Next to a tie, that may be either neighbour."""
     if isinstance(result, BoundedResult):
-        if not isinstance(spec.dtype, Float | Complex):
-            raise TypeError(f"the reference gave a result with an error bound, but {output.name} is {spec.dtype}")
-        expected = _rounded(spec.dtype, result)
+        given = bounded(result.value, SCALES_ALLOWED * result.scale)
+        result = given if result.overflow is None else given.unspecified(result.overflow != 0)
+    least, greatest = dtype.bounds
+    top = np.nextafter(greatest + 1.0, 0) // 1  # float64 would round the largest int64 up
+    whole = stepped(lambda values: np.rint(values).clip(least, top), result).bounds
+    has_no_value = np.isnan(whole.value) | (whole.flags is not None and whole.flags != 0)
+    # The scale is shortened, and must still reach the last integer.
+    sums = within(np.where(has_no_value, 0, whole.value), whole.error * (1 + 2**-14)).flagged(has_no_value, UNDEFINED)
+    golden = dtype.wrapped(sums.value.astype(np.int64 if least < 0 else np.uint64))
+    return Expected(Tensor(dtype, np.asarray(golden)), replace(sums, alternative=whole.alternative))
+
+
+def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
+    if isinstance(result, InputTensor):
+        result = result.data if output.accuracy == "exact" and result.dtype == spec.dtype else result
+    if isinstance(result, BoundedArray | BoundedResult) and isinstance(spec.dtype, Integer):
+        expected = _whole(spec.dtype, result)
+    elif isinstance(result, BoundedArray | BoundedResult):
+        sums = result if isinstance(result, BoundedResult) else result.result(spec.dtype)
+        if np.iscomplexobj(sums.value) and not isinstance(spec.dtype, Complex):
+            raise TypeError(f"the reference gave complex numbers for {output.name}, which is {spec.dtype}")
+        expected = _rounded(spec.dtype, sums)
         expected = expected.saturated() if arithmetic.saturation else expected
     elif isinstance(result, MaskedResult):
         undefined = np.broadcast_to(result.undefined, np.shape(result.elements))

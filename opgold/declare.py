@@ -4,11 +4,25 @@ from typing import TYPE_CHECKING
 
 from opgold.golden.data import indices
 from opgold.golden.data.random_inputs import generate_tensor
-from opgold.golden.numerics import casts, cube, sums
+from opgold.golden.numerics import casts, cube, results
+from opgold.golden.numerics.bounded.array import BoundedArray, bounded
+from opgold.golden.numerics.bounded.functions import (
+    add_at,
+    either,
+    erf,
+    erfc,
+    exp,
+    fold,
+    matmul,
+    rounded_input,
+    sqrt,
+    where,
+)
 from opgold.golden.numerics.matmul import reproducible_matmul
-from opgold.golden.numerics.sums import BoundedResult, MaskedResult, accumulate, within
-from opgold.golden.numerics.sums import BoundedResult as Sum
-from opgold.golden.numerics.sums import MaskedResult as Partly
+from opgold.golden.numerics.results import BoundedResult, MaskedResult, within
+from opgold.golden.numerics.results import BoundedResult as Sum
+from opgold.golden.numerics.results import MaskedResult as Partly
+from opgold.golden.numerics.sums import accumulate
 from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_gradient, torch_values
 from opgold.golden.spec import by_name, lists, scalars, socs
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
@@ -128,6 +142,7 @@ __all__ = [
     "Arguments",
     "Array",
     "Attribute",
+    "BoundedArray",
     "BoundedResult",
     "CType",
     "Complex",
@@ -172,6 +187,7 @@ __all__ = [
     "Text",
     "accumulate",
     "aclnn",
+    "add_at",
     "alike",
     "also_named",
     "around_axis",
@@ -183,6 +199,7 @@ __all__ = [
     "axis_in_range",
     "between",
     "binary",
+    "bounded",
     "by_name",
     "can_cast",
     "casts",
@@ -197,10 +214,15 @@ __all__ = [
     "dtype_supported",
     "dtypes",
     "each_positive",
+    "either",
+    "erf",
+    "erfc",
     "exactly_one",
+    "exp",
     "fills",
     "float32_as_float16",
     "float_of",
+    "fold",
     "format_in",
     "generate_tensor",
     "indices",
@@ -208,6 +230,7 @@ __all__ = [
     "listed",
     "lists",
     "loose_shape",
+    "matmul",
     "no_private_format",
     "none_negative",
     "not_empty",
@@ -224,6 +247,8 @@ __all__ = [
     "rank_in",
     "reduced",
     "reproducible_matmul",
+    "results",
+    "rounded_input",
     "row_major_strides",
     "rule",
     "same_dtype",
@@ -235,7 +260,7 @@ __all__ = [
     "shapes",
     "size_of",
     "socs",
-    "sums",
+    "sqrt",
     "tensor",
     "torch",
     "torch_cast",
@@ -245,6 +270,7 @@ __all__ = [
     "unary",
     "unchecked_if",
     "unchecked_if_empty",
+    "where",
     "with_bfloat16",
     "with_in_place",
     "with_rank",

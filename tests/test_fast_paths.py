@@ -12,7 +12,7 @@ from opgold.golden.compare.policies.plain import Summariser
 from opgold.golden.data.random_inputs import CHUNK, generate_tensor
 from opgold.golden.data.uniform_floats import UniformFloats
 from opgold.golden.expected import Expected
-from opgold.golden.numerics.sums import UNDEFINED, within
+from opgold.golden.numerics.results import UNDEFINED, within
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT8
 from opgold.golden.tensor.fills import Uniform

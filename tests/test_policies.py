@@ -12,7 +12,7 @@ from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies import own, plain
 from opgold.golden.compare.policies.names import DUAL, POLICIES
 from opgold.golden.expected import Expected, generate
-from opgold.golden.numerics.sums import BoundedResult
+from opgold.golden.numerics.results import BoundedResult
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.store.reading import replay
 from opgold.golden.store.writing import store

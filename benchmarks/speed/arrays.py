@@ -15,7 +15,7 @@ from opgold.cases.loader.selection import Selection
 from opgold.golden.compare.judge import judge
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.expected import Expected, evaluate, generate_inputs
-from opgold.golden.numerics.sums import within
+from opgold.golden.numerics.results import within
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from opgold.golden.tensor.fills import Uniform

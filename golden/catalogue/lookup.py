@@ -9,6 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from opgold.golden.catalogue import imports, modules
 from opgold.golden.catalogue.source import OtherGoldenError, Source
 from opgold.golden.compare.judge import judge
@@ -16,6 +18,7 @@ from opgold.golden.expected import CaseData, evaluate
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Operator
 from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.tensor.tensors import Tensor
 from opgold.system.errors import InputError, unknown_name
 
 FOLDERS = "OPGOLD_OPS"  # a user's setting, which saves the flag; opgold never sets it
@@ -144,6 +147,8 @@ class OperatorFile(Source):
         today = evaluate(case, stored.inputs)
         for name, expected in stored.expected.items():
             golden, now = expected.golden, today[name]
+            if golden.spec == now.golden.spec and (left_open := expected.unspecified) is not None:
+                golden = Tensor(golden.dtype, np.where(left_open, now.golden.data, golden.data))
             if golden.has_bits_of(now.golden):
                 continue
             # The last bit of a function such as exp depends on the CPU.

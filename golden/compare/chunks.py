@@ -26,7 +26,7 @@ _T = TypeVar("_T")
 
 class Chunks:
     def __init__(self, actual: Tensor, expected: Expected, peer: Tensor | None) -> None:
-        self._actual, self._expected, self._peer = _flat(actual), expected.flat(), peer and _flat(peer)
+        self._actual, self._expected, self._peer = _flat(actual), expected.at(), peer and _flat(peer)
         self._shape, self._size, self._width = expected.golden.shape, actual.data.size, actual.data.itemsize
 
     def __iter__(self) -> Iterator[Pairs]:
@@ -77,7 +77,7 @@ class Chunks:
         for batch in _cut(slice(0, self._size), _BATCH_BYTES // self._width):
             yield batch
             if batch.stop < self._size:
-                mapped.release(*tensors, *((sums.value, sums.scale, sums.overflow) if sums else ()))
+                mapped.release(*tensors, *((sums.value, sums.scale, sums.overflow, sums.alternative) if sums else ()))
 
     def _has_same_bits(self, block: slice) -> bool:
         return bool((_words(self._actual.data[block]) == _words(self._expected.golden.data[block])).all())

@@ -17,7 +17,7 @@ from opgold.golden.compare.policies.published import Mixed
 from opgold.golden.compare.verdict import ERROR_FIGURES, Errors, Verdict, Worst
 from opgold.golden.expected import Expected
 from opgold.golden.spec.tolerances import Budget
-from opgold.golden.tensor.number_types import Array, DType
+from opgold.golden.tensor.number_types import Array, DType, Integer
 from opgold.golden.tensor.tensors import Tensor
 
 _WORST_KEPT = 6
@@ -36,10 +36,11 @@ def judge(
     golden, criterion = expected.golden, criterion_for(policy, expected, budget)
     if actual.spec != golden.spec:
         return _malformed(golden.data.size, criterion, f"is {actual.spec}, not {golden.spec}")
-    cann = None if budget is None or policy == CANN else criterion_for(CANN, expected, budget)
-    tally, chunks = _Tally(criterion, cann, exact=budget is None), Chunks(actual, expected, peer)
+    exact = budget is None or isinstance(golden.dtype, Integer)
+    cann = None if exact or policy == CANN else criterion_for(CANN, expected, budget)
+    tally, chunks = _Tally(criterion, cann, exact=exact), Chunks(actual, expected, peer)
     with np.errstate(all="ignore"):
-        if isinstance(criterion, BitExact) and expected.undefined is None:
+        if isinstance(criterion, BitExact) and expected.undefined is None and not expected.unrounded:
             for chunk in chunks.differing():
                 tally.figures.add_identical(chunk) if isinstance(chunk, int) else tally.add(chunk)
         elif budget and isinstance(criterion, WithinBudget) and may_be_plain(expected):
@@ -169,7 +170,7 @@ def _element(pairs: Pairs, at: int, error: float, allowed: float | None, *, with
         _shown(each.dtype, each.data[place : place + 1], with_bits=with_bits)
         for each in (pairs.actual, pairs.expected.golden)
     )
-    unrounded = float(sums.value[place]) if sums and pairs.parts == 1 else None
+    unrounded = float(sums.value[place]) if sums and pairs.parts == 1 and not pairs.is_rounded_integer else None
     return Worst(tuple(map(int, np.unravel_index(place, pairs.shape))), actual, expected, unrounded, error, allowed)
 
 

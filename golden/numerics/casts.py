@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opgold.golden.numerics.sums import MaskedResult
+from opgold.golden.numerics.results import MaskedResult
 from opgold.golden.spec.socs import ASCEND310P, ASCEND950
 from opgold.golden.tensor.dtypes import (
     BFLOAT16,

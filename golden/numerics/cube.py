@@ -11,7 +11,6 @@ from opgold.golden.tensor.tensors import TensorSpec
 
 KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, USE_FP32_ADD = CUBE_MATH_TYPES = range(5)
 TO_FLOAT16 = (ALLOW_FP32_DOWN_PRECISION, USE_FP16)  # these let a call take float32 in float16
-HF32_TERM_ERROR = 2.0**-10  # per product; covers both rounding to 10 bits and truncating to 11
 FLOAT16_ONLY = (ASCEND310P, ASCEND910)  # their cube units multiply nothing else
 
 

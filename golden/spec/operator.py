@@ -155,7 +155,7 @@ class Operator:
 
     The first input is the main one: `dtypes` is its table, and lists the SoCs that have the operator.
 
-    `reference` takes inputs as `Tensor`, and returns per output a `BoundedResult` for floats that are computed, and
+    `reference` takes inputs as `Tensor`, and returns per output a `BoundedArray` for what is computed in floats, and
     otherwise an array in the dtype's storage, or a `MaskedResult`.
     `in_torch` takes and returns torch tensors (see runners.torch.cpu); it may also name `dtypes`, each input's dtype.
     Both may name `hf32`, which is what the case declares of its products: true, false or None.
@@ -184,6 +184,8 @@ class Operator:
     summary: str = ""  # one sentence, for the catalogue; by default the docstring of its file
     notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where no source says
     skips_empty: bool = False  # neither function is called if no output has an element
+    # Like `reference`, with a tighter bound that rests on the source of CANN's own kernel. Only that is held to it.
+    built_in_reference: Callable[..., Any] | None = None
 
     def inputs_in(self, arguments: Arguments) -> Sequence[Input]:
         """With each member of a list."""

@@ -20,6 +20,10 @@ class Budget(Record):
     rtol: _Amount = 0
     atol: _Amount = 0
 
+    @property
+    def is_least(self) -> bool:
+        return self.ulp == 1 and not (self.rtol or self.atol)
+
     def __str__(self) -> str:
         extras = [f"{name} {amount:g}" for name, amount in (("rtol", self.rtol), ("atol", self.atol)) if amount]
         return " + ".join([f"{self.ulp:g} ULP", *extras])

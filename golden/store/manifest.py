@@ -68,6 +68,7 @@ class StoredTensor(Descriptor):
     independent: bool = False  # an input of independent random elements
     via: DTypeName | None = None  # a reference that is rounded to this dtype before the output's
     unbiased: bool = False  # a reference that the bias gate applies to
+    exact: bool = False  # a reference of sums that no order rounds, where their scale is 0
     hf32: bool = False  # a golden of products in HF32
     standard: Standard | None = None  # a plugin's golden
 

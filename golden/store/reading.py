@@ -7,7 +7,7 @@ import xxhash
 
 from opgold.golden.catalogue.source import OtherGoldenError
 from opgold.golden.expected import CaseData, Expected
-from opgold.golden.numerics.sums import BoundedResult
+from opgold.golden.numerics.results import BoundedResult
 from opgold.golden.spec.case import Case
 from opgold.golden.store import cache_stamp
 from opgold.golden.store.fingerprint import case_hash
@@ -71,15 +71,14 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
 
     def expected(name: str) -> Expected:
         if f"{name}.reference" not in tensors:
-            flags = tensors.get(f"{name}.overflow")
-            return Expected(
-                tensors[name], standard=entries[name].standard, undefined=flags.data != 0 if flags else None
-            )
+            mask = tensors.get(f"{name}.overflow")
+            return Expected(tensors[name], standard=entries[name].standard, undefined=mask.data != 0 if mask else None)
         reference, overflow, hf32 = entries[f"{name}.reference"], tensors.get(f"{name}.overflow"), entries[name].hf32
         via = reference.via
         assert via is None or isinstance(via, Float)
         value, scale = tensors[f"{name}.reference"].data, tensors[f"{name}.scale"].data
-        sums = BoundedResult(value, scale, overflow.data if overflow else None, via, hf32, reference.unbiased)
+        flags, alternative = (each.data if each else None for each in (overflow, tensors.get(f"{name}.alternative")))
+        sums = BoundedResult(value, scale, flags, via, hf32, reference.unbiased, alternative, reference.exact)
         return Expected(tensors[name], sums, hf32)
 
     return CaseData(

@@ -19,7 +19,7 @@ import xxhash
 
 from opgold.golden.data.random_inputs import GENERATOR_VERSION
 from opgold.golden.expected import CaseData
-from opgold.golden.numerics.sums import UNDEFINED
+from opgold.golden.numerics.results import UNDEFINED
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import NULL_PARAMETER
 from opgold.golden.spec.record import described
@@ -169,9 +169,11 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         if sums:
             exact = replace(spec, dtype=COMPLEX128 if np.iscomplexobj(sums.value) else FLOAT64, **NO_VIEW)
             wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
-            nature = {"via": sums.via, "unbiased": sums.unbiased}
+            nature = {"via": sums.via, "unbiased": sums.unbiased, "exact": sums.exact}
             tensors.append(write(f"{name}.reference", "reference", exact, Tensor(exact.dtype, sums.value), **nature))
             tensors.append(write(f"{name}.scale", "scale", wide, Tensor(FLOAT64, sums.scale)))
+            if sums.alternative is not None:
+                tensors.append(write(f"{name}.alternative", "reference", exact, Tensor(exact.dtype, sums.alternative)))
             if sums.overflow is not None:
                 tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, sums.overflow)))
     record = case.record

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from opgold import declare
-from opgold.golden.numerics.sums import UNDEFINED
+from opgold.golden.numerics.results import UNDEFINED
 from opgold.golden.ops.elementwise._elementwise import binary, unary
 from opgold.golden.spec import contract
 from opgold.golden.spec.fields import Real

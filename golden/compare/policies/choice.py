@@ -7,7 +7,7 @@ from opgold.golden.compare.policies.pairs import Criterion
 from opgold.golden.expected import Expected
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.dtypes import HIFLOAT8
-from opgold.golden.tensor.number_types import Complex
+from opgold.golden.tensor.number_types import Complex, Integer
 
 
 def criterion_for(policy: str, expected: Expected, budget: Budget | None) -> Criterion:
@@ -16,6 +16,9 @@ def criterion_for(policy: str, expected: Expected, budget: Budget | None) -> Cri
         policy = expected.standard.policy or policy
     if policy == names.QUANT:
         return published.Quant(constants_for(expected).quant_misses)
+    if (sums := expected.unrounded) and isinstance(expected.golden.dtype, Integer):
+        is_open = budget or sums.alternative is not None or sums.scale.any()
+        return own.EitherNeighbour(budget) if is_open else own.BitExact()
     if budget is None:
         return own.BitExact()
     dtype, constants = expected.golden.dtype, constants_for(expected)

@@ -4,8 +4,9 @@ import numpy as np
 
 from opgold.golden.compare.policies.constants import Constants
 from opgold.golden.compare.policies.names import DUAL
-from opgold.golden.compare.policies.pairs import Criterion, Measures, Moments, Pairs, same
+from opgold.golden.compare.policies.pairs import Criterion, Measures, Moments, Pairs
 from opgold.golden.compare.verdict import Gate
+from opgold.golden.numerics.results import same
 
 _RATIOS = dict(zip(DUAL, [(10, 2, 2), (5, 1.5, 1.5), (2, 1.2, 1.2)], strict=True))  # MARE, MERE, RMSE
 _SMALL_ERRORS_RATIO = 2

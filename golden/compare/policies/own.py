@@ -6,7 +6,7 @@ import numpy as np
 
 from opgold.golden.compare.policies.pairs import Criterion, Measures, Pairs, magnitude
 from opgold.golden.compare.verdict import BIT_EXACT, Gate
-from opgold.golden.numerics.sums import SCALES_ALLOWED
+from opgold.golden.numerics.results import SCALES_ALLOWED
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.number_types import Array
 
@@ -26,6 +26,20 @@ class BitExact(Criterion):
         return Measures(pairs.bits_differ, np.where(pairs.bits_differ, gap, 0.0), np.zeros(gap.size))
 
 
+class EitherNeighbour(BitExact):
+    """For integers that are rounded from floats. A case's tolerance counts in whole steps."""
+
+    def __init__(self, budget: Budget | None) -> None:
+        self._budget, self.comparison = budget, f"integers within {budget}" if budget else "either side of a step"
+
+    def measure(self, pairs: Pairs) -> Measures:
+        error, allowed = np.abs(pairs.found - pairs.wanted), np.floor(pairs.slack)
+        if budget := self._budget:
+            allowed = allowed + np.floor(np.maximum(budget.ulp, budget.rtol * np.abs(pairs.wanted) + budget.atol))
+        bad = pairs.bits_differ & (error > allowed) if budget else pairs.bits_differ
+        return Measures(bad, np.where(pairs.bits_differ, error, 0), allowed)
+
+
 class WithinBudget(Criterion):
     def __init__(self, budget: Budget) -> None:
         self._budget, self.comparison = budget, str(budget)
@@ -33,7 +47,8 @@ class WithinBudget(Criterion):
     def measure(self, pairs: Pairs) -> Measures:
         budget = self._budget
         extra = budget.rtol * magnitude(pairs.wanted) + budget.atol if budget.rtol or budget.atol else 0
-        return _within(pairs, budget.ulp * pairs.ulp + extra + beyond_budget(pairs))
+        allowed = budget.ulp * pairs.ulp + extra + beyond_budget(pairs)
+        return _within(pairs, _unless_exact(pairs, allowed) if budget.is_least else allowed)
 
 
 class Strict(Criterion):
@@ -51,7 +66,7 @@ class Strict(Criterion):
         if sums.unbiased:
             self._add_lean(pairs)
         via_ulp = pairs.via.ulp(pairs.reach) if pairs.via else 0
-        return _within(pairs, (pairs.ulp + via_ulp) / 2 + pairs.slack)
+        return _within(pairs, _unless_exact(pairs, (pairs.ulp + via_ulp) / 2 + pairs.slack))
 
     def gates(self) -> tuple[Gate, ...]:
         if not self._count:
@@ -79,6 +94,13 @@ def is_closed(pairs: Pairs) -> Array:
     """Where no budget allows any error: at a NaN or an infinity, and for a sum of no terms or of zeros."""
     closed = ~np.isfinite(pairs.wanted)
     return np.asarray(closed | (pairs.reach == 0) if pairs.expected.unrounded else closed)
+
+
+def _unless_exact(pairs: Pairs, allowed: Array) -> Array:
+    """A sum that no order rounds, and that the dtype holds, has one right value."""
+    if not (pairs.expected.unrounded and pairs.expected.unrounded.exact):
+        return allowed
+    return np.where((pairs.slack == 0) & (pairs.rounded == pairs.wanted), 0, allowed)
 
 
 def _within(pairs: Pairs, allowed: Array) -> Measures:

@@ -10,8 +10,15 @@ import numpy as np
 
 from opgold.golden.compare.verdict import Gate
 from opgold.golden.expected import Expected
-from opgold.golden.numerics.sums import MAY_FALL_TO_INF, MAY_RISE_TO_INF, MAY_SATURATE, SCALES_ALLOWED, UNDEFINED
-from opgold.golden.tensor.number_types import Array, Complex, DType, Float, part_of
+from opgold.golden.numerics.results import (
+    MAY_FALL_TO_INF,
+    MAY_RISE_TO_INF,
+    MAY_SATURATE,
+    SCALES_ALLOWED,
+    UNDEFINED,
+    same,
+)
+from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Integer, part_of
 from opgold.golden.tensor.tensors import Tensor
 
 _HF32_ULP = 2.0**13  # in ULPs of float32
@@ -63,11 +70,19 @@ class Pairs:
 
     @cached_property
     def bits_differ(self) -> Array:
+        """And the element is no other right one."""
         differ = self.stored_bits_differ
+        if self.is_rounded_integer:
+            is_open = (self.slack > 0) | (self.wanted != self.widened(self.expected.golden))
+            return np.asarray(differ & ~self.unjudged & ~(is_open & (np.abs(self.found - self.wanted) <= self.slack)))
         if self.expected.undefined is None:
             return differ
         both_nan = self._for_each_part(self.expected.undefined) & np.isnan(self.found) & np.isnan(self.rounded)
         return np.asarray(differ & ~self.unjudged & ~both_nan)
+
+    @property
+    def is_rounded_integer(self) -> bool:
+        return bool(self.expected.unrounded) and isinstance(self.dtype, Integer)
 
     @cached_property
     def found(self) -> Array:
@@ -75,13 +90,41 @@ class Pairs:
 
     @cached_property
     def rounded(self) -> Array:
-        return self.widened(self.expected.golden)
+        golden = self.widened(self.expected.golden)
+        if self.alternative is None or self.is_rounded_integer:
+            return golden
+        return np.where(self._takes_alternative, self._held(self.alternative), golden)
 
     @cached_property
     def wanted(self) -> Array:
-        """Unrounded, where that is known."""
+        """Unrounded, where that is known. Of two right values, the nearer."""
+        if not (sums := self.expected.unrounded):
+            return self.rounded
+        value = self._numbers(sums.value)
+        return value if self.alternative is None else np.where(self._takes_alternative, self.alternative, value)
+
+    @cached_property
+    def alternative(self) -> Array | None:
         sums = self.expected.unrounded
-        return np.ascontiguousarray(sums.value[self.chunk]).view(np.float64) if sums else self.rounded
+        return None if sums is None or sums.alternative is None else self._numbers(sums.alternative)
+
+    @cached_property
+    def _takes_alternative(self) -> Array:
+        assert self.expected.unrounded
+        assert self.alternative is not None
+        first, second = (
+            np.where(same(self.found, self._held(each)), -1, np.nan_to_num(np.abs(self.found - each), nan=np.inf))
+            for each in (self._numbers(self.expected.unrounded.value), self.alternative)
+        )
+        return np.asarray(second < first)
+
+    def _numbers(self, values: Array) -> Array:
+        return np.ascontiguousarray(values[self.chunk]).view(np.float64)
+
+    def _held(self, values: Array) -> Array:
+        if not isinstance(self.dtype, Float):
+            return values
+        return self.dtype.nearest(self.via.nearest(values) if self.via else values)
 
     @cached_property
     def slack(self) -> Array:
@@ -123,11 +166,7 @@ class Pairs:
         if np.isfinite(self.found).all() and np.isfinite(self.rounded).all():
             return self.distance_to(self.wanted)
         # At the edge of the dtype, only the accumulator's error can carry a result across: a budget cannot.
-        dtype, via = self.float_type, self.via
-        ends = [
-            dtype.nearest(via.nearest(end) if via else end)
-            for end in (self.wanted - self.slack, self.wanted + self.slack)
-        ]
+        ends = [self._held(end) for end in (self.wanted - self.slack, self.wanted + self.slack)]
         may_be_finite = np.isfinite(ends[0]) | np.isfinite(ends[1]) | np.isfinite(self.rounded)
         paired = ~np.isfinite(self.found) & (same(self.found, ends[0]) | same(self.found, ends[1]))
         return np.where(paired | self.excused, 0, np.where(may_be_finite, self.distance_to(self.wanted), np.inf))
@@ -223,7 +262,3 @@ def relative_base(golden: Array) -> Array:
 def magnitude(values: Array) -> Array:
     """0 for a NaN or an infinity, near which no other value lies."""
     return np.where(np.isfinite(values), np.abs(values), 0)
-
-
-def same(left: Array, right: Array) -> Array:
-    return np.asarray((left == right) | (np.isnan(left) & np.isnan(right)))

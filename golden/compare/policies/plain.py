@@ -13,7 +13,7 @@ from opgold.golden.compare.policies.constants import Constants
 from opgold.golden.compare.policies.pairs import RELATIVE_FLOOR
 from opgold.golden.compare.verdict import ULP_BINS
 from opgold.golden.expected import Expected
-from opgold.golden.numerics.sums import SCALES_ALLOWED
+from opgold.golden.numerics.results import SCALES_ALLOWED
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
 from opgold.golden.tensor.number_types import Array, Ieee
@@ -65,6 +65,8 @@ class Summariser:
         sums, actual = self._expected.unrounded, self._actual[chunk]
         if sums and sums.overflow is not None and sums.overflow[chunk].any():
             return None
+        if sums and sums.alternative is not None and (sums.alternative[chunk] != sums.value[chunk]).any():
+            return None
         error, size, spare, binade, slack = self._rows[:, : actual.size]
 
         found = self._widened(actual, binade if sums else error, spare)
@@ -98,10 +100,16 @@ class Summariser:
             reach = np.add(size, slack, out=binade)
             if errs_at_zero and error[reach == 0].any():  # a sum of zeros, which allows no error
                 return None
+            is_exact = None
+            if sums.exact and self._budget.is_least:
+                is_exact = (slack == 0) & (self._dtype.widen(self._expected.golden.data[chunk]) == sums.value[chunk])
+                if error.max(where=is_exact, initial=0):
+                    return None
             use = self._use(error, size, self._dtype.binade(reach, binade), slack, spare, at, None)
-            if not use.error and size[use.worst_at] + slack[use.worst_at] == 0:
+            is_zero = size[use.worst_at] + slack[use.worst_at] == 0
+            if not use.error and (is_zero or (is_exact is not None and is_exact[use.worst_at])):
                 use = use._replace(allowed=0.0)
-        elif self._budget.ulp == 1 and not (self._budget.rtol or self._budget.atol):
+        elif self._budget.is_least:
             worst = _worst_place(spare, ulps * self._ulp, error, at)
             bad = sum(histogram[ULP_BINS.index(1) + 1 :])
             use = Use(bad, ulps, worst, float(error[worst]), float(binade[worst]) * self._ulp)

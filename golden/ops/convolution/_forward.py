@@ -116,7 +116,7 @@ def convolve(
     sums = sum_of_products(
         link, "wide" if is_transposed(given) else "narrow", (x, weight), math, via, bias, _bias_is_late(y, given)
     )
-    return sums.saturating(y.dtype)
+    return sums.result(y.dtype).saturating(y.dtype)
 
 
 @contextmanager

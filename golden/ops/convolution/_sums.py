@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 from typing import Literal
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, Float, Ints, Shape, Tensor, cube, dtypes
+from opgold.declare import Array, BoundedArray, Float, Ints, Shape, Tensor, cube, dtypes
 
 from ._geometry import pad_pairs
 
@@ -98,35 +99,27 @@ def sum_of_products(
     via: Float | None,
     bias: Tensor | None = None,
     bias_is_late: bool = False,
-) -> BoundedResult:
+) -> BoundedArray:
     """`factors` are as the link's method takes them. A late bias is added to a sum that is already rounded."""
     fold: Fold = {"narrow": link.to_narrow, "wide": link.to_wide, "weight": link.to_weight}[result]
-    image, kernel = (each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in factors)
-    total = fold(image, kernel, declare.reproducible_matmul)
-    addends, error, undefined = [], np.zeros(()), np.zeros((), np.bool_)
+    image, kernel = (declare.rounded_input(each, math.dtype) for each in factors)
+    start = None
     if bias:
-        addends = [_by_channel(bias.wide(), image.ndim)]
+        start = declare.bounded(bias).moved(partial(_by_channel, rank=image.ndim))
         if math.dtype != dtypes.HIFLOAT8:  # a device may or may not round a wider bias to the operands' dtype
-            error = np.abs(math.dtype.nearest(addends[0]) - addends[0])
-        if bias_is_late:
-            error = error + math.dtype.ulp(np.abs(total)) / 2
-            undefined = np.isfinite(total) & ~np.isfinite(math.dtype.nearest(total))
-        total = total + addends[0]
-    sums = declare.accumulate(
-        lambda first, second, *rest: sum(rest, fold(first, second)),
-        [image, kernel, *addends],
-        independent=all(each.independent for each in factors),
-        value=total,
-        count=link.terms_of_narrow() + len(addends) if result == "narrow" else None,
-        term_error=cube.HF32_TERM_ERROR if math.hf32 else 0,
-        extra_error=np.where(np.isfinite(error), error, 0),
-        via=via,
-    )
-    if not np.isfinite(kernel).all():
+            start = start.cast(math.dtype)
+    count = link.terms_of_narrow() if result == "narrow" else None
+    exactly = partial(fold, matmul=declare.reproducible_matmul)
+    sums = declare.fold(fold, image, kernel, start=start, count=count, exactly=exactly, hf32=math.hf32)
+    if start is not None and bias_is_late:
+        early = sums.value - start.value
+        sums = sums.widened(math.dtype.ulp(np.abs(early)) / 2)
+        sums = sums.unspecified(np.isfinite(early) & ~np.isfinite(math.dtype.nearest(early)))
+    if not np.isfinite(kernel.value).all():
         # Inf times the padding, or a zero between two strides, is NaN only for a kernel that multiplies it.
-        wild = np.asarray(~np.isfinite(kernel), np.float64)
-        undefined = undefined | (fold(np.ones_like(image), wild) < _by_result(link, result, wild))
-    return replace(sums, hf32=math.hf32).flagged(undefined, declare.sums.UNDEFINED)
+        wild = np.asarray(~np.isfinite(kernel.value), np.float64)
+        sums = sums.unspecified(fold(np.ones(image.shape), wild) < _by_result(link, result, wild))
+    return sums.cast(via) if via else sums
 
 
 def _by_result(link: Link, result: Result, kernel: Array) -> Array:

@@ -268,14 +268,10 @@ def _cube_math(dtype_of: Mapping[str, DType], hf32: bool | None, given: declare.
     return cube.cube_math(images, dtype_of["weight"], given["cube_math_type"], given["soc"], hf32)
 
 
-def _bias_sum(grad_output: Tensor, dtype: DType) -> declare.BoundedResult:
+def _bias_sum(grad_output: Tensor) -> declare.BoundedArray:
     """A plain reduction, which cube_math_type does not narrow."""
-
-    def fold(terms: declare.Array) -> declare.Array:
-        return np.asarray(terms.swapaxes(0, 1).reshape(terms.shape[1], -1).sum(axis=1))
-
-    via = None if grad_output.dtype in (dtype, dtypes.FLOAT32) else declare.float_of(grad_output.dtype)
-    return declare.accumulate(fold, [grad_output.wide()], independent=grad_output.independent, via=via)
+    sums = declare.bounded(grad_output).swapaxes(0, 1).reshape(grad_output.shape[1], -1).sum(1)
+    return sums if grad_output.dtype == dtypes.FLOAT32 else sums.cast(grad_output.dtype)
 
 
 def _arguments(transposed: bool, output_mask: Mask, pass_masked: bool, **factors: Any) -> declare.Arguments:
@@ -387,9 +383,9 @@ def convolution_backward(
     link = Link(wide.shape, weight.shape, narrow.shape, *steps, given["groups"])
     math = _cube_math({"x": x.dtype, "weight": weight.dtype, "grad_output": grad_output.dtype}, hf32, given)
 
-    def gradient(name: str, dtype: DType) -> declare.BoundedResult:
+    def gradient(name: str, dtype: DType) -> declare.BoundedArray:
         if name == "grad_bias":
-            return _bias_sum(grad_output, dtype)
+            return _bias_sum(grad_output)
         via = None if math.dtype in (dtype, dtypes.FLOAT32, dtypes.HIFLOAT8) else math.dtype
         if name == "grad_input":
             return sum_of_products(link, "narrow" if transposed else "wide", (grad_output, weight), math, via)
@@ -397,14 +393,14 @@ def convolution_backward(
         sums = sum_of_products(link, "weight", (wide, narrow), math, via)
         if via is None:
             return sums
-        return sums.flagged(np.isfinite(sums.value) & np.isinf(via.nearest(sums.value)), declare.sums.UNDEFINED)
+        return sums.unspecified(np.isfinite(sums.value) & np.isinf(via.nearest(sums.value)))
 
     def result(name: str, asked: bool) -> declare.BoundedResult | None:
         if not (spec := given[name]):
             return None
         if not (asked and x.data.size and weight.data.size):
             return declare.within(np.zeros(spec.shape), 0 if asked else np.inf)
-        return gradient(name, spec.dtype).saturating(spec.dtype)
+        return gradient(name, spec.dtype).result(spec.dtype).saturating(spec.dtype)
 
     return list(map(result, _GRADIENTS, given["output_mask"]))
 

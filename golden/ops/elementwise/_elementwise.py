@@ -41,7 +41,7 @@ unary, binary = _factory("unary", Parts), _factory("binary", BinaryParts)
 
 
 def _operator(parts: Parts) -> Operator:
-    statuses = parts.statuses or {}
+    statuses, built_in = parts.statuses or {}, parts.built_in_reference
     rules = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _rules(parts)]
     return Operator(
         name=parts.name,
@@ -51,7 +51,8 @@ def _operator(parts: Parts) -> Operator:
         dtypes=parts.dtypes,
         rules=(*rules, *parts.rules),
         apis=_apis(parts),
-        reference=lambda **given: _values.expected(parts, given),
+        reference=lambda **given: _values.expected(parts, given, parts.reference),
+        built_in_reference=built_in and (lambda **given: _values.expected(parts, given, built_in)),
         in_torch=lambda **given: _values.computed(parts, given),
         build=_cases.builder(parts),
         quantities=(declare.size_of("elements", "out"),),
@@ -84,12 +85,14 @@ def _check_names(parts: Parts, keywords: Collection[str]) -> None:
             slip = f"{written.get(part, part)} {verb} {unknown[0]!r}"
             raise ValueError(f"{parts.name}: {slip}, which is none of {', '.join(known)}")
 
+    if bool(parts.reference) == bool(parts.value) or (parts.reference and (parts.error or parts.may_flush)):
+        raise ValueError(f"{parts.name}: give either `reference`, or `value` with `error` and `may_flush`")
     of_dtypes = [*(each.name for each in parts.all_attributes), "soc", "promoted"]
     of_values = [*parts.inputs, *of_dtypes, "dtype", "roundoff"]
     for functions, known in (
         (["result_dtype", "computed_in"], of_dtypes),
-        (["value", "integer", "in_torch"], of_values),
-        (["error", "undefined"], [*of_values, "result"]),
+        (["reference", "built_in_reference", "value", "integer", "in_torch"], of_values),
+        (["error", "undefined"], [*of_values, *(["result"] if parts.value else [])]),
     ):
         for part in (each for each in functions if callable(getattr(parts, each))):
             check(part, "takes", by_name.names_taken(getattr(parts, part)), known)

@@ -15,8 +15,8 @@ class Parts:
     """
     Declare `out = f(self)`, where out has the shape of self.
 
-        OPERATOR = unary("sinh", api="aclnnSinh", dtypes=on_socs(FLOATS), error=4,
-                         value=lambda self: np.sinh(self), in_torch=lambda self: self.sinh())
+        OPERATOR = unary("silu", api="aclnnSilu", dtypes=on_socs(FLOATS),
+                         reference=lambda self: self / (1 + np.exp(-self)), in_torch=lambda self: self * self.sigmoid())
 
     Each function names what it needs: inputs, attributes, `soc`, `promoted` (the inputs' common dtype), `dtype`
     (that of the computation) and `roundoff` (2**-24, unless that is in float64). Inputs come cast to `dtype`.
@@ -25,13 +25,15 @@ class Parts:
         api: The name of the aclnn function, if its parameters are the inputs, the attributes in camelCase, and out.
             Otherwise its prototype, what `aclnn` makes of that, or an `Api`. Of several, the first that fits is called.
         dtypes: Per SoC, those of the inputs and of out. See `on_socs`.
-        value: The exact result, from NumPy arrays of float64 or complex128.
+        reference: The result, from a `BoundedArray` for each input. Its error bound follows from the formula.
+        built_in_reference: The same with a tighter bound, to which only CANN's own kernel is held.
         in_torch: The result from torch tensors. 16-bit floats come as float32.
-        error: What a correct kernel loses before its last rounding; a policy adds its own budget. A number counts
+        value: In place of `reference`, the exact result from NumPy arrays of float64 or complex128.
+        error: With `value`, what a correct kernel loses before its last rounding; a policy adds its own budget. A number counts
             roundoffs relative to the result. A function gives the absolute error, and may also take `result`.
         integer: The result from integer arrays. Without it, integers and bool are computed in float32.
-        undefined: True where any value passes. It takes what `error` takes, so floats even for integers.
-        may_flush: Whether a result below the normal numbers of float32, or float64, may become 0.
+        undefined: True where any value passes. It takes NumPy floats even for integers, and with `value` also `result`.
+        may_flush: With `value`, whether a result below the normal numbers of float32, or float64, may become 0.
         attributes: Each is also a factor of `base` and `vary`. One with `pointer` is an aclScalar.
         in_place: Whether each API has an aclnnInplace form, which the attribute `in_place` then chooses. A string
             names the first parameter of that form, where it is not selfRef.
@@ -50,8 +52,10 @@ class Parts:
     _: KW_ONLY
     api: str | Prototype | Api | Sequence[str | Prototype | Api]
     dtypes: Mapping[str, tuple[DType, ...]]
-    value: Function
     in_torch: Function
+    reference: Function | None = None
+    built_in_reference: Function | None = None
+    value: Function | None = None
     error: float | Function = 0
     integer: Function | None = None
     undefined: Function | None = None
@@ -88,8 +92,8 @@ class BinaryParts(Parts):
     """
     Declare `out = f(self, other)`. The inputs are broadcast, and promoted to a common dtype as CANN does it.
 
-        OPERATOR = binary("hypot", api="aclnnHypot", dtypes=on_socs(FLOATS), error=3,
-                          value=lambda self, other: np.hypot(self, other),
+        OPERATOR = binary("hypot", api="aclnnHypot", dtypes=on_socs(FLOATS),
+                          reference=lambda self, other: np.sqrt(self * self + other * other),
                           in_torch=lambda self, other: self.hypot(other))
 
     `second` names the second input, and the other arguments are those of `unary`. The further rules are

@@ -1,20 +1,19 @@
 """The values of an elementwise call: inputs are cast to one dtype, and the result from that to the dtype of out."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, DType, Integer, Tensor, by_name, dtypes, socs, sums, torch
+from opgold.declare import Arguments, Array, BoundedArray, DType, Integer, Tensor, by_name, dtypes, results, socs, torch
 
-from ._parts import Parts
+from ._parts import Function, Parts
 
-Result = sums.BoundedResult | sums.MaskedResult
+Result = BoundedArray | declare.MaskedResult
 WHOLE = (dtypes.BOOL, dtypes.UINT8, *dtypes.INTEGERS[:4])
 NUMBERS = (*dtypes.FLOATS, dtypes.FLOAT64, *WHOLE, dtypes.COMPLEX64, dtypes.COMPLEX128)
-_BYTES, _WIDE_FLOATS = (dtypes.INT8, dtypes.UINT8), (dtypes.FLOAT64, dtypes.FLOAT32)
+_BYTES = (dtypes.INT8, dtypes.UINT8)
 
 
 def floating(promoted: DType) -> DType:
@@ -23,7 +22,7 @@ def floating(promoted: DType) -> DType:
 
 def intermediate(dtype: DType, soc: str) -> declare.Ieee:
     """What holds a product or quotient that is used further. Only ascend950 is known to widen it."""
-    return dtype if isinstance(dtype, declare.Ieee) and soc != socs.ASCEND950 else sums.arithmetic_of(dtype)
+    return dtype if isinstance(dtype, declare.Ieee) and soc != socs.ASCEND950 else results.arithmetic_of(dtype)
 
 
 def outside(values: Array, dtype: Integer) -> Array:
@@ -43,32 +42,49 @@ def result_dtype(parts: Parts, known: Arguments) -> DType:
     return found
 
 
-def expected(parts: Parts, given: Arguments) -> Result:
-    tensors, out = [given[name] for name in parts.inputs], given["out"]
-    known = _known(parts, given, [each.dtype for each in tensors])
-    dtype = known["dtype"]
-    operands, doubts = zip(*(_cast(each, dtype) for each in tensors), strict=True)
-    named = dict(zip(parts.inputs, operands, strict=True))
-    if isinstance(dtype, Integer):
-        assert parts.integer, "a result that is computed in integers needs `integer`"
-        elements = np.asarray(by_name.call(parts.integer, known | named)).astype(dtype.storage)
-        named = {name: operand.astype(np.float64) for name, operand in named.items()}
-    known |= named
-    value = known["result"] = np.asarray(by_name.call(parts.value, known))
-    undefined = reduce(np.logical_or, doubts, np.zeros(out.shape, np.bool_))
-    undefined = np.asarray(undefined | (parts.undefined is not None and by_name.call(parts.undefined, known)))
-    if isinstance(dtype, Integer):
-        return _from_integers(elements, undefined, out.dtype)
+def expected(parts: Parts, given: Arguments, reference: Function | None) -> Result:
+    tensors, out = {name: given[name] for name in parts.inputs}, given["out"].dtype
+    known = _known(parts, given, [each.dtype for each in tensors.values()])
+    if isinstance(dtype := known["dtype"], Integer):
+        return _of_integers(parts, known, tensors, out)
+    operands = {name: declare.rounded_input(each, dtype) for name, each in tensors.items()}
+    plain = known | {name: each.value for name, each in operands.items()}
+    result = by_name.call(reference, known | operands) if reference else _by_hand(parts, plain, operands.values())
+    if parts.undefined:
+        result = result.unspecified(by_name.call(parts.undefined, plain | {"result": result.value}))
+    result = result.cast(dtype)
+    return result.cast(out) if isinstance(out, Integer) else result
 
-    part, error = declare.float_of(dtype), _error(parts, known)
+
+def _of_integers(parts: Parts, known: Arguments, tensors: Mapping[str, Tensor], out: DType) -> Result:
+    assert parts.integer, "a result that is computed in integers needs `integer`"
+    operands = {name: each.wide().astype(known["dtype"].storage) for name, each in tensors.items()}
+    elements = np.asarray(by_name.call(parts.integer, {**known, **operands})).astype(known["dtype"].storage)
+    undefined = np.zeros(elements.shape, np.bool_)
+    if parts.undefined:
+        floats = {**known, **{name: each.astype(np.float64) for name, each in operands.items()}}
+        result = {"result": np.asarray(by_name.call(parts.value, floats))} if parts.value else {}
+        undefined = undefined | by_name.call(parts.undefined, floats | result)
+    if isinstance(out, Integer):
+        return declare.MaskedResult(elements.astype(out.storage), np.asarray(undefined | outside(elements, out)))
+    return declare.bounded(elements, dtype=out).unspecified(undefined)
+
+
+def _by_hand(parts: Parts, known: Arguments, operands: Collection[BoundedArray]) -> BoundedArray:
+    """From `value` and `error`."""
+    assert parts.value
+    value, dtype = np.asarray(by_name.call(parts.value, known)), known["dtype"]
+    size, arithmetic = np.abs(value), results.arithmetic_of(dtype)
+    error = parts.error
+    error = by_name.call(error, {**known, "result": value}) if callable(error) else error * known["roundoff"] * size
+    # Among subnormals, a rounding is no longer relative.
+    found = declare.bounded(value, np.where(error > 0, error + results.least_subnormal(arithmetic), 0), dtype=dtype)
+    for each in operands:
+        found = found.unspecified(each.error > 0)  # a cast with two results
     if isinstance(dtype, declare.Complex):  # formulas differ over infinities, and a part can overflow on the way
-        undefined = reduce(np.logical_or, (~(np.abs(each) < part.bounds[1]) for each in (*operands, value)), undefined)
-    if isinstance(out.dtype, Integer):
-        whole = np.trunc(value - error)
-        undefined = np.asarray(undefined | (whole != np.trunc(value + error)) | outside(whole, out.dtype))
-        return sums.MaskedResult(np.where(undefined, 0, whole).astype(out.dtype.storage), undefined)
-    via = None if part == declare.part_of(out.dtype) else part
-    return sums.within(value, error, via=via).flagged(np.asarray(undefined), sums.UNDEFINED)
+        for each in (found, *operands):
+            found = found.unspecified(~(np.abs(each.value) < arithmetic.bounds[1]))
+    return found.flushed() if parts.may_flush else found
 
 
 def computed(parts: Parts, given: Arguments) -> "torch.Tensor":
@@ -85,34 +101,4 @@ def computed(parts: Parts, given: Arguments) -> "torch.Tensor":
 def _known(parts: Parts, given: Arguments, input_dtypes: Sequence[DType]) -> dict[str, Any]:
     known = {**given, "promoted": declare.common_dtype(input_dtypes)}
     dtype = by_name.call(parts.computed_in, known) if parts.computed_in else result_dtype(parts, known)
-    return known | {"dtype": dtype, "roundoff": sums.unit_roundoff(sums.arithmetic_of(dtype))}
-
-
-def _error(parts: Parts, known: Arguments) -> Array:
-    size, arithmetic = np.abs(known["result"]), sums.arithmetic_of(known["dtype"])
-    error = by_name.call(parts.error, known) if callable(parts.error) else parts.error * known["roundoff"] * size
-    # Among subnormals, a rounding is no longer relative.
-    error = np.where(error > 0, error + arithmetic.ulp(np.zeros(())), error)
-    flushed = parts.may_flush & (size < sums.smallest_normal(arithmetic))
-    return np.asarray(np.where(flushed, error + sums.DOWN_TO_ZERO * size, error))
-
-
-def _cast(tensor: Tensor, dtype: DType) -> tuple[Array, Array | bool]:
-    """With the elements that depend on whether the cast goes through float32."""
-    values, part = tensor.wide(), declare.part_of(dtype)
-    if isinstance(dtype, Integer):
-        return values.astype(dtype.storage), False
-    if tensor.dtype == dtype:
-        return values, False
-    if part in _WIDE_FLOATS:
-        return dtype.widen(values.astype(dtype.storage)), False
-    direct, stepwise = (
-        declare.float_of(part).nearest(each.widen(values.astype(each.storage))) for each in _WIDE_FLOATS
-    )
-    return stepwise, np.abs(direct - stepwise) > 0
-
-
-def _from_integers(elements: Array, undefined: Array, dtype: DType) -> Result:
-    if not isinstance(dtype, Integer):
-        return sums.within(elements.astype(np.float64)).flagged(undefined, sums.UNDEFINED)
-    return sums.MaskedResult(elements.astype(dtype.storage), np.asarray(undefined | outside(elements, dtype)))
+    return known | {"dtype": dtype, "roundoff": results.unit_roundoff(results.arithmetic_of(dtype))}

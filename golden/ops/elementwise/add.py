@@ -3,7 +3,7 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, Attribute, Complex, DType, Integer, Number, TensorSpec, dtypes, socs, sums
+from opgold.declare import Array, Attribute, BoundedArray, Complex, DType, Integer, Number, TensorSpec, dtypes
 
 from ._values import NUMBERS, intermediate, may_not_wrap
 
@@ -19,19 +19,15 @@ def _integer(self: Array, other: Array, alpha: int, dtype: DType) -> Array:
     return np.asarray(self + other * np.array(factor).astype(dtype.storage))
 
 
-def _error(other: Array, alpha: complex, dtype: DType, soc: str) -> Array | float:
-    roundings = 0 if alpha == 1 else 3 if isinstance(dtype, Complex) else 2
-    return roundings and roundings * sums.unit_roundoff(intermediate(dtype, soc)) * np.abs(alpha * other)
+def _reference(self: BoundedArray, other: BoundedArray, alpha: complex, dtype: DType, soc: str) -> BoundedArray:
+    held_in = intermediate(dtype, soc)
+    return self + (other if alpha == 1 else (declare.bounded(alpha, dtype=dtype).cast(held_in) * other).cast(held_in))
 
 
-def _undefined(self: Array, other: Array, alpha: complex, result: Array, dtype: DType, soc: str) -> Array | bool:
-    product = np.abs(alpha * other)
+def _undefined(self: Array, other: Array, alpha: complex, dtype: DType, soc: str) -> Array | bool:
     if not isinstance(dtype, Integer):
-        largest = intermediate(dtype, soc).bounds[1]
-        return alpha != 1 and ((np.isfinite(other) & (product >= largest)) | (not abs(alpha) <= largest))
-    if dtype == dtypes.INT32 and alpha != 1 and soc != socs.ASCEND950:
-        return np.asarray(np.abs(self) + product > 2**24)
-    return may_not_wrap(result, dtype, soc) | may_not_wrap(alpha * other, dtype, soc)
+        return False
+    return may_not_wrap(self + alpha * other, dtype, soc) | may_not_wrap(alpha * other, dtype, soc)
 
 
 OPERATOR = declare.binary(
@@ -40,10 +36,9 @@ OPERATOR = declare.binary(
     in_place=True,
     attributes=[Attribute("alpha", Number, default=1, pointer=True)],
     dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310B, socs.ASCEND310P]),
-    value=lambda self, other, alpha: self + alpha * other,
+    reference=_reference,
     integer=_integer,
     in_torch=lambda self, other, alpha: self + other.mul(alpha).to(self.dtype),
-    error=_error,
     undefined=_undefined,
     rules=[alpha_kind],
     statuses={"out_dtype": declare.UNCHECKED},

@@ -3,12 +3,12 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, Attribute, Complex, DType, Integer, TensorSpec, dtypes, socs, sums, torch
+from opgold.declare import Array, Attribute, BoundedArray, Complex, DType, Integer, TensorSpec, dtypes, socs, torch
 
 from ._values import NUMBERS, floating, intermediate, outside
 
 TRUE, TRUNC, FLOOR = range(3)
-_WHOLE = {TRUNC: np.trunc, FLOOR: np.floor}
+_WHOLE = (TRUNC, FLOOR)
 # The API returns early for an empty tensor, as if tiling made the check.
 _UNLESS_EMPTY = declare.ErrorStatus(declare.INVALID.statuses, by_tiling=True)
 
@@ -27,12 +27,16 @@ def _computed_in(promoted: DType, mode: int, div_mod: bool, soc: str) -> DType:
     detour = soc != socs.ASCEND950 and (mode == TRUNC or (mode == TRUE and div_mod))
     if promoted == dtypes.BOOL or (detour and promoted == dtypes.FLOAT64):
         return dtypes.FLOAT32
-    return floating(promoted) if mode == TRUE or detour else promoted
+    return floating(promoted) if mode == TRUE else promoted
 
 
-def _value(self: Array, other: Array, mode: int, dtype: DType, soc: str) -> Array:
-    quotient = np.asarray(self / other)
-    return quotient if mode == TRUE else _WHOLE[mode](intermediate(dtype, soc).nearest(quotient))
+def _reference(self: BoundedArray, other: BoundedArray, mode: int, dtype: DType, soc: str) -> BoundedArray:
+    quotient, held_in = self / other, intermediate(dtype, soc)
+    if mode == TRUE:
+        return quotient
+    is_whole = np.fmod(self.value, other.value) == 0  # and then no kernel may fall short of it
+    held = declare.where(is_whole, declare.bounded(quotient.value, dtype=dtype), quotient.cast(held_in))
+    return held.rounded(held_in).trunc() if mode == TRUNC else held.rounded(held_in).floor()
 
 
 def _integer(self: Array, other: Array, mode: int) -> Array:
@@ -40,26 +44,10 @@ def _integer(self: Array, other: Array, mode: int) -> Array:
     return np.asarray(floor + ((mode == TRUNC) & (floor < 0) & (remainder != 0)))
 
 
-def _error(self: Array, other: Array, result: Array, mode: int, dtype: DType, soc: str, roundoff: float) -> Array:
-    if mode == TRUE:
-        return np.asarray((6 if isinstance(dtype, Complex) else 2) * roundoff * np.abs(result))
-    # Beside a whole number, the quotient's own error decides which way it goes. An exact one has none.
-    quotient, holder = self / other, intermediate(dtype, soc)
-    doubt = np.where(np.fmod(self, other) == 0, 0, 2 * sums.unit_roundoff(holder))
-    lesser = np.where(np.abs(quotient) < sums.smallest_normal(holder), 0, quotient * (1 - doubt))
-    return np.asarray(np.maximum(*(np.abs(_WHOLE[mode](end) - result) for end in (lesser, quotient * (1 + doubt)))))
-
-
 def _undefined(self: Array, other: Array, mode: int, promoted: DType, dtype: DType) -> Array | bool:
-    if isinstance(dtype, Complex):  # the plain formula multiplies by the conjugate
-        least, most = sums.smallest_normal(sums.arithmetic_of(dtype)), dtype.part.bounds[1]
-        square, product = np.abs(other) ** 2, np.abs(self) * np.abs(other)
-        return np.asarray((square < least) | (square > most) | ((product < least) & (self != 0)) | (product > most))
     if mode == TRUE or not isinstance(promoted, Integer):
         return False
-    if isinstance(dtype, Integer):
-        return np.asarray((other == 0) | ((other == -1) & outside(-self, dtype)))
-    return np.asarray((other == 0) | (np.maximum(np.abs(self), np.abs(other)) >= 2**24))
+    return np.asarray((other == 0) | (isinstance(dtype, Integer) and (other == -1) & outside(-self, dtype)))
 
 
 def _in_torch(self: "torch.Tensor", other: "torch.Tensor", mode: int) -> "torch.Tensor":
@@ -87,12 +75,10 @@ OPERATOR = declare.binary(
     dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310P]),
     result_dtype=lambda promoted, mode: promoted if mode in _WHOLE else floating(promoted),
     computed_in=_computed_in,
-    value=_value,
+    reference=_reference,
     integer=_integer,
     in_torch=_in_torch,
-    error=_error,
     undefined=_undefined,
-    may_flush=True,
     rules=[declare.no_private_format(["self", "other", "out"]), declare.one_of("mode", range(3)), real_if_rounded],
     statuses={"out_dtype": declare.UNCHECKED, "can_cast": _WRONG_CAST},
     kernels=[("real_div", {"mode": TRUE}), ("truncate_div", {"mode": TRUNC}), ("floor_div", {"mode": FLOOR})],

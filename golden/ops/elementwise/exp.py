@@ -3,19 +3,26 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import FLOATS, dtypes, socs
+from opgold.declare import FLOATS, BoundedArray, DType, dtypes, socs
 
 _DTYPES = (*FLOATS, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.COMPLEX128, dtypes.BOOL, dtypes.INT64)
+
+
+def _built_in(self: BoundedArray, dtype: DType, roundoff: float) -> BoundedArray:
+    if isinstance(dtype, declare.Complex):
+        return declare.exp(self)
+    value = np.exp(self.value)
+    return declare.bounded(value, 2 * roundoff * value + (value > 0) * 2.0**-149, dtype=dtype).flushed()
+
 
 OPERATOR = declare.unary(
     "exp",
     api="aclnnExp",
     in_place=True,
     dtypes=declare.on_socs(_DTYPES, without=socs.BEFORE_A2),
-    value=lambda self: np.exp(self),
+    reference=lambda self: np.exp(self),
+    built_in_reference=_built_in,
     in_torch=lambda self: self.exp(),
-    error=lambda result, roundoff: (5 if np.iscomplexobj(result) else 2) * roundoff * np.abs(result),
-    may_flush=True,
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-8, 8)},
     kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0})],

@@ -5,28 +5,30 @@ import math
 import numpy as np
 
 from opgold import declare
-from opgold.declare import FLOATS, Array, Attribute, Flag, Int, socs, sums, torch
+from opgold.declare import FLOATS, Attribute, BoundedArray, Flag, Int, socs, torch
 
 _SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
 _FORMS = ("none", "tanh")
-_erfc = np.vectorize(math.erfc, otypes=[np.float64])
+_ERF_ROUNDOFFS = 5  # of 1 + erf
 _unless_v2 = declare.unchecked_if("by aclnnGeluV2", lambda approximate, v2: v2 or approximate != 1)
 
 
-def _logit(x: Array) -> Array:
-    """(1 + tanh(t / 2)) / 2 is the logistic function of t, which does not cancel."""
+def _logit(x: BoundedArray) -> BoundedArray:
     return _SLOPE * (x + _CUBIC * x * x * x)
 
 
-def _value(self: Array, approximate: int) -> Array:
-    return np.asarray(self / (1 + np.exp(-_logit(self))) if approximate else self * _erfc(-self / math.sqrt(2)) / 2)
+def _reference(self: BoundedArray, approximate: int, roundoff: float) -> BoundedArray:
+    """The values come from forms that do not cancel. The textbook's add 1 to something near -1 in the tail."""
+    if not approximate:
+        return self * declare.erfc(self * -math.sqrt(0.5)).widened(_ERF_ROUNDOFFS * roundoff) * 0.5
+    logit = _logit(self)
+    return declare.either(self / (1 + declare.exp(-logit)), 0.5 * self * (1 + np.tanh(0.5 * logit)))
 
 
-def _error(self: Array, approximate: int, result: Array, soc: str, roundoff: float) -> Array:
-    logit, size = _logit(self), np.abs(result)
-    if approximate and soc == socs.ASCEND950:  # below -87, exp overflows
-        return np.where(logit < -87, sums.DOWN_TO_ZERO, (6 + 7 * np.maximum(-logit, 0)) * roundoff) * size
-    return np.asarray((4 * np.abs(self) + 2 * size) * roundoff)
+def _built_in(self: BoundedArray, approximate: int, roundoff: float, soc: str) -> BoundedArray:
+    if approximate and soc == socs.ASCEND950:
+        return self / (1 + declare.exp(-_logit(self)))
+    return _reference(self, approximate, roundoff)
 
 
 def _in_torch(self: "torch.Tensor", approximate: int) -> "torch.Tensor":
@@ -48,11 +50,10 @@ OPERATOR = declare.unary(
     attributes=[Attribute("approximate", Int, default=1), Attribute("v2", Flag, default=False)],
     dtypes=declare.on_socs(FLOATS, without=[socs.ASCEND310B]),
     casts_out=False,
-    value=_value,
+    reference=_reference,
+    built_in_reference=_built_in,
     in_torch=_in_torch,
-    error=_error,
     undefined=lambda self: self == -np.inf,
-    may_flush=True,
     rules=[
         declare.no_private_format(["self", "out"], _unless_v2),
         declare.one_of("approximate", (0, 1), declare.UNCHECKED),

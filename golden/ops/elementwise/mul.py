@@ -1,7 +1,5 @@
 """Mul: the product of each pair of elements."""
 
-import numpy as np
-
 from opgold import declare
 from opgold.declare import socs
 
@@ -12,11 +10,10 @@ OPERATOR = declare.binary(
     api="aclnnMul",
     in_place=True,
     dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310B]),
-    value=lambda self, other: self * other,
+    reference=lambda self, other: self * other,
     integer=lambda self, other: self * other,
     in_torch=lambda self, other: self.mul(other),
-    error=lambda result, roundoff: 2 * roundoff * np.abs(result) if np.iscomplexobj(result) else 0,
-    undefined=may_not_wrap,
+    undefined=lambda self, other, dtype, soc: may_not_wrap(self * other, dtype, soc),
     statuses={
         "can_cast": declare.unchecked_if("on ascend950", lambda soc: soc == socs.ASCEND950),
         "max_rank": declare.unchecked_if("in place", lambda in_place: in_place),

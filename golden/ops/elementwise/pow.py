@@ -3,7 +3,7 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, Complex, DType, Integer, TensorSpec, dtypes, fills
+from opgold.declare import Array, Integer, TensorSpec, dtypes, fills
 
 from ._values import NUMBERS, outside
 
@@ -25,27 +25,16 @@ def _integer(self: Array, exponent: Array) -> Array:
     return np.where((exponent < 0) & (self != 1) & (self != -1), 0, power)
 
 
-def _error(self: Array, exponent: Array, result: Array, dtype: DType, roundoff: float) -> Array:
-    size = np.abs(result)
-    if isinstance(dtype, Complex):  # no bound once the angle is lost
-        share = 4 * roundoff * (2 + np.abs(exponent) * (1 + np.abs(np.log(self))))
-        return np.where(share < 0.1, share * size, np.inf)
-    return np.where(size > 0, (4 + 3 * np.abs(np.log(size))) * roundoff * size, 0)
-
-
 OPERATOR = declare.binary(
     "pow",
     second="exponent",
     api="aclnnPowTensorTensor",
     in_place="self",
     dtypes=declare.on_socs(NUMBERS),
-    # Times 1 quiets a signalling NaN, to which some libraries deny x ** 0 = 1 and 1 ** x = 1.
-    value=lambda self, exponent: np.power(self * 1, exponent * 1),
+    reference=lambda self, exponent: self**exponent,
     integer=_integer,
     in_torch=lambda self, exponent: (self * 1).pow(exponent * 1),
-    error=_error,
-    undefined=lambda result, dtype: isinstance(dtype, Integer) and outside(result, dtype),
-    may_flush=True,
+    undefined=lambda self, exponent, dtype: isinstance(dtype, Integer) and outside(self**exponent, dtype),
     rules=[not_both_bool],
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (0, 4), "exponent": (-2, 4)},

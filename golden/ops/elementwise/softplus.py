@@ -3,9 +3,9 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import FLOATS, Array, Attribute, Number, dtypes, socs, sums, torch
+from opgold.declare import FLOATS, Attribute, BoundedArray, Number, socs, torch
 
-_EXP_RANGE = 87.3  # of float32's normal numbers
+_EXP_RANGE = 709  # of float64
 
 
 @declare.rule("beta and threshold are not complex")
@@ -13,26 +13,11 @@ def real_scalars(beta: Number, threshold: Number) -> bool:
     return not (isinstance(beta, complex) or isinstance(threshold, complex))
 
 
-def _scaled(self: Array, beta: float, threshold: float) -> tuple[Array, Array]:
-    """With where the result is x, which float32 decides."""
-    scaled = self * float(np.float32(beta))
-    return scaled, dtypes.FLOAT32.nearest(scaled) > np.float32(threshold)
-
-
-def _value(self: Array, beta: float, threshold: float) -> Array:
-    scaled, linear = _scaled(self, beta, threshold)
-    return np.where(linear, self, np.logaddexp(0, scaled) / float(np.float32(beta)))
-
-
-def _error(self: Array, beta: float, threshold: float, result: Array, roundoff: float) -> Array:
-    scaled, linear = _scaled(self, beta, threshold)
-    share = np.where(scaled < -_EXP_RANGE, sums.DOWN_TO_ZERO, (8 + np.maximum(-scaled, 1)) * roundoff)
-    return np.where(linear, 0, share * np.abs(result))
-
-
-def _undefined(self: Array, beta: float, threshold: float) -> Array:
-    scaled, linear = _scaled(self, beta, threshold)
-    return np.asarray(~linear & ((scaled > 88.7) | (abs(beta) <= 2**-23 and (beta != 0 or np.signbit(beta)))))
+def _reference(self: BoundedArray, beta: float, threshold: float) -> BoundedArray:
+    beta, threshold = float(np.float32(beta)), float(np.float32(threshold))
+    scaled = self * beta
+    curve = declare.bounded(np.log1p(declare.exp(scaled))) / beta
+    return declare.where(scaled > threshold, self, curve.unspecified(scaled.value > _EXP_RANGE))
 
 
 def _in_torch(self: "torch.Tensor", beta: float, threshold: float) -> "torch.Tensor":
@@ -44,11 +29,8 @@ OPERATOR = declare.unary(
     api="aclnnSoftplus",
     attributes=[Attribute("beta", Number, 1.0, pointer=True), Attribute("threshold", Number, 20.0, pointer=True)],
     dtypes=declare.on_socs(FLOATS, without=[socs.ASCEND310B]),
-    value=_value,
+    reference=_reference,
     in_torch=_in_torch,
-    error=_error,
-    undefined=_undefined,
-    may_flush=True,
     rules=[real_scalars],
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-25, 25)},

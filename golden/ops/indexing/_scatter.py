@@ -72,7 +72,7 @@ def writes(self: Tensor, index: Tensor, src: Tensor, dim: int) -> tuple[Array, T
     if index.data.size == 0:
         return np.zeros(0, np.int64), Tensor(src.dtype, np.zeros(0, src.dtype.storage))
     targets = np.atleast_1d(flat_by_element(self.shape, dim, index))
-    return targets, Tensor(src.dtype, np.atleast_1d(src.data)[tuple(map(slice, targets.shape))], src.independent)
+    return targets, Tensor(src.dtype, np.atleast_1d(src.data)[tuple(map(slice, targets.shape))])
 
 
 def torch_reduced(

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, BoundedResult, Float, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
+from opgold.declare import Arguments, Array, BoundedArray, Float, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
 from ._by_slice import flat_by_slice
 
@@ -116,7 +116,7 @@ def embedding_backward(
     num_weights: int,
     padding_idx: int = -1,
     scale_grad_by_freq: bool = False,
-) -> BoundedResult:
+) -> BoundedArray:
     rows, width = indices.wide().astype(np.int64).ravel(), out.shape[1]
     kept = rows != padding_idx
     # Only the rows that get a term are computed: a table is mostly zeros.
@@ -124,26 +124,14 @@ def embedding_backward(
     targets = flat_by_slice((used.size, width), 0, Tensor(dtypes.INT64, places)).ravel()
     divisors = counts[:, None] if scale_grad_by_freq else np.ones((used.size, 1))
 
-    def fold(terms: Array) -> Array:
-        return np.bincount(targets, terms.ravel(), used.size * width).reshape(used.size, width).astype(np.float64)
-
     def table(values: Array) -> Array:
         whole = np.zeros((num_weights, width), values.dtype)
         whole[used] = values
         return whole
 
-    # Scaling rounds the reciprocal and the product with it, and a scaled term may underflow.
-    rounding = 2 * declare.sums.unit_roundoff(dtypes.FLOAT32) * scale_grad_by_freq
-    underflow = (divisors > 1) * divisors**2 * float(dtypes.FLOAT32.ulp(np.zeros(()))) / 2
-    terms = grad.wide().reshape(-1, width)[kept]
-    sums = declare.accumulate(fold, [terms], independent=grad.independent, term_error=rounding, extra_error=underflow)
-    return replace(
-        sums,
-        value=table(sums.value / divisors),
-        scale=table(np.where(counts[:, None] > 1, sums.scale / divisors, 0)),
-        overflow=None if sums.overflow is None else table(sums.overflow),
-        via=_rounded_to(grad.spec, out, scale_grad_by_freq, soc),
-    )
+    terms = declare.bounded(grad).reshape(-1, width)[kept].reshape(-1)
+    sums = declare.add_at((used.size, width), targets, terms, divisor=divisors).moved(table)
+    return sums.cast(via) if (via := _rounded_to(grad.spec, out, scale_grad_by_freq, soc)) else sums
 
 
 @embedding_backward.in_torch

@@ -3,7 +3,7 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, Ieee, Number, Tensor, TensorSpec, dtypes, scalars, socs, sums, torch
+from opgold.declare import Array, Ieee, Number, Tensor, TensorSpec, dtypes, results, scalars, socs, torch
 
 from ._by_slice import ADDED, INDEX, QUANTITIES, SOURCE_RULES, with_source, writes
 from ._indices import RESHAPED, indexed
@@ -16,7 +16,7 @@ def _accumulator(self: TensorSpec, dim: int, soc: str) -> Ieee:
     """Atlas A2 and A3 widen bfloat16. They have a sorting kernel in float32, which a dim of -rank does not reach."""
     is_widened = soc != socs.ASCEND950 and (self.dtype == dtypes.BFLOAT16 or (dim == 0 and self.rank > 0))
     stays_narrow = self.dtype.bits == 16 and not is_widened
-    return self.dtype if stays_narrow and isinstance(self.dtype, Ieee) else sums.arithmetic_of(self.dtype)
+    return self.dtype if stays_narrow and isinstance(self.dtype, Ieee) else results.arithmetic_of(self.dtype)
 
 
 def _rounds_alpha(self: TensorSpec, alpha: Number) -> bool:
@@ -59,15 +59,16 @@ def _rounds_alpha(self: TensorSpec, alpha: Number) -> bool:
 )
 def index_add(
     self: Tensor, index: Tensor, source: Tensor, soc: str, dim: int = 0, alpha: Number = 1
-) -> declare.BoundedResult | Array:
+) -> declare.BoundedArray | Array:
     if isinstance(self.dtype, declare.Integer):
         terms = source.data.astype(np.int64) * scalars.held(alpha, self.dtype)
-        return added(self, *writes(self, dim, index, terms), independent=False)
-    accumulator, error = _accumulator(self.spec, dim, soc), 0.0
-    if alpha not in (0, 1, -1) and np.isfinite(alpha):  # alpha is rounded, and then each product
-        error = abs(scalars.held(alpha, accumulator) / alpha - 1) + sums.unit_roundoff(accumulator)
-    targets, terms = writes(self, dim, index, source.wide() * alpha)
-    return added(self, targets, terms, independent=source.independent, accumulator=accumulator, term_error=error)
+        return added(self, *writes(self, dim, index, terms))
+    accumulator = _accumulator(self.spec, dim, soc)
+    targets, slices = writes(self, dim, index, source.wide())
+    scaled = declare.bounded(slices, dtype=self.dtype)
+    if alpha != 1:
+        scaled = (scaled * declare.bounded(alpha, dtype=self.dtype).cast(accumulator)).cast(accumulator)
+    return added(self, targets, scaled, accumulator)
 
 
 @index_add.in_torch

@@ -1,6 +1,6 @@
 """IndexPut that accumulates: add each of `values` at its place in `self[indices]`, however often that is named."""
 
-from opgold.declare import Array, BoundedResult, Tensor, torch
+from opgold.declare import Array, BoundedArray, Tensor, torch
 
 from . import _put as family
 from ._writes import added
@@ -15,10 +15,9 @@ from ._writes import added
         "Integers wrap, as upstream's own cases expect. Bools are joined by `or`.",
     ),
 )
-def index_put_accumulate(self: Tensor, indices: tuple[Tensor, ...], values: Tensor) -> BoundedResult | Array:
+def index_put_accumulate(self: Tensor, indices: tuple[Tensor, ...], values: Tensor) -> BoundedArray | Array:
     targets, terms = family.writes(self, indices, values.wide())
-    # A broadcast value can come to one element many times, and then rounds alike each time.
-    return added(self, targets, terms, independent=values.independent and terms.size == targets.size)
+    return added(self, targets, terms)
 
 
 @index_put_accumulate.in_torch

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, BoundedResult, DType, Number, Tensor, TensorSpec, dtypes, fills, torch
+from opgold.declare import Arguments, Array, BoundedArray, DType, Number, Tensor, TensorSpec, dtypes, fills, torch
 
 from . import _scatter as family
 from ._by_element import INDEX, QUANTITIES, RANGE_NOTE
@@ -109,7 +109,7 @@ def scatter(
     soc: str,
     reduce: int = NONE,
     value: Number | None = None,
-) -> BoundedResult | Array:
+) -> BoundedArray | Array:
     if src is None:
         assert value is not None
         element = declare.scalars.in_dtype(value if index.data.size else 0, self.dtype).elements()[0]
@@ -119,7 +119,7 @@ def scatter(
         return overwritten(self.data, targets, new.data, actual_out)
     accumulator = family.narrow_accumulator(self.dtype, (self.shape, index.shape, src.shape), dim, soc)
     if reduce == ADD:
-        return added(self, targets, new.wide(), independent=new.independent, accumulator=accumulator)
+        return added(self, targets, new.wide(), accumulator)
     return multiplied(self, targets, new.wide(), accumulator=accumulator)
 
 

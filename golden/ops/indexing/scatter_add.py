@@ -1,7 +1,7 @@
 """ScatterAdd: add each element of `src` to the element of `self` that `index` names on its line along `dim`."""
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, Tensor, torch
+from opgold.declare import Array, BoundedArray, Tensor, torch
 
 from . import _scatter as family
 from ._by_element import INDEX, QUANTITIES, RANGE_NOTE
@@ -23,10 +23,10 @@ from ._writes import added
         "Its kernel is scatter_elements, whose rows go to `scatter`. CANN's kernel scatter_add adds whole slices.",
     ),
 )
-def scatter_add(self: Tensor, index: Tensor, src: Tensor, dim: int, soc: str) -> BoundedResult | Array:
+def scatter_add(self: Tensor, index: Tensor, src: Tensor, dim: int, soc: str) -> BoundedArray | Array:
     targets, terms = family.writes(self, index, src, dim)
     accumulator = family.narrow_accumulator(self.dtype, (self.shape, index.shape, src.shape), dim, soc)
-    return added(self, targets, terms.wide(), independent=terms.independent, accumulator=accumulator)
+    return added(self, targets, terms.wide(), accumulator)
 
 
 @scatter_add.in_torch

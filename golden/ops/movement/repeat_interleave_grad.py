@@ -83,9 +83,7 @@ def _infer(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> TensorSpec:
     accuracy="sum",
     quantities=declare.around_axis("x_grad", "axis", "number_of_runs"),
 )
-def repeat_interleave_grad(
-    y_grad: Tensor, repeats: Tensor, x_grad: TensorSpec, axis: int = -1
-) -> declare.BoundedResult:
+def repeat_interleave_grad(y_grad: Tensor, repeats: Tensor, x_grad: TensorSpec, axis: int = -1) -> declare.BoundedArray:
     counts = np.broadcast_to(repeats.data.reshape(-1).astype(np.int64), _axes(x_grad)[axis])
     # reduceat would give an empty run the next element instead of 0.
     filled = np.flatnonzero(counts)
@@ -96,7 +94,7 @@ def repeat_interleave_grad(
         np.moveaxis(sums, axis, 0)[filled] = np.add.reduceat(np.moveaxis(np.atleast_1d(terms), axis, 0), starts)
         return sums.reshape(x_grad.shape)
 
-    return declare.accumulate(fold, [y_grad.wide()], independent=y_grad.independent)
+    return declare.fold(fold, y_grad)
 
 
 @repeat_interleave_grad.in_torch

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from opgold import declare
-from opgold.declare import Array, DType, NameMap, Shape, Tensor, TensorSpec, dtypes, shapes, torch, torch_dtype
+from opgold.declare import DType, NameMap, Shape, Tensor, TensorSpec, dtypes, shapes, torch, torch_dtype
 
 ALONG_DIM = "*outer length@dim *inner"
+FLOAT32_NOTE = (
+    "float16 and bfloat16 are held to float32 arithmetic. Only the kernels of ascend950 are published, so that is "
+    "assumed of the other SoCs."
+)
 
 
-def rows_along(tensor: Tensor, dim: int) -> Array:
-    return tensor.wide().reshape(shapes.around(tensor.shape, dim))
+def rows_along(tensor: Tensor, dim: int) -> declare.BoundedArray:
+    return declare.bounded(tensor).reshape(shapes.around(tensor.shape, dim))
 
 
 def last_axes(shape: Shape, count: int) -> Shape:

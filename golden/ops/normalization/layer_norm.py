@@ -1,16 +1,27 @@
 """LayerNorm: over the last axes, subtract the mean and divide by the deviation, then apply `weight` and `bias`."""
 
 import math
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, BoundedResult, DType, Ints, Shape, Tensor, TensorSpec, dtypes, socs, sums, torch
+from opgold.declare import (
+    Arguments,
+    BoundedArray,
+    DType,
+    Ints,
+    Shape,
+    Tensor,
+    TensorSpec,
+    bounded,
+    dtypes,
+    results,
+    socs,
+    torch,
+)
 
-from . import _bounds, _tensors
-from ._bounds import Bounded
+from . import _tensors
 
 DTYPES = declare.with_bfloat16((dtypes.FLOAT16, dtypes.FLOAT32))
 _EPS = 1e-5
@@ -48,22 +59,6 @@ def _statistics_held_in(dtype: DType, of_weight: DType, length: int, soc: str) -
         or (soc == socs.ASCEND310P and dtype == dtypes.FLOAT16 and length in (20, 40))
     )
     return dtypes.FLOAT32 if takes_v4 else of_weight
-
-
-def _normalised(input: Tensor, length: int, eps: float) -> tuple[Bounded, Bounded, Bounded]:
-    """With the mean and the inverse deviation."""
-    rows = input.wide().reshape(-1, length)
-    mean = _bounds.row_mean(rows, 0, mixed_at_random=input.independent)
-    centred = rows - mean.value
-    variance = _bounds.row_mean(np.square(centred), 3)
-    # Welford: a running mean that is off by d moves each square by 2 d |x - mean|, and d wanders as sqrt(length).
-    norm = np.sqrt(_bounds.along_rows(np.square(_bounds.finite(rows))))
-    variance = replace(variance, error=variance.error + 2 * _bounds.ROUNDOFF * norm * np.sqrt(variance.value))
-    # Two passes: a mean that is off by d adds d^2.
-    root = _bounds.inverse_root(variance, eps, np.square(mean.error))
-    root = root.undefined_where(np.square(2 * norm) > _bounds.LARGEST)
-    normalised = _bounds.product(centred, mean.error + _bounds.ROUNDOFF * np.abs(centred), root)
-    return normalised, mean.undefined_where(2 * norm > _bounds.LARGEST), root
 
 
 def row_count(input: TensorSpec, normalized_shape: Ints) -> int:
@@ -128,19 +123,15 @@ _STATISTIC = declare.tensor(
     no_factors=["normalized_shape", "mean_dtype", "rstd_dtype"],
     quantities=[row_count, row_length],
     notes=(
-        "`mean`, m, may err by d = (E + u M) / K + 2 u |m|. The variance v may err by E / K + 6 u v + u (v + eps), by "
-        "2 u sqrt(v sum x^2) for Welford's method, and upwards by d^2 for two passes; CANN has both. The mean of "
-        "squares less the squared mean exceeds that where the mean is large against the spread.",
-        "`rstd`, r, may err by s: what that does to 1 / sqrt(v + eps), plus 3 u r. "
-        "`out` may err by |weight| (d (r + s) + |x - m| (s + 3 u r)) + u |out|.",
-        _bounds.SUM_NOTE,
+        "The variance may come from two passes or from Welford's method; CANN has both. The mean of squares less the "
+        "squared mean fails where the mean is large against the spread.",
         "`mean` and `rstd` are float32 unless a case says otherwise. The document asks for the dtype of `input`, but "
         "the code casts each output to any supported one. `out` is rounded to the dtype of `input` first.",
         "Before ascend950, most calls go to a kernel that rounds `mean` and `rstd` to the dtype of `weight`, or else "
         "of `bias` or `input`. It is not published, and is held to float32 arithmetic otherwise.",
         "Rows of no elements have a `mean` of 0 and an `rstd` of NaN. A row with NaN or Inf is NaN, and an infinite "
         "`mean` may be NaN too.",
-        "A row is undefined where its squares could overflow float32, or v + eps could be 0 or subnormal, as it can on "
+        "A row is undefined where its squares could overflow float32, or the variance plus `eps` could be 0, as it can on "
         "a constant row without `eps`.",
         "The document leaves out ascend310p, for which the code has a path.",
         "The kernel LayerNorm gives the variance, so its rows of TTK need their own plugin.",
@@ -156,23 +147,21 @@ def layer_norm(
     rstd: TensorSpec | None,
     soc: str,
     eps: float = _EPS,
-) -> tuple[BoundedResult, BoundedResult | None, BoundedResult | None]:
+) -> tuple[BoundedArray, declare.BoundedResult, BoundedArray]:
+    shape, length = _one_per_row(out, normalized_shape), math.prod(normalized_shape)
     if out.size == 0:
-        shape = _one_per_row(out, normalized_shape)
-        return sums.within(np.zeros(out.shape)), sums.within(np.zeros(shape)), sums.within(np.full(shape, np.nan))
-    length = math.prod(normalized_shape)
-    result, average, root = _normalised(input, length, eps)
-    if weight:
-        result = _bounds.weighted(result, weight.wide().reshape(1, -1))
-    if bias:
-        value, overflows = result.value + bias.wide().reshape(1, -1), np.abs(result.value) > _bounds.LARGEST / 2
-        error = result.error + _bounds.ROUNDOFF * np.abs(value)
-        result = Bounded(value, error, result.undefined | (overflows & (np.abs(value) < np.abs(result.value))))
+        return bounded(np.zeros(out.shape)), declare.within(np.zeros(shape)), bounded(np.full(shape, np.nan))
+    rows = bounded(input).reshape(-1, length)
+    average = rows.mean(1, keepdims=True)
+    root = 1 / declare.sqrt(rows.var(1, keepdims=True, mean=average) + float(np.float32(eps)))
+    result = (rows - average) * root
+    result = result * bounded(weight).reshape(-1) if weight else result
+    result = result + bounded(bias).reshape(-1) if bias else result
     held_in = _statistics_held_in(input.dtype, (weight or bias or input).dtype, length, soc)
-    means = average.result(mean, held_in) if mean else None
-    if means:  # Welford's method turns an infinite mean into NaN
-        means = means.flagged(np.asarray(np.isinf(means.value)), sums.MAY_RISE_TO_INF | sums.MAY_FALL_TO_INF)
-    return result.result(out, input.dtype), means, root.result(rstd, held_in) if rstd else None
+    means = average.reshape(shape).cast(held_in).result(mean.dtype if mean else held_in)
+    # Welford's method turns an infinite mean into NaN.
+    means = means.flagged(np.isinf(means.value), results.MAY_RISE_TO_INF | results.MAY_FALL_TO_INF)
+    return result.reshape(out.shape).cast(input.dtype), means, root.reshape(shape).cast(held_in)
 
 
 @layer_norm.in_torch

@@ -3,9 +3,9 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import BoundedResult, Flag, Number, Rank, Shape, Tensor, TensorSpec, dtypes, socs, torch
+from opgold.declare import BoundedArray, Flag, Number, Rank, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from . import _bounds, _tensors
+from . import _tensors
 
 DTYPES = declare.on_socs((dtypes.FLOAT16, dtypes.FLOAT32, dtypes.BFLOAT16), without=[socs.ASCEND310B])
 
@@ -24,7 +24,7 @@ def last_axis_fills_a_block(x: TensorSpec, soc: str) -> bool:
 
 @declare.rule("epsilon is not negative", declare.TILING)
 def epsilon_not_negative(epsilon: float) -> bool:
-    return not epsilon < -_bounds.SMALLEST / 2  # as a float
+    return not epsilon < -(2.0**-150)  # as a float
 
 
 def _broadcasts(x: TensorSpec, rstd: TensorSpec) -> bool:
@@ -61,27 +61,23 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
     skips_empty=True,
     quantities=[row_count, declare.size_of("row_length", "gamma")],
     notes=(
-        "The mean square q may err by e = E / K + 4 u q + u (q + epsilon). `rstd`, r, may err by what that does to "
-        "1 / sqrt(q + epsilon), about r^3 e / 2, plus 3 u r. Relative to itself, `y` may err by as much, plus 2 u.",
-        _bounds.SUM_NOTE,
-        "On ascend910, whose kernel is in the code but not in the document, float16 rounds x r before it meets "
+        "On ascend910, whose kernel is in the code but not in the document, float16 rounds x * rstd before it meets "
         "`gamma`, and that is allowed. No other kernel rounds to 16 bits on the way, so none may.",
         "A row with Inf has an `rstd` of 0, and a `y` of NaN at the Inf and 0 elsewhere. That is what the code does; "
         "the document says Inf. Before ascend950 such a row is undefined, since those chips can saturate.",
-        "A row is undefined where its squares could overflow float32, or q + epsilon could be subnormal.",
+        "A row is undefined where its squares could overflow float32.",
     ),
 )
 def rms_norm(
     x: Tensor, gamma: Tensor, y: TensorSpec, rstd: TensorSpec, soc: str, epsilon: float = 1e-6
-) -> tuple[BoundedResult, ...]:
-    rows = x.wide().reshape(rstd.size, -1)
-    squares = _bounds.row_mean(np.square(rows), 1)
-    root = _bounds.inverse_root(squares, epsilon)
+) -> tuple[BoundedArray, ...]:
+    rows = declare.bounded(x).reshape(rstd.size, -1)
+    squares = (rows * rows).mean(1, keepdims=True)
+    root = 1 / declare.sqrt(squares + float(np.float32(epsilon)))
     if soc != socs.ASCEND950:  # it may saturate
-        root = root.undefined_where(np.isinf(squares.value))
-    held_in = dtypes.FLOAT16 if soc == socs.ASCEND910 and x.dtype == dtypes.FLOAT16 else dtypes.FLOAT32
-    scaled = _bounds.weighted(_bounds.product(rows, 0, root, held_in), gamma.wide().reshape(1, -1))
-    return scaled.result(y, x.dtype), root.result(rstd, dtypes.FLOAT32)
+        root = root.unspecified(np.isinf(squares.value))
+    scaled = (rows * root).cast(x.dtype) if soc == socs.ASCEND910 and x.dtype == dtypes.FLOAT16 else rows * root
+    return (scaled * declare.bounded(gamma).reshape(-1)).reshape(y.shape), root.reshape(rstd.shape)
 
 
 @rms_norm.in_torch

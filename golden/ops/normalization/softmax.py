@@ -1,14 +1,11 @@
 """Softmax: along one axis, e to the power of each element, over the sum of those powers."""
 
-import numpy as np
-
 from opgold import declare
-from opgold.declare import Arguments, BoundedResult, Tensor, TensorSpec, dtypes, sums, torch
+from opgold.declare import Arguments, BoundedArray, Tensor, TensorSpec, dtypes, torch
 
-from . import _bounds, _tensors
+from . import _tensors
 
 DTYPES = declare.with_bfloat16((dtypes.FLOAT16, dtypes.FLOAT32, dtypes.FLOAT64))
-_EXP_ROUNDINGS = 4  # what the operator exp is allowed, with its budget
 _UNLESS_EMPTY = declare.unchecked_if_empty("self")
 
 
@@ -24,35 +21,17 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
     defaults={"range": (-4, 4)},
     quantities=declare.around_reduced("self", "dim"),
     notes=(
-        "The error allowed is relative, however small the probability. With z = x - max, t = exp(z) and T = sum t, a "
-        "power may err by a = (|z| + 4) u, their sum by b = (E + sum a t) / T, and the result by "
-        "(a + b + 2 u) / (1 - b).",
-        _bounds.SUM_NOTE,
-        "float64 has its own u, and E = K u S. Where b reaches 1/2, as it can in rows of many millions, the result is "
-        "undefined. One below the normal numbers of float32, or float64, may become 0.",
-        _bounds.FLOAT32_NOTE,
+        "The error allowed is relative, however small the probability. One below the normal numbers of float32, or "
+        "float64, may become 0.",
+        _tensors.FLOAT32_NOTE,
         "-Inf gives exactly 0. A row with NaN or +Inf, or of -Inf alone, is NaN throughout.",
         "The result is rounded to the dtype of `self` before it takes that of `out`; torch's `dtype` casts the input. "
         "So rows of TTK with `half_to_float` are not covered.",
         "With an empty `self`, the API checks only for nulls. Expect no error status for its dtype then.",
     ),
 )
-def softmax(self: Tensor, out: TensorSpec, dim: int = -1) -> BoundedResult:
-    rows, arithmetic = _tensors.rows_along(self, dim), sums.arithmetic_of(self.dtype)
-    roundoff = sums.unit_roundoff(arithmetic)
-    shifted = rows - rows.max(1, keepdims=True)
-    powers = np.exp(shifted)
-    # The difference is rounded, and its absolute error is a relative one of the power.
-    of_power = (_EXP_ROUNDINGS - _bounds.finite(shifted)) * roundoff
-    total = _bounds.row_sum(powers, 0, arithmetic=arithmetic)
-    of_total = (total.error + _bounds.along_rows(powers * of_power)) / total.value
-
-    value = powers / total.value
-    error = value * (of_power + of_total + 2 * roundoff) / (1 - of_total)
-    may_flush = (value > 0) & (value - error < sums.smallest_normal(arithmetic))
-    error = np.where(may_flush, error + sums.DOWN_TO_ZERO * value, error)
-    # From here on, the error would admit a row of zeros.
-    return _bounds.Bounded(value, error, of_total >= 1 / 2).result(out, self.dtype)
+def softmax(self: Tensor, out: TensorSpec, dim: int = -1) -> BoundedArray:
+    return _tensors.rows_along(self, dim).softmax(1).reshape(out.shape).cast(self.dtype)
 
 
 @softmax.in_torch

@@ -1,11 +1,9 @@
 """SoftmaxBackward: `output` times what `grad_output` exceeds the sum of their products by, along one axis."""
 
-import numpy as np
-
 from opgold import declare
-from opgold.declare import Arguments, BoundedResult, DType, Range, Shape, Tensor, TensorSpec, dtypes, socs, torch
+from opgold.declare import Arguments, BoundedArray, DType, Range, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
-from . import _bounds, _tensors
+from . import _tensors
 
 DTYPES = declare.on_socs((dtypes.FLOAT16, dtypes.FLOAT32, dtypes.BFLOAT16), without=[socs.ASCEND310B])
 _UNLESS_EMPTY = declare.unchecked_if(
@@ -31,28 +29,20 @@ _OUT_DTYPES = {soc: (*supported, dtypes.FLOAT64) for soc, supported in DTYPES.it
     skips_empty=True,
     quantities=declare.around_axis("grad_output", "dim", "row_length"),
     notes=(
-        "With g for `grad_output`, y for `output` and s = sum g y, the result may err by "
-        "|y| (E + u M + 2 u (|g| + |s|)). That holds for CANN's g y - y s, and for torch's y (g - s).",
-        _bounds.SUM_NOTE,
-        "The result is undefined where only one form gives NaN, as for some infinite y, and where one could overflow "
-        "float32.",
-        _bounds.FLOAT32_NOTE,
+        "With g for `grad_output`, y for `output` and s = sum g y, both CANN's g y - y s and torch's y (g - s) pass, "
+        "also where only one gives NaN. The result is undefined where s could overflow float32.",
+        _tensors.FLOAT32_NOTE,
         "The result is rounded to the dtype of the inputs before it takes that of `out`, which may be float64 on any "
         "SoC. The API would cast it to an integer or a complex dtype too; that is not covered.",
         "Before ascend950, with an empty input, the API checks only for nulls. Expect no error for its dtype then.",
     ),
 )
-def softmax_backward(grad_output: Tensor, output: Tensor, out: TensorSpec, dim: int = -1) -> BoundedResult:
+def softmax_backward(grad_output: Tensor, output: Tensor, out: TensorSpec, dim: int = -1) -> BoundedArray:
     gradient, share = _tensors.rows_along(grad_output, dim), _tensors.rows_along(output, dim)
     products = gradient * share
-    total = _bounds.row_sum(products, 1, mixed_at_random=grad_output.independent and output.independent)
-    reach = np.abs(_bounds.finite(gradient)) + np.abs(_bounds.finite(total.value)) + total.error
-    size = np.abs(_bounds.finite(share)) * reach
-    error = np.abs(share) * total.error + 2 * _bounds.ROUNDOFF * size + np.where(size > 0, _bounds.SMALLEST, 0)
-    value = products - share * total.value
-    forms_differ = np.isnan(value) != np.isnan(share * (gradient - total.value))
-    undefined = total.undefined | forms_differ | (np.maximum(reach, size) > _bounds.LARGEST)
-    return _bounds.Bounded(value, error, undefined).result(out, grad_output.dtype)
+    total = products.sum(1, keepdims=True)
+    result = declare.either(products - share * total, share * (gradient - total))
+    return result.reshape(out.shape).cast(grad_output.dtype)
 
 
 @softmax_backward.in_torch

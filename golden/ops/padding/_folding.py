@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, Ints, Shape, Tensor, TensorSpec, dtypes, socs, sums, torch
+from opgold.declare import Array, BoundedArray, Ints, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _axes, _backward, _rules
 
@@ -42,19 +42,8 @@ def fold(terms: Array, shape: Shape, padding: Ints, sources: _axes.Sources) -> A
     return terms
 
 
-def summed(
-    grad_output: Tensor, shape: Shape, padding: Ints, sources: _axes.Sources, extra_error: Array | float = 0
-) -> BoundedResult:
-    def of(part: Array) -> BoundedResult:
-        return declare.accumulate(
-            lambda terms: fold(terms, shape, padding, sources),
-            [part],
-            independent=grad_output.independent,
-            extra_error=extra_error,
-            accumulator=sums.arithmetic_of(grad_output.dtype),
-        )
-
-    return sums.by_parts(of, grad_output.wide())
+def summed(grad_output: Tensor, shape: Shape, padding: Ints, sources: _axes.Sources) -> BoundedArray:
+    return declare.fold(lambda terms: fold(terms, shape, padding, sources), grad_output)
 
 
 def fits_2d_kernel(padding: Ints) -> bool:
@@ -78,7 +67,7 @@ def gradient(
     well_defined: Callable[..., bool],
     largest_3d_pad: float = math.inf,
     **rest: Any,
-) -> Callable[[Callable[..., BoundedResult]], declare.Declaration]:
+) -> Callable[[Callable[..., BoundedArray]], declare.Declaration]:
     """Beyond `largest_3d_pad`, a 3d call goes to the AI CPU. `rest` goes to `declare.operator`."""
 
     def kernel_crops(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:

@@ -105,7 +105,7 @@ def circular_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str
             terms = np.moveaxis(sums, 0, axis)
         return terms
 
-    sums = declare.accumulate(fold, [grad_output.wide()], independent=grad_output.independent)
+    sums = declare.fold(fold, grad_output).result(grad_output.dtype)
     return sums.saturating(grad_output.dtype) if soc == socs.ASCEND950 else sums
 
 

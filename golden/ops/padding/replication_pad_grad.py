@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opgold.declare import BoundedResult, Ints, Shape, Tensor, TensorSpec, dtypes, socs, sums
+from opgold.declare import BoundedArray, Ints, Shape, Tensor, TensorSpec, dtypes, socs
 
 from . import _axes, _bindings, _folding, _rules
 from ._axes import clamped
@@ -17,7 +17,7 @@ def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bo
     return not (len(padding) == 6 and grad_output.dtype.bits == 16 and soc in BEFORE_A2)
 
 
-def _in_two_passes(grad_output: Tensor, shape: Shape, padding: Ints) -> BoundedResult:
+def _in_two_passes(grad_output: Tensor, shape: Shape, padding: Ints) -> BoundedArray:
     """Columns are summed and stored as float16, then rows. Only a corner has a sum in both passes."""
     columns = np.abs(fold(grad_output.wide(), (*shape[:-1], grad_output.shape[-1]), (0, 0, *padding[2:]), clamped))
     columns[~np.isfinite(columns)] = 0
@@ -25,9 +25,9 @@ def _in_two_passes(grad_output: Tensor, shape: Shape, padding: Ints) -> BoundedR
         np.bincount(clamped(shape[axis], left, right)) for axis, left, right in reversed(_axes.axis_pads(padding))
     )
     corners = np.outer(heights > 1, widths > 1)
-    error = corners * sums.unit_roundoff(dtypes.FLOAT16) * fold(columns, shape, padding[:2], clamped)
+    error = corners * declare.results.unit_roundoff(dtypes.FLOAT16) * fold(columns, shape, padding[:2], clamped)
     overflows = corners & (fold(1.0 * (columns > dtypes.FLOAT16.bounds[1]), shape, padding[:2], clamped) > 0)
-    return summed(grad_output, shape, padding, clamped, error).flagged(overflows, sums.UNDEFINED)
+    return summed(grad_output, shape, padding, clamped).widened(error).unspecified(overflows)
 
 
 @_folding.gradient(
@@ -46,7 +46,7 @@ def _in_two_passes(grad_output: Tensor, shape: Shape, padding: Ints) -> BoundedR
         _axes.LONG_PAD_NOTE,
     ),
 )
-def replication_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> BoundedResult:
+def replication_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> BoundedArray:
     in_2d_kernel = soc in socs.A2_A3 and len(padding) == 4 and fits_2d_kernel(padding) and self.data.size
     if in_2d_kernel and grad_output.dtype == dtypes.FLOAT16:
         return _in_two_passes(grad_output, self.shape, padding)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, Attribute, BoundedResult, TensorSpec, cube, dtypes, socs, sums, torch
+from opgold.declare import Arguments, Array, Attribute, BoundedArray, TensorSpec, cube, dtypes, results, socs, torch
 
 from . import _windows
 from ._windows import CHANNELS_LAST, Form, Windows, windows_of
@@ -17,8 +17,7 @@ from ._windows import CHANNELS_LAST, Form, Windows, windows_of
 BEFORE_A2 = (socs.ASCEND310P, socs.ASCEND910)
 DTYPES = declare.on_socs(declare.FLOATS, without=[socs.ASCEND310B])
 LARGEST_CUBE_DIVISOR = 255
-DIVISION_ERROR = 3 * sums.unit_roundoff(dtypes.FLOAT32)  # the divisor as a float, its reciprocal, and the product
-HALF_ROUNDOFF, LEAST_HALF = sums.unit_roundoff(dtypes.FLOAT16), float(dtypes.FLOAT16.ulp(np.zeros(())))
+HALF_ROUNDOFF, LEAST_HALF = results.unit_roundoff(dtypes.FLOAT16), results.least_subnormal(dtypes.FLOAT16)
 
 ATTRIBUTES = (
     *_windows.ATTRIBUTES,
@@ -78,6 +77,11 @@ def divisors(windows: Windows, given: Arguments) -> Array:
     return np.asarray(math.prod(counts), np.float64)
 
 
+def counts(windows: Windows) -> Array:
+    """Of the elements in each window, likewise."""
+    return np.asarray(math.prod(axis.spread(axis.taps()[1]) for axis in windows.axes), np.float64)
+
+
 def run_sums(terms: Array, at: int, starts: Array, stops: Array) -> Array:
     """Along an axis. Runs may overlap or be empty. Differences of running totals would spread NaN and lose bits."""
     moved = np.moveaxis(terms, at, -1)
@@ -98,13 +102,13 @@ def suits_cube(self: TensorSpec, given: Arguments) -> bool:
 
 
 def spoiled_across_channels(
-    result: BoundedResult, windows: Windows, fold: Callable[[Array], Array], terms: Array
-) -> BoundedResult:
+    result: BoundedArray, windows: Windows, fold: Callable[[Array], Array], terms: Array
+) -> BoundedArray:
     """The cube unit multiplies the other channels by zero, so what is not finite in one may make NaN in any."""
     if np.isfinite(terms).all():
         return result
     reached = (fold(1.0 * ~np.isfinite(terms)) > 0).any(windows.channel_axis, keepdims=True)
-    return result.flagged(np.broadcast_to(reached, result.value.shape), sums.UNDEFINED)
+    return result.unspecified(reached)
 
 
 def beyond_float16(terms: Array) -> Array:

@@ -1,6 +1,5 @@
 """AvgPool, 2d and 3d: the mean of each window of `self`."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, BoundedResult, Shape, Tensor, TensorSpec, cube, dtypes, socs, sums, torch
+from opgold.declare import Arguments, Array, BoundedArray, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
 
 from . import _avg, _rules, _windows
 from ._avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, beyond_float16, suits_cube
@@ -120,29 +119,19 @@ _READ_ROW = declare.by_name.merged(_read_padding, _avg.read_row, _windows.read_w
         "bundled case expects a status for it.",
     ),
 )
-def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedResult:
+def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     spec = replace(out, shape=self.shape)
     windows = windows_of(spec, given)
-    divisors = _avg.divisors(windows, given)
-    terms, divisors = self.wide() * np.sign(divisors.flat[0]), np.abs(divisors)
-    fold = partial(_window_sums, windows=windows)
-    # A kernel may divide the sum, which can overflow first, or each term, which can underflow.
-    total = declare.accumulate(fold, [terms], independent=self.independent, term_error=_avg.DIVISION_ERROR)
-    size, mean = math.prod(axis.kernel for axis in windows.axes), total.value / divisors
-    underflow = np.where(total.scale > 0, size * dtypes.FLOAT32.ulp(np.zeros(())) / 2, 0)
-    error = sums.SCALES_ALLOWED * total.scale / divisors + underflow
+    divisors, fold, terms = _avg.divisors(windows, given), partial(_window_sums, windows=windows), self.wide()
     is_lowered = self.dtype == dtypes.FLOAT32 and given["cube_math_type"] in cube.TO_FLOAT16
-    overflows = np.zeros(out.shape, bool)
-    if (is_lowered or self.dtype == dtypes.FLOAT16) and _reads_cube_math_type(spec, given):
-        magnitudes = fold(np.abs(terms))
-        # The reciprocal or the sum is a float16, and so is the result before it gets the dtype of out.
-        error += (2 * HALF_ROUNDOFF + LEAST_HALF / 2 * divisors) * np.abs(mean)
-        if is_lowered:
-            error += (HALF_ROUNDOFF * magnitudes + LEAST_HALF * size) / divisors + LEAST_HALF
-            terms = np.where(beyond_float16(terms), np.inf, terms)
-        overflows = beyond_float16(magnitudes) & np.isfinite(mean)
-    result = replace(declare.within(mean, error), overflow=total.overflow).flagged(overflows, sums.UNDEFINED)
-    return _avg.spoiled_across_channels(result, windows, fold, terms) if suits_cube(spec, given) else result
+    is_narrow = (is_lowered or self.dtype == dtypes.FLOAT16) and _reads_cube_math_type(spec, given)
+    x = declare.bounded(self).cast(dtypes.FLOAT16) if is_narrow else self
+    mean = declare.fold(fold, x, divisor=divisors, count=_avg.counts(windows))
+    if is_narrow:  # the reciprocal or the sum is a float16, and so is the result before it gets the dtype of out
+        error = (2 * HALF_ROUNDOFF + LEAST_HALF / 2 * np.abs(divisors)) * np.abs(mean.value) + is_lowered * LEAST_HALF
+        mean = mean.widened(error).unspecified(beyond_float16(fold(np.abs(terms))) & np.isfinite(mean.value))
+        terms = np.where(beyond_float16(terms), np.inf, terms)
+    return _avg.spoiled_across_channels(mean, windows, fold, terms) if suits_cube(spec, given) else mean
 
 
 @avg_pool.in_torch

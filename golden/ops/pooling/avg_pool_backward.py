@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, BoundedResult, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
+from opgold.declare import Arguments, Array, BoundedArray, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
 
 from . import _avg, _rules, _windows
 from ._avg import BEFORE_A2, HALF_ROUNDOFF, LEAST_HALF, beyond_float16
@@ -147,24 +147,18 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
         "sets it there.",
     ),
 )
-def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedResult:
+def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:
     windows, grads = windows_of(grad_input, given), grad_output.wide()
-    divisors = _avg.divisors(windows, given)
-    terms = grads / divisors
-    fold = partial(_shared_out, windows=windows)
-    extra_error: Array | float = 0
-    overflows = np.zeros(grad_input.shape, bool)
+    terms, fold = declare.bounded(grad_output) / _avg.divisors(windows, given), partial(_shared_out, windows=windows)
+    sums = declare.fold(fold, terms)
     if _is_narrowed(grad_input, given):
         # A term and its factor are each rounded, and a result of another dtype passes through float16.
-        finite = np.abs(np.where(np.isfinite(terms), terms, 0))
+        finite = np.abs(np.where(np.isfinite(terms.value), terms.value, 0))
         roundings = 2 + (grad_output.dtype != dtypes.FLOAT16)
-        extra_error = fold(roundings * HALF_ROUNDOFF * finite + LEAST_HALF * (finite > 0))
+        sums = sums.widened(fold(roundings * HALF_ROUNDOFF * finite + LEAST_HALF * (finite > 0)))
         if given["cube_math_type"] in cube.TO_FLOAT16 and grad_output.dtype != dtypes.FLOAT16:
-            overflows = beyond_float16(fold(finite)) | (fold(1.0 * beyond_float16(grads)) > 0)
+            sums = sums.unspecified(beyond_float16(fold(finite)) | (fold(1.0 * beyond_float16(grads)) > 0))
             grads = np.where(beyond_float16(grads), np.inf, grads)
-    sums = declare.accumulate(
-        fold, [terms], independent=grad_output.independent, term_error=_avg.DIVISION_ERROR, extra_error=extra_error
-    ).flagged(overflows, declare.sums.UNDEFINED)
     return _avg.spoiled_across_channels(sums, windows, fold, grads) if _is_on_cube(grad_input, given) else sums
 
 

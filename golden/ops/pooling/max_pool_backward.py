@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, BoundedResult, DType, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
+from opgold.declare import Arguments, Array, BoundedArray, DType, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
 from . import _max, _rules, _windows
 from ._windows import CHANNELS_LAST, Form, Windows, windows_of
@@ -152,14 +152,10 @@ def _read_tensors(
         "The 2d function computes its check of the shape of `indices`, and then drops the answer.",
     ),
 )
-def max_pool_backward(grad_output: Tensor, indices: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedResult:
+def max_pool_backward(grad_output: Tensor, indices: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:
     places = np.arange(grad_input.size)
     targets = windows_of(grad_input, given).taken(places, indices.data).ravel()
-
-    def fold(terms: Array) -> Array:
-        return np.bincount(targets, terms.ravel(), grad_input.size).reshape(grad_input.shape)
-
-    return declare.accumulate(fold, [grad_output.wide()], independent=grad_output.independent)
+    return declare.add_at(grad_input.shape, targets, declare.bounded(grad_output).reshape(-1))
 
 
 @max_pool_backward.in_torch

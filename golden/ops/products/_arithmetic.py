@@ -1,12 +1,12 @@
 """The arithmetic of a matrix product on the cube unit, for matmul, bmm and addmm."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, DType, Float, Tensor, TensorSpec, cube, dtypes, torch
+from opgold.declare import BoundedArray, BoundedResult, DType, Float, Tensor, TensorSpec, cube, dtypes, torch
 
 FLOAT32_RESULT = -1  # a cube_math_type that only the code has: as KEEP_DTYPE, with the product left in float32
 
@@ -47,28 +47,14 @@ def plan_of(left: DType, right: DType, out: TensorSpec, cube_math_type: int, soc
     return Plan(math, dtypes.FLOAT32 if widens or cube_math_type == FLOAT32_RESULT else math.dtype)
 
 
-def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | None = None) -> BoundedResult:
-    """Before any rounding. A bias is one more term of each sum."""
-
-    def fold(left: Array, right: Array, *addend: Array, matmul: Callable[..., Array] = np.matmul) -> Array:
-        return np.asarray(matmul(left, right) + addend[0] if addend else matmul(left, right))
-
-    operands = [each.wide() if each.dtype == math.dtype else math.dtype.nearest(each.wide()) for each in (left, right)]
-    operands += [bias.wide()] if bias else []
-    sums = declare.accumulate(
-        fold,
-        operands,
-        independent=left.independent and right.independent,
-        value=fold(*operands, matmul=declare.reproducible_matmul),
-        count=np.array(left.shape[-1] + (1.0 if bias else 0.0)),
-        term_error=cube.HF32_TERM_ERROR if math.hf32 else 0,
-    )
-    return replace(sums, hf32=math.hf32)
+def product(left: Tensor, right: Tensor, math: cube.CubeMath, bias: Tensor | None = None) -> BoundedArray:
+    rows, columns = (declare.rounded_input(each, math.dtype) for each in (left, right))
+    return declare.matmul(rows, columns, bias, hf32=math.hf32)
 
 
-def delivered(sums: BoundedResult, written_in: Float, out: TensorSpec) -> BoundedResult:
+def delivered(sums: BoundedArray, written_in: Float, out: TensorSpec) -> BoundedResult:
     """The last kernel writes one dtype, and a cast gives that of `out`."""
-    return replace(sums, via=None if written_in in (out.dtype, dtypes.FLOAT32) else written_in).saturating(out.dtype)
+    return (sums if written_in == dtypes.FLOAT32 else sums.cast(written_in)).result(out.dtype).saturating(out.dtype)
 
 
 def torch_product(

@@ -7,7 +7,19 @@ from typing import Literal
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, Float, Shape, Tensor, TensorSpec, cube, dtypes, shapes, socs, torch
+from opgold.declare import (
+    BoundedArray,
+    BoundedResult,
+    Float,
+    Shape,
+    Tensor,
+    TensorSpec,
+    cube,
+    dtypes,
+    shapes,
+    socs,
+    torch,
+)
 
 from . import _arithmetic, _kernels
 from ._arithmetic import Plan, is_16_bit_pair, plan_of
@@ -16,7 +28,6 @@ from ._declaration import product
 Addend = Literal["matrix", "transposed", "bias", "row", "column", "one", "one_by_one"]
 
 _EPSILON = 2.0**-23  # a scalar this near 0 or 1 counts as that
-_LEAST_FLOAT32 = 2.0**-149
 _SPLIT_K = 8  # from this many times M and N on, ascend310p and ascend910 split K, and then take no bias
 
 
@@ -143,34 +154,14 @@ def _steps_of(
     return Steps(alpha, beta, plan, scaled, self.dtype if is_gemm and out.dtype != dtypes.FLOAT32 else total)
 
 
-def _overflows(value: Array, error: Array | float, dtype: Float) -> Array:
-    return np.asarray(np.isfinite(value) & (np.abs(value) + error > dtype.bounds[1]))
-
-
-def _in_float32(term: Array) -> Array:
-    """The error of multiplying to get a term, and its share in that of adding it."""
-    return np.asarray(2 * declare.sums.unit_roundoff(dtypes.FLOAT32) * np.abs(term) + (term != 0) * _LEAST_FLOAT32)
-
-
-def _added(self: Tensor, sums: BoundedResult | None, steps: Steps, shape: tuple[int, ...]) -> BoundedResult:
-    """Where a term overflows on its way, the total depends on whether that step saturates."""
-    value, error, undefined = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.bool_)
-    if sums and steps.plan:
-        slack, written = declare.sums.SCALES_ALLOWED * sums.scale, steps.plan.result
-        reach = np.abs(sums.value) + slack
-        value += steps.alpha * sums.value
-        error += abs(steps.alpha) * (slack + np.where(reach > 0, written.ulp(reach) / 2, 0)) + _in_float32(value)
-        undefined |= _overflows(sums.value, slack, written) | _overflows(value, error, dtypes.FLOAT32)
-        undefined |= False if sums.overflow is None else sums.overflow != 0
-    if steps.scaled:
-        term = steps.beta * self.wide()
-        value += term
-        error += _in_float32(term) if sums or steps.beta != 1 else 0
-        if sums:  # alone, the term is the total, and is rounded as that
-            error += np.abs(steps.scaled.nearest(term) - term)
-            undefined |= _overflows(term, 0, steps.scaled)
-    total = replace(declare.within(value, error), hf32=bool(sums and sums.hf32))
-    return total.flagged(undefined, declare.sums.UNDEFINED)
+def _added(self: Tensor, sums: BoundedArray | None, steps: Steps, shape: Shape) -> BoundedArray:
+    if not (sums is not None and steps.plan):  # alone, the term is the total, and is rounded as that
+        return (steps.beta * declare.bounded(self)).moved(lambda each: np.broadcast_to(each, shape))
+    terms = [steps.alpha * sums.cast(steps.plan.result)]
+    terms += [(steps.beta * declare.bounded(self)).cast(steps.scaled)] if steps.scaled else []
+    total = sum(terms[1:], terms[0])
+    # Where a term overflows on its way, the total depends on whether that step saturates.
+    return total.unspecified(reduce(np.logical_or, (np.isinf(each.error) for each in terms)))
 
 
 @product(
@@ -216,7 +207,7 @@ def addmm(
     if sums is None or steps.scaled or steps.alpha != 1:
         sums = _added(self, sums, steps, out.shape)
     if steps.multiplies_by_zero:  # the code makes NaN of these, and torch ignores them
-        sums = sums.flagged(np.broadcast_to(~np.isfinite(self.wide()), out.shape), declare.sums.UNDEFINED)
+        sums = sums.unspecified(~np.isfinite(self.wide()))
     return _arithmetic.delivered(sums, steps.total, out)
 
 

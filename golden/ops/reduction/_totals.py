@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, BoundedResult, Complex, DType, Integer, Shape, Tensor, dtypes, shapes, sums, torch
+from opgold.declare import Array, Complex, DType, Integer, Shape, Tensor, dtypes, shapes, torch
 
 Fold = Callable[[Array], Array]
-Total = BoundedResult | declare.MaskedResult
+Total = declare.BoundedArray | declare.MaskedResult
 
 NUMBERS = (*dtypes.REALS, dtypes.COMPLEX64, dtypes.COMPLEX128)
 NOTES = (
@@ -47,47 +46,12 @@ def is_beyond(totals: Array, dtype: Integer) -> Array:
     return np.asarray((totals < dtype.bounds[0]) | (totals > dtype.bounds[1]))
 
 
-def float_total(self: Tensor, dtype: DType, fold: Fold, term_error: float = 0) -> BoundedResult:
-    """In a float or a complex dtype."""
-    part = declare.float_of(dtype)
-
-    def of_part(values: Array) -> BoundedResult:
-        terms = part.nearest(np.asarray(values, np.float64))
-        doubt: Array | float = 0
-        if part.bits <= 32 and self.dtype.bits >= 32 and self.dtype != dtypes.FLOAT32:
-            rounded_twice = part.nearest(np.asarray(values, np.float32).astype(np.float64))
-            doubt = fold(np.nan_to_num(np.abs(terms - rounded_twice), posinf=0))
-        found = declare.accumulate(
-            fold,
-            [terms],
-            independent=self.independent,
-            term_error=term_error,
-            extra_error=doubt,
-            accumulator=sums.arithmetic_of(part),
-        )
-        # Near the end of float64, the reference overflows too.
-        unbounded = np.asarray(~np.isfinite(found.scale))
-        return replace(found, scale=np.where(unbounded, 0, found.scale)).flagged(unbounded, sums.UNDEFINED)
-
-    values = self.wide()
-    real = of_part(values.real)
-    return sums.complex_of(real, of_part(values.imag)) if isinstance(dtype, Complex) else real
-
-
-def total(self: Tensor, dtype: DType, fold: Fold) -> Total:
-    if not isinstance(dtype, Integer):
-        return float_total(self, dtype, fold)
+def integer_total(self: Tensor, dtype: Integer, fold: Fold) -> declare.MaskedResult:
     terms, unfit = integer_terms(self, dtype)
     totals, undefined = fold(terms), fold(unfit) > 0
     if dtype != dtypes.BOOL and dtype.bits < 32:
         undefined = undefined | is_beyond(totals, dtype)
     return declare.MaskedResult(dtype.wrapped(totals), np.asarray(undefined))
-
-
-def divided(totals: BoundedResult, divisor: int, extra_error: Array | float) -> BoundedResult:
-    """It may still overflow where the sum may."""
-    quotient = declare.within(totals.value / divisor, sums.SCALES_ALLOWED * totals.scale / divisor + extra_error)
-    return replace(quotient, overflow=totals.overflow)
 
 
 def torch_terms(self: "torch.Tensor", dtype: DType) -> "torch.Tensor":

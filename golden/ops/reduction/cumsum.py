@@ -1,11 +1,9 @@
 """Cumsum: cast to `dtype`, and give the running sum along one axis."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Attribute, BoundedResult, DType, DTypeName, Ieee, Tensor, TensorSpec, dtypes, sums, torch
+from opgold.declare import Array, Attribute, DType, DTypeName, Ieee, Tensor, TensorSpec, dtypes, torch
 
 from . import _totals
 
@@ -38,18 +36,6 @@ def v2_keeps_dtype(self: TensorSpec, dtype: DType, v2: bool, exclusive: bool, re
 def self_is_documented(self: TensorSpec, dtype: DType, soc: str) -> bool:
     """The docs refuse other dtypes of self, but the API casts whatever it can."""
     return self.dtype in DTYPES[soc] or self.dtype == dtype
-
-
-def _stored_between_cores(totals: BoundedResult, self: Tensor, dtype: Ieee, fold: _totals.Fold) -> BoundedResult:
-    """Each level of the tree rounds sums of separate chunks, which on random data err independently."""
-    terms = np.nan_to_num(dtype.nearest(self.wide().real.astype(np.float64)), posinf=0, neginf=0)
-    chunks, stores = fold(np.abs(terms)), float(_STORES)
-    if self.independent:
-        chunks = np.minimum(chunks, np.abs(fold(terms)) + 2 * np.sqrt(fold(np.square(terms))))
-        stores = _STORES**0.5
-    scale = totals.scale + stores * sums.unit_roundoff(dtype) * chunks / sums.SCALES_ALLOWED
-    may_overflow = (chunks > dtype.bounds[1]) & np.isfinite(dtype.nearest(totals.value))
-    return replace(totals, scale=scale, unbiased=False).flagged(may_overflow, sums.UNDEFINED)
 
 
 @declare.operator(
@@ -93,17 +79,18 @@ def cumsum(
     outer, length, _ = rows = declare.shapes.around(self.shape, dim)
     order = slice(None, None, -1 if reverse else 1)
 
-    def fold(terms: declare.Array) -> declare.Array:
-        running = np.cumsum(terms.reshape(rows)[:, order], axis=1)
-        if exclusive:
-            running = np.concatenate([np.zeros_like(running[:, :1]), running[:, :-1]], axis=1)
+    def arranged(terms: Array) -> Array:
+        terms = terms.reshape(rows)[:, order]
+        return np.concatenate([np.zeros_like(terms[:, :1]), terms[:, :-1]], axis=1) if exclusive else terms
+
+    def restored(running: Array) -> Array:
         return np.ascontiguousarray(running[:, order]).reshape(self.shape)
 
-    totals = _totals.total(self, dtype, fold)
+    if isinstance(dtype, declare.Integer):
+        return _totals.integer_total(self, dtype, lambda terms: restored(arranged(terms).cumsum(1)))
     may_split = soc == declare.socs.ASCEND950 and length > _LONGEST_UNSPLIT and outer <= _MOST_ROWS_SPLIT
-    if may_split and isinstance(totals, BoundedResult) and isinstance(dtype, Ieee) and dtype.bits == 16:
-        return _stored_between_cores(totals, self, dtype, fold)
-    return totals
+    stores = (dtype, _STORES) if may_split and isinstance(dtype, Ieee) and dtype.bits == 16 else None
+    return declare.rounded_input(self, dtype).moved(arranged).cumsum(1, stores=stores).moved(restored)
 
 
 @cumsum.in_torch

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Complex, DType, Integer, Ints, Tensor, TensorSpec, can_cast, dtypes, shapes, sums, torch
+from opgold.declare import Complex, DType, Integer, Ints, Tensor, TensorSpec, can_cast, dtypes, shapes, torch
 
 from . import _axes, _totals
 
@@ -42,14 +42,6 @@ def _of_integers(self: Tensor, dtype: Integer, fold: _totals.Fold, count: int) -
     return declare.MaskedResult(np.asarray(towards_zero), np.asarray(undefined))
 
 
-def _of_floats(self: Tensor, dtype: DType, fold: _totals.Fold, count: int) -> declare.BoundedResult:
-    accumulator = sums.arithmetic_of(dtype)
-    # 1/count is rounded, and so is its product with the sum, or with each term; there each may also underflow.
-    totals = _totals.float_total(self, dtype, fold, term_error=2 * sums.unit_roundoff(accumulator))
-    underflow = np.where(totals.scale > 0, count * accumulator.ulp(np.zeros(())) / 2, 0)
-    return _totals.divided(totals, count, underflow)
-
-
 @_axes.casting_operator(
     DTYPES,
     aclnn="aclnnMean(aclTensor *self, aclIntArray *dim, bool keepDim, aclDataType dtype, aclTensor *out)",
@@ -69,16 +61,16 @@ def _of_floats(self: Tensor, dtype: DType, fold: _totals.Fold, count: int) -> de
 def mean(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> _totals.Total:
     fold, count = _totals.summing(self.shape, dim, out.shape), shapes.count_of(self.shape, dim)
     if count == 0 and not isinstance(out.dtype, Integer):
-        return declare.within(np.full(out.shape, np.nan))
+        return declare.bounded(np.full(out.shape, np.nan))
     if isinstance(dtype, Integer):
         whole = _of_integers(self, dtype, fold, count)
         if isinstance(out.dtype, Integer):
             return replace(whole, elements=out.dtype.wrapped(whole.elements))
-        return declare.within(whole.elements.astype(np.float64)).flagged(whole.undefined, sums.UNDEFINED)
-    average = _of_floats(self, dtype, fold, count)
+        return declare.bounded(whole.elements, dtype=out.dtype).unspecified(whole.undefined)
+    average = declare.rounded_input(self, dtype).mean(shapes.axes_of(self.shape, dim)).reshape(out.shape)
     if isinstance(dtype, Complex):  # a complex division spreads a NaN or an infinity to the other part
-        average = average.flagged(np.asarray(~np.isfinite(average.value)), sums.UNDEFINED)
-    return average if dtype == out.dtype else replace(average, via=declare.float_of(dtype))
+        average = average.unspecified(~np.isfinite(average.value))
+    return average.cast(dtype)
 
 
 @mean.in_torch

@@ -28,7 +28,9 @@ def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
     ),
 )
 def sum(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> _totals.Total:
-    return _totals.total(self, dtype, _totals.summing(self.shape, dim, out.shape))
+    if isinstance(dtype, declare.Integer):
+        return _totals.integer_total(self, dtype, _totals.summing(self.shape, dim, out.shape))
+    return declare.rounded_input(self, dtype).sum(shapes.axes_of(self.shape, dim)).reshape(out.shape)
 
 
 @sum.in_torch

@@ -2,18 +2,15 @@
 
 import math
 import warnings
-from dataclasses import replace
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Attribute, Flag, Ints, Tensor, TensorSpec, dtypes, shapes, socs, sums, torch
+from opgold.declare import Attribute, Flag, Ints, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
-from . import _axes, _totals
+from . import _axes
 
 DTYPES = declare.with_bfloat16((dtypes.FLOAT16, dtypes.FLOAT32))
-_ROUNDOFF = sums.unit_roundoff(dtypes.FLOAT32)
-_ROUNDINGS = 5  # of a term: its two factors, their product, 1/(N - correction), and the product with that
 
 
 def no_axis_at_rank_0(self: TensorSpec, dim: Ints) -> bool:
@@ -61,37 +58,17 @@ def negative_correction_on_950(correction: int, soc: str) -> bool:
         "The kernel ReduceVar also gives the mean, so its rows of TTK need their own plugin.",
     ),
 )
-def var(self: Tensor, dim: Ints | None, out: TensorSpec, soc: str, correction: int = 1) -> declare.BoundedResult:
+def var(self: Tensor, dim: Ints | None, out: TensorSpec, soc: str, correction: int = 1) -> declare.BoundedArray:
     count, dtype = shapes.count_of(self.shape, dim), declare.float_of(self.dtype)
     if count <= max(correction, 0):
-        return declare.within(np.full(out.shape, np.nan if count <= 1 else np.inf))
-    values, fold = self.wide(), _totals.summing(self.shape, dim, out.shape)
-    total = declare.accumulate(fold, [values], independent=self.independent)
-    mean = total.value / count
-    squares = np.square(values - mean.reshape(shapes.reduced(self.shape, dim, keepdim=True)))
-    spread = fold(squares)
-
-    # Two passes: a mean that is off by d adds count * d^2.
-    mean_error = sums.SCALES_ALLOWED * total.scale / count + 2 * _ROUNDOFF * np.abs(mean)
-    if soc != socs.ASCEND950:
-        mean_error = mean_error + np.where(mean_error > 0, dtype.ulp(np.abs(mean) + mean_error) / 2, 0)
-    # Welford: a running mean that is off by d moves each square by 2 * d * |x - mean|, and d wanders as sqrt(count).
-    drift = _ROUNDOFF * np.sqrt(fold(np.square(values)))
-    error = np.nan_to_num(count * np.square(mean_error) + 2 * drift * np.sqrt(count * spread))
-    summed = declare.accumulate(
-        fold, [squares], independent=self.independent, term_error=_ROUNDINGS * _ROUNDOFF, extra_error=error
-    )
-
-    # An overflow within can end as an infinity or as NaN.
-    overflows = np.isfinite(spread) & (spread + sums.SCALES_ALLOWED * summed.scale > dtypes.FLOAT32.bounds[1])
-    if total.overflow is not None:
-        overflows = overflows | (np.isfinite(spread) & (total.overflow != 0))
-    variance = _totals.divided(replace(summed, overflow=None), count - correction, 0)
-    if dtype != out.dtype:
-        variance = replace(variance, via=dtype)
-        if soc != socs.ASCEND950:  # it may saturate, in the dtype of self
-            overflows = overflows | np.isinf(dtype.nearest(variance.value + sums.SCALES_ALLOWED * variance.scale))
-    return variance.flagged(np.asarray(overflows), sums.UNDEFINED)
+        return declare.bounded(np.full(out.shape, np.nan if count <= 1 else np.inf))
+    x, axes = declare.bounded(self), shapes.axes_of(self.shape, dim)
+    mean = x.mean(axes, keepdims=True)
+    variance = x.var(axes, ddof=correction, mean=mean if soc == socs.ASCEND950 else mean.cast(dtype))
+    variance = variance.reshape(out.shape).cast(dtype)
+    if dtype != out.dtype and soc != socs.ASCEND950:  # it may saturate, in the dtype of self
+        variance = variance.unspecified(np.isinf(variance.error))
+    return variance
 
 
 @var.in_torch
