@@ -15,7 +15,7 @@ from opgold.cases.loader.suite import check_unique, select
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Case
 from opgold.runners.registry import options_with
-from opgold.runners.result import DEVICE_DEAD, Result
+from opgold.runners.result import DEVICE_DEAD, Result, compared_nothing
 from opgold.session.hosts import LOCAL, Worker
 from opgold.session.job import Job, Options
 from opgold.system.errors import InputError
@@ -208,9 +208,23 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
     vars(report).pop(FILES_ATTRIBUTE, None)
 
 
-def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+def _results(terminalreporter: Any) -> list[Result]:
     reports = (report for reports in terminalreporter.stats.values() for report in reports)
-    results = [Result.from_line(line) for report in reports if (line := getattr(report, RESULT_ATTRIBUTE, None))]
+    return [Result.from_line(line) for report in reports if (line := getattr(report, RESULT_ATTRIBUTE, None))]
+
+
+def pytest_sessionfinish(session: pytest.Session) -> None:
+    """To pytest, skips are green."""
+    terminal = session.config.pluginmanager.get_plugin("terminalreporter")
+    is_own = session.config.stash[PLAN].cases is None and not hasattr(session.config, "workerinput")
+    if is_own and terminal and session.exitstatus == pytest.ExitCode.OK and compared_nothing(_results(terminal)):
+        session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    results = _results(terminalreporter)
+    if compared_nothing(results):
+        terminalreporter.write_line("opgold: no value was compared, as the valid cases were skipped or inconclusive")
     if off_device := [result for result in results if result.outcome == "pass" and not result.on_device]:
         contract_only = sum(result.checked == "contract" for result in off_device)
         terminalreporter.write_line(

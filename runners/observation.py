@@ -49,3 +49,4 @@ class Observation:
     diagnosis: Diagnosis | None = None  # it outranks the values; without runs there must be one
     scalars: tuple[Tensor, ...] = ()  # passed through a conversion, which keeps a NaN but not its bits
     columns: Mapping[str, Any] = field(default_factory=dict)  # of the result
+    is_built_in: bool = False  # CANN's own kernel computed, so what is known of its arithmetic holds

@@ -1,6 +1,7 @@
 """The result of one case: a row of results.csv, and a line of results.jsonl."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -19,6 +20,7 @@ FAILURE_REASONS = (
     *("wrongly_accepted", "wrongly_rejected", "wrong_status", "device_error", "crash", "timeout"),
 )
 NOT_RUN = "not_run"  # the reason of a case that a run did not get to
+IGNORED_TOLERANCE = "its tolerance is ignored, as copies and exact integers are compared bit for bit"
 DEVICE_DEAD = "device_dead"  # the reason that stops a run
 
 
@@ -35,6 +37,7 @@ class OutputResult(Errors):
     bad: int = 0
     unjudged: int = 0
     tolerance_used: float = 0
+    max_undetected_error: float | None = None  # relative, and in every element alike
     worst: tuple[Worst, ...] = ()  # only of a failure
     picture: Picture | None = None
 
@@ -72,6 +75,7 @@ class Result:
     mare: float | None = None
     rmse: float | None = None
     tolerance_used: float | None = None
+    max_undetected_error: float | None = None
     worst_output: str = ""
     worst_index: str = ""
     worst_actual: str = ""
@@ -119,6 +123,14 @@ class Result:
     @staticmethod
     def from_line(line: bytes) -> "Result":
         return _adapter().validate_json(line)
+
+
+def compared_nothing(results: Sequence[Result]) -> bool:
+    """Whether valid cases were skipped, and no other had a value to compare."""
+    valid = [result for result in results if result.expect == "ok"]
+    return any(each.outcome == "skip" for each in valid) and not any(
+        each.elements and each.outcome != "skip" for each in valid
+    )
 
 
 @cache

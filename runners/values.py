@@ -5,13 +5,14 @@ from typing import Literal
 
 from opgold.golden.compare.judge import inspect, judge
 from opgold.golden.compare.pattern import pattern_of, picture_of
+from opgold.golden.compare.power import INCONCLUSIVE
 from opgold.golden.compare.verdict import ERROR_FIGURES, Verdict
-from opgold.golden.expected import CaseData, Expected
+from opgold.golden.expected import CaseData, Expected, evaluate
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.runners.observation import Diagnosis, Observation, Runs
-from opgold.runners.result import OutputResult, Result
-from opgold.runners.verdicts import judge_outputs
+from opgold.runners.result import IGNORED_TOLERANCE, OutputResult, Result
+from opgold.runners.verdicts import Judged, ignores_tolerance, inconclusive, judge_outputs
 
 
 def with_values(
@@ -19,10 +20,12 @@ def with_values(
 ) -> Result:
     """Of several runs, the worst counts."""
     verdicts, outputs = {}, []
+    if seen.is_built_in and case.operator.built_in_reference:
+        data = replace(data, expected=evaluate(case, data.inputs, built_in=True))
     runs = [judge_outputs(case, data, run, policy, tolerances, seen.scalars) for run in seen.runs.distinct]
     for name in data.expected:
         worst = max((run[name] for run in runs), key=lambda each: _badness(each.verdict))
-        output = _output(name, case, worst.expected, worst.verdict)
+        output = _output(name, case, worst)
         if not (worst.verdict.passed or worst.verdict.malformed):
             found = inspect(worst.actual, worst.expected, worst.budget, policy, worst.peer)
             output = replace(output, worst=tuple(found.worst))
@@ -33,8 +36,11 @@ def with_values(
         verdicts[name] = worst.verdict
         outputs.append(output)
     result = _summed_up(replace(result, checked="values", policy=policy, outputs=tuple(outputs)), verdicts)
-    left_out = "".join(f"; {name}: not compared, as its plugin gives no golden" for name in case.unjudged)
-    return replace(result, message=result.message + left_out)
+    if result.outcome == "pass" and (why := inconclusive(runs[0])):
+        result = replace(result, outcome="skip", reason=INCONCLUSIVE, message=why)
+    notes = [f"{name}: not compared, as its plugin gives no golden" for name in case.unjudged]
+    notes += [IGNORED_TOLERANCE] if ignores_tolerance(case, runs[0]) else []
+    return replace(result, message="; ".join([result.message, *notes]))
 
 
 def nondeterminism(runs: Runs) -> Diagnosis | None:
@@ -50,7 +56,8 @@ def nondeterminism(runs: Runs) -> Diagnosis | None:
     return Diagnosis("fail", "nondeterministic", f"{counted}; in run {runs.differing[0]}, {name} {how}")
 
 
-def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> OutputResult:
+def _output(name: str, case: Case, judged: Judged) -> OutputResult:
+    expected, verdict = judged.expected, judged.verdict
     # No table of tolerances governs a case with a budget of its own, and a plugin's golden has no error scale.
     errors = replace(verdict.errors, ulps_needed=None) if case.tolerance or expected.standard else verdict.errors
     return OutputResult(
@@ -65,6 +72,7 @@ def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> Outp
         bad=verdict.bad,
         unjudged=verdict.unjudged,
         tolerance_used=verdict.tolerance_used,
+        max_undetected_error=judged.power.undetected,
         **vars(errors),
     )
 
@@ -72,6 +80,7 @@ def _output(name: str, case: Case, expected: Expected, verdict: Verdict) -> Outp
 def _summed_up(result: Result, verdicts: dict[str, Verdict]) -> Result:
     name, worst = max(verdicts.items(), key=lambda item: _badness(item[1]))
     outputs = result.outputs
+    undetected = [each.max_undetected_error for each in outputs if each.max_undetected_error is not None]
     result = replace(
         result,
         outcome=_in_a_word(worst.passed),
@@ -84,6 +93,7 @@ def _summed_up(result: Result, verdicts: dict[str, Verdict]) -> Result:
         bad=sum(output.bad for output in outputs),
         unjudged=sum(output.unjudged for output in outputs),
         tolerance_used=worst.tolerance_used,
+        max_undetected_error=max(undetected, default=None),
         **{figure: max(getattr(output, figure) for output in outputs) for figure in ERROR_FIGURES},
     )
     if worst.worst is None:

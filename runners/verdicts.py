@@ -1,18 +1,20 @@
 """The one way from outputs to verdicts, whether a backend, a file or a plugin gave them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies.names import DUAL
+from opgold.golden.compare.power import Power, power_of, why_inconclusive, zeros_are_wrong, zeros_like
 from opgold.golden.compare.verdict import Verdict
 from opgold.golden.expected import CaseData, Expected, evaluate, may_be_another_answer
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.tolerances import Budget, Tolerances
 from opgold.golden.tensor.number_types import Float
 from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.ttk.messages import PluginError
 from opgold.runners.observation import Outputs
 from opgold.runners.torch import cpu
 
@@ -26,6 +28,7 @@ class Judged:
     expected: Expected
     budget: Budget | None
     peer: Tensor | None
+    power: Power
 
 
 def judge_outputs(
@@ -44,8 +47,31 @@ def judge_outputs(
             tensor = _with_nan_of(scalar, tensor, expected.golden)
         budget = expected.budget(tolerances, case.op, case.tolerance)
         verdict = judge(tensor, expected, budget, policy, peer).overruled(review.opinions.get(name))
-        found[name] = Judged(verdict, tensor, expected, budget, peer)
+        power = power_of(expected, budget, policy, peer)
+        if verdict.opinion:
+            zeros = {**actual, name: zeros_like(actual[name])}
+            is_blind = verdict.passed and zeros_are_wrong(expected) and _plugin_passes(case, data, zeros, name, policy)
+            power = replace(power, undetected=None, passes_zeros=is_blind)
+        found[name] = Judged(verdict, tensor, expected, budget, peer, power)
     return found
+
+
+def inconclusive(judged: Mapping[str, Judged]) -> str:
+    """Why these outputs could not have failed. Empty if they could, or did."""
+    passed = all(each.verdict.passed for each in judged.values())
+    return why_inconclusive({name: each.power for name, each in judged.items()}) if passed else ""
+
+
+def ignores_tolerance(case: Case, judged: Mapping[str, Judged]) -> bool:
+    return bool(case.tolerance) and not any(each.budget for each in judged.values())
+
+
+def _plugin_passes(case: Case, data: CaseData, actual: Outputs, name: str, policy: str) -> bool:
+    try:
+        opinion = case.source.review(data, actual, policy).opinions.get(name)
+    except PluginError:  # as when it divides by their norm
+        return False
+    return bool(opinion and opinion.passed)
 
 
 def why_no_peer(case: Case, policy: str) -> str:

@@ -37,6 +37,15 @@ def files_behind(*roots: Path) -> frozenset[Path]:
     return frozenset(found)
 
 
+def of_user(files: Iterable[Path]) -> frozenset[Path]:
+    return frozenset(file for file in files if not _is_ours(file))
+
+
+@cache
+def user_files_behind(*roots: Path) -> frozenset[Path]:
+    return of_user(files_behind(*roots)) if of_user(roots) else frozenset()
+
+
 def hash_of(files: Iterable[Path], more: str = "") -> str:
     """The same wherever they lie."""
     digests = (xxhash.xxh3_64_digest(file.name.encode(errors="replace") + file.read_bytes()) for file in files)
@@ -60,11 +69,11 @@ def _of_ours(file: Path) -> list[Path]:
 
 def _imported_by(file: Path, home: Path | None) -> list[Path]:
     """`home` is the folder of a user's operator, which counts even if it is installed."""
-    text = importlib.util.decode_source(file.read_bytes())
     found: list[Path] = []
     try:
+        text = importlib.util.decode_source(file.read_bytes())
         statements = list(_imports(ast.parse(text).body))
-    except SyntaxError:  # then it cannot have run
+    except (SyntaxError, ValueError, RecursionError):  # then it is no Python that has run
         return found
     for statement in statements:
         level, module = (statement.level, statement.module) if isinstance(statement, ast.ImportFrom) else (0, None)

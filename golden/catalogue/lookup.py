@@ -128,6 +128,10 @@ class OperatorFile(Source):
         return imports.files_behind(self.path, imports.own_file("golden.expected"))
 
     @cached_property
+    def own_files(self) -> frozenset[Path]:
+        return frozenset() if self.is_bundled else imports.of_user(self.code_files)
+
+    @cached_property
     def code_hash(self) -> str:
         return imports.hash_of(self.code_files)
 

@@ -33,6 +33,15 @@ class Source(ABC):
         """Of the code that makes its goldens."""
 
     @property
+    def own_files(self) -> frozenset[Path]:
+        """The user's files that its results depend on."""
+        return frozenset()
+
+    def why_unverified(self) -> str:
+        """Why it cannot tell whether a stored golden is stale, if it cannot."""
+        return ""
+
+    @property
     def suite(self) -> Path | None:
         """The operator's own YAML file, which need not exist."""
         return None

@@ -103,18 +103,21 @@ class Verdict:
             return f"{'passes' if self.passed else 'fails'} {self.comparison}: {self.opinion.text}".removesuffix(": ")
         if not self.elements:
             return "empty, so there is nothing to compare"
+        if self.passed and self.unjudged == self.elements:
+            return f"all {self.elements} elements are unjudged, as they have no one right value"
         unjudged = f"; {self.unjudged} unjudged, as they have no one right value" if self.unjudged else ""
         return (self._as_pass() if self.passed else self._as_failure()) + unjudged
 
     def _as_pass(self) -> str:
+        counted = f"{self.elements - self.unjudged} of {self.elements}" if self.unjudged else f"all {self.elements}"
         if self.comparison == BIT_EXACT:
-            return f"all {self.elements} elements match bit for bit"
+            return f"{counted} elements match bit for bit"
         used = f"using {self.tolerance_used:.0%} of the tolerance"
         if self.bad:
             return f"{self.bad} of {self.elements} elements are bad, which {self.comparison} allows, {used}"
         if self.worst and self.worst.allowed is None:
             return f"the {self.elements} elements pass {self.comparison} as a whole, {used}"
-        return f"all {self.elements} elements match, {used}"
+        return f"{counted} elements match, {used}"
 
     def _as_failure(self) -> str:
         parts = []

@@ -40,6 +40,10 @@ class Declaration:
         """For an operator with several right answers; see `Operator`."""
         return self._with("nearest", function)
 
+    def built_in_reference(self, function: _F) -> _F:
+        """The reference with the bound of CANN's own kernel, to which no other is held; see `Operator`."""
+        return self._with("built_in", function)
+
     def factors(self, function: _F) -> _F:
         """
         Its parameters are further factors of `base` and `vary`, and it returns the arguments that they decide.
@@ -124,10 +128,12 @@ def operator(
             torch_function: Function | None = in_torch,
             nearest: Function | None = reference if sees_actual else None,
             own_factors: Function | None = factors,
+            built_in: Function | None = None,
         ) -> Operator:
             usual = Factors(operands, all_attributes, own_factors, axis or operands.axis)
             return Operator(
                 name=name or reference.__name__,
+                built_in_reference=built_in,
                 inputs=operands.declared_inputs(),
                 attributes=all_attributes,
                 outputs=operands.declared_outputs(accuracy or ("exact" if is_copy else "pointwise"), rules),

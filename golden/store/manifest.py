@@ -98,6 +98,7 @@ class Manifest(Record):
     fingerprint: str
     plugin: Origin | None = None
     several_answers: bool = False  # the goldens may be one right answer among others
+    inconclusive: str = ""  # why no output could pass under the built-in tolerances
 
     @property
     def case_hash(self) -> str:

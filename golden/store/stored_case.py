@@ -58,5 +58,8 @@ class _NotAtHand(Source):
     def code_hash(self) -> str:
         return self.manifest.code_hash
 
+    def why_unverified(self) -> str:
+        return f"the operator {self.manifest.op} is not at hand; give --ops"
+
     def attributes_of(self, case: Case) -> Mapping[str, Any]:
         return self.manifest.attrs

@@ -17,6 +17,7 @@ import filelock
 import numpy as np
 import xxhash
 
+from opgold.golden.compare.power import weakness_of
 from opgold.golden.data.random_inputs import GENERATOR_VERSION
 from opgold.golden.expected import CaseData
 from opgold.golden.numerics.results import UNDEFINED
@@ -191,4 +192,5 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         fingerprint=fingerprint(case),
         plugin=data.origin,
         several_answers=bool(data.expected and case.operator.nearest_answer),
+        inconclusive="" if data.origin and data.origin.hooks else weakness_of(case, data.expected),
     )

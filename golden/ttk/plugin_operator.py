@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Any, NoReturn
 
 from opgold.golden.catalogue import imports
@@ -42,6 +43,14 @@ class PluginOperator(Source):
         """With the choice of functions. A manifest has the hashes of their files."""
         plugin = self.row.plugin
         return _hash_with(repr(plugin and [plugin.promote, *(member.name for member in plugin.members)]))
+
+    @property
+    def own_files(self) -> frozenset[Path]:
+        plugin = self.row.plugin
+        return imports.user_files_behind(*(member.file for member in plugin.members)) if plugin else frozenset()
+
+    def why_unverified(self) -> str:
+        return "" if self.row.plugin else "its plugin is not at hand; give --plugins"
 
     def data_of(self, case: Case, given: Mapping[str, Tensor] | None = None) -> CaseData:
         return goldens.generate(case, self.row, given)

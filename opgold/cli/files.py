@@ -1,4 +1,4 @@
-"""The commands that judge .bin files."""
+"""The commands that judge files."""
 
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +17,12 @@ def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored go
 
 def check(
     folder: Annotated[Path, typer.Argument(metavar="CASE_DIR", help="A stored case.")],
-    actuals: Annotated[list[Path], typer.Argument(metavar="ACTUAL.bin...", help="One file per output, in order.")],
+    actuals: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="ACTUAL.bin...", help="One file per output, in order; raw, .npy, .npz, .pt or .safetensors."
+        ),
+    ],
     policy_flags: PolicyFlags,
     saturation: Saturation = False,
     plugins: PluginPaths = None,
@@ -36,8 +41,8 @@ def check(
 def compare(
     actual: Annotated[Path, typer.Argument(metavar="ACTUAL.bin")],
     golden: Annotated[Path, typer.Argument(metavar="GOLDEN.bin")],
-    dtype: Annotated[str, typer.Option("--dtype", metavar="T", help="The dtype of both files.")],
     policy_flags: PolicyFlags,
+    dtype: Annotated[str | None, typer.Option("--dtype", metavar="T", help="The dtype; raw files need it.")] = None,
     shape: Annotated[str | None, typer.Option(metavar="2,3,4", help="The shape; default: flat.")] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Compare bit for bit, as for a copy.")] = False,
     hf32: Annotated[bool, typer.Option("--hf32", help="The float32 results come from HF32 products.")] = False,
@@ -45,12 +50,13 @@ def compare(
     saturation: Saturation = False,
     own: OwnOperators = None,
 ) -> None:
-    """Judge one raw file against another."""
+    """Judge one file against another. Each is raw, or .npy, .npz, .pt or .safetensors."""
     from opgold.cli.commands import judging
     from opgold.golden.tensor.dtypes import dtype_named
 
-    (policy, tolerances), element = policy_flags.terms(catalogue_of(own)), dtype_named(dtype)
-    budget = None if exact else tolerances.budget(element)
-    expected = judging.read_golden(golden, element, None if shape is None else judging.parse_shape(shape), hf32=hf32)
+    policy, tolerances = policy_flags.terms(catalogue_of(own))
+    given = None if dtype is None else dtype_named(dtype), None if shape is None else judging.parse_shape(shape)
+    expected = judging.read_golden(golden, actual, *given, hf32=hf32)
+    budget = None if exact else tolerances.budget(expected.golden.dtype)
     expected = expected.saturated() if saturation and budget else expected
     raise typer.Exit(judging.compare(actual, expected, budget, policy, peer))

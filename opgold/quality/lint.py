@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from opgold.golden.compare.power import INCONCLUSIVE, weakness_of
 from opgold.golden.data.random_inputs import generate_tensor
-from opgold.golden.expected import evaluate, generate
+from opgold.golden.expected import CaseData, evaluate, generate
+from opgold.golden.footprint import memory_for
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Input, Operator
 from opgold.golden.spec.traits import work_of
@@ -14,6 +16,7 @@ from opgold.golden.tensor import fills
 from opgold.golden.tensor.dtypes import DTYPES
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.system.memory_budget import MemoryBudget
 
 _MOST_WORK = 2**26  # a golden is computed again for each input
 _FEWEST_FOR_CONSTANT = 4  # elements; fewer may be equal by chance
@@ -69,18 +72,24 @@ def _of_case(case: Case) -> Iterator[tuple[str, str]]:
         )
     if case.tolerance and all(output.accuracy == "exact" for output in case.operator.outputs):
         yield "needless-tolerance", f"has a tolerance, but {case.op} is always compared bit for bit"
-    if (
-        case.expect == "ok"
-        and not case.degenerate
-        and work_of(case.operator, case.arguments, case.validation) <= _MOST_WORK
-    ):
-        yield from (
-            (check, f"{text}; if that is meant, list it under `degenerate`") for check, text in _weaknesses(case)
-        )
+    if case.expect == "ok":
+        yield from _of_values(case)
 
 
-def _weaknesses(case: Case) -> Iterator[tuple[str, str]]:
-    data = generate(case)
+def _of_values(case: Case) -> Iterator[tuple[str, str]]:
+    if not MemoryBudget().skip_reason(memory_for(case)):
+        data = generate(case)
+        if why := weakness_of(case, data.expected):
+            yield INCONCLUSIVE, f"cannot pass: {why}"
+        is_computed = any(output.accuracy != "exact" for output in case.operator.outputs)
+        if case.tolerance and is_computed and not any(each.unrounded for each in data.expected.values()):
+            yield "needless-tolerance", "has a tolerance, but its exact integers are compared bit for bit"
+        if not case.degenerate and work_of(case.operator, case.arguments, case.validation) <= _MOST_WORK:
+            for check, text in _weaknesses(case, data):
+                yield check, f"{text}; if that is meant, list it under `degenerate`"
+
+
+def _weaknesses(case: Case, data: CaseData) -> Iterator[tuple[str, str]]:
     if not any(expected.golden.data.size for expected in data.expected.values()):
         return
     for name, expected in data.expected.items():

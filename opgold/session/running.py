@@ -1,5 +1,6 @@
 """A whole run, from its cases to its report, for the command line and for `opgold.run_cases`."""
 
+import inspect
 import platform
 import random
 import shutil
@@ -16,6 +17,7 @@ import xxhash
 from pydantic_core import to_jsonable_python
 
 from opgold import __version__
+from opgold.golden.catalogue import imports
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.traits import Traits, traits_of
 from opgold.golden.store.fingerprint import case_hash
@@ -25,6 +27,8 @@ from opgold.reports.records import folder
 from opgold.reports.records.kept import FAILURES, KeptFailures
 from opgold.reports.records.run_info import RunInfo
 from opgold.reports.writers.files import write_reports
+from opgold.reports.writers.junit import write_unfinished_junit
+from opgold.runners.backend import Backend
 from opgold.runners.result import Result
 from opgold.session.engine import Ending, OnResult, Scheduler, in_this_process, run_all
 from opgold.session.job import Job
@@ -73,6 +77,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending
             keep_bytes = min(course.keep_bytes, _spare_disk(out, len(cases)) // 2)
             info, done = _resumed(out, info, cases) if course.resume and (out / folder.RUN).exists() else (info, {})
             folder.begin(out, info, list(done.values()))
+            write_unfinished_junit(info, out / folder.JUNIT)
             kept = KeptFailures(out, keep_bytes, {result.files for result in done.values()})
             record = partial(_recorded, out.absolute(), kept)  # workers start from another folder
             files_bytes = min(kept.bytes_left, _MOST_BYTES_OF_ONE_FAILURE)
@@ -108,6 +113,10 @@ def _resumed(out: Path, info: RunInfo, cases: Sequence[Case]) -> tuple[RunInfo, 
     shards = [f"shard {each.shard[0]}/{each.shard[1]}" if each.shard else "the whole suite" for each in (earlier, info)]
     if difference := earlier.difference_from(info) or (earlier.shard != info.shard and ", not ".join(shards)):
         raise InputError(f"{out} cannot be resumed: its run has {difference}; give another --out, or no --resume")
+    if earlier.code is None and info.code:
+        raise InputError(
+            f"{out} cannot be resumed: it does not say which code it ran; give another --out, or no --resume"
+        )
     ids = {case.id for case in cases}
     done = {each.case: each for each in folder.results_so_far(out) if each.case in ids and not each.was_cut_short}
     print(f"opgold: resuming with {len(done):,} of {len(cases):,} cases done", file=sys.stderr)
@@ -140,6 +149,17 @@ def _traits(cases: Sequence[Case], results: Sequence[Result], *, of_all: bool) -
     return {case.id: traits_of(case) for case in cases if of_all or (case.op, case.expect) in troubled}
 
 
+def _own_code(suite: Sequence[Case], backend: Backend) -> dict[str, str]:
+    """opgold's own is told by its version."""
+    files: dict[str, set[Path]] = {}
+    for case in suite:
+        files.setdefault(case.op, set()).update(case.source.own_files)
+    files[f"the {backend.name} backend"] = set(
+        imports.user_files_behind(Path(inspect.getfile(type(backend))).resolve())
+    )
+    return {name: imports.hash_of(each) for name, each in files.items() if each}
+
+
 def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
     setup, backend = job.setup, job.setup.backend
     hosts, values = [worker.host for worker in job.remote] or [job.host], backend.settings.options
@@ -156,6 +176,7 @@ def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
         versions={**own_versions, **backend.machine.versions},
         suite=xxhash.xxh3_64_hexdigest("".join(map(case_hash, suite)).encode()),
         suite_size=len(suite),
+        code=_own_code(suite, backend),
         shard=course.shard,
         tolerances=setup.tolerances.model_dump(mode="json", exclude_defaults=True),
         saturation=suite[0].arithmetic.saturation,

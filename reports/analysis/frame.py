@@ -23,7 +23,7 @@ _TYPES: dict[object, str] = {int: "Int64", int | None: "Int64", float: "float64"
 _OF_THE_CASE = ("case", "op", "backend", "on_device", "outcome", "policy")
 _OF_THE_OUTPUT = (
     *("output", "dtype", "shape", "hf32", "budget", "verdict", "cann", "elements", "bad", "unjudged"),
-    *(*ERROR_FIGURES, "tolerance_used", "ulps_needed"),
+    *(*ERROR_FIGURES, "tolerance_used", "ulps_needed", "max_undetected_error"),
 )
 
 
@@ -80,6 +80,8 @@ def accuracy(outputs: pd.DataFrame) -> pd.DataFrame:
         **{name: (name, "max") for name in ERROR_FIGURES},
         median_tolerance_used=("used", "median"),
         most_tolerance_used=("used", "max"),
+        median_undetected_error=("max_undetected_error", "median"),
+        max_undetected_error=("max_undetected_error", "max"),
         **{name: (name, "sum") for name in HISTOGRAM},
     )
 

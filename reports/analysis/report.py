@@ -13,7 +13,7 @@ from opgold.reports.analysis.known import Standing
 from opgold.reports.analysis.untested import Gap, folded_operators, untested
 from opgold.reports.records.folder import Run
 from opgold.reports.records.run_info import RunInfo
-from opgold.runners.result import NOT_RUN, Result
+from opgold.runners.result import NOT_RUN, Result, compared_nothing
 
 
 @dataclass(frozen=True)
@@ -85,18 +85,23 @@ class Report:
         return problems
 
     @cached_property
-    def nothing_ran(self) -> bool:
-        return all(result.outcome == "skip" for result in self.results)
+    def nothing_tested(self) -> str:
+        """Why the exit status is 2, unless there are problems."""
+        if all(result.outcome == "skip" and not result.outputs for result in self.results):
+            return "no case ran"
+        if compared_nothing(self.results):
+            return "no value was compared: each valid case that has values was skipped or inconclusive"
+        return ""
 
     @property
     def is_green(self) -> bool:
-        return not (self.problems or self.nothing_ran)
+        return not (self.problems or self.nothing_tested)
 
     @property
     def headline(self) -> str:
         where = self.info.backend + ("" if self.info.on_device else " (no device)")
         if not self.is_green:
-            return f"Not green on {where}: {'; '.join(self.problems) or 'no case ran'}"
+            return f"Not green on {where}: {'; '.join(self.problems) or self.nothing_tested}"
         total = self.counts.loc["total"]
         counts = ", ".join(frame.counted(count, str(tally)) for tally, count in total.items() if count)
         gone = len(self.changes.by_kind[Kind.VANISHED]) if self.changes else 0

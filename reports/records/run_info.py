@@ -31,6 +31,7 @@ class RunInfo:
     versions: Mapping[str, str]
     suite: str  # a hash of the selected cases, those of other shards included
     suite_size: int
+    code: Mapping[str, str] | None = None  # a hash of the user's files, by operator; None if the record does not tell
     finished: bool = False
     shard: tuple[int, int] | None = None  # which one, from 1, and of how many
     merged: int = 0  # from so many shards
@@ -93,7 +94,9 @@ class RunInfo:
         if name := next((name for name in ours if ours[name] != theirs[name]), None):
             return f"{name} {ours[name]}, not {theirs[name]}"
         if self.suite == other.suite:
-            return ""
+            code, others = self.code or {}, other.code or {}
+            changed = [name for name in {**code, **others} if code.get(name) != others.get(name)]
+            return f"other code for {changed[0]}" if changed and None not in (self.code, other.code) else ""
         if self.suite_size != other.suite_size:
             return f"another suite, of {self.suite_size} cases, not {other.suite_size}"
         return "another suite: some case has changed, or their order has"

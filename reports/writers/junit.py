@@ -2,26 +2,40 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
 from opgold.reports.analysis.report import Report
+from opgold.reports.records.run_info import RunInfo
+from opgold.runners.result import NOT_RUN, Result
 
 _ELEMENT_OF_OUTCOME = {"fail": "failure", "error": "error", "skip": "skipped", "xfail": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write_junit(report: Report, path: Path) -> None:
-    run, results = report.info, report.results
+    is_cut_short = any(result.reason == NOT_RUN for result in report.results)
+    is_unexplained = not (report.is_green or any(result.is_bad for result in report.results))
+    _write(report.info, report.results, report.headline if is_cut_short or is_unexplained else "", path)
+
+
+def write_unfinished_junit(run: RunInfo, path: Path) -> None:
+    """What a CI server finds if the run is killed."""
+    _write(run, [], "the run has not finished; repeat its command with --resume", path)
+
+
+def _write(run: RunInfo, results: Sequence[Result], trouble: str, path: Path) -> None:
+    """`trouble` is an error of the whole run. Without one, a server would read its skips as green."""
     elements = Counter(_ELEMENT_OF_OUTCOME.get(result.outcome) for result in results)
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(
         root,
         "testsuite",
         name=f"opgold, {run.title}",
-        tests=str(len(results)),
+        tests=str(len(results) + bool(trouble)),
         failures=str(elements["failure"]),
-        errors=str(elements["error"]),
+        errors=str(elements["error"] + bool(trouble)),
         skipped=str(elements["skipped"]),
         time=f"{sum(result.seconds or 0 for result in results):.3f}",
         timestamp=run.started,
@@ -42,6 +56,9 @@ def write_junit(report: Report, path: Path) -> None:
             ElementTree.SubElement(case, tag, type=result.reason, message=message).text = result.failure_text()
         elif result.known:
             ElementTree.SubElement(case, "system-out").text = f"known failure that {result.known}"
+    if trouble:
+        case = ElementTree.SubElement(suite, "testcase", classname=run.backend, name="the whole run", time="0")
+        ElementTree.SubElement(case, "error", type="incomplete", message=trouble).text = trouble
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode", xml_declaration=False)
     path.write_text(f'<?xml version="1.0" encoding="utf-8"?>\n{_NOT_XML.sub("?", text)}\n', encoding="utf-8")

@@ -17,8 +17,8 @@ _NEGATIVE_NUMBER = r"-(inf|[0-9.]+(e[-+]?[0-9]+)?)( \(0x[0-9a-f]+\))?"
 _MOST_ROWS = 2**20 - 2  # of a sheet, without the heading and a last line that tells of more
 _CASE_COLUMNS = (
     *("case", "backend", "counted_as", "reason", "change", "dtype", "policy", "cann", "bad", "tolerance_used"),
-    *("max_abs_error", "max_rel_error", "max_ulp_error", "mere", "mare", "rmse", "device_ms", "message", "known"),
-    *("files", "rerun"),
+    *("max_abs_error", "max_rel_error", "max_ulp_error", "mere", "mare", "rmse", "max_undetected_error"),
+    *("device_ms", "message", "known", "files", "rerun"),
 )
 _WIDEST, _ROWS_MEASURED = 70, 200
 

@@ -9,6 +9,7 @@ from opgold.reports.analysis.findings import Finding
 from opgold.reports.analysis.frame import CONTRACT_ONLY, TALLIES
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.trend import LEGEND, Trend
+from opgold.runners.result import IGNORED_TOLERANCE
 
 _MOST_FINDINGS, _MOST_CASES = 10, 10
 
@@ -24,6 +25,9 @@ def summary(report: Report) -> str:
     for reason, messages in frame[frame["outcome"] == "skip"].groupby("reason")["message"]:
         example = ", such as" if messages.nunique() > 1 else ""
         notes.append(f"{len(messages)} skipped ({reason}){example}: {messages.iloc[0]}")
+    if len(ignored := frame[frame["message"].str.endswith(IGNORED_TOLERANCE)]):
+        more = f" and {len(ignored) - 1:,} more" if len(ignored) > 1 else ""
+        notes.append(f"warning: {ignored['case'].iloc[0]}{more}: {IGNORED_TOLERANCE}")
     if disputed := ((frame["outcome"] == "pass") & (frame["cann"] == "fail")).sum():
         notes.append(f"{disputed} of the passes would fail under --policy cann")
     notes += [

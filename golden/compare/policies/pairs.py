@@ -146,6 +146,11 @@ class Pairs:
     def unjudged(self) -> Array:
         return np.asarray(self._overflow != 0) if self._overflow is not None else np.zeros(self.rounded.size, np.bool_)
 
+    @property
+    def unspecified(self) -> Array:
+        """The unjudged elements at which any value passes."""
+        return self.unjudged if self._overflow is None else np.asarray(self._overflow & UNDEFINED != 0)
+
     @cached_property
     def excused(self) -> Array:
         """Where the value is another one that a correct kernel can reach by overflowing. No rule counts it."""

@@ -89,7 +89,8 @@ class BoundedArray:
     def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Value, **options: object) -> "BoundedArray":
         from opgold.golden.numerics.bounded.dispatch import call
 
-        return call(function if method == "__call__" else getattr(function, method), operands, options)
+        found: BoundedArray = call(function if method == "__call__" else getattr(function, method), operands, options)
+        return found
 
     def __array_function__(self, function: Callable[..., Any], _: object, args: Any, options: Any) -> Any:
         from opgold.golden.numerics.bounded.dispatch import call
@@ -164,7 +165,8 @@ class BoundedArray:
         """Where three or more may be the largest, the result is unspecified, unless the actual one is `near`."""
         if axis is None:
             return self.reshape(-1).argmax(0, near=near).reshape((1,) * self.ndim if keepdims else ())
-        return self._reduced(lambda x, axes: steps.place_of_largest(x, axes[0], near and near.wide()), axis, keepdims)
+        chosen = None if near is None else near.wide()
+        return self._reduced(lambda x, axes: steps.place_of_largest(x, axes[0], chosen), axis, keepdims)
 
     def argmin(self, axis: int | None = None, *, keepdims: bool = False, near: Tensor | None = None) -> "BoundedArray":
         return (-self).argmax(axis, keepdims=keepdims, near=near)
@@ -220,7 +222,7 @@ class BoundedArray:
         """A result below the normal numbers may be 0, as that of a division or an exponential always may."""
         return BoundedArray(pointwise.flushed(self.bounds))
 
-    def unspecified(self, where: Array | bool = True) -> "BoundedArray":
+    def unspecified(self, where: Array | np.bool_ | bool = True) -> "BoundedArray":
         """Any value passes there, and in what is computed from there. Such elements are counted as unjudged."""
         return BoundedArray(self.bounds.flagged(where, UNDEFINED))
 

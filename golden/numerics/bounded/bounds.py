@@ -80,7 +80,7 @@ class Bounds:
             noise=self.noise and Noise(*map(along, self.noise)),
         )
 
-    def flagged(self, where: Array | bool, flag: int = UNDEFINED) -> "Bounds":
+    def flagged(self, where: Array | np.bool_ | bool, flag: int = UNDEFINED) -> "Bounds":
         if not np.any(where):
             return self
         flags = np.broadcast_to(where, self.value.shape) * np.uint8(flag)

@@ -81,7 +81,7 @@ def _reach_of_runs(rows: Array) -> Array:
 
 
 def _reach_of_lanes(rows: Array) -> Array:
-    """A vector unit adds every n-th term, for a power of two n. Those may have one sign where their neighbours differ."""
+    """A vector unit adds every n-th term, for a power of two n. Those may have one sign where neighbours differ."""
     lanes = min(1 << math.isqrt(rows.shape[1]).bit_length() - 1, _MOST_LANES)
     totals = rows[:, : rows.shape[1] // lanes * lanes].reshape(len(rows), -1, lanes).sum(axis=1)
     found = np.zeros(len(rows))

@@ -14,10 +14,13 @@ _NARROW_RANGE = 1 / 8  # terms that differ by less than this share of their size
 
 
 def sample(values: Array, count: int, turn: int = 0) -> Array:
+    return np.asarray(values.flat[sample_places(values.size, count, turn)])
+
+
+def sample_places(size: int, count: int, turn: int = 0) -> Array:
     """Evenly, and with no period. Another turn gives an unrelated one."""
     step = (_GOLDEN_RATIO, math.sqrt(2), math.sqrt(3))[turn % 3]
-    places = (np.arange(1, count + 1) * step % 1 * values.size).astype(np.intp)
-    return np.asarray(values.flat[places])
+    return (np.arange(1, count + 1) * step % 1 * size).astype(np.intp)
 
 
 def rounding_losses(terms: Array, ulp: Array | float) -> Array:

@@ -29,8 +29,9 @@ class Parts:
         built_in_reference: The same with a tighter bound, to which only CANN's own kernel is held.
         in_torch: The result from torch tensors. 16-bit floats come as float32.
         value: In place of `reference`, the exact result from NumPy arrays of float64 or complex128.
-        error: With `value`, what a correct kernel loses before its last rounding; a policy adds its own budget. A number counts
-            roundoffs relative to the result. A function gives the absolute error, and may also take `result`.
+        error: With `value`, what a correct kernel loses before its last rounding; a policy adds its own budget.
+            A number counts roundoffs relative to the result. A function gives the absolute error, and may also take
+            `result`.
         integer: The result from integer arrays. Without it, integers and bool are computed in float32.
         undefined: True where any value passes. It takes NumPy floats even for integers, and with `value` also `result`.
         may_flush: With `value`, whether a result below the normal numbers of float32, or float64, may become 0.

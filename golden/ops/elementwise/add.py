@@ -3,7 +3,7 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, Attribute, BoundedArray, Complex, DType, Integer, Number, TensorSpec, dtypes
+from opgold.declare import Array, Attribute, BoundedArray, Complex, DType, Integer, Number, TensorSpec, dtypes, socs
 
 from ._values import NUMBERS, intermediate, may_not_wrap
 

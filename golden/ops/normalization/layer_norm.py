@@ -131,8 +131,8 @@ _STATISTIC = declare.tensor(
         "of `bias` or `input`. It is not published, and is held to float32 arithmetic otherwise.",
         "Rows of no elements have a `mean` of 0 and an `rstd` of NaN. A row with NaN or Inf is NaN, and an infinite "
         "`mean` may be NaN too.",
-        "A row is undefined where its squares could overflow float32, or the variance plus `eps` could be 0, as it can on "
-        "a constant row without `eps`.",
+        "A row is undefined where its squares could overflow float32, or the variance plus `eps` could be 0, as it can "
+        "on a constant row without `eps`.",
         "The document leaves out ascend310p, for which the code has a path.",
         "The kernel LayerNorm gives the variance, so its rows of TTK need their own plugin.",
     ),

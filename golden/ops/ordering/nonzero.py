@@ -18,7 +18,7 @@ def _masked(dtype: DType, shape: Shape, mask: Mask) -> TensorSpec:
     others: list[float] = [1]
     # These become zero in a narrower type, or in an integer, or fail a test for "above zero".
     if isinstance(dtype, declare.Ieee):
-        zeros, others = [0, -0.0], [0.25, -3, declare.sums.smallest_normal(dtype)]
+        zeros, others = [0, -0.0], [0.25, -3, dtype.smallest_normal]
     elif isinstance(dtype, declare.Integer) and dtype != dtypes.BOOL:
         others = [1, 2 ** (dtype.bits - 2), dtype.bounds[0] or dtype.bounds[1]]
     if mask in ("first", "last"):

@@ -31,7 +31,7 @@ def _unpadded(grad_output: TensorSpec, padding: Ints) -> TensorSpec:
 
 def gradient(
     function: str, supported: Mapping[str, Sequence[DType]], besides_2d: Sequence[int] = (1, 3), **rest: Any
-) -> Callable[[Callable[..., declare.BoundedResult]], declare.Declaration]:
+) -> Callable[[Callable[..., Any]], declare.Declaration]:
     """`function` has a place for the number of axes. `rest` goes to `declare.operator`."""
     main = declare.tensor(dtypes=supported)
 

@@ -67,7 +67,7 @@ def gradient(
     well_defined: Callable[..., bool],
     largest_3d_pad: float = math.inf,
     **rest: Any,
-) -> Callable[[Callable[..., BoundedArray]], declare.Declaration]:
+) -> Callable[[Callable[..., Any]], declare.Declaration]:
     """Beyond `largest_3d_pad`, a 3d call goes to the AI CPU. `rest` goes to `declare.operator`."""
 
     def kernel_crops(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:

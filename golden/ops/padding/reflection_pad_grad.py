@@ -1,7 +1,7 @@
 """ReflectionPadGrad, 1d to 3d: add each element of `grad_output` to the position that it mirrors."""
 
 from opgold import declare
-from opgold.declare import BoundedArray, Ints, Tensor, TensorSpec, socs
+from opgold.declare import BoundedArray, BoundedResult, Ints, Tensor, TensorSpec, socs
 
 from . import _axes, _bindings, _folding, _rules
 from ._folding import BEFORE_A2, SMALL_PAD
@@ -38,7 +38,7 @@ def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bo
         "In 1d and 2d the first axis may be empty even without a batch axis, which torch refuses.",
     ),
 )
-def reflection_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> BoundedArray:
+def reflection_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> BoundedArray | BoundedResult:
     sums, dtype = _folding.summed(grad_output, self.shape, padding, _axes.mirrored), grad_output.dtype
     kernel_narrows = soc == socs.ASCEND950 and dtype.bits == 16 and len(padding) == 6 and max(padding) <= SMALL_PAD
-    return sums.saturating(dtype) if kernel_narrows else sums
+    return sums.result(dtype).saturating(dtype) if kernel_narrows else sums

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from opgold import declare
 from opgold.declare import BoundedArray, Ints, Shape, Tensor, TensorSpec, dtypes, socs
 
 from . import _axes, _bindings, _folding, _rules

@@ -16,6 +16,7 @@ from opgold.cli.commands.progress import progress_bar
 from opgold.golden.footprint import disk_for, memory_for
 from opgold.golden.spec.case import Case
 from opgold.golden.store import cache_stamp, writing
+from opgold.golden.store.manifest import read_manifest
 from opgold.system.errors import InputError, SkipReason
 from opgold.system.memory_budget import NO_ROOM, MemoryBudget, in_units
 
@@ -43,10 +44,11 @@ def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, memo
         counts = Counter(state.outcome if isinstance(state, SkipReason) else state for state in states)
         stored = [case.id for case, state in zip(cases, states, strict=True) if not isinstance(state, SkipReason)]
         skip_reasons = [state for state in states if isinstance(state, SkipReason)]
+        weak = [f"INCONCLUSIVE {each}: {why}" for each in stored if (why := read_manifest(out / each).inconclusive)]
         if request and stored and not counts["error"]:
-            next_time = _report(out, skip_reasons, Counter(current=len(stored), skip=counts["skip"]))
+            next_time = _report(out, weak, skip_reasons, Counter(current=len(stored), skip=counts["skip"]))
             cache_stamp.issue(out, request, stored, next_time)
-    print(_report(out, skip_reasons, counts))
+    print(_report(out, weak, skip_reasons, counts))
     if counts["skip"] == len(cases):
         raise InputError("every case was skipped; nothing was written")
     if not stored and all(each.outcome == "skip" or each.reason == NO_ROOM for each in skip_reasons):
@@ -122,6 +124,7 @@ def _store(out: Path, memory_budget: MemoryBudget, needs: Mapping[str, int], cas
         return skip_reason_of(error)
 
 
-def _report(out: Path, skip_reasons: Sequence[SkipReason], counts: Counter[str]) -> str:
+def _report(out: Path, weak: Sequence[str], skip_reasons: Sequence[SkipReason], counts: Counter[str]) -> str:
     listed = ", ".join(f"{counts[state]} {words}" for state, words in _WORDING.items() if counts[state])
-    return "\n".join([*summary(skip_reasons), f"goldens in {out}: {listed}"])
+    listed += f"; {len(weak)} inconclusive" if weak else ""
+    return "\n".join([*weak, *summary(skip_reasons), f"goldens in {out}: {listed}"])

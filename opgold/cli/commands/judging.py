@@ -7,10 +7,12 @@ from pathlib import Path
 
 from opgold.cases.importers.columns import attributes_of
 from opgold.cases.importers.tables import Line
+from opgold.cli.commands.tensor_files import WrongSizeError, is_raw, read_described, read_raw
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.catalogue.source import Source
 from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies.names import CANN, DUAL
+from opgold.golden.compare.power import INCONCLUSIVE, Power, power_of, why_inconclusive
 from opgold.golden.compare.verdict import Verdict
 from opgold.golden.expected import CaseData, Expected
 from opgold.golden.spec.arithmetic import Arithmetic, saturates
@@ -21,13 +23,13 @@ from opgold.golden.store.reading import adopted
 from opgold.golden.store.stored_case import declared_source, stored_case
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.tensors import MAX_RANK, Tensor, TensorSpec, from_device_bytes
+from opgold.golden.tensor.tensors import MAX_RANK, Tensor, TensorSpec
 from opgold.golden.ttk.finding import Plugins
 from opgold.golden.ttk.messages import PluginError
 from opgold.golden.ttk.plugin_operator import PluginOperator
-from opgold.runners.verdicts import judge_outputs, why_no_peer
+from opgold.runners.result import IGNORED_TOLERANCE
+from opgold.runners.verdicts import ignores_tolerance, inconclusive, judge_outputs, why_no_peer
 from opgold.system.errors import InputError, describe
-from opgold.system.mapped import bytes_of
 
 
 def check(
@@ -54,17 +56,25 @@ def check(
     if problem := why_no_peer(case, policy):
         raise InputError(f"{problem}; {'' if manifest.plugin else 'give --ops, or '}use `compare` with --peer")
     files = {name: path for name, path in zip(names, actuals, strict=True) if name in data.expected}
-    read = {name: _read_actual(f"{case.id} {name}", path, specs[name]) for name, path in files.items()}
+    read = {name: _read_actual(f"{case.id} {name}", path, specs[name], name) for name, path in files.items()}
     if not all(read.values()):
         return 1
     try:
         judged = judge_outputs(case, data, {name: each for name, each in read.items() if each}, policy, tolerances)
     except PluginError as error:
         raise InputError(f"{case.id}: {error}") from None
-    passed = [_said(f"{case.id} {name}", each.verdict, each.budget, policy) for name, each in judged.items()]
+    why = inconclusive(judged)
+    for name, each in judged.items():
+        _say(f"{case.id} {name}", each.verdict, each.power, each.budget, policy, is_inconclusive=bool(why))
     for name in (name for name in specs if name not in data.expected):
         print(f"NOT COMPARED {case.id} {name}: its plugin gives no golden")
-    return 0 if all(passed) else 1
+    if ignores_tolerance(case, judged):
+        print(f"warning: {case.id}: {IGNORED_TOLERANCE}")
+    if unverified := case.source.why_unverified():
+        print(f"warning: cannot tell whether the golden is stale, as {unverified}")
+    if why:
+        raise InputError(f"{case.id} is {INCONCLUSIVE}: {why}")
+    return 0 if all(each.verdict.passed for each in judged.values()) else 1
 
 
 def _source(folder: Path, manifest: Manifest, plugins: Plugins, catalogue: Catalogue) -> Source:
@@ -90,18 +100,45 @@ def _in_saturation_mode(case: Case, data: CaseData, tolerances: Tolerances) -> t
     return replace(case, arithmetic=arithmetic), replace(data, expected=expected)
 
 
-def read_golden(path: Path, dtype: DType, shape: tuple[int, ...] | None, *, hf32: bool) -> Expected:
-    if hf32 and dtype != FLOAT32:
-        raise InputError(f"--hf32 is for results in float32, not {dtype}")
-    return Expected(_read_whole(path, dtype, shape), hf32=hf32)
+def read_golden(
+    path: Path, actual: Path, dtype: DType | None, shape: tuple[int, ...] | None, *, hf32: bool
+) -> Expected:
+    """What a raw one lacks, the flags tell, or else the actual file."""
+    if not is_raw(path):
+        golden = read_described(path, dtype)
+        if (asked := TensorSpec(dtype or golden.dtype, golden.shape if shape is None else shape)) != golden.spec:
+            raise InputError(f"{path} holds {golden.spec}, but the flags say {asked}")
+    elif not is_raw(actual):
+        like = read_described(actual, dtype)
+        golden = read_raw(path, dtype or like.dtype, shape)
+        if shape is None and golden.data.size == like.data.size:
+            golden = Tensor(golden.dtype, golden.data.reshape(like.shape))
+    elif dtype:
+        golden = read_raw(path, dtype, shape)
+    else:
+        raise InputError("raw files need --dtype")
+    if not golden.data.size:
+        raise InputError(f"{path} has no elements, so there is nothing to compare")
+    if hf32 and golden.dtype != FLOAT32:
+        raise InputError(f"--hf32 is for results in float32, not {golden.dtype}")
+    return Expected(golden, hf32=hf32)
 
 
 def compare(actual: Path, expected: Expected, budget: Budget | None, policy: str, peer_file: Path | None) -> int:
     if (policy in DUAL) != (peer_file is not None):
         raise InputError(f"--peer FILE, another implementation's output, goes with the policies {', '.join(DUAL)}")
-    peer = _read_whole(peer_file, expected.golden.dtype, expected.golden.shape) if peer_file else None
-    tensor = _read_actual(str(actual), actual, expected.golden.spec)
-    return 0 if tensor and _said(str(actual), judge(tensor, expected, budget, policy, peer), budget, policy) else 1
+    spec = expected.golden.spec
+    peer = _read(peer_file, spec) if peer_file else None
+    if peer and peer.spec != spec:
+        raise InputError(f"{peer_file} holds {peer.spec}, not {spec}")
+    if not (tensor := _read_actual(str(actual), actual, spec)):
+        return 1
+    verdict, power = judge(tensor, expected, budget, policy, peer), power_of(expected, budget, policy, peer)
+    why = why_inconclusive({str(actual): power}) if verdict.passed else ""
+    _say(str(actual), verdict, power, budget, policy, is_inconclusive=bool(why))
+    if why:
+        raise InputError(f"the comparison is {INCONCLUSIVE}: {why}")
+    return 0 if verdict.passed else 1
 
 
 def parse_shape(text: str) -> tuple[int, ...]:
@@ -111,26 +148,24 @@ def parse_shape(text: str) -> tuple[int, ...]:
     return tuple(map(int, lengths))
 
 
-def _read_whole(path: Path, dtype: DType, shape: tuple[int, ...] | None) -> Tensor:
-    raw = bytes_of(path)
-    spec = TensorSpec(dtype, (raw.size * 8 // dtype.bits,) if shape is None else shape)
-    if raw.size != spec.nbytes:
-        wanted = f"a whole number of {dtype} elements" if shape is None else f"the {spec.nbytes} of {spec}"
-        raise InputError(f"{path} has {raw.size} bytes, which is not {wanted}")
-    return Tensor(dtype, from_device_bytes(dtype, spec.shape, raw))
+def _read(path: Path, spec: TensorSpec, name: str = "") -> Tensor:
+    return read_raw(path, spec.dtype, spec.shape) if is_raw(path) else read_described(path, spec.dtype, name)
 
 
-def _read_actual(label: str, path: Path, spec: TensorSpec) -> Tensor | None:
-    raw = bytes_of(path)
-    if raw.size != spec.nbytes:
-        print(f"FAIL {label}: {path} has {raw.size} bytes, but {spec} takes {spec.nbytes}")
+def _read_actual(label: str, path: Path, spec: TensorSpec, name: str = "") -> Tensor | None:
+    try:
+        return _read(path, spec, name)
+    except WrongSizeError as error:
+        print(f"FAIL {label}: {error}")
         return None
-    return Tensor(spec.dtype, from_device_bytes(spec.dtype, spec.shape, raw))
 
 
-def _said(label: str, verdict: Verdict, budget: Budget | None, policy: str) -> bool:
-    print(f"{'PASS' if verdict.passed else 'FAIL'} {label}: {verdict}")
-    if budget and verdict.elements:
+def _say(
+    label: str, verdict: Verdict, power: Power, budget: Budget | None, policy: str, *, is_inconclusive: bool
+) -> None:
+    print(f"{INCONCLUSIVE.upper() if is_inconclusive else 'PASS' if verdict.passed else 'FAIL'} {label}: {verdict}")
+    if budget and verdict.elements and not verdict.malformed:
         beside = "" if policy == CANN else f"; by the {CANN} rule it {'passes' if verdict.passes_cann else 'fails'}"
         print(f"  {verdict.errors}{beside}")
-    return verdict.passed
+    if verdict.passed and power.undetected:
+        print(f"  a relative error of {power.undetected:.3g} in every element would have passed too")

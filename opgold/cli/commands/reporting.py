@@ -34,8 +34,8 @@ def conclude(report: Report, *, interrupted: bool = False) -> int:
     print(f"report: {report.run.folder / folder.PAGE} (with {folder.CSV}, {folder.JUNIT} and others)")
     if interrupted:
         raise KeyboardInterrupt
-    if report.nothing_ran and not report.problems:
-        raise InputError("no case ran")
+    if report.nothing_tested and not report.problems:
+        raise InputError(report.nothing_tested)
     if all(each.outcome == "skip" or each.reason == NO_ROOM for each in report.results):
         raise InputError("no case ran, as none fits in memory")
     return 1 if report.problems else 0
@@ -47,8 +47,8 @@ def diff(old: Path, new: Path, *, in_full: bool) -> int:
     print(terminal.difference(report, in_full=in_full))
     got_worse = any(report.changes.by_kind[kind] for kind in (Kind.NEW_FAILURE, Kind.NEWLY_SKIPPED))
     # However old, these could hide a new failure.
-    has_gaps = report.nothing_ran or any(each.outcome == "error" or each.reason == NOT_RUN for each in report.results)
-    return 1 if got_worse or has_gaps else 0
+    has_gaps = any(each.outcome == "error" or each.reason == NOT_RUN for each in report.results)
+    return 1 if got_worse or has_gaps or report.nothing_tested else 0
 
 
 def report(paths: Sequence[Path], out: Path) -> int:

@@ -69,11 +69,13 @@ def _details(result: Result) -> dict[str, Any]:
 
 def _output(output: OutputResult) -> dict[str, Any]:
     unjudged = f", {output.unjudged:,} unjudged" if output.unjudged else ""
+    undetected = output.max_undetected_error
+    power = f"; a relative error of {figure(undetected)} would have passed" if undetected else ""
     return {
         "name": f"{output.output}, {output.dtype}{list(output.shape)}" + (" in HF32" if output.hf32 else ""),
         "shape": output.shape,
         "figures": f"{output.bad:,} of {output.elements:,} bad{unjudged}; {output}",
-        "verdicts": f"{output.budget}: {output.verdict}; cann rule: {output.cann}",
+        "verdicts": f"{output.budget}: {output.verdict}; cann rule: {output.cann}{power}",
         "picture": output.picture and asdict(output.picture),
         "worst": list(map(_worst, output.worst)),
     }

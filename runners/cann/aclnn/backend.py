@@ -119,7 +119,9 @@ class AclnnBackend(Backend):
         status = launches.status
         if seen.diagnosis and seen.diagnosis.outcome == "pass" and status and status.code in CATCH_ALLS:
             seen = replace(seen, diagnosis=self._doubt(case, status) or seen.diagnosis)
-        return replace(seen, columns={**seen.columns, "device": self.settings.device, "after": before})
+        is_built_in = self._routes.get(_route_key(case), Route()).library in self._install.built_in
+        columns = {**seen.columns, "device": self.settings.device, "after": before}
+        return replace(seen, is_built_in=is_built_in, columns=columns)
 
     def close(self) -> None:
         self._device.close()
