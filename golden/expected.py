@@ -40,6 +40,7 @@ class Expected:
     hf32: bool = False  # a float32 output of products in HF32
     standard: Standard | None = None  # of a plugin's golden
     undefined: Array | None = None  # of an exact output: elements that may be anything, or any NaN if the golden is one
+    alternative: Tensor | None = None  # of an exact output: a second right value for each element
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
         """Of an operator's output. An exact one never has a budget, and a rounded integer only its case's."""
@@ -64,6 +65,7 @@ class Expected:
             golden=Tensor(self.golden.dtype, self.golden.data.reshape(-1)[places]),
             unrounded=self.unrounded and self.unrounded.at(places),
             undefined=None if self.undefined is None else self.undefined.reshape(-1)[places],
+            alternative=self.alternative and Tensor(self.golden.dtype, self.alternative.data.reshape(-1)[places]),
         )
 
     def saturated(self) -> "Expected":
@@ -99,6 +101,7 @@ class CaseData:
     inputs: Mapping[str, Tensor]  # without the oversized inputs of a negative case
     expected: Mapping[str, Expected]  # none for a negative case
     origin: "Origin | None" = None  # if a plugin made it
+    is_redrawn: bool = False  # the data that the case asks for was too weak
 
 
 def generate_inputs(case: Case) -> dict[str, Tensor]:
@@ -205,6 +208,8 @@ def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithme
         golden = np.where(undefined, np.zeros((), result.elements.dtype), result.elements)
         undefined = undefined if result.any_nan is None else undefined | result.any_nan
         expected = Expected(Tensor(spec.dtype, golden), undefined=undefined.copy() if undefined.any() else None)
+        if result.alternative is not None:
+            expected = replace(expected, alternative=Tensor(spec.dtype, result.alternative))
     else:
         expected = Expected(Tensor(spec.dtype, np.asarray(result)))
     data = expected.golden.data

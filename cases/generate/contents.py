@@ -3,13 +3,18 @@
 import itertools
 from collections.abc import Iterator
 
-from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.candidates import MOST_WORK, Candidate, Proposal
 from opgold.cases.generate.changes import PLACES, SPECIALS, SPREADS, VIEWS, special, spread, viewed
 from opgold.cases.generate.solver import Solver
-from opgold.cases.generate.variables import Factors
+from opgold.cases.generate.variables import Factors, Variable, with_values
+from opgold.golden.data import exact
+from opgold.golden.tensor.dtypes import FLOATS
+from opgold.golden.tensor.number_types import DType
 
 _WIDE_ROW = 300  # past a vector register in every dtype, and aligned to nothing
 _LONG_SUMS = (2049, 20001, 65537)  # past what float16 counts, past a folded sum's 16384, and past 16 bits
+_EXACT_SUMS = (_WIDE_ROW, 4096, 65537)
+_MILLIONS = 2**22 + 1
 
 
 def _widened(solver: Solver, factors: Factors, row: int = _WIDE_ROW) -> Candidate | None:
@@ -53,6 +58,7 @@ def data(solver: Solver) -> Iterator[Proposal]:
                     yield Proposal(f"{'_'.join(names)}_{kind}-{dtype}", f"{kind} in {', '.join(names)}", changed)
     if any(output.accuracy == "sum" for output in solver.operator.outputs):
         yield from _long_sums(solver)
+        yield from _exact_sums(solver)
 
 
 def _long_sums(solver: Solver) -> Iterator[Proposal]:
@@ -68,3 +74,36 @@ def _long_sums(solver: Solver) -> Iterator[Proposal]:
             solver.fitted(factors, {variable: length}), [(name, spread(kind)) for name in computed]
         ):
             yield Proposal(f"{variable.label}_{length}_{kind}-{dtype}", f"{kind} with {variable} = {length}", changed)
+
+
+def _exact_sums(solver: Solver) -> Iterator[Proposal]:
+    """No order of these rounds, so one dropped or doubled term shows however many there are."""
+    floats = [each for each in solver.dtypes if solver.main_dtype(each) in FLOATS]
+    for variable in (each for each in solver.sizes if each.is_length or each not in solver.bound):
+        for length, factors in itertools.product(_EXACT_SUMS, floats):
+            yield from _exact(solver, solver.fitted(factors, {variable: length}), variable, length)
+        # A thin call with a long axis stays thin when that grows.
+        if floats and (thin := solver.fitted(floats[-1], {variable: MOST_WORK // 2})):
+            for factors in floats:
+                dtypes = {name: level for name, level in factors.items() if isinstance(level, DType)}
+                longest = solver.valid(with_values({**thin.factors, **dtypes}, {variable: _MILLIONS}), 5 * _MILLIONS)
+                if longest and _reduces(solver, longest):
+                    yield from _exact(solver, longest, variable, _MILLIONS)
+
+
+def _exact(solver: Solver, candidate: Candidate | None, variable: Variable, length: int) -> Iterator[Proposal]:
+    """A sum of many signs is beyond the integers of 16 bits, so those get sparse data in their largest input."""
+    inputs = [each.name for each in solver.operator.free_inputs if not each.shape_only]
+    if not (candidate and (given := [name for name in inputs if candidate.arguments.get(name)])):
+        return
+    dtype, largest = solver.main_dtype(candidate.factors), max(given, key=lambda name: candidate.arguments[name].size)
+    is_sparse = dtype.bits == 16 and length > _WIDE_ROW
+    changes = [(name, exact.sparse if is_sparse and name == largest else exact.signs) for name in given]
+    if changed := solver.changed(candidate, changes):
+        yield Proposal(f"{variable.label}_{length}_exact-{dtype}", f"exact sums with {variable} = {length}", changed)
+
+
+def _reduces(solver: Solver, candidate: Candidate) -> bool:
+    """Millions of short sums would cost much and show nothing new."""
+    outputs = (candidate.arguments[each.name] for each in solver.operator.outputs_in(candidate.arguments))
+    return any(spec and spec.size < MOST_WORK for spec in outputs)

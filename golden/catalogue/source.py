@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opgold.golden.compare.review import Review
-from opgold.golden.expected import CaseData, generate
+from opgold.golden.conclusive import conclusive
+from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Operator
 from opgold.golden.tensor.fills import Values
@@ -52,7 +53,7 @@ class Source(ABC):
         return ()
 
     def data_of(self, case: Case) -> CaseData:
-        return generate(case)
+        return conclusive(case)[1]
 
     def attributes_of(self, case: Case) -> Mapping[str, Any]:
         return {each.name: case.arguments[each.name] for each in self.operator.attributes}

@@ -16,6 +16,7 @@ from opgold.golden.compare.policies.plain import Summary, may_be_plain
 from opgold.golden.compare.policies.published import Mixed
 from opgold.golden.compare.verdict import ERROR_FIGURES, Errors, Verdict, Worst
 from opgold.golden.expected import Expected
+from opgold.golden.numerics.results import same
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.number_types import Array, DType, Integer
 from opgold.golden.tensor.tensors import Tensor
@@ -116,12 +117,15 @@ def inspect(
 
 
 def allowed_errors(expected: Expected, budget: Budget) -> Array:
-    """Under `default`; flat, for a judge other than this one. Infinite where an element is unjudged."""
+    """Under `default`; flat, for a judge other than this one. They reach a second right value, and may be infinite."""
     criterion, found = criterion_for(DEFAULT, expected, budget), [np.zeros(0)]
     with np.errstate(all="ignore"):
         for pairs in Chunks(expected.golden, expected, None):
             allowed = criterion.measure(pairs).allowed
             assert allowed is not None
+            if pairs.alternative is not None:
+                gap = np.where(same(pairs.alternative, pairs.wanted), 0, np.abs(pairs.alternative - pairs.wanted))
+                allowed = allowed + np.nan_to_num(gap, nan=np.inf, posinf=np.inf)
             found.append(np.where(pairs.unjudged, np.inf, allowed))
     return np.concatenate(found)
 

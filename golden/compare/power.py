@@ -67,15 +67,14 @@ def why_inconclusive(powers: Mapping[str, Power]) -> str:
     weak = {name: each for name, each in powers.items() if each.passes_zeros}
     return "; ".join(
         f"zeros would pass for {name}, though they are wrong"
-        + (f": it may err by {each.undetected:.3g} times its value" if (each.undetected or 0) >= 1 else "")
+        + (f" (it may err by {each.undetected:.3g} times its value)" if (each.undetected or 0) > 1 else "")
         for name, each in weak.items()
     )
 
 
-def weakness_of(case: Case, expected: Mapping[str, Expected]) -> str:
-    """Why the case is inconclusive under `default` and the built-in tolerances, if it is."""
-    budgets = {name: each.budget(Tolerances(), case.op, case.tolerance) for name, each in expected.items()}
-    return why_inconclusive({name: power_of(each, budgets[name]) for name, each in expected.items()})
+def powers_of(case: Case, expected: Mapping[str, Expected]) -> dict[str, Power]:
+    """Under `default` and the built-in tolerances."""
+    return {name: power_of(each, each.budget(Tolerances(), case.op, case.tolerance)) for name, each in expected.items()}
 
 
 def zeros_like(tensor: Tensor) -> Tensor:

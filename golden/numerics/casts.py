@@ -42,18 +42,22 @@ def cast(tensor: Tensor, target: DType, soc: str) -> MaskedResult:
         return MaskedResult(tensor.data, np.zeros(tensor.shape, np.bool_))
     values = tensor.wide().reshape(-1)
     undefined, nans = _outside_documented_range(values.real, tensor.dtype, target, soc), np.isnan(values.real)
+    alternative = None
     if isinstance(target, Complex):
         parts = [_rounded(part, target.part) for part in (values.real, values.imag)]
         elements, nans = np.stack(parts, axis=-1).view(target.storage), np.isnan(values)
     elif isinstance(target, Float):
         elements = _rounded(values.real, target)
-        undefined |= np.where(nans, target in FLOAT4S, elements != _by_kernels_route(values.real, target))
+        undefined |= nans & (target in FLOAT4S)
+        twice = np.where(nans, elements, _by_kernels_route(values.real, target))
+        alternative = twice.reshape(tensor.shape) if twice.tobytes() != elements.tobytes() else None
         nans = np.isnan(target.widen(elements))
     else:
         assert isinstance(target, Integer)
         elements, has_no_value = _whole(values, target)
         undefined, nans = undefined | has_no_value, np.zeros_like(nans)
-    return MaskedResult(*(each.reshape(tensor.shape) for each in (elements, undefined, nans)))
+    elements, undefined, nans = (each.reshape(tensor.shape) for each in (elements, undefined, nans))
+    return MaskedResult(elements, undefined, nans, alternative)
 
 
 def _rounded(values: Array, target: Float) -> Array:

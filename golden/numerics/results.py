@@ -21,6 +21,7 @@ class MaskedResult:
     elements: Array
     undefined: Array
     any_nan: Array | None = None  # the elements that are NaN, and whose sign and payload are unspecified
+    alternative: Array | None = None  # a second right value, as next to a tie; the element itself where there is none
 
 
 @dataclass(frozen=True, eq=False)

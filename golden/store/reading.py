@@ -72,7 +72,8 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
     def expected(name: str) -> Expected:
         if f"{name}.reference" not in tensors:
             mask = tensors.get(f"{name}.overflow")
-            return Expected(tensors[name], standard=entries[name].standard, undefined=mask.data != 0 if mask else None)
+            undefined, other = mask.data != 0 if mask else None, tensors.get(f"{name}.alternative")
+            return Expected(tensors[name], standard=entries[name].standard, undefined=undefined, alternative=other)
         reference, overflow, hf32 = entries[f"{name}.reference"], tensors.get(f"{name}.overflow"), entries[name].hf32
         via = reference.via
         assert via is None or isinstance(via, Float)

@@ -17,7 +17,7 @@ import filelock
 import numpy as np
 import xxhash
 
-from opgold.golden.compare.power import weakness_of
+from opgold.golden.compare.power import powers_of, why_inconclusive
 from opgold.golden.data.random_inputs import GENERATOR_VERSION
 from opgold.golden.expected import CaseData
 from opgold.golden.numerics.results import UNDEFINED
@@ -167,6 +167,8 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
                 expected.undefined * np.uint8(UNDEFINED),
             )
             tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, np.asarray(undefined))))
+        if expected.alternative:
+            tensors.append(write(f"{name}.alternative", "reference", replace(spec, **NO_VIEW), expected.alternative))
         if sums:
             exact = replace(spec, dtype=COMPLEX128 if np.iscomplexobj(sums.value) else FLOAT64, **NO_VIEW)
             wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
@@ -192,5 +194,5 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         fingerprint=fingerprint(case),
         plugin=data.origin,
         several_answers=bool(data.expected and case.operator.nearest_answer),
-        inconclusive="" if data.origin and data.origin.hooks else weakness_of(case, data.expected),
+        inconclusive="" if data.origin and data.origin.hooks else why_inconclusive(powers_of(case, data.expected)),
     )

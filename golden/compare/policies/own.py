@@ -100,7 +100,9 @@ def _unless_exact(pairs: Pairs, allowed: Array) -> Array:
     """A sum that no order rounds, and that the dtype holds, has one right value."""
     if not (pairs.expected.unrounded and pairs.expected.unrounded.exact):
         return allowed
-    return np.where((pairs.slack == 0) & (pairs.rounded == pairs.wanted), 0, allowed)
+    is_held = pairs.rounded == pairs.wanted
+    is_held &= pairs.via.nearest(pairs.wanted) == pairs.wanted if pairs.via else True
+    return np.where((pairs.slack == 0) & is_held, 0, allowed)
 
 
 def _within(pairs: Pairs, allowed: Array) -> Measures:

@@ -65,13 +65,18 @@ class Pairs:
 
     @property
     def stored_bits_differ(self) -> Array:
+        return self._differs_from(self.expected.golden)
+
+    def _differs_from(self, other: Tensor) -> Array:
         bits = f"u{self.dtype.storage.itemsize}"
-        return np.asarray(self.stored(self.actual).view(bits) != self.stored(self.expected.golden).view(bits))
+        return np.asarray(self.stored(self.actual).view(bits) != self.stored(other).view(bits))
 
     @cached_property
     def bits_differ(self) -> Array:
         """And the element is no other right one."""
         differ = self.stored_bits_differ
+        if self.expected.alternative:
+            differ = differ & self._differs_from(self.expected.alternative)
         if self.is_rounded_integer:
             is_open = (self.slack > 0) | (self.wanted != self.widened(self.expected.golden))
             return np.asarray(differ & ~self.unjudged & ~(is_open & (np.abs(self.found - self.wanted) <= self.slack)))

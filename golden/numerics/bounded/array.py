@@ -147,8 +147,9 @@ class BoundedArray:
     def sum(self, axis: Axis = None, *, keepdims: bool = False) -> "BoundedArray":
         return self._reduced(lambda x, axes: summed(AlongAxes(axes), [x]), axis, keepdims)
 
-    def mean(self, axis: Axis = None, *, keepdims: bool = False) -> "BoundedArray":
-        return self._reduced(statistics.mean, axis, keepdims)
+    def mean(self, axis: Axis = None, *, keepdims: bool = False, welford: bool = True) -> "BoundedArray":
+        """Without `welford`, a kernel must divide a sum, or each of its terms, which can be exact."""
+        return self._reduced(partial(statistics.mean, welford=welford), axis, keepdims)
 
     def var(self, axis: Axis = None, *, ddof: float = 0, keepdims: bool = False, mean: Value = None) -> "BoundedArray":
         """By two passes or by Welford's method. `mean`, with the axes kept, is as the kernel holds it."""
@@ -217,6 +218,10 @@ class BoundedArray:
     def widened(self, error: Array | float) -> "BoundedArray":
         """With that much more error, for a kernel that is known to have it."""
         return BoundedArray(self.bounds.widened(np.where(np.isfinite(self.value), error, 0)))
+
+    def allowing(self, other: Array | float) -> "BoundedArray":
+        """With a second right value for each element, which may be the first again."""
+        return BoundedArray(self.bounds.allowing(np.broadcast_to(other, self.shape)))
 
     def flushed(self) -> "BoundedArray":
         """A result below the normal numbers may be 0, as that of a division or an exponential always may."""

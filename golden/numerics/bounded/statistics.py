@@ -8,12 +8,14 @@ import numpy as np
 from opgold.golden.numerics.bounded import pointwise
 from opgold.golden.numerics.bounded.bounds import Bounds, operands_of
 from opgold.golden.numerics.bounded.layouts import AlongAxes
-from opgold.golden.numerics.bounded.summation import summed
+from opgold.golden.numerics.bounded.summation import Method, summed
 from opgold.golden.numerics.results import unit_roundoff
 
 
-def mean(x: Bounds, axes: tuple[int, ...]) -> Bounds:
-    return summed(AlongAxes(axes), [x], divisor=math.prod(x.value.shape[axis] for axis in axes))
+def mean(x: Bounds, axes: tuple[int, ...], *, welford: bool = True) -> Bounds:
+    """A running mean is rounded at every step, even where the sum would be exact."""
+    count = math.prod(x.value.shape[axis] for axis in axes)
+    return summed(AlongAxes(axes), [x], divisor=count, method=Method(may_be_exact=not welford or count == 1))
 
 
 def variance(given: Bounds, axes: tuple[int, ...], correction: float = 0, centre: Bounds | None = None) -> Bounds:

@@ -39,6 +39,7 @@ class Method:
 
 
 _USUAL = Method()
+_ONE_WAY = (MAY_RISE_TO_INF, MAY_FALL_TO_INF)
 
 
 def summed(
@@ -137,13 +138,22 @@ class _Terms:
         return np.asarray(self.absolute / 2 + np.abs(self.total) / 2)
 
     @cached_property
+    def _usual(self) -> Array:
+        """What chance, or a pattern in their order, makes of the terms. Few terms can do anything."""
+        if self.has_one_sign or self.count.max(initial=0) <= _SHORT:
+            return self.absolute
+        by_chance = np.abs(self.total) + 2 * np.sqrt(self.layout.fold(*map(np.square, self.finite)))
+        return np.asarray(np.fmax(by_chance, self.layout.reach(self.finite, self.most)))
+
+    @cached_property
     def reach(self) -> Array:
         """How large a partial sum gets in a usual order."""
-        found = self.most
-        if not self.has_one_sign and self.count.max(initial=0) > _SHORT:
-            by_chance = np.abs(self.total) + 2 * np.sqrt(self.layout.fold(*map(np.square, self.finite)))
-            found = np.fmin(found, np.fmax(by_chance, self.layout.reach(self.finite, found)))
-        return np.asarray(found + np.abs(self.first)) if self.start else found
+        return np.asarray(np.fmin(self.most, self._usual) + np.abs(self.first))
+
+    @cached_property
+    def spread(self) -> Array:
+        """What a relative error of each term is relative to in the sum. Those of either sign can add up."""
+        return np.asarray(np.where(self._usual < self.most, self._usual, self.absolute))
 
     def along(self, factor: int, amounts: Array, others: Sequence[Array]) -> Array:
         """The fold with these amounts in place of one factor."""
@@ -205,6 +215,8 @@ class _Sum:
         own = np.where(is_exact, 0, own) if is_exact.any() else own
         error = np.asarray(own + inherited) if inherited.any() else own
         flags = self._overflow(error)
+        if flags is not None and np.any(divisor < 0):
+            flags = np.where((divisor < 0) & np.isin(flags, _ONE_WAY), flags ^ np.uint8(sum(_ONE_WAY)), flags)
         found = Bounds(
             value,
             np.asarray(_finite(error) / self.divisor) if is_divided else _finite(error),
@@ -254,7 +266,7 @@ class _Sum:
             drift = self._drift() / np.where(reach > 0, roundoff * reach, 1)
             is_steady = bool((drift <= _DEVIATIONS * root).all())
             roundoffs = np.fmin(roundoffs, np.maximum(_DEVIATIONS * root, (_DEVIATIONS - 1) * root + drift))
-        share = roundoffs * roundoff + (HF32_TERM_ERROR if method.hf32 else 0) + method.term_error
+        share, of_terms = roundoffs * roundoff, HF32_TERM_ERROR * method.hf32 + method.term_error
         is_random = patterns.looks_random(terms.finite)
         if method.stores:
             dtype, times = method.stores
@@ -263,9 +275,8 @@ class _Sum:
             share = share + 3 * roundoff * (self.divisor != 1)
         underflow = (reach > 0) * (count * self.divisor * least_subnormal(self.accumulator) / 2)
         is_plain = not (method.hf32 or method.term_error or method.stores or is_divided) and self.accumulator.bits >= 32
-        return np.asarray(
-            share * reach + underflow
-        ), is_plain and is_steady and is_random and longest <= _LONGEST_UNBIASED
+        error = share * reach + underflow + (of_terms * terms.spread if of_terms else 0)
+        return np.asarray(error), is_plain and is_steady and is_random and longest <= _LONGEST_UNBIASED
 
     def _drift(self) -> Array:
         terms = self.terms

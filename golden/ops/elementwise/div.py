@@ -23,9 +23,8 @@ def _skips_cast(self: TensorSpec, other: TensorSpec, out: TensorSpec, mode: int,
     return mode == TRUNC if soc == socs.ASCEND950 else declare.can_cast(common, out.dtype)
 
 
-def _computed_in(promoted: DType, mode: int, div_mod: bool, soc: str) -> DType:
-    detour = soc != socs.ASCEND950 and (mode == TRUNC or (mode == TRUE and div_mod))
-    if promoted == dtypes.BOOL or (detour and promoted == dtypes.FLOAT64):
+def _computed_in(promoted: DType, mode: int) -> DType:
+    if promoted == dtypes.BOOL:
         return dtypes.FLOAT32
     return floating(promoted) if mode == TRUE else promoted
 

@@ -17,7 +17,7 @@ def _logit(x: BoundedArray) -> BoundedArray:
     return _SLOPE * (x + _CUBIC * x * x * x)
 
 
-def _reference(self: BoundedArray, approximate: int, roundoff: float) -> BoundedArray:
+def _textbook(self: BoundedArray, approximate: int, roundoff: float) -> BoundedArray:
     """The values come from forms that do not cancel. The textbook's add 1 to something near -1 in the tail."""
     if not approximate:
         return self * declare.erfc(self * -math.sqrt(0.5)).widened(_ERF_ROUNDOFFS * roundoff) * 0.5
@@ -27,8 +27,12 @@ def _reference(self: BoundedArray, approximate: int, roundoff: float) -> Bounded
 
 def _built_in(self: BoundedArray, approximate: int, roundoff: float, soc: str) -> BoundedArray:
     if approximate and soc == socs.ASCEND950:
-        return self / (1 + declare.exp(-_logit(self)))
-    return _reference(self, approximate, roundoff)
+        return _or_limit(self, self / (1 + declare.exp(-_logit(self))))
+    return _or_limit(self, _textbook(self, approximate, roundoff))
+
+
+def _or_limit(self: BoundedArray, result: BoundedArray) -> BoundedArray:
+    return result.allowing(np.where(self.value == -np.inf, 0, result.value))
 
 
 def _in_torch(self: "torch.Tensor", approximate: int) -> "torch.Tensor":
@@ -50,10 +54,9 @@ OPERATOR = declare.unary(
     attributes=[Attribute("approximate", Int, default=1), Attribute("v2", Flag, default=False)],
     dtypes=declare.on_socs(FLOATS, without=[socs.ASCEND310B]),
     casts_out=False,
-    reference=_reference,
+    reference=lambda self, approximate, roundoff: _or_limit(self, _textbook(self, approximate, roundoff)),
     built_in_reference=_built_in,
     in_torch=_in_torch,
-    undefined=lambda self: self == -np.inf,
     rules=[
         declare.no_private_format(["self", "out"], _unless_v2),
         declare.one_of("approximate", (0, 1), declare.UNCHECKED),

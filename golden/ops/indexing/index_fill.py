@@ -1,11 +1,9 @@
 """IndexFill: along one axis, set the slices at `index` to one value."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, DType, MaskedResult, Number, Tensor, TensorSpec, casts, dtypes, socs, torch
+from opgold.declare import Arguments, MaskedResult, Number, Tensor, TensorSpec, casts, dtypes, socs, torch
 
 from ._by_slice import QUANTITIES, index_factors
 from ._indices import RESHAPED, any_position, indexed, length_of_axis, positions_of
@@ -27,17 +25,6 @@ _IF_COMPLEX = declare.unchecked_if(
 @declare.rule("each index of a list is in [-length, length - 1] of its axis", _UNLESS_EMPTY, needs=["dim_range"])
 def list_range(self: TensorSpec, dim: int, index: TensorSpec, as_list: bool) -> bool:
     return not as_list or declare.indices.is_in_range(index, length_of_axis(self, dim), negatives=True)
-
-
-def _element(value: Number, dtype: DType, soc: str, *, through_float32: bool) -> MaskedResult:
-    spec = declare.scalars.as_passed(value)
-    scalar = Tensor(spec.dtype, spec.elements())
-    direct = casts.cast(scalar, dtype, soc)
-    if not through_float32:
-        return direct
-    twice = casts.cast(Tensor(dtypes.FLOAT32, casts.cast(scalar, dtypes.FLOAT32, soc).elements), dtype, soc)
-    differs = twice.elements.tobytes() != direct.elements.tobytes()
-    return replace(direct, undefined=direct.undefined | twice.undefined | differs)
 
 
 def _list_finds_the_length(self: TensorSpec, index: TensorSpec, as_list: bool, soc: str) -> bool:
@@ -89,10 +76,12 @@ def index_fill(self: Tensor, dim: int, index: Tensor, value: Number, soc: str, a
     folded = declare.shapes.around(self.shape, dim)
     hit = np.isin(np.arange(folded[1]), positions_of(index, folded[1]))
     filled = np.broadcast_to(hit[:, None], folded).reshape(self.shape)
-    element = _element(value, self.dtype, soc, through_float32=as_list and soc != socs.ASCEND950)
+    scalar = declare.scalars.as_passed(value)
+    element = casts.cast(Tensor(scalar.dtype, scalar.elements()), self.dtype, soc)
     is_nan = bool(np.isnan(self.dtype.widen(element.elements)).all())
+    other = None if element.alternative is None else np.where(filled, element.alternative[0], self.data)
     return MaskedResult(
-        np.where(filled, element.elements[0], self.data), filled & element.undefined[0], filled & is_nan
+        np.where(filled, element.elements[0], self.data), filled & element.undefined[0], filled & is_nan, other
     )
 
 

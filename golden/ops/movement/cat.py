@@ -1,12 +1,26 @@
 """Cat: join any number of tensors along one axis, in their common dtype."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Count, DType, DTypeName, MaskedResult, Tensor, TensorSpec, casts, dtypes, shapes, socs, torch
+from opgold.declare import (
+    Array,
+    Count,
+    DType,
+    DTypeName,
+    MaskedResult,
+    Tensor,
+    TensorSpec,
+    casts,
+    dtypes,
+    shapes,
+    socs,
+    torch,
+)
 
 from ._movement import Specs, has_no_null_member, pieces
 
@@ -179,17 +193,24 @@ def cat(tensors: tuple[Tensor, ...], out: TensorSpec, soc: str, dim: int = 0) ->
             return casts.cast(tensor, out.dtype, soc)
         between = casts.cast(tensor, common, soc)
         result = casts.cast(Tensor(common, between.elements), out.dtype, soc)
-        undefined = between.undefined | result.undefined
         if may_skip:
-            direct, twice = (out.dtype.widen(each.elements) for each in (casts.cast(tensor, out.dtype, soc), result))
-            undefined = undefined | ((direct != twice) & ~np.isnan(twice))
-        return MaskedResult(result.elements, undefined, result.any_nan)
+            result = replace(result, alternative=casts.cast(tensor, out.dtype, soc).elements)
+        elif between.alternative is not None:
+            other = casts.cast(Tensor(common, between.alternative), out.dtype, soc)
+            result = replace(result, alternative=other.elements)
+        return replace(result, undefined=between.undefined | result.undefined)
 
-    parts = [
-        (each.elements, each.undefined, each.undefined & False if each.any_nan is None else each.any_nan)
-        for each in map(piece, filled)
-    ]
-    return MaskedResult(*(np.concatenate(arrays, dim).reshape(out.shape) for arrays in zip(*parts, strict=True)))
+    def joined(arrays: Iterable[Array]) -> Array:
+        return np.concatenate(list(arrays), dim).reshape(out.shape)
+
+    parts = list(map(piece, filled))
+    others = [each.elements if each.alternative is None else each.alternative for each in parts]
+    return MaskedResult(
+        joined(each.elements for each in parts),
+        joined(each.undefined for each in parts),
+        joined(each.undefined & False if each.any_nan is None else each.any_nan for each in parts),
+        joined(others) if any(each.alternative is not None for each in parts) else None,
+    )
 
 
 @cat.in_torch

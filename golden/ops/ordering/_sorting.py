@@ -81,9 +81,9 @@ def answer(
     chosen = Tensor(rows.dtype, from_rows(np.take_along_axis(rows.data, indices, 1), values_out))
     values = declare.casts.cast(chosen, values_out.dtype, soc)
     if in_float16:  # that SoC may saturate
-        values = MaskedResult(values.elements, values.undefined | ~np.isfinite(chosen.data))
+        values = replace(values, undefined=values.undefined | ~np.isfinite(chosen.data))
     elif chosen.dtype == values_out.dtype == dtypes.BFLOAT16:
-        values = MaskedResult(values.elements, values.undefined, np.isnan(chosen.wide()))
+        values = replace(values, any_nan=np.isnan(chosen.wide()))
     if on_ai_cpu and (actual := call.get("actual_values_out")):  # it may write one zero for a run of both
         both_zero = (chosen.wide() == 0) & (actual.wide() == 0)
         values = replace(values, elements=np.where(both_zero, actual.data, values.elements))

@@ -206,8 +206,8 @@ def addmm(
     sums = _arithmetic.product(mat1, mat2, steps.plan.math, self if steps.as_bias else None) if steps.plan else None
     if sums is None or steps.scaled or steps.alpha != 1:
         sums = _added(self, sums, steps, out.shape)
-    if steps.multiplies_by_zero:  # the code makes NaN of these, and torch ignores them
-        sums = sums.unspecified(~np.isfinite(self.wide()))
+    if steps.multiplies_by_zero:  # the documented formula makes NaN of these, and torch ignores them
+        sums = sums.allowing(np.where(np.isfinite(self.wide()), sums.value, np.nan))
     return _arithmetic.delivered(sums, steps.total, out)
 
 

@@ -67,7 +67,7 @@ def mean(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> _totals.Tota
         if isinstance(out.dtype, Integer):
             return replace(whole, elements=out.dtype.wrapped(whole.elements))
         return declare.bounded(whole.elements, dtype=out.dtype).unspecified(whole.undefined)
-    average = declare.rounded_input(self, dtype).mean(shapes.axes_of(self.shape, dim)).reshape(out.shape)
+    average = declare.rounded_input(self, dtype).mean(shapes.axes_of(self.shape, dim), welford=False).reshape(out.shape)
     if isinstance(dtype, Complex):  # a complex division spreads a NaN or an infinity to the other part
         average = average.unspecified(~np.isfinite(average.value))
     return average.cast(dtype)

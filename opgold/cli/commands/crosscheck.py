@@ -14,6 +14,7 @@ from opgold.cli.commands.listing import report_error, skip_reason_of, summary
 from opgold.cli.commands.progress import progress_bar
 from opgold.golden.compare.policies.names import CANN, DUAL
 from opgold.golden.compare.verdict import Verdict
+from opgold.golden.conclusive import with_final_data
 from opgold.golden.expected import generate_inputs
 from opgold.golden.spec.case import NO_GOLDEN, Case
 from opgold.golden.spec.tolerances import Tolerances
@@ -60,6 +61,7 @@ def _verdicts(case: Case, selection: Selection, policy: str, tolerances: Toleran
     if case.skip_reason:
         return case.skip_reason
     try:
+        case = with_final_data(case)
         twin, given = _twin(case, selection)
         if twin.skip_reason:
             is_missing = twin.skip_reason.reason == NO_GOLDEN

@@ -15,6 +15,7 @@ from opgold.cases.loader.suite import load_suite
 from opgold.cases.loader.writing import as_yaml
 from opgold.cli.flags import OneCaseFlags
 from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.conclusive import with_final_data
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.runners.cann.aclnn.program import write_program
@@ -44,7 +45,7 @@ def one_case(flags: OneCaseFlags) -> Case:
         raise InputError(f"{cases[0].id} is no case of an operator that opgold declares, which this command needs")
     if cases[0].skip_reason:
         raise InputError(cases[0].skip_reason.message)
-    return cases[0]
+    return with_final_data(cases[0])
 
 
 def shrink(case: Case, job: Job, out: Path | None, most_runs: int) -> int:

@@ -27,8 +27,9 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         raise InputError(f"{case.id} runs on cpu only, so there is no call of {case.api.name} to repeat")
     data = generate(case)
     for name, expected in data.expected.items():
-        if expected.undefined is not None or (expected.unrounded and isinstance(expected.golden.dtype, Complex)):
-            raise InputError(f"the program could not judge {name}, which is a complex sum or is partly undefined")
+        is_open = expected.undefined is not None or expected.alternative
+        if is_open or (expected.unrounded and not _has_plain_bounds(expected)):
+            raise InputError(f"the program could not judge {name}, which is a complex sum or has several right values")
     binding = bind(case, data.inputs)
     files = {
         f"{each.name}.bin": each.content.device_bytes()
@@ -56,6 +57,13 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         (folder / name).write_bytes(content.tobytes())
     (folder / "repro.cpp").write_text(source, encoding="utf-8")
     return command
+
+
+def _has_plain_bounds(expected: Expected) -> bool:
+    sums, dtype = expected.unrounded, expected.golden.dtype
+    assert sums
+    has_one_value = sums.alternative is None and sums.overflow is None and not sums.scale.any()
+    return isinstance(dtype, Float) or (has_one_value and not isinstance(dtype, Complex))
 
 
 def _expected_files(name: str, expected: Expected, budget: Budget | None) -> Iterator[tuple[str, Any]]:

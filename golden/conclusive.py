@@ -1,0 +1,92 @@
+"""Other data for a generated case whose own would let a wrong output pass. Only its golden can tell."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from opgold.golden.compare.power import Power, powers_of, why_inconclusive
+from opgold.golden.data import exact
+from opgold.golden.expected import CaseData, generate
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.number_types import Float, Integer, part_of
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.system.errors import InputError
+
+_MOST_UNDETECTED = 0.03  # so that an error of 5% fails, however the output is rounded
+_FEW, _REDRAWS = 16, 3  # so few outputs can be near zero by chance
+
+
+def conclusive(case: Case) -> tuple[Case, CaseData]:
+    """The case with the first data that is strong enough, or else the best. Its id, shapes and attributes stay."""
+    data = generate(case)
+    if not (case.generated and data.expected):
+        return case, data
+    best, least = (case, data), _weakness(case, data)
+    for other in _with_other_data(case) if least else ():
+        data = replace(generate(other), is_redrawn=True)
+        if (weakness := _weakness(other, data)) < least:
+            best, least = (other, data), weakness
+        if not least:
+            break
+    return best
+
+
+def with_final_data(case: Case) -> Case:
+    """As a case that is written down, for those who change it or draw its inputs themselves."""
+    return replace(conclusive(case)[0], generated=False) if case.generated else case
+
+
+def _weakness(case: Case, data: CaseData) -> float:
+    """0 if there is none."""
+    powers = powers_of(case, data.expected)
+    if why_inconclusive(powers):
+        return np.inf
+    return max(_excess(power, data.expected[name].golden.spec) for name, power in powers.items())
+
+
+def _excess(power: Power, output: TensorSpec) -> float:
+    """No data makes up for a coarse dtype."""
+    part = part_of(output.dtype)
+    if not (isinstance(part, Float) and power.undetected):
+        return 0
+    return max(power.undetected - max(_MOST_UNDETECTED, 1.5 * float(part.ulp(np.ones(())))), 0)
+
+
+def _with_other_data(case: Case) -> Iterator[Case]:
+    """What is nearest to its own comes first."""
+    names = {each.name for each in case.operator.free_inputs if not each.shape_only}
+    free = {name: spec for name, spec in case.inputs.items() if spec.size and name in names}
+    is_random = any(not isinstance(spec.fill, fills.Values) for spec in free.values())
+    if is_random and any(spec.size <= _FEW for spec in case.outputs.values()):
+        for turn in range(1, _REDRAWS + 1):
+            yield replace(case, drawn_as=(case.seed, f"{case.id}#{turn}"))
+    by_size = sorted(free, key=lambda name: -free[name].size)
+    changes: list[Callable[[str, TensorSpec], TensorSpec]] = [
+        lambda _, spec: _plain(spec, keeps_special=True),
+        lambda _, spec: _plain(spec, keeps_special=False),
+        lambda _, spec: exact.signs(spec),
+        *(_sparse_only(name) for name in by_size[:2]),
+    ]
+    tried: list[Mapping[str, TensorSpec]] = [free]
+    for change in changes:
+        with suppress(InputError):  # the dtype lacks those values
+            if (specs := {name: change(name, spec) for name, spec in free.items()}) not in tried:
+                tried.append(specs)
+                yield replace(case, arguments={**case.arguments, **specs})
+
+
+def _plain(spec: TensorSpec, *, keeps_special: bool) -> TensorSpec:
+    """A value that filled the tensor stays in its last element."""
+    dtype, marks = spec.dtype, spec.marks if keeps_special else ()
+    is_filled = isinstance(spec.fill, fills.Values) and spec.size > 1 == spec.elements().size
+    if keeps_special and is_filled:
+        marks = ((-1, spec.elements().tobytes()),)
+    ends = (1, min(3, dtype.bounds[1])) if isinstance(dtype, Integer) else (-1, 1)
+    return replace(spec, fill=fills.uniform(dtype, *ends), marks=marks)
+
+
+def _sparse_only(chosen: str) -> Callable[[str, TensorSpec], TensorSpec]:
+    return lambda name, spec: exact.sparse(spec) if name == chosen else exact.signs(spec)
