@@ -1,4 +1,4 @@
-"""Other data for a generated case whose own would let a wrong output pass. Only its golden can tell."""
+"""Other data for a case whose own would let a wrong output pass. Only its golden can tell."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -20,13 +20,17 @@ _FEW, _REDRAWS = 16, 3  # so few outputs can be near zero by chance
 
 
 def conclusive(case: Case) -> tuple[Case, CaseData]:
-    """The case with the first data that is strong enough, or else the best. Its id, shapes and attributes stay."""
+    """
+    The case with the first data that is strong enough, or else the best. Its id, shapes and attributes stay.
+
+    One that is written down keeps its ranges and values too, so it can only be drawn again.
+    """
     data = generate(case)
-    if not (case.generated and data.expected):
+    if not _may_change(case):
         return case, data
     best, least = (case, data), _weakness(case, data)
     for other in _with_other_data(case) if least else ():
-        data = replace(generate(other), is_redrawn=True)
+        data = replace(generate(other), is_replaced=other.arguments is not case.arguments)
         if (weakness := _weakness(other, data)) < least:
             best, least = (other, data), weakness
         if not least:
@@ -36,7 +40,19 @@ def conclusive(case: Case) -> tuple[Case, CaseData]:
 
 def with_final_data(case: Case) -> Case:
     """As a case that is written down, for those who change it or draw its inputs themselves."""
-    return replace(conclusive(case)[0], generated=False) if case.generated else case
+    if not _may_change(case):
+        return case
+    final = conclusive(case)[0]
+    return replace(final, generated=False, drawn_as=final.drawn_as or (case.seed, case.id))
+
+
+def _may_change(case: Case) -> bool:
+    return case.expect == "ok" and not case.drawn_as and (case.generated or _hangs_on_chance(case))
+
+
+def _hangs_on_chance(case: Case) -> bool:
+    is_random = any(isinstance(spec.fill, fills.Random) for spec in case.inputs.values())
+    return is_random and any(0 < spec.size <= _FEW for spec in case.outputs.values())
 
 
 def _weakness(case: Case, data: CaseData) -> float:
@@ -44,7 +60,8 @@ def _weakness(case: Case, data: CaseData) -> float:
     powers = powers_of(case, data.expected)
     if why_inconclusive(powers):
         return np.inf
-    return max(_excess(power, data.expected[name].golden.spec) for name, power in powers.items())
+    excesses = (_excess(power, data.expected[name].golden.spec) for name, power in powers.items())
+    return max(excesses, default=0) if case.generated else 0
 
 
 def _excess(power: Power, output: TensorSpec) -> float:
@@ -59,16 +76,17 @@ def _with_other_data(case: Case) -> Iterator[Case]:
     """What is nearest to its own comes first."""
     names = {each.name for each in case.operator.free_inputs if not each.shape_only}
     free = {name: spec for name, spec in case.inputs.items() if spec.size and name in names}
-    is_random = any(not isinstance(spec.fill, fills.Values) for spec in free.values())
-    if is_random and any(spec.size <= _FEW for spec in case.outputs.values()):
+    if _hangs_on_chance(case):
         for turn in range(1, _REDRAWS + 1):
             yield replace(case, drawn_as=(case.seed, f"{case.id}#{turn}"))
+    if not case.generated:
+        return
     by_size = sorted(free, key=lambda name: -free[name].size)
     changes: list[Callable[[str, TensorSpec], TensorSpec]] = [
         lambda _, spec: _plain(spec, keeps_special=True),
         lambda _, spec: _plain(spec, keeps_special=False),
         lambda _, spec: exact.signs(spec),
-        *(_sparse_only(name) for name in by_size[:2]),
+        *(_sparse_only(name, change) for change in (exact.sparse, _very_sparse) for name in by_size[:2]),
     ]
     tried: list[Mapping[str, TensorSpec]] = [free]
     for change in changes:
@@ -88,5 +106,10 @@ def _plain(spec: TensorSpec, *, keeps_special: bool) -> TensorSpec:
     return replace(spec, fill=fills.uniform(dtype, *ends), marks=marks)
 
 
-def _sparse_only(chosen: str) -> Callable[[str, TensorSpec], TensorSpec]:
-    return lambda name, spec: exact.sparse(spec) if name == chosen else exact.signs(spec)
+def _very_sparse(spec: TensorSpec) -> TensorSpec:
+    """For terms that are scaled first, and so are not exact."""
+    return exact.sparse(spec, most=3)
+
+
+def _sparse_only(chosen: str, sparse: Callable[[TensorSpec], TensorSpec]) -> Callable[[str, TensorSpec], TensorSpec]:
+    return lambda name, spec: sparse(spec) if name == chosen else exact.signs(spec)

@@ -39,7 +39,7 @@ def with_values(
     if result.outcome == "pass" and (why := inconclusive(runs[0])):
         result = replace(result, outcome="skip", reason=INCONCLUSIVE, message=why)
     notes = [f"{name}: not compared, as its plugin gives no golden" for name in case.unjudged]
-    notes += ["on other data than its name says, which would have let a wrong output pass"] if data.is_redrawn else []
+    notes += ["on other data than its name says, which would have let a wrong output pass"] if data.is_replaced else []
     notes += [IGNORED_TOLERANCE] if ignores_tolerance(case, runs[0]) else []
     return replace(result, message="; ".join([result.message, *notes]))
 

@@ -9,7 +9,6 @@ from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.data import exact
 from opgold.golden.tensor.dtypes import FLOATS
-from opgold.golden.tensor.number_types import DType
 
 _WIDE_ROW = 300  # past a vector register in every dtype, and aligned to nothing
 _LONG_SUMS = (2049, 20001, 65537)  # past what float16 counts, past a folded sum's 16384, and past 16 bits
@@ -82,13 +81,10 @@ def _exact_sums(solver: Solver) -> Iterator[Proposal]:
     for variable in (each for each in solver.sizes if each.is_length or each not in solver.bound):
         for length, factors in itertools.product(_EXACT_SUMS, floats):
             yield from _exact(solver, solver.fitted(factors, {variable: length}), variable, length)
-        # A thin call with a long axis stays thin when that grows.
-        if floats and (thin := solver.fitted(floats[-1], {variable: MOST_WORK // 2})):
-            for factors in floats:
-                dtypes = {name: level for name, level in factors.items() if isinstance(level, DType)}
-                longest = solver.valid(with_values({**thin.factors, **dtypes}, {variable: _MILLIONS}), 5 * _MILLIONS)
-                if longest and _reduces(solver, longest):
-                    yield from _exact(solver, longest, variable, _MILLIONS)
+        thin = {each: _MILLIONS if each == variable else 1 for each in (*solver.lengths, variable)}
+        for factors in floats:
+            if (longest := solver.valid(with_values(factors, thin), 5 * _MILLIONS)) and _reduces(solver, longest):
+                yield from _exact(solver, longest, variable, _MILLIONS)
 
 
 def _exact(solver: Solver, candidate: Candidate | None, variable: Variable, length: int) -> Iterator[Proposal]:
@@ -105,5 +101,8 @@ def _exact(solver: Solver, candidate: Candidate | None, variable: Variable, leng
 
 def _reduces(solver: Solver, candidate: Candidate) -> bool:
     """Millions of short sums would cost much and show nothing new."""
-    outputs = (candidate.arguments[each.name] for each in solver.operator.outputs_in(candidate.arguments))
-    return any(spec and spec.size < MOST_WORK for spec in outputs)
+    inputs, outputs = (
+        [spec.size for each in declared(candidate.arguments) if (spec := candidate.arguments[each.name])]
+        for declared in (solver.operator.inputs_in, solver.operator.outputs_in)
+    )
+    return max(inputs) >= _MILLIONS and min(outputs, default=_MILLIONS) < MOST_WORK

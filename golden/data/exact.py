@@ -16,11 +16,11 @@ def signs(spec: TensorSpec) -> TensorSpec:
     return replace(spec, fill=fills.among(spec.dtype, _units(spec)), marks=())
 
 
-def sparse(spec: TensorSpec) -> TensorSpec:
+def sparse(spec: TensorSpec, most: int = _MOST_PLANTED) -> TensorSpec:
     """Zeros with a few units, for an accumulator of 16 bits. They lie at the ends, at powers of two and evenly."""
     edges = [place for power in range(4, int(math.log2(max(spec.size, 1))) + 1) for place in (2**power - 1, 2**power)]
-    places = [0, spec.size - 1, *edges, *sample_places(spec.size, _MOST_PLANTED).tolist()]
-    chosen = sorted(list(dict.fromkeys(place for place in places if 0 <= place < spec.size))[:_MOST_PLANTED])
+    places = [0, spec.size - 1, *edges, *sample_places(spec.size, most).tolist()]
+    chosen = sorted(list(dict.fromkeys(place for place in places if 0 <= place < spec.size))[:most])
     plus, minus = (fills.values(spec.dtype, [unit]).elements for unit in _units(spec))
     marks = tuple((place, minus if turn % 4 == 2 else plus) for turn, place in enumerate(chosen))
     return replace(spec, fill=fills.values(spec.dtype, [0]), marks=marks)

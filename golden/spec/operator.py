@@ -179,7 +179,8 @@ class Operator:
     quantities: tuple[Callable[..., int], ...] = ()  # that a kernel would compute, under the names of the functions
     work: Callable[..., int] | None = None  # of a call, in elements, if it is far more than those of its tensors
     working_bytes: int | None = None  # per element, that `reference` and `in_torch` hold beside the tensors
-    well_defined: tuple[Callable[..., bool], ...] = ()  # false where sources disagree; nightly keeps off such calls
+    # False where sources are silent or disagree, so nightly keeps off such calls. The docstring names the evidence.
+    well_defined: tuple[Callable[..., bool], ...] = ()
     kernels: tuple[Kernel, ...] = ()  # `export` takes the first that covers a case
     summary: str = ""  # one sentence, for the catalogue; by default the docstring of its file
     notes: tuple[str, ...] = ()  # for its page: where it differs from torch, and what was chosen where no source says

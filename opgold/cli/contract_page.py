@@ -32,6 +32,7 @@ def page_of(operator: Operator) -> str:
     for soc in (soc for soc in SOCS if soc in operator.dtypes):
         by_dtypes.setdefault(", ".join(map(str, operator.dtypes[soc])), []).append(soc)
     limits = [limit for api in operator.apis for limit in api.limits]
+    left_out = [" ".join(text.split()) for each in operator.well_defined if (text := inspect.getdoc(each))]
     parts = [
         f"# {operator.name}",
         operator.summary,
@@ -50,6 +51,7 @@ def page_of(operator: Operator) -> str:
         "## Factors",
         ", ".join(map(_factor, inspect.signature(operator.build).parameters.values())),
         inspect.getdoc(operator.build),
+        left_out and "## Calls that nightly leaves out\n\n" + "\n".join(f"- {text}" for text in left_out),
         operator.notes and "## Notes\n\n" + "\n".join(f"- {note}" for note in operator.notes),
     ]
     return "\n\n".join(str(part) for part in parts if part) + "\n"

@@ -7,7 +7,7 @@ import numpy as np
 
 from opgold.golden.compare.power import INCONCLUSIVE, powers_of, why_inconclusive
 from opgold.golden.data.random_inputs import generate_tensor
-from opgold.golden.expected import CaseData, evaluate, generate
+from opgold.golden.expected import CaseData, evaluate
 from opgold.golden.footprint import memory_for
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Input, Operator
@@ -78,8 +78,8 @@ def _of_case(case: Case) -> Iterator[tuple[str, str]]:
 
 def _of_values(case: Case) -> Iterator[tuple[str, str]]:
     if not MemoryBudget().skip_reason(memory_for(case)):
-        data = generate(case)
-        if why := why_inconclusive(powers_of(case, data.expected)):
+        data = case.source.data_of(case)
+        if (why := why_inconclusive(powers_of(case, data.expected))) and not case.degenerate:
             yield INCONCLUSIVE, f"cannot pass: {why}"
         is_computed = any(output.accuracy != "exact" for output in case.operator.outputs)
         if case.tolerance and is_computed and not any(each.unrounded for each in data.expected.values()):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
+from opgold.golden.compare.power import INCONCLUSIVE
 from opgold.golden.spec.traits import Traits
 from opgold.reports.analysis.matching import key_of, match
 from opgold.reports.records.folder import Run
@@ -159,6 +160,8 @@ def _could_run(earlier: Result, skipped: Result) -> bool:
     """A broken install errs also in the cases that the contract keeps from every device."""
     if earlier.outcome == "error":
         return earlier.reason != NOT_RUN and skipped.reason not in _SKIPS_BY_CONTRACT
+    if skipped.reason == INCONCLUSIVE and earlier.outcome == "pass" and earlier.max_undetected_error is None:
+        return False  # that pass did not know its power, so nothing has been lost
     return earlier.outcome != "skip"
 
 

@@ -22,6 +22,13 @@ vary:
   range: {positive: [0, 1]}
   shape: {empty_batch: [0, 4, 7, 6], no_channels: [2, 0, 7, 6], no_rows: [2, 4, 7, 0]}
 cases:
+  groups_into_float32:
+    x: {dtype: bfloat16, shape: [1, 4, 5, 5], range: [100, 900]}
+    weight: {dtype: bfloat16, shape: [4, 2, 3, 3]}
+    grad_output: {dtype: bfloat16, shape: [1, 4, 3, 3], range: [100, 900]}
+    grad_weight: {dtype: float32, shape: [4, 2, 3, 3], format: NCHW}
+    groups: 2
+    socs: [ascend910b, ascend910_93]
   worked_example:
     x: &x {dtype: float16, values: [[[[1, 2, 3], [4, 5, 6], [7, 8, 9]]]]}
     weight: &weight {dtype: float16, values: [[[[1, 2], [3, 4]]]]}

@@ -13,6 +13,12 @@ vary:
   in_place: [true]
   shape: {empty_outer: [0, 7, 5]}
 cases:
+  racing_factors:
+    self: {dtype: float32, shape: [2], range: [1, 2]}
+    index: {dtype: int64, shape: [64], range: [0, 1]}
+    src: {dtype: float32, shape: [64], range: [1, 1.1]}
+    dim: 0
+    reduce: 2
   worked_example:
     self: &self {dtype: float32, values: [[1, 2, 3, 4], [5, 6, 7, 8]]}
     index: &index {dtype: int64, values: [[3, 0, 1], [2, 0, 2]]}

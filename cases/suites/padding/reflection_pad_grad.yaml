@@ -20,7 +20,12 @@ vary:
     empty_batch: [0, 3, 5, 11]
     empty_channels: [2, 0, 5, 11]
     empty_without_batch: [0, 5, 11]
+degenerate: [cropped_to_nothing]
 cases:
+  cropped_to_nothing:
+    grad_output: {dtype: float32, shape: [1, 2, 3, 3, 0]}
+    self: {dtype: float32, shape: [1, 2, 3, 3, 4]}
+    padding: [-2, -2, 0, 0, 0, 0]
   worked_example:
     grad_output: &grad {dtype: float32, values: [[[1, 2, 3, 4, 5, 6], [7, 8, 9, 10, 11, 12], [13, 14, 15, 16, 17, 18]]]}
     padding: [2, 1, 1, 0]

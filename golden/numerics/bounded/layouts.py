@@ -125,7 +125,8 @@ class Scattered(Layout):
         return np.bincount(self.targets, factors[0], math.prod(self.shape)).reshape(self.shape).astype(np.float64)
 
     def count(self, factors: Factors) -> Array:
-        return self._counts.reshape(self.shape).astype(np.float64)
+        """To add a zero rounds nothing, which matters to an accumulator of 16 bits."""
+        return self.fold(factors[0] != 0)
 
     @cached_property
     def _counts(self) -> Array:

@@ -23,7 +23,8 @@ _NOTES = (
     "cube_math_type 2 rounds the operands and the result to float16, as ascend310p always does. With 1 or 3, each "
     "product of float32 operands may err by 2^-10, as in HF32.",
     "A bias that is wider than the operands may be rounded to their dtype or not.",
-    "An element is undefined where a weight that is Inf or NaN meets the padding.",
+    "An element is undefined where a weight that is Inf or NaN meets the padding: a kernel may skip the padding or "
+    "multiply it, and aclnnConvolution.md does not say which.",
     "Unlike torch, it takes no x without a batch axis, and an empty x or weight only if y is empty.",
 )
 
@@ -69,18 +70,20 @@ def _rules_of(dims: int, wrong_format: declare.Status) -> tuple[declare.Rule, ..
 
 
 def within_documented_ranges(x: TensorSpec, weight: TensorSpec, groups: int) -> bool:
+    """Sizes beyond the limits in aclnnConvolution.md, not all of which the code checks."""
     longest = max(x.shape + weight.shape, default=0)
     return max(weight.shape[2:], default=0) <= 511 and groups <= 65535 and longest <= 10**6
 
 
 def kernel_fits_an_empty_image_too(x: TensorSpec, y: TensorSpec) -> bool:
+    """An empty x without output pixels: aclnnConvolution.md ties which lengths may be 0 to the SoC and the output."""
     return x.size > 0 or output_pixels(y) > 0
 
 
 def hifloat8_throughout(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec) -> bool:
-    """Or it is mixed with the other operand, which is refused. Its bias is float32."""
+    """hifloat8 beside a y or a bias of another dtype, on which aclnnConvolution.md and cube_util.cpp differ."""
     if x.dtype != weight.dtype and dtypes.HIFLOAT8 in (x.dtype, weight.dtype):
-        return x.shape[2:] != weight.shape[2:]  # the shortcut to a matrix product skips that check
+        return True
     if x.dtype == dtypes.HIFLOAT8:
         return y.dtype == dtypes.HIFLOAT8 and (bias is None or bias.dtype == dtypes.FLOAT32)
     return y.dtype != dtypes.HIFLOAT8

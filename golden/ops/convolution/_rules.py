@@ -57,6 +57,7 @@ def kernel_not_empty(weight: TensorSpec) -> bool:
 
 
 def within_the_ranges_of_ascend310p(x: TensorSpec, weight: TensorSpec, soc: str) -> bool:
+    """Sizes beyond the limits that aclnnConvolution.md gives for ascend310p."""
     height_and_width, kernel = x.shape[2:][-2:], weight.shape[2:]
     return soc != socs.ASCEND310P or (max(height_and_width, default=0) <= 4096 and max(kernel, default=0) <= 255)
 
@@ -70,7 +71,10 @@ def within_8_bit_fields(weight: TensorSpec, stride: Ints, padding: Ints, dilatio
 def lower_precision_on_plain_data(
     x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, cube_math_type: int, soc: str
 ) -> bool:
-    """Sources disagree on bfloat16 as float16, and on what a narrowing does at the edges of the range."""
+    """
+    bfloat16 as float16, which aclnnConvolution.md forbids and cube_util.cpp lets pass; a `cube_math_type` of 4, which
+    only the latter has; and a narrowing of data at the edges of the range, of which neither speaks.
+    """
     operands = (x.dtype, weight.dtype)
     if cube_math_type == cube.USE_FP32_ADD or (cube_math_type == cube.USE_FP16 and dtypes.BFLOAT16 in operands):
         return False

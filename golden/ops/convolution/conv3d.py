@@ -35,7 +35,10 @@ def kernel_within_limits(x: TensorSpec, weight: TensorSpec, cube_math_type: int,
 def smallest_tile_fits_on_chip(
     x: TensorSpec, weight: TensorSpec, y: TensorSpec, stride: Ints, dilation: Ints, groups: int, soc: str
 ) -> bool:
-    """Tiling gives up if what 16 outputs read is beyond 512 KiB, or if y is longer than 1000000 on an axis."""
+    """
+    Calls on which conv3d_base_tiling.cpp gives up: what 16 outputs read is beyond 512 KiB, or y is longer than 1000000
+    on an axis.
+    """
     if not y.size or {x.rank, weight.rank, y.rank, len(stride) + 2, len(dilation) + 2} != {5}:  # tiling is not reached
         return True
     rows = min(x.shape[3], (_FRACTAL // y.shape[4] + 1) * stride[1] + dilated_kernel_height(weight, dilation))

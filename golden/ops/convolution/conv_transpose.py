@@ -73,25 +73,20 @@ def implied_pad_range(weight: TensorSpec, padding: Ints, dilation: Ints, y: Tens
 def within_documented_ranges(
     x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, groups: int, soc: str
 ) -> bool:
+    """Sizes beyond the limits in aclnnConvolution.md, not all of which the code checks."""
     if groups > 65535 or max((0, *x.shape, *weight.shape)) > 10**6 or (soc == socs.ASCEND310P and x.rank == 5):
         return False
     return soc == socs.ASCEND950 or _rules.within_8_bit_fields(weight, stride, padding, dilation)
 
 
 def y_has_the_promoted_dtype(x: TensorSpec, weight: TensorSpec, y: TensorSpec, soc: str) -> bool:
-    """The document refuses any other, and the code only one that the SoC lacks."""
+    """Another dtype of y: aclnnConvolution.md refuses any, and aclnn_convolution.cpp only one that the SoC lacks."""
     return y.dtype == cube.promoted(x.dtype, weight.dtype) or y.dtype not in _DTYPES[soc]
 
 
 def empty_kernel_is_refused(weight: TensorSpec, y: TensorSpec) -> bool:
-    """ascend950 takes one if y is empty on the same axis."""
+    """An empty kernel beside an empty y, which aclnn_convolution.cpp takes on ascend950 alone."""
     return 0 not in weight.shape[2:] or y.size > 0
-
-
-def four_pads_are_in_range(weight: TensorSpec, padding: Ints, dilation: Ints, soc: str) -> bool:
-    """The check takes the bottom pad for the left one."""
-    is_misread = soc != socs.ASCEND950 and len(padding) == weight.rank == 4 and len(dilation) == 2
-    return not is_misread or padding[1] == padding[2] or largest_implied_pad(weight, (0, 0), dilation) <= MOST_IN_8_BITS
 
 
 def _infer(
@@ -136,7 +131,11 @@ OPERATOR = declare.operator(
     quantities=[largest_implied_pad, _geometry.kernel_taps, terms_per_sum, _geometry.output_pixels],
     work=lambda x, weight, y, padding: _geometry.work_between(y, weight, x, padding, is_forward=False),
     well_defined=[
-        *(within_documented_ranges, y_has_the_promoted_dtype, empty_kernel_is_refused, four_pads_are_in_range),
+        *(
+            within_documented_ranges,
+            y_has_the_promoted_dtype,
+            empty_kernel_is_refused,
+        ),
         *(_rules.within_the_ranges_of_ascend310p, _rules.lower_precision_on_plain_data),
     ],
     notes=(

@@ -46,9 +46,10 @@ OPERATOR = declare.binary(
     notes=(
         "With alpha 1 the sum is rounded once. Otherwise alpha and the product may be rounded too: to float32 on "
         "ascend950, and to the inputs' dtype elsewhere.",
-        "Where the product alone overflows, a fused kernel differs, so it is not judged. Nor is an alpha of NaN, "
-        "which the API takes for 1.",
-        "Integers wrap, and bool is OR. Only ascend950 is judged where 8 bits overflow, or where int32 passes 2^24 "
-        "with an alpha, which the others take as a float.",
+        "Where the product alone overflows, a fused kernel differs, so both results pass.",
+        "Integers wrap, and bool is OR. An overflow of 8 bits is judged only on ascend950: the document does not "
+        "define one, and only the kernel in arch35 is published.",
+        "aclnn_add.cpp takes an alpha of NaN for 1, and before ascend950 takes that of int32 as a float. Both are "
+        "known failures.",
     ),
 )

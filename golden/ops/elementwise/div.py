@@ -84,11 +84,12 @@ OPERATOR = declare.binary(
     notes=(
         "Mode 0 goes to aclnnDiv, or with `div_mod` to aclnnDivMod. It may err by 2 roundoffs, or 6 if complex.",
         "Modes 1 and 2 round the computed quotient, where torch takes a remainder. Within 2 roundoffs of a whole "
-        "number either side passes, unless the division is exact. Only ascend950 is held to float32 for 16-bit floats.",
-        "Except on ascend950, aclnnDivMod takes float64 through float32 in modes 0 and 1, and integers in mode 1. "
-        "Such integers are judged below 2^24.",
-        "Not judged: a rounded quotient of integers that overflows or has a divisor of 0, and a complex one whose "
-        "plain formula leaves the normal numbers.",
+        "number either side passes, unless the division is exact. Only ascend950 is held to float32 for 16-bit "
+        "floats, as the document warns of the others.",
+        "Before ascend950, aclnn_div.cpp takes float64 through float32 in modes 0 and 1, and integers in mode 1. That "
+        "is a known failure. Upstream's 9d5856def mended it only for int32 on ascend910b and ascend910_93.",
+        "Not judged, as the document defines neither: a rounded quotient of integers that overflows or has a divisor "
+        "of 0, and a complex one whose plain formula leaves the normal numbers.",
         "The kernel Div floors integers, and none of these APIs launches it.",
     ),
 )

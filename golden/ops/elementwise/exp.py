@@ -28,6 +28,7 @@ OPERATOR = declare.unary(
     kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0})],
     notes=(
         "Unlike torch, it takes no integers but int64 and bool.",
-        "It may err by 2 roundoffs, relative to the result. A complex one gets 5, for the sine and the product.",
+        "A kernel may take it as exp2(x log2 e), and so err by 2 + 1.5 |x| roundoffs, relative to the result. CANN's "
+        "own is held to 2. A complex one gets 3 more, for the sine and the product.",
     ),
 )

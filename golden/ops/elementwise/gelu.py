@@ -66,10 +66,9 @@ OPERATOR = declare.unary(
     kernels=[("gelu", {"approximate": 1, "v2": False}), _KERNEL_V2],
     notes=(
         "aclnnGelu is the tanh form, unlike torch's default. `v2`, or `approximate` 0, chooses aclnnGeluV2.",
-        "On ascend950 the tanh form is x / (1 + exp(-t)), and is held to its relative error in the negative tail too. "
-        "A kernel that computes 1 + tanh fails there.",
-        "The erf form cancels in that tail, so it may err by 4 roundoffs of x and 2 of the result. The tanh form of "
-        "the other SoCs, whose kernels are not public, gets the same.",
-        "-inf is not judged: the formulas give NaN, and the limit is 0.",
+        "On ascend950, CANN's own kernel takes the tanh form as x / (1 + exp(-t)), and is held to that relative error "
+        "in the negative tail too.",
+        "Any other kernel may use the textbook's 1 + tanh or 1 + erf, which cancel in that tail.",
+        "For -inf, the formulas give NaN and the limit is 0. Both pass.",
     ),
 )

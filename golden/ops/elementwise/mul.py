@@ -21,6 +21,7 @@ OPERATOR = declare.binary(
     kernels=["mul"],
     notes=(
         "A real product is rounded once. Each part of a complex one may err by 2 roundoffs of the modulus.",
-        "Integers wrap, and bool is AND. An overflow of 8 bits is judged only on ascend950, whose kernel is public.",
+        "Integers wrap, and bool is AND. An overflow of 8 bits is judged only on ascend950: the document does not "
+        "define one, and only the kernel in arch35 is published.",
     ),
 )

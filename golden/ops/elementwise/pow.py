@@ -14,7 +14,7 @@ def not_both_bool(self: TensorSpec, exponent: TensorSpec) -> bool:
 
 
 def int32_exponents_are_small(self: TensorSpec, exponent: TensorSpec, out: TensorSpec) -> bool:
-    """The documentation warns that int32 times out on large exponents."""
+    """Large int32 exponents, for which aclnnPowTensorTensor&aclnnInplacePowTensorTensor.md warns of a timeout."""
     small = isinstance(exponent.fill, fills.Uniform | fills.Among) and not exponent.marks
     in_int32 = exponent.dtype == dtypes.INT32 == declare.promoted(self.dtype, dtypes.INT32)
     return small or not in_int32 or out.size < 64
@@ -44,7 +44,8 @@ OPERATOR = declare.binary(
         "The kernel's arithmetic is not public. It may err as exp(exponent * log(self)) does: by 4 + 3 |log(result)| "
         "roundoffs, relative to the result. A complex power is not judged where that bound reaches a tenth, as at 0.",
         "Integers follow torch, which is upstream's reference: 0 ** 0 is 1, and a negative exponent gives 0 unless "
-        "the base is 1 or -1. An overflow and 0 to a negative power are not judged.",
+        "the base is 1 or -1. An overflow and 0 to a negative power are not judged: the document says that ascend310p "
+        "and ascend910 saturate, and nothing of the others.",
         "The documentation also lists uint16, uint32 and uint64 for out. They are not tested.",
     ),
 )

@@ -36,10 +36,11 @@ OPERATOR = declare.unary(
     ranges={"self": (-25, 25)},
     kernels=[declare.Kernel("softplus_v2", {"x": "self"})],
     notes=(
-        "It may err by 8 roundoffs of float32 relative to the result, and by what exp makes of the rounding of "
-        "beta * x. So log(1 + exp(x)) without log1p fails for negative x. Where exp underflows, 0 passes.",
-        "Not judged: where exp overflows below the threshold, and a beta within 2^-23 of 0 other than +0, for which "
-        "ascend950 gives +inf.",
+        "The bound is that of log1p(exp(beta * x)) / beta. So log(1 + exp(x)) fails for negative x. Where exp "
+        "underflows, 0 passes.",
+        "Where exp overflows float32 below the threshold, the documented formula gives Inf, and both pass. Where it "
+        "overflows float64 too, the element is not judged.",
+        "softplus_v2_tiling.cpp takes a beta within 2^-23 of 0 for +0. That is a known failure.",
         "The documentation does not list ascend950, but the API has dtypes and a kernel for it.",
     ),
 )

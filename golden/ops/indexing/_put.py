@@ -201,7 +201,10 @@ def slice_size(self: TensorSpec, indices: Specs) -> int:
 
 
 def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
-    """See the last note."""
+    """
+    int32 beside int64 indices, a selection of rank above 8, and before ascend950 an empty tensor at the end of indices.
+    aclnnIndexPutImpl.md does not speak of them, and the paths of aclnn_index_put_impl.cpp differ.
+    """
     filled = [each for each in indices if each.size]
     has_one_dtype = len({each.dtype for each in filled} & set(declare.indices.DTYPES)) <= 1
     ends_in_index = soc == socs.ASCEND950 or not filled or indices[-1].size > 0
@@ -243,7 +246,5 @@ def operator(*, accumulates: bool, notes: Sequence[str]) -> Callable[[Callable[.
             "Negative indices count from the end. One out of range is not refused by the first phase, so no case "
             "expects a status for it. Nor for shapes that do not broadcast, which only some paths notice.",
             "Unlike in torch, an index beside a mask must have the shape of its axis too. That follows the code.",
-            "Generated cases keep off calls whose outcome no source gives: int32 beside int64, a selection of rank "
-            "above 8, and before ascend950 an empty tensor at the end of indices.",
         ),
     )

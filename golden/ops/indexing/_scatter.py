@@ -17,7 +17,7 @@ SUPPORTED = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 _NARROW = (dtypes.FLOAT16, dtypes.BFLOAT16)
 SUM_NOTES = (
     "Terms may be added in any order. ascend950 adds atomically in the dtype, so float16 and bfloat16 are allowed the "
-    "error of an accumulator of 16 bits. With thousands of terms for one element, that leaves little to judge.",
+    "error of an accumulator of 16 bits.",
     "ascend910b and ascend910_93 are held to float32. The exception is float16 where the shapes differ on a middle "
     "axis, once dim is swapped with the last: that runs on the AI CPU, in float16.",
     "Integers wrap. Bools are added by `or`.",

@@ -56,8 +56,13 @@ def _derive(grad: TensorSpec, num_weights: int) -> TensorSpec:
     return declare.indices.tensor(dtypes.INT64, grad.shape[:-1], num_weights)
 
 
+def _has_documented_ranks(grad: TensorSpec, indices: TensorSpec) -> bool:
+    """A grad of rank 1 or indices of rank 0, which the code takes and aclnnEmbeddingDenseBackward.md does not."""
+    return grad.rank >= 2 and indices.rank >= 1
+
+
 def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: bool, soc: str) -> bool:
-    """With scaling, a row and a core's share of the counts must fit on the chip. This much does on 30 to 32 cores."""
+    """Scaling on ascend910 near the limit in aclnnEmbeddingDenseBackward.md, which depends on the number of cores."""
     needed = 36 * math.prod(grad.shape[-1:]) + 8 * (num_weights // 30 + 32)
     return soc != socs.ASCEND910 or not scale_grad_by_freq or needed < 180192
 
@@ -93,7 +98,7 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
     skips_empty=True,
     defaults={"num_weights": 9},
     quantities=[number_of_rows],
-    well_defined=[lambda grad, indices: grad.rank >= 2 and indices.rank >= 1, _fits_first_series],  # see the last note
+    well_defined=[_has_documented_ranks, _fits_first_series],
     notes=(
         "The sums are held to a float32 accumulator: the API widens a 16-bit grad, or the kernel does. Rows that no "
         "index names, and the row `padding_idx`, must be exactly 0.",
@@ -104,8 +109,6 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
         "An index that is negative or too large is not refused, and its result is undefined.",
         "The code lets out have another dtype than grad, which the document does not. On ascend950 the sum is then "
         "rounded to the dtype of grad first, as it is on Atlas A2 and A3 for tensors of 100 MiB.",
-        "Generated cases keep off a grad of rank 1 and indices of rank 0, which the code takes and the document does "
-        "not. On ascend910 they keep off scaling rows and tables near the document's limit, which depends on the chip.",
     ),
 )
 def embedding_backward(

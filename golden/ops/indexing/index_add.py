@@ -23,6 +23,11 @@ def _rounds_alpha(self: TensorSpec, alpha: Number) -> bool:
     return bool(scalars.held(alpha, self.dtype) != alpha)
 
 
+def adds_something(self: TensorSpec, source: TensorSpec) -> bool:
+    """More calls like `empty_source`, which shows the known failure of aclnn_index_add.cpp."""
+    return source.size > 0 or self.size == 0
+
+
 @declare.operator(
     aclnn="aclnnIndexAdd(aclTensor *self, int64_t dim, aclTensor *index, aclTensor *source, aclScalar *alpha, "
     "aclTensor *out)",
@@ -41,11 +46,9 @@ def _rounds_alpha(self: TensorSpec, alpha: Number) -> bool:
     factors=with_source,
     defaults={"count": 6},
     quantities=QUANTITIES,
-    # See the last note.
-    well_defined=[lambda self, source: source.size > 0 or self.size == 0, lambda self, dim: self.rank > 0 or dim != -1],
+    well_defined=[adds_something],
     notes=(
-        "ascend950 adds float16 and bfloat16 atomically in that dtype, so that is the accumulator of the error scale. "
-        "Many duplicates of one sign then leave little to check.",
+        "ascend950 adds float16 and bfloat16 atomically in that dtype, so that is the accumulator of the error scale.",
         "Atlas A2 and A3 add bfloat16 in float32, and float16 too if dim is 0. For another dim, the kernel gets "
         "float16 and is not published; it is allowed that accumulator.",
         "The rounding of alpha to the accumulator is allowed, and one rounding of each product.",
@@ -53,8 +56,7 @@ def _rounds_alpha(self: TensorSpec, alpha: Number) -> bool:
         "An index that is negative or too large is not refused, and its result is undefined.",
         "Upstream's AI Core kernels add into a contiguous self before the API copies it to out. The header declares "
         "self const, so a device run reports that as `input_modified`.",
-        "No bundled or generated case makes two calls on which the code and the document differ. With an empty source, "
-        "the API returns before it copies self to out. For a self of rank 0, it refuses a dim of -1.",
+        "With an empty source, aclnn_index_add.cpp returns before it copies self to out. That is a known failure.",
     ),
 )
 def index_add(

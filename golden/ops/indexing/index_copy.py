@@ -28,15 +28,13 @@ _PROTOTYPE = "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, 
     factors=with_source,
     defaults={"index": "distinct"},
     quantities=QUANTITIES,
-    well_defined=[lambda self, index, in_place: in_place or index.size > 0 or self.size == 0],  # see the last note
     notes=(
         "Where indices repeat, each element must be that of one of the slices sent there. Upstream promises no order, "
         "and its kernels copy with a thread for each element, so a slice may be mixed from several. The stored golden "
         "has the last.",
         "An index that is negative or too large is not refused, and its result is undefined.",
         "Unlike torch, it takes int32 indices, and a source of rank 1 beside a self of rank 0.",
-        "With an empty index, aclnnIndexCopy returns before it copies self to out. The golden is self, but no bundled "
-        "or generated case makes that call.",
+        "With an empty index, aclnn_index_copy.cpp returns before it copies self to out. That is a known failure.",
     ),
 )
 def index_copy(self: Tensor, index: Tensor, source: Tensor, actual_out: Tensor | None, dim: int = 0) -> Array:

@@ -27,11 +27,6 @@ def list_range(self: TensorSpec, dim: int, index: TensorSpec, as_list: bool) -> 
     return not as_list or declare.indices.is_in_range(index, length_of_axis(self, dim), negatives=True)
 
 
-def _list_finds_the_length(self: TensorSpec, index: TensorSpec, as_list: bool, soc: str) -> bool:
-    """For a negative index, the API reads the length of an axis that a self of rank 0 lacks."""
-    return not as_list or self.rank > 0 or soc == socs.ASCEND950 or declare.indices.is_in_range(index, 1)
-
-
 def _read_list(index: declare.Ints | None) -> Arguments:
     return {"index": None if index is None else declare.listed(dtypes.INT64, (len(index),), index)}
 
@@ -59,15 +54,14 @@ def _read_list(index: declare.Ints | None) -> Arguments:
     factors=index_factors,
     defaults={"value": 7.25, "count": 3, "index": "distinct"},
     quantities=QUANTITIES,
-    well_defined=[_list_finds_the_length],
     notes=(
         "The result is compared bit for bit. `value` is converted as by cast, and a NaN may come out as any NaN.",
         "aclnnIndexFill takes the indices as a tensor. With `as_list`, they go to aclnnIndexFillTensor, which despite "
         "its name takes an array on the host.",
         "Negative indices count from the end. Unlike in torch, one out of range is skipped if it is in a tensor, as "
         "the document promises. In a list it is refused.",
-        "On Atlas A2 and A3, aclnnIndexFillTensor takes `value` through float32. Where that changes it, as for most "
-        "integers above 2^24, the filled elements are undefined.",
+        "Before ascend950, aclnn_index_fill_tensor.cpp takes `value` through float32, and reads the length of an axis "
+        "that a self of rank 0 lacks. Both are known failures.",
         "int8, uint8, int16 and float64 for aclnnIndexFillTensor on ascend950 follow the code; its document leaves "
         "them out.",
     ),

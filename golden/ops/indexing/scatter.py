@@ -33,7 +33,10 @@ def value_range(self: TensorSpec, index: TensorSpec, value: Number) -> bool:
 
 
 def _no_racing_factors(self: TensorSpec, index: TensorSpec, dim: int, reduce: int, soc: str) -> bool:
-    """On ascend950, the AI Core multiplies without atomics."""
+    """
+    Factors that meet in one element on ascend950, where scatter_elements.h multiplies without atomics. That is a known
+    failure, which the case `racing_factors` shows.
+    """
     lines, has_dim = declare.shapes.around(index.shape, dim), declare.shapes.has_axis(index.rank, dim)
     races = soc == declare.socs.ASCEND950 and reduce == MUL and self.dtype not in (dtypes.BOOL, *dtypes.WIDE)
     if not (races and has_dim and index.size and lines[1] > 1 and index.dtype in declare.indices.DTYPES):
@@ -43,7 +46,10 @@ def _no_racing_factors(self: TensorSpec, index: TensorSpec, dim: int, reduce: in
 
 
 def _dtypes_are_checked(self: TensorSpec, index: TensorSpec, value: Number, out: TensorSpec) -> bool:
-    """With a value and an empty index, the API goes straight to its copy."""
+    """
+    A wrong dtype beside an empty index: with a value, aclnn_scatter.cpp leaves that to its copy, whose checks are not
+    published.
+    """
     return index.size > 0 or (self.dtype == out.dtype and self.dtype in family.SUPPORTED)
 
 

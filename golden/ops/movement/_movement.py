@@ -2,7 +2,7 @@
 
 import itertools
 
-from opgold.declare import Arguments, InputError, Shape, TensorSpec, dtypes, lists, shapes
+from opgold.declare import InputError, Shape, TensorSpec, dtypes, shapes
 
 Specs = tuple[TensorSpec, ...]
 STANDARD = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
@@ -10,7 +10,10 @@ MOST_PIECES = 2100  # just past the last count at which an API changes its path,
 
 
 def keeps_format(self: TensorSpec, out: TensorSpec | Specs) -> bool:
-    """The APIs have no check of formats, though their last copy may refuse a pair."""
+    """
+    Differing formats. aclnn_permute.cpp, aclnn_repeat_interleave.cpp and aclnn_split_tensor.cpp have no check of them,
+    and that of their last copy is not published.
+    """
     return all(each.format == self.format for each in (out if isinstance(out, tuple) else [out]))
 
 
@@ -21,9 +24,3 @@ def pieces(shape: Shape, dim: int, others: Shape, count: int | None) -> list[Sha
     on_axis = shapes.has_axis(len(shape), dim)
     found = [shape, *(shapes.with_length(shape, dim, length) if on_axis else shape for length in others)]
     return list(itertools.islice(itertools.cycle(found), count or len(found)))
-
-
-def has_no_null_member(name: str, given: Arguments) -> bool:
-    """aclnnCat and aclnnSplitTensor read through one. A single null stands for a null list."""
-    members = [given[each] for each in lists.members(name, given)]
-    return len(members) == 1 or all(members)

@@ -43,7 +43,7 @@ def int4_even(self: TensorSpec, dtype: DType) -> bool:
 
 
 def _whole_bytes(self: TensorSpec, dtype: DType) -> bool:
-    """No source says whether a 4-bit float may end within a byte."""
+    """A 4-bit float that ends within a byte, of which aclnnCast.md does not speak."""
     return self.size % 2 == 0 or not any(each in dtypes.FLOAT4S for each in (self.dtype, dtype))
 
 
@@ -111,14 +111,16 @@ def _fill(dtype: DType, to: DType, data: Data) -> fills.Fill:
     well_defined=[_whole_bytes],
     notes=(
         "A float result is the exact value rounded once, and is compared bit for bit. Where it is NaN, any NaN passes.",
-        "Kernels may reach a 16-bit float through float32, as torch does, and a 4-bit float through bfloat16. The few "
-        "elements next to a tie for which that changes the result are undefined.",
+        "Kernels may reach a 16-bit float through float32, as torch does, and a 4-bit float through bfloat16. Next to "
+        "a tie that can give the other neighbour, which passes too.",
         "A float overflows as in upstream's golden: to infinity, to NaN in float8_e4m3fn, and to the largest value in "
         "a 4-bit float. `--saturation` does not change that. NaN to a 4-bit float is undefined.",
-        "A float is truncated to an integer. NaN gives 0, as documented; a value out of range is undefined.",
+        "A float is truncated to an integer. NaN gives 0, as documented. A value out of range is undefined, as in C "
+        "and torch; the document does not speak of it.",
         "An integer keeps its low bits, except that a value beyond int4 is undefined.",
-        "Before ascend950, these are undefined: int32 to int8 outside (-2048, 1920), and a negative float64 or complex "
-        "number to uint8. On ascend310p, so are float32 to int64 and back outside the range of int32.",
+        "Before ascend950, aclnnCast.md does not vouch for these, so they are undefined: int32 to int8 outside "
+        "(-2048, 1920), and a negative float64 or complex number to uint8. On ascend310p, so are float32 to int64 and "
+        "back outside the range of int32.",
         "A complex number gives its real part. To bool, one that is purely imaginary is undefined.",
         "A cast to the same dtype keeps every bit, except that the NaNs of float8_e5m2 stand for each other.",
         "complex32 is not covered. The docs give 161002 for a format that differs; the code gives 561103.",

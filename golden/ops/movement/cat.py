@@ -22,7 +22,7 @@ from opgold.declare import (
     torch,
 )
 
-from ._movement import Specs, has_no_null_member, pieces
+from ._movement import Specs, pieces
 
 _USUAL = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.BFLOAT16)
 DTYPES = declare.on_socs(_USUAL, on_950=(*dtypes.WIDE_UNSIGNED, *dtypes.MINIFLOATS), without=[socs.ASCEND310B])
@@ -129,7 +129,10 @@ def _factors(
 
 
 def _is_checked(tensors: Specs, out: TensorSpec | None, soc: str) -> bool:
-    """Dropped tensors escape the rules that every operator has. Nor does a source say what small floats cast to."""
+    """
+    Faults in tensors of shape [0], which aclnn_cat.cpp drops before any check, and a cast of small floats, which
+    aclnnCat.md does not offer.
+    """
     if (tensors[0].shape == (0,) and tensors[0].dtype not in DTYPES[soc]) or not (out or _kept(tensors)):
         return False
     return not out or out.dtype == tensors[0].dtype or {out.dtype, tensors[0].dtype}.isdisjoint(dtypes.MINIFLOATS)
@@ -167,17 +170,17 @@ def _is_changed(tensors: Specs, out: TensorSpec) -> bool:
     factors=_factors,
     axis="dim",
     quantities=[declare.size_of("number_of_tensors", "tensors"), *declare.around_axis("out", "dim")],
-    well_defined=[lambda **given: has_no_null_member("tensors", given), _is_checked],
+    well_defined=[_is_checked],
     notes=(
         "The result is compared bit for bit. A tensor of another dtype is converted as by cast, first to the common "
         "dtype and then to that of out; if it is the only one with elements, straight to that of out.",
         "A tensor of shape [0] is dropped before any check. Unlike in torch, its dtype does not count. The rule "
         "`dtype` still holds the first tensor to the table.",
         "Other empty tensors count for the common dtype. On ascend950 the rest may skip it if they have one dtype, so "
-        "elements for which that matters are undefined.",
+        "both results pass.",
         "Unlike torch, it takes no complex128, and uint16, uint32, uint64 and small floats join only their own dtype.",
         "A float cannot go to an integer out. That follows upstream's unit test, against its table of conversions.",
-        "A null member crashes upstream's API, so no bundled or generated case has one.",
+        "aclnn_cat.cpp reads through a null member before it checks for one. That crash is a known failure.",
     ),
 )
 def cat(tensors: tuple[Tensor, ...], out: TensorSpec, soc: str, dim: int = 0) -> MaskedResult:

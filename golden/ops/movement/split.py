@@ -1,13 +1,13 @@
 """Split: cut a tensor along one axis into a list of chunks, of one size or of given sizes."""
 
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from opgold import declare
 from opgold.declare import Arguments, Count, DTypeName, Ints, Tensor, TensorSpec, dtypes, shapes, socs, torch
 
-from ._movement import Specs, has_no_null_member, keeps_format, pieces
+from ._movement import Specs, keeps_format, pieces
 
 _EVERYWHERE: tuple[declare.DType, ...] = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = dict.fromkeys((socs.ASCEND310P, socs.ASCEND910, *socs.A2_A3), _EVERYWHERE)
@@ -112,10 +112,6 @@ def _factors(
     }
 
 
-def _does_not_crash(split_sections: int | None, **given: Any) -> bool:
-    return split_sections is None or has_no_null_member("out", given)
-
-
 def _read_split_v(size_splits: TensorSpec, split_dim: TensorSpec, num_split: int | None = None) -> Arguments:
     return {"split_size": tuple(size_splits.integers()), "dim": split_dim.integers()[0]}
 
@@ -169,7 +165,7 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
     no_factors=["split_sections", "split_size"],
     axis="dim",
     quantities=[declare.size_of("number_of_chunks", "out"), *declare.around_axis("self", "dim")],
-    well_defined=[_does_not_crash, keeps_format],
+    well_defined=[keeps_format],
     notes=(
         "The chunks are copies, compared bit for bit. `split_sections` is the size of a chunk, not their number.",
         "Unlike in torch, an out of another dtype gets its chunk converted as by cast, and an empty axis takes only "
@@ -178,7 +174,7 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
         "on ascend310p and ascend910.",
         "The docs do not offer aclnnSplitWithSize on ascend310p, nor before ascend950 for more than 32 chunks of "
         "float64 or a complex dtype. The code refuses neither.",
-        "A null member of out crashes upstream's aclnnSplitTensor, so no bundled or generated case has one.",
+        "aclnn_split_tensor.cpp reads through a null member of out. That crash is a known failure.",
     ),
 )
 def split(

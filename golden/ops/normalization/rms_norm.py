@@ -64,7 +64,8 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
         "On ascend910, whose kernel is in the code but not in the document, float16 rounds x * rstd before it meets "
         "`gamma`, and that is allowed. No other kernel rounds to 16 bits on the way, so none may.",
         "A row with Inf has an `rstd` of 0, and a `y` of NaN at the Inf and 0 elsewhere. That is what the code does; "
-        "the document says Inf. Before ascend950 such a row is undefined, since those chips can saturate.",
+        "aclnnRmsNorm.md says Inf, and that ascend310p takes no Inf. Before ascend950 such a row is undefined, since "
+        "those chips can saturate.",
         "A row is undefined where its squares could overflow float32.",
     ),
 )

@@ -42,7 +42,7 @@ def _largest_shape(self: TensorSpec) -> Shape:
 
 
 def no_planted_subnormal(self: TensorSpec) -> bool:
-    """No source says whether a device compares a subnormal float32 or bfloat16 as zero."""
+    """A subnormal float32 or bfloat16: aclnnNonzero.md does not say whether it counts as zero."""
     if self.dtype not in (dtypes.FLOAT32, dtypes.BFLOAT16):
         return True
     given = [element for _, element in self.marks]

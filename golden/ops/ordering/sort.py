@@ -36,12 +36,15 @@ def _in_float16(self: TensorSpec, dim: int, soc: str) -> bool:
 
 
 def bfloat16_on_newer_soc(self: TensorSpec, values_out: TensorSpec, soc: str) -> bool:
-    """The checks let bfloat16 through on ascend310p and ascend910, where the casts that follow may not exist."""
+    """bfloat16 on ascend310p and ascend910, which aclnn_sort.cpp lets through to casts that those chips may lack."""
     return soc not in _sorting.OLDER_SOCS or dtypes.BFLOAT16 not in (self.dtype, values_out.dtype)
 
 
 def plain_beyond_rank_8(self: TensorSpec, dim: int, values_out: TensorSpec, indices_out: TensorSpec) -> bool:
-    """Beyond rank 8 the API reshapes for the sort, but not for copying a view or filling the indices with 0."""
+    """
+    A view, or an axis of length 1, beyond rank 8. aclnn_sort.cpp reshapes such a tensor for the sort, but not for the
+    copies, whose limits are not published.
+    """
     has_view = self.is_view or values_out.is_view or indices_out.is_view
     return self.rank <= 8 or (not has_view and shapes.count_of(self.shape, dim) != 1)
 

@@ -18,12 +18,10 @@ _DTYPES = dict.fromkeys((*BEFORE_A2, *socs.FROM_A2), (*dtypes.FLOATS, *dtypes.WI
 NOTES = (
     _axes.ORDER_NOTE,
     "The error allowed is that of a float32 sum in any order, or of a float64 one for float64 and complex128. torch's "
-    "CPU kernel sums 16-bit data in 16 bits, which fails here. Nightly keeps off the calls that hand 16-bit data to a "
-    "kernel that is not published.",
-    "A negative pad crops after the other side is padded, as in torch. Upstream's docs say nothing of it, so nightly "
-    "crops only in 3d on ascend950, where the kernel is published.",
-    "If `grad_output` is cropped to nothing, `grad_input` is zero. Upstream returns without writing it, so no bundled "
-    "case does that.",
+    "CPU kernel sums 16-bit data in 16 bits, which fails here.",
+    "A negative pad crops after the other side is padded, as in torch.",
+    "If `grad_output` is cropped to nothing, `grad_input` is zero. aclnn_pad3d_backward.cpp and its siblings return "
+    "without writing it. That is a known failure.",
     "bfloat16 is listed for ascend310p and ascend910 because upstream's check lets it through on every SoC.",
 )
 
@@ -56,6 +54,7 @@ def bfloat16_pads(grad_output: TensorSpec, padding: Ints) -> bool:
 
 
 def not_cropped_to_nothing(grad_output: TensorSpec, self: TensorSpec) -> bool:
+    """More calls like `cropped_to_nothing`, which shows the known failure of aclnn_pad3d_backward.cpp."""
     return grad_output.size > 0 or self.size == 0
 
 
@@ -80,6 +79,10 @@ def gradient(
         return declare.INNER_TILING if tiled else declare.UNCHECKED
 
     def crops_only_in_a_published_kernel(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
+        """
+        A negative pad, except in 3d on ascend950. The docs do not speak of one, and of the kernels only
+        pad_v3_grad_apt.cpp is published.
+        """
         return min(padding, default=0) >= 0 or kernel_crops(grad_output, padding, soc)
 
     def in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints) -> "torch.Tensor":

@@ -27,6 +27,10 @@ lone_crop_within_axis = _rules.lone_crop_within_axis.but(
 
 
 def crops_only_in_a_published_kernel(self: TensorSpec, padding: Ints, soc: str) -> bool:
+    """
+    A negative pad before ascend950, or of a complex dtype. aclnnReflectionPad2d.md and its siblings do not speak of
+    one, and those kernels are not published.
+    """
     return min(padding, default=0) >= 0 or not _kernel_is_unpublished(self, soc)
 
 

@@ -30,6 +30,11 @@ def row_fits_on_core(self: TensorSpec) -> bool:
     return _row_fits(self)
 
 
+def both_rows_fit_or_neither(self: TensorSpec, out: TensorSpec) -> bool:
+    """A row that only padding makes too long: aclnnCircularPad2d.md limits that of out, and tiling that of self."""
+    return _row_fits(self) == _row_fits(out)
+
+
 OPERATOR = _forward.pad(
     "aclnnCircularPad{}d",
     wrapped,
@@ -43,7 +48,7 @@ OPERATOR = _forward.pad(
         pads_wrap_once,
         row_fits_on_core,
     ],
-    well_defined=[lambda self, out: _row_fits(self) == _row_fits(out)],
+    well_defined=[both_rows_fit_or_neither],
     name="circular_pad",
     notes=(
         _axes.ORDER_NOTE,

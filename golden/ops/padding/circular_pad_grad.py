@@ -47,11 +47,17 @@ def row_fits_on_core(grad_output: TensorSpec) -> bool:
 
 
 def no_axis_both_cropped_and_padded(padding: Ints) -> bool:
+    """
+    An axis that is cropped on one side and padded on the other, which aclnnCircularPad2dBackward.md does not define.
+    """
     return all(left * right >= 0 for _, left, right in axis_pads(padding))
 
 
 def not_cropped_to_nothing_without_batch(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
-    """In 3d, some releases refuse this."""
+    """
+    An empty gradient of a filled self in 3d without a batch axis. aclnn_circular_pad3d_backward.cpp refuses it as an
+    empty input, and the document does not speak of it.
+    """
     return not (len(padding) == 6 and self.rank == 4 and self.size > 0 == grad_output.size)
 
 

@@ -16,6 +16,7 @@ def unbatched_not_empty(self: TensorSpec, padding: Ints) -> bool:
 
 
 def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
+    """16-bit data that pad1d_backward_common.h or aclnn_pad3d_backward.cpp hands to an unpublished kernel uncast."""
     uncast_1d = len(padding) == 2 and max(padding) > _LARGEST_1D_PAD
     uncast_3d = len(padding) == 6 and max(padding) <= SMALL_PAD and soc in BEFORE_A2
     return grad_output.dtype.bits != 16 or not (uncast_1d or uncast_3d)

@@ -51,6 +51,7 @@ def float32_math(self: TensorSpec, **given: Any) -> bool:
 
 
 def no_hifloat8_in_2d(self: TensorSpec, form: Form, soc: str) -> bool:
+    """hifloat8 in 2d on ascend950: the list in cube_util.cpp lets it through, and aclnnAvgPool2d.md lacks it."""
     return not (self.dtype == dtypes.HIFLOAT8 and form == "2d" and soc == socs.ASCEND950)
 
 
@@ -115,8 +116,6 @@ _READ_ROW = declare.by_name.merged(_read_padding, _avg.read_row, _windows.read_w
         "Such a call may round the reciprocal and the sum of float16 data to float16, and float32 data too if "
         "`cube_math_type` is 1 or 2. That error is allowed, and a window whose magnitudes add up beyond float16 is "
         "undefined. On the cube unit, a NaN or Inf leaves its windows undefined in every channel.",
-        "The 2d check lets hifloat8 through on ascend950, though neither the document nor the kernel has it, so no "
-        "bundled case expects a status for it.",
     ),
 )
 def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:

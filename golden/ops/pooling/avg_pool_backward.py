@@ -54,6 +54,10 @@ def stride_not_null(stride: declare.Ints | None) -> bool:
 
 
 def no_ceil_mode_before_a2(ceil_mode: bool, soc: str) -> bool:
+    """
+    `ceil_mode` before A2. aclnn_avgpool2d_backward.cpp counts the elements that it adds, unlike the forward function,
+    and aclnnAvgPool2dBackward.md does not say which is meant.
+    """
     return not (ceil_mode and soc in BEFORE_A2)
 
 
@@ -143,8 +147,6 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
         "The code does so for type 1 too, where the document says HF32. On the cube unit, a NaN or Inf leaves what it "
         "reaches undefined in every channel.",
         "That division ignores `padding`. The golden does not, so a padded call with one window fails there.",
-        "Before A2 upstream counts the elements that `ceil_mode` adds, unlike its forward function, so no bundled case "
-        "sets it there.",
     ),
 )
 def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:

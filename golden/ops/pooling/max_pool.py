@@ -105,8 +105,8 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
         "padding, and holds the maximum; `out` must have the bits of that element. -0 equals 0. The golden has "
         "torch's choice.",
         "On ascend950 a NaN wins, as in its published kernels; any NaN of the window will do, with any payload. "
-        "Elsewhere upstream supports neither NaN nor -Inf, so both outputs are undefined for a window that has a NaN, "
-        "or only -Inf.",
+        "Elsewhere aclnnMaxPool2dWithIndices.md supports neither NaN nor -Inf, so both outputs are undefined for a "
+        "window that has a NaN, or only -Inf.",
         "Unlike in torch, `indices` may be int32, a pad may not exceed half of the undilated kernel, and a 3d call may "
         "have no channels.",
     ),

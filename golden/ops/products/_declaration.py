@@ -42,7 +42,7 @@ def product(
         return int(given[left].size + mat2.size + out.size + addend + out.size * given[left].shape[-1] // 64)
 
     def lower_precision_on_plain_data(mat2: TensorSpec, cube_math_type: int, soc: str, **given: Any) -> bool:
-        """Sources disagree on what a narrowing does at the edges of the range."""
+        """A narrowing of data at the edges of the range: aclnnMatmul.md does not say whether it saturates."""
         if not (given[left] and {given[left].dtype, mat2.dtype} <= set(FLOATS)):
             return True
         used = _arithmetic.math_of(given[left].dtype, mat2.dtype, cube_math_type, soc, None)

@@ -185,9 +185,10 @@ def _added(self: Tensor, sums: BoundedArray | None, steps: Steps, shape: Shape) 
         "Beside a 16-bit product, both stay in float32 if `out` is float32 or `cube_math_type` is 4. On ascend910b and "
         "ascend910_93, the product alone also does with 0 and 3, unless beta is 0. The document for ascend950 excepts "
         "a broadcast `self` from 4; the code does not.",
-        "beta = 0 ignores `self`, and alpha = 0 the matrices, NaN included. But a kernel multiplies `self` by that 0 "
-        "if alpha or K is 0 too, or with `cube_math_type` 4 in 16 bits on ascend910b and ascend910_93. Elements whose "
-        "`self` is not finite are then undefined, as are those of which one term overflows its dtype.",
+        "beta = 0 ignores `self`, and alpha = 0 the matrices, NaN included. But aclnn_addmm.cpp multiplies `self` by "
+        "that 0, as the documented formula does, if alpha or K is 0 too, or with `cube_math_type` 4 in 16 bits on "
+        "ascend910b and ascend910_93. Where `self` is not finite, NaN then passes too. An element of which one term "
+        "overflows its dtype is undefined, as no source says whether that step saturates.",
         *_arithmetic.NOTES,
     ),
 )

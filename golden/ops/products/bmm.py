@@ -10,7 +10,7 @@ from ._declaration import two_operands
 
 
 def no_empty_batch_beside_one(self: TensorSpec, mat2: TensorSpec) -> bool:
-    """Broadcasting makes a batch of 0 of these, but the API asks for an out with a batch of 1."""
+    """A batch of 0 beside one of 1. Broadcasting makes 0 of these, and aclnn_batch_matmul.cpp the larger."""
     return {self.shape[:1], mat2.shape[:1]} != {(0,), (1,)}
 
 

@@ -26,7 +26,7 @@ def summing(shape: Shape, dim: shapes.Dim, to: Shape) -> Fold:
 
 
 def keeps_imaginary_part(self: declare.TensorSpec, dtype: DType) -> bool:
-    """Nothing says what a cast from a complex to a real dtype gives."""
+    """A cast from a complex to a real dtype, which aclnnReduceSum.md and aclnnCumsum.md do not define."""
     return isinstance(dtype, Complex) or not isinstance(self.dtype, Complex)
 
 

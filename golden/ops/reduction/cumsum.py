@@ -34,7 +34,7 @@ def v2_keeps_dtype(self: TensorSpec, dtype: DType, v2: bool, exclusive: bool, re
 
 
 def self_is_documented(self: TensorSpec, dtype: DType, soc: str) -> bool:
-    """The docs refuse other dtypes of self, but the API casts whatever it can."""
+    """A dtype of self that aclnnCumsum.md refuses, and aclnn_cumsum.cpp casts."""
     return self.dtype in DTYPES[soc] or self.dtype == dtype
 
 
@@ -68,7 +68,7 @@ def self_is_documented(self: TensorSpec, dtype: DType, soc: str) -> bool:
         *_totals.NOTES,
         "ascend950 stores partial sums in `out` where it splits the axis across cores. So with an axis longer than 256 "
         "and at most 32 rows before it, a 16-bit float is allowed up to seven more roundings.",
-        "int32 and int64 wrap. A sum beyond a narrower integer is undefined.",
+        "int32 and int64 wrap. A sum beyond a narrower integer is undefined, as aclnnCumsum.md does not speak of it.",
         "A NaN or an infinity must not reach earlier positions. That is unverified for the unpublished kernel that "
         "ascend910b and ascend910_93 use for 12,800 or more rows of 512 or more.",
     ),

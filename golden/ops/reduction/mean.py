@@ -23,12 +23,12 @@ def out_dtype(dtype: DType, out: TensorSpec, soc: str) -> bool:
 
 
 def count_fits_an_integer(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
-    """No source says in which type an integer mean counts its elements."""
+    """An integer mean of more elements than its dtype counts, which aclnnMean.md does not define."""
     return not isinstance(dtype, Integer) or shapes.count_of(self.shape, dim) <= dtype.bounds[1]
 
 
 def casts_are_agreed(self: TensorSpec, dtype: DType, out: TensorSpec) -> bool:
-    """The docs allow casts from float to integer and from complex to float, which CanCast refuses."""
+    """A cast from float to integer or from complex to float, which aclnnMean.md allows and aclnn_mean.cpp refuses."""
     casts = ((self.dtype, dtype), (dtype, out.dtype))
     return all(can_cast(old, new) or (isinstance(old, Complex) and isinstance(new, Integer)) for old, new in casts)
 

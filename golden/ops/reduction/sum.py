@@ -10,7 +10,7 @@ _PROTOTYPE = "aclnnReduceSum(aclTensor *self, aclIntArray *dims, bool keepDims, 
 
 
 def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
-    """More than 255 would overflow on any data but zeros, and leave nothing to judge."""
+    """More than 255 terms in uint8, which overflow on most data. aclnnReduceSum.md does not define that."""
     return dtype != dtypes.UINT8 or shapes.count_of(self.shape, dim) <= 255
 
 
@@ -23,7 +23,8 @@ def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
     notes=(
         "An empty `dim` stands for every axis. `dtype` defaults to that of `self`; torch widens integers to int64.",
         *_totals.NOTES,
-        "In bool, the sum is a logical or. int32 and int64 wrap. A sum beyond a narrower integer is undefined.",
+        "In bool, the sum is a logical or. int32 and int64 wrap. A sum beyond a narrower integer is undefined, as "
+        "aclnnReduceSum.md does not speak of it.",
         "A sum of no elements is 0, but a complex one is refused, unlike in torch.",
     ),
 )

@@ -14,12 +14,15 @@ DTYPES = declare.with_bfloat16((dtypes.FLOAT16, dtypes.FLOAT32))
 
 
 def no_axis_at_rank_0(self: TensorSpec, dim: Ints) -> bool:
-    """The checks let it pass, but nothing shows that the kernel takes it."""
+    """An axis of a self of rank 0, which aclnn_var.cpp lets pass, and for which aclnnVarCorrection.md has no range."""
     return self.rank > 0 or not dim
 
 
 def negative_correction_on_950(correction: int, soc: str) -> bool:
-    """No source says what the kernels of the other SoCs make of a negative correction."""
+    """
+    A negative correction before ascend950. aclnnVarCorrection.md does not speak of one, and those kernels are not
+    published.
+    """
     return correction >= 0 or soc == socs.ASCEND950
 
 

@@ -1,0 +1,66 @@
+# Defects that were found by reading upstream's source as of August 2026. No device has confirmed them.
+# Give this file to --known-failures, or copy its entries into yours. Generated cases with the same trigger fail too.
+- case: [div/int64_past_2_24, div/float64_past_2_24]
+  backend: aclnn
+  soc: &older [ascend310b, ascend310p, ascend910, ascend910b, ascend910_93]
+  fails_as: mismatch
+  reason: "ops-math, aclnn_div.cpp: CompatibleInferDivModeDtype takes the operands through float32"
+- case: div/int32_past_2_24
+  backend: aclnn
+  soc: [ascend310b, ascend310p, ascend910]
+  fails_as: mismatch
+  reason: "ops-math, aclnn_div.cpp: int32 goes through float32; 9d5856def mended only ascend910b and ascend910_93"
+- case: add/alpha_past_2_24
+  backend: aclnn
+  soc: *older
+  fails_as: mismatch
+  reason: "ops-math, aclnn_add.cpp: Axpy gets the alpha of int32 as a float"
+- case: add/alpha_nan
+  backend: aclnn
+  soc: all
+  fails_as: mismatch
+  reason: "ops-math, aclnn_add.cpp: IsEqualToOne holds for NaN"
+- case: softplus/tiny_beta
+  backend: aclnn
+  soc: ascend950
+  fails_as: mismatch
+  reason: "ops-nn, softplus_v2_tiling.cpp: SafeInvBeta takes a beta within 2^-23 of 0 for +0"
+- case: index_add/empty_source
+  backend: aclnn
+  soc: all
+  fails_as: unwritten
+  reason: "ops-nn, aclnn_index_add.cpp: with an empty source, it returns before it copies self to out"
+- case: index_copy/empty_index
+  backend: aclnn
+  soc: all
+  fails_as: unwritten
+  reason: "ops-nn, aclnn_index_copy.cpp: with an empty index, it returns before it copies self to out"
+- case: [index_fill/list_past_2_24, index_fill/list_at_rank_0]
+  backend: aclnn
+  soc: *older
+  reason: "ops-nn, aclnn_index_fill_tensor.cpp: value goes through float32, and an axis is read at rank 0"
+- case: scatter/racing_factors
+  backend: aclnn
+  soc: ascend950
+  fails_as: [mismatch, nondeterministic]
+  reason: "ops-nn, arch35/scatter_elements.h: REDU_MUL multiplies without atomics"
+- case: [reflection_pad_grad/cropped_to_nothing, replication_pad_grad/cropped_to_nothing]
+  backend: aclnn
+  soc: all
+  fails_as: unwritten
+  reason: "ops-math, aclnn_pad3d_backward.cpp: with an empty gradOutput, it returns before it writes gradInput"
+- case: convolution_backward/groups_into_float32
+  backend: aclnn
+  soc: [ascend910b, ascend910_93]
+  fails_as: mismatch
+  reason: "ops-nn, aclnn_convolution_backward.cpp: OutputPostProcess takes a float32 result of groups through float16"
+- case: convolution_backward/empty-shape_?_0-padding_1_0_0_2
+  backend: aclnn
+  soc: all
+  fails_as: wrongly_rejected
+  reason: "ops-nn, convolution_backward_checker.cpp: the check of an empty call reads four pads as two"
+- case: ["cat/argument-tensors_?-null-*", "split/sections.argument-out_?-null-*"]
+  backend: aclnn
+  soc: all
+  fails_as: crash
+  reason: "ops-math, aclnn_cat.cpp and aclnn_split_tensor.cpp: they read through a null member of a list"
