@@ -1,4 +1,4 @@
-"""How often each policy fails a correct sum or dot product, and passes a wrong one. Status 1 if a target is missed."""
+"""How often each policy fails a correct kernel, and passes a wrong one. Status 1 if a target is missed."""
 
 import argparse
 import itertools
@@ -11,11 +11,12 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 import pandas as pd
 
+from benchmarks import derived
 from benchmarks.kernels import CORRECT, WRONG, pairwise
+from opgold import declare
 from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies.names import DEFAULT, POLICIES, STRICT
 from opgold.golden.expected import Expected
-from opgold.golden.numerics.sums import accumulate
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.number_types import Array, Float
@@ -23,7 +24,7 @@ from opgold.golden.tensor.tensors import Tensor
 
 LENGTHS = (16, 1024, 65536)
 _OUTPUTS, _TERMS_AT_ONCE = 4096, 2**16
-_MOST_STRICT_PASSES = 0.06
+_MOST_PASSES = {DEFAULT: 0.30, STRICT: 0.06}
 _NEVER_ESCAPE = ("drop", "narrow", "garbage")
 
 
@@ -77,8 +78,9 @@ def rates(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 def missed_targets(table: pd.DataFrame) -> list[str]:
     missed = [f"{policy} fails a correct kernel" for policy in (DEFAULT, STRICT) if table["false fails"][policy]]
-    if table["false passes"][STRICT] > _MOST_STRICT_PASSES:
-        missed.append(f"{STRICT} passes over {_MOST_STRICT_PASSES:.0%} of wrong kernels")
+    for policy, most in _MOST_PASSES.items():
+        if table["false passes"][policy] > most:
+            missed.append(f"{policy} passes over {most:.0%} of wrong kernels")
     return missed + [f"{bug} escapes {DEFAULT}" for bug in _NEVER_ESCAPE if table[f"{bug} escapes"][DEFAULT]]
 
 
@@ -93,28 +95,36 @@ def _problem(experiment: Experiment, dtype: Float) -> tuple[Array, Expected]:
             dtype.nearest(generator.uniform(-experiment.signed, 1, some.shape)) for _ in range(experiment.operands)
         ]
         some[:] = operands[0] if experiment.operands == 1 else operands[0] * operands[1]
-        parts.append(accumulate(_fold, operands, independent=True))
+        parts.append(_bounded_sums(operands).result(dtype))
     value, scale = (np.concatenate([getattr(part, name) for part in parts]) for name in ("value", "scale"))
-    return terms.T.copy(), Expected(Tensor(dtype, dtype.round(value)), replace(parts[0], value=value, scale=scale))
+    return terms.T.copy(), Expected(
+        Tensor(dtype, dtype.round(value)),
+        replace(parts[0], value=value, scale=scale, unbiased=all(part.unbiased for part in parts)),
+    )
 
 
-def _fold(*operands: Array) -> Array:
-    return np.asarray(np.einsum(",".join(["nk"] * len(operands)) + "->n", *operands))
+def _bounded_sums(operands: Sequence[Array]) -> declare.BoundedArray:
+    first, *others = map(declare.bounded, operands)
+    return (first[:, None] @ others[0][..., None]).reshape(-1) if others else first.sum(1)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("-j", "--jobs", type=int, default=2, help="each takes 3 GB")
+    parser.add_argument("--layer-seeds", type=int, default=2)
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.jobs) as pool:
         verdicts = pd.concat(pool.map(verdicts_of, experiments(arguments.seeds)))
+        of_layers = pd.concat(pool.map(derived.verdicts_of, derived.trials(arguments.layer_seeds)))
     table = rates(verdicts)
     wrong = verdicts[~verdicts["correct"]]
     print(f"{len(verdicts) - len(wrong)} correct and {len(wrong)} wrong kernels, with {_OUTPUTS} sums each")
     print(f"bugs that do not show, as the output is a correct kernel's: {Counter(wrong[~wrong['shows']]['kernel'])}")
     print(table.to_string(float_format="{:.1%}".format))
-    missed = missed_targets(table)
+    print(f"\nderived bounds, on {len(derived.DATA)} kinds of data")
+    print(derived.rates(of_layers).to_string(float_format="{:.1%}".format))
+    missed = missed_targets(table) + derived.missed_targets(of_layers)
     print("\n".join(missed) or "all targets are met")
     return 1 if missed else 0
 

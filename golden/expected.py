@@ -192,16 +192,19 @@ def _whole(dtype: Integer, result: BoundedArray | BoundedResult) -> Expected:
     return Expected(Tensor(dtype, np.asarray(golden)), replace(sums, alternative=whole.alternative))
 
 
+def expected_of(result: BoundedArray | BoundedResult, dtype: DType) -> Expected:
+    if isinstance(dtype, Integer):
+        return _whole(dtype, result)
+    return _rounded(dtype, result if isinstance(result, BoundedResult) else result.result(dtype))
+
+
 def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithmetic) -> Expected:
     if isinstance(result, InputTensor):
         result = result.data if output.accuracy == "exact" and result.dtype == spec.dtype else result
-    if isinstance(result, BoundedArray | BoundedResult) and isinstance(spec.dtype, Integer):
-        expected = _whole(spec.dtype, result)
-    elif isinstance(result, BoundedArray | BoundedResult):
-        sums = result if isinstance(result, BoundedResult) else result.result(spec.dtype)
-        if np.iscomplexobj(sums.value) and not isinstance(spec.dtype, Complex):
+    if isinstance(result, BoundedArray | BoundedResult):
+        if np.iscomplexobj(result.value) and not isinstance(spec.dtype, Complex):
             raise TypeError(f"the reference gave complex numbers for {output.name}, which is {spec.dtype}")
-        expected = _rounded(spec.dtype, sums)
+        expected = expected_of(result, spec.dtype)
         expected = expected.saturated() if arithmetic.saturation else expected
     elif isinstance(result, MaskedResult):
         undefined = np.broadcast_to(result.undefined, np.shape(result.elements))

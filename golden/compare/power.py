@@ -21,6 +21,7 @@ from opgold.golden.tensor.tensors import Tensor
 INCONCLUSIVE = "inconclusive"
 
 _SAMPLE = 4096  # elements; the whole output lets no larger error pass than they do
+_RUN = 32
 _WEAK = 0.01  # from here on, it is worth looking at all elements
 _EXPONENTS, _HALVINGS = (-56.0, 8.0), 9  # of the search, which ends within 9%
 
@@ -41,7 +42,7 @@ def power_of(expected: Expected, budget: Budget | None, policy: str = DEFAULT, p
         return Power(None, elements=size)
     if type(criterion) is own.BitExact:
         return Power(0.0, judged=judged, elements=size)
-    places = sample_places(size, _SAMPLE) if size > _SAMPLE else slice(None)
+    places = _sampled(size) if size > _SAMPLE else slice(None)
     some, of_peer = expected.at(places), peer and Tensor(peer.dtype, peer.data.reshape(-1)[places])
     with np.errstate(all="ignore"):
         if isinstance(criterion, own.WithinBudget | own.Strict | own.EitherNeighbour):
@@ -88,6 +89,11 @@ def zeros_are_wrong(expected: Expected) -> bool:
         if ((wanted != pairs.found) & ~pairs.unspecified).any():
             return True
     return False
+
+
+def _sampled(size: int) -> Array:
+    """In runs, so that few pages of a mapped file are read."""
+    return np.asarray((sample_places(size - _RUN + 1, _SAMPLE // _RUN)[:, None] + np.arange(_RUN)).ravel())
 
 
 def _least_share(criterion: Criterion, expected: Expected) -> float | None:

@@ -16,6 +16,7 @@ Factors = Sequence[Array]
 
 _ULP_SHARES = (1, 1 / 2, 1 / 4)  # three quarters of the terms, or more, meet a partial sum with one of these ULPs
 _MOST_LANES = 256
+_LONG = 256  # terms
 _MOST_ULPS_MEASURED = 6
 _MOST_PRODUCTS_SAMPLED = 2**18
 _NEIGHBOURS_DIFFER = 2.0**-8
@@ -62,15 +63,31 @@ class AlongAxes(Layout):
         axes = sorted(axis for axis in self.axes if factors[0].shape[axis] > 1)
         found = np.zeros(most.size)
         for order in dict.fromkeys([tuple(axes), tuple(axes[::-1])]):
-            rows = np.moveaxis(factors[0], order, range(-len(order), 0)).reshape(most.size, -1)
+            rows = _rows(factors[0], order, most.size)
             found = np.maximum(found, np.maximum(_reach_of_runs(rows), _reach_of_lanes(rows)))
         return found.reshape(most.shape)
 
     def drift(self, factors: Factors, ulp: Array, count: Array, one_way: Array) -> Array:
-        return np.asarray(sum(np.abs(self.fold(patterns.rounding_losses(factors[0], ulp * s))) for s in _ULP_SHARES))
+        def lost(step: Array) -> Array:
+            losses = patterns.rounding_losses(factors[0], step)
+            if count <= _LONG:
+                return np.asarray(np.abs(self.fold(losses)))
+            runs = _reach_of_runs(_rows(losses, self.axes, ulp.size)).reshape(ulp.shape)
+            return _beyond_chance(self.fold(losses), runs, count, step)
+
+        return np.asarray(sum(lost(ulp * share) for share in _ULP_SHARES))
 
     def repeats(self, source: Array, factor: int) -> Array:
         return patterns.repeats(source, self.axes)
+
+
+def _rows(terms: Array, axes: tuple[int, ...], count: int) -> Array:
+    return np.moveaxis(terms, axes, range(-len(axes), 0)).reshape(count, -1)
+
+
+def _beyond_chance(total: Array, of_runs: Array, count: Array, ulp: Array) -> Array:
+    """Sorted terms lose one way for long, and then the other. That cancels in all, but not once the ULP has changed."""
+    return np.asarray(np.maximum(np.abs(total), of_runs - np.sqrt(count) * ulp))
 
 
 def _reach_of_runs(rows: Array) -> Array:
@@ -132,13 +149,18 @@ class Scattered(Layout):
     def _counts(self) -> Array:
         return np.bincount(self.targets, minlength=math.prod(self.shape))
 
+    @cached_property
+    def _order(self) -> Array:
+        keys = self.targets.astype(np.min_scalar_type(self._counts.size))  # short keys are sorted in one pass
+        return np.argsort(keys, kind="stable")
+
     def reach(self, factors: Factors, most: Array) -> Array:
         used = np.flatnonzero(self._counts)
         starts = (np.cumsum(self._counts) - self._counts)[used]
-        keys = self.targets.astype(np.min_scalar_type(self._counts.size))  # short keys are sorted in one pass
         # In shares of each sum's most, so that a huge sum leaves the digits of the later ones alone.
-        shares = np.divide(factors[0], most.reshape(-1)[self.targets], np.zeros(keys.size), where=factors[0] != 0)
-        running = shares[np.argsort(keys, kind="stable")].cumsum()
+        terms = factors[0]
+        shares = np.divide(terms, most.reshape(-1)[self.targets], np.zeros(terms.size), where=terms != 0)
+        running = shares[self._order].cumsum()
         before = np.concatenate([[0], running])[starts]
         high, low = np.maximum.reduceat(running, starts), np.minimum.reduceat(running, starts)
         found = np.zeros(most.size)
@@ -146,8 +168,12 @@ class Scattered(Layout):
         return np.asarray(found.reshape(self.shape) * most)
 
     def drift(self, factors: Factors, ulp: Array, count: Array, one_way: Array) -> Array:
-        ulps = ulp.reshape(-1)[self.targets]
-        return np.asarray(sum(np.abs(self.fold(patterns.rounding_losses(factors[0], ulps * s))) for s in _ULP_SHARES))
+        def lost(step: Array) -> Array:
+            losses = patterns.rounding_losses(factors[0], step.reshape(-1)[self.targets])
+            runs = self.reach([losses], step) if count.max() > _LONG else np.zeros(())
+            return _beyond_chance(self.fold(losses), runs, count, step)
+
+        return np.asarray(sum(lost(ulp * share) for share in _ULP_SHARES))
 
 
 @dataclass(frozen=True, eq=False)
