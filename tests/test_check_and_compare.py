@@ -54,7 +54,7 @@ def test_check(check, case, values, status):
 def test_a_failure_gives_count_index_values_and_allowance(check):
     assert check("repeat_interleave_grad/sum", [0.001, 1.5]).stdout == (
         "FAIL repeat_interleave_grad/sum x_grad: 1 of 2 elements are bad; worst at index [1]: "
-        "actual 1.5, expected 1 (unrounded 1), error 0.5, allowed 2.98e-07\n"
+        "actual 1.5, expected 1 (unrounded 1), error 0.5, allowed 0\n"
         "  largest error 0.5, relative 0.5, 4.19e+06 ULP; MERE 0.25, MARE 0.5, RMSE 0.354; by the cann rule it fails\n"
     )
 

@@ -64,7 +64,7 @@ def test_an_operator_depends_on_no_other_family_and_no_other_operator(op):
 
 
 def test_it_depends_on_the_shared_code_in_any_folder():
-    shared = {"golden/data/random_inputs.py", "golden/tensor/number_types.py", "golden/numerics/sums.py"}
-    assert code_of("softmax") >= {*shared, "golden/ops/normalization/_bounds.py"}
-    assert "golden/numerics/matmul.py" in code_of("bmm") - code_of("softmax")
+    shared = {"golden/data/random_inputs.py", "golden/tensor/number_types.py", "golden/numerics/bounded/summation.py"}
+    assert code_of("softmax") >= {*shared, "golden/ops/normalization/_tensors.py"}
+    assert "golden/ops/products/_arithmetic.py" in code_of("bmm") - code_of("softmax")
     assert not [file for file in code_of("softmax") if file.startswith(("runners", "reports", "cases"))]

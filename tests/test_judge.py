@@ -193,11 +193,12 @@ def test_a_float16_accumulator_that_overflows_is_not_excused():
 
 
 def test_at_the_edge_of_the_dtype_only_the_accumulators_error_decides():
-    def outcomes(second_term):
-        expected = only_expected(summing(given("float16", [65504, second_term]), 2))
+    def outcomes(*terms):
+        expected = only_expected(summing(given("float16", [65504, *terms]), 1 + len(terms)))
         return [passes(expected, [actual]) for actual in (65504, np.inf)]
 
-    assert [outcomes(term) for term in (8, 16, 24)] == [[True, False], [True, True], [False, True]]
+    assert [outcomes(term, 0.001) for term in (8, 16, 24)] == [[True, False], [True, True], [False, True]]
+    assert outcomes(16) == [False, True]  # an exact tie
 
 
 def test_products_that_underflow_the_accumulator_may_vanish():

@@ -103,7 +103,8 @@ def test_bytes_depend_on_neither_jobs_other_cases_nor_the_cpu(opgold, tmp_path):
 def test_an_elementwise_golden_of_another_cpu_outlives_an_upgrade(tmp_path, monkeypatch, error, reason):
     [case] = load("op: exp\nbase: {dtype: float64, shape: [50]}")
     with monkeypatch.context() as earlier:
-        earlier.setattr(np, "exp", lambda x, exact=np.exp: exact(x) * (1 + error))
+        operator = case.operator
+        earlier.setitem(vars(operator), "reference", lambda self: np.exp(self) * (1 + error))
         earlier.setattr(OperatorFile, "code_hash", property(lambda source: "earlier"))
         writing.store(tmp_path, case)
     assert execute(case, Setup(data=tmp_path)).reason == reason
@@ -143,8 +144,7 @@ def test_goldens_of_other_code_are_used_only_if_todays_reference_agrees(gen, opg
     original = operator.reference
 
     def doubled(y_grad, repeats, axis, x_grad):
-        sums = original(y_grad, repeats, x_grad, axis)
-        return replace(sums, value=2 * sums.value)
+        return 2 * original(y_grad, repeats, x_grad, axis)
 
     with monkeypatch.context() as patch:
         patch.setitem(vars(operator), "reference", doubled)

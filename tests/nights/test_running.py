@@ -58,6 +58,7 @@ def test_a_killed_run_that_is_resumed_equals_an_unbroken_one(tmp_path):
     assert (second.returncode, "another run is writing" in second.stderr) == (2, True)
     before = folder.results_so_far(out)
     assert (len(before), (out / "results.csv").exists()) == (halfway, False)
+    assert 'errors="1"' in (out / "junit.xml").read_text()
     assert any(each.files for each in before)
     with (out / "results.jsonl").open("ab") as journal:
         journal.write(b'{"case": "repeat_interleave_grad/cut in the mid')

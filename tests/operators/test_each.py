@@ -1,6 +1,7 @@
 """What every operator has to pass. `make test OP=name` chooses one."""
 
 import csv
+import re
 from contextlib import closing
 from functools import partial
 
@@ -35,8 +36,18 @@ def simulated():
 
 
 def not_green(cases):
-    results = (execute(case, Setup()) for case in cases if case.available)
-    return [(result.case, result.soc, result.message) for result in results if result.outcome != "pass"]
+    results = ((case, execute(case, Setup())) for case in cases if case.available)
+    return [(result.case, result.soc, result.message) for case, result in results if not is_green(case, result)]
+
+
+def is_green(case, result):
+    """A case that says it is degenerate may have nothing to judge, as when a SoC saturates its NaN."""
+    return result.outcome == "pass" or (result.reason == "inconclusive" and case.degenerate)
+
+
+def test_what_nightly_leaves_out_names_its_evidence(op):
+    texts = {each.__name__: each.__doc__ or "" for each in operator_named(op).well_defined}
+    assert [name for name, text in texts.items() if not re.search(r"\w\.(md|cpp|h)\b", text)] == []
 
 
 def test_lint_is_clean_on_each_soc(op):
@@ -79,9 +90,10 @@ def test_each_call_goes_through_ctypes_and_back(op, simulated):
     left_out = [
         bool(case.validation.api_limits or (case.validation.broken and not case.validation.statuses)) for case in cases
     ]
-    wanted = ["skip" if is_left_out else "pass" for is_left_out in left_out]
     assert [
-        (each.case, each.message) for each, outcome in zip(results, wanted, strict=True) if each.outcome != outcome
+        (each.case, each.message)
+        for case, each, is_left_out in zip(cases, results, left_out, strict=True)
+        if not (each.outcome == "skip" if is_left_out else is_green(case, each))
     ] == []
 
 

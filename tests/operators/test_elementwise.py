@@ -1,12 +1,14 @@
 """The elementwise operators, and the factories that declare them."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
 from opgold import declare
+from opgold.backends import Backend
 from opgold.golden.numerics.results import UNDEFINED
 from opgold.golden.ops.elementwise._elementwise import binary, unary
 from opgold.golden.spec import contract
@@ -108,8 +110,8 @@ def test_only_what_is_open_goes_unjudged():
     assert (unjudged("mul", **ints), unjudged("mul", soc="ascend910b", **ints)) == ([], [0, 1])
     assert (unjudged("div", **ints), unjudged("div", mode=2, **ints)) == ([], [1, 2])
     assert unjudged("add", self=ints["self"], other=given("int32", [100, 0, 0]), in_place=True) == [0]
-    assert unjudged("add", self=given("float32", [-3e38, 1]), other=given("float32", [3e38, INF]), alpha=2) == [0]
-    assert unjudged("softplus", self=given("float32", [80, 90, 101]), threshold=100.0) == [1]
+    assert unjudged("add", self=given("float32", [-3e38, 1]), other=given("float32", [3e38, INF]), alpha=2) == []
+    assert unjudged("softplus", self=given("float32", [80, 90, 710, 801]), threshold=800.0) == [2]
     for op in ("mul", "div", "exp", "tanh", "softplus", "pow", "add"):
         assert not only_expected(named(op, "special_values")).unrounded.overflow
 
@@ -167,7 +169,6 @@ def tanh_gelu(x):
         ("exp", "range-tail", lambda x, **_: x.expm1() + 1),
         ("exp", "range-tail", lambda x, **_: x.clamp(min=-60).exp()),
         ("gelu", "range-tiny", lambda x, **_: tanh_gelu(x) + 1e-10),
-        ("gelu", "range-tail", lambda x, **_: 0.5 * x * (1 + (0.79788456 * (x + 0.044715 * x**3)).tanh())),
         ("gelu", "erf.range-tiny", lambda x, **_: torch.nn.functional.gelu(x) + 1e-10),
     ],
 )
@@ -266,10 +267,32 @@ def test_a_factory_takes_a_prototype_and_a_name_map():
     assert operator.summary == ""
 
 
+def test_only_canns_own_kernel_is_held_to_the_bound_of_its_formula():
+    class Textbook(Backend):
+        def compute(self, case, inputs):
+            x = torch.from_numpy(inputs["self"])
+            return {"out": (0.5 * x * (1 + (0.7978845608 * (x + 0.044715 * x**3)).tanh())).numpy()}
+
+    class BuiltIn(Textbook):
+        def observe(self, case, inputs, repeat):
+            return replace(super().observe(case, inputs, repeat), is_built_in=True)
+
+    cases = [explicit("gelu", soc, self=shaped("float32", 500, range=[-6, 0])) for soc in ("ascend950", "ascend910b")]
+    outcomes = [execute(case, Setup(backend())).outcome for backend in (Textbook, BuiltIn) for case in cases]
+    assert outcomes == ["pass", "pass", "fail", "pass"]
+
+
+def test_integers_are_divided_exactly_on_every_soc():
+    past = {"self": given("int32", [16777217]), "other": given("int32", [1]), "mode": 1}
+    for soc in ("ascend910", "ascend910b", "ascend950"):
+        case = explicit("div", soc, **past)
+        assert [outcome(case, kernel) for kernel in (lambda x, y, **_: x, lambda x, y, **_: x - 1)] == ["pass", "fail"]
+
+
 def test_a_wrong_keyword_names_the_factory():
     with pytest.raises(TypeError, match=r"^unary\(\) got an unexpected keyword argument 'second'"):
         unary("same", second="other")
-    with pytest.raises(TypeError, match=r"^binary\(\) missing 4 required keyword-only arguments"):
+    with pytest.raises(TypeError, match=r"^binary\(\) missing 3 required keyword-only arguments"):
         binary("same")
 
 

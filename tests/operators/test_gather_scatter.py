@@ -188,11 +188,14 @@ def atomically(self, index, src):
     return self.dtype.round(sums)
 
 
-@pytest.mark.parametrize(("dtype", "count"), [("float16", 2000), ("bfloat16", 400), ("bfloat16", 3000)])
-def test_a_sum_in_16_bits_passes_only_on_ascend950(dtype, count):
+@pytest.mark.parametrize(
+    ("dtype", "count", "there"), [("float16", 2000, "pass"), ("bfloat16", 400, "pass"), ("bfloat16", 3000, "skip")]
+)
+def test_a_sum_in_16_bits_fails_except_on_ascend950(dtype, count, there):
+    """A sum that stalls is allowed so much that its pass would mean nothing."""
     tensors = {"self": shaped(dtype, 4), "index": shaped("int32", count), "src": shaped(dtype, count, range=[0, 1])}
     cases = [explicit("scatter_add", soc=soc, dim=0, **tensors) for soc in ("ascend950", A2)]
-    assert [outcome(case, atomically) for case in cases] == ["pass", "fail"]
+    assert [outcome(case, atomically) for case in cases] == [there, "fail"]
 
 
 @pytest.mark.parametrize(

@@ -142,8 +142,8 @@ def test_only_an_index_on_the_host_has_a_status(op, name, statuses):
     ],
 )
 def test_index_add_may_add_in_16_bits_only_where_upstream_does(soc, dtype, dim, narrow):
-    source = shaped(dtype, 700, 8, range=[0, 1])
-    case = explicit("index_add", soc=soc, self=shaped(dtype, 1, 8), dim=dim, index=shaped("int32", 700), source=source)
+    source = shaped(dtype, 200, 8, range=[0, 1])
+    case = explicit("index_add", soc=soc, self=shaped(dtype, 1, 8), dim=dim, index=shaped("int32", 200), source=source)
     assert [outcome(case, adding_in(each, "source")) for each in (None, FLOAT32)] == [narrow, "pass"]
 
 
@@ -192,14 +192,14 @@ def test_a_misread_attribute_fails(op, name, changes):
     assert outcome(named(op, name), with_attributes(**changes)) == "fail"
 
 
-def test_a_list_takes_its_value_through_float32_before_ascend950():
+def test_no_soc_may_take_the_value_through_float32():
     arguments = {"self": given("int32", [1, 2]), "index": given("int64", [1]), "value": 2**24 + 1}
     rounded = answering([1, 2**24])
     outcomes = {
         (soc, as_list): outcome(explicit("index_fill", soc=soc, as_list=as_list, **arguments), rounded)
         for soc, as_list in itertools.product(("ascend910b", "ascend950"), (False, True))
     }
-    assert [call for call, found in outcomes.items() if found == "pass"] == [("ascend910b", True)]
+    assert set(outcomes.values()) == {"fail"}
 
 
 def test_a_row_without_terms_must_be_zero():

@@ -89,6 +89,23 @@ def test_integers_round_as_in_exact_arithmetic(target):
     assert target.widen(found).tolist() == [round(Fraction(number, step)) * step for number, step in cases]
 
 
+@pytest.mark.parametrize(
+    ("source", "value", "target", "right", "wrong"),
+    [
+        ("int32", 2**30 + 2**22 + 1, "bfloat16", [2**30, 2**30 + 2**23], [2**30 + 2**24, 0]),
+        ("int32", 2**30 + 2**22 + 128, "bfloat16", [2**30 + 2**23], [2**30]),
+        ("float32", 1.251, "float4_e2m1", [1, 1.5], [0.5, 2]),
+        ("float32", 1.26, "float4_e2m1", [1.5], [1]),
+    ],
+)
+def test_next_to_a_tie_a_cast_may_give_either_neighbour_and_nothing_else(source, value, target, right, wrong):
+    expected = only_expected(explicit("cast", self=given(source, [value, value]), dtype=target))
+    passing = [
+        each for each in right + wrong if judge(tensor(expected.golden.dtype, [each] * 2), expected, None).passed
+    ]
+    assert passing == right
+
+
 def test_what_a_cast_leaves_undefined():
     def undefined(source, values, target, soc="ascend950"):
         mask = only_expected(explicit("cast", soc, self=given(source, values), dtype=target)).undefined
@@ -97,8 +114,6 @@ def test_what_a_cast_leaves_undefined():
     assert undefined("float32", [-0.9, -1, 255.9, 256, inf, nan], "uint8") == [1, 3, 4]
     assert undefined("float64", [-(2.0**63), 2.0**63], "int64") == [1]
     assert undefined("complex64", ["1j", "0j", "1+1j"], "bool") == [0]
-    assert undefined("int32", [2**30 + 2**22 + off for off in (-1, 0, 1, 128)], "bfloat16") == [2]
-    assert undefined("float32", [1.25, 1.251, 1.26, 1.249], "float4_e2m1") == [1]
     assert undefined("int32", [1919, 1920], "int8") == []
     assert undefined("int32", [1919, 1920], "int8", "ascend910b") == [1]
 

@@ -199,9 +199,9 @@ def test_only_a2_and_a3_may_store_float16_between_columns_and_rows(soc, outcome)
         columns = inputs["grad_output"].wide().sum(1, keepdims=True).astype(np.float16)
         return {"grad_input": Tensor(FLOAT16, columns.sum(2, np.float32, keepdims=True).astype(np.float16))}
 
-    grad_output = given("float16", [[[2048, -2048], [1, 0.5]]])
+    grad_output = given("float16", [[[2048, -2040], [1, 0.5]]])
     case = explicit("replication_pad_grad", soc, grad_output=grad_output, padding=[1, 0, 1, 0])
-    assert golden(case) == [[[1.5]]]
+    assert golden(case) == [[[9.5]]]
     assert execute(case, Setup(cpu.CpuBackend(two_passes))).outcome == outcome
 
 

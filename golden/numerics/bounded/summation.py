@@ -260,14 +260,13 @@ class _Sum:
         """With whether it leans neither way."""
         terms, method, roundoff = self.terms, self.method, unit_roundoff(self.accumulator)
         count, reach, is_divided = terms.count, terms.reach, bool(np.any(self.divisor != 1))
-        longest, root = float(count.max()), np.sqrt(count)
+        longest, root, is_random = float(count.max()), np.sqrt(count), patterns.looks_random(terms.finite)
         roundoffs, is_steady = np.maximum(_DEVIATIONS * root, count - 1), True
         if longest > _SHORT:
-            drift = self._drift() / np.where(reach > 0, roundoff * reach, 1)
+            drift = self._drift(deeper=not is_random) / np.where(reach > 0, roundoff * reach, 1)
             is_steady = bool((drift <= _DEVIATIONS * root).all())
             roundoffs = np.fmin(roundoffs, np.maximum(_DEVIATIONS * root, (_DEVIATIONS - 1) * root + drift))
         share, of_terms = roundoffs * roundoff, HF32_TERM_ERROR * method.hf32 + method.term_error
-        is_random = patterns.looks_random(terms.finite)
         if method.stores:
             dtype, times = method.stores
             share = share + unit_roundoff(dtype) * np.minimum(count - 1, times) ** (0.5 if is_random else 1)
@@ -278,16 +277,19 @@ class _Sum:
         error = share * reach + underflow + (of_terms * terms.spread if of_terms else 0)
         return np.asarray(error), is_plain and is_steady and is_random and longest <= _LONGEST_UNBIASED
 
-    def _drift(self) -> Array:
+    def _drift(self, *, deeper: bool) -> Array:
+        """Few distinct terms can all lose at one ULP alone, even at one that only an early part of the sum meets."""
         terms = self.terms
         reach = shortened(_finite(terms.reach))  # or the last bits of BLAS could choose the ULP
         one_way = np.divide(terms.total, terms.absolute, np.zeros(terms.total.shape), where=terms.absolute > 0)
         ulps = [self.accumulator.ulp(reach)]
         if (np.frexp(self.divisor)[0] != 0.5).any():
             ulps.append(self.accumulator.ulp(reach / self.divisor) * self.divisor)
-        return np.asarray(
-            np.max([terms.layout.drift(terms.finite, each, terms.count, one_way) for each in ulps], axis=0)
-        )
+
+        def at(ulp: Array) -> Array:
+            return terms.layout.drift(terms.finite, ulp, terms.count, one_way)
+
+        return np.asarray(np.max([at(each) + (at(each / 8) / 4 if deeper else 0) for each in ulps], axis=0))
 
     def _overflow(self, error: Array) -> Array | None:
         """Which ways partial sums could overflow."""
