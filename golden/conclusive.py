@@ -35,7 +35,7 @@ def conclusive(case: Case) -> tuple[Case, CaseData]:
             best, least = (other, data), weakness
         if not least:
             break
-    return best
+    return best[0], replace(best[1], is_conclusive=least < np.inf)
 
 
 def with_final_data(case: Case) -> Case:

@@ -101,6 +101,7 @@ class CaseData:
     inputs: Mapping[str, Tensor]  # without the oversized inputs of a negative case
     expected: Mapping[str, Expected]  # none for a negative case
     origin: "Origin | None" = None  # if a plugin made it
+    is_conclusive: bool = False  # or it has not been asked
     is_replaced: bool = False  # the data that the case asks for was too weak
 
 

@@ -20,8 +20,9 @@ from opgold.golden.tensor.tensors import Tensor
 
 INCONCLUSIVE = "inconclusive"
 
-_SAMPLE = 4096  # elements; the whole output lets no larger error pass than they do
-_RUN = 32
+_SAMPLE = 1024  # elements; the whole output lets no larger error pass than they do
+_RUN = 16
+_BUILT_IN = Tolerances()
 _WEAK = 0.01  # from here on, it is worth looking at all elements
 _EXPONENTS, _HALVINGS = (-56.0, 8.0), 9  # of the search, which ends within 9%
 
@@ -75,7 +76,7 @@ def why_inconclusive(powers: Mapping[str, Power]) -> str:
 
 def powers_of(case: Case, expected: Mapping[str, Expected]) -> dict[str, Power]:
     """Under `default` and the built-in tolerances."""
-    return {name: power_of(each, each.budget(Tolerances(), case.op, case.tolerance)) for name, each in expected.items()}
+    return {name: power_of(each, each.budget(_BUILT_IN, case.op, case.tolerance)) for name, each in expected.items()}
 
 
 def zeros_like(tensor: Tensor) -> Tensor:

@@ -179,7 +179,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
                 tensors.append(write(f"{name}.alternative", "reference", exact, Tensor(exact.dtype, sums.alternative)))
             if sums.overflow is not None:
                 tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, sums.overflow)))
-    record = case.record
+    record, is_known = case.record, data.is_conclusive or bool(data.origin and data.origin.hooks)  # those decide alone
     record["tensors"] = tuple(tensors)
     return Manifest(
         **record,
@@ -194,5 +194,5 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         fingerprint=fingerprint(case),
         plugin=data.origin,
         several_answers=bool(data.expected and case.operator.nearest_answer),
-        inconclusive="" if data.origin and data.origin.hooks else why_inconclusive(powers_of(case, data.expected)),
+        inconclusive="" if is_known else why_inconclusive(powers_of(case, data.expected)),
     )

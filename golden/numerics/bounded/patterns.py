@@ -34,7 +34,8 @@ def rounding_losses(terms: Array, ulp: Array | float) -> Array:
 def grain(values: Array, finest: float) -> float:
     """The largest power of two of which all are multiples, or 0 if that is below `finest`."""
     flat = values.reshape(-1)
-    for part in (flat[:: max(flat.size // 16, 1)], flat):  # a few elements show it for most data
+    for step in dict.fromkeys(max(flat.size // count, 1) for count in (16, 2048, flat.size or 1)):
+        part = flat[::step]  # a few elements show it for most data
         fractions, exponents = np.frexp(part[part != 0])
         digits = np.ldexp(fractions, 53).astype(np.int64)
         found = float(np.ldexp((digits & -digits).astype(np.float64), exponents - 53).min(initial=np.inf))

@@ -9,25 +9,24 @@ from opgold.declare import FLOATS, Attribute, BoundedArray, Flag, Int, socs, tor
 
 _SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
 _FORMS = ("none", "tanh")
-_ERF_ROUNDOFFS = 5  # of 1 + erf
+_SUM_ROUNDOFFS = 5  # of 1 + erf, or 1 + tanh
 _unless_v2 = declare.unchecked_if("by aclnnGeluV2", lambda approximate, v2: v2 or approximate != 1)
 
 
-def _logit(x: BoundedArray) -> BoundedArray:
-    return _SLOPE * (x + _CUBIC * x * x * x)
+def _by_exp(x: BoundedArray) -> BoundedArray:
+    return x / (1 + declare.exp(-_SLOPE * (x + _CUBIC * x * x * x)))
 
 
 def _textbook(self: BoundedArray, approximate: int, roundoff: float) -> BoundedArray:
     """The values come from forms that do not cancel. The textbook's add 1 to something near -1 in the tail."""
     if not approximate:
-        return self * declare.erfc(self * -math.sqrt(0.5)).widened(_ERF_ROUNDOFFS * roundoff) * 0.5
-    logit = _logit(self)
-    return declare.either(self / (1 + declare.exp(-logit)), 0.5 * self * (1 + np.tanh(0.5 * logit)))
+        return self * declare.erfc(self * -math.sqrt(0.5)).widened(_SUM_ROUNDOFFS * roundoff) * 0.5
+    return _by_exp(self).widened(_SUM_ROUNDOFFS * roundoff * np.abs(self.value) / 2)
 
 
 def _built_in(self: BoundedArray, approximate: int, roundoff: float, soc: str) -> BoundedArray:
     if approximate and soc == socs.ASCEND950:
-        return _or_limit(self, self / (1 + declare.exp(-_logit(self))))
+        return _or_limit(self, _by_exp(self))
     return _or_limit(self, _textbook(self, approximate, roundoff))
 
 
