@@ -1,5 +1,6 @@
 # Defects that were found by reading upstream's source as of August 2026. No device has confirmed them.
-# Give this file to --known-failures, or copy its entries into yours. Generated cases with the same trigger fail too.
+# Give this file to --known-failures, or copy its entries into yours. The cases are in the nightly tier, and
+# generated ones with the same trigger fail too.
 - case: [div/int64_past_2_24, div/float64_past_2_24]
   backend: aclnn
   soc: &older [ascend310b, ascend310p, ascend910, ascend910b, ascend910_93]

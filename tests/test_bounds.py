@@ -46,6 +46,9 @@ FORMULAS = {
     "scan": lambda x, y: np.cumsum(x * y, 1),
     "products": lambda x, y: np.einsum("ik,jk->ij", x, y) @ x,
     "standardised": lambda x, y: (x - x.mean(0)) / np.std(x, 0),
+    "normalised": lambda x, y: x / np.linalg.norm(x, axis=1, keepdims=True) + np.arctan(y).astype(np.float32),
+    "contracted": lambda x, y: np.hstack([np.dot(x, y.T), np.tensordot(x, y, (1, 1)), np.outer(x[:, 0], y[0])]),
+    "guarded": lambda x, y: np.where(np.isnan(x) | ~np.isfinite(y), 0, np.logaddexp(x, np.hypot(x, y))),
     "joined": lambda x, y: np.concatenate([np.expm1(x), np.pad(np.log1p(abs(y)), ((0, 0), (1, 2)))], 1),
 }
 
@@ -76,7 +79,9 @@ def test_the_benchmark_notices_a_bound_that_ignores_drift(monkeypatch):
 
 def test_a_quantised_value_next_to_a_tie_is_either_neighbour_and_nothing_else():
     def quantised(value):
-        return passing((held([value]) / held([0.1])).round(), range(-128, 128), INT8)
+        return passing(
+            np.clip(np.round(held([value]) / held([0.1])), -128, 127).astype(np.int8), range(-128, 128), INT8
+        )
 
     assert (quantised(0.25), quantised(0.26), quantised(-100)) == ([2, 3], [3], [-128])
 
@@ -162,7 +167,12 @@ def test_a_negative_divisor_turns_an_overflow_round():
 
 @pytest.mark.parametrize(
     ("attempt", "message"),
-    [(np.arctan, "np.arctan has no error bound"), (np.asarray, "would lose the error bound"), (bool, "no truth value")],
+    [
+        (np.arccos, "np.arccos has no error bound"),
+        (np.asarray, "would lose the error bound"),
+        (bool, "no truth value"),
+        (lambda x: np.take(x, x.argmax()), "a computed index"),
+    ],
 )
 def test_nothing_is_guessed(attempt, message):
     with pytest.raises(TypeError, match=message):

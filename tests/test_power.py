@@ -13,6 +13,8 @@ import torch
 
 import opgold as api
 from opgold.backends import Backend
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
 from opgold.golden.compare.judge import judge
 from opgold.golden.compare.power import power_of
 from opgold.golden.expected import Expected, generate
@@ -22,7 +24,7 @@ from opgold.golden.tensor.dtypes import FLOAT16, FLOAT32
 from opgold.reports.analysis.report import report_of
 from opgold.runners.execute import Setup, execute
 from opgold.session.known_file import read_known
-from tests.helpers import ROOT, explicit, given, load, only_expected, own_cases, result_rows, shaped, spawn, tensor
+from tests.helpers import ROOT, explicit, given, load, only_expected, result_rows, shaped, spawn, tensor
 from tests.nights.helpers import result, run_of, stored
 
 WEAK = """\
@@ -270,5 +272,6 @@ def test_each_of_upstreams_defects_has_its_case():
     known = read_known(ROOT / "docs/upstream-defects.yaml")
     for soc in ("ascend910b", "ascend950"):
         written = [entry.case for entry in known("aclnn", soc).entries if not entry.is_pattern]
+        cases = load_suite([], Selection(ids=written, soc=soc, tier="nightly"))
         assert len(written) > 5
-        assert [each for each in written if each not in {it.id for it in own_cases(each.split("/")[0], soc)}] == []
+        assert {case.id: execute(case, Setup()).outcome for case in cases} == dict.fromkeys(written, "pass")

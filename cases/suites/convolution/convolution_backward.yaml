@@ -23,6 +23,7 @@ vary:
   shape: {empty_batch: [0, 4, 7, 6], no_channels: [2, 0, 7, 6], no_rows: [2, 4, 7, 0]}
 cases:
   groups_into_float32:
+    tier: nightly
     x: {dtype: bfloat16, shape: [1, 4, 5, 5], range: [100, 900]}
     weight: {dtype: bfloat16, shape: [4, 2, 3, 3]}
     grad_output: {dtype: bfloat16, shape: [1, 4, 3, 3], range: [100, 900]}

@@ -10,8 +10,8 @@ vary:
   out_dtype: [float16, float64, int32, float8_e5m2]
   shape: {scalar: [], empty: [3, 0, 5], long: [4099]}
 cases:
-  alpha_nan: {self: {dtype: float32, shape: [3]}, other: {dtype: float32, shape: [3]}, alpha: nan}
-  alpha_past_2_24: {self: {dtype: int32, values: [1, 2]}, other: {dtype: int32, values: [1, -1]}, alpha: 16777217}
+  alpha_nan: {self: {dtype: float32, shape: [3]}, other: {dtype: float32, shape: [3]}, alpha: nan, tier: nightly}
+  alpha_past_2_24: {self: {dtype: int32, values: [1, 2]}, other: {dtype: int32, values: [1, -1]}, alpha: 16777217, tier: nightly}
   worked_example:
     self: {dtype: float32, values: [[1, 2, 3], [4, 5, 6]]}
     other: {dtype: int32, values: [10, 20, 30]}

@@ -10,9 +10,9 @@ vary:
   out_dtype: [float16, float64, int32, float8_e5m2]
   shape: {scalar: [], empty: [3, 0, 5], long: [4099]}
 cases:
-  int32_past_2_24: {self: {dtype: int32, values: &past [16777217, 2000000001]}, other: {dtype: int32, values: [1, 1]}, mode: 1}
-  int64_past_2_24: {self: {dtype: int64, values: *past}, other: {dtype: int64, values: [1, 1]}, mode: 1}
-  float64_past_2_24: {self: {dtype: float64, values: *past}, other: {dtype: float64, values: [1, 1]}, mode: 1}
+  int32_past_2_24: {self: {dtype: int32, values: &past [16777217, 2000000001]}, other: {dtype: int32, values: [1, 1]}, mode: 1, tier: nightly}
+  int64_past_2_24: {self: {dtype: int64, values: *past}, other: {dtype: int64, values: [1, 1]}, mode: 1, tier: nightly}
+  float64_past_2_24: {self: {dtype: float64, values: *past}, other: {dtype: float64, values: [1, 1]}, mode: 1, tier: nightly}
   worked_example: &example
     self: {dtype: int32, values: [7, -7, 7, -7, 6, 0]}
     other: {dtype: int32, values: [2, 2, -2, -2, -3, 5]}

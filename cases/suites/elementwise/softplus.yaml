@@ -9,7 +9,7 @@ vary:
   out_dtype: [float16, bfloat16, float64, int32]
   shape: {scalar: [], empty: [3, 0, 5], long: [4099]}
 cases:
-  tiny_beta: {self: {dtype: float32, shape: [3], range: [-1e8, 1e8]}, beta: -1e-8}
+  tiny_beta: {self: {dtype: float32, shape: [3], range: [-1e8, 1e8]}, beta: -1e-8, tier: nightly}
   worked_example: {self: {dtype: float32, values: [0, 1, -20, 21]}}
   special_values: {self: {dtype: float32, values: [nan, inf, -inf, -0.0, 1e-40, 3e38, -3e38]}}
   at_the_threshold: {self: {dtype: float32, values: [0.49999997, 0.5, 0.50000006]}, beta: 2.0, threshold: 1.0}

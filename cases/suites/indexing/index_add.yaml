@@ -12,7 +12,7 @@ vary:
   count: [1, 150]
   shape: {empty_inner: [3, 7, 0]}
 cases:
-  empty_source: {self: {dtype: float32, shape: [3, 2]}, index: {dtype: int64, shape: [0]}, source: {dtype: float32, shape: [0, 2]}}
+  empty_source: {self: {dtype: float32, shape: [3, 2]}, index: {dtype: int64, shape: [0]}, source: {dtype: float32, shape: [0, 2]}, tier: nightly}
   worked_example:
     self: &self {dtype: int32, values: [[1, 2], [3, 4], [5, 6]]}
     index: &index {dtype: int64, values: [2, 0, 2]}

@@ -13,8 +13,8 @@ vary:
   shape: {empty_inner: [4, 7, 0]}
 degenerate: [scalars, list_at_rank_0]
 cases:
-  list_past_2_24: {self: {dtype: int32, shape: [3, 2]}, index: {dtype: int64, values: [2]}, value: 16777217, as_list: true}
-  list_at_rank_0: {self: {dtype: float32, values: 1}, index: {dtype: int64, values: [-1]}, value: 3, as_list: true}
+  list_past_2_24: {self: {dtype: int32, shape: [3, 2]}, index: {dtype: int64, values: [2]}, value: 16777217, as_list: true, tier: nightly}
+  list_at_rank_0: {self: {dtype: float32, values: 1}, index: {dtype: int64, values: [-1]}, value: 3, as_list: true, tier: nightly}
   worked_example:
     self: &self {dtype: int32, values: [[1, 2, 3], [4, 5, 6]]}
     dim: 1

@@ -14,6 +14,7 @@ vary:
   shape: {empty_outer: [0, 7, 5]}
 cases:
   racing_factors:
+    tier: nightly
     self: {dtype: float32, shape: [2], range: [1, 2]}
     index: {dtype: int64, shape: [64], range: [0, 1]}
     src: {dtype: float32, shape: [64], range: [1, 1.1]}

@@ -22,6 +22,7 @@ vary:
 degenerate: [cropped_to_nothing]
 cases:
   cropped_to_nothing:
+    tier: nightly
     grad_output: {dtype: float32, shape: [1, 2, 3, 3, 0]}
     self: {dtype: float32, shape: [1, 2, 3, 3, 4]}
     padding: [-2, -2, 0, 0, 0, 0]

@@ -7,13 +7,14 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from opgold.golden.numerics.bounded import pointwise, statistics, steps
 from opgold.golden.numerics.bounded.bounds import Bounds
 from opgold.golden.numerics.bounded.layouts import AlongAxes, Running
 from opgold.golden.numerics.bounded.summation import Method, summed
 from opgold.golden.numerics.results import UNDEFINED, BoundedResult, arithmetic_of
-from opgold.golden.tensor.dtypes import FLOAT32, FLOAT64
+from opgold.golden.tensor.dtypes import FLOAT32, FLOAT64, dtype_named
 from opgold.golden.tensor.number_types import Array, DType, Ieee, Integer, float_of
 from opgold.golden.tensor.tensors import Tensor
 
@@ -34,6 +35,12 @@ def bounds_of(given: Value) -> Bounds:
     if values.dtype.kind not in "biufc":
         raise TypeError(f"a {type(given).__name__} is no number, array or tensor")
     return Bounds(values.astype(np.result_type(values.dtype, np.float64), copy=False))
+
+
+def _dtype_of(given: DType | DTypeLike) -> DType:
+    if isinstance(given, DType):
+        return given
+    return dtype_named(given if isinstance(given, str) else np.dtype(given).name)
 
 
 def _operator(function: np.ufunc, *, reflected: bool = False) -> Callable[..., "BoundedArray"]:
@@ -116,12 +123,22 @@ class BoundedArray:
         return BoundedArray(self.bounds.moved(move))
 
     def __getitem__(self, index: Any) -> "BoundedArray":
-        parts = index if isinstance(index, tuple) else (index,)
-        places = tuple(each.wide() if isinstance(each, Tensor) else each for each in parts)
+        places = tuple(map(as_index, index if isinstance(index, tuple) else (index,)))
         return self.moved(lambda each: each[places])
 
     def __iter__(self) -> Iterator["BoundedArray"]:
         return (self[at] for at in range(self.shape[0]))
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    def ravel(self) -> "BoundedArray":
+        return self.reshape(-1)
+
+    flatten = ravel
+
+    def squeeze(self, axis: int | None = None) -> "BoundedArray":
+        return self.moved(lambda each: each.squeeze(axis))
 
     def reshape(self, *shape: Any) -> "BoundedArray":
         return self.moved(lambda each: each.reshape(*shape))
@@ -155,6 +172,9 @@ class BoundedArray:
         """By two passes or by Welford's method. `mean`, with the axes kept, is as the kernel holds it."""
         centre = None if mean is None else bounds_of(mean)
         return self._reduced(partial(statistics.variance, correction=ddof, centre=centre), axis, keepdims)
+
+    def std(self, axis: Axis = None, *, ddof: float = 0, keepdims: bool = False) -> "BoundedArray":
+        return applied(pointwise.sqrt, self.var(axis, ddof=ddof, keepdims=keepdims))
 
     def max(self, axis: Axis = None, *, keepdims: bool = False) -> "BoundedArray":
         return self._reduced(steps.largest, axis, keepdims)
@@ -196,8 +216,9 @@ class BoundedArray:
     def trunc(self) -> "BoundedArray":
         return stepped(np.trunc, self)
 
-    def cast(self, dtype: DType) -> "BoundedArray":
+    def cast(self, dtype: DType | DTypeLike) -> "BoundedArray":
         """To a float, a rounding that a kernel may make or leave out. To an integer, the fraction is cut off."""
+        dtype = _dtype_of(dtype)
         if not isinstance(dtype, Integer):
             return BoundedArray(self.bounds.cast(float_of(dtype)))
         if dtype.bounds == (0, 1):
@@ -210,8 +231,9 @@ class BoundedArray:
 
     astype = cast
 
-    def rounded(self, dtype: DType) -> "BoundedArray":
+    def rounded(self, dtype: DType | DTypeLike) -> "BoundedArray":
         """To a float, by a rounding that every kernel must make."""
+        dtype = _dtype_of(dtype)
         found = steps.step(float_of(dtype).nearest, self.bounds)
         return BoundedArray(replace(found, arithmetic=arithmetic_of(dtype)))
 
@@ -264,6 +286,12 @@ def bounded(value: Value, error: Array | float = 0, *, dtype: DType | None = Non
     if not isinstance(value, Tensor | BoundedArray) or dtype:
         found = replace(found, arithmetic=FLOAT64 if dtype and arithmetic_of(dtype) == FLOAT64 else FLOAT32)
     return BoundedArray(found).widened(error) if np.any(error) else BoundedArray(found)
+
+
+def as_index(given: Any) -> Any:
+    if isinstance(given, BoundedArray) and not isinstance(given, Tensor):
+        raise TypeError("a computed index could differ in a kernel; use np.where, or `.value.astype(int)` if it cannot")
+    return given.wide() if isinstance(given, Tensor) else given
 
 
 def applied(rule: pointwise.Rule, *operands: Value) -> BoundedArray:

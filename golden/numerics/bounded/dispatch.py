@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from opgold.golden.numerics.bounded import functions, pointwise, steps
-from opgold.golden.numerics.bounded.array import BoundedArray, Value, applied, bounds_of, stepped
+from opgold.golden.numerics.bounded.array import BoundedArray, Value, applied, as_index, bounds_of, stepped
 
 Function = Callable[..., Any]
 
 _POINTWISE = (
     *("add", "subtract", "multiply", "divide", "negative", "absolute", "maximum", "minimum"),
-    *("sqrt", "exp", "expm1", "log", "log1p", "tanh", "sin", "cos"),
+    *("sqrt", "exp", "expm1", "log", "log1p", "tanh", "sin", "cos", "arctan"),
 )
 _STEPS = ("floor", "ceil", "trunc", "rint", "sign")
 _COMPARISONS = ("less", "less_equal", "greater", "greater_equal", "equal", "not_equal")
-_METHODS = ("sum", "mean", "var", "max", "min", "argmax", "argmin", "cumsum", "clip", "round")
+_METHODS = ("sum", "mean", "var", "max", "min", "argmax", "argmin", "cumsum", "std")
 _MOVES = (
     *("reshape", "ravel", "transpose", "swapaxes", "moveaxis", "squeeze", "expand_dims", "broadcast_to", "flip"),
     *("roll", "repeat", "tile", "take", "take_along_axis", "tril", "triu", "diagonal"),
@@ -38,8 +38,8 @@ def _method(name: str, x: Value, *args: Any, **options: Any) -> Any:
 
 
 def _moved(function: Function, x: Value, *args: Any, **options: Any) -> BoundedArray:
-    places = [each.wide() if hasattr(each, "wide") else each for each in args]
-    return _array(x).moved(lambda each: function(each, *places, **options))
+    places, named = list(map(as_index, args)), {name: as_index(each) for name, each in options.items()}
+    return _array(x).moved(lambda each: function(each, *places, **named))
 
 
 def _joined(function: Function, parts: Sequence[Value], axis: int = 0) -> BoundedArray:
@@ -59,6 +59,10 @@ def _padded(x: Value, pad_width: Any, mode: Any = "constant", constant_values: V
     return functions.where(is_old, padded, constant_values)
 
 
+def _rounded(x: Value, decimals: int = 0) -> BoundedArray:
+    return (_array(x) * 10.0**decimals).round() / 10.0**decimals if decimals else _array(x).round()
+
+
 _FUNCTIONS: Mapping[Any, Function] = {
     **{getattr(np, name): partial(applied, getattr(pointwise, name)) for name in _POINTWISE},
     **{getattr(np, name): partial(stepped, getattr(np, name)) for name in _STEPS},
@@ -73,7 +77,19 @@ _FUNCTIONS: Mapping[Any, Function] = {
     np.exp2: lambda x: functions.exp(_array(x) * math.log(2)),
     np.log2: lambda x: np.log(x) * (1 / math.log(2)),
     np.log10: lambda x: np.log(x) * (1 / math.log(10)),
-    np.std: lambda x, *args, **options: functions.sqrt(_method("var", x, *args, **options)),
+    np.clip: lambda x, a_min=None, a_max=None, **ends: _array(x).clip(ends.get("min", a_min), ends.get("max", a_max)),
+    np.round: _rounded,
+    np.hypot: lambda a, b: functions.sqrt(np.square(_array(a)) + np.square(_array(b))),
+    np.logaddexp: lambda a, b: np.maximum(a, b) + np.log1p(np.exp(-abs(_array(a) - b))),
+    np.linalg.norm: lambda x, *, axis=None, keepdims=False: functions.sqrt(np.square(x).sum(axis, keepdims=keepdims)),
+    np.isnan: lambda x: ~(abs(_array(x)) <= np.inf),
+    np.isinf: lambda x: abs(_array(x)) == np.inf,
+    np.isfinite: lambda x: abs(_array(x)) < np.inf,
+    np.dot: lambda a, b: functions.matmul(a, b) if 1 <= np.ndim(b) <= 2 else functions.fold(np.dot, a, b),
+    np.tensordot: lambda a, b, axes=2: functions.fold(partial(np.tensordot, axes=axes), a, b),
+    np.outer: lambda a, b: _array(a).reshape(-1, 1) * _array(b).ravel(),
+    np.hstack: partial(functions.joined, np.hstack),
+    np.vstack: partial(functions.joined, np.vstack),
     np.logical_not: lambda x: _array(x) == 0,
     np.logical_and: lambda a, b: np.minimum(_array(a) != 0, _array(b) != 0),
     np.logical_or: lambda a, b: np.maximum(_array(a) != 0, _array(b) != 0),

@@ -187,6 +187,10 @@ def tanh(x: Bounds) -> Local:
     return Local(np.tanh(x.value), [lambda: np.cosh(_least(x)) ** -2], 4, True)
 
 
+def arctan(x: Bounds) -> Local:
+    return Local(np.arctan(x.value), [lambda: 1 / (1 + np.square(_least(x)))], 4, True)
+
+
 def _erf_slope(x: Bounds) -> Slope:
     return lambda: 2 / math.sqrt(math.pi) * np.exp(-np.square(_least(x)))
 
