@@ -6,7 +6,7 @@ from opgold.golden.tensor.number_types import Complex, Float, part_of
 from opgold.golden.tensor.tensors import TensorSpec
 
 # Per element of a call's tensors, what a reference holds meanwhile: for moved data, other exact results, and floats.
-_MOVING, _SELECTING, _COMPUTING = 8, 32, 80
+_MOVING, _SELECTING, _COMPUTING = 8, 32, 96
 _BESIDE_A_COMPUTED_GOLDEN = 16  # bytes per element: the reference and its scale
 
 
