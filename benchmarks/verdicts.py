@@ -17,6 +17,7 @@ from opgold import declare
 from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies.names import DEFAULT, POLICIES, STRICT
 from opgold.golden.expected import Expected
+from opgold.golden.numerics.bounded.summation import MOST_SUMS
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.number_types import Array, Float
@@ -96,10 +97,11 @@ def _problem(experiment: Experiment, dtype: Float) -> tuple[Array, Expected]:
         ]
         some[:] = operands[0] if experiment.operands == 1 else operands[0] * operands[1]
         parts.append(_bounded_sums(operands).result(dtype))
+    unbiased = bool(np.mean([part.unbiased for part in parts]) >= MOST_SUMS)  # as if they were one output
     value, scale = (np.concatenate([getattr(part, name) for part in parts]) for name in ("value", "scale"))
     return terms.T.copy(), Expected(
         Tensor(dtype, dtype.round(value)),
-        replace(parts[0], value=value, scale=scale, unbiased=all(part.unbiased for part in parts)),
+        replace(parts[0], value=value, scale=scale, unbiased=unbiased),
     )
 
 

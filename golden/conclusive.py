@@ -8,14 +8,16 @@ import numpy as np
 
 from opgold.golden.compare.power import Power, powers_of, why_inconclusive
 from opgold.golden.data import exact
-from opgold.golden.expected import CaseData, generate
+from opgold.golden.expected import CaseData, Expected, generate
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import FLOATS
 from opgold.golden.tensor.number_types import Float, Integer, part_of
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.system.errors import InputError
 
 _MOST_UNDETECTED = 0.03  # so that an error of 5% fails, however the output is rounded
+_ORDINARY = (1e-4, 1e4)  # normal numbers in every dtype of 16 bits
 _FEW, _REDRAWS = 16, 3  # so few outputs can be near zero by chance
 
 
@@ -57,11 +59,24 @@ def _hangs_on_chance(case: Case) -> bool:
 
 def _weakness(case: Case, data: CaseData) -> float:
     """0 if there is none."""
+    if not case.tolerance and all(map(_is_plainly_strong, data.expected.values())):
+        return 0
     powers = powers_of(case, data.expected)
     if why_inconclusive(powers):
         return np.inf
     excesses = (_excess(power, data.expected[name].golden.spec) for name, power in powers.items())
     return max(excesses, default=0) if case.generated else 0
+
+
+def _is_plainly_strong(expected: Expected) -> bool:
+    """One ordinary element with a small error settles it for most cases, at a tenth of the cost."""
+    sums, dtype = expected.unrounded, expected.golden.dtype
+    if not (sums and dtype in FLOATS and (sums.via or dtype).bits >= 16 and sums.overflow is None):
+        return False
+    some = sums.at(slice(None, None, sums.value.size // _FEW + 1))
+    sizes, (least, most) = np.abs(some.value), _ORDINARY
+    is_single = some.alternative is None or some.alternative == some.value
+    return bool((is_single & (sizes > least) & (sizes < most) & (some.scale < sizes * _MOST_UNDETECTED / 10)).any())
 
 
 def _excess(power: Power, output: TensorSpec) -> float:

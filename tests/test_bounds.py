@@ -147,6 +147,11 @@ def test_one_lost_or_doubled_term_among_millions_shows():
     assert passing(held(terms).sum(), [total - 1, total, total + 2**-8, total + 1]) == [total]
 
 
+def test_a_sum_of_rounded_products_is_held_to_the_bias_gate():
+    a, b = map(held, np.random.default_rng(0).normal(size=(2, 50, 3000)))
+    assert [each.sum(1).result(FLOAT32).unbiased for each in (a * b, np.exp(a))] == [True, False]
+
+
 def test_an_exact_sum_is_bit_for_bit_in_a_16_bit_accumulator_too():
     terms, targets = held([1] * 200 + [0] * 9000, BFLOAT16), np.zeros(9200, int)
     assert passing(declare.add_at((1,), targets, terms, accumulator=BFLOAT16), [199, 200, 201], BFLOAT16) == [200]

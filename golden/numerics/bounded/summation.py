@@ -24,6 +24,7 @@ HF32_TERM_ERROR = 2.0**-10  # per product; covers both rounding to 10 bits and t
 _HF32_BITS = 11
 _DEVIATIONS = 3  # times a root of squares, whose terms are limits and so lie well above one deviation themselves
 _SHORT = 16  # terms; up to here, the worst case is no larger than what chance is allowed
+MOST_SUMS = 0.97  # so few others cannot make the whole lean
 _LONGEST_UNBIASED = 65536  # longer sums of one sign lean, by too little for the drift to show it
 
 
@@ -214,6 +215,8 @@ class _Sum:
         own, unbiased = (NO_ERROR, False) if is_exact.all() else self._own_error()
         own = np.where(is_exact, 0, own) if is_exact.any() else own
         error = np.asarray(own + inherited) if inherited.any() else own
+        # One rounding of each term, as of a product, leans no more than those of the sum.
+        unbiased = unbiased and not (inherited > 2 * unit_roundoff(arithmetic) * terms.absolute).any()
         flags = self._overflow(error)
         if flags is not None and np.any(divisor < 0):
             flags = np.where((divisor < 0) & np.isin(flags, _ONE_WAY), flags ^ np.uint8(sum(_ONE_WAY)), flags)
@@ -224,7 +227,7 @@ class _Sum:
             self.accumulator,
             flags=flags,
             noise=Noise(np.asarray(_finite(own) / self.divisor), value) if len(terms.factors) > 1 else None,
-            traits=SumTraits(bool(is_exact.any()), unbiased and not inherited.any(), self.method.hf32),
+            traits=SumTraits(bool(is_exact.any()), unbiased, self.method.hf32),
         )
         if not np.isfinite(error).all():  # float64 terms overflow in the reference too; of both signs, they have no sum
             signs = [np.sign(each) for each in terms.finite]
@@ -264,7 +267,7 @@ class _Sum:
         roundoffs, is_steady = np.maximum(_DEVIATIONS * root, count - 1), True
         if longest > _SHORT:
             drift = self._drift(deeper=not is_random) / np.where(reach > 0, roundoff * reach, 1)
-            is_steady = bool((drift <= _DEVIATIONS * root).all())
+            is_steady = bool((drift <= _DEVIATIONS * root).mean() >= MOST_SUMS)
             roundoffs = np.fmin(roundoffs, np.maximum(_DEVIATIONS * root, (_DEVIATIONS - 1) * root + drift))
         share, of_terms = roundoffs * roundoff, HF32_TERM_ERROR * method.hf32 + method.term_error
         if method.stores:

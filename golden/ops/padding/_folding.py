@@ -29,6 +29,8 @@ NOTES = (
 def fold(terms: Array, shape: Shape, padding: Ints, sources: _axes.Sources) -> Array:
     """Add each term to the position in `shape` that it was copied from."""
     for axis, left, right in _axes.shrinking_first(padding, -1):
+        if not (left or right):
+            continue
         folded = np.zeros(declare.shapes.with_length(terms.shape, axis, shape[axis]))
         if terms.size:
             targets = sources(shape[axis], left, right)
@@ -41,7 +43,9 @@ def fold(terms: Array, shape: Shape, padding: Ints, sources: _axes.Sources) -> A
 
 
 def summed(grad_output: Tensor, shape: Shape, padding: Ints, sources: _axes.Sources) -> BoundedArray:
-    return declare.fold(lambda terms: fold(terms, shape, padding, sources), grad_output)
+    plain = max(len(shape) - len(padding) // 2, 0)
+    count = fold(np.ones(grad_output.shape[plain:]), shape[plain:], padding, sources)
+    return declare.fold(lambda terms: fold(terms, shape, padding, sources), grad_output, count=count)
 
 
 def fits_2d_kernel(padding: Ints) -> bool:
