@@ -103,7 +103,7 @@ def test_an_edit_makes_its_goldens_stale(tmp_path):
     environment = {**os.environ, FOLDERS: str(tmp_path / "my_ops")}
     assert "1 written" in spawn(*command, env=environment).stdout
     source = tmp_path / "my_ops/scaled_square.py"
-    source.write_text(source.read_text().replace("x.wide() ** 2", "x.wide() ** 4.0"))
+    source.write_text(source.read_text().replace("x * x * scale", "x * x * x * scale"))
     assert "1 rewritten as stale" in spawn(*command, env=environment).stdout
 
 
