@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -47,12 +48,24 @@ def compute(
         tensor = inputs.get(declared.name)
         known[declared.name] = tensor and (_as_bits(tensor) if declared.copied else _as_values(tensor))
     assert operator.in_torch
+    _warm_up()
     computed = {}
     for output, result in paired(operator, outputs, by_name.call(operator.in_torch, operator.with_lists(known))):
         tensor = _from_torch(result.detach(), outputs[output.name].dtype)
         is_copy = output.accuracy == "exact" or (output.is_copy and by_name.call(output.is_copy, known))
         computed[output.name] = saturated(tensor) if arithmetic.saturation and not is_copy else tensor
     return computed
+
+
+@cache
+def _warm_up() -> None:
+    """If MKL's first vector function runs on several threads, one of them may use a kernel that errs by 1e-4.
+
+    See https://github.com/pytorch/pytorch/issues/188792. A call on one element is made by one thread.
+    """
+    import torch
+
+    torch.ones(1).exp()
 
 
 def why_no_torch(case: Case) -> str:
