@@ -32,6 +32,16 @@ def test_nightly_leaves_no_survivor_and_each_thing_taken_from_it_leaves_some(mon
     assert all(each.witness.outputs["y"].is_view for each in no_views.survivors)
 
 
+def test_an_inconclusive_case_still_catches_a_refusal(monkeypatch):
+    cases = load_suite([], Selection(ops=["convolution_backward"]))
+    monkeypatch.setattr(scoring, "_known_calls", lambda like: cases)
+
+    def survivors(suite):
+        return {in_words(each.mutant.trigger) for each in scoring.score(suite).survivors}
+
+    assert survivors([case for case in cases if case.name != "nothing_asked"]) > survivors(cases)
+
+
 def test_meeting_a_trigger_is_not_enough(monkeypatch):
     """With indices that never hit, nothing that befalls `updates` can show."""
     monkeypatch.setattr(scoring, "_known_calls", lambda like: nightly())

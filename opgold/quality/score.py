@@ -79,7 +79,7 @@ def score(cases: Sequence[Case]) -> Score:
     def catches(case: Case, effect: Effect) -> bool:
         fails = execute(case, Setup(CpuBackend(effect))).outcome == "fail"
         is_sound = any(case.id in each for each in caught_by.values())
-        if fails and (is_sound or execute(case, Setup()).outcome == "pass"):  # one that fails anyway catches nothing
+        if fails and (is_sound or not execute(case, Setup()).is_bad):  # one that fails anyway catches nothing
             caught_by[effect].add(case.id)
         return case.id in caught_by[effect]
 
