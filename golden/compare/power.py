@@ -50,8 +50,7 @@ def power_of(expected: Expected, budget: Budget | None, policy: str = DEFAULT, p
             undetected = _least_share(criterion, some)
             if size > _SAMPLE and (undetected is None or undetected >= _WEAK):
                 undetected = _least_share(criterion, expected)
-            if undetected and isinstance(criterion, own.Strict) and expected.unrounded and expected.unrounded.unbiased:
-                # Its gate on bias can fail an output in which every element passes.
+            if undetected and criterion.gates():  # a gate can fail an output in which every element passes
                 undetected = min(undetected, _by_search(some, budget, policy, of_peer) or undetected)
             has_alternative = expected.unrounded and expected.unrounded.alternative is not None
             if undetected is not None and undetected < 0.5 and not has_alternative:

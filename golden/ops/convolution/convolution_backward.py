@@ -361,11 +361,11 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
     quantities=[_geometry.largest_implied_pad, kernel_taps, terms_per_weight, terms_per_input],
     work=_work,
     well_defined=(
-        *(
-            within_documented_ranges,
-            eight_bits_where_checked,
-        ),
-        *(narrowing_is_agreed, bfloat16_groups_stay_bfloat16, has_an_output),
+        within_documented_ranges,
+        eight_bits_where_checked,
+        narrowing_is_agreed,
+        bfloat16_groups_stay_bfloat16,
+        has_an_output,
     ),
     notes=(
         "An output that the mask leaves out may be null. If it is passed, its dtype, shape and format are checked, but "
