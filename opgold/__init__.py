@@ -4,12 +4,22 @@ import os
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["Case", "StoredCase", "__version__", "load_cases", "load_golden", "load_results", "run_cases"]
+__all__ = [
+    "Case",
+    "StoredCase",
+    "__version__",
+    "assert_matches",
+    "check_kernel",
+    "load_cases",
+    "load_golden",
+    "load_results",
+    "run_cases",
+]
 
 if TYPE_CHECKING:
     import pandas
 
-    from opgold.api import Case, StoredCase, load_cases, load_golden, run_cases
+    from opgold.api import Case, StoredCase, assert_matches, check_kernel, load_cases, load_golden, run_cases
 else:
 
     def __getattr__(name: str) -> object:

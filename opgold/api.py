@@ -1,7 +1,7 @@
 """What `opgold` offers to a script or a notebook. Nothing here changes the working folder or the environment."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,8 +20,11 @@ from opgold.system.errors import InputError, said
 
 if TYPE_CHECKING:
     import pandas
+    import torch
 
-__all__ = ["Case", "StoredCase", "load_cases", "load_golden", "run_cases"]
+    from opgold.session.kernels.summary import KernelCheck
+
+__all__ = ["Case", "StoredCase", "assert_matches", "check_kernel", "load_cases", "load_golden", "run_cases"]
 PathName = str | os.PathLike[str]
 
 
@@ -138,6 +141,89 @@ def run_cases(
     if ending.interrupted:
         raise KeyboardInterrupt
     return frame_of(report.results, report.info, per_output=per_output)
+
+
+def assert_matches(actual: Any, reference: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
+    """
+    Hold a tensor, or a tuple of them, to what the torch function gives for those arguments, within derived bounds.
+
+    Raises AssertionError if it is wrong, and ValueError if that cannot be told. See docs/kernels.md.
+    """
+    from opgold.session.kernels.checking import mismatch_of
+
+    __tracebackhide__ = True
+    if text := mismatch_of(actual, reference, args, kwargs):
+        raise AssertionError(text)
+
+
+def check_kernel(
+    kernel: Callable[..., Any],
+    reference: Callable[..., Any],
+    examples: Iterable[Any],
+    *,
+    accepts: Callable[..., object] | None = None,
+    dtypes: "Iterable[torch.dtype]" = (),
+    non_finite: bool = False,
+    views: bool = False,
+    seconds: float = 30,
+    seed: int = 0,
+    repeat: int = 1,
+    hf32: bool = False,
+    policy: str = "default",
+    soc: str | None = None,
+    isolated: bool | None = None,
+    timeout: float = 60,
+    out: PathName | None = None,
+) -> "KernelCheck":
+    """
+    Hold a kernel to a torch function, on the examples and on the calls that grow from them. See docs/kernels.md.
+
+    Raises AssertionError for a wrong kernel, and ValueError if it cannot be judged. Otherwise it prints a summary.
+
+    Args:
+        examples: Tuples of arguments, or dicts of keyword arguments. The kernel gets tensors on their device.
+        accepts: It takes the same arguments, and is false for a call beyond the kernel's own limits.
+        dtypes: Further dtypes for the floats of the examples.
+        non_finite: Also try NaN, infinities and the extremes of each dtype.
+        views: Also try tensors that are not contiguous.
+        seconds: For the grown calls. 0 runs only the examples, and math.inf every call.
+        repeat: Above 1, so many launches of each call must give the same bits.
+        hf32: The kernel may multiply float32 matrices in HF32 or TF32.
+        isolated: Call the kernel in a fork. By default, one that takes raw pointers on the CPU is.
+        timeout: Seconds for a call in that fork.
+        out: A folder for the reports of a run.
+    """
+    from opgold.session.kernels import checking
+
+    __tracebackhide__ = True
+    more_dtypes = list(dtypes) if isinstance(dtypes, Iterable) and not isinstance(dtypes, str) else [dtypes]
+    with _as_value_errors():
+        terms = checking.terms_of(
+            soc,
+            seed,
+            policy,
+            repeat,
+            timeout,
+            non_finite=non_finite,
+            hf32=hf32,
+            isolated=isolated,
+            keeps_files=bool(out),
+        )
+        check, failure = checking.checked(
+            kernel,
+            reference,
+            checking.examples_of(reference, examples, more_dtypes),
+            terms,
+            accepts=accepts,
+            dtypes=more_dtypes,
+            views=views,
+            seconds=seconds,
+            out=_path(out),
+        )
+    if failure:
+        raise AssertionError(failure)
+    print(check)
+    return check
 
 
 def _one_suite(cases: list[Case]) -> list[Case]:

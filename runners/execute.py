@@ -15,7 +15,7 @@ from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
 from opgold.golden.ttk.messages import PluginError
 from opgold.runners.backend import Backend
-from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Runs
+from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.result import Outcome, Result
 from opgold.runners.torch.cpu import CpuBackend
 from opgold.runners.values import nondeterminism, with_values
@@ -34,10 +34,10 @@ class Setup:
     memory_budget: MemoryBudget = field(default_factory=MemoryBudget)
 
 
-OnFailure = Callable[[CaseData, Runs], None]  # gets what a failed case was given, and what it gave
+OnFailure = Callable[[CaseData, Observation], None]  # gets what a failed case was given, and what it gave
 
 
-def execute(case: Case, setup: Setup, on_failure: OnFailure = lambda data, runs: None) -> Result:
+def execute(case: Case, setup: Setup, on_failure: OnFailure = lambda data, seen: None) -> Result:
     if result := without_running(case, setup):
         return result
     with setup.memory_budget.held(memory_for(case, setup.backend.copies)):
@@ -96,7 +96,7 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         stage = "harness_error"
         result = replace(_judge(case, setup, data, seen), **seen.columns)
         if result.outcome == "fail":
-            on_failure(data, seen.runs)
+            on_failure(data, seen)
         return result
     except DiagnosisError as error:
         return _found(case, setup, error.diagnosis)

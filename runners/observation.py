@@ -49,4 +49,5 @@ class Observation:
     diagnosis: Diagnosis | None = None  # it outranks the values; without runs there must be one
     scalars: tuple[Tensor, ...] = ()  # passed through a conversion, which keeps a NaN but not its bits
     columns: Mapping[str, Any] = field(default_factory=dict)  # of the result
+    log: bytes = b""  # what a program has printed, to be kept if it fails
     is_built_in: bool = False  # CANN's own kernel computed, so what is known of its arithmetic holds

@@ -16,7 +16,7 @@ Outcome = Literal["pass", "fail", "error", "skip", "xfail"]
 # What a result is evidence of: computed values, a library's status, only opgold's own contract, or nothing.
 Checked = Literal["values", "status", "contract", "nothing"]
 FAILURE_REASONS = (
-    *("mismatch", "unwritten", "overrun", "input_modified", "nondeterministic"),
+    *("mismatch", "unwritten", "overrun", "overread", "input_modified", "nondeterministic"),
     *("wrongly_accepted", "wrongly_rejected", "wrong_status", "device_error", "crash", "timeout"),
 )
 NOT_RUN = "not_run"  # the reason of a case that a run did not get to

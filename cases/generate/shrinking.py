@@ -104,14 +104,14 @@ class _Shrinker:
         for axis in sorted(self.axes, key=lambda each: -self._length(given, each)):
             yield (
                 options
-                for target in _targets(self._length(given, axis), 1)
+                for target in lower_values(self._length(given, axis), 1)
                 for options in self._shortened(axis, target)
             )
         for name in self.lists:
             yield self._fewer_items(name)
         for name, items in self._numbers().items():
             for at, value in enumerate(items if len(items) <= _MOST_ITEMS else ()):
-                targets = (target if value > 0 else -target for target in _targets(abs(value), 0))
+                targets = (target if value > 0 else -target for target in lower_values(abs(value), 0))
                 yield (
                     self._repaired(self._with_items(name, [*items[:at], target, *items[at + 1 :]]), value, target)
                     for target in targets
@@ -235,12 +235,14 @@ class _Shrinker:
 
 def _parts(items: list[Any]) -> list[list[Any]]:
     """The shortest first."""
-    fewer = [items[:kept] for kept in _targets(len(items), 1)] + [items[-kept:] for kept in _targets(len(items), 1)]
+    fewer = [items[:kept] for kept in lower_values(len(items), 1)] + [
+        items[-kept:] for kept in lower_values(len(items), 1)
+    ]
     fewer += [[*items[:at], *items[at + 1 :]] for at in range(len(items) if len(items) <= _MOST_ITEMS else 0)]
     return sorted(fewer, key=len)
 
 
-def _targets(value: int, least: int) -> list[int]:
+def lower_values(value: int, least: int) -> list[int]:
     """Rising: the least few, some with the same remainder, then ever nearer to the value."""
     same_remainder = (value % modulus + turn * modulus for modulus in (32, 256) for turn in (0, 1))
     nearer = (value - (value >> shift) for shift in range(1, value.bit_length()))

@@ -34,6 +34,10 @@ class Golden:
     has_choices: bool
     strays: int  # elements at which torch itself is beyond the bound, and that have its value as a second right one
 
+    def renamed(self, names: Mapping[str, str]) -> "Golden":
+        expected, eager = ({names[name]: each for name, each in group.items()} for group in (self.expected, self.eager))
+        return replace(self, expected=expected, eager=eager)  # type: ignore[arg-type]
+
 
 @dataclass(frozen=True, eq=False)
 class Reference:
@@ -73,7 +77,11 @@ class Reference:
             and name in actual
             and actual[name].spec == own.spec
         ]
-        return self.golden(answers).expected if answers else golden.expected
+        return (
+            dict(zip(golden.expected, self.golden(answers).expected.values(), strict=True))
+            if answers
+            else golden.expected
+        )
 
 
 def named(returned: Any, taken: Mapping[str, object]) -> dict[str, torch.Tensor]:

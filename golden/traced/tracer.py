@@ -213,7 +213,10 @@ def _composition_of(func: Any) -> Any:
     """Of one that torch itself only makes of others. Some pass for views, and yet may copy."""
     if hasattr(func, "impl_aten"):  # a primitive, which formulas use
         return func.impl_aten
-    composite, has_kernel = torch._C.DispatchKey.CompositeImplicitAutograd, torch._C._dispatch_has_kernel_for_dispatch_key
+    composite, has_kernel = (
+        torch._C.DispatchKey.CompositeImplicitAutograd,
+        torch._C._dispatch_has_kernel_for_dispatch_key,
+    )
     if has_kernel(func.name(), composite) and not has_kernel(func.name(), torch._C.DispatchKey.CPU):
         return partial(func._op_dk, composite)
     return None
@@ -228,7 +231,7 @@ def _formula_of(func: Any) -> Callable[..., Any] | None:
         return decomposition_table.get(func) or func.decompose  # type: ignore[no-any-return]
     names = [each.name for each in func._schema.arguments if each.name not in _outs_of(func)]
     packet = getattr(torch.ops.aten, name_of(func), None)
-    if packet is None or packet is func.overloadpacket and not _outs_of(func):
+    if packet is None or (packet is func.overloadpacket and not _outs_of(func)):
         return None
     overloads = (getattr(packet, each) for each in packet.overloads())
     is_alike = any([each.name for each in other._schema.arguments] == names for other in overloads)

@@ -9,7 +9,7 @@ from opgold.golden.spec.traits import special_masks
 from opgold.golden.tensor.dtypes import BFLOAT16
 from opgold.golden.tensor.number_types import Array, Complex, Float, part_of
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.runners.cann.runtime.buffers import POISONS, Buffer
+from opgold.runners.memory.buffers import POISONS, Buffer
 from opgold.runners.observation import Outputs
 from opgold.runners.torch import cpu
 

@@ -22,7 +22,7 @@ from opgold.runners.backend import CPU, Abilities, Settings
 from opgold.runners.cann.runtime.probe import chosen_soc, parse_devices
 from opgold.runners.evidence import evidence_files
 from opgold.runners.execute import Setup, execute
-from opgold.runners.observation import Runs
+from opgold.runners.observation import Observation
 from opgold.runners.registry import backend_named, option_values
 from opgold.runners.result import Result
 from opgold.runners.torch.cpu import torch_version
@@ -125,8 +125,8 @@ class Job:
 
     def run(self, case: Case, most_bytes: int = 0) -> tuple[Result, Mapping[str, bytes]]:
         """In this process. A failure comes with its files, if they take no more than `most_bytes`."""
-        failed: list[tuple[CaseData, Runs]] = []
-        result = execute(case, self.setup, lambda data, runs: failed.append((data, runs)))
+        failed: list[tuple[CaseData, Observation]] = []
+        result = execute(case, self.setup, lambda data, seen: failed.append((data, seen)))
         result = self.known.applied(self.with_rerun(case, result))
         is_kept = failed and result.outcome == "fail" and most_bytes > 0
         return result, evidence_files(case, *failed[0], most_bytes) if is_kept else {}

@@ -29,3 +29,6 @@ def read_limited(file: Path) -> bytes:
 def check_cases(count: int, file: Path, line: int) -> None:
     if count > CASES:
         raise InputError(f"{file}:{line}: the file has more than the limit of {CASES:,} cases; split it")
+
+
+LOG = "program.log"  # among the files of a failure

@@ -115,7 +115,7 @@ class WorkerProcess:
                 self._process.wait(_SECONDS_TO_END)
         output = " ".join(self.kill().split())[-_OUTPUT_QUOTED:]
         if hung_for is None:
-            reason, message = "crash", f"the worker {_death(self._process.returncode)} during {step.value}"
+            reason, message = "crash", f"the worker {death_of(self._process.returncode)} during {step.value}"
         else:
             reason, message = "timeout", f"no answer within {hung_for:g} s, during {step.value}; the worker was killed"
         message += f". Its last output: {output}" if output else ""
@@ -130,7 +130,7 @@ class WorkerProcess:
         return text
 
 
-def _death(status: int | None) -> str:
+def death_of(status: int | None) -> str:
     if status is None or status >= 0:
         return f"exited with status {status}"
     name = next((each.name for each in signal.Signals if each == -status), str(-status))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from opgold.golden.store.manifest import MANIFEST
+from opgold.system.limits import LOG
 
 FAILURES = "failures"
 
@@ -41,6 +42,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
     """The manifest first: it marks the folder as ours."""
     yield from folder.glob(MANIFEST)
     yield from sorted(folder.glob("*.bin"))
+    yield from folder.glob(LOG)
 
 
 def _clear(folder: Path) -> None:

@@ -52,6 +52,7 @@ class RunInfo:
     options: Mapping[str, Any] = field(default_factory=dict)  # of the backend, but for those with a field above
     abilities: tuple[str, ...] | None = None  # of the backend; None in a record that does not tell
     caveat: str = ""  # the backend's, where no NPU took part
+    subject: str = ""  # the function or the program that was called, and where it ran
 
     def with_options(self, options: Mapping[str, Any]) -> "RunInfo":
         rest = dict(options)
@@ -61,6 +62,8 @@ class RunInfo:
 
     @property
     def title(self) -> str:
+        if self.subject:
+            return f"{self.backend} backend, {self.subject}{'' if self.on_device else ': not a device result'}"
         if self.on_device:
             cann = f", CANN {self.versions['CANN']}" if "CANN" in self.versions else ""
             return f"{self.backend} backend on {self.chip or self.soc}{cann}"

@@ -48,7 +48,7 @@ def compute(
         tensor = inputs.get(declared.name)
         known[declared.name] = tensor and (_as_bits(tensor) if declared.copied else _as_values(tensor))
     assert operator.in_torch
-    _warm_up()
+    warm_up()
     computed = {}
     for output, result in paired(operator, outputs, by_name.call(operator.in_torch, operator.with_lists(known))):
         tensor = _from_torch(result.detach(), outputs[output.name].dtype)
@@ -58,7 +58,7 @@ def compute(
 
 
 @cache
-def _warm_up() -> None:
+def warm_up() -> None:
     """If MKL's first vector function runs on several threads, one of them may use a kernel that errs by 1e-4.
 
     See https://github.com/pytorch/pytorch/issues/188792. A call on one element is made by one thread.

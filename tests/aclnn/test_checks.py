@@ -12,11 +12,11 @@ from opgold.golden.tensor.dtypes import BFLOAT16, DTYPES, FLOAT16, FLOAT32, FLOA
 from opgold.golden.tensor.fills import AnyBits
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.cann.aclnn.answers import judge_statuses
-from opgold.runners.cann.runtime import damage
-from opgold.runners.cann.runtime.buffers import Buffer, written_guard
 from opgold.runners.cann.runtime.device import Device
-from opgold.runners.cann.runtime.messages import GUARD, Reply, Status, Step
+from opgold.runners.cann.runtime.messages import Reply, Status, Step
 from opgold.runners.execute import Setup, execute
+from opgold.runners.memory import GUARD, damage
+from opgold.runners.memory.buffers import Buffer, written_guard
 from opgold.runners.torch import cpu
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
 from tests.helpers import explicit, given, shaped

@@ -150,7 +150,7 @@ def converted(call: Call, source: torch.Tensor) -> BoundedArray | None:
         return found.unspecified(~(np.abs(x.value) + x.error <= dtype.bounds[1]) & np.isfinite(x.value))
     if not call.shadow_of(source) and same(values_of(call.result), x.value).all():
         return None
-    return x.cast(dtype) if dtype.bits < 32 or not call.shadow_of(source) and dtype.bits == 32 else x
+    return x.cast(dtype) if dtype.bits < 32 or (not call.shadow_of(source) and dtype.bits == 32) else x
 
 
 def of_integers(call: Call) -> BoundedArray:

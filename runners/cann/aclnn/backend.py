@@ -121,7 +121,7 @@ class AclnnBackend(Backend):
             seen = replace(seen, diagnosis=self._doubt(case, status) or seen.diagnosis)
         is_built_in = self._routes.get(_route_key(case), Route()).library in self._install.built_in
         columns = {**seen.columns, "device": self.settings.device, "after": before}
-        return replace(seen, is_built_in=is_built_in, columns=columns)
+        return replace(seen, is_built_in=is_built_in, scalars=binding.scalars, columns=columns)
 
     def close(self) -> None:
         self._device.close()

@@ -15,8 +15,9 @@ from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.literals import Number
 from opgold.golden.tensor.tensors import ND, Tensor
-from opgold.runners.cann.runtime.buffers import Buffer, poison_of, storage_bytes, written_guard
-from opgold.runners.cann.runtime.messages import GUARD, Call, ScalarValue, TensorValue
+from opgold.runners.cann.runtime.messages import Call, ScalarValue, TensorValue
+from opgold.runners.memory import GUARD
+from opgold.runners.memory.buffers import Buffer, poison_of, storage_bytes, written_guard
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,6 @@ from opgold.golden.spec.signature import CType
 from opgold.runners.cann.runtime.install import Install
 from opgold.system.process import DEFAULT_TIMEOUT
 
-GUARD = 4096  # bytes on each side of a buffer; a multiple of 512 keeps the allocator's alignment
-
 
 class Step(Enum):
     """A worker announces each, so that a crash or a hang can be placed."""

@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from ctypes import CDLL, byref, c_float, c_int32, c_uint64, c_void_p
 from dataclasses import replace
 
-from opgold.runners.cann.runtime.messages import GUARD, Call, Reply, Status, Step
+from opgold.runners.cann.runtime.messages import Call, Reply, Status, Step
 from opgold.runners.cann.runtime.statuses import OUT_OF_MEMORY, OVERFLOW_NOTICES, is_device_fault
 from opgold.runners.cann.runtime.worker.marshal import Marshaller
 from opgold.runners.cann.runtime.worker.prototypes import PHASE_1_TAIL, PHASE_2, typed
 from opgold.runners.cann.runtime.worker.runtime import AclError, Runtime
+from opgold.runners.memory import GUARD
 
 
 class Launcher:

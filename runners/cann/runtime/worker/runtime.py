@@ -5,10 +5,11 @@ from contextlib import ExitStack
 from ctypes import RTLD_GLOBAL, byref, c_char, c_int32, c_uint32, c_void_p
 from typing import Any
 
-from opgold.runners.cann.runtime.messages import GUARD, Identity, Start
+from opgold.runners.cann.runtime.messages import Identity, Start
 from opgold.runners.cann.runtime.statuses import ALREADY_INITIALISED, described
 from opgold.runners.cann.runtime.worker.libraries import InstallError, load
 from opgold.runners.cann.runtime.worker.prototypes import DESCRIPTORS, RUNTIME, SIMULATOR, typed
+from opgold.runners.memory import GUARD
 
 _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
 _HUGE_PAGES_FIRST = 0

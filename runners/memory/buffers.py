@@ -8,7 +8,7 @@ import numpy as np
 from opgold.golden.tensor.layout import Layout
 from opgold.golden.tensor.number_types import Array, DType
 from opgold.golden.tensor.tensors import Tensor, TensorSpec, from_device_bytes
-from opgold.runners.cann.runtime.messages import GUARD
+from opgold.runners.memory import GUARD
 
 # A NaN in every float type that has one, except hifloat8; then a large finite value, for kernels that drop NaN.
 POISONS = (0xFF, 0x5A)
@@ -30,10 +30,11 @@ class Buffer:
         """In bytes, without the guards."""
         return 0 if self.described_only else storage_bytes(self.spec)
 
-    def image(self, index: int, launch: int) -> bytes:
-        """`index` tells the buffers of a call apart."""
+    def image(self, index: int, launch: int, surrounding: bytes | None = None) -> bytes:
+        """`index` tells the buffers of a call apart. `surrounding` is an element to fill the guards and gaps with."""
         dtype, length = self.spec.dtype, self.size + 2 * GUARD
         image = _read_guard(dtype, index, length) if self.role == "input" else written_guard(index, launch, length)
+        image = _repeated(list(surrounding), length) if surrounding else image
         if not self.described_only:
             poison = np.full(dtype.storage.itemsize, poison_of(launch) >> max(8 - dtype.bits, 0), np.uint8)
             self.put(image, self.content.data if self.content else poison.view(dtype.storage).reshape(()))

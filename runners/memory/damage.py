@@ -9,8 +9,8 @@ from opgold.golden.compare.pattern import Places
 from opgold.golden.spec.socs import ASCEND950
 from opgold.golden.tensor.number_types import Array, part_of
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.runners.cann.runtime.buffers import Buffer
-from opgold.runners.cann.runtime.messages import GUARD
+from opgold.runners.memory import GUARD
+from opgold.runners.memory.buffers import Buffer
 
 _ALIGNMENT = 32
 

@@ -1,0 +1,1 @@
+"""Cases for a function that has no declaration, grown from example calls. It imports torch."""

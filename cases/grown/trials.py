@@ -1,0 +1,174 @@
+"""The calls that grow from a form: those of the nightly generator, and those with other data."""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from opgold.cases.generate.candidates import Candidate
+from opgold.cases.generate.generation import STRATEGIES
+from opgold.cases.generate.resizing import resized, viewed_like
+from opgold.cases.generate.solver import Solver
+from opgold.cases.grown.floats import FloatData
+from opgold.cases.grown.form import Form, specs_in
+from opgold.cases.grown.ties import Counts
+from opgold.cases.loader.scope import Scope
+from opgold.cases.loader.variants import Variation
+from opgold.golden.catalogue.source import Source
+from opgold.golden.spec.fields import Shape
+from opgold.golden.spec.operator import Attribute, Input, Operator, Output
+from opgold.golden.spec.socs import SOCS
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.number_types import part_of
+from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
+
+EXAMPLE, CONTENTS = "example", "contents"
+# In the order in which they are generated. The others are about a contract, or about a declared output.
+_OF_NIGHTLY = ("edge", "empty", "random", "edges", "data", "pair", "view")
+_ORDINARY = (1e-7, 1e7)
+_WIDE = (300, 2100)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A call that has no data yet."""
+
+    form: Form
+    counts: Counts
+    strategy: str
+    seed: int = 0
+    kinds: Mapping[str, str] = field(default_factory=dict)  # by tensor, one of the kinds of its data
+    changed: Mapping[str, TensorSpec] = field(default_factory=dict)  # by tensor, its data or its view in another shape
+    focus: int | None = None  # the count that it is about
+
+    @classmethod
+    def of_example(cls, form: Form) -> "Trial":
+        return cls(form, form.ties.counts, EXAMPLE, changed=form.example.specs)
+
+    @cached_property
+    def arguments(self) -> dict[str, TensorSpec | int]:
+        found = self.form.arguments(self.form.ties.lengths(self.counts), self.kinds, self.seed)
+        for name, spec in specs_in(found).items():
+            if (old := self.changed.get(name)) and old.shape == spec.shape:
+                found[name] = replace(old, fill=old.fill or spec.fill)
+            elif old and old.size and spec.size:
+                keeps_data = old.fill and isinstance(self.form.data[name], FloatData) and self.form.data[name].is_free  # type: ignore[union-attr]
+                new = resized(replace(old, **NO_VIEW), spec.shape) if keeps_data else spec
+                found[name] = replace(viewed_like(old, replace(new, fill=None)), fill=new.fill) if old.is_view else new
+        return self.form.laid_out(found)
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    form: Form
+    soc: str
+    seed: int
+    non_finite: bool
+    views: bool
+
+    def batches(self) -> Iterator[Callable[[], list[Trial]]]:
+        """Each takes a while to generate."""
+        yield self._contents
+        for strategy in _OF_NIGHTLY if self.form.ties.ties else ("data", "view"):
+            yield from [partial(self._of_nightly, strategy)] if self.views or strategy != "view" else []
+
+    def _of_nightly(self, strategy: str) -> list[Trial]:
+        chance, trials = random.Random(f"{self.seed} {strategy}"), []
+        for proposal in STRATEGIES[strategy](self._solver):
+            trial = self._trial(proposal.candidate, strategy, chance)
+            if strategy == "edge":
+                trial = replace(trial, focus=int(proposal.label.split("_")[1]))
+            if strategy == "random" and self._kinds and not trial.changed and chance.random() < 0.3:
+                trial = replace(trial, kinds=chance.choice(self._kinds))
+            trials.append(trial)
+        return trials
+
+    def _trial(self, candidate: Candidate, strategy: str, chance: random.Random) -> Trial:
+        changed = {
+            name: replace(spec, fill=None) if spec.fill is _PLAIN else spec
+            for name, spec in specs_in(candidate.arguments).items()
+            if spec.fill is not _PLAIN or spec.is_view or spec.marks
+        }
+        return Trial(self.form, candidate.factors["lengths"], strategy, chance.getrandbits(31), changed=changed)
+
+    def _contents(self) -> list[Trial]:
+        """Each kind of data in a small call, and with each length past a tile or several."""
+        solver, chance = self._solver, random.Random(self.seed)
+        wide = (solver.fitted(solver.base, {each: count}) for count in _WIDE for each in solver.lengths)
+        shapes = dict.fromkeys([self.form.base, *(each.factors["lengths"] for each in wide if each)])
+        return [
+            Trial(self.form, counts, CONTENTS, chance.getrandbits(31), kinds, focus=min(at, 1))
+            for (at, counts), kinds in itertools.product(enumerate(shapes), [{}, *self._kinds])
+        ]
+
+    @cached_property
+    def _kinds(self) -> list[dict[str, str]]:
+        """Of each tensor alone, and of all that have the kind."""
+        own = [{name: kind} for name, data in self.form.data.items() for kind in data.kinds]
+        kinds = dict.fromkeys(kind for each in own for kind in each.values())
+        shared = [{name: kind for name, data in self.form.data.items() if kind in data.kinds} for kind in kinds]
+        return [*own, *(each for each in shared if len(each) > 1)]
+
+    @cached_property
+    def _solver(self) -> Solver:
+        """Over an operator whose contract is its ties. The reference is asked only of the calls that get to run."""
+        form, main = self.form, next(iter(self.form.data.values()))
+
+        def build(lengths: Counts) -> dict[str, Any]:
+            specs = specs_in(form.arguments(form.ties.lengths(lengths), {}, 0))
+            return {"lengths": lengths, **{name: replace(spec, fill=_PLAIN) for name, spec in specs.items()}}
+
+        operator = Operator(
+            name="function",
+            inputs=tuple(
+                Input(name, fill=None if isinstance(data, FloatData) and data.is_free else lambda: _PLAIN)
+                for name, data in form.data.items()
+            ),
+            attributes=(Attribute("lengths", Shape),),
+            outputs=(Output("unknown output", lambda: None, "sum", optional=True),),
+            dtypes=dict.fromkeys(SOCS, (main.dtype,)),
+            rules=(),
+            apis=(),
+            reference=form.reference,
+            in_torch=None,
+            build=build,
+            work=lambda lengths: form.work.at(lengths),
+            well_defined=(lambda **given: all(map(self._is_wanted, specs_in(given).values())),),
+        )
+        variation = Variation(None, {"lengths": Shape}, {"lengths": form.base}, {})  # type: ignore[arg-type]
+        return Solver(Scope(FunctionSource(operator), self.soc, self.seed), variation, is_first=True)
+
+    def _is_wanted(self, spec: TensorSpec) -> bool:
+        if spec.is_view and not self.views:
+            return False
+        if self.non_finite or (spec.fill is _PLAIN and not spec.marks):
+            return True
+        given = b"".join(element for _, element in spec.marks) + (
+            spec.fill.elements if isinstance(spec.fill, fills.Values) else b""
+        )
+        sizes = np.abs(part_of(spec.dtype).widen(np.frombuffer(given, part_of(spec.dtype).storage))).tolist()
+        sizes += [max(-spec.fill.low, spec.fill.high)] if isinstance(spec.fill, fills.Uniform) else []
+        return all(not size or _ORDINARY[0] < size < _ORDINARY[1] for size in sizes)
+
+
+_PLAIN = fills.Normal(0, 1)  # stands for the data of the example while the generator works
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionSource(Source):
+    """Of an operator that exists only in this process."""
+
+    described: Operator
+    has_contract = False
+
+    @property
+    def operator(self) -> Operator:
+        return self.described
+
+    @property
+    def code_hash(self) -> str:
+        return "function"

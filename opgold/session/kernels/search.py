@@ -1,0 +1,154 @@
+"""Run the examples and what grows from them, and make a failure small."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from opgold.cases.generate.shrinking import lower_values
+from opgold.cases.grown.example import Example
+from opgold.cases.grown.form import Form, specs_in
+from opgold.cases.grown.trials import EXAMPLE, Trial
+from opgold.golden.tensor.tensors import NO_VIEW
+from opgold.golden.traced.shadows import UnboundedError
+from opgold.session.kernels.bench import REFUSED, Bench, InvalidCallError, Tried
+from opgold.session.kernels.pasting import with_seeded_data
+from opgold.session.kernels.schedule import Schedule
+from opgold.system.errors import InputError
+
+SHRUNK = "shrunk"
+_AFTER_A_FAILURE, _FOR_SHRINKING = 3, 12  # seconds; the first are for cases to tell the trigger by
+_ODD = 37
+
+
+@dataclass(eq=False)
+class Search:
+    bench: Bench
+    schedule: Schedule
+    tried: list[Tried] = field(default_factory=list)
+    invalid: int = 0
+    unbounded: Counter[str] = field(default_factory=Counter)
+    _delicate: dict[Form, list[int]] = field(default_factory=dict)
+
+    @property
+    def failures(self) -> list[Tried]:
+        return [each for each in self.tried if each.result.outcome == "fail"]
+
+    def run_example(self, number: int, form: Form) -> None:
+        try:
+            self._run(Trial.of_example(form))
+        except InvalidCallError as error:
+            raise InputError(f"example {number} cannot be judged: {error}") from error.__cause__
+
+    def grow(self, examples: Sequence[Example], deadline: float) -> list[Form]:
+        """The forms of the examples, but for those that would give the same calls as an earlier one."""
+        own = {each.trial.form.example: each for each in self.tried}
+        forms: dict[tuple[object, ...], Form] = {}
+        first = self.tried[0].trial.form
+        for example in sorted(examples, key=lambda each: each not in own or own[each].result.outcome != "fail"):
+            if time.monotonic() > deadline and any(key[0] == example.signature for key in forms):
+                continue
+            form = Form.fixed(example, first.reference, first.accepts).grown()
+            if forms.setdefault((example.signature, form.ties.ties, form.modes), form) is form:
+                self._grown(Trial(form, form.base, "edge"))  # for a first measure of its cost
+            if example in own:  # so that a failure of the example can be shrunk
+                at = self.tried.index(own[example])
+                self.tried[at] = replace(own[example], trial=Trial.of_example(form))
+        return list(forms.values())
+
+    def sweep(self, deadline: float) -> None:
+        failed_at = time.monotonic() if self.failures else math.inf
+        for trial in self.schedule.trials(deadline):
+            for each in self._until_taken(trial):
+                if (tried := self._grown(each)) and tried.result.reason != REFUSED:
+                    failed_at = min(failed_at, time.monotonic()) if tried.result.is_bad else failed_at
+                    break
+            if time.monotonic() > failed_at + _AFTER_A_FAILURE:
+                return
+
+    def shrunk(self) -> Tried:
+        """The smallest failure, made as small and plain as it gets while it fails for the same reason."""
+        deadline = time.monotonic() + _FOR_SHRINKING
+        best = min(self.failures, key=lambda each: sum(spec.size for spec in specs_in(each.trial.arguments).values()))
+
+        def take_first(trials: Iterator[Trial]) -> bool:
+            nonlocal best
+            for trial in trials if best.result.reason != "wrongly_rejected" else ():
+                if time.monotonic() > deadline:
+                    break
+                if (
+                    tried := self._grown(replace(trial, strategy=SHRUNK))
+                ) and tried.result.reason == best.result.reason:
+                    best = tried
+                    return True
+            return False
+
+        while take_first(_plainer(best.trial)) | any(
+            [take_first(_shorter(best.trial, at)) for at in range(len(best.trial.counts))]
+        ):
+            pass
+        deadline += 2
+        take_first(with_seeded_data(best.trial, self.bench.inputs_of(best.trial)))
+        return best
+
+    def _run(self, trial: Trial) -> Tried:
+        tried = self.bench.tried(trial)
+        if tried.result.outcome == "error":
+            raise RuntimeError(f"{tried.result.level} cannot be judged ({tried.result.reason}): {tried.result.message}")
+        self.tried.append(tried)
+        if tried.result.reason != REFUSED:
+            self.schedule.note(trial, tried.result.seconds or 0)
+        return tried
+
+    def _grown(self, trial: Trial) -> Tried | None:
+        try:
+            return self._run(trial)
+        except InvalidCallError:
+            self.invalid += 1
+        except UnboundedError as error:
+            self.unbounded[str(error)] += 1
+        return None
+
+    def _until_taken(self, trial: Trial) -> Iterator[Trial]:
+        """A kernel that wants some length aligned would refuse most calls, and its other lengths would go untested."""
+        yield trial
+        ties, seen = trial.form.ties, {trial.counts}
+        steps = [math.gcd(count, 64) for count in ties.counts]
+        for change in (
+            lambda at, count: -(-count // steps[at]) * steps[at],
+            lambda at, count: 1 << max(count - 1, 0).bit_length(),
+            lambda at, count: ties.counts[at],
+        ):
+            delicate = self._delicate_counts(trial.form)
+            counts = tuple(change(at, count) if at in delicate else count for at, count in enumerate(trial.counts))
+            other = replace(trial, counts=counts)
+            if counts not in seen and self.schedule.is_affordable(other):
+                seen.add(counts)
+                yield other
+
+    def _delicate_counts(self, form: Form) -> Sequence[int]:
+        if form not in self._delicate:
+            own = form.ties.counts
+            start = next((each for each in (form.base, tuple(min(n, 64) for n in own)) if self._takes(form, each)), own)
+            odd = [(*start[:at], _ODD, *start[at + 1 :]) for at in range(len(start))]
+            self._delicate[form] = [at for at, counts in enumerate(odd) if not self._takes(form, counts)]
+        return self._delicate[form]
+
+    def _takes(self, form: Form, counts: tuple[int, ...]) -> bool:
+        tried = self._grown(Trial(form, counts, "edge"))
+        return bool(tried and tried.result.reason != REFUSED)
+
+
+def _plainer(trial: Trial) -> Iterator[Trial]:
+    for name in trial.kinds:
+        yield replace(trial, kinds={other: kind for other, kind in trial.kinds.items() if other != name})
+    for name, spec in trial.changed.items():
+        yield replace(trial, changed={other: each for other, each in trial.changed.items() if other != name})
+        if spec.is_view and spec.fill and trial.strategy != EXAMPLE:
+            yield replace(trial, changed={**trial.changed, name: replace(spec, **NO_VIEW)})
+
+
+def _shorter(trial: Trial, at: int) -> Iterator[Trial]:
+    for count in lower_values(trial.counts[at], 1):
+        yield replace(trial, counts=(*trial.counts[:at], count, *trial.counts[at + 1 :]))

@@ -1,0 +1,132 @@
+"""The launches of a Python function on torch tensors, with the checks that an aclnn function gets."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+
+from opgold.golden.spec.socs import DEFAULT_SOC
+from opgold.golden.tensor.number_types import Array
+from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.traced.tensors import from_torch
+from opgold.runners.memory import damage
+from opgold.runners.memory.buffers import POISONS, Buffer, poison_of
+from opgold.runners.memory.launches import Launches, failure, modification
+from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
+from opgold.runners.torch.cpu import warm_up
+from opgold.runners.torch.devices import launching
+from opgold.runners.torch.fallback import fallback_in
+from opgold.runners.torch.memory import Allocations, placed, surrounding
+from opgold.system.tracebacks import explained
+
+
+@dataclass
+class FunctionLaunches(Launches):
+    """`function` takes the buffers by name, and gives the outputs by name. One that is a buffer need not be given."""
+
+    function: Callable[[Mapping[str, torch.Tensor]], Callable[[], Mapping[str, torch.Tensor]]]
+    buffers: Sequence[Buffer]
+    devices: Mapping[str, torch.device]  # by buffer
+    on_error: Callable[[Exception], Diagnosis]
+    hf32: bool = False
+    unspecified: Mapping[str, Array] = field(default_factory=dict)  # by output: where it may be left unwritten
+    took_pointers: bool = False
+
+    def _launch_all(self, repeat: int) -> Diagnosis | None:
+        """At least one with each kind of guard."""
+        warm_up()
+        diagnosis = super()._launch_all(max(repeat, len(POISONS)))
+        is_open = self._runs.differing and (diagnosis is None or diagnosis.reason == "unwritten")
+        return (self._foreign_memory(is_unwritten=bool(diagnosis)) if is_open else None) or diagnosis
+
+    def _launch(self, number: int) -> Diagnosis | None:
+        outputs, diagnosis = self._called(number, {})
+        self._keep(outputs, [name for name in outputs if self._role(name) != "in_place"])
+        return diagnosis
+
+    def _called(self, number: int, surroundings: Mapping[str, int]) -> tuple[Outputs, Diagnosis | None]:
+        """`surroundings` has, by input, another launch whose guards it gets."""
+        before = [
+            each.image(
+                at, number, surrounding(each, surroundings.get(each.name, number)) if each.role == "input" else None
+            )
+            for at, each in enumerate(self.buffers)
+        ]
+        memory = [
+            placed(each.spec, image, self.devices[each.name]) for each, image in zip(self.buffers, before, strict=True)
+        ]
+        tensors = {each.name: tensor for each, (tensor, _) in zip(self.buffers, memory, strict=True)}
+        device = next((each for each in self.devices.values() if each.type != "cpu"), torch.device("cpu"))
+        try:
+            with launching(device, self._milliseconds, hf32=self.hf32), Allocations(number) as allocations:
+                collect = self.function(tensors)
+        except Exception as error:
+            raise DiagnosisError(fallback_in(str(error)) or self.on_error(error)) from None
+        self.took_pointers |= allocations.took_pointers
+        written = {each.name: tensors[each.name] for each in self.buffers if each.role != "input"}
+        outputs = {name: self._output(name, each, device, number) for name, each in {**written, **collect()}.items()}
+        after = [guarded.read_back() for _, guarded in memory]
+        overruns = [
+            *(
+                found
+                for each in zip(self.buffers, before, after, strict=True)
+                for found in damage.overruns(*each, DEFAULT_SOC)
+            ),
+            *allocations.overruns(DEFAULT_SOC),
+        ]
+        return outputs, failure("overrun", (each.text for each in overruns)) or modification(
+            self.buffers, before, after
+        )
+
+    def _output(self, name: str, tensor: torch.Tensor, device: torch.device, number: int) -> Tensor:
+        if tensor.device.type == "cpu" != device.type and tensor.dim() and self._role(name) is None:
+            message = f"{name} came back on the CPU, so {device} is not known to have computed it"
+            raise DiagnosisError(Diagnosis("error", "cpu_fallback", message))
+        found, may_stay = from_torch(tensor), self.unspecified.get(name)
+        if may_stay is not None and may_stay.shape == found.shape:
+            found.data[may_stay & damage.holds_poison(found, poison_of(number)).any(axis=-1)] = 0
+        return found
+
+    def _role(self, name: str) -> str | None:
+        return next((each.role for each in self.buffers if each.name == name), None)
+
+    def _foreign_memory(self, *, is_unwritten: bool) -> Diagnosis | None:
+        """Two launches gave other bits. Unless they always do, that is from what the guards or the poison held."""
+        first, inputs = self._runs.distinct[0], [each.name for each in self.buffers if each.role == "input"]
+
+        def changed(number: int, surroundings: Mapping[str, int]) -> list[str]:
+            outputs = self._called(number, surroundings)[0]
+            return [name for name, each in first.items() if not self._agree(name, each, outputs[name])]
+
+        if changed(0, {}):
+            return None
+        for name in inputs:
+            if (outputs := changed(0, {name: 1})) and not changed(0, {}) and changed(0, {name: 1}):
+                message = f"{name}: memory outside of it is read, as other values there change {' and '.join(outputs)}"
+                return Diagnosis("fail", "overread", message)
+        outputs = [] if is_unwritten else changed(1, dict.fromkeys(inputs, 0))
+        if outputs and not changed(0, {}) and changed(1, dict.fromkeys(inputs, 0)):
+            message = f"{' and '.join(outputs)}: it depends on memory that the kernel has allocated and not written"
+            return Diagnosis("fail", "unwritten", message)
+        return None
+
+    def _agree(self, name: str, one: Tensor, other: Tensor) -> bool:
+        if one.spec != other.spec or one.has_bits_of(other):
+            return one.spec == other.spec
+        with np.errstate(all="ignore"):
+            differs = ~((one.wide() == other.wide()) | (np.isnan(one.wide()) & np.isnan(other.wide())))
+        may_differ = self.unspecified.get(name)
+        return not (differs if may_differ is None or may_differ.shape != one.shape else differs & ~may_differ).any()
+
+
+def refusal(error: Exception) -> Diagnosis:
+    """Of a valid call."""
+    return Diagnosis("fail", "wrongly_rejected", f"the call is valid, but the function raised {one_line(error)}")
+
+
+def one_line(error: Any) -> str:
+    """Triton puts the source before the cause."""
+    lines = [line.strip() for line in explained(error).splitlines() if line.strip()]
+    return (lines[0] if len(lines) == 1 else f"{lines[0]} ... {lines[-1]}")[:400]

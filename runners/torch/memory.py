@@ -1,0 +1,100 @@
+"""Torch tensors that lie between guards: those that a function is given, and those that it allocates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch.overrides import TorchFunctionMode
+
+from opgold.golden.tensor.number_types import Array, Float, Integer, part_of
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.traced.tensors import torch_dtype_of
+from opgold.runners.memory import GUARD, damage
+from opgold.runners.memory.buffers import Buffer, poison_of, written_guard
+
+_MARGIN = 2**18  # bytes beyond each guard, so that a whole block which runs over spoils nothing of this process
+_MOST_GUARDED = 64  # allocations of one call; each is kept until its end
+_UNFILLED = ("empty", "empty_like", "new_empty", "empty_strided", "new_empty_strided")
+_FILLED = ("zeros", "zeros_like", "new_zeros", "ones", "ones_like", "new_ones", "full", "full_like", "new_full")
+
+
+@dataclass(frozen=True)
+class Guarded:
+    image: torch.Tensor  # bytes: a guard, the storage and a guard
+
+    @classmethod
+    def of(cls, size: int, device: torch.device) -> "Guarded":
+        return cls(torch.empty(size + 2 * _MARGIN, dtype=torch.uint8, device=device)[_MARGIN:-_MARGIN])
+
+    def view(self, kind: torch.dtype, shape: Any, strides: Any, offset: int = 0) -> torch.Tensor:
+        start = (_MARGIN + GUARD) // kind.itemsize + offset
+        return self.image.view(kind).as_strided(shape, strides, start).detach()
+
+    def read_back(self) -> bytes:
+        return self.image.cpu().numpy().tobytes()
+
+
+def placed(spec: TensorSpec, image: bytes, device: torch.device) -> tuple[torch.Tensor, Guarded]:
+    kind, memory = torch_dtype_of(spec.dtype), Guarded.of(len(image), device)
+    assert kind
+    memory.image.copy_(torch.frombuffer(bytearray(image), dtype=torch.uint8))
+    return memory.view(kind, spec.shape, spec.layout.strides, spec.offset), memory
+
+
+def surrounding(buffer: Buffer, launch: int) -> bytes | None:
+    """
+    The element around an input. It differs between launches, so that a result which depends on it does too.
+
+    An integer lies next to the tensor's own: as an index or a count, a huge one would take the process down.
+    """
+    dtype, content = part_of(buffer.spec.dtype), buffer.content
+    if isinstance(dtype, Float):  # first NaN, and then a large number for a maximum, which may pass over NaN
+        return dtype.round(np.array([min(dtype.bounds[1], 1e30) / 2])).tobytes() if launch % 2 else None
+    assert isinstance(dtype, Integer)
+    assert content
+    least, greatest = (int(content.data.min()), int(content.data.max())) if content.data.size else (1, 0)
+    value = min(greatest + 1, dtype.bounds[1]) if launch % 2 else max(least - 1, dtype.bounds[0])
+    return np.array([value], dtype.storage).tobytes()
+
+
+class Allocations(TorchFunctionMode):
+    """What `torch.empty` and its like give gets guards, and poison where it has no values."""
+
+    def __init__(self, launch: int) -> None:
+        super().__init__()
+        self._launch = launch
+        self._made: list[tuple[str, Guarded, Array]] = []
+        self.took_pointers = False
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        result = func(*args, **(kwargs or {}))
+        if torch.compiler.is_compiling() if hasattr(torch.compiler, "is_compiling") else False:
+            return result
+        name = getattr(func, "__name__", "")
+        self.took_pointers |= name == "data_ptr"
+        if name not in (*_UNFILLED, *_FILLED) or (kwargs or {}).get("out") is not None or not _is_plain(result):
+            return result
+        if len(self._made) >= _MOST_GUARDED:
+            if name in _UNFILLED:
+                result.untyped_storage().fill_(poison_of(self._launch))
+            return result
+        memory = Guarded.of(result.untyped_storage().nbytes() + 2 * GUARD, result.device)
+        guards = written_guard(len(self._made) + 1, self._launch, 2 * GUARD)
+        memory.image[:GUARD], memory.image[-GUARD:] = torch.from_numpy(guards).split(GUARD)  # type: ignore[no-untyped-call]
+        memory.image[GUARD:-GUARD] = poison_of(self._launch)
+        label = f"the {str(result.dtype).removeprefix('torch.')}{list(result.shape)} from torch.{name}"
+        self._made.append((label, memory, guards))
+        view = memory.view(result.dtype, result.shape, result.stride())
+        return view if name in _UNFILLED else view.copy_(result)
+
+    def overruns(self, soc: str) -> Iterator[damage.Overrun]:
+        for label, memory, guards in self._made:
+            now = torch.cat([memory.image[:GUARD], memory.image[-GUARD:]]).cpu().numpy()
+            yield from damage.guard_overruns(label, len(memory.image) - 2 * GUARD, guards, now, soc=soc)
+
+
+def _is_plain(tensor: Any) -> bool:
+    is_dense = type(tensor) is torch.Tensor and tensor.layout == torch.strided and not tensor.is_meta
+    return is_dense and bool(tensor.numel()) and not tensor.requires_grad
