@@ -34,7 +34,7 @@ class Example:
         leaves: dict[str, Any] = {}
 
         def taken(name: str, value: Any) -> _Leaf:
-            while name in leaves or name in ("soc", "lengths"):
+            while name in leaves or name == "soc":
                 name += "_"
             leaves[name] = value
             return _Leaf(name)

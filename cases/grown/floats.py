@@ -12,7 +12,7 @@ from opgold.golden.tensor.tensors import Tensor
 _Pattern = Callable[[Array, np.random.Generator], Array]  # on the rows of values that are at most about 1
 _FEWEST_TO_TELL = 8  # elements
 _ORDINARY = 1e30  # beyond it, a value stands for an infinity
-STEPS = "halves"
+STEPS, SLOW = "halves", "values near the largest"
 
 
 def _spike(place: int | None, size: float) -> _Pattern:
@@ -27,30 +27,37 @@ def _ramp(count: int) -> Array:
     return np.linspace(0.1, 12, count)
 
 
-_SIZES = {"of 1e-7": 1e-7, "of 1e-5": 1e-5, "of 1e-3": 1e-3, "of 0.03": 0.03, "of 10": 10.0, "of 40": 40.0}
-_SIZES |= {"of 300": 300.0, "of 3e4": 3e4, "of 1e6": 1e6}
+_SIZES = {
+    "values up to 1e-7": 1e-7,
+    "values up to 1e-5": 1e-5,
+    "values up to 1e-3": 1e-3,
+    "values up to 0.03": 0.03,
+    "values up to 10": 10.0,
+    "values up to 40": 40.0,
+}
+_SIZES |= {"values up to 300": 300.0, "values up to 3e4": 3e4, "values up to 1e6": 1e6}
 _OF_ANY_SIGN: dict[str, _Pattern] = {
-    "around 100": lambda rows, _: rows + 100,
-    "around 3000": lambda rows, _: rows * 4 + 3000,
-    "around -200": lambda rows, _: rows * 4 - 200,
-    "around -3e4": lambda rows, _: rows * 100 - 3e4,
-    "with rows of zeros": lambda rows, _: rows * (np.arange(len(rows)) % 2)[:, None],
-    "with constant rows": lambda rows, _: np.broadcast_to(rows[:, :1], rows.shape),
-    "with rows of many sizes": lambda rows, chance: rows * 10 ** chance.uniform(-4, 2.5, (len(rows), 1)),
+    "values around 100": lambda rows, _: rows + 100,
+    "values around 3000": lambda rows, _: rows * 4 + 3000,
+    "values around -200": lambda rows, _: rows * 4 - 200,
+    "values around -3e4": lambda rows, _: rows * 100 - 3e4,
+    "rows of zeros": lambda rows, _: rows * (np.arange(len(rows)) % 2)[:, None],
+    "constant rows": lambda rows, _: np.broadcast_to(rows[:, :1], rows.shape),
+    "rows of many sizes": lambda rows, chance: rows * 10 ** chance.uniform(-4, 2.5, (len(rows), 1)),
     "mostly zeros": lambda rows, chance: rows * (chance.random(rows.shape) < 0.1),
-    "with a spike first in each row": _spike(0, 200),
-    "with a spike last in each row": _spike(-1, 200),
-    "with a spike in each row": _spike(None, 30),
-    "with a negative spike in each row": _spike(None, -200),
-    "rising along each row": lambda rows, _: np.sort(rows) * 60,
-    "falling along each row": lambda rows, _: np.sort(rows)[:, ::-1] * 60,
-    "growing from row to row": lambda rows, _: rows * _ramp(len(rows))[:, None],
-    "with ties": lambda rows, _: np.rint(rows * 3),
+    "a spike at the start of each row": _spike(0, 200),
+    "a spike at the end of each row": _spike(-1, 200),
+    "a spike per row": _spike(None, 30),
+    "a negative spike per row": _spike(None, -200),
+    "values rising along each row": lambda rows, _: np.sort(rows) * 60,
+    "values falling along each row": lambda rows, _: np.sort(rows)[:, ::-1] * 60,
+    "values growing from row to row": lambda rows, _: rows * _ramp(len(rows))[:, None],
+    "ties": lambda rows, _: np.rint(rows * 3),
     STEPS: lambda rows, _: np.rint(rows * 300) / 2,  # where a rounding to integers ties
 }
 _OF_ONE_SIGN: dict[str, _Pattern] = {
-    "of many sizes": lambda rows, chance: rows * 10 ** chance.uniform(-3, 0, rows.shape),
-    "near its largest": lambda rows, _: 1 - rows / 100,
+    "values of many sizes": lambda rows, chance: rows * 10 ** chance.uniform(-3, 0, rows.shape),
+    SLOW: lambda rows, _: 1 - rows / 100,
     STEPS: lambda rows, chance: 2.0 ** -chance.integers(2, size=rows.shape),  # scales that keep such a tie
 }
 

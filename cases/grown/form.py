@@ -15,7 +15,7 @@ from opgold.cases.grown.example import Example, on_the_cpu
 from opgold.cases.grown.floats import FloatData
 from opgold.cases.grown.integers import IntegerData
 from opgold.cases.grown.ties import Counts, Lengths, Slot, Ties, ties_of
-from opgold.cases.grown.work import Work
+from opgold.cases.grown.work import Work, compared_ranges
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.number_types import Integer
@@ -155,7 +155,15 @@ class Form:
                 return replace(data, role="indices", limit=limit)
             if not last_is_alike and self._agree(at(length), at(length + 1)) is not False:
                 return replace(data, role="lengths", limit=limit)
-        return data
+        axes = [
+            slot
+            for slot, n in self.ties.example.items()
+            if slot.axis is not None and n >= data.high > 1 and slot.name != name
+        ]
+        masked = compared_ranges(lambda: self._outputs(arguments))
+        if len(fitting := {lengths[slot]: slot for slot in axes if lengths[slot] in masked}) == 1:
+            return replace(data, role="lengths", limit=(*fitting.values(),))
+        return replace(data, ceilings=tuple(axes))  # it may still be the length of one of them
 
     @cached_property
     def _distinct_lengths(self) -> Lengths:

@@ -1,7 +1,7 @@
 """Data for an integer tensor, which is seldom free: it holds indices, lengths, or the parts of an axis."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -14,11 +14,11 @@ from opgold.golden.tensor.tensors import Tensor
 Role = Literal["data", "indices", "lengths", "ends", "counts"]
 _SENTINELS = (-1, -100)  # a padded token, and the ignore_index of a loss
 _KINDS: dict[Role, tuple[str, ...]] = {
-    "data": ("at its ends", "all largest", "with zeros", "over a wide range"),
-    "indices": ("at its ends", "all largest", "all least", "in runs"),
-    "lengths": ("at its ends", "all largest", "all least", "with zeros"),
-    "ends": ("with empty parts", "with one part for all", "in even parts"),
-    "counts": ("with empty parts", "with one part for all", "in even parts"),
+    "data": ("both extremes", "the largest value alone", "many zeros", "values of a wide range"),
+    "indices": ("both extremes", "the largest value alone", "the least value alone", "runs of one value"),
+    "lengths": ("both extremes", "the largest value alone", "the least value alone", "many zeros"),
+    "ends": ("empty parts", "one part for all", "even parts"),
+    "counts": ("empty parts", "one part for all", "even parts"),
 }
 
 
@@ -29,6 +29,7 @@ class IntegerData:
     high: int
     role: Role = "data"
     limit: tuple[Slot, ...] = ()  # their product: what indices are below, lengths reach, and parts add up to
+    ceilings: tuple[Slot, ...] = ()  # that data stays within
     sentinel: int | None = None
     order: Literal["", "sorted", "permutation"] = ""
     starts_at_zero: bool = False  # of ends, which then have one element more than there are parts
@@ -70,11 +71,13 @@ class IntegerData:
     @property
     def kinds(self) -> list[str]:
         is_signed = self.low < 0 or (self.dtype.bits == 8 and self.high > 127)
-        kinds = [kind for kind in _KINDS[self.role] if kind != "over a wide range" or is_signed]
+        kinds = [kind for kind in _KINDS[self.role] if kind != "values of a wide range" or is_signed]
         return [] if self.order == "permutation" else kinds
 
     def fill(self, shape: tuple[int, ...], kind: str, seed: int, lengths: Lengths) -> fills.Fill:
-        return fills.Computed(_Recipe(self, shape, kind, seed, math.prod(lengths[slot] for slot in self.limit)))
+        high = min([self.high, *(lengths[slot] for slot in self.ceilings)])
+        data = replace(self, low=min(self.low, high), high=high)
+        return fills.Computed(_Recipe(data, shape, kind, seed, math.prod(lengths[slot] for slot in self.limit)))
 
 
 @dataclass(frozen=True)
@@ -99,9 +102,9 @@ class _Recipe:
         total = self.limit
         if parts < 1:
             return np.zeros(0, np.int64)
-        if self.kind == "in even parts":
+        if self.kind == "even parts":
             cuts = np.arange(1, parts) * total // parts
-        elif self.kind == "with one part for all":
+        elif self.kind == "one part for all":
             cuts = (np.arange(1, parts) > chance.integers(parts)) * total
         elif self.kind or parts > total:
             cuts = chance.choice([0, total, *chance.integers(total + 1, size=parts // 2)], parts - 1)
@@ -115,15 +118,15 @@ class _Recipe:
         if (is_index and count <= high + 1 and not kind and self.seed % 2) or (data.order == "permutation" and count):
             return np.resize(chance.choice(high + 1, min(count, high + 1), replace=False), count)
         values = chance.integers(low, high, count, np.uint64 if high >= 2**63 else np.int64, endpoint=True)
-        if kind in ("at its ends", "all largest", "all least"):
+        if kind in ("both extremes", "the largest value alone", "the least value alone"):
             values = np.where(
-                {"all largest": True, "all least": False}.get(kind, chance.random(count) < 0.5),
+                {"the largest value alone": True, "the least value alone": False}.get(kind, chance.random(count) < 0.5),
                 high,
                 np.full_like(values, low),
             )
-        elif kind == "in runs":
+        elif kind == "runs of one value":
             values = values[np.arange(count) // 3]
-        elif kind == "with zeros":
+        elif kind == "many zeros":
             values[chance.random(count) < 0.4] = 0
         elif data.limit and count > 1:
             values[chance.choice(count, 2, replace=False)] = low, high
@@ -137,7 +140,7 @@ class _Recipe:
             return min(data.low, 1, self.limit), self.limit
         if data.order == "permutation":
             return 0, max(math.prod(self.shape) - 1, 0)
-        if self.kind != "over a wide range":
+        if self.kind != "values of a wide range":
             return data.low, data.high
         if data.dtype.bits > 16:  # past what float32 counts exactly
             return min(data.low, -(2**25)), max(data.high, 2**25)

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -55,6 +56,25 @@ class Ties:
         return [
             slot for slot, length in self.example.items() if slot.axis is not None and length > 1 and slot not in tied
         ]
+
+    def twins(self) -> Iterator[tuple[int, int]]:
+        """Ties that are the same axis of tensors that are alike, and equal in the example: as queries and keys are."""
+        ranks = Counter(slot.name for slot in self.example if slot.axis is not None)
+        for (at, one), (later, other) in itertools.combinations(enumerate(self.ties), 2):
+            slots = [slot for slot in (*one.slots, *other.slots) if self.example[slot] == self.example[one.slots[0]]]
+            rank, names = (
+                ranks[one.slots[0].name],
+                [slot.name for slot in slots if ranks[slot.name] == ranks[one.slots[0].name]],
+            )
+            places = {(slot.axis, ranks[slot.name]) for slot in slots if slot.name in names}
+            is_alike = other.slots[0] in slots and other.slots[0].name in names and len(places) == 1
+            if is_alike and len(set(names)) == len(names) and (rank > 2 or len(names) > 2):
+                yield at, later
+
+    def joined(self, at: int, later: int) -> "Ties":
+        one, other = self.ties[at], self.ties[later]
+        both = Tie(tuple(dict.fromkeys(other.slots + one.slots)), math.lcm(one.unit, other.unit))
+        return replace(self, ties=tuple(both if each is other else each for each in self.ties if each is not one))
 
     def lengths(self, counts: Counts) -> dict[Slot, int]:
         found, least = {slot: Fraction(length) for slot, length in self.example.items()}, {}

@@ -13,7 +13,7 @@ from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.generation import STRATEGIES
 from opgold.cases.generate.resizing import resized, viewed_like
 from opgold.cases.generate.solver import Solver
-from opgold.cases.grown.floats import FloatData
+from opgold.cases.grown.floats import SLOW, FloatData
 from opgold.cases.grown.form import Form, specs_in
 from opgold.cases.grown.ties import Counts
 from opgold.cases.loader.scope import Scope
@@ -30,6 +30,11 @@ EXAMPLE, CONTENTS = "example", "contents"
 # In the order in which they are generated. The others are about a contract, or about a declared output.
 _OF_NIGHTLY = ("edge", "empty", "random", "edges", "data", "pair", "view")
 _ORDINARY = (1e-7, 1e7)
+_COUNTS = "the counts"  # a name that no parameter has
+_TELLING = (
+    *("values up to 1e-3", "values up to 300", "values around -200", "rows of zeros", "a spike at the end of each row"),
+    *(SLOW, "values growing from row to row", "halves", "both extremes", "empty parts"),
+)
 _WIDE = (300, 2100)
 
 
@@ -48,6 +53,11 @@ class Trial:
     @classmethod
     def of_example(cls, form: Form) -> "Trial":
         return cls(form, form.ties.counts, EXAMPLE, changed=form.example.specs)
+
+    @property
+    def is_telling(self) -> bool:
+        """Of data: whether it goes first, where a slow kernel has no time for all."""
+        return any(kind in _TELLING for kind in self.kinds.values())
 
     @cached_property
     def arguments(self) -> dict[str, TensorSpec | int]:
@@ -84,8 +94,16 @@ class Sweep:
                 trial = replace(trial, focus=int(proposal.label.split("_")[1]))
             if strategy == "random" and self._kinds and not trial.changed and chance.random() < 0.3:
                 trial = replace(trial, kinds=chance.choice(self._kinds))
+            elif chance.random() < 0.3:  # gates that forget fast would hide what becomes of a long sequence
+                trial = replace(
+                    trial, kinds={name: SLOW for name, data in self.form.data.items() if SLOW in data.kinds}
+                )
             trials.append(trial)
-        return trials
+        # Queries without any keys, say, are no call of a kernel whose example has as many of each.
+        twins = list(self.form.ties.twins())
+        return [
+            each for each in trials if all(bool(each.counts[one]) == bool(each.counts[other]) for one, other in twins)
+        ]
 
     def _trial(self, candidate: Candidate, strategy: str, chance: random.Random) -> Trial:
         changed = {
@@ -101,7 +119,7 @@ class Sweep:
         wide = (solver.fitted(solver.base, {each: count}) for count in _WIDE for each in solver.lengths)
         shapes = dict.fromkeys([self.form.base, *(each.factors["lengths"] for each in wide if each)])
         return [
-            Trial(self.form, counts, CONTENTS, chance.getrandbits(31), kinds, focus=min(at, 1))
+            Trial(self.form, counts, CONTENTS, chance.getrandbits(31), kinds, focus=at)
             for (at, counts), kinds in itertools.product(enumerate(shapes), [{}, *self._kinds])
         ]
 
@@ -120,7 +138,7 @@ class Sweep:
 
         def build(lengths: Counts) -> dict[str, Any]:
             specs = specs_in(form.arguments(form.ties.lengths(lengths), {}, 0))
-            return {"lengths": lengths, **{name: replace(spec, fill=_PLAIN) for name, spec in specs.items()}}
+            return {_COUNTS: lengths, **{name: replace(spec, fill=_PLAIN) for name, spec in specs.items()}}
 
         operator = Operator(
             name="function",
@@ -128,7 +146,7 @@ class Sweep:
                 Input(name, fill=None if isinstance(data, FloatData) and data.is_free else lambda: _PLAIN)
                 for name, data in form.data.items()
             ),
-            attributes=(Attribute("lengths", Shape),),
+            attributes=(Attribute(_COUNTS, Shape),),
             outputs=(Output("unknown output", lambda: None, "sum", optional=True),),
             dtypes=dict.fromkeys(SOCS, (main.dtype,)),
             rules=(),
@@ -136,7 +154,7 @@ class Sweep:
             reference=form.reference,
             in_torch=None,
             build=build,
-            work=lambda lengths: form.work.at(lengths),
+            work=lambda **given: form.work.at(given[_COUNTS]),
             well_defined=(lambda **given: all(map(self._is_wanted, specs_in(given).values())),),
         )
         variation = Variation(None, {"lengths": Shape}, {"lengths": form.base}, {})  # type: ignore[arg-type]

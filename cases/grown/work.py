@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from opgold.cases.grown.ties import Counts
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.traced.call import name_of, tensors_in
+from opgold.golden.traced.modes import EagerMode
 
 _OF_ONE_OPERATION = 32  # elements that a step of a loop counts as, at least
 _TERMS_PER_ELEMENT = 64  # of a matrix product
@@ -44,9 +44,9 @@ class Work:
         return np.asarray(self.degrees.max(axis=0, initial=1))
 
 
-class _Meter(TorchDispatchMode):
+class _Meter(EagerMode):
     def __init__(self) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.sizes: list[tuple[str, float]] = []
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -59,6 +59,14 @@ class _Meter(TorchDispatchMode):
                 size = max(given[0].shape[:-1].numel() * given[1].shape[-2], 1)
             self.sizes.append((name, size))
         return result
+
+
+def compared_ranges(run: Callable[[], object]) -> set[float]:
+    """The lengths of the aranges of a call that compares anything, as it does to mask an axis."""
+    with _Meter() as meter:
+        run()
+    compares = any(name in ("lt", "le", "gt", "ge") for name, _ in meter.sizes)
+    return {size for name, size in meter.sizes if compares and name == "arange"}
 
 
 def _sizes(run: Callable[[Counts], bool], counts: Counts) -> list[tuple[str, float]]:

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch._decomp import decomposition_table
 from torch.overrides import TorchFunctionMode
-from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_map_only
 
 from opgold.golden.numerics.bounded.array import BoundedArray
 from opgold.golden.numerics.bounded.bounds import Bounds
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.traced.call import Call, Precision, Rule, name_of, tensors_in
+from opgold.golden.traced.modes import EagerMode
 from opgold.golden.traced.rules import (
     complex_numbers,
     creation,
@@ -36,11 +36,11 @@ _OF_ANY_DTYPE = {**moves.RULES, **writes.RULES, **ordering.RULES}  # even intege
 _MOST_NUMBERS_READ = 64  # beyond that, the reference does its arithmetic in Python
 
 
-class Tracer(TorchDispatchMode):
+class Tracer(EagerMode):
     """An operation without a bound is an error only once a result depends on it."""
 
     def __init__(self, precision: Precision, answers: Sequence[tuple[Array, Array]] = ()) -> None:
-        super().__init__()  # type: ignore[no-untyped-call]
+        super().__init__()
         self.shadows, self._precision, self._answers = Shadows(precision.arithmetic), precision, tuple(answers)
         self.written: set[object] = set()  # storages
         self.has_choices = False  # a kernel may order some elements in another way

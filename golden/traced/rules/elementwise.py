@@ -19,6 +19,8 @@ from opgold.golden.traced.call import Call, Rule
 from opgold.golden.traced.shadows import in_doubt, is_certain
 from opgold.golden.traced.tensors import dtype_of, values_of
 
+_FINEST_EXACT = 16  # parts of 1
+
 
 def _operands(call: Call, *names: str) -> list[BoundedArray]:
     kind = call.result.dtype
@@ -47,7 +49,12 @@ def _if_exact(x: BoundedArray) -> BoundedArray:
 def _sum(call: Call, first: str, second: str, sign: int) -> BoundedArray:
     (a, b), alpha = _operands(call, first, second), call.arguments.get("alpha", 1)
     b = b if alpha == 1 else call.in_steps(b * call.promoted(alpha, call.result.dtype))
-    return a + b if sign > 0 else a - b
+    total = a + b if sign > 0 else a - b
+    # Terms that cancel here may each meet a third one first in a kernel. Counts and halves are exact in any order.
+    smaller = np.minimum(a.bounds.size, b.bounds.size)
+    if np.array_equal(np.rint(smaller * _FINEST_EXACT), smaller * _FINEST_EXACT) and smaller.max(initial=0) < 2**15:
+        return total
+    return total.widened(3 * unit_roundoff(call.precision.arithmetic) * smaller)
 
 
 def _factors(call: Call) -> list[BoundedArray]:

@@ -60,6 +60,7 @@ class Tried:
     trial: Trial
     result: Result
     traits: Traits
+    data: tuple[str, ...]  # what is special about its tensors
     strays: int
     files: Mapping[str, bytes]
 
@@ -163,7 +164,8 @@ class Bench:
         backend = replace(self.backend, launch=lambda: self._observed(request))
         setup = Setup(backend, repeat=self.terms.repeat, policy=self.terms.policy, memory_budget=self._memory)
         result = replace(execute(case, setup, keep), api=self.name, seconds=round(time.perf_counter() - started, 4))
-        return Tried(trial, result, _traits(case, trial), golden.strays, files)
+        traits = _traits(case, trial)
+        return Tried(trial, result, traits, _special(trial, traits), golden.strays, files)
 
     def inputs_of(self, trial: Trial) -> dict[str, Tensor]:
         return drawn(specs_in(trial.arguments), trial.seed, "")
@@ -268,7 +270,7 @@ def _paired(returned: Sequence[torch.Tensor], names: Sequence[str]) -> dict[str,
 def _traits(case: Case, trial: Trial) -> Traits:
     found, example = traits_of(case), trial.form.ties.example
     lengths, leads = trial.form.ties.lengths(trial.counts), [tie.slots[0] for tie in trial.form.ties.ties]
-    flags = {f"values {kind} in {name}" for name, kind in trial.kinds.items()}
+    flags = {f"{kind} in {name}" for name, kind in trial.kinds.items()}
     flags |= {
         f"{one} != {other}"
         for at, one in enumerate(leads)
@@ -281,4 +283,11 @@ def _traits(case: Case, trial: Trial) -> Traits:
         for name, n in found.numbers.items()
         if name.partition(".")[0] not in case.outputs and "_bytes" not in name
     }
-    return Traits(found.flags | flags, numbers)
+    return Traits(frozenset(flag for flag in found.flags | flags if " in format " not in flag), numbers)
+
+
+def _special(trial: Trial, traits: Traits) -> tuple[str, ...]:
+    own = trial.form.example.specs
+    names = [*trial.kinds, *(name for name, spec in trial.changed.items() if spec != own[name])]
+    endings = tuple(f" {word} {name}" for name in names for word in ("in", "throughout", "of"))
+    return tuple(sorted(flag for flag in traits.flags if flag.endswith(endings)))

@@ -116,7 +116,8 @@ def checked(
         raise TypeError("the kernel and the reference are functions; for a result that you have, use assert_matches")
     warm_up()
     retyped = [example.in_dtype(kind) for example in examples for kind in dtypes]
-    with closing(Bench(kernel, [*examples, *retyped], terms)) as bench:
+    with closing(Bench(kernel, [*examples, *retyped], terms)) as bench, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about calls that the user has not written, or about the NaN of a guard
         started, search = time.monotonic(), Search(bench, Schedule(seconds, terms.seed))
         for number, example in enumerate(examples, 1):
             search.run_example(number, Form.fixed(example, reference, accepts))
@@ -134,8 +135,8 @@ def checked(
     if not any(each.result.outcome == "pass" and each.result.elements for each in search.tried):
         why = next((each.result.message for each in search.tried if each.result.outcome == "skip"), "all are empty")
         raise InputError(f"no call of {bench.name} could be judged: {why}")
-    if check.refused > check.passed:  # pytest shows nothing that a test prints if it passes
-        warnings.warn(f"the kernel refused most calls: {check}", stacklevel=3)
+    if check.refused > check.passed or search.assumed:  # pytest shows nothing that a test prints if it passes
+        warnings.warn(f"{bench.name} has limits that `accepts` does not state.\n{check}", stacklevel=3)
     return check, ""
 
 

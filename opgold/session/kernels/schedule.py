@@ -15,7 +15,7 @@ from opgold.cases.grown.trials import CONTENTS, Sweep, Trial
 from opgold.golden.tensor.number_types import Array
 
 _SIZE_CLASSES = (2**13, 2**15, 2**17, 2**19)  # of work
-_SHARES = {CONTENTS: 3.0, "empty": 2.0, "random": 1.5, "pair": 0.5, "data": 0.5}
+_SHARES = {CONTENTS: 1.5, "empty": 2.0, "random": 1.5, "pair": 0.5, "data": 0.5}
 _MOST_OF_ONE_CALL = 1 / 8  # of the time
 _MOST_WORK = 2**22
 _FREE_TO_GENERATE = 0.1  # of the time; after that, a third of it
@@ -82,9 +82,11 @@ class Schedule:
     def _generate(self) -> None:
         started, trials = time.monotonic(), self._batches.popleft()()
         self._chance.shuffle(trials)
-        for trial in trials:
+        for trial in sorted(trials, key=lambda each: each.strategy == CONTENTS and not each.is_telling):
             size = bisect.bisect(_SIZE_CLASSES, trial.form.work.at(trial.counts))
-            family = _Family(_SHARES.get(trial.strategy, 1))
+            family = _Family(
+                _SHARES.get(trial.strategy, 1) * (3 if (trial.strategy, trial.focus) == (CONTENTS, 0) else 1)
+            )
             self._families.setdefault((trial.form, trial.strategy, trial.focus, size), family).waiting.append(trial)
         self._generating += time.monotonic() - started
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from opgold.cases.generate.shrinking import lower_values
@@ -19,7 +20,8 @@ from opgold.system.errors import InputError
 
 SHRUNK = "shrunk"
 _AFTER_A_FAILURE, _FOR_SHRINKING = 3, 12  # seconds; the first are for cases to tell the trigger by
-_ODD = 37
+_ODD, _REDRAWS = 37, 6
+_OF_SIZES = ("overrun", "overread", "unwritten", "crash")
 
 
 @dataclass(eq=False)
@@ -29,6 +31,7 @@ class Search:
     tried: list[Tried] = field(default_factory=list)
     invalid: int = 0
     unbounded: Counter[str] = field(default_factory=Counter)
+    assumed: dict[str, None] = field(default_factory=dict)  # lengths that the kernel takes for equal, unchecked
     _delicate: dict[Form, list[int]] = field(default_factory=dict)
 
     @property
@@ -49,7 +52,7 @@ class Search:
         for example in sorted(examples, key=lambda each: each not in own or own[each].result.outcome != "fail"):
             if time.monotonic() > deadline and any(key[0] == example.signature for key in forms):
                 continue
-            form = Form.fixed(example, first.reference, first.accepts).grown()
+            form = self._with_twins_settled(Form.fixed(example, first.reference, first.accepts).grown())
             if forms.setdefault((example.signature, form.ties.ties, form.modes), form) is form:
                 self._grown(Trial(form, form.base, "edge"))  # for a first measure of its cost
             if example in own:  # so that a failure of the example can be shrunk
@@ -84,13 +87,40 @@ class Search:
                     return True
             return False
 
-        while take_first(_plainer(best.trial)) | any(
-            [take_first(_shorter(best.trial, at)) for at in range(len(best.trial.counts))]
-        ):
-            pass
+        before = None
+        while best is not before:
+            before = best
+            take_first(_plainer(best.trial))
+            for at in range(len(best.trial.counts)):
+                take_first(_shorter(best.trial, at))
+        plainest = best
         deadline += 2
         take_first(with_seeded_data(best.trial, self.bench.inputs_of(best.trial)))
-        return best
+        return replace(best, data=plainest.data)
+
+    def _with_twins_settled(self, form: Form) -> Form:
+        """
+        A kernel that is only meant for such lengths being equal refuses the others, or mistakes the tensors' sizes.
+
+        Then they stay equal. One that has the sizes right is held to the values too.
+        """
+        for at, later in form.ties.twins():
+            results = []
+            for longer in (at, later):
+                equal = {each: max(form.base[at], form.base[later]) for each in (at, later)}
+                counts = tuple(
+                    equal.get(place, count) * (2 if place == longer else 1) for place, count in enumerate(form.base)
+                )
+                with suppress(InvalidCallError, UnboundedError):
+                    results.append(self.bench.tried(Trial(form, counts, "edge")).result)
+            is_blind = any(
+                each.reason in _OF_SIZES or (each.reason == "mismatch" and not each.worst_index) for each in results
+            )
+            if is_blind:
+                self.assumed[" and ".join(str(form.ties.ties[each].slots[0]) for each in (at, later))] = None
+            if is_blind or any(each.reason == REFUSED for each in results):
+                return self._with_twins_settled(replace(form, ties=form.ties.joined(at, later)))
+        return form
 
     def _run(self, trial: Trial) -> Tried:
         tried = self.bench.tried(trial)
@@ -151,4 +181,5 @@ def _plainer(trial: Trial) -> Iterator[Trial]:
 
 def _shorter(trial: Trial, at: int) -> Iterator[Trial]:
     for count in lower_values(trial.counts[at], 1):
-        yield replace(trial, counts=(*trial.counts[:at], count, *trial.counts[at + 1 :]))
+        for turn in range(_REDRAWS if count < 3 else 1):  # a few elements can pass by chance
+            yield replace(trial, counts=(*trial.counts[:at], count, *trial.counts[at + 1 :]), seed=trial.seed + turn)

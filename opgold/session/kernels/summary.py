@@ -74,20 +74,14 @@ def check_of(search: Search, forms: Sequence[Form], seconds: float) -> KernelChe
 
 
 def failure_text(search: Search, smallest: Tried, call: str, check: KernelCheck) -> str:
-    result, trial = smallest.result, smallest.trial
-    [finding] = (
-        each for each in find(check._run.results, check._run.traits) if any(it is result for it in each.results)
-    )
-    data = [f"values {kind} in {name}" for name, kind in trial.kinds.items()]
-    lines = [
-        f"{search.bench.name} is wrong ({result.reason}) for {', '.join([result.level, *data])}",
-        f"  {result.message}",
-    ]
+    result, run = smallest.result, check._run
+    [finding] = (each for each in find(run.results, run.traits) if any(it is result for it in each.results))
+    confirmed = [*smallest.data, *_least_lengths(search, smallest)]
+    shared = finding.explanation if finding.explanation.startswith("all") else ""
+    triggers = [*confirmed, *([shared] if shared and (not confirmed or shared.endswith("no passing case has")) else [])]
+    lines = [f"{search.bench.name} is wrong ({result.reason}) for {result.level}", f"  {result.message}"]
     lines += [f"  bad elements: {result.pattern}"] if result.pattern else []
-    lines += (
-        [f"  trigger: {finding.explanation}"] if finding.explanation and "too few" not in finding.explanation else []
-    )
-    lines += [f"  it passes with {' or with '.join(nearest)}"] if (nearest := _nearest_passes(search, smallest)) else []
+    lines += [f"  trigger: {trigger}" for trigger in triggers]
     return "\n".join([*lines, "To repeat it:", call, check.text])
 
 
@@ -163,6 +157,7 @@ def _refusals(refusals: Sequence[Result]) -> list[str]:
 
 def _limits(search: Search, passes: Sequence[Tried]) -> list[str]:
     lines = [f"{count:,} could not be judged: {text}" for text, count in search.unbounded.most_common(_MOST_LISTED)]
+    lines += [f"kept equal: {pair}; the kernel takes them to be so, and does not check it" for pair in search.assumed]
     if strayed := sum(bool(each.strays) for each in search.tried):
         lines.append(f"in {strayed:,} calls torch's own result is beyond the bound, and counts as a second right value")
     if errors := [error for each in passes if (error := each.result.max_undetected_error)]:
@@ -172,17 +167,14 @@ def _limits(search: Search, passes: Sequence[Tried]) -> list[str]:
     return lines
 
 
-def _nearest_passes(search: Search, smallest: Tried) -> list[str]:
-    """The calls that differ from it in one length alone, or in its data."""
-    trial, found = smallest.trial, {}
+def _least_lengths(search: Search, smallest: Tried) -> list[str]:
+    """From the calls that differ from it in one length alone, and pass."""
+    trial, ties, found = smallest.trial, smallest.trial.form.ties, {}
     passes = [each.trial for each in search.tried if each.result.outcome == "pass" and each.trial.form is trial.form]
-    for other in sorted((each for each in passes if each.seed == trial.seed), key=lambda each: each.counts):
-        differing = [at for at, count in enumerate(other.counts) if count != trial.counts[at]]
-        if len(differing) == 1 and other.kinds == trial.kinds:
-            slot = trial.form.ties.ties[differing[0]].slots[0]
-            length = specs_in(other.arguments)[slot.name].shape[slot.axis or 0]
-            found[str(slot)] = f"{slot} = {length}"
-        elif not differing:
-            for name in {*trial.kinds, *trial.changed} - {*other.kinds, *other.changed}:
-                found[name] = f"{name} like that of the example"
+    alike = (each for each in passes if (each.seed, each.kinds) == (trial.seed, trial.kinds))
+    for other in sorted(alike, key=lambda each: each.counts):
+        if len(differing := [at for at, count in enumerate(other.counts) if count != trial.counts[at]]) == 1:
+            slot = ties.ties[differing[0]].slots[0]
+            bad, good = (specs_in(each.arguments)[slot.name].shape[slot.axis or 0] for each in (trial, other))
+            found[slot] = f"{slot} = {bad}; it passes with {good}"
     return list(found.values())
