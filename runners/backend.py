@@ -1,11 +1,14 @@
 """What a backend is. See docs/backends.md."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
+from opgold.golden.catalogue import imports
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.arrays import array_of, tensor_of
@@ -82,18 +85,37 @@ class Backend:
         """Called on each host before any case runs. Raises `InputError` if the backend cannot run there."""
         return Machine()
 
+    @classmethod
+    def abilities_with(cls, options: Mapping[str, Any]) -> Abilities:
+        """For a backend whose options decide them."""
+        return cls.abilities
+
+    @property
+    def able(self) -> Abilities:
+        return self.abilities_with(self.settings.options)
+
     @property
     def name(self) -> str:
         return self.settings.backend
 
     @property
     def on_device(self) -> bool:
-        return self.abilities.real_hardware and not self.machine.simulated
+        return self.able.real_hardware and not self.machine.simulated
 
     @property
     def caveat(self) -> str:
         """For the report of a run in which no NPU took part: what a pass is worth."""
         return f"The {self.name} backend does not declare real hardware, so a pass is no device result."
+
+    @property
+    def subject(self) -> str:
+        """For the title of the report: what is called, and where, if the name of the backend does not tell."""
+        return ""
+
+    @property
+    def own_files(self) -> set[Path]:
+        """The user's code that its results depend on. A run is not resumed once that has changed."""
+        return set(imports.user_files_behind(Path(inspect.getfile(type(self))).resolve()))
 
     @property
     def copies(self) -> int:
@@ -113,7 +135,7 @@ class Backend:
 
     def lacks(self, case: Case) -> Diagnosis | None:
         """Why the backend cannot run the case on any host. It is asked before workers start."""
-        if case.expect == "reject" and not self.abilities.statuses:
+        if case.expect == "reject" and not self.able.statuses:
             return Diagnosis("skip", "no_statuses", f"the {self.name} backend gives no error status for a bad call")
         return None
 

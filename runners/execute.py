@@ -121,6 +121,10 @@ def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Resul
     result = with_values(result_of(case, setup, "pass"), case, data, seen, setup.policy, setup.tolerances)
     if diagnosis := seen.diagnosis or (nondeterminism(seen.runs) if setup.repeat > 1 else None):
         # What poison is compared with says nothing more.
-        values = f". {result.message}" if result.outcome == "fail" and diagnosis.reason != "unwritten" else ""
+        values = (
+            f". {result.message}"
+            if result.outcome == "fail" and diagnosis.reason not in ("unwritten", "overread")
+            else ""
+        )
         return replace(result, outcome=diagnosis.outcome, reason=diagnosis.reason, message=diagnosis.message + values)
     return result

@@ -1,5 +1,6 @@
 """The options that a backend declares. Each is a flag of `run` and `shrink`, and a keyword of `opgold.run_cases`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ class Option:
     metavar: str | None = None
     spelled: str = ""  # its flag, if that does not follow from the name
     ignored_elsewhere: bool = False  # backends that lack it take it without an error
+    anchored: Callable[[str], str] | None = None  # makes the paths within its text whole
 
     @property
     def flag(self) -> str:
@@ -51,4 +53,6 @@ class Option:
             value = TypeAdapter(self.type).validate_python(given)
         except ValidationError:
             raise InputError(f"{self.flag} takes a value of type {self.type.__name__}, not {describe(given)}") from None
-        return value.absolute() if isinstance(value, Path) else value  # workers start in another folder
+        if isinstance(value, Path):  # workers start in another folder
+            return value.absolute()
+        return self.anchored(value) if self.anchored and isinstance(value, str) else value

@@ -96,6 +96,22 @@ class Form:
     def work(self) -> Work:
         return Work.measured(self.base, lambda counts: self._is_valid(self.ties.lengths(counts)))
 
+    @cached_property
+    def twins(self) -> list[tuple[int, int]]:
+        """Parallel ties that a kernel may take for one, as queries and keys. The two sides of a product are none."""
+        pairs = list(self.ties.parallel())
+
+        def shapes(doubled: int | None) -> list[torch.Size]:
+            counts = tuple(count * (2 if at == doubled else 1) for at, count in enumerate(self.base))
+            return [each.shape for each in self._outputs(self.arguments(self.ties.lengths(counts), {}, 0)) or ()]
+
+        usual = shapes(None) if pairs else []
+        grown = {
+            at: {place for place, each in enumerate(shapes(at)) if [each] != usual[place : place + 1]}
+            for at in set(itertools.chain(*pairs))
+        }
+        return [(one, other) for one, other in pairs if not grown[one] & grown[other]]
+
     def _is_valid(self, lengths: Lengths) -> bool:
         """With indices of 0 or 1, as their limits may not be known yet."""
         arguments = self.arguments(lengths, {}, 0)

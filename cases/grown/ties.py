@@ -57,18 +57,14 @@ class Ties:
             slot for slot, length in self.example.items() if slot.axis is not None and length > 1 and slot not in tied
         ]
 
-    def twins(self) -> Iterator[tuple[int, int]]:
-        """Ties that are the same axis of tensors that are alike, and equal in the example: as queries and keys are."""
+    def parallel(self) -> Iterator[tuple[int, int]]:
+        """Ties that are equal in the example, and the same axis of different tensors."""
         ranks = Counter(slot.name for slot in self.example if slot.axis is not None)
         for (at, one), (later, other) in itertools.combinations(enumerate(self.ties), 2):
-            slots = [slot for slot in (*one.slots, *other.slots) if self.example[slot] == self.example[one.slots[0]]]
-            rank, names = (
-                ranks[one.slots[0].name],
-                [slot.name for slot in slots if ranks[slot.name] == ranks[one.slots[0].name]],
-            )
-            places = {(slot.axis, ranks[slot.name]) for slot in slots if slot.name in names}
-            is_alike = other.slots[0] in slots and other.slots[0].name in names and len(places) == 1
-            if is_alike and len(set(names)) == len(names) and (rank > 2 or len(names) > 2):
+            names, others = ({slot.name for slot in tie.slots} for tie in (one, other))
+            places, others_places = ({(slot.axis, ranks[slot.name]) for slot in tie.slots} for tie in (one, other))
+            is_equal = self.example[one.slots[0]] == self.example[other.slots[0]]
+            if is_equal and places & others_places and not names & others:
                 yield at, later
 
     def joined(self, at: int, later: int) -> "Ties":

@@ -100,7 +100,7 @@ class Sweep:
                 )
             trials.append(trial)
         # Queries without any keys, say, are no call of a kernel whose example has as many of each.
-        twins = list(self.form.ties.twins())
+        twins = self.form.twins
         return [
             each for each in trials if all(bool(each.counts[one]) == bool(each.counts[other]) for one, other in twins)
         ]

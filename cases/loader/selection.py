@@ -9,6 +9,7 @@ from opgold.golden.catalogue.lookup import Catalogue, plain_name
 from opgold.golden.spec.arithmetic import Arithmetic, saturates
 from opgold.golden.spec.case import Tier
 from opgold.golden.spec.socs import DEFAULT_SOC, soc_named
+from opgold.golden.tensor.number_types import DType
 from opgold.golden.ttk.finding import Plugins
 
 UTF_8 = "utf-8"
@@ -26,6 +27,8 @@ class Selection:
     saturation: bool = False  # asked for; some SoCs have no other mode
     skipped_ops: Sequence[str] = ()
     most_elements: int | None = None
+    dtypes: Sequence[DType] = ()  # of the first input
+    shard: tuple[int, int] | None = None  # which one, from 1, and of how many
     # The rest is for the files of TTK and ATK.
     plugins: Plugins = field(default_factory=Plugins)
     encoding: str = UTF_8

@@ -28,7 +28,7 @@ def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
     if ids and (unknown := [wanted for wanted in selection.ids if wanted not in ids]):
         raise unknown_name("case", unknown[0], sorted(ids))
     if selected := select(cases, selection):
-        return [_limited(case, selection) for case in selected]
+        return [_limited(case, selection) for case in shard_of(selected, selection.shard)]
     raise InputError(
         f"no case is selected in {', '.join(map(str, paths)) or 'the bundled suite'} (tier {selection.tier})"
     )
@@ -107,7 +107,21 @@ def select(cases: Iterable[Case], selection: Selection) -> list[Case]:
         case
         for case in cases
         if selection.keyword in case.id and (case.id in selection.ids if selection.ids else case.tier in tiers)
+        if not selection.dtypes or _has_dtype(case, selection)
     ]
+
+
+def _has_dtype(case: Case, selection: Selection) -> bool:
+    """A row that cannot be read may have any, and must not vanish."""
+    is_unread = bool(case.left_out and case.left_out.outcome == "error")
+    return case.main_input.dtype in selection.dtypes if case.main_input else is_unread
+
+
+def shard_of(suite: Sequence[Case], shard: tuple[int, int] | None) -> Sequence[Case]:
+    which, shards = shard or (1, 1)
+    if shards > len(suite):
+        raise InputError(f"--shard: {len(suite)} cases are too few for {shards} shards")
+    return suite[which - 1 :: shards]
 
 
 def check_unique(cases: Iterable[Case]) -> None:

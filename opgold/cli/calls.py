@@ -1,6 +1,5 @@
 """The commands that call a backend, or are about calling one."""
 
-import re
 import signal
 import sys
 from dataclasses import replace
@@ -12,7 +11,7 @@ import typer
 
 from opgold.cli import flags
 from opgold.cli.flags import DEFAULT_JOBS, BackendFlags, DataFlags, OneCaseFlags, catalogue_of
-from opgold.system.errors import InputError, describe
+from opgold.system.errors import InputError
 from opgold.system.limits import KEEP_MIB
 
 
@@ -27,7 +26,7 @@ def run(
     baseline: flags.Baseline = None,
     known_failures: flags.KnownFile = None,
     fail_on_skip: flags.FailOnSkip = False,
-    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run every Nth case, from the Ith.")] = None,
+    shard: flags.Shard = None,
     tx: Annotated[
         list[str] | None, typer.Option("--tx", metavar="SPEC", help="A remote worker, as ssh=HOST; repeatable.")
     ] = None,
@@ -45,14 +44,15 @@ def run(
     from opgold.session import running, xdist
     from opgold.session.hosts import LOCAL
     from opgold.session.job import Job
-    from opgold.session.requests import tier_named
+    from opgold.session.requests import shard_named, tier_named
 
     tier = tier_named(cases.tier)
     options = how.options(cases, tier=tier, data=data, known_failures=known_failures, memory_mib=memory_mib)
-    shuffle, part = _order_seed(order, tier, cases.seed), None if shard is None else _shard(shard)
+    shuffle, part = _order_seed(order, tier, cases.seed), shard_named(shard)
     job = Job.of(options, rerun_out=out / RERUN, tx=[*tx, *[LOCAL] * (jobs or 0)] if tx else ())
+    is_timed = job.setup.backend.able.timing and job.setup.backend.subject
     # On a shared device, one worker's hung kernel could hold up the cases of another.
-    has_one_each = job.setup.backend.abilities.real_hardware or how.devices
+    has_one_each = job.setup.backend.able.real_hardware or how.devices or is_timed
     course = running.Course(
         out=out,
         tier=tier,
@@ -114,13 +114,6 @@ def doctor(
     from opgold.cli.commands.doctor import doctor
 
     raise typer.Exit(doctor(catalogue_of(own), headers or [], device))
-
-
-def _shard(text: str) -> tuple[int, int]:
-    form = re.fullmatch(r" *([0-9]{1,6}) */ *([0-9]{1,6}) *", text)
-    if not form or not 1 <= int(form[1]) <= int(form[2]):
-        raise InputError(f"--shard takes I/N with I from 1 to N, such as 2/4, not {describe(text)}")
-    return int(form[1]), int(form[2])
 
 
 def _order_seed(order: str | None, tier: str, seed: int) -> int | None:

@@ -36,7 +36,7 @@ TolerancesFile = Annotated[
 ]
 Timeout = Annotated[
     float | None,
-    typer.Option("--timeout", metavar="SECONDS", help="For each call on aclnn or sim, and of a plugin; default 300."),
+    typer.Option("--timeout", metavar="SECONDS", help="For each call of a kernel or a plugin; default 300."),
 ]
 PluginPaths = Annotated[
     list[Path] | None, typer.Option("--plugins", metavar="DIR", help="Run the TTK plugins below DIR; repeatable.")
@@ -46,6 +46,7 @@ FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with stat
 KnownFile = Annotated[
     Path | None, typer.Option("--known-failures", metavar="FILE", help="YAML of failures to report as xfail.")
 ]
+Shard = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Only every Nth case, from the Ith.")]
 KeepMib = Annotated[int, typer.Option("--keep-mib", metavar="N", min=0, help="Disk space for the data of failures.")]
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of finished runs.")]
 
@@ -89,6 +90,10 @@ class SuiteFlags:
 class CaseFlags(SuiteFlags):
     ids: Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")] = None
     keyword: Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")] = ""
+    dtypes: Annotated[
+        list[str] | None,
+        typer.Option("--dtype", metavar="NAME", help="Only cases whose first input has it; repeatable."),
+    ] = None
     skipped_ops: Annotated[
         list[str] | None, typer.Option("--skip-op", metavar="NAME", help="Skip this operator; repeatable.")
     ] = None
@@ -166,7 +171,7 @@ class BackendFlags(PolicyFlags):
         typer.Option(
             "--backend",
             metavar="NAME",
-            help="aclnn is a device, cpu is torch, and sim a simulation. `opgold doctor` lists any others.",
+            help="cpu, aclnn (a device), sim, torch (a function) or exec (a program). `opgold doctor` lists any others.",
         ),
     ] = "cpu"
     devices: Annotated[

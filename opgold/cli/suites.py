@@ -1,11 +1,12 @@
 """The commands that read case files and call no backend."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import DEFAULT_JOBS, CaseFlags, DataFlags, Jobs, MemoryMib, SuiteFlags
+from opgold.cli.flags import DEFAULT_JOBS, CaseFlags, DataFlags, Jobs, MemoryMib, Shard, SuiteFlags
 
 
 def list_(
@@ -23,13 +24,16 @@ def gen(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the goldens.")] = Path("opgold-goldens"),
     jobs: Jobs = None,
     memory_mib: MemoryMib = None,
+    shard: Shard = None,
 ) -> None:
     """Write inputs and goldens as .bin files, unless current."""
     from opgold.cli.commands import generating
+    from opgold.session.requests import shard_named
     from opgold.system.memory_budget import MemoryBudget, free_memory
 
     memory_budget = MemoryBudget(memory_mib * 2**20 if memory_mib else free_memory())
-    raise typer.Exit(generating.gen(cases.suites or [], cases.selection(), out, jobs or DEFAULT_JOBS, memory_budget))
+    selection = replace(cases.selection(), shard=shard_named(shard))
+    raise typer.Exit(generating.gen(cases.suites or [], selection, out, jobs or DEFAULT_JOBS, memory_budget))
 
 
 def score(

@@ -83,7 +83,7 @@ class Job:
     def of(cls, options: Options, rerun_out: Path | None = None, tx: Sequence[str] = ()) -> "Job":
         """With `tx`, the values of --tx, this machine needs no device of its own."""
         kind = backend_named(options.backend)
-        abilities, own_options = kind.abilities, option_values(options.backend, options.backend_options)
+        abilities = kind.abilities_with(own_options := option_values(options.backend, options.backend_options))
         options.check(abilities)
         timeout = checked_timeout(options.timeout)
         policy, known_for = policy_named(options.policy), read_known(options.known_failures)

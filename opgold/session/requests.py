@@ -1,5 +1,6 @@
 """From what a user has typed, or passed to `load_cases`, to a checked selection of cases."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from opgold.cases.loader.selection import UTF_8, Selection
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Tier
+from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.ttk.finding import Plugins
 from opgold.runners.cann.runtime.install import find_install
 from opgold.runners.cann.runtime.probe import chosen_soc
@@ -28,6 +30,7 @@ def selection_of(
     saturation: bool = False,
     skipped_ops: Sequence[str] | None = None,
     most_elements: str | None = None,
+    dtypes: Sequence[str] | None = None,
     plugins: Sequence[Path] | None = None,
     promote: bool = False,
     timeout: float | None = None,
@@ -50,6 +53,7 @@ def selection_of(
         saturation=saturation,
         skipped_ops=skipped_ops or (),
         most_elements=None if most_elements is None else _count(most_elements),
+        dtypes=tuple(dtype_named(name.strip()) for given in dtypes or () for name in given.split(",")),
         plugins=plugins_of(plugins, timeout, promote=promote),
         encoding=_encoding(encoding),
         headers=headers or (),
@@ -66,6 +70,15 @@ def tier_named(name: str) -> Tier:
         if name == known:
             return known
     raise unknown_name("tier", name, TIERS)
+
+
+def shard_named(text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    form = re.fullmatch(r" *([0-9]{1,6}) */ *([0-9]{1,6}) *", text)
+    if not form or not 1 <= int(form[1]) <= int(form[2]):
+        raise InputError(f"--shard takes I/N with I from 1 to N, such as 2/4, not {describe(text)}")
+    return int(form[1]), int(form[2])
 
 
 def _count(text: str) -> int:

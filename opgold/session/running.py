@@ -1,6 +1,5 @@
 """A whole run, from its cases to its report, for the command line and for `opgold.run_cases`."""
 
-import inspect
 import platform
 import random
 import shutil
@@ -17,6 +16,7 @@ import xxhash
 from pydantic_core import to_jsonable_python
 
 from opgold import __version__
+from opgold.cases.loader.suite import shard_of
 from opgold.golden.catalogue import imports
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.traits import Traits, traits_of
@@ -59,10 +59,7 @@ class Course:
 
 def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending]:
     job.setup.backend.check(suite)
-    which, shards = course.shard or (1, 1)
-    if shards > len(suite):
-        raise InputError(f"--shard: {len(suite)} cases are too few for {shards} shards")
-    cases, info, out = suite[which - 1 :: shards], _described(suite, job, course), course.out
+    cases, info, out = shard_of(suite, course.shard), _described(suite, job, course), course.out
     if out and course.resume and course.baseline and course.baseline.resolve() == out.resolve():
         raise InputError("with --resume, --baseline must be another folder than --out")
     if out and job.setup.data and job.setup.data.resolve().is_relative_to((out / FAILURES).resolve()):
@@ -86,7 +83,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending
 
         done |= {result.case: result for result in ending.results}
         results = [done[case.id] for case in cases]
-        whole = folder.Run(out or Path(), info, results, _traits(cases, results, of_all=shards > 1))
+        whole = folder.Run(out or Path(), info, results, _traits(cases, results, of_all=len(cases) < len(suite)))
         report = report_of(whole, baseline)
         if out:
             write_reports(report)
@@ -154,9 +151,7 @@ def _own_code(suite: Sequence[Case], backend: Backend) -> dict[str, str]:
     files: dict[str, set[Path]] = {}
     for case in suite:
         files.setdefault(case.op, set()).update(case.source.own_files)
-    files[f"the {backend.name} backend"] = set(
-        imports.user_files_behind(Path(inspect.getfile(type(backend))).resolve())
-    )
+    files[f"the {backend.name} backend"] = backend.own_files
     return {name: imports.hash_of(each) for name, each in files.items() if each}
 
 
@@ -185,8 +180,9 @@ def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
         hosts=tuple(dict.fromkeys(worker.host.name for worker in job.remote)),
         chip=" and ".join(dict.fromkeys(host.machine.chip for host in hosts)),
         devices=job.devices,
-        abilities=backend.abilities.names,
+        abilities=backend.able.names,
         caveat="" if backend.on_device else backend.caveat,
+        subject=backend.subject,
         fail_on_skip=course.fail_on_skip,
         known=job.known,
         stand_ins={case.api.name: case.api.stands_in for case in suite if case.api.stands_in},

@@ -50,6 +50,7 @@ class WorkerProcess:
     def __init__(self, module: str, folder: Path, environment: Mapping[str, str]) -> None:
         self._socket, theirs = socket.socketpair()
         self._file = self._socket.makefile("rwb")
+        self.last_output = ""
         self._output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
@@ -83,7 +84,7 @@ class WorkerProcess:
         except BaseException:
             self.kill()
             raise
-        self._pass_on_output()
+        self.last_output = self._pass_on_output()
         return answer
 
     def close(self) -> None:

@@ -75,7 +75,7 @@ class Changes:
 
 def check_comparable(folder: Path, old: RunInfo, new: RunInfo) -> None:
     """A pass on the CPU is no fix of a failure on a device."""
-    if (old.backend, old.on_device) != (new.backend, new.on_device):
+    if (old.backend, old.on_device, old.torch_device) != (new.backend, new.on_device, new.torch_device):
         raise InputError(f"{folder} is of the {old.title}; it cannot be compared with the {new.title}")
 
 

@@ -30,7 +30,8 @@ _WITHOUT = {
 def untested(run: Run) -> list[Gap]:
     info, results, gaps = run.info, run.results, list(_skipped(run))
     if not info.on_device:
-        gaps.insert(0, Gap("Ascend kernels", f"no NPU took part; the {info.backend} backend is no device"))
+        why = info.caveat if info.subject else f"no NPU took part; the {info.backend} backend is no device"
+        gaps.insert(0, Gap("Ascend kernels", why))
     if info.abilities is not None and "is_peer" not in info.abilities:  # of which the gap above says all
         gaps += [gap for ability, gap in _WITHOUT.items() if ability not in info.abilities]
     if info.unselected:

@@ -70,6 +70,11 @@ class RunInfo:
         return f"{self.backend} backend: {'simulated, ' if self.chip else ''}not a device result"
 
     @property
+    def torch_device(self) -> str:
+        """Its kind."""
+        return str(self.options.get("torch_device", "cpu")).partition(":")[0]
+
+    @property
     def conditions(self) -> str:
         parts = [f"contract of {self.soc}", f"tier {self.tier}", f"seed {self.seed}", f"policy {self.policy}"]
         parts += ["with --tolerances"] if self.tolerances else []

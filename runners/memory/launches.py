@@ -5,7 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from opgold.golden.spec import by_name
+from opgold.golden.spec.case import Case
 from opgold.golden.tensor.number_types import Array
+from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.memory import damage
 from opgold.runners.memory.buffers import POISONS, Buffer, poison_of
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Outputs, Runs
@@ -70,3 +75,12 @@ def modification(buffers: Sequence[Buffer], before: Sequence[bytes], after: Sequ
 def failure(reason: str, texts: Iterable[str]) -> Diagnosis | None:
     text = "; ".join(filter(None, texts))
     return Diagnosis("fail", reason, text) if text else None
+
+
+def left_alone(case: Case) -> dict[str, Tensor]:
+    """Zeros for the outputs that a mask leaves alone: what they hold is no fault, nor a difference between runs."""
+    known = {**case.operator.with_lists(case.arguments), "soc": case.soc}
+    declared = case.operator.outputs_in(case.arguments) if case.expect == "ok" else ()
+    names = [each.name for each in declared if each.written and not by_name.call(each.written, known)]
+    specs = {name: case.outputs[name] for name in names if name in case.outputs}
+    return {name: Tensor(spec.dtype, np.zeros(spec.shape, spec.dtype.storage)) for name, spec in specs.items()}

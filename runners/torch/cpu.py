@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, partial
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -17,8 +17,11 @@ from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, dtype_named
 from opgold.golden.tensor.number_types import Array, DType, Minifloat
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
+from opgold.runners.isolation import observed_in
 from opgold.runners.observation import Diagnosis, Observation, Outputs, Runs
 from opgold.system.errors import InputError
+from opgold.system.isolated import Isolated
+from opgold.system.process import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     import torch
@@ -99,6 +102,20 @@ class CpuBackend(Backend):
         return Diagnosis("skip", NO_BACKEND, f"{why_no_torch(case)}, so {others}")
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        """A bundled operator only calls torch, and so needs no worker unless a deadline is asked for."""
+        if not (case.source.own_files or self.settings.timeout != DEFAULT_TIMEOUT):
+            return self._observe(case, inputs, repeat)
+        observe = partial(CpuBackend(call=self.call)._observe, case, inputs, repeat)
+        return observed_in(self._worker, observe, self.settings.timeout)
+
+    def close(self) -> None:
+        self._worker.close()
+
+    @cached_property
+    def _worker(self) -> Isolated:
+        return Isolated(warm_up, {})
+
+    def _observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         runs = Runs()
         for _ in range(repeat):
             outputs = self.call(case, inputs)

@@ -9,9 +9,8 @@ from typing import Any
 import torch
 
 from opgold.runners.torch.fallback import FALLBACK
+from opgold.runners.torch.hardware import NPU
 from opgold.system.errors import InputError
-
-NPU = "npu"
 
 
 def device_named(name: str) -> torch.device:

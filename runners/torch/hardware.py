@@ -1,5 +1,7 @@
 """What a report says of a torch device. Only an NPU gives a device result."""
 
+NPU = "npu"
+
 
 def subject_of(function: str, device: str, hardware: str) -> str:
     where = f"{device} ({hardware}, real hardware)" if hardware else f"{device} (no accelerator)"

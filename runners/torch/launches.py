@@ -1,6 +1,6 @@
 """The launches of a Python function on torch tensors, with the checks that an aclnn function gets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +17,7 @@ from opgold.runners.memory.launches import Launches, failure, modification
 from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
 from opgold.runners.torch.cpu import warm_up
 from opgold.runners.torch.devices import launching
-from opgold.runners.torch.fallback import fallback_in
+from opgold.runners.torch.fallback import CPU_FALLBACK, fallback_in
 from opgold.runners.torch.memory import Allocations, placed, surrounding
 from opgold.system.tracebacks import explained
 
@@ -32,14 +32,15 @@ class FunctionLaunches(Launches):
     on_error: Callable[[Exception], Diagnosis]
     hf32: bool = False
     unspecified: Mapping[str, Array] = field(default_factory=dict)  # by output: where it may be left unwritten
+    ignored: Collection[str] = ()  # outputs that are given, and not judged
     took_pointers: bool = False
 
     def _launch_all(self, repeat: int) -> Diagnosis | None:
         """At least one with each kind of guard."""
         warm_up()
         diagnosis = super()._launch_all(max(repeat, len(POISONS)))
-        is_open = self._runs.differing and (diagnosis is None or diagnosis.reason == "unwritten")
-        return (self._foreign_memory(is_unwritten=bool(diagnosis)) if is_open else None) or diagnosis
+        is_open = diagnosis.reason in ("unwritten", "overrun") if diagnosis else self._runs.differing
+        return (self._foreign_memory(is_explained=bool(diagnosis)) if is_open else None) or diagnosis
 
     def _launch(self, number: int) -> Diagnosis | None:
         outputs, diagnosis = self._called(number, {})
@@ -65,7 +66,11 @@ class FunctionLaunches(Launches):
         except Exception as error:
             raise DiagnosisError(fallback_in(str(error)) or self.on_error(error)) from None
         self.took_pointers |= allocations.took_pointers
-        written = {each.name: tensors[each.name] for each in self.buffers if each.role != "input"}
+        written = {
+            each.name: tensors[each.name]
+            for each in self.buffers
+            if each.role != "input" and each.name not in self.ignored
+        }
         outputs = {name: self._output(name, each, device, number) for name, each in {**written, **collect()}.items()}
         after = [guarded.read_back() for _, guarded in memory]
         overruns = [
@@ -83,7 +88,7 @@ class FunctionLaunches(Launches):
     def _output(self, name: str, tensor: torch.Tensor, device: torch.device, number: int) -> Tensor:
         if tensor.device.type == "cpu" != device.type and tensor.dim() and self._role(name) is None:
             message = f"{name} came back on the CPU, so {device} is not known to have computed it"
-            raise DiagnosisError(Diagnosis("error", "cpu_fallback", message))
+            raise DiagnosisError(Diagnosis("error", CPU_FALLBACK, message))
         found, may_stay = from_torch(tensor), self.unspecified.get(name)
         if may_stay is not None and may_stay.shape == found.shape:
             found.data[may_stay & damage.holds_poison(found, poison_of(number)).any(axis=-1)] = 0
@@ -92,8 +97,8 @@ class FunctionLaunches(Launches):
     def _role(self, name: str) -> str | None:
         return next((each.role for each in self.buffers if each.name == name), None)
 
-    def _foreign_memory(self, *, is_unwritten: bool) -> Diagnosis | None:
-        """Two launches gave other bits. Unless they always do, that is from what the guards or the poison held."""
+    def _foreign_memory(self, *, is_explained: bool) -> Diagnosis | None:
+        """Whether the outputs hang on what the guards or the poison hold. Not where they differ in any case."""
         first, inputs = self._runs.distinct[0], [each.name for each in self.buffers if each.role == "input"]
 
         def changed(number: int, surroundings: Mapping[str, int]) -> list[str]:
@@ -106,7 +111,7 @@ class FunctionLaunches(Launches):
             if (outputs := changed(0, {name: 1})) and not changed(0, {}) and changed(0, {name: 1}):
                 message = f"{name}: memory outside of it is read, as other values there change {' and '.join(outputs)}"
                 return Diagnosis("fail", "overread", message)
-        outputs = [] if is_unwritten else changed(1, dict.fromkeys(inputs, 0))
+        outputs = [] if is_explained else changed(1, dict.fromkeys(inputs, 0))
         if outputs and not changed(0, {}) and changed(1, dict.fromkeys(inputs, 0)):
             message = f"{' and '.join(outputs)}: it depends on memory that the kernel has allocated and not written"
             return Diagnosis("fail", "unwritten", message)

@@ -58,10 +58,10 @@ def _sum(call: Call, first: str, second: str, sign: int) -> BoundedArray:
 
 
 def _factors(call: Call) -> list[BoundedArray]:
-    """A lone second factor stays in float32."""
-    a, other = call.promoted(call.arguments["self"], call.result.dtype), call.arguments["other"]
-    is_lone = not isinstance(other, torch.Tensor) or other.numel() == 1
-    return [a, call.bounded(other) if is_lone else call.promoted(other, call.result.dtype)]
+    """torch keeps a lone second factor in float32. So must any kernel, if 16 bits have no normal number for it."""
+    (a, b), other, narrow = _operands(call, "self", "other"), call.arguments["other"], call.narrow_result
+    is_held = not (narrow and b.size == 1) or narrow.smallest_normal <= abs(b.value.item()) <= narrow.bounds[1]
+    return [a, b if is_held else call.bounded(other)]
 
 
 def _quotient(call: Call, rounding_mode: str | None = None) -> BoundedArray:

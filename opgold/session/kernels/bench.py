@@ -30,7 +30,8 @@ from opgold.runners.execute import Setup, execute
 from opgold.runners.memory.buffers import Buffer
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.result import Result
-from opgold.runners.torch.devices import NPU, hardware_of
+from opgold.runners.torch.devices import hardware_of
+from opgold.runners.torch.hardware import NPU
 from opgold.runners.torch.launches import FunctionLaunches, one_line, refusal
 from opgold.system.forked import Fork, ForkLostError
 from opgold.system.memory_budget import MemoryBudget

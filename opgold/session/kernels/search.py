@@ -104,7 +104,7 @@ class Search:
 
         Then they stay equal. One that has the sizes right is held to the values too.
         """
-        for at, later in form.ties.twins():
+        for at, later in form.twins:
             results = []
             for longer in (at, later):
                 equal = {each: max(form.base[at], form.base[later]) for each in (at, later)}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from opgold.golden.spec import by_name
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.cann.aclnn.answers import judge_statuses
@@ -15,7 +14,7 @@ from opgold.runners.cann.aclnn.binding import Binding
 from opgold.runners.cann.runtime.messages import Call, Reply, Status
 from opgold.runners.memory import damage
 from opgold.runners.memory.buffers import Buffer
-from opgold.runners.memory.launches import Launches, failure, modification
+from opgold.runners.memory.launches import Launches, failure, left_alone, modification
 from opgold.runners.observation import Diagnosis, DiagnosisError
 
 _PADDING_HINT = "; that is within the allocator's padding, which --allow-padding permits"
@@ -47,15 +46,9 @@ class CheckedLaunches(Launches):
         return self._overrun(call, reply) or modification(self.binding.buffers, call.images, reply.images) or diagnosis
 
     def _keep_outputs(self, reply: Reply) -> None:
-        outputs, poisoned = {}, []
-        known = {**self.case.operator.with_lists(self.case.arguments), "soc": self.case.soc}
-        declared = self.case.operator.outputs_in(self.case.arguments)
-        left_alone = {each.name for each in declared if each.written and not by_name.call(each.written, known)}
+        outputs, poisoned = left_alone(self.case), []
         for index, buffer in enumerate(self.binding.buffers):
-            if buffer.name in self.case.unjudged:
-                continue
-            if buffer.name in left_alone:  # its poison is no fault, nor a difference between two launches
-                outputs[buffer.name] = Tensor(buffer.spec.dtype, np.zeros(buffer.spec.shape, buffer.spec.dtype.storage))
+            if buffer.name in self.case.unjudged or buffer.name in outputs:
                 continue
             if buffer.role != "input":
                 outputs[buffer.name] = _output(buffer, reply.images[index], reply.shapes.get(index))

@@ -1,0 +1,33 @@
+"""Which cases hold for a kernel that is no aclnn function."""
+
+from opgold.golden.spec import contract, lists
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor.tensors import PRIVATE_FORMATS
+from opgold.runners.observation import Diagnosis
+from opgold.runners.options import Option
+
+ALL_CASES = Option("all_cases", "Also hold a function or a program to the cases that are about aclnn's ways.", bool)
+_CHANGE_THE_AXES = ("NHWC", "NDHWC", "HWCN", *PRIVATE_FORMATS)
+
+
+def only_for_aclnn(case: Case) -> Diagnosis | None:
+    why = _why(case)
+    return (
+        Diagnosis("skip", "aclnn_only", f"{why}, which is asked only of aclnn; see {ALL_CASES.flag}") if why else None
+    )
+
+
+def _why(case: Case) -> str:
+    if case.expect == "reject":
+        return "the call is to be refused"
+    if not case.source.has_contract:
+        return ""
+    if labels := [spec.format for spec in (case.inputs | case.outputs).values() if spec.format in _CHANGE_THE_AXES]:
+        return f"a tensor has the format {labels[0]}"
+    for output in case.operator.outputs:
+        inferred = contract.inferred(case.operator, output, {**case.arguments, "soc": case.soc})
+        given = lists.gathered(output.listed, case.arguments) if output.listed else [case.arguments[output.name]]
+        for ours, usual in zip(given or (), (inferred or ()) if output.listed else [inferred], strict=False):
+            if ours and (not usual or (ours.dtype, ours.shape) != (usual.dtype, usual.shape)):
+                return f"{output.key} is {ours}, and not as inferred"
+    return ""

@@ -1,0 +1,1 @@
+"""The backend that runs a program for each case."""

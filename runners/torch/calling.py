@@ -1,0 +1,168 @@
+"""Put a case to a function: the arguments that it names, and the outputs that it returns or fills."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import torch
+
+from opgold.golden.spec import lists
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import NULL_PARAMETER
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.traced.tensors import to_torch, torch_dtype_of
+from opgold.runners.memory.buffers import Buffer
+from opgold.runners.memory.launches import left_alone
+from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
+from opgold.runners.torch import own
+from opgold.runners.torch.launches import FunctionLaunches, one_line, refusal
+
+
+def observe(
+    function: Callable[..., Any] | None, device: torch.device, case: Case, inputs: Mapping[str, Tensor], repeat: int
+) -> Observation:
+    """Without a function, torch's own operator is called."""
+    dtypes = [spec.dtype for spec in (case.inputs | case.outputs).values()]
+    if lacking := [
+        each for each in (*dtypes, *case.attributes.values()) if isinstance(each, DType) and not torch_dtype_of(each)
+    ]:
+        return Observation(diagnosis=Diagnosis("skip", "not_in_torch", f"torch has no {lacking[0]}"))
+    if case.expect == "reject" and (case.inputs.keys() - inputs.keys() or NULL_PARAMETER in case.arguments):
+        return Observation(diagnosis=Diagnosis("skip", "aclnn_only", "the call cannot be put to a function"))
+    call = _Call(function or own.function_for(case), case)
+    if not function and case.expect == "ok" and (why := call.why_not_in_torch(inputs)):
+        return Observation(diagnosis=Diagnosis("skip", "not_in_torch", why))
+    buffers = [Buffer(name, case.inputs[name], "input", tensor) for name, tensor in inputs.items()]
+    buffers += [Buffer(name, case.outputs[name], "output") for name in call.filled]
+    devices = dict.fromkeys((each.name for each in buffers), device)
+    seen = FunctionLaunches(
+        call, buffers, devices, call.on_error, bool(case.arithmetic.hf32), ignored=call.ignored
+    ).run(repeat)
+    if case.expect == "reject":
+        return Observation(diagnosis=seen.diagnosis if not seen.runs.count else _accepted(case), columns=seen.columns)
+    return replace(
+        seen, runs=replace(seen.runs, distinct=tuple({**run, **left_alone(case)} for run in seen.runs.distinct))
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Call:
+    function: Callable[..., Any]
+    case: Case
+
+    def __call__(self, tensors: Mapping[str, torch.Tensor]) -> Callable[[], Mapping[str, torch.Tensor]]:
+        operator = self.case.operator
+        known = {
+            name: torch_dtype_of(each) if isinstance(each, DType) else each
+            for name, each in self.case.attributes.items()
+        }
+        known |= {each.key: _gathered(each, tensors) for each in operator.inputs}
+        outputs = {each.key: _gathered(each, tensors) for each in operator.outputs}
+        if self._parameters is None:
+            returned = self.function(*(known[each.key] for each in operator.inputs))
+        else:
+            takes_all = any(each.kind is each.VAR_KEYWORD for each in self._parameters.values())
+            given = (known if takes_all else {}) | {
+                name: each for name, each in (known | outputs).items() if name in self._parameters
+            }
+            first = [
+                given.pop(name)
+                for name, each in self._parameters.items()
+                if each.kind is each.POSITIONAL_ONLY and name in given
+            ]
+            returned = self.function(*first, **given)
+        return lambda: self._returned(returned, tensors)
+
+    @cached_property
+    def filled(self) -> list[str]:
+        outputs = self.case.operator.outputs_in(self.case.arguments)
+        return [
+            each.name for each in outputs if each.key in (self._parameters or ()) and each.name in self.case.outputs
+        ]
+
+    @cached_property
+    def ignored(self) -> set[str]:
+        """Outputs that have no golden, or that a mask leaves alone."""
+        return {*self.case.unjudged, *left_alone(self.case)}
+
+    def on_error(self, error: Exception) -> Diagnosis:
+        if isinstance(error, NotImplementedError):
+            return Diagnosis(
+                "skip", "not_supported", str(error).partition("\n")[0][:300] or "the function lacks this call"
+            )
+        if self.case.expect == "ok":
+            return refusal(error)
+        return Diagnosis(
+            "pass", "", f"the call breaks {', '.join(self.case.validation.broken)}: {one_line(error)}", "status"
+        )
+
+    def why_not_in_torch(self, inputs: Mapping[str, Tensor]) -> str:
+        """torch's contracts are not aclnn's. A device is held only to the calls that torch takes on the CPU."""
+        try:
+            outputs = self({name: to_torch(each) for name, each in inputs.items()})()
+        except Exception as error:
+            return f"torch has no such call: {str(error).partition(chr(10))[0][:200]}"
+        open_shapes = {each.name for each in self.case.operator.outputs if each.shape_from_data}
+        for name, found in outputs.items():
+            spec = self.case.outputs[name]
+            if found.dtype != torch_dtype_of(spec.dtype) or (found.shape != spec.shape and name not in open_shapes):
+                return f"torch makes {name} {str(found.dtype).removeprefix('torch.')}{list(found.shape)}, not {spec}"
+        return ""
+
+    @cached_property
+    def _parameters(self) -> Mapping[str, inspect.Parameter] | None:
+        """None for a function without a signature, which gets the inputs in order."""
+        try:
+            return inspect.signature(getattr(self.function, "forward", self.function)).parameters
+        except (TypeError, ValueError):
+            return None
+
+    def _returned(self, returned: Any, given: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+        if self.case.expect == "reject":
+            return {}
+        declared = self.case.operator.outputs
+        open_ones = [each for each in declared if each.key not in (self._parameters or ())]
+        if (len(declared) == 1 and declared[0].listed) or not isinstance(returned, list | tuple):
+            returned = [returned]
+        by_key = dict(
+            zip(
+                (each.key for each in (declared if len(returned) == len(declared) else open_ones)),
+                returned,
+                strict=False,
+            )
+        )
+        found: dict[str, Any] = {}
+        for output in (
+            each
+            for each in declared
+            if each in open_ones or (each.shape_from_data and by_key.get(each.key) is not None)
+        ):
+            value = by_key.get(output.key)
+            found |= (
+                dict(lists.spread(output.listed, value))
+                if output.listed and isinstance(value, Sequence)
+                else {output.name: value}
+            )
+        wanted = [name for name in self.case.outputs if name not in self.ignored]
+        if missing := [name for name in wanted if name not in given and not isinstance(found.get(name), torch.Tensor)]:
+            message = f"the function neither returned a tensor for {' and '.join(missing)}, nor takes one to fill"
+            raise DiagnosisError(Diagnosis("fail", "unwritten", message))
+        extra = [name for name, each in found.items() if each is not None and name not in self.case.arguments]
+        if extra or len(returned) > len(declared):
+            raise DiagnosisError(Diagnosis("fail", "mismatch", f"the function returned more than {', '.join(wanted)}"))
+        return {name: found[name] for name in wanted if name in found}
+
+
+def _gathered(declared: Any, tensors: Mapping[str, torch.Tensor]) -> Any:
+    if not declared.listed:
+        return tensors.get(declared.name)
+    return [tensors[name] for name in lists.members(declared.listed, tensors) if name in tensors]
+
+
+def _accepted(case: Case) -> Diagnosis:
+    return Diagnosis(
+        "fail", "wrongly_accepted", f"the call breaks {', '.join(case.validation.broken)}, but was accepted", "status"
+    )

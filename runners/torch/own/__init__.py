@@ -1,0 +1,83 @@
+"""torch's own operators, called as a model would call them: in the case's dtype, and with its strides.
+
+Each is a function like one that --kernel names, and has the name of its operator. An operator's `in_torch` is
+something else: it follows the arithmetic of an Ascend chip, in float32 and on the CPU.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from opgold.golden.expected import paired
+from opgold.golden.spec import by_name, lists
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor.dtypes import INT32
+from opgold.golden.tensor.number_types import Float
+from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.traced.tensors import torch_dtype_of
+from opgold.runners.torch.own import arithmetic, moves, windows
+
+
+def function_for(case: Case) -> Callable[..., Any]:
+    is_bundled = getattr(case.source, "is_bundled", False)
+    function = next(
+        (vars(each)[case.op] for each in (arithmetic, moves, windows) if is_bundled and case.op in vars(each)), None
+    )
+    if case.attributes.get("cube_math_type"):
+        return _unsupported("torch has no cube_math_type")
+    if function is None:
+        return _declared(case)
+    specs = [case.arguments[each.name] for each in case.operator.outputs]
+
+    def call(**arguments: Any) -> Any:
+        found = by_name.call(function, {**arguments, "spec": specs[0]})
+        if not isinstance(found, tuple):
+            return found
+        # torch has its indices in int64 alone.
+        return tuple(
+            each.int() if spec and spec.dtype == INT32 else each for each, spec in zip(found, specs, strict=True)
+        )
+
+    return call
+
+
+def _declared(case: Case) -> Callable[..., Any]:
+    """A user's operator has only its `in_torch`."""
+    in_torch = case.operator.in_torch
+    assert in_torch
+    known = dict.fromkeys(each.name for each in case.operator.outputs) | case.attributes | case.outputs
+    known |= {
+        "soc": case.soc,
+        "hf32": case.arithmetic.hf32,
+        "dtypes": {name: each.dtype for name, each in case.inputs.items()},
+    }
+
+    def call(**arguments: Any) -> Any:
+        tensors = {each.key: arguments[each.key] for each in case.operator.inputs}
+        found = by_name.call(in_torch, {**case.operator.with_lists(known), **tensors})
+        outputs = paired(case.operator, case.outputs, found)
+        typed = {each.name: _rounded(tensor, case.outputs[each.name]) for each, tensor in outputs}
+        results = [
+            lists.gathered(each.listed, typed) if each.listed else typed.get(each.name)
+            for each in case.operator.outputs
+        ]
+        return results[0] if len(results) == 1 else results
+
+    return call
+
+
+def _rounded(tensor: torch.Tensor, spec: TensorSpec) -> torch.Tensor:
+    """`in_torch` may leave the last rounding to the backend."""
+    return (
+        tensor.to(torch_dtype_of(spec.dtype))
+        if tensor.dtype == torch.float32 and isinstance(spec.dtype, Float)
+        else tensor
+    )
+
+
+def _unsupported(why: str) -> Callable[..., Any]:
+    def call() -> None:
+        raise NotImplementedError(why)
+
+    return call
