@@ -144,6 +144,7 @@ class _Recipe:
 def _repeats(values: Array) -> str:
     if values.size < _FEWEST_TO_TELL or values.shape[-1] % 2 or values.dtype.kind == "c":
         return ""
-    if np.array_equal(*np.split(values, 2, -1)):
+    first, second = np.split(values, 2, -1)
+    if np.array_equal(first, second):
         return "halves"
     return "pairs" if np.array_equal(values[..., ::2], values[..., 1::2]) else ""

@@ -140,7 +140,7 @@ class Form:
         return len(first) == len(second) and all(ours.has_bits_of(theirs) for ours, theirs in pairs)
 
     def _ignores(self, slot: Slot) -> bool:
-        own = {**self.example.specs, **self.example.integers}
+        own: Arguments = {**self.example.specs, **self.example.integers}
         return bool(self._agree(own, {**own, slot.name: 1}))
 
     def _with_limit(self, name: str, data: Data) -> Data:

@@ -44,7 +44,7 @@ class Work:
         return np.asarray(self.degrees.max(axis=0, initial=1))
 
 
-class _Meter(EagerMode):
+class _Meter(EagerMode):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         super().__init__()
         self.sizes: list[tuple[str, float]] = []
@@ -70,7 +70,7 @@ def compared_ranges(run: Callable[[], object]) -> set[float]:
 
 
 def _sizes(run: Callable[[Counts], bool], counts: Counts) -> list[tuple[str, float]]:
-    with _Meter() as meter:  # type: ignore[no-untyped-call]
+    with _Meter() as meter:
         is_valid = run(counts)
     return [*meter.sizes, ("steps", _OF_ONE_OPERATION * (len(meter.sizes) + 1.0))] if is_valid else []
 

@@ -102,7 +102,7 @@ class Call:
 
     def apply(self, rule: Rule) -> Any:
         """Tensors come as bounded arrays, but for a parameter that is annotated as a torch tensor."""
-        given = {}
+        given: dict[str, Any] = {}
         for name, is_raw in _parameters(rule).items():
             if name == "call":
                 given[name] = self

@@ -107,7 +107,7 @@ def _precision_of(inputs: Sequence[torch.Tensor], *, hf32: bool) -> Precision:
     widths = {each.dtype: torch.finfo(each.dtype).bits for each in inputs if is_inexact(each.dtype)}
     narrow = next((kind for kind in (torch.bfloat16, torch.float16) if kind in widths), None)
     is_double = 64 in widths.values()
-    return Precision(FLOAT64 if is_double else FLOAT32, narrow and float_of(dtype_of(narrow)), hf32)
+    return Precision(FLOAT64 if is_double else FLOAT32, float_of(dtype_of(narrow)) if narrow else None, hf32)
 
 
 def _expected(bounds: Bounds | None, tensor: torch.Tensor, precision: Precision) -> Expected:

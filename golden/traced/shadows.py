@@ -64,7 +64,7 @@ class Shadows:
             return
         key, real = storage_of(tensor), _real(tensor)
         bounds = None if isinstance(bounds, Bounds) and is_certain(bounds) else bounds
-        order = sorted(range(real.dim()), key=lambda axis: -real.stride(axis))
+        order = sorted(range(real.dim()), key=lambda axis: -real.stride()[axis])
         is_whole = real.numel() == _length(real) and real.permute(order).is_contiguous()
         held = self._held.get(key)
         if isinstance(bounds, UnboundedError):

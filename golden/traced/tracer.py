@@ -36,7 +36,7 @@ _OF_ANY_DTYPE = {**moves.RULES, **writes.RULES, **ordering.RULES}  # even intege
 _MOST_NUMBERS_READ = 64  # beyond that, the reference does its arithmetic in Python
 
 
-class Tracer(EagerMode):
+class Tracer(EagerMode):  # type: ignore[no-untyped-call]
     """An operation without a bound is an error only once a result depends on it."""
 
     def __init__(self, precision: Precision, answers: Sequence[tuple[Array, Array]] = ()) -> None:
@@ -228,7 +228,7 @@ def _formula_of(func: Any) -> Callable[..., Any] | None:
     if _is_random(func):
         return None
     if not _written_by(func):
-        return decomposition_table.get(func) or func.decompose  # type: ignore[no-any-return]
+        return decomposition_table.get(func) or func.decompose
     names = [each.name for each in func._schema.arguments if each.name not in _outs_of(func)]
     packet = getattr(torch.ops.aten, name_of(func), None)
     if packet is None or (packet is func.overloadpacket and not _outs_of(func)):

@@ -171,7 +171,7 @@ class BackendFlags(PolicyFlags):
         typer.Option(
             "--backend",
             metavar="NAME",
-            help="cpu, aclnn (a device), sim, torch (a function) or exec (a program). `opgold doctor` lists any others.",
+            help="cpu, aclnn (a device), sim, torch (a function) or exec (a program). `opgold doctor` lists all.",
         ),
     ] = "cpu"
     devices: Annotated[

@@ -44,7 +44,7 @@ def _is_users_file(word: str) -> bool:
 
 def paths_of(entries: Sequence[str]) -> dict[str, str]:
     """From the values of --file."""
-    found = {}
+    found: dict[str, str] = {}
     for entry in entries:
         name, _, path = (part.strip() for part in entry.partition("="))
         if not (name and PurePosixPath(path).name) or path.startswith("/") or ".." in PurePosixPath(path).parts:

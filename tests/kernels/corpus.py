@@ -313,7 +313,7 @@ FAMILIES = {
     "static_quantise": Family(
         static_quantise,
         lambda dtype: (randn(8, 128, dtype=dtype), torch.rand(128) / 10 + 0.05),
-        {"reciprocal": lambda x, scale: (x.float() * (1 / scale)).clamp(-128, 127).round().to(torch.int8)},
+        {"reciprocal": lambda x, scale: (x.float() * (1 / scale.float())).clamp(-128, 127).round().to(torch.int8)},
         {
             "ties away": partial(static_quantise, rounded=lambda y: (y.abs() + 0.5).floor() * y.sign()),
             "symmetric": partial(static_quantise, least=-127),
@@ -332,7 +332,11 @@ FAMILIES = {
     "int8_product": Family(
         int8_product,
         lambda _: (*torch.randint(-127, 128, (2, 32, 32), dtype=torch.int8), *(torch.rand(2, 32) / 100 + 0.001)),
-        {"scaled first": lambda x, weight, row, column: ((x * row[:, None]) @ (weight * column)).to(HALF)},
+        {
+            "scaled first": lambda x, weight, row, column: ((x * row.float()[:, None]) @ (weight * column.float())).to(
+                HALF
+            )
+        },
         {"no -128": lambda x, *rest: int8_product(x.clamp_min(-127), *rest)},
     ),
     "attention": Family(

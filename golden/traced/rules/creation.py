@@ -14,7 +14,7 @@ _FILLED = ("full", "full_like", "new_full", "scalar_tensor", "fill")
 
 def _empty(call: Call) -> BoundedArray:
     """What is read of it before it is written is unspecified."""
-    call.result.untyped_storage().fill_(0)
+    call.result.zero_()
     shape = (*call.result.shape, *[2] * call.result.is_complex())
     return BoundedArray(Bounds(np.zeros(shape), arithmetic=call.precision.arithmetic)).unspecified()
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -112,7 +113,8 @@ def _tanh(self: BoundedArray) -> BoundedArray:
 
 def _softplus(self: BoundedArray, beta: float = 1, threshold: float = 20) -> BoundedArray:
     scaled = self if beta == 1 else self * beta
-    smooth = np.maximum(scaled, 0) + _with_cancellation(applied(pointwise.log1p, functions.exp(-abs(scaled))), 2)
+    smooth = scaled.clip(0) + _with_cancellation(applied(pointwise.log1p, functions.exp(-abs(scaled))), 2)
+    assert smooth.bounds.arithmetic
     smooth = smooth.widened(6 * unit_roundoff(smooth.bounds.arithmetic) * smooth.bounds.size)
     return functions.where(scaled > threshold, self, smooth if beta == 1 else smooth / beta)
 
@@ -202,7 +204,7 @@ RULES: dict[str, Rule] = {
     "add": lambda call: _sum(call, "self", "other", 1),
     "sub": lambda call: _sum(call, "self", "other", -1),
     "rsub": lambda call: _sum(call, "other", "self", -1),
-    "mul": lambda call: np.multiply(*_factors(call)),
+    "mul": lambda call: operator.mul(*_factors(call)),
     "div": _quotient,
     "floor_divide": lambda call: _quotient(call, "floor"),
     "remainder": lambda call: _rest(call, "floor"),

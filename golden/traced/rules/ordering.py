@@ -61,11 +61,13 @@ def _ranked(call: Call, dim: int, *, descending: bool, is_stable: bool = False, 
     low, high, count = keys - x.error, keys + x.error, call.result.shape[dim]
     own = np.moveaxis(call.results[1].numpy(), dim, -1)
     order = keys.argsort(-1, kind="stable")
-    is_open = _has_rivals(*(np.take_along_axis(each, order, -1) for each in (low, high)), is_stable)[..., :count]
+    is_open = _has_rivals(np.take_along_axis(low, order, -1), np.take_along_axis(high, order, -1), is_stable)[
+        ..., :count
+    ]
     chosen = order[..., :count]
     if not is_sorted:  # torch's own order stands for any
         chosen, is_open = own, np.broadcast_to(is_open[..., -1:], own.shape)
-    is_lost = x.flags is not None and x.flags.any(-1, keepdims=True)
+    is_lost = np.asarray(x.flags is not None and x.flags.any(-1, keepdims=True))
     if (answer := _answer(call, own, dim)) is not None:
         may_differ = is_open.any(-1, keepdims=True) | (not is_sorted)
         chosen = np.where(may_differ & _is_ranking(answer, low, high, is_sorted), answer, chosen)

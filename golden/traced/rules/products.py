@@ -63,7 +63,7 @@ def _attention(
     scores = _product(call, query, key.swapaxes(-1, -2)) * scale
     scores = scores if attn_mask is None else scores + attn_mask
     if is_causal:
-        scores = functions.where(np.tri(*scores.shape[-2:]), scores, -np.inf)
+        scores = functions.where(np.tri(scores.shape[-2], scores.shape[-1]), scores, -np.inf)
     return _product(call, safe_softmax(call, scores, -1), value), logsumexp(call, scores, -1)
 
 
@@ -87,7 +87,7 @@ def _convolution_backward(
 
         return Folded(_in_float64(fold))
 
-    gradients = (
+    gradients: tuple[Callable[[], BoundedArray], ...] = (
         lambda: _folded(call, gradient(0, "weight", "input"), grad_output, weight),
         lambda: _folded(call, gradient(1, "input", "weight"), grad_output, input),
         lambda: grad_output.sum((0, *range(2, input.ndim))),

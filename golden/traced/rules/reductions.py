@@ -110,7 +110,7 @@ def safe_softmax(call: Call, self: BoundedArray, dim: int) -> BoundedArray:
 
 def _shift(x: BoundedArray, axes: tuple[int, ...]) -> Array:
     """Any will do, so its error does not count."""
-    return np.nan_to_num(x.value.max(axes, keepdims=True, initial=-np.inf), posinf=0, neginf=0)
+    return np.asarray(np.nan_to_num(x.value.max(axes, keepdims=True, initial=-np.inf), posinf=0, neginf=0))
 
 
 def _log_of_sum(x: BoundedArray, axes: tuple[int, ...]) -> tuple[BoundedArray, BoundedArray]:

@@ -132,10 +132,11 @@ def _bags(
     return [BoundedArray(sums), None, None, None]
 
 
-RULES: dict[str, Rule] = {
-    **dict.fromkeys(("scatter", "scatter_add", "scatter_reduce"), _scatter),
-    **dict.fromkeys(("index_add", "index_copy", "index_fill"), _by_slice),
-    **dict.fromkeys(("index_put", "_index_put_impl", "_unsafe_index_put"), _index_put),
-    **dict.fromkeys(("_embedding_bag", "_embedding_bag_forward_only"), _bags),
-    "bincount": _bincount,
+_WRITES: dict[tuple[str, ...], Rule] = {
+    ("bincount",): _bincount,
+    ("scatter", "scatter_add", "scatter_reduce"): _scatter,
+    ("index_add", "index_copy", "index_fill"): _by_slice,
+    ("index_put", "_index_put_impl", "_unsafe_index_put"): _index_put,
+    ("_embedding_bag", "_embedding_bag_forward_only"): _bags,
 }
+RULES = {name: rule for names, rule in _WRITES.items() for name in names}

@@ -121,7 +121,8 @@ def checked(
         started, search = time.monotonic(), Search(bench, Schedule(seconds, terms.seed))
         for number, example in enumerate(examples, 1):
             search.run_example(number, Form.fixed(example, reference, accepts))
-        forms = search.grow(bench.examples if seconds else (), started + seconds / 3)
+        is_callable = not any(each.result.reason == "wrongly_rejected" for each in search.tried)
+        forms = search.grow(bench.examples if seconds and is_callable else (), started + seconds / 3)
         search.schedule.add([Sweep(form, terms.soc, terms.seed, terms.non_finite, views) for form in forms])
         search.sweep(max(started + seconds, time.monotonic() + seconds / 2))
         smallest = search.shrunk() if search.failures else None

@@ -87,6 +87,9 @@ def softmax_backward(grad_output: Tensor, output: Tensor, dim: int) -> Any:
 
 
 def layer_norm(input: Tensor, normalized_shape: Ints, weight: Tensor | None, bias: Tensor | None, eps: float) -> Any:
+    if input.is_cpu and input.element_size() == 2:  # only then does it keep the statistics in float32, as devices do
+        weight = torch.ones(normalized_shape) if weight is None else weight.float()
+        bias = None if bias is None else bias.float()
     return torch.native_layer_norm(input, normalized_shape, weight, bias, eps)
 
 

@@ -23,11 +23,10 @@ def cat(tensors: list[Tensor], dim: int) -> Tensor:
 
 
 def split(self: Tensor, split_sections: int | None, split_size: Ints | None, dim: int) -> list[Tensor]:
-    return list(
-        torch.split_copy(self, split_sections or 0, dim)
-        if split_size is None
-        else torch.split_with_sizes_copy(self, split_size, dim)
-    )  # type: ignore[arg-type]
+    parts = (
+        torch.split(self, split_sections or 0, dim) if split_size is None else self.split_with_sizes(split_size, dim)
+    )
+    return [each.clone() for each in parts]
 
 
 def permute(self: Tensor, dims: Ints) -> Tensor:
@@ -93,7 +92,7 @@ def embedding_backward(
 
 def pad_v2(x: Tensor, paddings: Tensor, constant_values: Tensor | None) -> Tensor:
     pads = paddings.reshape(-1, 2).flip(0).flatten().tolist()
-    return functional.pad(x, pads, value=None if constant_values is None else constant_values.item())
+    return torch.constant_pad_nd(x, pads, 0 if constant_values is None else constant_values.item())
 
 
 def _padding(mode: str) -> tuple[Callable[..., Tensor], Callable[..., Tensor]]:
