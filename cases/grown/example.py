@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.golden.traced.tensors import from_torch, to_torch
@@ -97,14 +98,21 @@ class Example:
         return replace(self, leaves={**self.leaves, **changed})
 
 
+def specs_in(arguments: Mapping[str, object]) -> dict[str, TensorSpec]:
+    return {name: each for name, each in arguments.items() if isinstance(each, TensorSpec)}
+
+
+def drawn(specs: Mapping[str, TensorSpec], seed: int) -> dict[str, Tensor]:
+    return {name: generate_tensor(spec, seed, "", name) for name, spec in specs.items()}
+
+
 def on_the_cpu(specs: Mapping[str, TensorSpec], tensors: Mapping[str, Tensor]) -> dict[str, torch.Tensor]:
     """Fresh ones, with their strides."""
     found = {name: to_torch(tensor) for name, tensor in tensors.items()}
     for name, spec in specs.items():
         if spec.is_view and spec.size:
             storage = found[name].new_zeros(spec.layout.storage_size)
-            bits = (storage.view(torch.uint8).numpy(), tensors[name].data)
-            spec.layout.view_of(bits[0].view(spec.dtype.storage))[...] = bits[1]
+            spec.layout.view_of(storage.view(torch.uint8).numpy().view(spec.dtype.storage))[...] = tensors[name].data
             found[name] = storage.as_strided(spec.shape, spec.layout.strides, spec.offset)
     return found
 

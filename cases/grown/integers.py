@@ -11,10 +11,12 @@ from opgold.golden.tensor import fills
 from opgold.golden.tensor.number_types import Array, Integer
 from opgold.golden.tensor.tensors import Tensor
 
-Role = Literal["data", "indices", "lengths", "ends", "counts"]
+Role = Literal["data", "numbers", "indices", "lengths", "ends", "counts"]
 _SENTINELS = (-1, -100)  # a padded token, and the ignore_index of a loss
+_LARGEST = {"values up to 3000": 3000, "values up to 2e5": 200_000}
 _KINDS: dict[Role, tuple[str, ...]] = {
     "data": ("both extremes", "the largest value alone", "many zeros", "values of a wide range"),
+    "numbers": ("both extremes", "many zeros", *_LARGEST),  # such as positions, from which an angle is computed
     "indices": ("both extremes", "the largest value alone", "the least value alone", "runs of one value"),
     "lengths": ("both extremes", "the largest value alone", "the least value alone", "many zeros"),
     "ends": ("empty parts", "one part for all", "even parts"),
@@ -66,13 +68,13 @@ class IntegerData:
 
     @property
     def may_be_limited(self) -> bool:
-        return self.role == "data" and self.low >= 0 and self.dtype.bits >= 32
+        return not self.starts_at_zero and self.low >= 0 and self.dtype.bits >= 32
 
     @property
     def kinds(self) -> list[str]:
         is_signed = self.low < 0 or (self.dtype.bits == 8 and self.high > 127)
         kinds = [kind for kind in _KINDS[self.role] if kind != "values of a wide range" or is_signed]
-        return [] if self.order == "permutation" else kinds
+        return [] if self.order == "permutation" and self.role != "numbers" else kinds
 
     def fill(self, shape: tuple[int, ...], kind: str, seed: int, lengths: Lengths) -> fills.Fill:
         high = min([self.high, *(lengths[slot] for slot in self.ceilings)])
@@ -115,7 +117,9 @@ class _Recipe:
     def _drawn(self, count: int, chance: np.random.Generator) -> Array:
         data, kind, (low, high) = self.data, self.kind, self._range()
         is_index = data.role == "indices"
-        if (is_index and count <= high + 1 and not kind and self.seed % 2) or (data.order == "permutation" and count):
+        if (is_index and count <= high + 1 and not kind and self.seed % 2) or (
+            data.order == "permutation" and count and not kind
+        ):
             return np.resize(chance.choice(high + 1, min(count, high + 1), replace=False), count)
         values = chance.integers(low, high, count, np.uint64 if high >= 2**63 else np.int64, endpoint=True)
         if kind in ("both extremes", "the largest value alone", "the least value alone"):
@@ -138,6 +142,8 @@ class _Recipe:
             return 0, max(self.limit - 1, 0)
         if data.role == "lengths":
             return min(data.low, 1, self.limit), self.limit
+        if self.kind in _LARGEST:
+            return data.low, max(_LARGEST[self.kind], data.high)
         if data.order == "permutation":
             return 0, max(math.prod(self.shape) - 1, 0)
         if self.kind != "values of a wide range":

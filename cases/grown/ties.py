@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+_T = TypeVar("_T")
 _MOST_PROBES = 250  # of each search
 _SMALL = 2**14  # elements; beyond that, each length is lowered as soon as its ties are known
 _TUNING = re.compile("block|tile|chunk|warp|stage|core", re.IGNORECASE)
@@ -181,7 +182,7 @@ class _Search:
         unit = next((each for each in units if self._holds(slots, Fraction(length + step * each, length))), length)
         self._found = replace(self._found, ties=(*self._found.ties, Tie(slots, unit)))
         counts, self._counts = self._counts, (*self._counts, length // unit)
-        if _elements(self._found.lengths(self._counts)) > _SMALL and unit < 8:
+        if elements_of(self._found.lengths(self._counts)) > _SMALL and unit < 8:
             lower = (count for count in (8, 64) if count < length // unit)
             self._counts = next(
                 ((*counts, each) for each in lower if self._is_valid(self._found.lengths((*counts, each)))),
@@ -189,13 +190,15 @@ class _Search:
             )
 
 
-def _subsets(items: Sequence) -> Iterator[tuple]:  # type: ignore[type-arg]
+def _subsets(items: Sequence[_T]) -> Iterator[tuple[_T, ...]]:
     """The smallest first."""
     return itertools.chain.from_iterable(itertools.combinations(items, size) for size in range(len(items) + 1))
 
 
-def _elements(lengths: Lengths) -> int:
-    return max(math.prod(length for slot, length in lengths.items() if slot.name == name) for name, _ in lengths)
+def elements_of(lengths: Lengths) -> int:
+    """Of the largest tensor."""
+    axes = {slot: length for slot, length in lengths.items() if slot.axis is not None}
+    return max((math.prod(n for slot, n in axes.items() if slot.name == name) for name, _ in axes), default=1)
 
 
 def _echoes(ties: Ties) -> Iterator[tuple[Slot, tuple[Slot, ...]]]:

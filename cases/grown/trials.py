@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from opgold.cases.generate.candidates import Candidate
+from opgold.cases.generate.candidates import MOST_WORK, Candidate
 from opgold.cases.generate.generation import STRATEGIES
 from opgold.cases.generate.resizing import resized, viewed_like
 from opgold.cases.generate.solver import Solver
-from opgold.cases.grown.floats import SLOW, FloatData
-from opgold.cases.grown.form import Form, specs_in
+from opgold.cases.grown.example import specs_in
+from opgold.cases.grown.floats import SLOW, STEPS, FloatData
+from opgold.cases.grown.form import Form
 from opgold.cases.grown.ties import Counts
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.variants import Variation
@@ -33,7 +34,7 @@ _ORDINARY = (1e-7, 1e7)
 _COUNTS = "the counts"  # a name that no parameter has
 _TELLING = (
     *("values up to 1e-3", "values up to 300", "values around -200", "rows of zeros", "a spike at the end of each row"),
-    *(SLOW, "values growing from row to row", "halves", "both extremes", "empty parts"),
+    *(SLOW, "values growing from row to row", STEPS, "both extremes", "empty parts"),
 )
 _WIDE = (300, 2100)
 
@@ -69,7 +70,7 @@ class Trial:
                 keeps_data = old.fill and isinstance(self.form.data[name], FloatData) and self.form.data[name].is_free  # type: ignore[union-attr]
                 new = resized(replace(old, **NO_VIEW), spec.shape) if keeps_data else spec
                 found[name] = replace(viewed_like(old, replace(new, fill=None)), fill=new.fill) if old.is_view else new
-        return self.form.laid_out(found)
+        return self.form.probe.laid_out(found)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,12 +99,24 @@ class Sweep:
                 trial = replace(
                     trial, kinds={name: SLOW for name, data in self.form.data.items() if SLOW in data.kinds}
                 )
-            trials.append(trial)
+            trials.append(self._with_equal_twins(trial) if chance.random() < 0.6 else trial)
         # Queries without any keys, say, are no call of a kernel whose example has as many of each.
         twins = self.form.twins
         return [
             each for each in trials if all(bool(each.counts[one]) == bool(each.counts[other]) for one, other in twins)
         ]
+
+    def _with_equal_twins(self, trial: Trial) -> Trial:
+        """As in the example, which is the path that a kernel is mostly used on."""
+        counts = list(trial.counts)
+        for pair in self.form.twins:
+            for at in pair:
+                counts[at] = (
+                    counts[trial.focus]
+                    if trial.focus is not None and trial.focus in pair
+                    else max(trial.counts[each] for each in pair)
+                )
+        return replace(trial, counts=tuple(counts)) if self.form.work.at(counts) <= 2 * MOST_WORK else trial
 
     def _trial(self, candidate: Candidate, strategy: str, chance: random.Random) -> Trial:
         changed = {
@@ -151,7 +164,7 @@ class Sweep:
             dtypes=dict.fromkeys(SOCS, (main.dtype,)),
             rules=(),
             apis=(),
-            reference=form.reference,
+            reference=form.probe.reference,
             in_torch=None,
             build=build,
             work=lambda **given: form.work.at(given[_COUNTS]),

@@ -1,18 +1,18 @@
 """How the work of a reference grows with each length. Attention has a square in it that no argument shows."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from opgold.cases.grown.probe import Step
 from opgold.cases.grown.ties import Counts
 from opgold.golden.tensor.number_types import Array
-from opgold.golden.traced.call import name_of, tensors_in
-from opgold.golden.traced.modes import EagerMode
+from opgold.golden.tensor.tensors import TensorSpec
 
-_OF_ONE_OPERATION = 32  # elements that a step of a loop counts as, at least
+_OF_ONE_STEP = 32  # elements that a step of a loop counts as
 _TERMS_PER_ELEMENT = 64  # of a matrix product
 
 
@@ -23,16 +23,20 @@ class Work:
     degrees: Array  # by operation and count
 
     @classmethod
-    def measured(cls, base: Counts, run: Callable[[Counts], bool]) -> "Work":
-        """`run` calls the reference, and tells whether it took the call."""
-        sizes = _sizes(run, base) or [("", 1.0)]
-        doubled = [_sizes(run, (*base[:at], 2 * count, *base[at + 1 :])) for at, count in enumerate(base)]
-        has_loop = any(each and len(each) != len(sizes) for each in doubled)
-        own, *others = (
-            _by_name(each) if has_loop else dict(enumerate(size for _, size in each)) for each in (sizes, *doubled)
-        )
+    def measured(cls, base: Counts, calls: Sequence[tuple[Sequence[Step], Iterable[TensorSpec]]]) -> "Work":
+        """From the call of the base, and for each count the one that has it doubled."""
+        has_loop = len({len(steps) for steps, _ in calls if steps}) > 1
+        tables: list[dict[Any, float]] = []
+        for steps, inputs in calls:
+            sizes = list(_sizes(steps))
+            tables.append(dict(sorted(sizes)) if has_loop else dict(enumerate(size for _, size in sizes)))
+            tables[-1] |= {("input", at): max(spec.size, 1) for at, spec in enumerate(inputs)}
+        own, *others = tables
         degrees = [[math.log2(other.get(key, 2 * size) / size) for other in others] for key, size in own.items()]
         rounded = np.ceil(np.array(degrees).reshape(len(own), len(base)) - 0.3).clip(0, 3)
+        rounded = np.minimum(
+            rounded, np.array([[1 if key == "steps" else 3] for key in own])
+        )  # or torch took another path
         return cls(np.array(base, np.float64), np.array(list(own.values())), rounded)
 
     def at(self, counts: Sequence[int]) -> int:
@@ -44,36 +48,11 @@ class Work:
         return np.asarray(self.degrees.max(axis=0, initial=1))
 
 
-class _Meter(EagerMode):  # type: ignore[no-untyped-call]
-    def __init__(self) -> None:
-        super().__init__()
-        self.sizes: list[tuple[str, float]] = []
-
-    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result, name = func(*args, **(kwargs or {})), name_of(func)
-        if not func.is_view and (made := tensors_in(result)):
-            size, given = float(max(made[0].numel(), 1)), tensors_in(args)
-            if name.endswith("mm"):
-                self.sizes.append((f"terms of {name}", max(size * given[-2].shape[-1], 1) / _TERMS_PER_ELEMENT))
-            if "attention" in name:
-                size = max(given[0].shape[:-1].numel() * given[1].shape[-2], 1)
-            self.sizes.append((name, size))
-        return result
-
-
-def compared_ranges(run: Callable[[], object]) -> set[float]:
-    """The lengths of the aranges of a call that compares anything, as it does to mask an axis."""
-    with _Meter() as meter:
-        run()
-    compares = any(name in ("lt", "le", "gt", "ge") for name, _ in meter.sizes)
-    return {size for name, size in meter.sizes if compares and name == "arange"}
-
-
-def _sizes(run: Callable[[Counts], bool], counts: Counts) -> list[tuple[str, float]]:
-    with _Meter() as meter:
-        is_valid = run(counts)
-    return [*meter.sizes, ("steps", _OF_ONE_OPERATION * (len(meter.sizes) + 1.0))] if is_valid else []
-
-
-def _by_name(sizes: Sequence[tuple[str, float]]) -> dict[Any, float]:
-    return dict(sorted(sizes))
+def _sizes(steps: Sequence[Step]) -> Iterator[tuple[str, float]]:
+    computed = [step for step in steps if not step.is_view]
+    for name, operands, result, _ in computed:
+        if name.endswith("mm"):
+            yield f"terms of {name}", max(result.numel() * operands[-2][-1], 1) / _TERMS_PER_ELEMENT
+        yield name, max(operands[0][:-1].numel() * operands[1][-2] if "attention" in name else result.numel(), 1)
+    if steps:
+        yield "steps", _OF_ONE_STEP * (len(computed) + 1)

@@ -15,7 +15,7 @@ from opgold.golden.numerics.bounded.array import BoundedArray
 from opgold.golden.numerics.bounded.bounds import Bounds
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.traced.call import Call, Precision, Rule, name_of, tensors_in
-from opgold.golden.traced.modes import EagerMode
+from opgold.golden.traced.modes import EagerMode, uncompiled
 from opgold.golden.traced.rules import (
     complex_numbers,
     creation,
@@ -50,7 +50,7 @@ class Tracer(EagerMode):  # type: ignore[no-untyped-call]
 
     @contextmanager
     def following(self) -> Iterator[None]:
-        with _Exports(self), self, np.errstate(all="ignore"):
+        with uncompiled(), _Exports(self), self, np.errstate(all="ignore"):
             yield
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:

@@ -4,14 +4,16 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from opgold.cases.grown.example import Example
-from opgold.cases.grown.form import Form, drawn, specs_in
+from opgold.cases.grown.example import Example, drawn, specs_in
+from opgold.cases.grown.form import Form
+from opgold.cases.grown.learning import learned
+from opgold.cases.grown.probe import Probe
 from tests.kernels import corpus
 from tests.kernels.corpus import randn
 
 
 def form_of(reference, *args, accepts=None):
-    return Form.fixed(Example.of(reference, args, {}), reference, accepts).grown()
+    return learned(Form.fixed(Probe(Example.of(reference, args, {}), reference, accepts)))
 
 
 def ties_of(*args, **options):
@@ -35,6 +37,24 @@ def test_halves_and_groups():
         return x.unflatten(1, (-1, 32)) * scales[..., None]
 
     assert ("scales1 x1", 32) in ties_of(grouped, randn(3, 64), randn(3, 2))
+
+
+def test_halves_stay_equal_where_the_reference_would_take_an_odd_length():
+    def rotate_half(x):
+        return torch.cat([-x[:, x.shape[1] // 2 :], x[:, : x.shape[1] // 2]], 1)
+
+    assert ties_of(rotate_half, randn(4, 8)) == {("x0", 1), ("x1", 2)}
+    assert ties_of(lambda x: x[:, :4], randn(4, 8)) == {("x0", 1), ("x1", 1)}
+
+
+def test_two_tables_of_one_length_keep_one_length():
+    assert ("cos0 sin0", 1) in ties_of(lambda cos, sin, at: cos[at] + sin[at], *randn(2, 9, 4), torch.tensor([5, 2]))
+
+
+def test_positions_that_only_enter_a_formula_grow_large():
+    form = form_of(lambda x, positions: x * (positions / 10).cos(), randn(5), torch.arange(5))
+    kinds = {"positions": form.data["positions"].kinds[-1]}
+    assert drawn(specs_in(form.arguments(form.ties.lengths((50,)), kinds, 0)), 0)["positions"].data.max() > 2**16
 
 
 def test_an_integer_follows_the_length_that_it_must_equal_but_an_axis_does_not():
@@ -79,14 +99,14 @@ def test_integers_stay_within_the_length_that_they_are_about(reference, values, 
     name, data = list(form.data.items())[1]
     assert (data.role, list(map(str, data.limit))) == (role, ["x.shape[0]"])
     counts = tuple(300 if str(tie.slots[0]) == "x.shape[0]" else 9 for tie in form.ties.ties)
-    grown = drawn(specs_in(form.arguments(form.ties.lengths(counts), {}, 0)), 0, "")[name].data
+    grown = drawn(specs_in(form.arguments(form.ties.lengths(counts), {}, 0)), 0)[name].data
     assert (grown.sum() if role == "counts" else grown.max()) == 300 - (role == "indices")
 
 
 def test_a_table_with_equal_halves_keeps_them_and_a_scale_keeps_its_sign():
     form = form_of(lambda x, cos, scale: x * cos * scale, randn(4, 8), randn(4, 4).repeat(1, 2), torch.rand(8) + 1)
     for kind in form.data["scale"].kinds:
-        grown = drawn(specs_in(form.arguments(form.ties.lengths((3, 10)), {"scale": kind}, 0)), 0, "")
+        grown = drawn(specs_in(form.arguments(form.ties.lengths((3, 10)), {"scale": kind}, 0)), 0)
         assert (grown["cos"].data[:, :5] == grown["cos"].data[:, 5:]).all()
         assert (grown["scale"].data > 0).all()
 

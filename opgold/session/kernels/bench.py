@@ -10,8 +10,7 @@ from typing import Any
 
 import torch
 
-from opgold.cases.grown.example import Example, on_the_cpu
-from opgold.cases.grown.form import drawn, specs_in
+from opgold.cases.grown.example import Example, drawn, on_the_cpu, specs_in
 from opgold.cases.grown.trials import EXAMPLE, FunctionSource, Trial
 from opgold.golden.compare.review import Review
 from opgold.golden.expected import CaseData
@@ -133,13 +132,15 @@ class Bench:
         specs, inputs = specs_in(arguments), self.inputs_of(trial)
         integers = {name: each for name, each in arguments.items() if isinstance(each, int)}
         reference = Reference(
-            lambda tensors: example.call(trial.form.reference, {**integers, **tensors}),
+            lambda tensors: example.call(trial.form.probe.reference, {**integers, **tensors}),
             lambda: on_the_cpu(specs, inputs),
             self.terms.hf32,
             judges_non_finite=self.terms.non_finite or trial.strategy == EXAMPLE,
         )
         try:
-            if trial.form.accepts and not example.call(trial.form.accepts, {**integers, **reference.inputs()}):
+            if trial.form.probe.accepts and not example.call(
+                trial.form.probe.accepts, {**integers, **reference.inputs()}
+            ):
                 raise InvalidCallError("`accepts` is false for it")
             golden = reference.golden()
         except (UnboundedError, InvalidCallError):
@@ -169,7 +170,7 @@ class Bench:
         return Tried(trial, result, traits, _special(trial, traits), golden.strays, files)
 
     def inputs_of(self, trial: Trial) -> dict[str, Tensor]:
-        return drawn(specs_in(trial.arguments), trial.seed, "")
+        return drawn(specs_in(trial.arguments), trial.seed)
 
     def close(self) -> None:
         self._fork.close()
@@ -194,7 +195,7 @@ class Bench:
             dtypes=dict.fromkeys(SOCS, ()),
             rules=(),
             apis=(),
-            reference=trial.form.reference,
+            reference=trial.form.probe.reference,
             in_torch=None,
             build=dict,
         )

@@ -12,6 +12,7 @@ import torch
 
 from opgold.cases.grown.example import Example, on_the_cpu
 from opgold.cases.grown.form import Form
+from opgold.cases.grown.probe import Probe
 from opgold.cases.grown.trials import Sweep
 from opgold.golden.compare.judge import inspect, judge
 from opgold.golden.compare.pattern import pattern_of
@@ -120,7 +121,7 @@ def checked(
         warnings.simplefilter("ignore")  # about calls that the user has not written, or about the NaN of a guard
         started, search = time.monotonic(), Search(bench, Schedule(seconds, terms.seed))
         for number, example in enumerate(examples, 1):
-            search.run_example(number, Form.fixed(example, reference, accepts))
+            search.run_example(number, Form.fixed(Probe(example, reference, accepts)))
         is_callable = not any(each.result.reason == "wrongly_rejected" for each in search.tried)
         forms = search.grow(bench.examples if seconds and is_callable else (), started + seconds / 3)
         search.schedule.add([Sweep(form, terms.soc, terms.seed, terms.non_finite, views) for form in forms])

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from opgold.cases.grown.form import specs_in
+from opgold.cases.grown.example import specs_in
 from opgold.cases.grown.trials import Trial
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.number_types import Array, Float, Integer

@@ -8,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from opgold.cases.generate.shrinking import lower_values
-from opgold.cases.grown.example import Example
-from opgold.cases.grown.form import Form, specs_in
+from opgold.cases.grown.example import Example, specs_in
+from opgold.cases.grown.form import Form
+from opgold.cases.grown.learning import learned
 from opgold.cases.grown.trials import EXAMPLE, Trial
 from opgold.golden.tensor.tensors import NO_VIEW
 from opgold.golden.traced.shadows import UnboundedError
@@ -46,18 +47,21 @@ class Search:
 
     def grow(self, examples: Sequence[Example], deadline: float) -> list[Form]:
         """The forms of the examples, but for those that would give the same calls as an earlier one."""
-        own = {each.trial.form.example: each for each in self.tried}
-        forms: dict[tuple[object, ...], Form] = {}
-        first = self.tried[0].trial.form
-        for example in sorted(examples, key=lambda each: each not in own or own[each].result.outcome != "fail"):
-            if time.monotonic() > deadline and any(key[0] == example.signature for key in forms):
+        own = {each.trial.form.example: at for at, each in enumerate(self.tried)}
+        probe, forms = self.tried[0].trial.form.probe, dict[object, Form]()
+        for example in sorted(examples, key=lambda each: each not in own or not self.tried[own[each]].result.is_bad):
+            if time.monotonic() > deadline and any(
+                each.example.signature == example.signature for each in forms.values()
+            ):
                 continue
-            form = self._with_twins_settled(Form.fixed(example, first.reference, first.accepts).grown())
-            if forms.setdefault((example.signature, form.ties.ties, form.modes), form) is form:
+            fixed = (
+                self.tried[own[example]].trial.form if example in own else Form.fixed(replace(probe, example=example))
+            )
+            form = self._with_twins_settled(learned(fixed))
+            if forms.setdefault(form.essence, form) is form:
                 self._grown(Trial(form, form.base, "edge"))  # for a first measure of its cost
             if example in own:  # so that a failure of the example can be shrunk
-                at = self.tried.index(own[example])
-                self.tried[at] = replace(own[example], trial=Trial.of_example(form))
+                self.tried[own[example]] = replace(self.tried[own[example]], trial=Trial.of_example(form))
         return list(forms.values())
 
     def sweep(self, deadline: float) -> None:

@@ -13,7 +13,8 @@ import torch
 import xxhash
 
 from opgold import __version__
-from opgold.cases.grown.form import Form, specs_in
+from opgold.cases.grown.example import specs_in
+from opgold.cases.grown.form import Form
 from opgold.golden.compare.power import INCONCLUSIVE
 from opgold.golden.spec.traits import Traits
 from opgold.reports.analysis.findings import find
