@@ -188,7 +188,7 @@ def check_kernel(
         dtypes: Further dtypes for the floats of the examples.
         non_finite: Also try NaN, infinities and the extremes of each dtype.
         views: Also try tensors that are not contiguous.
-        seconds: For the grown calls. 0 runs only the examples, and math.inf every call.
+        seconds: For the grown calls. 0 runs only the examples, and math.inf nearly all.
         repeat: Above 1, so many launches of each call must give the same bits.
         hf32: The kernel may multiply float32 matrices in HF32 or TF32.
         isolated: Call the kernel in a fork. By default, one that takes raw pointers on the CPU is.

@@ -94,13 +94,18 @@ class FloatData:
         return not self.levels and (self.low >= 0 or self.high <= 0)
 
     @property
+    def has_pattern(self) -> bool:
+        """That a kernel may count on."""
+        return bool(self.levels or self.repeats)
+
+    @property
     def is_free(self) -> bool:
         """Any data will do."""
-        return not (self.levels or self.repeats or self.keeps_sign or self.dtype.bits < 16)
+        return not (self.has_pattern or self.keeps_sign or self.dtype.bits < 16)
 
     @property
     def kinds(self) -> list[str]:
-        if self.levels or self.repeats:
+        if self.has_pattern:
             return []
         largest = 1 if self.keeps_sign and 0 <= self.low <= self.high <= 1 else float_of(self.dtype).bounds[1]
         sizes = [kind for kind, size in _SIZES.items() if float_of(self.dtype).ulp(np.zeros(())) * 8 < size <= largest]

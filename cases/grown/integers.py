@@ -67,6 +67,16 @@ class IntegerData:
         )
 
     @property
+    def has_pattern(self) -> bool:
+        """That a kernel may count on."""
+        return bool(self.order or self.sentinel or self.role in ("ends", "counts"))
+
+    @property
+    def is_free(self) -> bool:
+        """Whether any data will do."""
+        return False
+
+    @property
     def may_be_limited(self) -> bool:
         return not self.starts_at_zero and self.low >= 0 and self.dtype.bits >= 32
 

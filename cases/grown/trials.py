@@ -14,7 +14,7 @@ from opgold.cases.generate.generation import STRATEGIES
 from opgold.cases.generate.resizing import resized, viewed_like
 from opgold.cases.generate.solver import Solver
 from opgold.cases.grown.example import specs_in
-from opgold.cases.grown.floats import SLOW, STEPS, FloatData
+from opgold.cases.grown.floats import SLOW, STEPS
 from opgold.cases.grown.form import Form
 from opgold.cases.grown.ties import Counts
 from opgold.cases.loader.scope import Scope
@@ -67,7 +67,7 @@ class Trial:
             if (old := self.changed.get(name)) and old.shape == spec.shape:
                 found[name] = replace(old, fill=old.fill or spec.fill)
             elif old and old.size and spec.size:
-                keeps_data = old.fill and isinstance(self.form.data[name], FloatData) and self.form.data[name].is_free  # type: ignore[union-attr]
+                keeps_data = old.fill and self.form.data[name].is_free
                 new = resized(replace(old, **NO_VIEW), spec.shape) if keeps_data else spec
                 found[name] = replace(viewed_like(old, replace(new, fill=None)), fill=new.fill) if old.is_view else new
         return self.form.probe.laid_out(found)
@@ -156,8 +156,7 @@ class Sweep:
         operator = Operator(
             name="function",
             inputs=tuple(
-                Input(name, fill=None if isinstance(data, FloatData) and data.is_free else lambda: _PLAIN)
-                for name, data in form.data.items()
+                Input(name, fill=None if data.is_free else lambda: _PLAIN) for name, data in form.data.items()
             ),
             attributes=(Attribute(_COUNTS, Shape),),
             outputs=(Output("unknown output", lambda: None, "sum", optional=True),),

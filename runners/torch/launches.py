@@ -64,7 +64,12 @@ class FunctionLaunches(Launches):
             with launching(device, self._milliseconds, hf32=self.hf32), Allocations(number) as allocations:
                 collect = self.function(tensors)
         except Exception as error:
-            raise DiagnosisError(fallback_in(str(error)) or self.on_error(error)) from None
+            diagnosis = fallback_in(str(error)) or self.on_error(error)
+            if diagnosis.outcome == "skip" and self._runs.count:
+                diagnosis = Diagnosis(
+                    "fail", "nondeterministic", f"it has taken this call, and now raised {one_line(error)}"
+                )
+            raise DiagnosisError(diagnosis) from None
         self.took_pointers |= allocations.took_pointers
         written = {
             each.name: tensors[each.name]

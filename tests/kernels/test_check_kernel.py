@@ -117,6 +117,17 @@ def test_other_bits_fail_only_where_repeats_are_asked_for():
     assert "(nondeterministic)" in failure_of(unsteady, lambda x: x * 3, randn(9), seconds=0, repeat=5)
 
 
+def test_a_kernel_that_takes_a_call_only_once_has_not_refused_it():
+    seen = set()
+
+    def once(x):
+        assert len(x) == 4 or len(x) not in seen
+        seen.add(len(x))
+        return x * 2
+
+    assert "(nondeterministic)" in failure_of(once, twice, randn(4))
+
+
 def test_what_the_reference_writes_the_kernel_must_write():
     def update(cache, x):
         cache += x

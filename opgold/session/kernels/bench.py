@@ -129,18 +129,16 @@ class Bench:
     def tried(self, trial: Trial) -> Tried:
         """Raises `InvalidCallError` and `UnboundedError`."""
         started, example, arguments = time.perf_counter(), trial.form.example, trial.arguments
-        specs, inputs = specs_in(arguments), self.inputs_of(trial)
+        probe, specs, inputs = trial.form.probe, specs_in(arguments), self.inputs_of(trial)
         integers = {name: each for name, each in arguments.items() if isinstance(each, int)}
         reference = Reference(
-            lambda tensors: example.call(trial.form.probe.reference, {**integers, **tensors}),
+            lambda tensors: example.call(probe.reference, {**integers, **tensors}),
             lambda: on_the_cpu(specs, inputs),
             self.terms.hf32,
             judges_non_finite=self.terms.non_finite or trial.strategy == EXAMPLE,
         )
         try:
-            if trial.form.probe.accepts and not example.call(
-                trial.form.probe.accepts, {**integers, **reference.inputs()}
-            ):
+            if probe.accepts and not example.call(probe.accepts, {**integers, **reference.inputs()}):
                 raise InvalidCallError("`accepts` is false for it")
             golden = reference.golden()
         except (UnboundedError, InvalidCallError):

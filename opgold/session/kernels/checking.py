@@ -119,7 +119,7 @@ def checked(
     retyped = [example.in_dtype(kind) for example in examples for kind in dtypes]
     with closing(Bench(kernel, [*examples, *retyped], terms)) as bench, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about calls that the user has not written, or about the NaN of a guard
-        started, search = time.monotonic(), Search(bench, Schedule(seconds, terms.seed))
+        started, search = time.monotonic(), Search(bench, Schedule(seconds, terms.timeout, terms.seed))
         for number, example in enumerate(examples, 1):
             search.run_example(number, Form.fixed(Probe(example, reference, accepts)))
         is_callable = not any(each.result.reason == "wrongly_rejected" for each in search.tried)

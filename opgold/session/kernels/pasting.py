@@ -75,12 +75,9 @@ def with_seeded_data(trial: Trial, inputs: Mapping[str, Tensor]) -> Iterator[Tri
 
 
 def _may_be_seeded(trial: Trial, name: str, tensor: Tensor) -> bool:
-    """Unless the kernel may count on some order in it."""
     data, spec = trial.form.data[name], specs_in(trial.arguments)[name]
-    is_ordered = getattr(data, "order", "") or getattr(data, "role", "") in ("ends", "counts")
-    is_patterned = getattr(data, "levels", ()) or getattr(data, "repeats", "") or getattr(data, "sentinel", None)
     is_ordinary = isinstance(tensor.dtype, Float | Integer) and bool((np.abs(tensor.wide()) < 1e18).all())
-    return is_ordinary and not (is_ordered or is_patterned or spec.layout.may_overlap)
+    return is_ordinary and not (data.has_pattern or spec.layout.may_overlap)
 
 
 def pasted(trial: Trial, inputs: Mapping[str, Tensor], folder: Path | None) -> str:

@@ -29,7 +29,8 @@ class _Family:
 
 
 class Schedule:
-    def __init__(self, seconds: float, seed: int) -> None:
+    def __init__(self, seconds: float, timeout: float, seed: int) -> None:
+        self._longest = min(seconds * _MOST_OF_ONE_CALL, timeout / 4)  # a slow call must not pass for a hang
         self._seconds, self._chance = seconds, random.Random(seed)
         self._batches: deque[Callable[[], list[Trial]]] = deque()
         self._families: dict[object, _Family] = {}
@@ -47,15 +48,13 @@ class Schedule:
         )
 
     def is_affordable(self, trial: Trial) -> bool:
-        return (
-            trial.form.work.at(trial.counts) <= _MOST_WORK and self.estimate(trial) <= self._seconds * _MOST_OF_ONE_CALL
-        )
+        return trial.form.work.at(trial.counts) <= _MOST_WORK and self.estimate(trial) <= self._longest
 
     def trials(self, deadline: float) -> Iterator[Trial]:
         """What the caller does with each is charged to its family."""
         started = time.monotonic()
         while (now := time.monotonic()) < deadline:
-            most = min(self._seconds * _MOST_OF_ONE_CALL, deadline - now + 1)
+            most = min(self._longest, deadline - now + 1)
             may_generate = self._generating <= max(self._seconds * _FREE_TO_GENERATE, (now - started) / 3)
             if self._batches and may_generate:
                 self._generate()

@@ -48,20 +48,19 @@ class Search:
     def grow(self, examples: Sequence[Example], deadline: float) -> list[Form]:
         """The forms of the examples, but for those that would give the same calls as an earlier one."""
         own = {each.trial.form.example: at for at, each in enumerate(self.tried)}
-        probe, forms = self.tried[0].trial.form.probe, dict[object, Form]()
+        probe, forms, signatures = self.tried[0].trial.form.probe, dict[object, Form](), set()
         for example in sorted(examples, key=lambda each: each not in own or not self.tried[own[each]].result.is_bad):
-            if time.monotonic() > deadline and any(
-                each.example.signature == example.signature for each in forms.values()
-            ):
+            if time.monotonic() > deadline and example.signature in signatures:
                 continue
-            fixed = (
-                self.tried[own[example]].trial.form if example in own else Form.fixed(replace(probe, example=example))
-            )
+            signatures.add(example.signature)
+            tried = self.tried[own[example]] if example in own else None
+            fixed = tried.trial.form if tried else Form.fixed(replace(probe, example=example))
             form = self._with_twins_settled(learned(fixed))
+            if tried:  # with its ties, so that a failure of it can be shrunk
+                self.tried[own[example]] = tried = replace(tried, trial=Trial.of_example(form))
+                self.schedule.note(tried.trial, tried.result.seconds or 0)
             if forms.setdefault(form.essence, form) is form:
                 self._grown(Trial(form, form.base, "edge"))  # for a first measure of its cost
-            if example in own:  # so that a failure of the example can be shrunk
-                self.tried[own[example]] = replace(self.tried[own[example]], trial=Trial.of_example(form))
         return list(forms.values())
 
     def sweep(self, deadline: float) -> None:
@@ -84,9 +83,8 @@ class Search:
             for trial in trials if best.result.reason != "wrongly_rejected" else ():
                 if time.monotonic() > deadline:
                     break
-                if (
-                    tried := self._grown(replace(trial, strategy=SHRUNK))
-                ) and tried.result.reason == best.result.reason:
+                tried = self._grown(replace(trial, strategy=SHRUNK))
+                if tried and tried.result.reason == best.result.reason:
                     best = tried
                     return True
             return False
