@@ -71,7 +71,7 @@ class Form:
         return found
 
     def is_valid(self, lengths: Lengths) -> bool:
-        return self.probe.outputs(self.plain(lengths)) is not None
+        return self.probe.takes(self.plain(lengths))
 
     def doubled(self, at: int | None) -> Lengths:
         """Those of the base, with one count twice as large."""

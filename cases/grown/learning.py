@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -16,11 +17,17 @@ _PRIMES = (7, 11, 13, 17, 19, 23, 29, 31, 37)
 _FAR = 5000
 
 
-def learned(form: Form) -> Form:
+def learned(form: Form, seconds: float = math.inf) -> Form:
+    """Lengths whose ties are not found in that time stay as they are."""
+    deadline = time.monotonic() + seconds
     if not form.is_valid(form.ties.example):  # the reference wants more of the data than a probe has
         return form
     own: Arguments = {**form.example.specs, **form.example.integers}
-    ties = ties_of(form.ties.example, form.is_valid, lambda slot: bool(form.probe.agree(own, {**own, slot.name: 1})))
+    ties = ties_of(
+        form.ties.example,
+        lambda lengths: time.monotonic() < deadline and form.is_valid(lengths),
+        lambda slot: bool(form.probe.agree(own, {**own, slot.name: 1})),
+    )
     form = _with_even_halves(replace(form, ties=ties))
     while pair := next((pair for pair, is_shown in form.twins.items() if not is_shown), None):
         form = replace(form, ties=form.ties.joined(*pair))  # as the pages of a key cache and of a value cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import torch
@@ -12,9 +13,10 @@ from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.traced.call import name_of, tensors_in
 from opgold.golden.traced.goldens import returned_tensors
 from opgold.golden.traced.modes import EagerMode, uncompiled
-from opgold.golden.traced.tensors import from_torch
+from opgold.golden.traced.tensors import from_torch, torch_dtype_of
 
 Arguments = Mapping[str, TensorSpec | int]
+_LARGE = 2**19  # elements
 
 
 class Step(NamedTuple):
@@ -45,6 +47,25 @@ class Probe:
         given = self._given(arguments)
         return None if given is None else self._outputs(given)
 
+    def takes(self, arguments: Arguments) -> bool:
+        """A large call is tried by its shapes alone, if the reference can do without data."""
+        if sum(spec.size for spec in specs_in(arguments).values()) > _LARGE and self._needs_no_data:
+            return self._takes_shapes(arguments)
+        return self.outputs(arguments) is not None
+
+    @cached_property
+    def _needs_no_data(self) -> bool:
+        return self._takes_shapes({**self.example.specs, **self.example.integers})
+
+    def _takes_shapes(self, arguments: Arguments) -> bool:
+        specs = specs_in(arguments := self.laid_out(arguments))
+        with torch.device("meta"):
+            shapes = {
+                name: torch.empty_strided(spec.shape, spec.layout.strides, dtype=torch_dtype_of(spec.dtype))
+                for name, spec in specs.items()
+            }
+            return self._is_accepted(given := {**arguments, **shapes}) and self._outputs(given) is not None
+
     def steps(self, arguments: Arguments) -> list[Step]:
         """None at all if the call is refused."""
         if (given := self._given(arguments)) is None:
@@ -64,10 +85,13 @@ class Probe:
     def _given(self, arguments: Arguments) -> dict[str, Any] | None:
         specs = specs_in(arguments := self.laid_out(arguments))
         given = {**arguments, **on_the_cpu(specs, drawn(specs, 0))}
+        return given if self._is_accepted(given) else None
+
+    def _is_accepted(self, given: Mapping[str, Any]) -> bool:
         try:
-            return given if not self.accepts or self.example.call(self.accepts, given) else None
+            return not self.accepts or bool(self.example.call(self.accepts, given))
         except Exception:  # it may count on what the reference would refuse
-            return None
+            return False
 
     def _outputs(self, given: Mapping[str, Any]) -> list[torch.Tensor] | None:
         try:

@@ -28,6 +28,12 @@ def test_equal_lengths_are_tied_only_where_the_reference_wants_it():
     assert ties_of(lambda a, b: a @ b, randn(8, 8), randn(8, 8)) == {("a0", 1), ("a1 b0", 1), ("b1", 1)}
 
 
+def test_a_large_example_is_probed_by_its_shapes_or_else_on_its_data():
+    a, b = torch.ones(1024, 1024), torch.ones(1024, 16)
+    assert ties_of(lambda a, b: a @ b, a, b) == {("a0", 1), ("a1 b0", 1), ("b1", 1)}
+    assert ties_of(lambda a, b: a @ b * b.max().item(), a, b) == {("a0", 1), ("a1 b0", 1), ("b1", 1)}
+
+
 def test_halves_and_groups():
     assert ties_of(corpus.swiglu, randn(3, 8)) == {("x0", 1), ("x1", 2)}
     assert ("table1 x2", 2) in ties_of(corpus.rotary, *corpus.rotary_tables(torch.float32))

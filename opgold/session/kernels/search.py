@@ -21,6 +21,7 @@ from opgold.system.errors import InputError
 
 SHRUNK = "shrunk"
 _AFTER_A_FAILURE, _FOR_SHRINKING = 3, 12  # seconds; the first are for cases to tell the trigger by
+_FOR_LEARNING = 20  # seconds, at least
 _ODD, _REDRAWS = 37, 6
 _OF_SIZES = ("overrun", "overread", "unwritten", "crash")
 
@@ -55,7 +56,7 @@ class Search:
             signatures.add(example.signature)
             tried = self.tried[own[example]] if example in own else None
             fixed = tried.trial.form if tried else Form.fixed(replace(probe, example=example))
-            form = self._with_twins_settled(learned(fixed))
+            form = self._with_twins_settled(learned(fixed, max(deadline - time.monotonic(), _FOR_LEARNING)))
             if tried:  # with its ties, so that a failure of it can be shrunk
                 self.tried[own[example]] = tried = replace(tried, trial=Trial.of_example(form))
                 self.schedule.note(tried.trial, tried.result.seconds or 0)
