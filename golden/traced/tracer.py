@@ -78,7 +78,9 @@ class Tracer(EagerMode):  # type: ignore[no-untyped-call]
         results = tensors_in(result) or targets
         call = Call(func, arguments, results, self.shadows, self._precision, self._answers)
         if not results:
-            self.note_read(call.tensors, str(func))
+            self.note_read(
+                [] if call.name == "is_same_size" else call.tensors, str(func), is_test=isinstance(result, bool)
+            )
         elif targets or not set(map(storage_of, results)) <= set(map(storage_of, call.tensors)):
             for tensor, shadow in zip(results, self._shadows_of(call), strict=False):
                 self.shadows.write(tensor, shadow)
@@ -99,11 +101,11 @@ class Tracer(EagerMode):  # type: ignore[no-untyped-call]
         except UnboundedError as error:
             return error
 
-    def note_read(self, tensors: Sequence[torch.Tensor], how: str) -> None:
+    def note_read(self, tensors: Sequence[torch.Tensor], how: str, *, is_test: bool = False) -> None:
         """Python gets numbers from them, which carry no bound."""
         for tensor in tensors:
             shadow = self.shadow_of(tensor)
-            self._numbers_read += tensor.numel() * is_inexact(tensor.dtype)
+            self._numbers_read += tensor.numel() * (is_inexact(tensor.dtype) and not is_test)
             if isinstance(shadow, UnboundedError):
                 self.escape = self.escape or shadow
             elif (shadow and in_doubt(shadow).any()) or self._numbers_read > _MOST_NUMBERS_READ:

@@ -164,6 +164,15 @@ def test_an_operation_without_a_bound_does_no_harm_where_no_result_depends_on_it
     opgold.assert_matches(randn(4, 4) @ randn(4, 4).T, linear, randn(4, 4))
 
 
+def test_a_reference_may_test_its_inputs():
+    def checked(x):
+        assert x.equal(x.T.T)
+        assert x.isfinite().all()
+        return x * x.abs().max().item()
+
+    opgold.assert_matches(checked(randn(9, 9)), checked, randn(9, 9))
+
+
 def test_a_bound_that_would_pass_zeros_is_no_verdict():
     with pytest.raises(ValueError, match="inconclusive"):
         opgold.assert_matches(torch.zeros(4).half(), lambda x: (x + 2000) - 2000, torch.full([4], 0.7).half())

@@ -125,6 +125,7 @@ RULES: dict[str, Rule] = {
     "addmv": _added_to("mat", "vec"),
     "baddbmm": _added_to("batch1", "batch2"),
     "_scaled_dot_product_flash_attention_for_cpu": _attention,
+    "_scaled_dot_product_flash_attention": _attention,  # its name on the CPU in older releases
     "convolution": _convolution,
     "convolution_backward": _convolution_backward,
     **dict.fromkeys(("avg_pool2d", "avg_pool3d"), _average_pool),
