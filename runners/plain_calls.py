@@ -13,7 +13,7 @@ _CHANGE_THE_AXES = ("NHWC", "NDHWC", "HWCN", *PRIVATE_FORMATS)
 def only_for_aclnn(case: Case) -> Diagnosis | None:
     why = _why(case)
     return (
-        Diagnosis("skip", "aclnn_only", f"{why}, which is asked only of aclnn; see {ALL_CASES.flag}") if why else None
+        Diagnosis("skip", "aclnn_only", f"{why}; only aclnn is held to that, without {ALL_CASES.flag}") if why else None
     )
 
 
@@ -29,5 +29,5 @@ def _why(case: Case) -> str:
         given = lists.gathered(output.listed, case.arguments) if output.listed else [case.arguments[output.name]]
         for ours, usual in zip(given or (), (inferred or ()) if output.listed else [inferred], strict=False):
             if ours and (not usual or (ours.dtype, ours.shape) != (usual.dtype, usual.shape)):
-                return f"{output.key} is {ours}, and not as inferred"
+                return f"{output.key} is {ours}, which is not what the inputs give"
     return ""

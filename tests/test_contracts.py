@@ -53,6 +53,7 @@ def test_rules_are_distinct_complete_and_documented(operator):
 def test_no_other_module_names_an_operator():
     sources = [path for folder in ("golden", "cases", "runners", "reports") for path in (ROOT / folder).rglob("*.py")]
     sources += [path.resolve() for path in (ROOT / "opgold").rglob("*.py")]
+    sources = [path for path in sources if path.parent != ROOT / "golden/traced/rules"]  # it names those of ATen
     # A short name, such as sum, is an ordinary word too.
     operators = list(map(operator_named, CATALOGUE.names))
     names = [each.name for each in operators if "_" in each.name] + [

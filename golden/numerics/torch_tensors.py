@@ -26,11 +26,15 @@ def torch_dtype(dtype: DType) -> "torch.dtype":
 
 
 def torch_gradient(
-    forward: Callable[["torch.Tensor"], "torch.Tensor"], shape: Sequence[int], gradient: "torch.Tensor"
+    forward: Callable[["torch.Tensor"], "torch.Tensor"],
+    shape: Sequence[int],
+    gradient: "torch.Tensor",
+    *,
+    widened: bool = True,
 ) -> "torch.Tensor":
-    """Of the input of a linear function, by autograd, and in float32 or wider."""
-    wide = gradient.to(torch.promote_types(gradient.dtype, torch.float32))
-    x = torch.zeros(shape, dtype=wide.dtype, requires_grad=True)
+    """Of the input of a linear function, by autograd. If `widened`, in float32 or wider."""
+    wide = gradient.to(torch.promote_types(gradient.dtype, torch.float32)) if widened else gradient
+    x = wide.new_zeros(shape, requires_grad=True)
     return torch.autograd.grad(forward(x), x, wide)[0]
 
 

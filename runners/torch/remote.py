@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -51,7 +52,10 @@ def described(target: Target) -> dict[str, Any]:
 def observed(target: Target, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
     from opgold.runners.torch.calling import observe
 
-    return observe(*_loaded(target), case, inputs, repeat)
+    with warnings.catch_warnings():
+        if not target.kernel:  # about calls that the user has not written
+            warnings.simplefilter("ignore")
+        return observe(*_loaded(target), case, inputs, repeat)
 
 
 @cache

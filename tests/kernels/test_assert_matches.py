@@ -82,6 +82,22 @@ def test_a_reference_in_16_bits_allows_a_kernel_that_keeps_more():
     opgold.assert_matches(exact / 100, lambda x: x / 100 / (x / 100).square().mean(1, True).sqrt() / 100, x)
 
 
+def test_a_kernel_may_round_to_a_subnormal_before_its_last_product():
+    def gated(gate, up):
+        return (F.silu(gate.float()) * up.float()).half()
+
+    gate, up = randn(999, dtype=torch.float16) / 30000, torch.full([999], 300.0).half()
+    opgold.assert_matches(F.silu(gate) * up, gated, gate, up)
+    with pytest.raises(AssertionError):
+        opgold.assert_matches(F.silu(gate) * up * 1.01, gated, gate, up)
+
+
+def test_a_kernel_may_scale_a_row_and_its_maximum_apart():
+    x = torch.tensor([58.0, 135.5, 118.5, 99.0])
+    scaled = x * math.log2(math.e)
+    opgold.assert_matches((scaled - scaled.max()).exp2(), lambda x: (x - x.max()).exp(), x)
+
+
 def test_a_rounding_may_go_either_way_only_next_to_a_tie():
     def quantise(x):
         return (x / 3).round().to(torch.int8)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
@@ -14,7 +13,8 @@ import torch
 from opgold.golden.numerics.bounded import functions, pointwise
 from opgold.golden.numerics.bounded.array import BoundedArray, Value, applied
 from opgold.golden.numerics.bounded.bounds import NO_ERROR, Bounds
-from opgold.golden.numerics.results import same, unit_roundoff
+from opgold.golden.numerics.results import least_subnormal, same, unit_roundoff
+from opgold.golden.tensor.dtypes import FLOAT16
 from opgold.golden.tensor.number_types import Float, Integer
 from opgold.golden.traced.call import Call, Rule
 from opgold.golden.traced.shadows import in_doubt, is_certain
@@ -51,11 +51,14 @@ def _sum(call: Call, first: str, second: str, sign: int) -> BoundedArray:
     (a, b), alpha = _operands(call, first, second), call.arguments.get("alpha", 1)
     b = b if alpha == 1 else call.in_steps(b * call.promoted(alpha, call.result.dtype))
     total = a + b if sign > 0 else a - b
-    # Terms that cancel here may each meet a third one first in a kernel. Counts and halves are exact in any order.
+    # Terms that cancel here may each meet a third one first in a kernel. Counts and halves are exact in any order,
+    # but a kernel may scale a row and its maximum apart.
     smaller = np.minimum(a.bounds.size, b.bounds.size)
-    if np.array_equal(np.rint(smaller * _FINEST_EXACT), smaller * _FINEST_EXACT) and smaller.max(initial=0) < 2**15:
-        return total
-    return total.widened(3 * unit_roundoff(call.precision.arithmetic) * smaller)
+    is_coarse = np.array_equal(np.rint(smaller * _FINEST_EXACT), smaller * _FINEST_EXACT) and (smaller < 2**15).all()
+    is_shift = sign < 0 and b.size < a.size and isinstance(call.arguments[second], torch.Tensor)
+    return (
+        total if is_coarse and not is_shift else total.widened(3 * unit_roundoff(call.precision.arithmetic) * smaller)
+    )
 
 
 def _factors(call: Call) -> list[BoundedArray]:
@@ -63,6 +66,22 @@ def _factors(call: Call) -> list[BoundedArray]:
     (a, b), other, narrow = _operands(call, "self", "other"), call.arguments["other"], call.narrow_result
     is_held = not (narrow and b.size == 1) or narrow.smallest_normal <= abs(b.value.item()) <= narrow.bounds[1]
     return [a, b if is_held else call.bounded(other)]
+
+
+def _product(call: Call) -> BoundedArray:
+    """A 16-bit output allows for a rounding before its weight, but only for one that is relative."""
+    (a, b), narrow = _factors(call), call.precision.narrow
+    found = a * b
+    for computed, weight in ((a, b), (b, a)) if narrow == FLOAT16 else ():
+        if (
+            computed.shape == found.shape
+            and weight.ndim
+            and is_certain(weight.bounds)
+            and not is_certain(computed.bounds)
+        ):
+            is_subnormal = (computed.bounds.size > 0) & (computed.bounds.size < FLOAT16.smallest_normal)
+            found = found.widened(np.where(is_subnormal, weight.bounds.size * least_subnormal(FLOAT16) / 2, 0))
+    return found
 
 
 def _quotient(call: Call, rounding_mode: str | None = None) -> BoundedArray:
@@ -204,7 +223,7 @@ RULES: dict[str, Rule] = {
     "add": lambda call: _sum(call, "self", "other", 1),
     "sub": lambda call: _sum(call, "self", "other", -1),
     "rsub": lambda call: _sum(call, "other", "self", -1),
-    "mul": lambda call: operator.mul(*_factors(call)),
+    "mul": _product,
     "div": _quotient,
     "floor_divide": lambda call: _quotient(call, "floor"),
     "remainder": lambda call: _rest(call, "floor"),

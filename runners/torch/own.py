@@ -1,14 +1,16 @@
 """torch's own operators, called as a model would call them: in the case's dtype, and with its strides.
 
-Each is a function like one that --kernel names, and has the name of its operator. An operator's `in_torch` is
-something else: it follows the arithmetic of an Ascend chip, in float32 and on the CPU.
+Each family has them in its `_torch.py`, under the operators' names. They take arguments as a --kernel does, and `spec`,
+which describes the first output. `in_torch` is something else: it follows an Ascend chip's arithmetic, in float32.
 """
 
+import importlib
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
+from opgold.golden.catalogue.lookup import OperatorFile
 from opgold.golden.expected import paired
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.case import Case
@@ -16,14 +18,12 @@ from opgold.golden.tensor.dtypes import INT32
 from opgold.golden.tensor.number_types import Float
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.traced.tensors import torch_dtype_of
-from opgold.runners.torch.own import arithmetic, moves, windows
 
 
 def function_for(case: Case) -> Callable[..., Any]:
-    is_bundled = getattr(case.source, "is_bundled", False)
-    function = next(
-        (vars(each)[case.op] for each in (arithmetic, moves, windows) if is_bundled and case.op in vars(each)), None
-    )
+    source, function = case.source, None
+    if isinstance(source, OperatorFile) and source.is_bundled:
+        function = getattr(importlib.import_module(f"opgold.golden.ops.{source.path.parent.name}._torch"), case.op)
     if case.attributes.get("cube_math_type"):
         return _unsupported("torch has no cube_math_type")
     if function is None:
