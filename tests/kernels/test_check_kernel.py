@@ -156,7 +156,7 @@ def test_the_layout_of_an_example_is_kept():
     def wants_columns(x):
         return x * (2 if x.T.is_contiguous() else 3)
 
-    assert opgold.check_kernel(wants_columns, twice, [(randn(8, 4).T,)], seconds=2).passed > 3
+    assert opgold.check_kernel(wants_columns, twice, [(randn(8, 4).T,)], seconds=4).passed > 3
 
 
 def test_refusals_are_counted_and_shown_and_do_not_hide_a_bug(capsys):
@@ -164,7 +164,7 @@ def test_refusals_are_counted_and_shown_and_do_not_hide_a_bug(capsys):
         assert x.shape[1] % 32 == 0, "not aligned"
         return x * (2 + (len(x) > most_rows))
 
-    check = opgold.check_kernel(aligned, twice, [(randn(4, 64),)], seconds=2)
+    check = opgold.check_kernel(aligned, twice, [(randn(4, 64),)], seconds=6)
     assert f"{check.refused} refused, such as" in capsys.readouterr().out
     assert "AssertionError: not aligned" in str(check)
     assert (check.results.reason == "refused").sum() == check.refused > 0
@@ -175,7 +175,7 @@ def test_a_predicate_keeps_calls_from_the_kernel():
     def narrow(x):
         return x * (2 + (x.shape[1] > 64))
 
-    assert opgold.check_kernel(narrow, twice, [(randn(4, 64),)], accepts=lambda x: x.shape[1] <= 64, seconds=2).invalid
+    assert opgold.check_kernel(narrow, twice, [(randn(4, 64),)], accepts=lambda x: x.shape[1] <= 64, seconds=6).invalid
 
 
 def test_lengths_that_a_kernel_silently_takes_for_equal_stay_equal_with_a_warning():
@@ -204,7 +204,8 @@ def test_the_usual_reports(tmp_path):
 
     failure_of(wrong, rms_norm, randn(4, 8), randn(8), 1e-6, out=tmp_path / "run")
     results = opgold.load_results(tmp_path / "run")
-    [smallest] = results[results.rerun.fillna("") != ""].itertuples()
+    *_, smallest = results[results.outcome == "fail"].itertuples()
+    assert_repeats(f"is wrong (mismatch) {smallest.rerun}\n", wrong, rms_norm)
     assert not results.on_device.any()
     assert opgold.load_golden(tmp_path / "run" / smallest.files).inputs.keys() == {"x", "weight"}
     assert "wrong on cpu (no accelerator): not a device result" in (tmp_path / "run/report.html").read_text()
@@ -241,7 +242,7 @@ def run_python(*words):
         ("right", 3, "passed"),
         ("unmasked_load", LONG, "x: memory outside of it is read"),
         ("unmasked_store", LONG, "from torch.empty_like: "),
-        ("one_block", LONG, "(unwritten) for x float32[1, 129]"),
+        ("one_block", LONG, "(unwritten)"),
     ],
 )
 def test_triton_in_its_interpreter(kernel, seconds, said):

@@ -130,7 +130,7 @@ def checked(
     check = summary.check_of(search, forms, time.monotonic() - started)
     call = _call(bench, reference, smallest, out) if smallest else ""
     if out:
-        summary.write_reports(check, search.tried, {smallest.result.case: call} if smallest else {}, out)
+        summary.write_reports(check, search.tried, call, out)
         check = replace(check, text=f"{check.text}\n  report: {out / 'report.html'}")
     if smallest:
         return check, summary.failure_text(search, smallest, call, check)

@@ -184,5 +184,5 @@ def _plainer(trial: Trial) -> Iterator[Trial]:
 
 def _shorter(trial: Trial, at: int) -> Iterator[Trial]:
     for count in lower_values(trial.counts[at], 1):
-        for turn in range(_REDRAWS if count < 3 else 1):  # a few elements can pass by chance
+        for turn in range(_REDRAWS if count < 3 or count == trial.counts[at] - 1 else 1):  # it can pass by chance
             yield replace(trial, counts=(*trial.counts[:at], count, *trial.counts[at + 1 :]), seed=trial.seed + turn)

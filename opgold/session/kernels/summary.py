@@ -2,7 +2,7 @@
 
 import platform
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -86,15 +86,16 @@ def failure_text(search: Search, smallest: Tried, call: str, check: KernelCheck)
     return "\n".join([*lines, "To repeat it:", call, check.text])
 
 
-def write_reports(check: KernelCheck, tried: Sequence[Tried], reruns: Mapping[str, str], out: Path) -> None:
+def write_reports(check: KernelCheck, tried: Sequence[Tried], call: str, out: Path) -> None:
     from opgold.reports.analysis.report import report_of
     from opgold.reports.writers import files
 
+    rerun = f"# the smallest failure of this run\n{call}"
     with folder.held(out):
         folder.begin(out, check._run.info, [])
         kept = KeptFailures(out, KEEP_MIB * 2**20)
         results = [
-            replace(each.result, files=kept.put(each.result.case, each.files), rerun=reruns.get(each.result.case, ""))
+            replace(each.result, files=kept.put(each.result.case, each.files), rerun=rerun * each.result.is_bad)
             for each in reversed(tried)  # the smallest failures are the last
         ]
         files.write_reports(report_of(replace(check._run, folder=out, results=results[::-1]), None))
