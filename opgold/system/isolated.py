@@ -26,10 +26,8 @@ class IsolatedError(Exception):
 class Isolated:
     """Each new worker first calls `prepare`, which may take long. Functions and their arguments are pickled."""
 
-    def __init__(
-        self, prepare: Callable[[], object], environment: Mapping[str, str], folder: Path | None = None
-    ) -> None:
-        self._prepare, self._environment, self._folder = prepare, environment, folder
+    def __init__(self, prepare: Callable[[], object], environment: Mapping[str, str]) -> None:
+        self._prepare, self._environment = prepare, environment
         self._worker: WorkerProcess | None = None
 
     @property
@@ -40,7 +38,7 @@ class Isolated:
     def call(self, function: Callable[[], _T], seconds: float) -> _T:
         """Raises `WorkerLostError`, `IsolatedError`, or the function's own `InputError`."""
         if self._worker is None:
-            self._worker = WorkerProcess(__name__, self._folder or Path.cwd(), self._environment)
+            self._worker = WorkerProcess(__name__, Path.cwd(), self._environment)
             try:
                 self._ask(self._prepare, max(seconds, DEFAULT_TIMEOUT), Step.START)
             except BaseException:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from opgold.golden.numerics.results import same
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor
@@ -126,7 +127,7 @@ class FunctionLaunches(Launches):
         if one.spec != other.spec or one.has_bits_of(other):
             return one.spec == other.spec
         with np.errstate(all="ignore"):
-            differs = ~((one.wide() == other.wide()) | (np.isnan(one.wide()) & np.isnan(other.wide())))
+            differs = ~same(one.wide(), other.wide())
         may_differ = self.unspecified.get(name)
         return not (differs if may_differ is None or may_differ.shape != one.shape else differs & ~may_differ).any()
 
