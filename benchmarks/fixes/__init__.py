@@ -1,0 +1,1 @@
+"""Real bugs of upstream, and whether the generated cases trigger them."""

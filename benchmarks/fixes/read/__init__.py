@@ -1,0 +1,1 @@
+"""Fixes that were read while the generator was written."""

@@ -1,0 +1,1 @@
+"""Fixes that were kept unread until the generator was done."""
