@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.solver import Solver
+from opgold.cases.generate.variables import Factors
 from opgold.cases.loader.variants import label_of
 from opgold.golden.spec.fields import Int
 from opgold.golden.spec.operator import NULL_PARAMETER
@@ -18,23 +19,27 @@ _WRONG_FORMATS = (ND, "FRACTAL_NZ", "NC1HWC0")
 _WILD_INTEGERS = (2**31 - 1, 2**31, -(2**31), 2**32, 2**63 - 1, -(2**63))
 
 
-def arguments(solver: Solver) -> Iterator[Proposal]:
+def arguments(solver: Solver) -> Iterator[Task]:
     """One argument at a time is null, or of another dtype, format or shape. Some of that is valid."""
     ranks = [rank for rank in solver.levels.get("rank", ()) if rank is not None]
     for rank in dict.fromkeys([None, min(ranks, default=None), max(ranks, default=None)]):
-        if candidate := solver.valid({**solver.base, "rank": rank} if rank is not None else solver.base):
-            for label, changed in itertools.chain(
-                _wrong_shapes(solver, candidate), _wrong_attributes(solver, candidate)
-            ):
-                if changed and not changed.is_valid:
-                    yield Proposal(label + ("" if rank is None else f"-rank_{rank}"), label.replace("-", ": "), changed)
+        yield _wrong_sizes(solver, rank)
     for turn, factors in enumerate(solver.dtypes[:3]):
-        if candidate := solver.valid(factors):
-            for label, changed in itertools.chain(
-                _nulls(solver, candidate), _other_kinds(solver, candidate, every=turn == 0)
-            ):
-                if changed:
-                    yield Proposal(f"{label}-{solver.main_dtype(factors)}", label.replace("-", ": "), changed)
+        yield _wrong_kinds(solver, factors, every=turn == 0)
+
+
+def _wrong_sizes(solver: Solver, rank: int | None) -> Task:
+    if candidate := solver.valid({**solver.base, "rank": rank} if rank is not None else solver.base):
+        for label, changed in itertools.chain(_wrong_shapes(solver, candidate), _wrong_attributes(solver, candidate)):
+            if changed and not changed.is_valid:
+                yield Proposal(label + ("" if rank is None else f"-rank_{rank}"), label.replace("-", ": "), changed)
+
+
+def _wrong_kinds(solver: Solver, factors: Factors, *, every: bool) -> Task:
+    if candidate := solver.valid(factors):
+        for label, changed in itertools.chain(_nulls(solver, candidate), _other_kinds(solver, candidate, every=every)):
+            if changed:
+                yield Proposal(f"{label}-{solver.main_dtype(factors)}", label.replace("-", ": "), changed)
 
 
 def _nulls(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:

@@ -41,6 +41,10 @@ class Proposal:
     candidate: Candidate
 
 
+# A part of a strategy that has not begun. Tasks give the same in any order, and two give one label only for one call.
+Task = Iterator[Proposal]
+
+
 class CandidateMaker:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.operator = scope, scope.operator

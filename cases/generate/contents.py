@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from opgold.cases.generate.candidates import MOST_WORK, Candidate, Proposal
+from opgold.cases.generate.candidates import MOST_WORK, Candidate, Proposal, Task
 from opgold.cases.generate.changes import PLACES, SPECIALS, SPREADS, VIEWS, special, spread, viewed
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
@@ -20,51 +20,55 @@ def _widened(solver: Solver, factors: Factors, row: int = _WIDE_ROW) -> Candidat
     return (solver.innermost and solver.fitted(factors, {solver.innermost: row})) or solver.valid(factors)
 
 
-def views(solver: Solver) -> Iterator[Proposal]:
-    if not solver.base_candidate:
-        return
-    names = solver.device_tensors(solver.base_candidate)
-    ranks = [rank for rank in solver.levels.get("rank", ()) if rank is not None]
+def views(solver: Solver) -> Iterator[Task]:
+    names = solver.device_tensors(solver.base_candidate) if solver.base_candidate else []
     for name, kind in itertools.product([*names, "all"], VIEWS):
-        changes = [(each, viewed(kind, written=solver.is_output(each))) for each in names if name in (each, "all")]
-        chance = solver.chance("view", name, kind)
-        candidates = {
-            "": solver.base_candidate,
-            "-wide": _widened(solver, solver.context(chance)),
-            "-long": _widened(solver, solver.context(chance), 4099),
-            "-deep": solver.valid({**solver.context(chance), "rank": max(ranks)}) if ranks else None,
-        }
-        for label, candidate in candidates.items():
-            if changed := solver.changed(candidate, changes):
-                yield Proposal(f"{name}_{kind}{label}", f"{kind} view of {name}", changed)
+        yield _viewed(solver, [each for each in names if name in (each, "all")], name, kind)
 
 
-def data(solver: Solver) -> Iterator[Proposal]:
-    inputs = [each for each in solver.operator.free_inputs if solver.base.get(each.name, True)]
-    for turn, factors in enumerate(solver.dtypes):
-        dtype, candidate = solver.main_dtype(factors), _widened(solver, factors)
-        for declared, kind in itertools.product(inputs, SPECIALS):
-            # Random bits already have these everywhere, so a copy gets fewer cases in its further dtypes.
-            sparing = declared.shape_only or (declared.copied and turn >= 4)
-            for place in [solver.chance("place", dtype, kind).choice(PLACES)] if sparing else PLACES:
-                if changed := solver.changed(candidate, [(declared.name, special(kind, place))]):
-                    yield Proposal(
-                        f"{declared.name}_{kind}_{place}-{dtype}", f"{kind} in {declared.name} ({place})", changed
-                    )
-        for kind in SPREADS if turn < 4 else ():
-            for names in dict.fromkeys([(inputs[0].name,), tuple(each.name for each in inputs)]) if inputs else ():
-                if changed := solver.changed(candidate, [(name, spread(kind)) for name in names]):
-                    yield Proposal(f"{'_'.join(names)}_{kind}-{dtype}", f"{kind} in {', '.join(names)}", changed)
+def _viewed(solver: Solver, tensors: list[str], name: str, kind: str) -> Task:
+    ranks = [rank for rank in solver.levels.get("rank", ()) if rank is not None]
+    changes = [(each, viewed(kind, written=solver.is_output(each))) for each in tensors]
+    chance = solver.chance("view", name, kind)
+    candidates = {
+        "": solver.base_candidate,
+        "-wide": _widened(solver, solver.context(chance)),
+        "-long": _widened(solver, solver.context(chance), 4099),
+        "-deep": solver.valid({**solver.context(chance), "rank": max(ranks)}) if ranks else None,
+    }
+    for label, candidate in candidates.items():
+        if changed := solver.changed(candidate, changes):
+            yield Proposal(f"{name}_{kind}{label}", f"{kind} view of {name}", changed)
+
+
+def data(solver: Solver) -> Iterator[Task]:
+    yield from (_special_data(solver, factors, turn) for turn, factors in enumerate(solver.dtypes))
     if any(output.accuracy == "sum" for output in solver.operator.outputs):
-        yield from _long_sums(solver)
-        yield from _exact_sums(solver)
+        variables = [variable for variable in solver.sizes if variable.is_length or variable not in solver.bound]
+        yield from (_long_sums(solver, variable) for variable in variables)
+        yield from (_exact_sums(solver, variable) for variable in variables)
 
 
-def _long_sums(solver: Solver) -> Iterator[Proposal]:
+def _special_data(solver: Solver, factors: Factors, turn: int) -> Task:
+    inputs = [each for each in solver.operator.free_inputs if solver.base.get(each.name, True)]
+    dtype, candidate = solver.main_dtype(factors), _widened(solver, factors)
+    for declared, kind in itertools.product(inputs, SPECIALS):
+        # Random bits already have these everywhere, so a copy gets fewer cases in its further dtypes.
+        sparing = declared.shape_only or (declared.copied and turn >= 4)
+        for place in [solver.chance("place", dtype, kind).choice(PLACES)] if sparing else PLACES:
+            if changed := solver.changed(candidate, [(declared.name, special(kind, place))]):
+                label = f"{declared.name}_{kind}_{place}-{dtype}"
+                yield Proposal(label, f"{kind} in {declared.name} ({place})", changed)
+    for kind in SPREADS if turn < 4 else ():
+        for names in dict.fromkeys([(inputs[0].name,), tuple(each.name for each in inputs)]) if inputs else ():
+            if changed := solver.changed(candidate, [(name, spread(kind)) for name in names]):
+                yield Proposal(f"{'_'.join(names)}_{kind}-{dtype}", f"{kind} in {', '.join(names)}", changed)
+
+
+def _long_sums(solver: Solver, variable: Variable) -> Task:
     """Of one sign, a narrow accumulator stalls; around zero, a dropped term shows. Any size may be the sum's length."""
     computed = [each.name for each in solver.operator.free_inputs if not each.shape_only]
-    variables = [variable for variable in solver.sizes if variable.is_length or variable not in solver.bound]
-    for variable, length, factors in itertools.product(variables, _LONG_SUMS, solver.dtypes):
+    for length, factors in itertools.product(_LONG_SUMS, solver.dtypes):
         if length == _LONG_SUMS[-1] and factors is not solver.chance("longest", variable).choice(solver.dtypes):
             continue
         dtype = solver.main_dtype(factors)
@@ -75,16 +79,15 @@ def _long_sums(solver: Solver) -> Iterator[Proposal]:
             yield Proposal(f"{variable.label}_{length}_{kind}-{dtype}", f"{kind} with {variable} = {length}", changed)
 
 
-def _exact_sums(solver: Solver) -> Iterator[Proposal]:
+def _exact_sums(solver: Solver, variable: Variable) -> Task:
     """No order of these rounds, so one dropped or doubled term shows however many there are."""
     floats = [each for each in solver.dtypes if solver.main_dtype(each) in FLOATS]
-    for variable in (each for each in solver.sizes if each.is_length or each not in solver.bound):
-        for length, factors in itertools.product(_EXACT_SUMS, floats):
-            yield from _exact(solver, solver.fitted(factors, {variable: length}), variable, length)
-        thin = {each: _MILLIONS if each == variable else 1 for each in (*solver.lengths, variable)}
-        for factors in floats:
-            if (longest := solver.valid(with_values(factors, thin), 5 * _MILLIONS)) and _reduces(solver, longest):
-                yield from _exact(solver, longest, variable, _MILLIONS)
+    for length, factors in itertools.product(_EXACT_SUMS, floats):
+        yield from _exact(solver, solver.fitted(factors, {variable: length}), variable, length)
+    thin = {each: _MILLIONS if each == variable else 1 for each in (*solver.lengths, variable)}
+    for factors in floats:
+        if (longest := solver.valid(with_values(factors, thin), 5 * _MILLIONS)) and _reduces(solver, longest):
+            yield from _exact(solver, longest, variable, _MILLIONS)
 
 
 def _exact(solver: Solver, candidate: Candidate | None, variable: Variable, length: int) -> Iterator[Proposal]:

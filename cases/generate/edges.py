@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator, Mapping
 
-from opgold.cases.generate.candidates import Candidate, Proposal, pinned
+from opgold.cases.generate.candidates import Candidate, Proposal, Task, pinned
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.spec.hardware import FIELD_LIMITS
@@ -18,14 +18,13 @@ _MEDIUM = 2**20
 _MOST_COPIED, _MOST_COMPUTED = 2**26, 3 * 2**22  # of work
 
 
-def boundaries(solver: Solver) -> Iterator[Proposal]:
+def boundaries(solver: Solver) -> Iterator[Task]:
     by_width: dict[int, list[Factors]] = {}
     for factors in solver.dtypes:
         by_width.setdefault(solver.main_dtype(factors).bits, []).append(factors)
     for variable in solver.sizes:
         for value, bits in dict.fromkeys(_values_and_widths(solver, variable, list(by_width))):
-            chance = solver.chance("boundary", variable, value, bits)
-            yield from _at(solver, solver.context(chance, chance.choice(by_width[bits])), variable, value)
+            yield _at(solver, by_width[bits], variable, value)
 
 
 def _values_and_widths(solver: Solver, variable: Variable, widths: list[int]) -> Iterator[tuple[int, int]]:
@@ -43,7 +42,9 @@ def _values_and_widths(solver: Solver, variable: Variable, widths: list[int]) ->
         yield from ((hardware.tiles(bits := chance.choice(widths))[part] + 1, bits) for part in range(8))
 
 
-def _at(solver: Solver, factors: Factors, variable: Variable, value: int) -> Iterator[Proposal]:
+def _at(solver: Solver, of_one_width: list[Factors], variable: Variable, value: int) -> Task:
+    chance = solver.chance("boundary", variable, value, solver.main_dtype(of_one_width[0]).bits)
+    factors = solver.context(chance, chance.choice(of_one_width))
     # A stride longer than its axis is never taken, and a pad beside a short axis is all there is.
     partners = [other for other in solver.related(variable) if other.is_length and not variable.is_length]
     pins = {variable: value}
@@ -54,7 +55,7 @@ def _at(solver: Solver, factors: Factors, variable: Variable, value: int) -> Ite
     )
 
 
-def boundary_pairs(solver: Solver) -> Iterator[Proposal]:
+def boundary_pairs(solver: Solver) -> Iterator[Task]:
     cores = solver.hardware.cores[0]
     for one, other in itertools.combinations(solver.sizes, 2):
         pairs = [(257, cores + 1), (cores + 1, 257)]
@@ -74,23 +75,24 @@ def boundary_pairs(solver: Solver) -> Iterator[Proposal]:
             pairs += [(256, 256), (255, 255), (17, 17), (130, 130), (4097, 257), (257, 4097)]
         elif not (one.is_length or other.is_length):
             pairs = [(257, 257)]
-        for first, second in dict.fromkeys(pairs):
-            pins = {one: first, other: second}
-            yield from pinned(solver, solver.fitted(solver.context(solver.chance("pair", *pins.items())), pins), pins)
+        yield from (_both(solver, {one: first, other: second}) for first, second in dict.fromkeys(pairs))
 
 
-def derived(solver: Solver) -> Iterator[Proposal]:
-    for measure, movers in _derived_measures(solver).items():
-        for turn, (target, step) in enumerate(itertools.product(_DERIVED_TARGETS, (-1, 0, 1))):
-            context = solver.context(solver.chance("derived", measure, target + step))
-            if candidate := _solved(
-                solver, context, movers[turn % len(movers)], measure, target + step, upwards=step >= 0
-            ):
-                value = numbers_of(solver.operator, candidate.arguments)[measure]
-                label = "".join(each if each.isalnum() else "_" for each in measure.replace("-", "neg")).strip("_")
-                yield Proposal(
-                    f"{label}_{value}-{solver.main_dtype(candidate.factors)}", f"{measure} = {value}", candidate
-                )
+def _both(solver: Solver, pins: Mapping[Variable, int]) -> Task:
+    yield from pinned(solver, solver.fitted(solver.context(solver.chance("pair", *pins.items())), pins), pins)
+
+
+def derived(solver: Solver) -> Iterator[Task]:
+    return (_around_targets(solver, measure, movers) for measure, movers in _derived_measures(solver).items())
+
+
+def _around_targets(solver: Solver, measure: str, movers: list[Variable]) -> Task:
+    label = "".join(each if each.isalnum() else "_" for each in measure.replace("-", "neg")).strip("_")
+    for turn, (target, step) in enumerate(itertools.product(_DERIVED_TARGETS, (-1, 0, 1))):
+        context, mover = solver.context(solver.chance("derived", measure, target + step)), movers[turn % len(movers)]
+        if candidate := _solved(solver, context, mover, measure, target + step, upwards=step >= 0):
+            value = numbers_of(solver.operator, candidate.arguments)[measure]
+            yield Proposal(f"{label}_{value}-{solver.main_dtype(candidate.factors)}", f"{measure} = {value}", candidate)
 
 
 def _derived_measures(solver: Solver) -> dict[str, list[Variable]]:
@@ -142,7 +144,11 @@ def _solved(
     return candidate if gap <= target // 4 else None
 
 
-def large(solver: Solver) -> Iterator[Proposal]:
+def large(solver: Solver) -> Iterator[Task]:
+    yield _large(solver)
+
+
+def _large(solver: Solver) -> Task:
     """Enough for every core to reuse its buffers, which is when races show; and past what float32 counts exactly."""
     if not (solver.base_candidate and solver.innermost):
         return

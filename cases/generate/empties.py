@@ -4,17 +4,22 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.solver import SMALL_WORK, Solver
-from opgold.cases.generate.variables import Factors, with_values
+from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.cases.loader.variants import label_of, written
 from opgold.golden.tensor.tensors import TensorSpec
 
 
-def empties(solver: Solver) -> Iterator[Proposal]:
+def empties(solver: Solver) -> Iterator[Task]:
     """Each length at 0 and at 1 with each level, and tensors of rank 0."""
+    yield from (_with_levels(solver, variable, length) for variable in solver.lengths for length in (0, 1))
+    yield from (_smallest(solver, factors) for factors in solver.dtypes)
+
+
+def _with_levels(solver: Solver, variable: Variable, length: int) -> Task:
     others = [("", None), *((factor, level) for factor, levels in solver.levels.items() for level in levels[1:])]
-    for variable, length, (factor, level) in itertools.product(solver.lengths, (0, 1), others):
+    for factor, level in others:
         factors = {**solver.base, factor: level} if factor else solver.base
         if factor == variable.factor or variable not in solver.variables_of(factors):
             continue
@@ -22,8 +27,6 @@ def empties(solver: Solver) -> Iterator[Proposal]:
         if candidate and (not factor or candidate.is_valid) and candidate.work <= SMALL_WORK:
             label, text = (f"-{factor}_{label_of(level)}"[:60], f", {factor}: {written(level)}") if factor else ("", "")
             yield Proposal(f"{variable.label}_{length}{label}", f"{variable} = {length}{text}", candidate)
-    for factors in solver.dtypes:
-        yield from _smallest(solver, factors)
 
 
 def _smallest(solver: Solver, factors: Factors) -> Iterator[Proposal]:

@@ -3,27 +3,33 @@
 import itertools
 from collections.abc import Iterator
 
-from opgold.cases.generate.candidates import Candidate, Proposal, pinned
+from opgold.cases.generate.candidates import Candidate, Proposal, Task, pinned
 from opgold.cases.generate.solver import NEAR, Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 
 _FAR = 2**17
 
 
-def limits(solver: Solver) -> Iterator[Proposal]:
+def limits(solver: Solver) -> Iterator[Task]:
     widths = list({solver.main_dtype(factors).bits: factors for factors in reversed(solver.dtypes)}.values())
-    sides = {variable: _near_sides(solver, variable) for variable in solver.variables}
-    for variable in solver.variables:
-        for value in sides[variable]:
-            for factors in (solver.base, solver.chance("limit", variable, value).choice(solver.dtypes)):
-                yield from pinned(solver, solver.candidate(with_values(factors, {variable: value})), {variable: value})
-        for factors in widths if variable in solver.lengths else ():  # such a limit is often one of bytes
-            yield from _far_sides(solver, factors, variable)
-    yield from _lone_values(solver, widths)
-    # Two at their last legal values at once, as where both pads equal the axis.
+    yield from (_sides(solver, variable, widths) for variable in solver.variables)
+    yield _lone_values(solver, widths)
+    yield _two_at_their_last(solver)
+
+
+def _sides(solver: Solver, variable: Variable, widths: list[Factors]) -> Task:
+    for value in _near_sides(solver, variable):
+        for factors in (solver.base, solver.chance("limit", variable, value).choice(solver.dtypes)):
+            yield from pinned(solver, solver.candidate(with_values(factors, {variable: value})), {variable: value})
+    for factors in widths if variable in solver.lengths else ():  # such a limit is often one of bytes
+        yield from _far_sides(solver, factors, variable)
+
+
+def _two_at_their_last(solver: Solver) -> Task:
+    """As where both pads equal the axis."""
     legal = {
-        variable: [value for value in values if _is_valid(solver.near(variable)[value])]
-        for variable, values in sides.items()
+        variable: [value for value in _near_sides(solver, variable) if _is_valid(solver.near(variable)[value])]
+        for variable in solver.variables
     }
     for one, other in itertools.combinations([variable for variable in solver.sizes if legal[variable]], 2):
         if other in solver.related(one):

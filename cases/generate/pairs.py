@@ -7,7 +7,7 @@ from typing import Any
 import covertable
 import xxhash
 
-from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.changes import SPREADS, special, spread, viewed
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import with_values
@@ -22,7 +22,11 @@ _PAIR_WORK = 2**17
 Choices = Mapping[tuple[str, Any], Any]
 
 
-def pairs(solver: Solver) -> Iterator[Proposal]:
+def pairs(solver: Solver) -> Iterator[Task]:
+    yield _covering(solver)
+
+
+def _covering(solver: Solver) -> Task:
     """A covering array, whose rows are bent to the contract. Pairs that this loses get rows of their own."""
     levels = _levels(solver)
     if len(levels) < 2:

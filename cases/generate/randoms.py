@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opgold.cases.generate.candidates import Candidate, Proposal
+from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.changes import PLACES, SPECIALS, SPREADS, VIEWS, Change, special, spread, viewed
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
@@ -30,18 +30,21 @@ _STYLES = (
 )
 
 
-def randoms(solver: Solver) -> Iterator[Proposal]:
-    seed = solver.scope.seed
+def randoms(solver: Solver) -> Iterator[Task]:
     styles = [style for style in _STYLES for _ in range(style.count // (1 if solver.is_first else 3))]
     retypings = list(_retypings(solver))
-    for number, style in enumerate(styles):
-        chance = solver.chance("random", seed, number)
-        if candidate := next(filter(None, (_candidate(solver, chance, style) for _ in range(3))), None):
-            if retypings and chance.random() < 0.2:
-                retyped = solver.candidate(candidate.factors, dict([chance.choice(retypings)]))
-                candidate = retyped if retyped and retyped.is_valid else candidate
-            changes = list(_changes(solver, candidate, chance))
-            yield Proposal(f"s{seed}-{number}", f"seed {seed}", solver.changed(candidate, changes) or candidate)
+    return (_random(solver, number, style, retypings) for number, style in enumerate(styles))
+
+
+def _random(solver: Solver, number: int, style: _Style, retypings: list[tuple[str, DType]]) -> Task:
+    seed = solver.scope.seed
+    chance = solver.chance("random", seed, number)
+    if candidate := next(filter(None, (_candidate(solver, chance, style) for _ in range(3))), None):
+        if retypings and chance.random() < 0.2:
+            retyped = solver.candidate(candidate.factors, dict([chance.choice(retypings)]))
+            candidate = retyped if retyped and retyped.is_valid else candidate
+        changes = list(_changes(solver, candidate, chance))
+        yield Proposal(f"s{seed}-{number}", f"seed {seed}", solver.changed(candidate, changes) or candidate)
 
 
 def _retypings(solver: Solver) -> Iterator[tuple[str, DType]]:

@@ -3,6 +3,7 @@
 from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
 
+HUGE = "huge"  # only that tier needs it
 NAMES = ("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair", "random")
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from opgold.cases.generate.candidates import MOST_WORK, Candidate
-from opgold.cases.generate.generation import STRATEGIES
 from opgold.cases.generate.resizing import resized, viewed_like
 from opgold.cases.generate.solver import Solver
+from opgold.cases.generate.table import STRATEGIES
 from opgold.cases.grown.example import specs_in
 from opgold.cases.grown.floats import SLOW, STEPS
 from opgold.cases.grown.form import Form
@@ -89,7 +89,7 @@ class Sweep:
 
     def _of_nightly(self, strategy: str) -> list[Trial]:
         chance, trials = random.Random(f"{self.seed} {strategy}"), []
-        for proposal in STRATEGIES[strategy](self._solver):
+        for proposal in itertools.chain.from_iterable(STRATEGIES[strategy].tasks(self._solver)):
             trial = self._trial(proposal.candidate, strategy, chance)
             if strategy == "edge":
                 trial = replace(trial, focus=int(proposal.label.split("_")[1]))

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opgold.cases.generate.strategies import read_strategies
+from opgold.cases.generate.strategies import HUGE, read_strategies
 from opgold.cases.loader.cursor import Cursor, documents
 from opgold.cases.loader.explicit import explicit_cases
 from opgold.cases.loader.scope import SCOPE_KEYS, Scope, check_name
@@ -97,5 +97,7 @@ def _cases(document: _Document, generation: "Callable[[], Generation]", selectio
         strategies = tuple(
             name for name in strategies if any(each.startswith(f"{start}{name}-") for each in selection.ids)
         )
+    elif selection.tier != TIERS[-1]:
+        strategies = tuple(name for name in strategies if name != HUGE)
     if variation and scope.is_wanted and (selection.ids or selection.tier != TIERS[0]):
         yield from generation().cases(scope, variation, strategies, cases)

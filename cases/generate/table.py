@@ -1,0 +1,31 @@
+"""The code of each strategy, in the order of `strategies.NAMES`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from opgold.cases.generate import arguments, contents, edges, empties, limits, pairs, randoms
+from opgold.cases.generate.candidates import Task
+from opgold.cases.generate.solver import Solver
+from opgold.golden.spec.case import Tier
+
+
+@dataclass(frozen=True)
+class Strategy:
+    tasks: Callable[[Solver], Iterator[Task]]
+    tier: Tier = "nightly"
+    is_seeded: bool = False  # its calls change with --seed
+
+
+STRATEGIES = {
+    "limit": Strategy(limits.limits),
+    "argument": Strategy(arguments.arguments),
+    "empty": Strategy(empties.empties),
+    "view": Strategy(contents.views),
+    "data": Strategy(contents.data),
+    "edge": Strategy(edges.boundaries),
+    "edges": Strategy(edges.boundary_pairs),
+    "derived": Strategy(edges.derived),
+    "large": Strategy(edges.large),
+    "pair": Strategy(pairs.pairs),
+    "random": Strategy(randoms.randoms, is_seeded=True),
+}
