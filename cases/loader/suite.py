@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import JSON, TABLES, case_files
+from opgold.cases.loader.keywords import matcher_of
 from opgold.cases.loader.selection import Selection
 from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec.case import BAD_FILE, BAD_ROW, TIERS, UNKNOWN_OP, Case
@@ -103,10 +104,12 @@ def elements_of(case: Case) -> int:
 
 def select(cases: Iterable[Case], selection: Selection) -> list[Case]:
     tiers = TIERS[: TIERS.index(selection.tier) + 1]
+    cases = list(cases)
+    matches = matcher_of(selection.keyword, (case.id for case in cases))
     return [
         case
         for case in cases
-        if selection.keyword in case.id and (case.id in selection.ids if selection.ids else case.tier in tiers)
+        if matches(case.id) and (case.id in selection.ids if selection.ids else case.tier in tiers)
         if not selection.dtypes or _has_dtype(case, selection)
     ]
 

@@ -89,7 +89,9 @@ class SuiteFlags:
 @dataclass(frozen=True, kw_only=True)
 class CaseFlags(SuiteFlags):
     ids: Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")] = None
-    keyword: Annotated[str, typer.Option("-k", metavar="TEXT", help="Only cases whose id contains TEXT.")] = ""
+    keyword: Annotated[
+        str, typer.Option("-k", metavar="TEXT", help="Only ids that contain TEXT; it takes and, or, not and brackets.")
+    ] = ""
     dtypes: Annotated[
         list[str] | None,
         typer.Option("--dtype", metavar="NAME", help="Only cases whose first input has it; repeatable."),

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from opgold.cases.loader.keywords import check_keyword
 from opgold.cases.loader.selection import UTF_8, Selection
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Tier
@@ -46,7 +47,7 @@ def selection_of(
         catalogue=Catalogue.of(own or ()),
         ops=ops or (),
         ids=ids or (),
-        keyword=keyword,
+        keyword=check_keyword(keyword),
         tier=tier_named(tier),
         soc=chosen_soc(soc),
         seed=int(seed),
