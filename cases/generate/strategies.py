@@ -4,7 +4,7 @@ from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
 
 HUGE = "huge"  # only that tier needs it
-NAMES = ("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair", "random")
+NAMES = ("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair", "random", HUGE)
 
 
 def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
@@ -13,4 +13,5 @@ def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
     for item in cursor.items():
         if item.text() not in NAMES:
             raise item.error(unknown_name("strategy", item.text(), NAMES))
-    return tuple(name for name in NAMES if name in [item.text() for item in cursor.items()])
+    listed = [item.text() for item in cursor.items()]
+    return tuple(name for name in NAMES if name in listed or (listed and name == HUGE))  # it costs a night nothing

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from opgold.cases.generate import arguments, contents, edges, empties, limits, pairs, randoms
+from opgold.cases.generate import arguments, contents, edges, empties, huge, limits, pairs, randoms
 from opgold.cases.generate.candidates import Task
 from opgold.cases.generate.solver import Solver
 from opgold.golden.spec.case import Tier
@@ -28,4 +28,5 @@ STRATEGIES = {
     "large": Strategy(edges.large),
     "pair": Strategy(pairs.pairs),
     "random": Strategy(randoms.randoms, is_seeded=True),
+    "huge": Strategy(huge.huge, tier="huge"),
 }
