@@ -1,9 +1,11 @@
-"""Fixes of index_put, index_select, index_copy and topk, for calls in deterministic mode, as nightly makes them."""
+"""Fixes of index_put, index_select, index_copy, index_fill and topk, in deterministic mode, as nightly calls them."""
 
 import numpy as np
 
 from benchmarks.fixes.read._nn import FLOATS, UB_BYTES, VECTOR_CORES, around
 from benchmarks.fixes.trigger import Call, Operand, align_up, ceil_div, trigger
+
+_COPIED_ON_CORE = (*FLOATS, "int8", "uint8", "int32", "uint32", "int64", "uint64")
 
 
 def _indices(call: Call) -> list[Operand]:
@@ -136,7 +138,7 @@ def last_core_reads_past_source(call: Call) -> bool:
     """When the deterministic kernel shares out columns and reads many rows at once, the last core read a full,
     aligned share, past the end of source."""
     target, index = call["self"], call["index"]
-    on_core = target.dtype in (*FLOATS, "int8", "uint8", "int32", "uint32", "int64", "uint64")
+    on_core = target.dtype in _COPIED_ON_CORE
     if not on_core or not call["source"].size or call.attrs["dim"] % max(target.rank, 1):
         return False
     width, itemsize = around(target, 0)[2], target.itemsize
@@ -146,3 +148,168 @@ def last_core_reads_past_source(call: Call) -> bool:
     cores, read = ceil_div(width, share), align_up(share * itemsize, 32)
     reads_many_rows = UB_BYTES - align_up(index.size * index.itemsize, 32) > 2 * read
     return cores > 1 and reads_many_rows and (width - (cores - 1) * share) * itemsize < read
+
+
+@trigger(
+    "ops-nn 08d883651",
+    "index_fill",
+    example="""
+op: index_fill
+cases:
+  example:
+    self: {dtype: float32, shape: [3, 4]}
+    index: {dtype: int64, shape: [0]}
+    value: 1
+""",
+)
+def no_index_leaves_out_unwritten(call: Call) -> bool:
+    """With an empty index tensor, the API returned before it copied self to out."""
+    return call.api == "aclnnIndexFill" and call["self"].size > 0 and call["index"].size == 0
+
+
+@trigger(
+    "ops-nn d6e9e7256",
+    "index_put",
+    "index_put_accumulate",
+    example="""
+op: index_put
+cases:
+  example:
+    self: {dtype: float32, shape: [4, 5]}
+    indices: [{dtype: int64, shape: [0]}, {dtype: int64, values: [0, 3]}]
+    values: {dtype: float32, shape: [4, 2]}
+""",
+)
+def strides_ignore_skipped_axes(call: Call) -> bool:
+    """The deterministic path paired the indices that are given with the strides and lengths of the first axes, though
+    an empty index before them skips an axis."""
+    if not _puts_anything(call) or _puts_on_cpu(call):
+        return False
+    given = [index.size > 0 for index in _indices(call)]
+    return not all(given[: sum(given)])
+
+
+@trigger(
+    "ops-nn 3a0192e4e",
+    "index_put",
+    "index_put_accumulate",
+    soc="ascend910b",
+    example="""
+op: index_put
+cases:
+  example:
+    self: {dtype: float32, shape: [3]}
+    indices: [{dtype: bool, values: [true, false, true]}]
+    values: {dtype: float32, shape: [2]}
+""",
+)
+def mask_sent_to_index_check(call: Call) -> bool:
+    """Indices of any dtype went to IndexCheck, which has kernels only for int32 and int64."""
+    has_other_dtype = any(index.dtype not in ("int32", "int64") for index in _indices(call))
+    return call["self"].size > 0 and call["values"].size > 0 and has_other_dtype
+
+
+@trigger(
+    "ops-nn bd80192a0",
+    "index_copy",
+    example="""
+op: index_copy
+cases:
+  example:
+    self: {dtype: float32, shape: [5, 4]}
+    index: {dtype: int64, values: [0, 3]}
+    source: {dtype: float32, shape: [2, 4]}
+""",
+)
+def self_changed_out_of_place(call: Call) -> bool:
+    """Along the first axis, the call that is not in place wrote into a contiguous self too."""
+    target = call["self"]
+    if call.attrs["in_place"] or not (target.size and call["index"].size):
+        return False
+    return target.is_contiguous and not call.attrs["dim"] % max(target.rank, 1)
+
+
+@trigger(
+    "ops-nn f84fb52d0",
+    "index_put",
+    "index_put_accumulate",
+    example="""
+op: index_put
+cases:
+  example:
+    self: {dtype: float32, shape: [4, 5]}
+    indices: [{dtype: int64, values: [1]}, {dtype: int64, values: [0, 1, 3]}]
+    values: {dtype: float32, shape: [3]}
+""",
+)
+def indices_broadcast_to_the_first(call: Call) -> bool:
+    """The deterministic path broadcast every index to the shape of the first that has axes, which fails if another is
+    larger."""
+    if not _puts_anything(call) or _puts_on_cpu(call):
+        return False
+    shapes = [index.shape for index in _indices(call) if index.size and index.rank]
+    return bool(shapes) and shapes[0] != np.broadcast_shapes(*shapes)
+
+
+@trigger(
+    "ops-nn 934b427fa",
+    "index_put",
+    "index_put_accumulate",
+    soc="ascend910b",
+    example="""
+op: index_put
+cases:
+  example:
+    self: {dtype: float32, shape: [3]}
+    indices: [{dtype: int64, values: [0, 1]}]
+    values: {dtype: float32, shape: [2]}
+""",
+)
+def eight_lengths_read_from_fewer(call: Call) -> bool:
+    """The tiling of IndexCheck copied eight lengths from a list with one for each index. It is a read past the end on
+    the host, which may take a sanitizer to see."""
+    indices = _indices(call)
+    return _puts_anything(call) and len(indices) < 8 and all(index.dtype in ("int32", "int64") for index in indices)
+
+
+@trigger(
+    "ops-nn cfe8d2a9c",
+    "index_copy",
+    example="""
+op: index_copy
+cases:
+  example:
+    self: {dtype: int16, shape: [4, 5]}
+    index: {dtype: int64, values: [0, 3]}
+    source: {dtype: int16, shape: [4, 2]}
+    dim: 1
+""",
+)
+def inner_axis_lacks_two_dtypes(call: Call) -> bool:
+    """Any axis but the first went to IndexPutV2, which has no int16 or float64."""
+    target = call["self"]
+    if target.dtype not in ("int16", "float64") or not (target.size and call["index"].size):
+        return False
+    return bool(call.attrs["dim"] % max(target.rank, 1))
+
+
+@trigger(
+    "ops-nn 4587d6401",
+    "index_copy",
+    example="""
+op: index_copy
+cases:
+  example:
+    self: {dtype: float32, shape: [5, 4]}
+    index: {dtype: int64, values: [0, 3]}
+    source: {dtype: float32, shape: [2, 4]}
+""",
+)
+def short_rows_get_a_negative_gap(call: Call) -> bool:
+    """With few indices, the deterministic kernel read 128 bytes of many rows at once. For shorter rows, which one core
+    takes, the gap between them was negative."""
+    target = call["self"]
+    if target.dtype not in _COPIED_ON_CORE or not call["source"].size or call["index"].size >= VECTOR_CORES:
+        return False
+    outer, _, inner = around(target, call.attrs["dim"])
+    return outer * inner * target.itemsize < 128

@@ -26,6 +26,25 @@ def _has_few_indices(call: Call) -> bool:
     return call["index"].size * 10 < around(call["self"], call.attrs["dim"])[1]
 
 
+def _sorted_rows(call: Call) -> int:
+    """The rows of grad if embedding_backward takes its sorting kernel, or else 0."""
+    grad, weights = call["grad"], call.attrs["num_weights"]
+    if not grad.size or not grad.rank:
+        return 0
+    width = grad.shape[-1]
+    rows = grad.size // width
+    is_tall = rows > max(width, 512 if grad.dtype == "float32" else 1024)
+    is_wide = width > 2048 and (weights > 5 * width or (call.attrs["scale_grad_by_freq"] and width < 2 * weights))
+    return rows if (is_tall or is_wide) and rows < 2**31 else 0
+
+
+def _scatters_elements(call: Call) -> bool:
+    """Whether ScatterElementsV2 takes the call. A broadcast column of indices goes to kernels for whole rows."""
+    index = call["index"]
+    is_column = index.rank == 2 and index.strides[1] == 0 and call.attrs["dim"] % 2 == 0
+    return index.size > 0 and not is_column and not call["self"].dtype.startswith("complex")
+
+
 @trigger(
     "ops-nn 36faeabd0",
     "index_add",
@@ -67,16 +86,8 @@ cases:
 def shared_rows_flag_read_early(call: Call) -> bool:
     """Whether two cores met the same index was read before it was computed. This is a race, and the condition is
     necessary: the sorting kernel, more rows than one core's least share, and a repeated index."""
-    grad, weights = call["grad"], call.attrs["num_weights"]
-    if not grad.size or not grad.rank:
-        return False
-    width = grad.shape[-1]
-    rows = grad.size // width
-    is_tall = rows > max(width, 512 if grad.dtype == "float32" else 1024)
-    is_wide = width > 2048 and (weights > 5 * width or (call.attrs["scale_grad_by_freq"] and width < 2 * weights))
-    if not (is_tall or is_wide) or not 32 < rows < 2**31:
-        return False
-    return rows > weights or np.unique(call.data("indices")).size < rows
+    rows = _sorted_rows(call)
+    return rows > 32 and (rows > call.attrs["num_weights"] or np.unique(call.data("indices")).size < rows)
 
 
 @trigger(
@@ -223,3 +234,97 @@ def few_indices_copied_out_early(call: Call) -> bool:
     """With few indices, the fixed-point sum copied a row out without waiting for its product with alpha. This is a
     race, so the condition is only necessary."""
     return _sums_in_fixed_point(call) and _has_few_indices(call)
+
+
+@trigger(
+    "ops-nn 7cc864386",
+    "scatter",
+    "scatter_add",
+    example="""
+op: scatter
+cases:
+  example:
+    self: {dtype: float32, shape: [64, 64, 32]}
+    index: {dtype: int64, shape: [64, 32, 32], range: [0, 63]}
+    src: {dtype: float32, shape: [64, 32, 32]}
+    dim: 1
+""",
+)
+def sort_scratch_of_a_fixed_size(call: Call) -> bool:
+    """The deterministic kernel sorts a tile of indices, and was given 10240 bytes of scratch however long that is."""
+    target, index, reduce = call["self"], call["index"], call.attrs.get("reduce", 1)
+    if not _scatters_elements(call) or not (reduce == 0 or (reduce == 1 and target.dtype in FLOATS)):
+        return False
+    outer, length, inner = around(index, call.attrs["dim"])
+    by_target = ceil_div(target.size, max(ceil_div(target.size, VECTOR_CORES), 1024))
+    cores = max(min(ceil_div(index.size, 512), VECTOR_CORES), by_target)
+    shared, per_line = max(outer, inner), min(length, 256 // index.itemsize) * min(outer, inner)
+    lines = min(shared, max(ceil_div(shared, cores), 1024 // index.itemsize // per_line))
+    return 512 + align_up(lines * per_line, 32) * (11 + index.itemsize) > 10240
+
+
+@trigger(
+    "ops-nn 0253078d5",
+    "scatter",
+    "scatter_add",
+    example="""
+op: scatter
+cases:
+  example:
+    self: {dtype: int8, shape: [5, 1073741824]}
+    index: {dtype: int64, values: [[4]]}
+    src: {dtype: int8, shape: [1, 1]}
+    dim: 0
+""",
+)
+def few_indices_into_a_huge_tensor(call: Call) -> bool:
+    """Offsets had 64 bits only if index was huge, so they wrapped in a huge self or src. The condition is necessary: an
+    element that far in must also be named."""
+    largest = max(call[name].size for name in ("self", "src") if name in call.tensors)
+    return _scatters_elements(call) and call["index"].size < 2**31 and largest > 2**32
+
+
+@trigger(
+    "ops-nn 987b2195c",
+    "scatter_add",
+    "scatter",
+    soc="ascend910b",
+    example="""
+op: scatter_add
+cases:
+  example:
+    self: {dtype: float16, shape: [2, 30000]}
+    index: {dtype: int64, shape: [2, 100], range: [0, 3]}
+    src: {dtype: float16, shape: [2, 100]}
+    dim: 1
+""",
+)
+def long_float16_line_summed_in_16_bits(call: Call) -> bool:
+    """A line of over 20480 elements was kept from the kernel that accumulates in float32, and of the other routes only
+    that of bfloat16 widens. The condition is necessary: terms meet, and the direct route for many lines is not
+    taken."""
+    target, index = call["self"], call["index"]
+    if target.dtype != "float16" or not call.attrs.get("reduce", 1) or not _scatters_elements(call):
+        return False
+    length, (outer, count, inner) = around(target, call.attrs["dim"])[1], around(index, call.attrs["dim"])
+    if length <= 20480 or count < 2 or (length < 40000 and inner == 1 and outer >= 48):
+        return False
+    lines = np.sort(call.data("index").reshape(outer, count, inner) % length, axis=1)
+    return bool((lines[:, 1:] == lines[:, :-1]).any())
+
+
+@trigger(
+    "ops-nn 1c68777ab",
+    "embedding_backward",
+    example="""
+op: embedding_backward
+cases:
+  example:
+    grad: {dtype: float32, shape: [600, 16]}
+    num_weights: 9
+""",
+)
+def sorting_kernel_launched_without_sync(call: Call) -> bool:
+    """The sorting kernel makes its cores wait for each other, and was not declared as a kind that may. It failed only
+    on some systems, so the condition is necessary."""
+    return _sorted_rows(call) > 0

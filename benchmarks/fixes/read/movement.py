@@ -100,6 +100,22 @@ def joined(call: Call) -> tuple[list[Operand], int, list[int]]:
     return parts, rows, [part.size // rows for part in parts]
 
 
+def row_strides(call: Call) -> list[int]:
+    """The strides of Cat's inputs on the axis before `dim`, if they are strided on no other. The kernel then takes
+    them as they are."""
+    parts = joined(call)[0]
+    if not 2 <= len(parts) <= 32 or parts[0].rank < 2 or len({part.dtype for part in parts}) > 1:
+        return []
+    axis = call.attrs["dim"] % parts[0].rank - 1
+    for part in parts:
+        others = (i for i in range(part.rank - 1) if i != axis)
+        if axis < 0 or part.strides[-1] != 1:
+            return []
+        if any(part.strides[i] != part.strides[i + 1] * part.shape[i + 1] for i in others):
+            return []
+    return [part.strides[axis] for part in parts]
+
+
 def core_grid(rows: int, width: int) -> tuple[int, int] | None:
     """Into how many bands of rows and of columns Concat's plain copy cuts the result, if it finds a way."""
     cores, columns = min(CORES, ceil_div(rows * width, 2048)), ceil_div(width, 512)
@@ -174,18 +190,8 @@ def broadcast_input_skipped(call: Call) -> bool:
     """Inputs that are strided only on the axis before `dim` go to the kernel as they are. Its plain copy, for large
     pieces, took a stride of 0 there for an empty tensor, and left that part of the result unwritten."""
     parts, rows, widths = joined(call)
-    if not 2 <= len(parts) <= 32 or parts[0].rank < 2 or len({part.dtype for part in parts}) > 1:
-        return False
-    axis = call.attrs["dim"] % parts[0].rank - 1
-    if axis < 0 or not any(part.strides[axis] == 0 for part in parts):
-        return False
-    for part in parts:
-        others = (i for i in range(part.rank - 1) if i != axis)
-        if part.strides[-1] != 1 or part.strides[axis] >= 2**32 - 1:
-            return False
-        if any(part.strides[i] != part.strides[i + 1] * part.shape[i + 1] for i in others):
-            return False
-    return is_plain_copy(rows, widths, parts[0].itemsize)
+    strides = row_strides(call)
+    return 0 in strides and max(strides) < 2**32 - 1 and is_plain_copy(rows, widths, parts[0].itemsize)
 
 
 def merged_input_shape(shape: tuple[int, ...], dims: list[int]) -> tuple[list[int], bool]:
@@ -253,3 +259,49 @@ def offset_read_by_tensor_index(call: Call) -> bool:
             if any(72 <= bisect_right(ends, start) < bisect_left(ends, end) for start, end in spans):
                 return True
     return False
+
+
+@trigger(
+    "ops-math dd634ec18",
+    "cat",
+    example="""
+op: cat
+cases:
+  example:
+    tensors: [{dtype: float32, shape: [5000, 131], strides: [140, 1]}, {dtype: float32, shape: [5000, 131]}]
+    dim: 1
+""",
+)
+def later_rows_found_by_width(call: Call) -> bool:
+    """For strided inputs of one shape, whose rows are not whole blocks and together too wide for UB, a core found its
+    second band of rows by their width instead of their stride."""
+    parts, rows, widths = joined(call)
+    strides = row_strides(call)
+    if len(set(widths)) != 1 or set(strides) <= set(widths) or parts[0].dtype in NOT_COPIED_ON_AI_CORE:
+        return False
+    size = parts[0].itemsize
+    row_bytes = widths[0] * size
+    if row_bytes < 128 or row_bytes % 32 == 0 or is_plain_copy(rows, widths, size):
+        return False
+    size = 2 if size == 1 and not any(n % 2 for n in (*strides, *widths)) else min(size, 4)
+    room, block, total = (UB_BYTES // 2 - 1024) // size // 2, 32 // size, len(parts) * row_bytes // size
+    if total < (room - block * (len(parts) + 1)) // 64 // block * block:
+        return False
+    return ceil_div(rows, room // min(room // 64 // block * block, total)) > CORES
+
+
+@trigger(
+    "ops-math 03ac3e439",
+    "cat",
+    example="""
+op: cat
+cases:
+  example:
+    tensors: [{dtype: int8, shape: [2, 8], strides: [4294967304, 1]}, {dtype: int8, shape: [2, 8]}]
+    dim: 1
+""",
+)
+def row_stride_over_32_bits(call: Call) -> bool:
+    """The tiling kept the strides of inputs that go to the kernel as they are in 32 bits, and so did the check that was
+    to keep longer ones away."""
+    return joined(call)[1] > 1 and any(stride >= 2**32 and (stride + 1) % 2**32 for stride in row_strides(call))

@@ -3,7 +3,7 @@
 import math
 
 from benchmarks.fixes.read._nn import UB_BYTES, VECTOR_CORES, around
-from benchmarks.fixes.trigger import Call, align_up, trigger
+from benchmarks.fixes.trigger import Call, align_up, ceil_div, trigger
 
 
 @trigger(
@@ -103,3 +103,73 @@ def welford_statistics_overflow_cache(call: Call) -> bool:
     affine = sum(call[name].itemsize for name in ("weight", "bias") if name in call.tensors)
     two_pass_bytes = align_up(columns, 32 // source.itemsize) * (4 * source.itemsize + affine) + 128
     return two_pass_bytes > UB_BYTES and source.size // columns > 256 * VECTOR_CORES
+
+
+def _rms_rows(call: Call) -> tuple[int, int, int]:
+    """The rows of x, their length, and that length in whole blocks."""
+    x, columns = call["x"], call["gamma"].size
+    return x.size // max(columns, 1), columns, align_up(columns, 32 // x.itemsize)
+
+
+def _rms_row_fits(call: Call) -> bool:
+    return _rms_rows(call)[2] <= (10240 if call["x"].dtype == "float32" else 12288)
+
+
+@trigger(
+    "ops-nn 31be9914f",
+    "rms_norm",
+    soc="ascend910b",
+    example="""
+op: rms_norm
+cases:
+  example:
+    x: {dtype: float16, shape: [1100000, 4096]}
+    gamma: {dtype: float16, shape: [4096]}
+""",
+)
+def core_offset_over_32_bits(call: Call) -> bool:
+    """The kernel for rows that fit UB one at a time found a core's first element in 32 bits."""
+    rows, columns, padded = _rms_rows(call)
+    if not rows or padded <= 2000 or not _rms_row_fits(call):
+        return False
+    share = ceil_div(rows, 48)
+    return (rows - 1) // share * share * columns >= 2**32
+
+
+@trigger(
+    "ops-nn bbb00816a",
+    "rms_norm",
+    soc="ascend910b",
+    example="""
+op: rms_norm
+cases:
+  example:
+    x: {dtype: float16, shape: [210000000, 1024]}
+    gamma: {dtype: float16, shape: [1024]}
+""",
+)
+def offset_within_core_over_32_bits(call: Call) -> bool:
+    """The kernel for short rows found a tile within a core's share in 32 bits. That takes more memory than a device has
+    today."""
+    rows, columns, padded = _rms_rows(call)
+    return padded <= 2000 and ceil_div(rows, 48) * columns > 2**32
+
+
+@trigger(
+    "ops-nn 850838e1c",
+    "rms_norm",
+    soc="ascend310p",
+    example="""
+op: rms_norm
+cases:
+  example:
+    x: {dtype: float16, shape: [20, 64]}
+    gamma: {dtype: float16, shape: [64]}
+""",
+)
+def rstd_zeroed_by_the_next_core(call: Call) -> bool:
+    """Each of 8 cores zeroed its part of rstd in whole blocks, and did not wait for the others before it added to it.
+    This is a race, and the condition is necessary: the parts share a block."""
+    rows, columns, _ = _rms_rows(call)
+    is_merged = call["x"].dtype == "float16" and columns == 128 and rows % 16 == 0
+    return rows > 1 and _rms_row_fits(call) and not is_merged and ceil_div(rows, 8) % 8 != 0

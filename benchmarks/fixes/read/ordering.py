@@ -57,6 +57,21 @@ class Selection:
         """UB for one row's values, and its indices in 64 and 32 bits."""
         return sum(align_up(self.k * size, 32) for size in (self.itemsize, 8, 4))
 
+    @property
+    def longest_tile(self) -> int:
+        return 5120 if self.itemsize == 8 else 7680
+
+    @property
+    def merges_in_one_tile(self) -> bool:
+        """A row has several tiles, and the k results of them all fit in one."""
+        return self.length > self.longest_tile >= self.k * ceil_div(self.length, self.longest_tile)
+
+    def multi_core_bytes(self, tile: int) -> int:
+        """UB for a tile and the histograms of a core's tiles, without scratch."""
+        rounds = ceil_div(ceil_div(self.length, tile), CORES)
+        need = 2048 * (rounds + 1) + 2 * align_up(4 * rounds, 32) + (2 * self.itemsize + 16) * tile
+        return need + ((self.itemsize + 12) * tile if tile < self.k else self.output_bytes)
+
     def scratch_bytes(self, tile: int) -> int:
         """What AscendC's radix select asks for, without the part for sorting k results."""
         copies = 1 if self.dtype.startswith("uint") and self.largest else 2
@@ -64,11 +79,8 @@ class Selection:
 
     def multi_core_tile(self) -> int | None:
         """The longest tile of a row that leaves UB room for the histograms of a core's tiles."""
-        for tile in range(5120 if self.itemsize == 8 else 7680, 0, -256):
-            rounds = ceil_div(ceil_div(self.length, tile), CORES)
-            need = 2048 * (rounds + 1) + 2 * align_up(4 * rounds, 32) + (2 * self.itemsize + 16) * tile
-            need += (self.itemsize + 12) * tile if tile < self.k else self.output_bytes
-            if need + self.scratch_bytes(tile) <= TOPK_UB:
+        for tile in range(self.longest_tile, 0, -256):
+            if self.multi_core_bytes(tile) + self.scratch_bytes(tile) <= TOPK_UB:
                 return tile
         return None
 
@@ -154,10 +166,8 @@ def last_round_sorts_a_missing_row(call: Call) -> bool:
     tile = top.multi_core_tile()
     if tile is None or top.rows >= CORES or not tile < top.length <= tile * CORES // 2:
         return False
-    longest = 5120 if top.itemsize == 8 else 7680
-    merges_in_one_tile = top.length > longest and top.k * ceil_div(top.length, longest) <= longest
     at_once = CORES // ceil_div(top.length, tile)
-    return not merges_in_one_tile and top.rows > at_once and top.rows % at_once != 0
+    return not top.merges_in_one_tile and top.rows > at_once and top.rows % at_once != 0
 
 
 @trigger(
@@ -231,3 +241,133 @@ def ai_cpu_indices_taken_as_int64(call: Call) -> bool:
     """The AI CPU writes int32 indices, and on ascend950 it was handed an int64 tensor with no cast after it."""
     top = Selection.of(call)
     return top.reaches_topk and top.is_on_ai_cpu
+
+
+@trigger(
+    "ops-math 7c5c297c7",
+    "sort",
+    example="""
+op: sort
+cases:
+  example:
+    self: {dtype: float32, shape: []}
+""",
+)
+def axis_of_a_scalar_is_read(call: Call) -> bool:
+    """The API read the length of the axis before it dealt with rank 0, and so read outside the shape. What it found
+    there decided the route, so the condition is necessary."""
+    return call["self"].rank == 0
+
+
+@trigger(
+    "ops-math 9fa704ee4",
+    "sort",
+    example="""
+op: sort
+cases:
+  example:
+    self: {dtype: float32, shape: [64, 20000]}
+""",
+)
+def merge_round_reads_early(call: Call) -> bool:
+    """Where one core merges a whole row, four blocks at a time, a round read the workspace without waiting for the
+    round before to write it. This is a race, so the condition is necessary."""
+    outer, length, inner = around(call["self"], call.attrs["dim"])
+    block = UB_BYTES // 64
+    return call["self"].dtype == "float32" and outer * inner >= CORES // 2 and 4 * block < length <= 256 * block
+
+
+@trigger(
+    "ops-math f0fe731bb",
+    "topk",
+    example="""
+op: topk
+cases:
+  example:
+    self: {dtype: float32, shape: [2, 7700]}
+    k: 50
+""",
+)
+def last_tile_shorter_than_k(call: Call) -> bool:
+    """The template that selects from each tile, and then from their results, asked a last tile for more elements than
+    it had. The scratch for sorting is left out, and so is a k over 2000, for which the tile changes."""
+    top = Selection.of(call)
+    if not top.reaches_kernel or top.k > 2000 or (top.rows >= CORES and top.length <= SORTED_WHOLE_ABOVE):
+        return False
+    return top.merges_in_one_tile and 0 < top.length % top.longest_tile < top.k
+
+
+@trigger(
+    "ops-math de29a208f",
+    "topk",
+    example="""
+op: topk
+cases:
+  example:
+    self: {dtype: float32, shape: [90000, 10000]}
+    k: 4000
+""",
+)
+def workspace_offset_over_32_bits(call: Call) -> bool:
+    """With a core to each row, results too long to sort in UB go through the workspace, whose parts were found in 32
+    bits."""
+    top = Selection.of(call)
+    if not (top.reaches_kernel and top.is_sorted and top.rows >= CORES and top.length <= SORTED_WHOLE_ABOVE):
+        return False
+    is_sorted_apart = top.k > 2000 or top.k * top.itemsize > 8000
+    return is_sorted_apart and top.length > top.longest_tile and top.rows * top.k * (8 + top.itemsize) >= 2**32
+
+
+@trigger(
+    "ops-math f02530a71",
+    "topk",
+    example="""
+op: topk
+cases:
+  example:
+    self: {dtype: float32, shape: [2, 50000]}
+    k: 5000
+""",
+)
+def free_ub_wraps_below_zero(call: Call) -> bool:
+    """The tiling took what a tile needs from the size of UB, unsigned. Where the longest tile needed more than all of
+    it, that tile was kept, and the cores that share a row overran UB."""
+    top = Selection.of(call)
+    if not top.reaches_kernel or top.rows >= CORES or top.merges_in_one_tile:
+        return False
+    return top.longest_tile < top.length <= SORTED_WHOLE_ABOVE and top.multi_core_bytes(top.longest_tile) > TOPK_UB
+
+
+@trigger(
+    "ops-math b480d6735",
+    "topk",
+    example="""
+op: topk
+cases:
+  example:
+    self: {dtype: float32, shape: [10000001]}
+    k: 5
+""",
+)
+def two_copies_of_a_row_aligned_as_one(call: Call) -> bool:
+    """To sort rows of ten million or more, the kernel aligns two copies of a row one by one, and the tiling aligned
+    their sum. The workspace could be a block short."""
+    top = Selection.of(call)
+    return top.reaches_kernel and top.length >= SORTED_WHOLE_ABOVE and 0 < top.length * top.itemsize % 32 <= 16
+
+
+@trigger(
+    "ops-math 1ce5c4e18",
+    "topk",
+    example="""
+op: topk
+cases:
+  example:
+    self: {dtype: int8, shape: [4294967297, 2]}
+    k: 1
+""",
+)
+def rows_counted_in_32_bits(call: Call) -> bool:
+    """The tiling counted the rows in 32 bits."""
+    top = Selection.of(call)
+    return top.reaches_kernel and top.rows >= 2**32

@@ -1,9 +1,9 @@
-"""Fixes of repeat_interleave."""
+"""Fixes of repeat_interleave and its gradient."""
 
 import numpy as np
 
 from benchmarks.fixes.read._nn import UB_BYTES, VECTOR_CORES, around
-from benchmarks.fixes.trigger import Call, ceil_div, trigger
+from benchmarks.fixes.trigger import Call, align_up, ceil_div, trigger
 
 
 def _axes(call: Call) -> tuple[int, int, int]:
@@ -34,9 +34,12 @@ def _repeats_in_buffer(call: Call) -> bool:
     return _has_count_per_slice(call) and _axes(call)[2] * call["self"].itemsize < 128 and not _splits_counts(call)
 
 
+def _elements_per_buffer(call: Call) -> int:
+    return UB_BYTES // 2 // (2 * call["self"].itemsize + call["repeats"].itemsize) // 32 * 32
+
+
 def _slices_per_buffer(call: Call) -> int:
-    elements = UB_BYTES // 2 // (2 * call["self"].itemsize + call["repeats"].itemsize) // 32 * 32
-    return elements // _axes(call)[2]
+    return _elements_per_buffer(call) // _axes(call)[2]
 
 
 @trigger(
@@ -125,3 +128,73 @@ def byte_gather_stores_unaligned(call: Call) -> bool:
         return False
     per_register = 128 // (inner * count)
     return per_register * inner * count % 32 != 0 and ceil_div(batches * length, VECTOR_CORES) > per_register
+
+
+@trigger(
+    "ops-nn b4edc5f66",
+    "repeat_interleave_grad",
+    example="""
+op: repeat_interleave_grad
+cases:
+  example:
+    y_grad: {dtype: float32, shape: [1, 57209]}
+    repeats: {dtype: int32, values: [57208, 1]}
+""",
+)
+def long_run_on_the_last_axis(call: Call) -> bool:
+    """On the last axis, the piece of a run that fits UB was not cut to whole blocks, so its padded rows overran their
+    buffer. And in float32, a last piece just one block short was summed with what that block held before."""
+    grad, runs = call["y_grad"], call["repeats"].size
+    outer, length, inner = around(grad, call.attrs["axis"])
+    if not grad.size or inner != 1 or runs < 2 or (outer <= VECTOR_CORES // 2 and 32 * runs > UB_BYTES):
+        return False
+    room = (UB_BYTES - 25088) // (2 if grad.dtype == "float32" else 6) // 32 * 32 // grad.itemsize
+    rows, block = min(ceil_div(outer, VECTOR_CORES), 128), 32 // grad.itemsize
+    piece = room // rows
+    if length <= piece // block * block:
+        return False
+    counts = call.data("repeats")
+    if piece % block:
+        return rows * align_up(min(int(counts.max()), piece), block) > room
+    return grad.dtype == "float32" and bool(((counts > piece) & (counts % piece == piece - block)).any())
+
+
+@trigger(
+    "ops-nn 6b406c918",
+    "repeat_interleave",
+    example="""
+op: repeat_interleave
+cases:
+  example:
+    self: {dtype: float32, shape: [32, 8000]}
+    repeats: {dtype: int64, shape: [8000], range: [1, 3]}
+    dim: 1
+""",
+)
+def counts_loaded_only_once(call: Call) -> bool:
+    """Counts past the first buffer were never loaded, and those of the first were used again."""
+    if not _has_count_per_slice(call) or _splits_counts(call) or call["repeats"].size <= _elements_per_buffer(call):
+        return False
+    counts = call.data("repeats")
+    return bool((counts != np.resize(counts[: _elements_per_buffer(call)], counts.size)).any())
+
+
+@trigger(
+    "ops-nn 70dc2c817",
+    "repeat_interleave",
+    example="""
+op: repeat_interleave
+cases:
+  example:
+    self: {dtype: int8, shape: [4, 10]}
+    int_repeats: 20
+    dim: 0
+""",
+)
+def widened_bytes_overflow_a_register(call: Call) -> bool:
+    """With one count, the copies of a short slice of 8-bit elements were gathered in one register if they had 256 bytes
+    or fewer. They are widened to 16 bits there, so only 128 fit."""
+    if call["self"].itemsize != 1 or not call["out"].size or _has_count_per_slice(call):
+        return False
+    inner = _axes(call)[2]
+    return inner < 32 and 128 < inner * (call["out"].size // call["self"].size) <= 256
