@@ -13,13 +13,14 @@ __all__ = [
     "load_cases",
     "load_golden",
     "load_results",
+    "record",
     "run_cases",
 ]
 
 if TYPE_CHECKING:
     import pandas
 
-    from opgold.api import Case, StoredCase, assert_matches, check_kernel, load_cases, load_golden, run_cases
+    from opgold.api import Case, StoredCase, assert_matches, check_kernel, load_cases, load_golden, record, run_cases
 else:
 
     def __getattr__(name: str) -> object:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from opgold.session.kernels.summary import KernelCheck
 
-__all__ = ["Case", "StoredCase", "assert_matches", "check_kernel", "load_cases", "load_golden", "run_cases"]
+__all__ = ["Case", "StoredCase", "assert_matches", "check_kernel", "load_cases", "load_golden", "record", "run_cases"]
 PathName = str | os.PathLike[str]
 
 
@@ -47,10 +47,9 @@ def load_cases(
     Raises ValueError, with the message that the command line prints, for a bad suite.
     """
     with _as_value_errors():
-        bundled, given = Catalogue.of(), _several(ops)
-        names = [each for each in given if isinstance(each, str) and _is_a_name(each, bundled)]
+        own, names = _folders_and_names(ops)
         selection = selection_of(
-            own=[Path(each) for each in given if each not in names],
+            own=own,
             ops=names,
             tier=tier,
             soc=soc,
@@ -226,6 +225,33 @@ def check_kernel(
         raise AssertionError(failure)
     print(check)
     return check
+
+
+@contextmanager
+def record(out: PathName, *, soc: str | None = None, ops: PathName | Iterable[PathName] = ()) -> Iterator[None]:
+    """
+    Write the operators that torch runs within the `with` block, forward and backward, as cases. See docs/models.md.
+
+    It prints what became of each call. `out` is a YAML file; only an earlier recording there is replaced.
+    `soc` and `ops` are those of `load_cases`. Raises ValueError if no call gives a case.
+    """
+    from opgold.cases.importers.models import recording
+
+    with _as_value_errors():
+        own, names = _folders_and_names(ops)
+        selection = selection_of(own=own, ops=names, soc=soc)
+        recording.check_target(file := Path(out).absolute())
+    recorder = recording.Recorder(selection.catalogue)
+    with recording.keeping_whole(), recorder.watching():
+        yield
+    with _as_value_errors():
+        recording.write(recorder, selection, file)
+
+
+def _folders_and_names(ops: PathName | Iterable[PathName]) -> tuple[list[Path], list[str]]:
+    bundled, given = Catalogue.of(), _several(ops)
+    names = [each for each in given if isinstance(each, str) and _is_a_name(each, bundled)]
+    return [Path(each) for each in given if each not in names], names
 
 
 def _one_suite(cases: list[Case]) -> list[Case]:

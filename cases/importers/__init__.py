@@ -1,1 +1,1 @@
-"""The case files of CANN's own test kits: TTK's tables and ATK's JSON."""
+"""Cases from elsewhere: TTK's tables, ATK's JSON, and in `models` the calls of a real model."""

@@ -50,7 +50,7 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
     if row.level == KERNEL:
         flags = kernel_of(operator, row.op).transposed_by
         transposed = tuple(name for name, flag in flags.items() if values.pop(flag, False))
-        values |= {name: _transposed(name, values.get(name)) for name in transposed}
+        values |= {name: transposed_view(name, values.get(name)) for name in transposed}
         case, shared = _of_kernel(context, operator, row, values)
     else:
         transposed = ()
@@ -107,7 +107,7 @@ def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments
     return _case(context, operator, checked(operator, given)), shared
 
 
-def _transposed(name: str, spec: Any) -> TensorSpec:
+def transposed_view(name: str, spec: Any) -> TensorSpec:
     if not isinstance(spec, TensorSpec) or spec.rank < 2:
         raise NotCoveredError(f"{name} is to be transposed, but is no matrix")
     view = spec.permuted((-1, -2))

@@ -5,10 +5,10 @@ import difflib
 import io
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ _WEIGHTY = {
     API: ("tensor_view_strides", "tensor_view_offsets", "attributes", "input_data_ranges", "output_tensor_indexes"),
 }
 _MOST_ROWS_READ = limits.CASES + 2  # with the header, one too many
+_OTHER_ENCODING = "save it as UTF-8, or name its encoding, as in --encoding gb18030 or --encoding utf-16"
 
 _Record = tuple[int, list[str] | str]  # the number of a line, and its cells or what is wrong with it
 
@@ -53,13 +54,30 @@ def read_text(file: Path, encoding: str) -> str:
         text = content.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"{file}:{line}: not {encoding.upper()} text; save it as UTF-8, or name its encoding, as in "
-            "--encoding gb18030 or --encoding utf-16"
-        ) from None
+        raise InputError(f"{file}:{line}: not {encoding.upper()} text; {_OTHER_ENCODING}") from None
     if "\0" in text:
         raise InputError(f"{file}:1: it has NUL characters; if it is UTF-16, give --encoding utf-16-le")
     return text
+
+
+@contextmanager
+def opened_text(file: Path, encoding: str) -> Iterator[Iterator[str]]:
+    """The lines of a file of any size."""
+    try:
+        with file.open(encoding=encoding) as opened:
+            if "\0" in (first := opened.readline()):
+                raise InputError(f"{file}:1: it has NUL characters; if it is UTF-16, give --encoding utf-16-le")
+            yield chain([first.removeprefix("\ufeff")], opened)
+    except UnicodeError:
+        raise InputError(f"{file}: not {encoding.upper()} text; {_OTHER_ENCODING}") from None
+
+
+def first_sheet_with(
+    workbook: Path, is_wanted: Callable[[Sequence[str]], bool], most_rows: int = limits.VALUES
+) -> list[_Record]:
+    """The rows of the first that has such a header near its top."""
+    sheets = _sheets(workbook, most_rows).values()
+    return next((records for records in sheets if any(is_wanted(cells) for _, cells in records[:10])), [])
 
 
 def read_lines(file: Path, encoding: str) -> list[Line]:

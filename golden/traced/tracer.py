@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from opgold.golden.numerics.bounded.array import BoundedArray
 from opgold.golden.numerics.bounded.bounds import Bounds
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.traced.call import Call, Precision, Rule, name_of, tensors_in
-from opgold.golden.traced.modes import EagerMode, uncompiled
+from opgold.golden.traced.modes import EagerMode, composition_of, uncompiled
 from opgold.golden.traced.rules import (
     complex_numbers,
     creation,
@@ -56,7 +56,7 @@ class Tracer(EagerMode):  # type: ignore[no-untyped-call]
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         with torch._C.DisableTorchFunction():
-            if composition := _composition_of(func):
+            if composition := composition_of(func):
                 with self:
                     return composition(*args, **kwargs)
             if func.is_view or torch.Tag.inplace_view in func.tags:
@@ -208,20 +208,6 @@ def _fitted(call: Call, found: BoundedArray | UnboundedError | None, tensor: tor
 
 def _is_random(func: Any) -> bool:
     return torch.Tag.nondeterministic_seeded in func.tags
-
-
-@cache
-def _composition_of(func: Any) -> Any:
-    """Of one that torch itself only makes of others. Some pass for views, and yet may copy."""
-    if hasattr(func, "impl_aten"):  # a primitive, which formulas use
-        return func.impl_aten
-    composite, has_kernel = (
-        torch._C.DispatchKey.CompositeImplicitAutograd,
-        torch._C._dispatch_has_kernel_for_dispatch_key,
-    )
-    if has_kernel(func.name(), composite) and not has_kernel(func.name(), torch._C.DispatchKey.CPU):
-        return partial(func._op_dk, composite)
-    return None
 
 
 @cache

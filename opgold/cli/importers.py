@@ -28,12 +28,22 @@ def import_(
             metavar="FILE|DIR", help="A new .yaml file, or a folder for one of each operator; default: print it."
         ),
     ] = None,
+    candidates: Annotated[
+        bool, typer.Option("--candidates", help="Of a profile's row that several calls fit, write each.")
+    ] = False,
 ) -> None:
-    """Rewrite the TTK and ATK cases of each SUITE as opgold's YAML."""
+    """Write TTK and ATK cases, or the calls in a profile or in msprobe's dump.json, as opgold's YAML."""
+    from opgold.cases.importers.models.files import profiles_at
     from opgold.cli.commands import converting
 
     if not cases.suites:
-        raise InputError("import needs a SUITE: TTK or ATK files, or folders")
+        raise InputError("import needs a SUITE: TTK or ATK files, profiles, or folders")
+    found = {path: profiles_at(path) for path in cases.suites}
+    if profiles := list({file.resolve(): file for files in found.values() for file in files}.values()):
+        if other := next((path for path, files in found.items() if not files), None):
+            problem = "this is no profile; import it on its own" if other.exists() else "no such file or folder"
+            raise InputError(f"{other}: {problem}")
+        raise typer.Exit(converting.import_profiles(profiles, cases.selection(), out, candidates=candidates))
     raise typer.Exit(converting.import_cases(cases.load(), out))
 
 

@@ -6,8 +6,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from opgold.cases.importers.exporting import kernel_row
+from opgold.cases.importers.models.calls import Why
+from opgold.cases.importers.models.files import tally_of
+from opgold.cases.importers.models.tally import MOST_LISTED
+from opgold.cases.importers.models.writing import documents_of, heading_of, written_line
 from opgold.cases.importers.tables import OP
 from opgold.cases.loader.files import YAML
+from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.writing import document_of, entry_of
 from opgold.cli.commands.listing import report_error, skip_reason_of, summary
 from opgold.cli.commands.progress import progress_bar
@@ -30,20 +35,40 @@ def import_cases(cases: Sequence[Case], out: Path | None) -> int:
         else:
             entries.setdefault(case.op, {})[case.name] = entry_of(case, with_its_data=False)
     documents = {op: document_of(op, of_op) for op, of_op in entries.items()}
-    if out is None:
-        sys.stdout.buffer.write("---\n".join(documents.values()).encode())  # YAML is UTF-8 in any locale
-    elif documents:
-        is_file = out.suffix.lower() in YAML
-        _write_new(
-            {out: "---\n".join(documents.values())}
-            if is_file
-            else {out / f"{op}.yaml": text for op, text in documents.items()}
-        )
+    _write(documents, out)
     done = f"{len(cases) - len(skip_reasons):,} of {len(cases):,} cases imported" + (
         f" into {out}" if out and documents else ""
     )
     print(*summary(skip_reasons), done, sep="\n", file=sys.stderr if out is None else sys.stdout)
     return _status(skip_reasons, len(cases))
+
+
+def import_profiles(files: Sequence[Path], selection: Selection, out: Path | None, *, candidates: bool) -> int:
+    for name in (*selection.ops, *selection.skipped_ops):
+        selection.catalogue.source_of(name)
+    if selection.keyword or selection.ids:
+        raise InputError("the calls of a profile have no ids yet; select with --op, --dtype or --max-elements")
+    tally = tally_of(files, selection, candidates=candidates)
+    documents = documents_of(tally, (out or files[0]).stem)
+    _write(documents, out, heading_of(tally))
+    lines = [*tally.lines(MOST_LISTED if documents else None), ""]
+    if tally.has_candidates and not candidates:
+        lines.append("--candidates also writes the calls that fit an unsettled row, and names them as candidates.")
+    if documents:
+        lines.append(written_line(tally, out))
+    print(*lines, sep="\n", file=sys.stderr if out is None else sys.stdout, flush=True)
+    if not documents:
+        raise InputError("no call could be imported; nothing was written")
+    return int(Why.UNREAD in tally.left_out)
+
+
+def _write(documents: Mapping[str, str], out: Path | None, heading: str = "") -> None:
+    whole = heading + "---\n".join(documents.values())
+    if documents and out is None:
+        sys.stdout.buffer.write(whole.encode())  # YAML is UTF-8 in any locale
+    elif documents and out:
+        is_file = out.suffix.lower() in YAML
+        _write_new({out: whole} if is_file else {out / f"{op}.yaml": heading + text for op, text in documents.items()})
 
 
 def _write_new(files: Mapping[Path, str]) -> None:

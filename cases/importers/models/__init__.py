@@ -1,0 +1,1 @@
+"""Cases from the calls of a real model: a profiler's table, msprobe's dump, or a recording."""

@@ -1,0 +1,231 @@
+"""From torch's own operations to declared operators. Each function takes the arguments by their names in ATen."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from opgold.cases.importers.models.calls import Call, LeftOutError, Why
+from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.spec import by_name, scalars
+from opgold.golden.spec.input_specs import listed
+from opgold.golden.spec.operator import Arguments
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import BOOL, INT64
+from opgold.golden.tensor.layout import row_major_strides
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
+from opgold.system.errors import NotCoveredError
+
+Rule = Callable[..., Call]
+Ints = tuple[int, ...]
+RESULT, IN_PLACE = "result", "in_place"  # beside the arguments: the first output, and whether it is `self`
+
+_FORMATS = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
+_BESIDE = (RESULT, IN_PLACE, "sparse_grad", "half_to_float", "input_dtype")  # the tensors' dtypes say the same
+
+
+def call_of(name: str, arguments: Arguments, catalogue: Catalogue) -> Call:
+    """Without a rule, an operator of the same name takes the arguments by theirs. Raises `NotCoveredError` too."""
+    rule = RULES.get(name) or _renamed(name)
+    try:
+        call = rule(**{key: arguments[key] for key in by_name.names_taken(rule) if key in arguments} or arguments)
+    except TypeError:
+        raise NotCoveredError("opgold has no operator for this overload") from None
+    operator = catalogue.operator_named(call.op)
+    attributes = [each.name for each in operator.attributes]
+    given = {key: value for key, value in call.given.items() if value is not None and key not in _BESIDE}
+    if unknown := [key for key in given if key not in (*attributes, *(each.key for each in operator.inputs))]:
+        raise NotCoveredError(f"{call.op} takes no {unknown[0]}")
+    if arguments[IN_PLACE] and IN_PLACE in attributes:
+        given[IN_PLACE] = True
+    if (result := arguments[RESULT]) and not (operator.outputs[0].listed or operator.outputs[0].optional):
+        given[operator.outputs[0].key] = {"dtype": result.dtype}
+    return replace(call, given=given)
+
+
+def has_operator(name: str, catalogue: Catalogue) -> bool:
+    return name in RULES or name in catalogue.names
+
+
+def _renamed(op: str, names: Mapping[str, str] | None = None, **fixed: Any) -> Rule:
+    return lambda **given: Call(op, {(names or {}).get(key, key): value for key, value in given.items()} | fixed)
+
+
+def _binary(op: str, second: str = "other", **fixed: Any) -> Rule:
+    """The kernel gets a number as a tensor of rank 0."""
+
+    def rule(**given: Any) -> Call:
+        numbers = [name for name in ("self", second) if not isinstance(given[name], TensorSpec)]
+        tensors = {name: replace(scalars.in_dtype(given[name], given[RESULT].dtype), shape=()) for name in numbers}
+        mode = {"trunc": {"mode": 1}, "floor": {"mode": 2}, None: {}}[given.pop("rounding_mode", None)]
+        note = f"In the model, {numbers[0]} was the number {given[numbers[0]]}." if numbers else ""
+        return Call(op, given | tensors | mode | fixed, note)
+
+    return rule
+
+
+def _gelu(self: TensorSpec, approximate: str) -> Call:
+    return Call("gelu", {"self": self, "approximate": int(approximate == "tanh"), "v2": approximate != "tanh"})
+
+
+def _copy(self: TensorSpec, result: TensorSpec) -> Call:
+    """Into another dtype it is a cast, and from permuted axes into a row-major tensor a transpose."""
+    if self.shape == result.shape and self.dtype != result.dtype:
+        return Call("cast", {"self": self, "dtype": result.dtype.name})
+    order = sorted(range(self.rank), key=lambda axis: -self.layout.strides[axis])
+    stored = replace(self, shape=tuple(self.shape[axis] for axis in order), **NO_VIEW)
+    steps = zip(order, row_major_strides(stored.shape), strict=True)
+    is_dense = all(self.shape[axis] == 1 or self.layout.strides[axis] == step for axis, step in steps)
+    if not (self.strides and is_dense and self.shape == result.shape and result.strides is None):
+        raise LeftOutError(Why.NO_OPERATOR)
+    return Call("permute", {"self": stored, "dims": tuple(map(order.index, range(self.rank)))})
+
+
+def _flat(spec: TensorSpec) -> TensorSpec:
+    return spec if spec.rank == 1 else replace(spec, shape=(spec.size,), **NO_VIEW)
+
+
+def _embedding(weight: TensorSpec, indices: TensorSpec) -> Call:
+    note = f"The indices had the shape {list(indices.shape)}." if indices.rank != 1 else ""
+    return Call("index_select", {"self": weight, "index": _flat(indices), "dim": 0}, note)
+
+
+def _extreme(op: str) -> Rule:
+    def rule(self: TensorSpec, dim: int | None, keepdim: bool) -> Call:
+        return Call(
+            op, {"self": _flat(self), "dim": 0} if dim is None else {"self": self, "dim": dim, "keepdim": keepdim}
+        )
+
+    return rule
+
+
+def _var(self: TensorSpec, dim: Ints | None = None, correction: float | None = None, keepdim: bool = False) -> Call:
+    whole = int(correction) if correction is not None and correction == int(correction) else correction
+    return Call("var", {"self": self, "dim": dim, "correction": whole, "keepdim": keepdim})
+
+
+def _labelled(spec: TensorSpec) -> TensorSpec:
+    return replace(spec, format=_FORMATS.get(spec.rank))
+
+
+def _steps(rank: int, given: Arguments, *more: str) -> dict[str, Any]:
+    """One number stands for each axis of the image."""
+    lists = {name: given[name] for name in ("stride", "padding", "dilation", *more)}
+    return {name: each * (rank - 2) if len(each) == 1 else each for name, each in lists.items()} | {
+        "groups": given["groups"]
+    }
+
+
+def _convolution(**given: Any) -> Call:
+    x, transposed = given["input"], given["transposed"]
+    tensors = {"x": _labelled(x), "weight": _labelled(given["weight"]), "bias": given["bias"]}
+    steps = _steps(x.rank, given, *["output_padding"] * transposed)
+    return Call("conv_transpose" if transposed else f"conv{x.rank - 2}d", tensors | steps)
+
+
+def _convolution_backward(**given: Any) -> Call:
+    names = {"x": "input", "weight": "weight", "grad_output": "grad_output"}
+    tensors = {ours: _labelled(given[theirs]) for ours, theirs in names.items()}
+    flags = {name: given[name] for name in ("transposed", "output_mask")}
+    return Call("convolution_backward", tensors | flags | _steps(given["input"].rank, given, "output_padding"))
+
+
+def _pool(op: str, form: str) -> Rule:
+    def rule(**given: Any) -> Call:
+        given.pop("indices", None)  # they must lie in their windows, so they are derived
+        images = [name for name in ("self", "grad_output") if name in given and form == "2d"]
+        return Call(op, given | {name: _labelled(given[name]) for name in images} | {"form": form})
+
+    return rule
+
+
+def _constant_pad(self: TensorSpec, pad: Ints, value: Any) -> Call:
+    pairs = [*zip(pad[::2], pad[1::2], strict=True), *[(0, 0)] * (self.rank - len(pad) // 2)]
+    paddings = listed(INT64, (self.rank, 2), [each for pair in reversed(pairs) for each in pair])
+    return Call("pad_v2", {"x": self, "paddings": paddings, "constant_values": scalars.in_dtype(value, self.dtype)})
+
+
+def _rms_norm(input: TensorSpec, normalized_shape: Ints, weight: TensorSpec | None, eps: float | None) -> Call:
+    gamma = weight or TensorSpec(input.dtype, normalized_shape, fills.values(input.dtype, [1]))
+    epsilon = 2.0**-23 if eps is None else eps  # torch takes that of the dtype which it computes in
+    return Call(
+        "rms_norm", {"x": input, "gamma": gamma, "epsilon": epsilon}, "" if weight else "The model had no gamma."
+    )
+
+
+def _npu_rms_norm(self: TensorSpec, gamma: TensorSpec, epsilon: float = 1e-6) -> Call:
+    return Call("rms_norm", {"x": self, "gamma": gamma, "epsilon": epsilon})
+
+
+def _npu_dtype_cast(self: TensorSpec, dtype: DType) -> Call:
+    return Call("cast", {"self": self, "dtype": dtype})
+
+
+def _known(name: str, spec: TensorSpec) -> TensorSpec:
+    if not isinstance(spec.fill, fills.Values):
+        raise LeftOutError(Why.UNSETTLED, f"unknown values of {name}")
+    return spec
+
+
+def _repeat_interleave(self: TensorSpec, repeats: TensorSpec | int, dim: int | None) -> Call:
+    counts = {"int_repeats": repeats} if isinstance(repeats, int) else {"repeats": _known("repeats", repeats)}
+    return Call("repeat_interleave", {"self": self, "dim": dim, **counts})
+
+
+def _scatter(**given: Any) -> Call:
+    return Call("scatter", given | {"reduce": {None: 0, "add": 1, "multiply": 2}[given.get("reduce")]})
+
+
+def _index_put(self: TensorSpec, indices: tuple[TensorSpec | None, ...], values: TensorSpec, accumulate: bool) -> Call:
+    specs, axis = [], 0
+    for index in indices:
+        if index is None:
+            specs.append(TensorSpec(INT64, (0,)))
+        elif index.dtype == BOOL:  # the count of its true elements is a length of `values`
+            specs.append(replace(index, fill=None) if values.size == 1 else _known("the mask", index))
+        else:
+            specs.append(replace(index, fill=fills.Uniform(0, max(self.shape[axis] - 1, 0))))
+        axis += index.rank if index and index.dtype == BOOL else 1
+    return Call(f"index_put{'_accumulate' * accumulate}", {"self": self, "indices": tuple(specs), "values": values})
+
+
+RULES: dict[str, Rule] = {
+    **{op: _binary(op) for op in ("add", "mul", "div")},
+    "floor_divide": _binary("div", mode=2),
+    "pow": _binary("pow", "exponent"),
+    "gelu": _gelu,
+    **dict.fromkeys(("_to_copy", "clone"), _copy),
+    "copy": lambda src, result: _copy(src, result),
+    "mm": _renamed("matmul"),
+    "mv": _renamed("matmul", {"vec": "mat2"}),
+    "dot": _renamed("matmul", {"tensor": "mat2"}),
+    **dict.fromkeys(("convolution", "_convolution"), _convolution),
+    "convolution_backward": _convolution_backward,
+    "native_layer_norm": _renamed("layer_norm"),
+    **dict.fromkeys(("rms_norm", "_fused_rms_norm"), _rms_norm),
+    **dict.fromkeys(("_softmax", "_safe_softmax"), lambda self, dim: Call("softmax", {"self": self, "dim": dim})),
+    "_softmax_backward_data": _renamed("softmax_backward"),
+    **{
+        f"{kind}_pool{form}{indices}{direction}": _pool(f"{kind}_pool{direction}", form)
+        for kind, indices in (("avg", ""), ("max", "_with_indices"))
+        for form in ("2d", "3d")
+        for direction in ("", "_backward")
+    },
+    "constant_pad_nd": _constant_pad,
+    "_pad_circular": _renamed("circular_pad", {"pad": "padding"}),
+    **{
+        f"{mode}_pad{axes}d{theirs}": _renamed(f"{mode}_pad{ours}")
+        for mode in ("reflection", "replication")
+        for axes in (1, 2, 3)
+        for theirs, ours in (("", ""), ("_backward", "_grad"))
+    },
+    "embedding": _embedding,
+    "embedding_dense_backward": _renamed("embedding_backward", {"grad_output": "grad"}),
+    **dict.fromkeys(("index_put", "_index_put_impl", "_unsafe_index_put"), _index_put),
+    "scatter": _scatter,
+    "repeat_interleave": _repeat_interleave,
+    **{op: _extreme(op) for op in ("argmax", "argmin")},
+    "var": _var,
+    "npu.npu_rms_norm": _npu_rms_norm,
+    **dict.fromkeys(("npu.npu_dtype_cast", "npu._npu_dtype_cast"), _npu_dtype_cast),
+}

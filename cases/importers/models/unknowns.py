@@ -1,0 +1,170 @@
+"""The values that an attribute or a constant input of a kernel may have had, by CANN's name for it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, islice, product
+from typing import Any
+
+from opgold.cases.importers.models.kernels import Reading
+from opgold.golden.tensor import shapes
+from opgold.golden.tensor.shapes import Shape
+
+MOST_TRIED = 2000
+DEFAULT = object()  # that of the kernel
+
+
+@dataclass(frozen=True)
+class Usual:
+    """Values worth trying. Others may fit as well, so shapes never settle it."""
+
+    values: Iterable[Any]
+
+
+def values_of(name: str, reading: Reading) -> Iterable[Any] | Usual:
+    if name in reading.known:
+        return [reading.known[name]]
+    if name in reading.kernel.transposed_by.values():
+        return _flag(reading)
+    if name in _AS_DECLARED:
+        return [DEFAULT]
+    return _BY_NAME[name](reading) if name in _BY_NAME else Usual([DEFAULT])
+
+
+def _flag(reading: Reading) -> Iterable[bool]:
+    return False, True
+
+
+def _axis(reading: Reading) -> Iterable[int]:
+    return range(max(reading.x.rank, 1))
+
+
+def _axes(reading: Reading) -> Iterable[tuple[int, ...]]:
+    """Of those that differ only in axes of length 1, and so do the same, one."""
+    shape, out, constant = reading.x.shape, reading.outputs[0].shape, reading.inputs.get("axes")
+    if "axes" not in reading.kernel.inputs:  # no reduction
+        return [(axis,) for axis in _axis(reading)]
+    counts = [constant.size] if constant and constant.size else range(1, min(len(shape), 8) + 1)
+    found: dict[tuple[int, ...], tuple[int, ...]] = {}
+    for axes in islice((each for count in counts for each in combinations(range(len(shape)), count)), MOST_TRIED):
+        if out in (shapes.reduced(shape, axes, False), shapes.reduced(shape, axes, True)):
+            found.setdefault(tuple(axis for axis in axes if shape[axis] != 1), axes)
+    return found.values()
+
+
+def _perm(reading: Reading) -> Iterator[tuple[int, ...]]:
+    """Axes of length 1 keep their order, since any other moves the same bytes."""
+    shape, out = reading.x.shape, reading.outputs[0].shape
+
+    def completed(start: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+        if len(start) == len(out):
+            yield start
+            return
+        free = [axis for axis, length in enumerate(shape) if length == out[len(start)] and axis not in start]
+        for axis in free[:1] if out[len(start)] == 1 else free:
+            yield from completed((*start, axis))
+
+    if sorted(shape) == sorted(out):
+        yield from completed(())
+
+
+def _paddings(reading: Reading) -> Usual:
+    """Shapes give the sum of the two pads of an axis."""
+    sums = [abs(after - before) for before, after in zip(reading.x.shape, reading.outputs[0].shape, strict=False)]
+    even = [pad for total in sums for pad in (total // 2, total - total // 2)]
+    return Usual([even, [pad for total in sums for pad in (0, total)]])
+
+
+def _repeats(reading: Reading) -> Iterable[list[int]] | Usual:
+    count = reading.inputs["repeats"].size
+    fewer, more = sorted((reading.x.size, reading.outputs[0].size))
+    total = more * count // max(fewer, 1)
+    even = [[total // count + (at < total % count) for at in range(count)]] if 0 < count <= 4096 else []
+    return even if count == 1 else Usual(even)
+
+
+def _filter(reading: Reading) -> Shape:
+    """The lengths of a convolution's window."""
+    weight = reading.inputs.get("filter")
+    return weight.shape[2:] if weight else ()
+
+
+def _is_pointwise(reading: Reading) -> bool:
+    """A forward convolution with a window of one element, where a pad would only give rows of bias."""
+    return set(_filter(reading)) == {1} and "input_size" not in reading.inputs
+
+
+def _pooled_axes(reading: Reading) -> int:
+    return 3 if "3" in reading.kernel.name.removesuffix("_v3") else 2
+
+
+def _strides(reading: Reading) -> Iterable[Shape] | Usual:
+    if not (window := _filter(reading)):
+        return Usual((stride,) * _pooled_axes(reading) for stride in (1, 2, 3))
+    if not _is_pointwise(reading):
+        return Usual((1, 1, *each) for each in dict.fromkeys([(1,) * len(window), (2,) * len(window), window]))
+    # Past the length of an axis, every stride does the same.
+    lengths = zip(reading.x.shape[2:], reading.outputs[0].shape[2:], strict=False)
+    fitting = [[step for step in range(1, min(old, 2**16) + 1) if (old - 1) // step + 1 == new] for old, new in lengths]
+    return ((1, 1, *each) for each in product(*fitting))
+
+
+def _pads(reading: Reading) -> Iterable[Shape] | Usual:
+    if not (window := _filter(reading)):
+        return Usual((pad,) * _pooled_axes(reading) for pad in (0, 1))
+    none, same = (0, 0) * len(window), tuple(length // 2 for length in window for _ in range(2))
+    return [none] if _is_pointwise(reading) else Usual([none, same, (1, 1) * len(window)])
+
+
+def _ksize(reading: Reading) -> Usual:
+    axes = _pooled_axes(reading)
+    return Usual([(2,) * axes, (3,) * axes])
+
+
+def _groups(reading: Reading) -> Iterable[int]:
+    per_group = reading.inputs["filter"].shape[1:2]
+    channels = (*reading.x.shape[1:2], *reading.outputs[0].shape[1:2])
+    return {count // each for count in channels for each in per_group if each}
+
+
+def _size_splits(reading: Reading) -> Iterable[list[int]]:
+    return [
+        [each.shape[axis] for each in reading.outputs] for axis in range(min(each.rank for each in reading.outputs))
+    ]
+
+
+def _output_shape(reading: Reading) -> Iterable[Shape]:
+    return [reading.outputs[0].shape]
+
+
+# They change no result, or follow from the outputs' dtypes, or have one value that any aclnn function passes.
+_AS_DECLARED = frozenset(
+    "N base batch_dims dtype dynamic_shape half_to_float include_self indices_dtype negative_index_support "  # noqa: SIM905
+    "noop_with_empty_axes offset_x opImplMode pad_mode padding paddings_contiguous scale shift transpose use_locking "
+    "y2_dtype".split()
+)
+_BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
+    **dict.fromkeys(("axis", "dim", "dimension", "concat_dim", "split_dim"), _axis),
+    **dict.fromkeys(("begin_norm_axis", "begin_params_axis"), _axis),
+    **dict.fromkeys(("keep_dims", "descending", "stable", "largest", "sorted", "exclusive", "reverse"), _flag),
+    **dict.fromkeys(("count_include_pad", "scale_grad_by_freq"), _flag),
+    **dict.fromkeys(("input_size", "orig_input_shape"), _output_shape),
+    "approximate": lambda reading: ("none", "tanh"),
+    "axes": _axes,
+    "data_format": lambda reading: [reading.x.format if reading.x.format not in (None, "ND") else DEFAULT],
+    "dilations": lambda reading: [DEFAULT] if _is_pointwise(reading) else Usual([DEFAULT]),
+    "dst_type": lambda reading: [reading.outputs[0].dtype.name],
+    "groups": _groups,
+    "k": lambda reading: dict.fromkeys(reading.outputs[0].shape),
+    "ksize": _ksize,
+    "mode": lambda reading: (DEFAULT, "reflect", "edge", "REFLECT"),
+    "normalized_shape": lambda reading: [reading.x.shape[axis:] for axis in range(reading.x.rank)],
+    "num_split": lambda reading: [len(reading.outputs)],
+    "num_weights": lambda reading: reading.outputs[0].shape[:1],
+    "paddings": _paddings,
+    "pads": _pads,
+    "perm": _perm,
+    "reduction": lambda reading: ("none", "add", "mul"),
+    "repeats": _repeats,
+    "size_splits": _size_splits,
+    "strides": _strides,
+}
