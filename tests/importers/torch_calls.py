@@ -1,7 +1,7 @@
 """Small calls of torch, each with the operators that it must give: forward, and then backward."""
 
 import torch
-from torch.nn import functional as F  # noqa: N812
+from torch.nn import functional as F
 
 
 def index(limit, *shape):

@@ -14,8 +14,8 @@ from opgold.golden.spec.calls import checked
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Arguments
 from opgold.golden.tensor import fills
-from opgold.golden.tensor.tensors import ND, TensorSpec
-from opgold.system.errors import InputError, NotCoveredError
+from opgold.golden.tensor.tensors import ND, NO_VIEW, TensorSpec
+from opgold.system.errors import InputError, NotCoveredError, TooLargeToReadError
 
 _ALIGNMENT = 512  # bytes, of what a device allocates
 
@@ -88,6 +88,11 @@ def fitted(call: Call, selection: Selection) -> Fitted:
         given = checked(operator, {name: _without_observed(value) for name, value in call.given.items()})
         case = scope.case("call", given, Place(Path(), 0))
     except (InputError, NotCoveredError) as error:
+        specs = [(name, spec) for name, spec in call.given.items() if isinstance(spec, TensorSpec)]
+        dense = {name: replace(spec, **NO_VIEW) for name, spec in specs if spec.layout.may_overlap}
+        if dense and isinstance(error.__cause__, TooLargeToReadError):
+            note = f"In the model, {' and '.join(dense)} had a broadcast view, too large for a case. {call.note}"
+            return fitted(Call(call.op, {**call.given, **dense}, note.strip()), selection)
         raise LeftOutError(Why.NOT_COVERED, f"as {call.op}, {error.__cause__ or error}") from None
     if case.validation.broken:
         first = replace(case, validation=replace(case.validation, broken=case.validation.broken[:1]))
@@ -112,7 +117,13 @@ def _without_observed(value: Any) -> Any:
 def _described(spec: TensorSpec) -> Hashable:
     """A stride on an axis of length 1 is never used, and an offset shows only as an alignment."""
     strides = [stride for stride, length in zip(spec.layout.strides, spec.shape, strict=True) if length > 1]
-    return spec.dtype.name, spec.shape, spec.format or ND, strides, within_alignment(spec.offset, spec.dtype.bits)
+    return (
+        spec.dtype.name,
+        spec.shape,
+        spec.format or ND,
+        tuple(strides),
+        within_alignment(spec.offset, spec.dtype.bits),
+    )
 
 
 def within_alignment(offset: int, bits: int) -> int:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from opgold.golden.catalogue.lookup import Catalogue, plain_name
+from opgold.golden.spec.by_name import takes
 from opgold.golden.spec.operator import Kernel, Operator
+from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.tensors import TensorSpec
 
 Specs = tuple[TensorSpec | None, ...]
@@ -83,6 +85,8 @@ def readings_of(launch: Launch, catalogue: Catalogue) -> Iterator[Reading]:
         if kernel.name == "mat_mul_v3" and not inputs["bias"]:  # which is what aclnnMatmul launches
             [(operator, kernel)] = _declared("batchmatmulv3", catalogue)
         reading = Reading(operator, kernel, inputs, outputs, {"enable_hf32": bool(launch.hf32)})
+        if launch.hf32 is None and reading.x.dtype == FLOAT32 and kernel.read and takes(kernel.read, "enable_hf32"):
+            reading = replace(reading, note="The profile does not say whether HF32 was on. The case has it off.")
         yield from _with_flat_indices(reading) if kernel.name == "gather_v2" else [reading]
 
 
@@ -92,9 +96,9 @@ def _named(launch: Launch, operator: Operator, kernel: Kernel) -> dict[str, Any]
     if position := {"concat": slice(0, 1), "concatv2": slice(-1, None)}.get(plain_name(launch.type)):
         del specs[position]  # that of the axis
     names = [name for name, ours in kernel.inputs.items() if ours or not _has_no_constants(launch, kernel)]
-    if len(names) == 1 and getattr(declared.get(kernel.inputs[names[0]] or ""), "listed", ""):
+    if len(names) == 1 and operator.inputs[0].listed:
         return {names[0]: tuple(filter(None, specs))} if any(specs) else None
-    inputs = dict.fromkeys(kernel.inputs) | dict(zip(names, specs, strict=False))
+    inputs: dict[str, Any] = dict.fromkeys(kernel.inputs) | dict(zip(names, specs, strict=False))
     for name in inputs.keys() & {"bias", "offset_w", "scale", "offset"}:  # never scalars, so no shape means absent
         inputs[name] = inputs[name] if inputs[name] and inputs[name].rank else None
     needed = [name for name, ours in kernel.inputs.items() if ours in declared and not declared[ours].optional]

@@ -159,7 +159,7 @@ def _function(home: str, name: str) -> Callable[..., Any] | None:
     """Only one that computes on tensors. A name in a file must not reach torch.load, say."""
     with suppress(AttributeError):
         if home == "Aten" and (packet := getattr(torch.ops.aten, name)).overloads():
-            return packet if _function("Torch", name) or name in RULES else None  # type: ignore[no-any-return]
+            return packet if _function("Torch", name) or name in RULES else None
     found = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), _HOMES.get(home))
     return found if callable(found) and id(found) in _computing_functions() else None
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.overrides import enable_reentrant_dispatch
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack, is_traceable_wrapper_subclass_type
 
 from opgold.cases.importers.context import WRONG_KIND
@@ -71,7 +72,7 @@ class Operation:
         return found
 
 
-class Recorder(EagerMode):
+class Recorder(EagerMode):  # type: ignore[no-untyped-call]
     supports_higher_order_operators = True
 
     def __init__(self, catalogue: Catalogue, ranges: Mapping[object, Observed | None] | None = None) -> None:
@@ -98,7 +99,7 @@ class Recorder(EagerMode):
         # Under inference_mode, operations arrive before torch has taken them apart.
         composition = func.namespace == "aten" and _short_name(func) not in _WHOLE and composition_of(func)
         if composition and not _has_own_kernel(func, args):
-            with self:
+            with enable_reentrant_dispatch(), self:  # or views would lose requires_grad, by which matmul picks a path
                 return composition(*args, **(kwargs or {}))
         return self.noted(func, args, kwargs or {}, run)
 
@@ -214,7 +215,7 @@ def keeping_whole() -> Iterator[None]:
             func = getattr(getattr(torch.ops.aten, packet, None), overload or "default", None)
             for key in ("AutogradCPU", "AutogradMeta") if func and composition_of(func) else ():
                 if not torch._C._dispatch_has_kernel_for_dispatch_key(f"aten::{name}", key):
-                    library.impl(name, partial(_through_recorders, func), key)
+                    library.impl(name, partial(_through_recorders, func), key)  # type: ignore[no-untyped-call]
         yield
     finally:
         library._destroy()  # type: ignore[no-untyped-call]

@@ -13,9 +13,10 @@ from opgold.cases.importers.models.calls import Call, Fitted, LeftOutError, Why,
 from opgold.cases.importers.models.kernels import Launch, Reading, readings_of
 from opgold.cases.importers.models.unknowns import DEFAULT, MOST_TRIED, Usual, values_of
 from opgold.cases.loader.selection import Selection
+from opgold.golden.spec import by_name
 from opgold.golden.spec.calls import read_with
-from opgold.golden.spec.input_specs import listed
 from opgold.golden.spec.operator import Arguments
+from opgold.golden.tensor import fills
 from opgold.golden.tensor.dtypes import INT64
 from opgold.golden.tensor.tensors import ND, TensorSpec
 from opgold.system.errors import InputError, NotCoveredError
@@ -79,8 +80,10 @@ def _unknowns(reading: Reading) -> list[str]:
     attributes = [name for name in taken if name not in tensors and name != "in_place"]
     read = [each.key for each in operator.inputs if each.read_by_contract and not each.fill]
     constants = [name for name, ours in kernel.inputs.items() if ours in read or (not ours and name in taken)]
-    needed = [name for name in constants if reading.inputs[name] or values_of(name, reading) != Usual([DEFAULT])]
-    return [*kernel.transposed_by.values(), *attributes, *(name for name in needed if name != "scale")]
+    # One that the launch lacks is absent, unless the kernel cannot do without: then its type has it as an attribute.
+    required = by_name.not_nullable(kernel.read) if kernel.read else ()
+    present = [name for name in constants if reading.inputs[name] or name in required]
+    return [*kernel.transposed_by.values(), *attributes, *present]
 
 
 def _call(reading: Reading, values: Arguments) -> Call:
@@ -111,7 +114,8 @@ def _constant(seen: TensorSpec | None, value: Any) -> TensorSpec:
     numbers = list(value) if isinstance(value, list | tuple) else [value]
     if seen and seen.size != len(numbers):
         raise NotCoveredError(f"it cannot have a constant input of {seen.size} elements")
-    return listed(seen.dtype, seen.shape, numbers) if seen else listed(INT64, (len(numbers),), numbers)
+    spec = seen or TensorSpec(INT64, (len(numbers),))
+    return TensorSpec(spec.dtype, spec.shape, fills.values(spec.dtype, numbers))
 
 
 def _gives_outputs(fit: Fitted, reading: Reading) -> bool:

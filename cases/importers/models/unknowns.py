@@ -8,6 +8,7 @@ from typing import Any
 from opgold.cases.importers.models.kernels import Reading
 from opgold.golden.tensor import shapes
 from opgold.golden.tensor.shapes import Shape
+from opgold.golden.tensor.tensors import ND
 
 MOST_TRIED = 2000
 DEFAULT = object()  # that of the kernel
@@ -76,7 +77,8 @@ def _paddings(reading: Reading) -> Usual:
 
 def _repeats(reading: Reading) -> Iterable[list[int]] | Usual:
     count = reading.inputs["repeats"].size
-    fewer, more = sorted((reading.x.size, reading.outputs[0].size))
+    sizes = reading.x.size, reading.outputs[0].size
+    fewer, more = sizes[::-1] if "y_grad" in reading.inputs else sizes
     total = more * count // max(fewer, 1)
     even = [[total // count + (at < total % count) for at in range(count)]] if 0 < count <= 4096 else []
     return even if count == 1 else Usual(even)
@@ -126,6 +128,10 @@ def _groups(reading: Reading) -> Iterable[int]:
     return {count // each for count in channels for each in per_group if each}
 
 
+def _data_format(reading: Reading) -> Iterable[str] | Usual:
+    return Usual(["NCHW", "NCDHW"]) if reading.x.format in (None, ND) else [str(reading.x.format)]
+
+
 def _size_splits(reading: Reading) -> Iterable[list[int]]:
     return [
         [each.shape[axis] for each in reading.outputs] for axis in range(min(each.rank for each in reading.outputs))
@@ -139,8 +145,8 @@ def _output_shape(reading: Reading) -> Iterable[Shape]:
 # They change no result, or follow from the outputs' dtypes, or have one value that any aclnn function passes.
 _AS_DECLARED = frozenset(
     "N base batch_dims dtype dynamic_shape half_to_float include_self indices_dtype negative_index_support "  # noqa: SIM905
-    "noop_with_empty_axes offset_x opImplMode pad_mode padding paddings_contiguous scale shift transpose use_locking "
-    "y2_dtype".split()
+    "noop_with_empty_axes offset offset_x opImplMode pad_mode padding paddings_contiguous scale shift "
+    "transpose use_locking y2_dtype".split()
 )
 _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     **dict.fromkeys(("axis", "dim", "dimension", "concat_dim", "split_dim"), _axis),
@@ -148,9 +154,10 @@ _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     **dict.fromkeys(("keep_dims", "descending", "stable", "largest", "sorted", "exclusive", "reverse"), _flag),
     **dict.fromkeys(("count_include_pad", "scale_grad_by_freq"), _flag),
     **dict.fromkeys(("input_size", "orig_input_shape"), _output_shape),
+    **dict.fromkeys(("alpha", "value"), lambda reading: Usual([2])),
     "approximate": lambda reading: ("none", "tanh"),
     "axes": _axes,
-    "data_format": lambda reading: [reading.x.format if reading.x.format not in (None, "ND") else DEFAULT],
+    "data_format": _data_format,
     "dilations": lambda reading: [DEFAULT] if _is_pointwise(reading) else Usual([DEFAULT]),
     "dst_type": lambda reading: [reading.outputs[0].dtype.name],
     "groups": _groups,
