@@ -1,7 +1,7 @@
 """Cases as pytest items. Opt in with `pytest_plugins = ["opgold.pytest_plugin"]` in a conftest.py, or with -p."""
 
 import pickle
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,17 @@ from opgold.cases.loader.files import YAML, bundled_as
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import check_unique, select
 from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.data.recorded import ChangedFileError
 from opgold.golden.spec.case import TIERS, Case
+from opgold.runners.execute import result_of
 from opgold.runners.registry import options_with
 from opgold.runners.result import DEVICE_DEAD, Result, compared_nothing
+from opgold.session import shipping
 from opgold.session.hosts import LOCAL, Worker
 from opgold.session.job import Job, Options
 from opgold.system.errors import InputError
 
-_PLAN_INPUT, _PLACE_INPUT = "opgold_plan", "opgold_place"  # in xdist's workerinput
+_PLAN_INPUT, _PLACE_INPUT, _FILES_INPUT = "opgold_plan", "opgold_place", "opgold_files"  # in xdist's workerinput
 _WORKER_VARIABLE = "OPGOLD_WORKER"  # in a worker's spec, which its replacement inherits: its number in the plan
 APART_FROM_THE_USER = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
 # Of a test report, in forms that xdist can carry: the result as a line of JSON, and the files of a failure.
@@ -50,7 +53,7 @@ class CaseItem(pytest.Item):
         self.carried: dict[str, object] = {}
 
     def runtest(self) -> None:
-        result, files = self.plan.job.run(self.case, self.plan.files_bytes)
+        result, files = self._run()
         self.carried[RESULT_ATTRIBUTE] = result.as_line()
         if files:
             self.carried[FILES_ATTRIBUTE] = files
@@ -63,6 +66,15 @@ class CaseItem(pytest.Item):
             pytest.xfail(result.known)
         if result.is_bad:
             pytest.fail(result.failure_text(), pytrace=False)
+
+    def _run(self) -> tuple[Result, Mapping[str, bytes]]:
+        case, job = self.case, self.plan.job
+        if channel := getattr(self.config, "workerinput", {}).get(_FILES_INPUT):
+            try:
+                case = shipping.with_files_here(case, channel, is_replayed=job.setup.data is not None)
+            except (ChangedFileError, shipping.NotReceivedError) as error:
+                return result_of(case, job.setup, "error", error.reason, str(error)), {}
+        return job.run(case, self.plan.files_bytes)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.case.file, self.case.line - 1, self.name
@@ -156,6 +168,8 @@ def pytest_configure_node(node: Any) -> None:
     in_use.append(place)
     node.workerinput[_PLACE_INPUT] = place
     node.workerinput[_PLAN_INPUT] = pickle.dumps(replace(plan, job=plan.job.placed(host, place[1])))
+    if worker_of(plan, node).spec != LOCAL and (channel := shipping.serving(node.gateway, plan.cases or ())):
+        node.workerinput[_FILES_INPUT] = channel
 
 
 @pytest.hookimpl(optionalhook=True)

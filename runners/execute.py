@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from opgold.golden.compare.policies.names import DEFAULT
+from opgold.golden.data.recorded import ChangedFileError
 from opgold.golden.expected import CaseData
 from opgold.golden.footprint import memory_for
 from opgold.golden.spec.case import NO_GOLDEN, Case
@@ -102,6 +103,8 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         return _found(case, setup, error.diagnosis)
     except PluginError as error:
         return result_of(case, setup, "error", error.reason, error.message)
+    except ChangedFileError as error:
+        return result_of(case, setup, "error", error.reason, str(error))
     except StoreError as error:
         return result_of(case, setup, "error", error.reason, f"{error}; {error.remedy}")
     except Exception as error:  # one broken case must not cost the others

@@ -4,12 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from opgold.cases.generate.excerpts import with_excerpt
 from opgold.cases.loader.views import check_view
+from opgold.golden.data.recorded import excerpt_of
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
 
 
-def resized(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
+def resized(spec: TensorSpec, shape: tuple[int, ...], *, from_end: bool = False) -> TensorSpec:
+    """Of a file's data it keeps the start of each axis, or with `from_end` the end."""
+    if (data := excerpt_of(spec)) is not None and data.size:
+        pairs = list(zip(shape, spec.shape, strict=True))
+        kept = data[(*(slice(max(old - new, 0), old) if from_end else slice(new) for new, old in pairs), ...)]
+        missing = [(0, max(new - old, 0)) for new, old in pairs]
+        return with_excerpt(spec, kept if kept.shape == shape else np.pad(kept, missing, "wrap"))
     reshaped, fill = replace(spec, shape=shape), spec.fill
     if isinstance(fill, fills.Values) and len(fill.elements) > spec.dtype.storage.itemsize:
         elements = np.frombuffer(fill.elements, spec.dtype.storage).reshape(spec.shape)

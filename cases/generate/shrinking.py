@@ -4,13 +4,17 @@ import itertools
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from opgold.cases.generate.excerpts import MOST_SPELLED, with_excerpt
 from opgold.cases.generate.resizing import resized, viewed_like
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.writing import given_of, literals_of
+from opgold.golden.data.indices import DTYPES as INDEX_DTYPES
+from opgold.golden.data.recorded import excerpt_of
 from opgold.golden.expected import generate_inputs
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.case import Case
@@ -20,7 +24,6 @@ from opgold.golden.tensor.number_types import DType, Integer
 from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
 from opgold.system.errors import InputError
 
-_MOST_SPELLED = 64  # elements of a tensor that is written as its values
 _MOST_ITEMS = 16  # of a list whose items are lowered one by one
 
 Given = Mapping[str, Any]
@@ -53,7 +56,7 @@ def spelled_out(case: Case) -> Case:
     """Small inputs as their values, where a file can hold every bit of them."""
     arguments = dict(case.arguments)
     for name, tensor in generate_inputs(case).items():
-        if tensor.data.size <= _MOST_SPELLED:
+        if tensor.data.size <= MOST_SPELLED:
             with suppress(InputError):
                 fill = fills.values(
                     tensor.dtype, [as_number(each) for each in literals_of(tensor.dtype, tensor.data.tobytes())]
@@ -65,7 +68,8 @@ def spelled_out(case: Case) -> Case:
 
 def _lists(case: Case) -> list[str]:
     read = [each.name for each in case.operator.inputs if each.read_by_contract]
-    return [name for name in read if name in case.inputs and isinstance(case.inputs[name].dtype, Integer)]
+    specs = {name: case.inputs[name] for name in read if name in case.inputs}
+    return [name for name, spec in specs.items() if isinstance(spec.dtype, Integer) and excerpt_of(spec) is None]
 
 
 class _Shrinker:
@@ -80,6 +84,15 @@ class _Shrinker:
             for name in self.given
             if name not in self.lists
             for axis in range(len(self._shape(self.given, name)))
+        ]
+        # Data from a file is cut at either end, since what makes it fail may lie anywhere in it.
+        recorded = {name for name, spec in case.inputs.items() if excerpt_of(spec) is not None}
+        self.ends = (False, True) if recorded else (False,)
+        self.indices = [
+            each.name
+            for each in case.operator.inputs_in(case.arguments)
+            if each.name in recorded and (each.fill or each.read_by_contract)
+            if case.inputs[each.name].dtype in INDEX_DTYPES
         ]
 
     def rebuilt(self, given: Given) -> Case | None:
@@ -105,7 +118,8 @@ class _Shrinker:
             yield (
                 options
                 for target in lower_values(self._length(given, axis), 1)
-                for options in self._shortened(axis, target)
+                for from_end in self.ends
+                for options in self._shortened(axis, target, from_end=from_end)
             )
         for name in self.lists:
             yield self._fewer_items(name)
@@ -168,26 +182,40 @@ class _Shrinker:
             views |= {new: self.views[old] for new, old in moved.items() if old in self.views}
             yield iter([{**rest, **{new: self.given[old] for new, old in moved.items()}, "views": views}])
 
-    def _shortened(self, axis: _Axis, target: int) -> Iterator[Iterator[Given]]:
+    def _shortened(self, axis: _Axis, target: int, *, from_end: bool) -> Iterator[Iterator[Given]]:
         """With the axes of other tensors that are as long, or with as many of them as the contract takes."""
         length = self._length(self.given, axis)
         others = (each for each in self.axes if each.tensor != axis.tensor)
         alike = [each for each in others if self._length(self.given, each) == length][:4]
         groups = (group for count in range(len(alike), -1, -1) for group in itertools.combinations(alike, count))
-        changed = [self._with_lengths(self.given, dict.fromkeys((axis, *group), target)) for group in groups]
-        yield itertools.chain(changed, self._repaired(changed[-1], length, target, but=axis))
+        cut = partial(self._with_lengths, self.given, from_end=from_end)
+        changed = [cut(dict.fromkeys((axis, *group), target)) for group in groups]
+        moved = (self._reindexed(each, target, (length - target) * from_end) for each in changed if self.indices)
+        yield itertools.chain(changed, self._repaired(changed[-1], length, target, axis, from_end=from_end), moved)
         for names in (lists.members(each.listed, self.given) for each in self.case.operator.inputs if each.listed):
             if axis.tensor == names[0]:  # in every member of a list, however many
                 same = [each for each in self.axes if each.tensor in names and each.axis == axis.axis]
-                yield iter([self._with_lengths(self.given, dict.fromkeys(same, target))])
+                yield iter([cut(dict.fromkeys(same, target))])
 
-    def _repaired(self, given: Given, old: int, new: int, but: _Axis | None = None) -> Iterator[Given]:
+    def _reindexed(self, given: Given, length: int, dropped: int) -> Given:
+        """Indices from a file, for an axis that has lost its first `dropped` positions. Those outside it wrap."""
+        found = {name: excerpt_of(given[name]) for name in self.indices if name in given}
+        return dict(given) | {
+            name: with_excerpt(given[name], np.asarray((data.astype(np.int64) - dropped) % length, data.dtype))
+            for name, data in found.items()
+            if data is not None
+        }
+
+    def _repaired(
+        self, given: Given, old: int, new: int, but: _Axis | None = None, *, from_end: bool = False
+    ) -> Iterator[Given]:
         """As it is, or with one axis changed by the same difference or ratio."""
         yield given
         for axis in self.axes:
             length = self._length(given, axis)
             for target in {length + new - old, length * new // old if old else length} if axis != but else ():
-                yield from [self._with_lengths(given, {axis: target})] if target > 0 and target != length else []
+                if target > 0 and target != length:
+                    yield self._with_lengths(given, {axis: target}, from_end=from_end)
 
     def _without_axis(self, dropped: _Axis) -> Iterator[Given]:
         """Each other tensor may lose an axis of length 1 too, a matrix its row, and an integer a step."""
@@ -223,12 +251,14 @@ class _Shrinker:
     def _length(self, given: Given, axis: _Axis) -> int:
         return self._shape(given, axis.tensor)[axis.axis]
 
-    def _with_lengths(self, given: Given, lengths: Mapping[_Axis, int]) -> Given:
+    def _with_lengths(self, given: Given, lengths: Mapping[_Axis, int], *, from_end: bool = False) -> Given:
         changed = dict(given)
         for name in {axis.tensor for axis in lengths}:
             shape = tuple(lengths.get(_Axis(name, at), length) for at, length in enumerate(self._shape(given, name)))
             changed[name] = (
-                resized(given[name], shape) if isinstance(given[name], TensorSpec) else {**given[name], "shape": shape}
+                resized(given[name], shape, from_end=from_end)
+                if isinstance(given[name], TensorSpec)
+                else {**given[name], "shape": shape}
             )
         return changed
 

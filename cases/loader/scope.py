@@ -8,7 +8,9 @@ from opgold.cases.loader.cursor import Cursor, Place
 from opgold.cases.loader.tolerance_file import read_budget
 from opgold.cases.loader.views import check_view
 from opgold.golden.catalogue.source import Source
+from opgold.golden.data.indices import extremes
 from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.data.recorded import excerpt_of, file_of
 from opgold.golden.spec import by_name, contract
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.case import Case, Tier
@@ -18,12 +20,13 @@ from opgold.golden.spec.socs import DEFAULT_SOC, SOCS
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.number_types import Integer
-from opgold.golden.tensor.tensors import TensorSpec, check_readable
+from opgold.golden.tensor.tensors import Tensor, TensorSpec, check_readable
 from opgold.system import limits
 from opgold.system.errors import InputError, describe
 
 SCOPE_KEYS = ("tier", "socs", "tolerance", "hf32")
 LONGEST_NAME = 200  # bytes; file systems stop at 255
+_MOST_HELD = 2**16  # elements from a file that a case holds itself, where the contract reads them
 
 
 @dataclass(frozen=True)
@@ -86,17 +89,21 @@ class Scope:
 
     def complete(self, given: Arguments, drawn_as: tuple[int, str]) -> Arguments:
         def fix(tensor: str, spec: TensorSpec) -> TensorSpec:
+            file = file_of(spec)
+            if not spec.marks and ((file and spec.size > _MOST_HELD) or excerpt_of(spec) is not None):
+                return spec
             check_readable(spec.size)
-            check_view(tensor, spec, written=False)
-            origin = None if isinstance(spec.fill, Values) or spec.marks else spec.fill
-            return replace(spec, fill=Values(generate_tensor(spec, *drawn_as, tensor).data.tobytes(), origin), marks=())
+            _check_view(tensor, spec, written=False)
+            origin = None if isinstance(spec.fill, Values) or spec.marks or file else spec.fill
+            elements = generate_tensor(spec, *drawn_as, tensor).data.tobytes()
+            return replace(spec, fill=Values(elements, origin, file), marks=())
 
         arguments = contract.complete(self.operator, given, self.contract_soc, fix)
         for tensor, spec in arguments.items():
             if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
                 raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
             if isinstance(spec, TensorSpec) and spec.is_view:
-                check_view(
+                _check_view(
                     tensor, spec, written=any(output.name == tensor for output in self.operator.outputs_in(arguments))
                 )
         return arguments
@@ -129,11 +136,31 @@ class Scope:
         rules = " and ".join(f"rule {name!r} ({texts[name]})" for name in case.validation.broken)
         read = {each.name for each in self.operator.inputs if each.read_by_contract}
         tensors = ", ".join(
-            f"{name} is {spec}"
-            + (f" = {describe(spec.integers())}" if name in read and isinstance(spec.dtype, Integer) else "")
+            f"{name} is {spec}{_content(spec, is_read=name in read)}"
             for name, spec in (case.inputs | case.outputs).items()
         )
         return f"breaks {rules} on {self.contract_soc}; {tensors}"
+
+
+def _check_view(name: str, spec: TensorSpec, *, written: bool) -> None:
+    """Generated elements that share a place are given one value. Those of a file must have it."""
+    check_view(name, spec, written=written)
+    if (file := file_of(spec)) and not isinstance(spec.fill, Values) and spec.is_view and spec.layout.may_overlap:
+        laid_out = generate_tensor(replace(spec, marks=()), 0, "", name)
+        if not laid_out.has_bits_of(Tensor(spec.dtype, file())):
+            raise InputError(
+                f"the strides of {name} put several elements in one place, but their values in {file.saved.path} differ"
+            )
+
+
+def _content(spec: TensorSpec, *, is_read: bool) -> str:
+    """What may show why a rule is broken."""
+    file, is_integer = file_of(spec), isinstance(spec.dtype, Integer)
+    if is_read and is_integer and isinstance(spec.fill, Values) and not (file and spec.size > 16):
+        return f" = {describe(spec.integers())}"
+    if file and is_integer and spec.size:
+        return " from {}, with values from {} to {}".format(file.saved.path.name, *extremes(spec))
+    return ""
 
 
 def check_name(name: str, place: Place) -> str:

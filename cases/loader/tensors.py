@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from opgold.cases.loader.cursor import Cursor
+from opgold.cases.loader.data_files import read_file
 from opgold.golden.spec.contract import OutputChanges
 from opgold.golden.spec.fields import Count, DTypeName, FormatName, Number, Range, Shape
 from opgold.golden.tensor import fills
@@ -17,6 +18,7 @@ from opgold.system.errors import InputError
 _SOME_NUMBERS = Annotated[tuple[Number, ...], Field(min_length=1)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _MEAN_AND_DEVIATION = tuple[_Finite, Annotated[_Finite, Field(ge=0)]]
+_KINDS_OF_DATA = ("values", "range", "among", "normal", "file")
 _DESCRIPTOR: dict[str, Any] = {
     "dtype": DTypeName,
     "shape": Shape,
@@ -32,22 +34,28 @@ def read_output(cursor: Cursor) -> OutputChanges:
 
 
 def read_input(cursor: Cursor) -> TensorSpec:
-    entries = cursor.entries(
-        allowed=(*_DESCRIPTOR, "values", "range", "include", "among", "normal", "at"), required=["dtype"]
-    )
+    entries = cursor.entries(allowed=(*_DESCRIPTOR, *_KINDS_OF_DATA, "include", "key", "at"))
+    if "dtype" not in entries and "file" not in entries:
+        raise cursor.error("missing 'dtype'")
     described = {key: entries[key].read(annotation) for key, annotation in _DESCRIPTOR.items() if key in entries}
-    dtype = described["dtype"]
     fill: fills.Fill | None = None
     if "include" in entries and "range" not in entries:
         raise entries["include"].error("`include` needs a `range`")
-    if len(kinds := [key for key in ("values", "range", "among", "normal") if key in entries]) > 1:
+    if "key" in entries and "file" not in entries:
+        raise entries["key"].error("`key` needs a `file`")
+    if len(kinds := [key for key in _KINDS_OF_DATA if key in entries]) > 1:
         raise entries[kinds[1]].error(f"give `{kinds[0]}` or `{kinds[1]}`, not both")
+    if "file" in entries:
+        file = read_file(entries, described.get("dtype"), described.get("shape"))
+        described |= {"dtype": file.saved.dtype, "shape": file.saved.shape}
+        fill = fills.Computed(file)
+    dtype = described["dtype"]
     if "values" in entries:
         shape, fill = _read_values(entries["values"], dtype)
         wanted = described.setdefault("shape", shape)
         if wanted != shape and (len(shape) > 1 or math.prod(shape) != math.prod(wanted)):
             raise entries["values"].error(f"the values have shape {list(shape)}, but `shape` is {list(wanted)}")
-    elif "shape" not in entries:
+    elif "shape" not in described:
         raise cursor.error("missing 'shape' or 'values'")
     elif "range" in entries:
         fill = _read_range(entries["range"], entries.get("include"), dtype, math.prod(described["shape"]))

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import yaml
 
 from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.data.recorded import file_of
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Arguments
@@ -46,8 +48,9 @@ def given_of(case: Case) -> dict[str, Any]:
     return given
 
 
-def as_yaml(case: Case, name: str) -> str:
-    return document_of(case.op, {name: entry_of(case)})
+def as_yaml(case: Case, name: str, folder: Path | None = None) -> str:
+    """Files in `folder`, where the document is to lie, are named relative to it."""
+    return document_of(case.op, {name: entry_of(case, folder=folder)})
 
 
 def document_of(op: str, entries: Mapping[str, Any]) -> str:
@@ -60,16 +63,16 @@ class _Dumper(yaml.SafeDumper):
         return True
 
 
-def entry_of(case: Case, *, with_its_data: bool = True) -> dict[str, Any]:
+def entry_of(case: Case, *, with_its_data: bool = True, folder: Path | None = None) -> dict[str, Any]:
     """`with_its_data` keeps the data under another name or seed."""
     operator, entry = case.operator, {}
     formats = {declared.name: declared.format for declared in operator.inputs_in(case.arguments)}
     for key, value in given_of(case).items():
-        entry[key] = _tensor(value, formats[key]) if isinstance(value, TensorSpec) else _plain(value)
+        entry[key] = _tensor(value, formats[key], folder) if isinstance(value, TensorSpec) else _plain(value)
     for listed in (each.listed for each in (*operator.inputs, *operator.outputs) if each.listed):
         if not entry.keys().isdisjoint(names := lists.members(listed, case.arguments)):
             entry[listed] = [entry.pop(name, {}) for name in names]
-    if with_its_data and any(not isinstance(spec.fill, fills.Values) for spec in case.inputs.values()):
+    if with_its_data and not all(isinstance(spec.fill, fills.Values) or file_of(spec) for spec in case.inputs.values()):
         seed, drawn_for = case.drawn_as or (case.seed, case.id)
         entry["drawn_as"] = {"seed": seed, "case": drawn_for}
     if case.validation.broken:
@@ -89,12 +92,16 @@ def _view_fields(spec: TensorSpec) -> dict[str, Any]:
     return {key: value for key, value in asdict(spec.layout).items() if key != "shape"} if spec.is_view else {}
 
 
-def _tensor(spec: TensorSpec, usual_format: str) -> dict[str, Any]:
+def _tensor(spec: TensorSpec, usual_format: str, folder: Path | None) -> dict[str, Any]:
     dtype, fill = spec.dtype, spec.fill
     entry: dict[str, Any] = {"dtype": dtype, "shape": spec.shape}
-    if isinstance(fill, fills.Computed):
+    file = file_of(spec) if isinstance(fill, fills.Computed) else None
+    if isinstance(fill, fills.Computed) and not file:
         fill = fills.Values(generate_tensor(spec, 0, "", "").data.tobytes())
-    if isinstance(fill, fills.Values):
+    if file:
+        path = file.saved.path
+        entry |= {"file": path.name if path.parent == folder else str(path)} | ({"key": file.key} if file.key else {})
+    elif isinstance(fill, fills.Values):
         numbers = literals_of(dtype, fill.elements)
         entry |= {} if spec.size == 0 else {"values" if len(numbers) == spec.size else "among": numbers}
     elif isinstance(fill, fills.Normal):

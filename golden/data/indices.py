@@ -10,6 +10,8 @@ from typing import Literal
 
 import numpy as np
 
+from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.data.recorded import file_of
 from opgold.golden.tensor import dtypes, fills, shapes
 from opgold.golden.tensor.number_types import DType, Integer
 from opgold.golden.tensor.shapes import Shape
@@ -107,6 +109,9 @@ def extremes(index: TensorSpec) -> tuple[int, int]:
         ends, given = [fill.low, fill.high], [*given, fill.include]
     elif isinstance(fill, fills.Normal):
         ends = [round(fill.mean + side * 6 * fill.deviation) for side in (-1, 1)]
+    elif isinstance(fill, fills.Computed):
+        file = None if index.marks else file_of(index)
+        ends, given = (list(file.extremes), []) if file else ([], [generate_tensor(index, 0, "", "").data.tobytes()])
     else:
         ends = list(dtype.bounds) if fill else [0]  # a descriptor without data breaks no rule
     for elements in (np.frombuffer(each, dtype.storage) for each in given if each):

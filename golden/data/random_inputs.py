@@ -10,6 +10,8 @@ from functools import cache, partial
 import numpy as np
 import xxhash
 
+from opgold.golden.data.independence import looks_independent
+from opgold.golden.data.recorded import excerpt_of, file_of
 from opgold.golden.data.uniform_floats import UniformFloats
 from opgold.golden.tensor.dtypes import BOOL
 from opgold.golden.tensor.fills import Among, AnyFinite, Computed, Normal, Random, Uniform, Values, is_independent
@@ -24,11 +26,15 @@ _PLANTED_ONE_IN = 64
 
 
 def generate_tensor(spec: TensorSpec, seed: int, case_id: str, name: str) -> Tensor:
-    dtype, fill = spec.dtype, spec.fill
+    dtype, fill, file = spec.dtype, spec.fill, file_of(spec)
     assert fill is not None
     data = np.empty(spec.size, dtype.storage)
     if isinstance(fill, Values):
         data[:] = np.frombuffer(fill.elements, dtype.storage)
+        if file:
+            file.check()
+    elif file and file.saved.spec.size == spec.size:
+        data = file().reshape(-1)
     elif isinstance(fill, Computed):  # a negative case may have another shape than the recipe
         data[:] = np.resize(fill.recipe(), spec.size)
     else:
@@ -42,7 +48,11 @@ def generate_tensor(spec: TensorSpec, seed: int, case_id: str, name: str) -> Ten
 
 
 def has_independent_elements(spec: TensorSpec) -> bool:
-    return bool(spec.fill and is_independent(spec.fill)) and not (spec.is_view and spec.layout.may_overlap)
+    if spec.is_view and spec.layout.may_overlap:
+        return False
+    if (excerpt := excerpt_of(spec)) is not None:
+        return looks_independent(spec.dtype, excerpt)
+    return file.independent if (file := file_of(spec)) else bool(spec.fill and is_independent(spec.fill))
 
 
 def _fill_chunks(key: int, dtype: DType, fill: Random, data: Array, numbers: range) -> None:

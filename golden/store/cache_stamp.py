@@ -13,6 +13,7 @@ from pathlib import Path
 import platformdirs
 import xxhash
 
+from opgold.golden.data.recorded import FileData, status_of
 from opgold.system.limits import start_of
 
 _MOST_KEPT = 32
@@ -28,19 +29,24 @@ def request_of(files: Iterable[Path], *terms: object) -> str:
     return digest.hexdigest()
 
 
-def issue(root: Path, request: str, ids: Sequence[str], report: str) -> None:
+def issue(root: Path, request: str, ids: Sequence[str], report: str, inputs: Sequence[FileData] = ()) -> None:
+    """`inputs` are the files that the cases took data from. It holds while they are as they were when hashed."""
+    if not all(each.status for each in inputs):
+        return
+    files = sorted({(str(each.saved.path), each.status) for each in inputs})
     with suppress(OSError):  # without a cache, each gen looks at each case
         path = _path(root)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps([request, _state(root, ids), ids, report]), encoding="ascii")
+        path.write_text(json.dumps([request, _state(root, ids), ids, report, files]), encoding="ascii")
         for old in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()
 
 
 def report_if_unchanged(root: Path, request: str) -> str | None:
     with suppress(OSError, ValueError, TypeError):
-        asked, state, ids, report = json.loads(_path(root).read_bytes())
-        if asked == request and state == _state(root, ids):
+        asked, state, ids, report, files = json.loads(_path(root).read_bytes())
+        has_same_inputs = all(status_of(Path(file)) == tuple(status) for file, status in files)
+        if asked == request and has_same_inputs and state == _state(root, ids):
             return str(report)
     return None
 

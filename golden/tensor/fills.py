@@ -21,6 +21,7 @@ class Values:
 
     elements: bytes
     drawn_from: "Fill | None" = field(default=None, compare=False)  # where a contract had to read a random input
+    read_from: Callable[[], Array] | None = field(default=None, compare=False)  # or one from a file
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Normal:
 
 @dataclass(frozen=True)
 class Computed:
-    """Elements that follow from the case, and that cost too much to work out while it loads."""
+    """Elements that cost too much to work out, or to hold, while the case loads. Those of a file are such."""
 
     recipe: Callable[[], Array]  # a frozen dataclass, since its repr goes into the fingerprint
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from opgold.golden.tensor.fills import Fill, Marks, Values
+from opgold.golden.tensor.fills import Computed, Fill, Marks, Values
 from opgold.golden.tensor.layout import Layout, reach, row_major_strides
 from opgold.golden.tensor.number_types import Array, DType
 from opgold.system.errors import TooLargeToReadError
@@ -79,6 +79,8 @@ class TensorSpec:
 
     def elements(self) -> Array:
         """The flat values of an input declared `read_by_contract`."""
+        if isinstance(self.fill, Computed):  # a large one from a file
+            return self.fill.recipe().reshape(-1)
         assert isinstance(self.fill, Values)
         return np.frombuffer(self.fill.elements, self.dtype.storage)
 
@@ -94,7 +96,7 @@ class TensorSpec:
 class Tensor:
     dtype: DType
     data: Array  # in the dtype's storage
-    independent: bool = False  # see fills.is_independent
+    independent: bool = False  # see fills.is_independent; for a file's data, it is measured
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -13,6 +13,7 @@ from opgold.cases.loader.suite import load_suite, suite_files
 from opgold.cli.commands.listing import report_error, skip_reason_of, summary
 from opgold.cli.commands.pool import in_parallel
 from opgold.cli.commands.progress import progress_bar
+from opgold.golden.data.recorded import file_of
 from opgold.golden.footprint import disk_for, memory_for
 from opgold.golden.spec.case import Case
 from opgold.golden.store import cache_stamp, writing
@@ -47,7 +48,8 @@ def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, memo
         weak = [f"INCONCLUSIVE {each}: {why}" for each in stored if (why := read_manifest(out / each).inconclusive)]
         if request and stored and not counts["error"]:
             next_time = _report(out, weak, skip_reasons, Counter(current=len(stored), skip=counts["skip"]))
-            cache_stamp.issue(out, request, stored, next_time)
+            inputs = [file for case in cases for file in map(file_of, case.inputs.values()) if file]
+            cache_stamp.issue(out, request, stored, next_time, inputs)
     print(_report(out, weak, skip_reasons, counts))
     if counts["skip"] == len(cases):
         raise InputError("every case was skipped; nothing was written")

@@ -2,13 +2,14 @@
 
 import re
 import shlex
-import tempfile
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from opgold.cases.generate.excerpts import in_memory, saved_beside
 from opgold.cases.generate.shrinking import smaller_cases, spelled_out
+from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import SUFFIXES
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
@@ -16,6 +17,7 @@ from opgold.cases.loader.writing import as_yaml
 from opgold.cli.flags import OneCaseFlags
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.conclusive import with_final_data
+from opgold.golden.data.recorded import file_of
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.runners.cann.aclnn.program import write_program
@@ -55,24 +57,26 @@ def shrink(case: Case, job: Job, out: Path | None, most_runs: int) -> int:
         raise InputError(f"{path} exists; name another file with --out")
     job.setup.backend.check([case])
     with closing(job.setup.backend):
-        search = _Search(replace(case, drawn_as=case.drawn_as or (case.seed, case.id)), job, most_runs)
+        search = _Search(replace(in_memory(case), drawn_as=case.drawn_as or (case.seed, case.id)), job, most_runs)
         if search.result.outcome != "fail":
             outcome = f"{search.result.outcome} on {search.result.backend}: {search.result.message}"
             raise InputError(f"there is no failure to shrink; {case.id} gives {outcome}")
         search.run()
-        text = as_yaml(search.case, name)
-        confirmed = execute(replace(_loaded(text, case), name=case.name), job.setup)
+        found = search.result
+        where = found.backend + ("" if found.on_device else ", which is no device")
+        comment = f"Shrunk from {case.id}. It failed as {found.reason} on {where}, as {case.soc}."
+        path.parent.mkdir(parents=True, exist_ok=True)
+        small = saved_beside(search.case, path.resolve()) if any(map(file_of, case.inputs.values())) else search.case
+        text = as_yaml(small, name, path.resolve().parent)
+        path.write_text(f"# {comment}\n{text}", encoding="utf-8")
+        confirmed = execute(replace(_loaded(path, case), name=case.name), job.setup)
 
-    found = search.result
-    where = found.backend + ("" if found.on_device else ", which is no device")
-    comment = f"Shrunk from {case.id}. It failed as {found.reason} on {where}, as {case.soc}."
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f"# {comment}\n{text}", encoding="utf-8")
     print(f"{text}\n{found.reason} on {where}: {found.message}")
     stopped = "; stopped at --max-runs" if search.runs >= most_runs else ""
     print(f"from {_elements(case):,} elements to {_elements(search.case):,}, in {search.runs} runs{stopped}")
     command = job.command(replace(search.case, name=name, file=path, tier=TIERS[0], loaded_by=()), case)
-    print(f"written to {path}\nrun it: {shlex.join(command)}")
+    beside = "".join(f", with {file.saved.path.name}" for file in map(file_of, small.inputs.values()) if file)
+    print(f"written to {path}{beside}\nrun it: {shlex.join(command)}")
     if confirmed.reason != found.reason:
         print("The file did not fail when it was run again. The fault may come and go: try --repeat or --nan-first.")
         return 1
@@ -109,13 +113,11 @@ class _Search:
         return result
 
 
-def _loaded(text: str, like: Case) -> Case:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "case.yaml").write_text(text, encoding="utf-8")
-        selection = Selection(
-            Catalogue(like.source.folders), soc=like.soc, seed=like.seed, saturation=like.arithmetic.saturation
-        )
-        return load_suite([Path(folder)], selection)[0]
+def _loaded(path: Path, like: Case) -> Case:
+    selection = Selection(
+        Catalogue(like.source.folders), soc=like.soc, seed=like.seed, saturation=like.arithmetic.saturation
+    )
+    return next(load_file(path, selection))
 
 
 def _elements(case: Case) -> int:
