@@ -24,13 +24,13 @@ class Loader:
         selection, suffix = self._selection, file.suffix.lower()
         try:
             return list((atk.load_cases if suffix == JSON else ttk.load_table)(file, selection, self._names))
-        except InputError:
-            from opgold.cases.importers.models.files import profiles_at
-
-            if profiles_at(file):
-                error = InputError(f"{file}:1: this is a profile; `opgold import` writes its cases as YAML")
+        except InputError as error:
             if self._is_alone:
-                raise error from None
+                from opgold.cases.importers.models.files import profiles_at
+
+                if profiles_at(file):
+                    raise InputError(f"{file}:1: this is a profile; `opgold import` writes its cases as YAML") from None
+                raise
             if suffix != ".xlsx" and not selection.is_mentioned_in(start_of(file)):
                 return []
             context = Context(selection, Place(file, 1), UNKNOWN_OP, *self._names.take(UNKNOWN_OP, file.name, file))

@@ -87,7 +87,7 @@ def _options(
 def main() -> None:
     # Modules and cases stay to the end, so looking for garbage among them is time lost.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    atexit.register(lambda: "triton" in sys.modules or gc.freeze())  # which would list its objects as leaks
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks must not cost the verdict
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -203,9 +203,9 @@ def test_a_workbook(imported):
 
 def test_a_bad_row_costs_that_row(imported):
     rows = [row("Mul", "4,x;4", "4"), row("Mul", "4;4", "4", "soon"), row("Mul", "4;4", "4", dtypes="FLOAT"), LINEAR]
-    ended, [case] = imported(text_of(*rows) + 'Mul9,Mul,1,"""4')
+    ended, [case] = imported(text_of(*rows, ["Total", "", 9, *[""] * 6]) + 'Mul9,Mul,1,"""4')
     assert (ended.returncode, case.op) == (1, "matmul")
-    assert sorted(re.findall(r"profile.csv:(\d)", ended.stdout)) == ["2", "3", "4", "6"]
+    assert sorted(re.findall(r"profile.csv:(\d)", ended.stdout)) == ["2", "3", "4", "6", "7"]
 
 
 def test_what_no_case_can_be(imported):
@@ -218,6 +218,10 @@ def test_what_no_case_can_be(imported):
 
 def test_a_profile_without_shapes_names_the_level(imported):
     assert "Level1" in imported(text_of(["m", "Mul", 1], header=OLD))[0].stderr
+
+
+def test_an_empty_file_is_refused(imported):
+    assert "the file is empty" in imported("")[0].stderr
 
 
 def test_hf32_is_read_from_its_column(imported):

@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import nullcontext
+from threading import get_ident
 
 import pytest
 import torch
@@ -18,7 +19,7 @@ from opgold.golden.tensor.number_types import Integer
 from opgold.golden.tensor.tensors import Tensor
 from opgold.golden.traced.call import tensors_in
 from opgold.golden.traced.tensors import from_torch
-from tests.helpers import CATALOGUE
+from tests.helpers import CATALOGUE, ROOT
 from tests.importers.torch_calls import CALLS
 
 SOC = "ascend910b"  # which has circular_pad
@@ -59,14 +60,14 @@ class Comparing(Recorder):
     """It gives each case the tensors of the call itself, and holds its golden against torch's result."""
 
     def noted(self, func, args, kwargs, run):
-        if self._is_within_whole:
+        if self._noting:
             return run()
-        self._is_within_whole = True
+        self._noting.add(get_ident())
         tensors = [(self.described(each), from_torch(each)) for each in tensors_in((args, kwargs))]
-        self._is_within_whole = False
+        self._noting.clear()
         self.operations.clear()
         result = super().noted(func, args, kwargs, run)
-        self.seen.append((next(each for each, calls in self.operations.items() if calls), tensors, result))
+        self.seen.append((next(iter(self.operations)), tensors, result))
         return result
 
 
@@ -162,6 +163,14 @@ def test_no_other_file_is_replaced_and_an_error_writes_nothing(tmp_path):
         torch.ones(1).sin()
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("mine.yaml", "op: exp\n")]
     assert not torch._C._dispatch_has_kernel_for_dispatch_key("aten::rms_norm", "AutogradCPU")
+
+
+def test_the_manuals_example_on_meta(tmp_path, monkeypatch):
+    page = (ROOT / "docs/models.md").read_text(encoding="utf-8")
+    [example] = [code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if '"meta"' in code]
+    monkeypatch.chdir(tmp_path)
+    exec(example, {})
+    assert {"addmm", "bmm", "softmax_backward", "layer_norm"} <= {case.op for case in load_cases("layer.yaml")}
 
 
 def tensor(*shape, dtype="float32", low=-2.5, high=3.0, grad=False):

@@ -64,5 +64,6 @@ CALLS = {
     "softplus": ([(5, 7)], lambda x: F.softplus(x, 2).exp(), "softplus exp", "mul"),
     "reductions": ([(5, 7)], lambda x: x.cumsum(1).var(0).sum(), "cumsum var sum", "cumsum"),
     "ordering": ([(5, 70)], lambda x: x.topk(3).values.sort(0, descending=True).values, "topk sort", "scatter"),
+    "count": ([(5, 7)], lambda x: (x > 0).sum(1), "sum", ""),
     "extremes": ([(5, 7)], lambda x: x.argmax() + x.argmin(1), "argmax argmin add", ""),
 }

@@ -40,6 +40,8 @@ def call_of(name: str, arguments: Arguments, catalogue: Catalogue) -> Call:
         given[IN_PLACE] = True
     if (result := arguments[RESULT]) and not (operator.outputs[0].listed or operator.outputs[0].optional):
         given[operator.outputs[0].key] = {"dtype": result.dtype}
+        if "dtype" in attributes:  # torch sums bools and short integers in int64
+            given.setdefault("dtype", result.dtype.name)
     return replace(call, given=given)
 
 
@@ -172,6 +174,12 @@ def _repeat_interleave(self: TensorSpec, repeats: TensorSpec | int, dim: int | N
     return Call("repeat_interleave", {"self": self, "dim": dim, **counts})
 
 
+def _index_fill(**given: Any) -> Call:
+    if isinstance(given["value"], TensorSpec):
+        raise LeftOutError(Why.UNSETTLED, "unknown value, which is a tensor")
+    return Call("index_fill", given)
+
+
 def _scatter(**given: Any) -> Call:
     return Call("scatter", given | {"reduce": {None: 0, "add": 1, "multiply": 2}[given.get("reduce")]})
 
@@ -222,6 +230,7 @@ RULES: dict[str, Rule] = {
     "embedding": _embedding,
     "embedding_dense_backward": _renamed("embedding_backward", {"grad_output": "grad"}),
     **dict.fromkeys(("index_put", "_index_put_impl", "_unsafe_index_put"), _index_put),
+    "index_fill": _index_fill,
     "scatter": _scatter,
     "repeat_interleave": _repeat_interleave,
     **{op: _extreme(op) for op in ("argmax", "argmin")},

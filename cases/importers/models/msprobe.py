@@ -30,7 +30,7 @@ from opgold.system.errors import InputError
 _KEY = re.compile(r"(?P<api>\w+\..+)\.\d+\.(?P<direction>forward|backward)")
 _HOMES = {"Functional": torch.nn.functional, "Tensor": torch.Tensor, "Torch": torch, "VF": torch}
 _DEVICE = re.compile(r"(npu|cuda|cpu)(:\d+)?")
-_STATISTICS = ("Max", "Min", "Mean", "Norm")
+_FUSED = ("scaled_dot_product_attention",)  # one kernel on an NPU, but several without data
 _OF_A_TENSOR = ("dtype", "shape", "requires_grad")
 
 
@@ -157,6 +157,8 @@ def _index(args: Sequence[Any], outputs: Sequence[torch.Tensor]) -> Any:
 
 def _function(home: str, name: str) -> Callable[..., Any] | None:
     """Only one that computes on tensors. A name in a file must not reach torch.load, say."""
+    if name in _FUSED:
+        return None
     with suppress(AttributeError):
         if home == "Aten" and (packet := getattr(torch.ops.aten, name)).overloads():
             return packet if _function("Torch", name) or name in RULES else None

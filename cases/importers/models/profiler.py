@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from opgold.cases.importers.models.calls import LeftOutError, Why
 from opgold.cases.importers.models.kernels import Launch, Specs, kernels_of
@@ -90,10 +91,12 @@ def _groups(file: Path, tally: Tally) -> dict[tuple[str, ...], tuple[Spent, int]
         if not any(map(str.strip, cells)) or cells == header:
             continue
         rows += 1
-        row = {column: cell.strip() for column, cell in zip(columns, cells, strict=False)}
+        row = {column: normalize("NFKC", cell).strip() for column, cell in zip(columns, cells, strict=False)}
         try:
             if len(cells) < needed or any(map(str.strip, cells[len(columns) :])):
                 raise InputError(f"it has {counted(len(cells), 'cell')} under {len(columns)} columns")
+            if not (row[_TYPE] or row[_TENSORS[1]]):
+                raise InputError("it has no type and no tensors, so it is no kernel; is it a total?")
             spent = Spent(_time(row.get(_TIME, "")) * scale, 1)
         except InputError as error:
             tally.leave_out(f"{file}:{number}", Spent(calls=1), LeftOutError(Why.UNREAD, str(error)))
@@ -119,7 +122,7 @@ def _records(file: Path, encoding: str) -> Iterator[tuple[int, Sequence[str]]]:
 
 
 def _column(cell: str) -> str:
-    name = " ".join(cell.lower().partition("(")[0].split())
+    name = " ".join(normalize("NFKC", cell).lower().partition("(")[0].split())
     return _SPELLINGS.get(name, name)
 
 

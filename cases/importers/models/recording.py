@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 import torch
@@ -80,7 +81,8 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
         super().__init__()
         self.operations: Counter[Operation] = Counter()
         self._has_operator = cache(partial(has_operator, catalogue=catalogue))
-        self._ranges, self._is_within_whole = dict(ranges or {}), False
+        self._ranges = dict(ranges or {})
+        self._noting: set[int] = set()  # threads within an operation, whose parts do not count
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -91,7 +93,7 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
         run = partial(func, *args, **(kwargs or {}))
         if any(map(is_traceable_wrapper_subclass_type, types)):  # a DTensor, say, whose local calls come next
             return NotImplemented
-        if self._is_within_whole:
+        if get_ident() in self._noting:
             return run()
         if not hasattr(func, "_schema"):
             self.operations[Operation(func.name(), left_out=(Why.NO_OPERATOR, ""))] += 1
@@ -104,20 +106,22 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
         return self.noted(func, args, kwargs or {}, run)
 
     def noted(self, func: Any, args: Any, kwargs: Any, run: Callable[[], Any]) -> Any:
-        before, self._is_within_whole = self._is_within_whole, True
+        if (thread := get_ident()) in self._noting:
+            return run()
+        self._noting.add(thread)
         try:
             operation, result = self._operation(func, args, kwargs), None
             try:
                 result = run()
             except NotImplementedError:  # on meta, as for nonzero; the call is known all the same
-                self.operations[self._with_result(operation, None)] += not before
+                self.operations[self._with_result(operation, None)] += 1
                 raise
-            self.operations[self._with_result(operation, result)] += not before
+            self.operations[self._with_result(operation, result)] += 1
             for tensor in tensors_in(result) if self._ranges and func._schema.is_mutable else ():
                 self._ranges.pop(storage_of(tensor), None)
             return result
         finally:
-            self._is_within_whole = before
+            self._noting.remove(thread)
 
     def _operation(self, func: Any, args: Any, kwargs: Any) -> Operation:
         name, schema = name_of(func), func._schema.arguments
@@ -152,7 +156,7 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
                 return self._spec(value, is_read=value.dtype == read)
             if isinstance(value, torch.dtype):
                 return dtype_of(value).name
-        except InputError as error:
+        except (InputError, RuntimeError) as error:  # no kind of tensor may stop the model
             raise LeftOutError(Why.NOT_COVERED, str(error)) from None
         return value if value is None or isinstance(value, int | float | complex | str) else str(value)
 
@@ -178,7 +182,7 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
 
 def add_operations(operations: Mapping[Operation, int], tally: Tally, api: str = "") -> None:
     """`api` is the function that made them, if that is known."""
-    for operation, calls in ((each, calls) for each, calls in operations.items() if calls):
+    for operation, calls in operations.items():
         try:
             tally.add(api or operation.name, Spent(calls=calls), operation.fitted(tally.selection))
         except LeftOutError as error:
