@@ -1,44 +1,95 @@
-"""Name the calls that each strategy proposes, and drop those that a file already has."""
+"""Make cases of the calls that each strategy proposes, and drop those that a file already has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from functools import cached_property
+from typing import NamedTuple
 
+from opgold.cases.generate.candidates import Proposal
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.table import STRATEGIES
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.variants import Variation, named_levels
-from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.case import TIERS, Case, Tier
+from opgold.golden.spec.contract import Validation
+from opgold.golden.spec.operator import Arguments
+
+
+class Draft(NamedTuple):
+    """As much of a generated case as one process must send to another."""
+
+    label: str
+    level: str
+    levels: tuple[tuple[str, str], ...]
+    arguments: Arguments
+    validation: Validation
+
+
+@dataclass(frozen=True, eq=False)
+class Base:
+    """A document that cases are generated from."""
+
+    scope: Scope
+    variation: Variation
+    strategies: Sequence[str]
+    is_first: bool  # of its operator in its file
+
+    def tasks(self, strategy: str) -> Iterator[Iterator[Draft]]:
+        return (map(_draft, task) for task in STRATEGIES[strategy].tasks(self._solver))
+
+    def case(self, strategy: str, draft: Draft) -> Case:
+        name, scope = f"{strategy}-{draft.label}", self._scopes[STRATEGIES[strategy].tier]
+        more = {"factor": strategy, "level": draft.level, "levels": draft.levels}
+        return scope.named(name, draft.arguments, draft.validation, self.variation.place, generated=True, **more)
+
+    def cases(self) -> Iterator[Case]:
+        """In the order that decides which of two equal calls stays."""
+        for strategy in self.strategies:
+            yield from (self.case(strategy, draft) for task in self.tasks(strategy) for draft in task)
+
+    def start_of_ids(self, strategy: str) -> str:
+        return f"{self.scope.operator.name}/{self.scope.prefix}{strategy}-"
+
+    def may_give(self, strategy: str, case_id: str) -> bool:
+        start = self.start_of_ids(strategy)
+        is_seeded = STRATEGIES[strategy].is_seeded
+        return case_id.startswith(start) and (not is_seeded or f"-s{self.scope.seed}-" in case_id[len(start) - 1 :])
+
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self.scope, self.variation, is_first=self.is_first)
+
+    @cached_property
+    def _scopes(self) -> dict[Tier, Scope]:
+        return {tier: replace(self.scope, tier=tier) for tier in TIERS}
+
+
+def _draft(proposal: Proposal) -> Draft:
+    candidate = proposal.candidate
+    levels = named_levels(candidate.factors)
+    return Draft(proposal.label, proposal.level, levels, candidate.arguments, candidate.validation)
 
 
 @dataclass
-class Generation:
-    """Of one file."""
+class Calls:
+    """Those that one file has so far."""
 
+    asked_for: Collection[str]  # ids; a run that generated only a part may have had a call under its second name
     _calls: set[object] = field(default_factory=set)
-    _operators: set[str] = field(default_factory=set)
 
-    def cases(
-        self, scope: Scope, variation: Variation, strategies: Sequence[str], written: Sequence[Case]
-    ) -> Iterator[Case]:
-        if scope.tier == TIERS[-1]:
-            return
-        solver = Solver(scope, variation, is_first=scope.operator.name not in self._operators)
-        self._operators.add(scope.operator.name)
-        self._calls.update((case.op, *sorted(case.arguments.items())) for case in written)
+    def new_among(self, generated: Iterable[Case], written: Sequence[Case]) -> Iterator[Case]:
+        """Of one document."""
+        self._calls.update(map(_call_of, written))
         names = {case.name for case in written}
-        for strategy in strategies:
-            of_its_tier = replace(scope, tier=STRATEGIES[strategy].tier)
-            for proposal in chain.from_iterable(STRATEGIES[strategy].tasks(solver)):
-                candidate, name = proposal.candidate, f"{strategy}-{proposal.label}"
-                call = (scope.operator.name, *sorted(candidate.arguments.items()))
-                is_new = call not in self._calls and scope.prefix + name not in names
-                names.add(scope.prefix + name)  # even so, or a name could mean another call when fewer are generated
-                if not is_new:
-                    continue
-                if not STRATEGIES[strategy].is_seeded:  # or the seed would decide which of the others exist
+        for case in generated:
+            call = _call_of(case)
+            is_new = case.name not in names and (call not in self._calls or case.id in self.asked_for)
+            names.add(case.name)  # even so, or a name could mean another call when fewer are generated
+            if is_new:
+                if not STRATEGIES[case.factor].is_seeded:  # or the seed would decide which of the others exist
                     self._calls.add(call)
-                more = {"factor": strategy, "level": proposal.level, "levels": named_levels(candidate.factors)}
-                yield of_its_tier.named(
-                    name, candidate.arguments, candidate.validation, variation.place, generated=True, **more
-                )
+                yield case
+
+
+def _call_of(case: Case) -> object:
+    return case.op, *sorted(case.arguments.items())

@@ -1,8 +1,7 @@
 """The cases of one YAML file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +17,7 @@ from opgold.system import limits
 from opgold.system.errors import unknown_name
 
 if TYPE_CHECKING:
-    from opgold.cases.generate.generation import Generation
+    from opgold.cases.generate.generation import Base
 
 _KEYS = ("op", "group", "base", "vary", "cases", "nightly", "degenerate", *SCOPE_KEYS)
 
@@ -39,18 +38,49 @@ class _Document:
         return varied + (len(cases.node.value) // 2 if cases and cases.is_mapping else 0)
 
 
+@dataclass(frozen=True)
+class Part:
+    """What one document gives."""
+
+    line: int
+    written: list[Case]
+    base: "Base | None"  # None if nothing generated from it could be selected
+
+
 def load_file(file: Path, selection: Selection) -> Iterator[Case]:
     """All cases of the selected operators. The generated ones, which take time, only where some may be selected."""
+    return joined(file, parts_of(file, selection), selection, lambda base: base.cases())
+
+
+def parts_of(file: Path, selection: Selection) -> Iterator[Part]:
     read, count = [], 0
     for cursor in documents(file):
         if document := _read(cursor, selection):
             read.append(document)
             limits.check_cases(count := count + document.written, file, document.line)
-    generation = cache(_new_generation)
+    with_base: set[str] = set()
     for document in read:
-        for case in _cases(document, generation, selection):
-            limits.check_cases(count := count + case.generated, file, document.line)
-            yield case
+        strategies, op = read_strategies(document.entries.get("nightly")), document.scope.operator.name
+        written, base = _written(document), _base(document, strategies, selection, is_first=op not in with_base)
+        with_base |= {op} if base else set()
+        yield Part(document.line, written, base)
+
+
+def joined(
+    file: Path, parts: Iterable[Part], selection: Selection, generated: "Callable[[Base], Iterable[Case]]"
+) -> Iterator[Case]:
+    """The cases of a file's parts, with each generated call once."""
+    calls, count = None, 0
+    for part in parts:
+        yield from part.written
+        count += len(part.written)
+        if part.base:
+            from opgold.cases.generate.generation import Calls
+
+            calls = calls or Calls(frozenset(selection.ids))
+            for case in calls.new_among(generated(part.base), part.written):
+                limits.check_cases(count := count + 1, file, part.line)
+                yield case
 
 
 def _read(cursor: Cursor, selection: Selection) -> _Document | None:
@@ -74,15 +104,8 @@ def _read(cursor: Cursor, selection: Selection) -> _Document | None:
     return _Document(cursor.line, entries, scope, variation)
 
 
-def _new_generation() -> "Generation":
-    from opgold.cases.generate.generation import Generation
-
-    return Generation()
-
-
-def _cases(document: _Document, generation: "Callable[[], Generation]", selection: Selection) -> Iterator[Case]:
+def _written(document: _Document) -> list[Case]:
     entries, scope, variation = document.entries, document.scope, document.variation
-    strategies = read_strategies(entries.get("nightly"))
     cases = variant_cases(scope, variation) if variation else []
     cases += explicit_cases(scope, entries["cases"]) if "cases" in entries else []
     if scope.degenerate and scope.is_wanted:
@@ -91,13 +114,19 @@ def _cases(document: _Document, generation: "Callable[[], Generation]", selectio
         for item in entries["degenerate"].items():
             if item.text() not in names:
                 raise item.error(unknown_name("case", item.text(), names))
-    yield from cases
+    return cases
+
+
+def _base(document: _Document, strategies: Sequence[str], selection: Selection, *, is_first: bool) -> "Base | None":
+    scope, variation = document.scope, document.variation
+    is_asked_for = selection.ids or selection.tier != TIERS[0]
+    if not (variation and scope.is_wanted and is_asked_for and scope.tier != TIERS[-1]):
+        return None
+    from opgold.cases.generate.generation import Base
+
     if selection.ids:
         start = f"{scope.operator.name}/{scope.prefix}"
-        strategies = tuple(
-            name for name in strategies if any(each.startswith(f"{start}{name}-") for each in selection.ids)
-        )
+        strategies = [name for name in strategies if any(each.startswith(f"{start}{name}-") for each in selection.ids)]
     elif selection.tier != TIERS[-1]:
-        strategies = tuple(name for name in strategies if name != HUGE)
-    if variation and scope.is_wanted and (selection.ids or selection.tier != TIERS[0]):
-        yield from generation().cases(scope, variation, strategies, cases)
+        strategies = [name for name in strategies if name != HUGE]
+    return Base(scope, variation, strategies, is_first)

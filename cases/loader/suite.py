@@ -1,12 +1,17 @@
 """Find case files, load them, and select from their cases."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from opgold.cases.loader.documents import load_file
+import xxhash
+
+from opgold.cases.loader.documents import Part, joined, parts_of
 from opgold.cases.loader.files import JSON, TABLES, case_files
 from opgold.cases.loader.keywords import matcher_of
 from opgold.cases.loader.selection import Selection
@@ -14,35 +19,114 @@ from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec.case import BAD_FILE, BAD_ROW, TIERS, UNKNOWN_OP, Case
 from opgold.golden.spec.socs import soc_named
 from opgold.system.errors import InputError, SkipReason, unknown_name
+from opgold.system.limits import check_cases, start_of
+
+if TYPE_CHECKING:
+    from opgold.cases.generate.generation import Base
+    from opgold.cases.importers.loading import Loader
 
 TOO_LARGE = "too_large"
+MODELS = Path(__file__).resolve().parents[1] / "suites" / "models"  # each file there is for several operators
+_FEWEST_BASES_FOR_FORKS = 2
 
 
-def load_suite(paths: Sequence[Path], selection: Selection) -> list[Case]:
+def load_suite(paths: Sequence[Path], selection: Selection, jobs: int = 1) -> list[Case]:
     """The selected cases of these files and folders, or of the bundled ones. There is at least one."""
-    selection = replace(selection, soc=soc_named(selection.soc))
-    with _without_collecting():
-        cases = _load_all(suite_files(paths, selection), selection)
-    check_unique(cases)
-    _check_operators(selection, cases)
-    ids = {case.id for case in cases}
-    if ids and (unknown := [wanted for wanted in selection.ids if wanted not in ids]):
-        raise unknown_name("case", unknown[0], sorted(ids))
-    if selected := select(cases, selection):
-        return [_limited(case, selection) for case in shard_of(selected, selection.shard)]
-    raise InputError(
-        f"no case is selected in {', '.join(map(str, paths)) or 'the bundled suite'} (tier {selection.tier})"
-    )
+    return Suite(paths, selection).load(jobs)
+
+
+class Suite:
+    """The files that are asked for. `load` takes all steps; a run with little time takes them itself."""
+
+    def __init__(self, paths: Sequence[Path], selection: Selection) -> None:
+        self._paths, self.selection = paths, replace(selection, soc=soc_named(selection.soc))
+        self.files = suite_files(paths, selection)
+        self._parts: dict[Path, list[Part]] = {}
+        self._read: set[Path] = set()
+
+    def load(self, jobs: int = 1) -> list[Case]:
+        """With several jobs, this process forks."""
+        with without_collecting():
+            list(self.read())
+            if jobs > 1 and len(self.bases) >= _FEWEST_BASES_FOR_FORKS and not self.selection.ids:
+                from opgold.cases.generate.interleaving import Interleaving
+
+                generation = Interleaving(self.bases)
+                counts: Counter[Path] = Counter()
+                for found in filter(None, generation.steps(jobs)):
+                    counts[found[0].file] += len(found)
+                    check_cases(counts[found[0].file] // 2, found[0].file, found[0].line)  # fewer than half are doubles
+                cases = self.cases(generation.cases_of)
+            else:
+                cases = self.cases(lambda base: base.cases())
+        return [limited(case, self.selection) for case in shard_of(self.selected(cases), self.selection.shard)]
+
+    def read(self) -> Iterator[Part]:
+        for file in self.files:
+            for part in self._parts_of(file):
+                self._parts.setdefault(file, []).append(part)
+                yield part
+            self._read.add(file)
+
+    @property
+    def unread(self) -> list[Path]:
+        """Or not to their end."""
+        return [file for file in self.files if file not in self._read]
+
+    @property
+    def bases(self) -> "list[Base]":
+        return [part.base for parts in self._parts.values() for part in parts if part.base]
+
+    def cases(self, generated: "Callable[[Base], Iterable[Case]]") -> list[Case]:
+        """Of what has been read, selected or not."""
+        cases = [case for file, parts in self._parts.items() for case in joined(file, parts, self.selection, generated)]
+        check_unique(cases)
+        return cases
+
+    def selected(self, cases: Sequence[Case]) -> list[Case]:
+        """From all that there are. It refuses names that match none."""
+        selection = self.selection
+        _check_operators(selection, cases)
+        ids = {case.id for case in cases}
+        if ids and (unknown := [wanted for wanted in selection.ids if wanted not in ids]):
+            raise unknown_name("case", unknown[0], sorted(ids))
+        if selected := select(cases, selection):
+            return selected
+        where = ", ".join(map(str, self._paths)) or "the bundled suite"
+        raise InputError(f"no case is selected in {where} (tier {selection.tier})")
+
+    @property
+    def request(self) -> str:
+        """A hash of what is asked for. Unlike one of the cases, it is known before they are all there."""
+        selection = self.selection
+        names = [sorted(map(plain_name, each)) for each in (selection.ops, selection.skipped_ops)]
+        asked = [*names, sorted(selection.ids), selection.keyword, selection.tier, selection.most_elements]
+        asked += [sorted(map(str, selection.dtypes)), selection.plugins.promote, selection.encoding]
+        contents = [xxhash.xxh3_64_hexdigest(start_of(file)) for file in self.files if file.is_file()]
+        return xxhash.xxh3_64_hexdigest(repr([asked, contents]).encode(errors="backslashreplace"))
+
+    def _parts_of(self, file: Path) -> Iterable[Part]:
+        if file.suffix.lower() in (*TABLES, JSON):
+            return [Part(1, self._importer.cases(file), None)]
+        if not self._paths and file.parent == MODELS:  # --case names its operator too
+            wanted = [name for name in self.selection.catalogue.names if self.selection.wants(name)]
+            return parts_of(file, replace(self.selection, ops=wanted)) if wanted else []
+        return parts_of(file, self.selection)
+
+    @cached_property
+    def _importer(self) -> "Loader":
+        from opgold.cases.importers.loading import Loader
+
+        return Loader(self.selection, is_alone=len(self.files) == 1)
 
 
 def suite_files(paths: Sequence[Path], selection: Selection) -> list[Path]:
-    return list(
-        {file.resolve(): file for path in paths or _own_suites(selection) for file in case_files(path)}.values()
-    )
+    given = paths or [*_own_suites(selection), *_models(selection)]
+    return list({file.resolve(): file for path in given for file in case_files(path)}.values())
 
 
 @contextmanager
-def _without_collecting() -> Iterator[None]:
+def without_collecting() -> Iterator[None]:
     """Loading makes millions of objects that stay, and the collector would walk them again and again."""
     was_on = gc.isenabled()
     gc.disable()
@@ -62,14 +146,10 @@ def _own_suites(selection: Selection) -> list[Path]:
     return list(filter(Path.exists, files))
 
 
-def _load_all(files: Sequence[Path], selection: Selection) -> list[Case]:
-    imported = {file for file in files if file.suffix.lower() in (*TABLES, JSON)}
-    if not imported:
-        return [case for file in files for case in load_file(file, selection)]
-    from opgold.cases.importers.loading import Loader
-
-    loader = Loader(selection, is_alone=len(files) == 1)
-    return [case for file in files for case in (loader.cases(file) if file in imported else load_file(file, selection))]
+def _models(selection: Selection) -> list[Path]:
+    """None of their cases is in the core tier, which therefore does not read them."""
+    files = sorted(MODELS.glob("*.yaml")) if selection.ids or selection.tier != TIERS[0] else []
+    return [file for file in files if selection.is_mentioned_in(file.read_bytes())]
 
 
 def _check_operators(selection: Selection, cases: Sequence[Case]) -> None:
@@ -84,7 +164,7 @@ def _names_of(case: Case) -> set[str]:
     return {plain_name(name) for name in (case.op, case.written_op or case.op)}
 
 
-def _limited(case: Case, selection: Selection) -> Case:
+def limited(case: Case, selection: Selection) -> Case:
     if case.left_out and case.left_out.outcome == "error" and case.left_out.reason in (BAD_ROW, BAD_FILE):
         return case
     if selection.skipped_ops and not _names_of(case).isdisjoint(map(plain_name, selection.skipped_ops)):
@@ -103,15 +183,19 @@ def elements_of(case: Case) -> int:
 
 
 def select(cases: Iterable[Case], selection: Selection) -> list[Case]:
-    tiers = TIERS[: TIERS.index(selection.tier) + 1]
     cases = list(cases)
+    return list(filter(selector(selection, cases), cases))
+
+
+def selector(selection: Selection, cases: Iterable[Case]) -> Callable[[Case], bool]:
+    """The ids of `cases` tell what a bracket in -k means."""
+    tiers, ids = TIERS[: TIERS.index(selection.tier) + 1], frozenset(selection.ids)
     matches = matcher_of(selection.keyword, (case.id for case in cases))
-    return [
-        case
-        for case in cases
-        if matches(case.id) and (case.id in selection.ids if selection.ids else case.tier in tiers)
-        if not selection.dtypes or _has_dtype(case, selection)
-    ]
+    return lambda case: (
+        matches(case.id)
+        and (case.id in ids if ids else case.tier in tiers)
+        and (not selection.dtypes or _has_dtype(case, selection))
+    )
 
 
 def _has_dtype(case: Case, selection: Selection) -> bool:

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,9 @@ def run(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Replay these stored goldens.")] = None,
     jobs: flags.Jobs = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="End in about this time, with the most telling cases first.")
+    ] = None,
     stop_at_first: Annotated[bool, typer.Option("-x", help="Stop at the first failure or error.")] = False,
     resume: Annotated[bool, typer.Option("--resume", help="Run only the cases that --out lacks.")] = False,
     baseline: flags.Baseline = None,
@@ -38,14 +42,21 @@ def run(
     ] = None,
 ) -> None:
     """Run cases on a backend, and write the reports."""
+    # Python's start was all computing. The system's own start time may be that of a shell that ended in `exec`.
+    started = time.monotonic() - time.process_time()
+    from opgold.cases.loader.suite import Suite
     from opgold.cli.commands.progress import progress_bar
     from opgold.cli.commands.reporting import conclude
     from opgold.reports.records.folder import RERUN
     from opgold.session import running, xdist
+    from opgold.session.budget.clock import TimeBudget
     from opgold.session.hosts import LOCAL
     from opgold.session.job import Job
     from opgold.session.requests import shard_named, tier_named
 
+    time_budget = None if budget is None else TimeBudget.of_this_process(budget, started)
+    if time_budget and order is not None:
+        raise InputError("--budget chooses the order of the cases itself; leave out --order")
     tier = tier_named(cases.tier)
     options = how.options(cases, tier=tier, data=data, known_failures=known_failures, memory_mib=memory_mib)
     shuffle, part = _order_seed(order, tier, cases.seed), shard_named(shard)
@@ -53,22 +64,30 @@ def run(
     is_timed = job.setup.backend.able.timing and job.setup.backend.subject
     # On a shared device, one worker's hung kernel could hold up the cases of another.
     has_one_each = job.setup.backend.able.real_hardware or how.devices or is_timed
+    workers = jobs or (max(len(job.devices), 1) if has_one_each else DEFAULT_JOBS)
+    suite = Suite(cases.suites or [], replace(cases, soc=job.soc).selection())
     course = running.Course(
         out=out,
         tier=tier,
-        scheduler=partial(xdist.on_workers, jobs or (max(len(job.devices), 1) if has_one_each else DEFAULT_JOBS)),
+        scheduler=partial(xdist.on_workers, workers),
         progress=partial(progress_bar, f"run on {how.backend}"),
-        order=shuffle,
+        order=None if time_budget else shuffle,
         stop_at_first=stop_at_first,
         resume=resume,
         shard=part,
         baseline=baseline,
         fail_on_skip=fail_on_skip,
         keep_bytes=keep_mib * 2**20,
+        request=suite.request,
     )
-    suite = replace(cases, soc=job.soc).load()
+    generating = min(jobs or DEFAULT_JOBS, DEFAULT_JOBS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
-    report, ending = running.run(suite, job, course)
+    if time_budget:
+        from opgold.session.budget.running import Means, run
+
+        report, ending = run(suite, job, course, Means(time_budget, len(job.remote) or workers, generating))
+    else:
+        report, ending = running.run(suite.load(generating), job, course)
     if ending.trouble:
         print(f"opgold: the run was stopped: {ending.trouble}; --resume can finish it", file=sys.stderr)
     raise typer.Exit(conclude(report, interrupted=ending.interrupted))

@@ -83,7 +83,7 @@ class SuiteFlags:
     def load(self, selection: "Selection | None" = None) -> "list[Case]":
         from opgold.cases.loader.suite import load_suite
 
-        return load_suite(self.suites or [], selection or self.selection())
+        return load_suite(self.suites or [], selection or self.selection(), DEFAULT_JOBS)
 
 
 @dataclass(frozen=True, kw_only=True)

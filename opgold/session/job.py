@@ -3,13 +3,15 @@
 import shlex
 import shutil
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from opgold.cases.generate.controls import valid_cases_like
+from opgold.cases.loader.suite import MODELS
 from opgold.cases.loader.tolerance_file import tolerances_for
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.compare.policies.names import DEFAULT, DUAL, policy_named
@@ -78,6 +80,7 @@ class Job:
     remote: tuple[Worker, ...] = ()
     known: KnownFailures = field(default_factory=KnownFailures)
     devices: tuple[int, ...] = ()
+    time_limit: Callable[[], AbstractContextManager[None]] = nullcontext  # around a case, once its files are here
 
     @classmethod
     def of(cls, options: Options, rerun_out: Path | None = None, tx: Sequence[str] = ()) -> "Job":
@@ -126,7 +129,8 @@ class Job:
     def run(self, case: Case, most_bytes: int = 0) -> tuple[Result, Mapping[str, bytes]]:
         """In this process. A failure comes with its files, if they take no more than `most_bytes`."""
         failed: list[tuple[CaseData, Observation]] = []
-        result = execute(case, self.setup, lambda data, seen: failed.append((data, seen)))
+        with self.time_limit():
+            result = execute(case, self.setup, lambda data, seen: failed.append((data, seen)))
         result = self.known.applied(self.with_rerun(case, result))
         is_kept = failed and result.outcome == "fail" and most_bytes > 0
         return result, evidence_files(case, *failed[0], most_bytes) if is_kept else {}
@@ -136,7 +140,8 @@ class Job:
 
     def command(self, case: Case, like: Case, device: int | None = None) -> list[str]:
         """That runs the case alone, with the backend's options for the case `like`."""
-        suite = list(case.loaded_by) or [str(file) for file in [case.file.resolve()] if file != case.source.suite]
+        file = case.file.resolve()
+        suite = list(case.loaded_by) or ([] if file == case.source.suite or file.parent == MODELS else [str(file)])
         words = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
         words += [] if case.tier == TIERS[0] else ["--tier", case.tier]
         if number := next(iter(self.devices), 0) if device is None else device:

@@ -4,7 +4,7 @@ import platform
 import random
 import shutil
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -20,7 +20,7 @@ from opgold.cases.loader.suite import shard_of
 from opgold.golden.catalogue import imports
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.traits import Traits, traits_of
-from opgold.golden.store.fingerprint import case_hash
+from opgold.golden.store.fingerprint import case_hash, identity
 from opgold.reports.analysis.changes import check_comparable
 from opgold.reports.analysis.report import Report, report_of
 from opgold.reports.records import folder
@@ -55,39 +55,56 @@ class Course:
     baseline: Path | None = None
     fail_on_skip: bool = False
     keep_bytes: int = KEEP_MIB * 2**20
+    request: str = ""  # of its `Suite`
 
 
 def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending]:
     job.setup.backend.check(suite)
-    cases, info, out = shard_of(suite, course.shard), _described(suite, job, course), course.out
-    if out and course.resume and course.baseline and course.baseline.resolve() == out.resolve():
-        raise InputError("with --resume, --baseline must be another folder than --out")
-    if out and job.setup.data and job.setup.data.resolve().is_relative_to((out / FAILURES).resolve()):
-        raise InputError(f"this run would remove its own --data, {job.setup.data}; give another --out")
+    cases, out, first = shard_of(suite, course.shard), course.out, suite[0]
+    info = heading(job, course, first.soc, first.seed, saturation=first.arithmetic.saturation)
+    info = replace(
+        with_suite(info, suite, job), suite=xxhash.xxh3_64_hexdigest("".join(map(case_hash, suite)).encode())
+    )
+    check_folders(job, course)
     baseline = read_baseline(course.baseline, info)
 
     with folder.held(out) if out else nullcontext():
         done: dict[str, Result] = {}
-        record: OnResult = _unrecorded
-        files_bytes = 0
-        if out:
-            keep_bytes = min(course.keep_bytes, _spare_disk(out, len(cases)) // 2)
-            info, done = _resumed(out, info, cases) if course.resume and (out / folder.RUN).exists() else (info, {})
-            folder.begin(out, info, list(done.values()))
-            write_unfinished_junit(info, out / folder.JUNIT)
-            kept = KeptFailures(out, keep_bytes, {result.files for result in done.values()})
-            record = partial(_recorded, out.absolute(), kept)  # workers start from another folder
-            files_bytes = min(kept.bytes_left, _MOST_BYTES_OF_ONE_FAILURE)
+        if out and course.resume and (out / folder.RUN).exists():
+            info, done = resumed(out, info), _done_before(out, cases)
+        record, files_bytes = begun(out, info, list(done.values()), course, len(cases)) if out else (_unrecorded, 0)
         shuffled = cases if course.order is None else random.Random(course.order).sample(cases, len(cases))
         ending = _run_counted([case for case in shuffled if case.id not in done], job, course, record, files_bytes)
 
         done |= {result.case: result for result in ending.results}
         results = [done[case.id] for case in cases]
-        whole = folder.Run(out or Path(), info, results, _traits(cases, results, of_all=len(cases) < len(suite)))
+        whole = folder.Run(out or Path(), info, results, traits_for(cases, results, of_all=len(cases) < len(suite)))
         report = report_of(whole, baseline)
         if out:
             write_reports(report)
-    return replace(report, run=replace(report.run, info=replace(info, finished=True))), ending
+    return as_finished(report), ending
+
+
+def as_finished(report: Report) -> Report:
+    return replace(report, run=replace(report.run, info=replace(report.info, finished=True)))
+
+
+def check_folders(job: Job, course: Course) -> None:
+    out = course.out
+    if out and course.resume and course.baseline and course.baseline.resolve() == out.resolve():
+        raise InputError("with --resume, --baseline must be another folder than --out")
+    if out and job.setup.data and job.setup.data.resolve().is_relative_to((out / FAILURES).resolve()):
+        raise InputError(f"this run would remove its own --data, {job.setup.data}; give another --out")
+
+
+def begun(out: Path, info: RunInfo, done: Sequence[Result], course: Course, cases: int) -> tuple[OnResult, int]:
+    """What records a result, and the most bytes of one failure's files."""
+    keep_bytes = min(course.keep_bytes, _spare_disk(out, cases) // 2)
+    folder.begin(out, info, done)
+    write_unfinished_junit(info, out / folder.JUNIT)
+    kept = KeptFailures(out, keep_bytes, {result.files for result in done})
+    record = partial(_recorded, out.absolute(), kept)  # workers start from another folder
+    return record, min(kept.bytes_left, _MOST_BYTES_OF_ONE_FAILURE)
 
 
 def read_baseline(path: Path | None, info: RunInfo) -> folder.Run | None:
@@ -105,7 +122,7 @@ def _spare_disk(out: Path, cases: int) -> int:
     return free - need
 
 
-def _resumed(out: Path, info: RunInfo, cases: Sequence[Case]) -> tuple[RunInfo, dict[str, Result]]:
+def resumed(out: Path, info: RunInfo) -> RunInfo:
     earlier = folder.read_info(out)
     shards = [f"shard {each.shard[0]}/{each.shard[1]}" if each.shard else "the whole suite" for each in (earlier, info)]
     if difference := earlier.difference_from(info) or (earlier.shard != info.shard and ", not ".join(shards)):
@@ -114,10 +131,25 @@ def _resumed(out: Path, info: RunInfo, cases: Sequence[Case]) -> tuple[RunInfo, 
         raise InputError(
             f"{out} cannot be resumed: it does not say which code it ran; give another --out, or no --resume"
         )
-    ids = {case.id for case in cases}
-    done = {each.case: each for each in folder.results_so_far(out) if each.case in ids and not each.was_cut_short}
-    print(f"opgold: resuming with {len(done):,} of {len(cases):,} cases done", file=sys.stderr)
-    return replace(info, started=earlier.started, hosts=tuple(dict.fromkeys(earlier.hosts + info.hosts))), done
+    hosts, code = tuple(dict.fromkeys(earlier.hosts + info.hosts)), {**(earlier.code or {}), **(info.code or {})}
+    return replace(info, started=earlier.started, hosts=hosts, code=code)
+
+
+def _done_before(out: Path, cases: Sequence[Case]) -> dict[str, Result]:
+    """A run with --budget has no hash of its cases, so each result is held against its own."""
+    by_id, is_vouched_for = {case.id: case for case in cases}, not folder.read_info(out).budget
+    done = {
+        each.case: each
+        for each in folder.results_so_far(out)
+        if each.case in by_id and not each.was_cut_short
+        if is_vouched_for or each.identity == identity(by_id[each.case])
+    }
+    say_resuming(len(done), len(cases))
+    return done
+
+
+def say_resuming(done: int, cases: int) -> None:
+    print(f"opgold: resuming with {done:,} of {cases:,} cases done", file=sys.stderr)
 
 
 def _run_counted(cases: Sequence[Case], job: Job, course: Course, record: OnResult, files_bytes: int) -> Ending:
@@ -140,7 +172,7 @@ def _unrecorded(result: Result, files: Mapping[str, bytes]) -> Result:
     return result
 
 
-def _traits(cases: Sequence[Case], results: Sequence[Result], *, of_all: bool) -> dict[str, Traits]:
+def traits_for(cases: Sequence[Case], results: Sequence[Result], *, of_all: bool) -> dict[str, Traits]:
     """Only to explain failures, which a shard cannot know of."""
     troubled = {(result.op, result.expect) for result in results if result.outcome not in ("pass", "skip")}
     return {case.id: traits_of(case) for case in cases if of_all or (case.op, case.expect) in troubled}
@@ -155,7 +187,21 @@ def _own_code(suite: Sequence[Case], backend: Backend) -> dict[str, str]:
     return {name: imports.hash_of(each) for name, each in files.items() if each}
 
 
-def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
+def with_suite(info: RunInfo, suite: Sequence[Case], job: Job, also_selected: Collection[str] = ()) -> RunInfo:
+    backend = job.setup.backend
+    return replace(
+        info,
+        suite_size=len(suite),
+        code={**(info.code or {}), **_own_code(suite, backend)},
+        stand_ins={case.api.name: case.api.stands_in for case in suite if case.api.stands_in},
+        unselected=tuple(
+            sorted(set(backend.settings.catalogue.names) - {case.op for case in suite} - {*also_selected})
+        ),
+    )
+
+
+def heading(job: Job, course: Course, soc: str, seed: int, *, saturation: bool) -> RunInfo:
+    """All that is known before the cases are."""
     setup, backend = job.setup, job.setup.backend
     hosts, values = [worker.host for worker in job.remote] or [job.host], backend.settings.options
     own_versions = {"opgold": __version__, "python": platform.python_version(), "numpy": metadata.version("numpy")}
@@ -163,18 +209,18 @@ def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
     info = RunInfo(
         backend=backend.name,
         on_device=backend.on_device,
-        soc=suite[0].soc,
-        seed=suite[0].seed,
+        soc=soc,
+        seed=seed,
         tier=course.tier,
         policy=setup.policy,
         started=datetime.now().astimezone().isoformat(timespec="seconds"),
         versions={**own_versions, **backend.machine.versions},
-        suite=xxhash.xxh3_64_hexdigest("".join(map(case_hash, suite)).encode()),
-        suite_size=len(suite),
-        code=_own_code(suite, backend),
+        suite="",
+        suite_size=0,
+        request=course.request,
         shard=course.shard,
         tolerances=setup.tolerances.model_dump(mode="json", exclude_defaults=True),
-        saturation=suite[0].arithmetic.saturation,
+        saturation=saturation,
         repeat=setup.repeat,
         order=course.order,
         hosts=tuple(dict.fromkeys(worker.host.name for worker in job.remote)),
@@ -185,7 +231,5 @@ def _described(suite: Sequence[Case], job: Job, course: Course) -> RunInfo:
         subject=backend.subject,
         fail_on_skip=course.fail_on_skip,
         known=job.known,
-        stand_ins={case.api.name: case.api.stands_in for case in suite if case.api.stands_in},
-        unselected=tuple(sorted(set(backend.settings.catalogue.names) - {case.op for case in suite})),
     )
     return info.with_options(to_jsonable_python(given))

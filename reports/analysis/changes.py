@@ -1,11 +1,12 @@
 """What has changed from a baseline to a later run."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
 
 from opgold.golden.compare.power import INCONCLUSIVE
+from opgold.golden.spec.case import TIERS
 from opgold.golden.spec.traits import Traits
 from opgold.reports.analysis.matching import key_of, match
 from opgold.reports.records.folder import Run
@@ -25,6 +26,7 @@ class Kind(Enum):
 
     NEW_FAILURE = "new failures"
     NEWLY_SKIPPED = "newly skipped"
+    FAILURE_LEFT_OUT = "baseline failures left out"
     VANISHED = "vanished"
     NEWLY_KNOWN = "newly failing, as known"
     ERROR_GREW = "error grew"
@@ -37,6 +39,7 @@ class Kind(Enum):
 
 
 NEWS = tuple(Kind)[: tuple(Kind).index(Kind.STILL_FAILING)]  # the kinds that are listed case by case
+_WITHOUT_A_ROW = (Kind.FAILURE_LEFT_OUT, Kind.VANISHED)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Changes:
         """The `change` column, by case."""
         found: dict[str, list[str]] = {}
         for kind, changes in self.by_kind.items():
-            for change in changes if kind is not Kind.VANISHED else ():
+            for change in changes if kind not in _WITHOUT_A_ROW else ():
                 found.setdefault(change.case, []).append(kind.name.lower())
         return {case: " ".join(words) for case, words in found.items()}
 
@@ -94,6 +97,20 @@ def changes_between(old: Run, new: Run) -> Changes:
 
     gone, regenerated = _unmatched(old, new, before)
     notes = list(_differences(old.info, new.info))
+    reused = {result.case for result in new.results}
+    if new.info.is_partial:
+        absent = set(new.info.budget.absent if new.info.budget else ()) | reused
+        left_out = {each.case: each for each in gone if new.info.is_partial_for(each.op) and each.case not in absent}
+        gone = [each for each in gone if each.case not in left_out]
+        found += _failures_left_out(old, new, left_out.values(), absent)
+        if left_out:
+            notes.append(
+                f"{len(left_out):,} cases of the baseline did not run; --budget cannot tell if any has vanished"
+            )
+        if count := sum(result.is_bad for result in regenerated):
+            notes.append(f"{count:,} random cases that failed in the baseline run only with --seed {old.info.seed}")
+    if old.info.budget and old.info.is_partial:
+        notes.append(f"the baseline's budget left out {old.info.budget.amount} cases, and it says nothing of those")
     if new.info.shard and new.info.shard != old.info.shard:
         gone = []
         notes.append("a shard cannot tell which cases have vanished; `opgold merge --baseline` can")
@@ -103,7 +120,6 @@ def changes_between(old: Run, new: Run) -> Changes:
         )
     if count := sum(result.reason == NOT_RUN for result in old.results):
         notes.append(f"the baseline was cut short, and says nothing of {count:,} cases")
-    reused = {result.case for result in new.results}
     for result in gone:
         other = ", and its id now names another case" if result.case in reused else ""
         found.append(Change(Kind.VANISHED, result.case, f"was {_state(result)}{other}"))
@@ -112,6 +128,16 @@ def changes_between(old: Run, new: Run) -> Changes:
         (result, old.traits[result.case]) for result in regenerated if result.is_bad and result.case in old.traits
     ]
     return Changes(old.folder, old.info, before, failed, by_kind, tuple(notes))
+
+
+def _failures_left_out(old: Run, new: Run, left_out: Iterable[Result], absent: Collection[str]) -> Iterator[Change]:
+    """With those that the baseline's own budget left out, so that a failure is not forgotten after one night."""
+    for result in map(new.info.known.applied, left_out):
+        if result.is_bad and result.reason != NOT_RUN:
+            yield Change(Kind.FAILURE_LEFT_OUT, result.case, f"was {_state(result)}")
+    for case in old.info.budget.owed if old.info.budget else ():
+        if case not in absent and new.info.is_partial_for(case.partition("/")[0]):
+            yield Change(Kind.FAILURE_LEFT_OUT, case, "failed before the baseline, which left it out too")
 
 
 def is_random(result: Result) -> bool:
@@ -135,11 +161,13 @@ def _state(result: Result) -> str:
 
 
 def _of_outcome(earlier: Result | None, result: Result, old: RunInfo, new: RunInfo) -> Iterator[Change]:
-    detail = f"{_state(earlier) if earlier else 'not in the baseline'} -> {_state(result)}"
+    is_added = not (earlier or old.is_partial_for(result.op))
+    absence = "not in the baseline" if is_added else "not run in the baseline"
+    detail = f"{_state(earlier) if earlier else absence} -> {_state(result)}"
     if result.is_bad and result.reason != NOT_RUN:
         yield Change(Kind.STILL_FAILING if fails_as_before(earlier, result) else Kind.NEW_FAILURE, result.case, detail)
     if earlier is None:
-        yield Change(Kind.ADDED, result.case, detail)
+        yield from [Change(Kind.ADDED, result.case, detail)] if is_added else []
         return
     if result.outcome == "xfail" and earlier.outcome == "pass":
         yield Change(Kind.NEWLY_KNOWN, result.case, f"{detail}: {result.known}")
@@ -218,6 +246,8 @@ def _unmatched(old: Run, new: Run, before: Mapping[str, Result]) -> tuple[list[R
     """The cases that have vanished, failures first, and the random ones that another seed has replaced."""
     still_there = {result.case for result in before.values()}
     redrawn_ops = {each.op for each in new.results if is_random(each) and each.seed != old.info.seed}
+    if new.info.seed != old.info.seed and new.info.tier != TIERS[0]:
+        redrawn_ops |= set(filter(new.info.is_partial_for, {each.op for each in old.results}))
     gone: list[Result] = []
     regenerated: list[Result] = []
     for result in old.results:

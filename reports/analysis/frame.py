@@ -16,6 +16,7 @@ PASSED, CONTRACT_ONLY, FAILED, ERRORS, KNOWN, SKIPPED = TALLIES = (
     "known failures",
     "skipped",
 )
+LEFT_OUT = "left out"  # by --budget: a count of cases that have no result
 HISTOGRAM = ("ulp_0", *(f"ulp_to_{limit}" for limit in ULP_BINS[1:]), f"ulp_over_{ULP_BINS[-1]}", "ulp_unpaired")
 
 _TALLY_OF_OUTCOME = {"pass": PASSED, "fail": FAILED, "error": ERRORS, "skip": SKIPPED, "xfail": KNOWN}
@@ -57,9 +58,18 @@ def agreeing(label: str, count: int) -> str:
 
 def by_operator(results: Sequence[Result]) -> pd.DataFrame:
     """One row per operator and one for the total; one column per tally."""
+    if not results:
+        return pd.DataFrame(0, index=["total"], columns=list(TALLIES))
     ops, tallies = pd.Series([result.op for result in results]), pd.Series(map(tally_of, results))
     counts = pd.crosstab(ops, tallies, margins=True, margins_name="total").rename_axis(index=None, columns=None)
     return counts.reindex(columns=list(TALLIES), fill_value=0)
+
+
+def with_left_out(counts: pd.DataFrame, left_out: Mapping[str, int]) -> pd.DataFrame:
+    """For the table of `by_operator`."""
+    ops = sorted({*counts.index[:-1], *left_out})
+    column = [*(left_out.get(op, 0) for op in ops), sum(left_out.values())]
+    return counts.reindex([*ops, "total"], fill_value=0).assign(**{LEFT_OUT: column})
 
 
 def accuracy(outputs: pd.DataFrame) -> pd.DataFrame:

@@ -50,7 +50,8 @@ class Report:
         meets_the_contract = not self.info.chip if abilities is None else "is_peer" in abilities
         unused = [] if meets_the_contract else [frame.CONTRACT_ONLY]
         unused += [] if self.info.known.entries else [frame.KNOWN]
-        return frame.by_operator(self.results).drop(columns=unused)
+        counts = frame.by_operator(self.results).drop(columns=unused)
+        return frame.with_left_out(counts, self.info.budget.left_out) if self.info.budget else counts
 
     @cached_property
     def brief_counts(self) -> pd.DataFrame:
@@ -78,6 +79,10 @@ class Report:
             problems.append(" and ".join(frame.counted(count, tally) for tally, count in bad.items() if count) + new)
         if not_run:
             problems.append(f"{len(not_run):,} not run, as the run was cut short")
+        if (budget := self.info.budget) and budget.was_stopped:
+            problems.append("the run was cut short before its budget was spent")
+        if budget and budget.owed:
+            problems.append(f"{len(budget.owed):,} that failed in the baseline did not run")
         if changed[Kind.NEWLY_SKIPPED]:
             problems.append(f"{changed[Kind.NEWLY_SKIPPED]:,} skipped that ran in the baseline")
         if self.info.fail_on_skip and total[frame.SKIPPED]:
@@ -88,9 +93,16 @@ class Report:
     def nothing_tested(self) -> str:
         """Why the exit status is 2, unless there are problems."""
         if all(result.outcome == "skip" and not result.outputs for result in self.results):
-            return "no case ran"
+            budget = self.info.budget
+            return (
+                f"no case ran within the budget of {budget.seconds:g} s"
+                if budget and budget.is_partial
+                else "no case ran"
+            )
         if compared_nothing(self.results):
             return "no value was compared: each valid case that has values was skipped or inconclusive"
+        if self.info.is_partial and not any(each.checked not in ("nothing", "contract") for each in self.results):
+            return "within the budget, no case ran that asks the backend"
         return ""
 
     @property
@@ -100,12 +112,14 @@ class Report:
     @property
     def headline(self) -> str:
         where = self.info.backend + ("" if self.info.on_device else " (no device)")
+        budget = self.info.budget
+        left_out = f"; {budget.amount} left out" if budget and budget.is_partial else ""
         if not self.is_green:
-            return f"Not green on {where}: {'; '.join(self.problems) or self.nothing_tested}"
-        total = self.counts.loc["total"]
+            return f"Not green on {where}: {'; '.join(self.problems) or self.nothing_tested}{left_out}"
+        total = self.counts.loc["total"].drop(frame.LEFT_OUT, errors="ignore")
         counts = ", ".join(frame.counted(count, str(tally)) for tally, count in total.items() if count)
         gone = len(self.changes.by_kind[Kind.VANISHED]) if self.changes else 0
-        return f"Green on {where}: {counts}" + (f"; but {gone:,} of the baseline vanished" if gone else "")
+        return f"Green on {where}: {counts}{left_out}" + (f"; but {gone:,} of the baseline vanished" if gone else "")
 
     @property
     def stale(self) -> list[Standing]:
@@ -117,11 +131,15 @@ def report_of(run: Run, baseline: Run | None = None) -> Report:
     known = run.info.known
     run = replace(run, results=list(map(known.applied, run.results)))
     changes = changes_between(baseline, run) if baseline else None
+    if changes and run.info.budget:
+        owed = tuple(change.case for change in changes.by_kind[Kind.FAILURE_LEFT_OUT])
+        run = replace(run, info=replace(run.info, budget=replace(run.info.budget, owed=owed)))
     findings = find(run.results, run.traits, changes)
     if changes:
         changes = changes.with_old_failures({it.case for each in findings if not each.is_new for it in each.results})
-    # The cases that keep a pattern alive may be in another shard.
-    standings = [each for each in known.standings(run.results) if each.failing or not run.info.shard or _is_sure(each)]
+    # The cases that keep a pattern alive may be in another shard, or left out.
+    is_whole = not (run.info.shard or run.info.is_partial)
+    standings = [each for each in known.standings(run.results) if each.failing or is_whole or _is_sure(each)]
 
     summaries = {result.case: finding.summary for finding in findings for result in finding.results}
     words, stale = changes.words() if changes else {}, {each.entry: each for each in standings if each.is_stale}

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from opgold.reports.analysis.changes import Kind
-from opgold.reports.analysis.frame import tally_of
+from opgold.reports.analysis.frame import LEFT_OUT, tally_of
 from opgold.reports.analysis.matching import Key, key_of, match
 from opgold.reports.analysis.report import report_of
 from opgold.reports.records.folder import Run
@@ -94,4 +94,5 @@ def _night(run: Run, previous: Run | None) -> Night:
             used[result.op] = max(used.get(result.op, 0), result.tolerance_used)
     changes = report_of(run, previous).changes if previous else None
     new, fixed = (len(changes.by_kind[kind]) if changes else None for kind in (Kind.NEW_FAILURE, Kind.FIXED))
-    return Night(run.folder, run.info, Counter(map(tally_of, run.results)), bad, used, new, fixed)
+    tallies = Counter(map(tally_of, run.results)) + Counter({LEFT_OUT: run.info.budget.count if run.info.budget else 0})
+    return Night(run.folder, run.info, tallies, bad, used, new, fixed)

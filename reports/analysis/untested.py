@@ -9,6 +9,7 @@ from opgold.reports.records.folder import Run
 from opgold.runners.result import Result
 
 _MOST_IDLE_NAMED = 10
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ _WITHOUT = {
 
 
 def untested(run: Run) -> list[Gap]:
-    info, results, gaps = run.info, run.results, list(_skipped(run))
+    info, results, gaps = run.info, run.results, [*left_out(run), *_skipped(run)]
     if not info.on_device:
         why = info.caveat if info.subject else f"no NPU took part; the {info.backend} backend is no device"
         gaps.insert(0, Gap("Ascend kernels", why))
@@ -37,7 +38,7 @@ def untested(run: Run) -> list[Gap]:
     if info.unselected:
         gaps.append(Gap("Operators without a case in this run", ", ".join(info.unselected)))
     if info.shard:
-        gaps.append(Gap("The other shards", f"{info.suite_size - info.size:,} cases"))
+        gaps.append(Gap("The other shards", "their cases" if info.budget else f"{info.suite_size - info.size:,} cases"))
     if count := sum(tally_of(result) == CONTRACT_ONLY for result in results):
         gaps.append(Gap("Error statuses", f"{count:,} negative cases met only opgold's own rules; no kernel was asked"))
     for op, api in sorted({(result.op, result.api) for result in results if result.api in info.stand_ins}):
@@ -47,6 +48,28 @@ def untested(run: Run) -> list[Gap]:
             Gap("Unjudged elements", f"{count:,} have more than one right answer, as where a sum could overflow")
         )
     return [*gaps, Gap("The graph route", "opgold calls single operators, never through a graph or a fusion pass")]
+
+
+def left_out(run: Run) -> Iterator[Gap]:
+    """By --budget."""
+    budget = run.info.budget
+    if not (budget and budget.is_partial):
+        return
+    reasons = [f"{budget.amount} cases"]
+    if budget.incomplete:
+        reasons.append(f"there was no time to generate all cases of {_some(budget.incomplete, 'operators')}")
+    if budget.unread:
+        reasons.append(f"there was no time to read {_some(budget.unread, 'files')}")
+    yield Gap(f"Left out by the budget of {budget.seconds:g} s", "; ".join(reasons))
+    ran = {result.op for result in run.results if result.outcome != "skip"}
+    if idle := sorted({*budget.left_out, *budget.incomplete} - ran):
+        yield Gap("Operators that got no case within the budget", ", ".join(idle))
+    for case, seconds in budget.overdue.items():
+        yield Gap(case, f"cut off after {seconds:g} s, far later than it should have ended; it may hang")
+
+
+def _some(names: Sequence[str], what: str) -> str:
+    return ", ".join(names) if len(names) <= _MOST_NAMED else f"{len(names):,} {what}"
 
 
 def folded_operators(results: Sequence[Result]) -> set[str]:

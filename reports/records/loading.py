@@ -18,8 +18,10 @@ def load(folder: str | os.PathLike[str], *, per_output: bool) -> pd.DataFrame:
     path = Path(folder)
     info = read_info(path)
     results: Sequence[Result] = read_run(path, with_traits=False).results if info.finished else results_so_far(path)
-    if (done := sum(result.reason != NOT_RUN for result in results)) < info.size:
-        warnings.warn(f"the run in {path} has not finished: it has {done} of {info.size} cases", stacklevel=3)
+    done = sum(result.reason != NOT_RUN for result in results)
+    if done < info.size or (info.budget and info.budget.was_stopped):
+        size = info.suite_size if info.budget else info.size
+        warnings.warn(f"the run in {path} has not finished: it has {done} of {size} cases", stacklevel=3)
     return frame_of(results, info, per_output=per_output)
 
 

@@ -20,6 +20,39 @@ def _with_zone(time: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Budgeted:
+    """What --budget has left out of a run. Those cases have no results."""
+
+    seconds: float
+    left_out: Mapping[str, int] = field(default_factory=dict)  # by operator, of the cases that were generated
+    incomplete: tuple[str, ...] = ()  # operators with further cases, which there was no time to generate
+    unread: tuple[str, ...] = ()  # files that there was no time to read, which may have cases of any operator
+    overdue: Mapping[str, float] = field(default_factory=dict)  # cases that seemed to hang, with the seconds they had
+    absent: tuple[str, ...] = ()  # failures of the baseline that are known not to be among the selected cases
+    owed: tuple[str, ...] = ()  # failures of the baseline that were left out
+    was_stopped: bool = False  # by something else, before its time was up
+
+    @property
+    def count(self) -> int:
+        return sum(self.left_out.values())
+
+    @property
+    def is_exact(self) -> bool:
+        return not (self.incomplete or self.unread)
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.count) or not self.is_exact
+
+    def is_partial_for(self, op: str) -> bool:
+        return bool(self.left_out.get(op) or op in self.incomplete or self.unread)
+
+    @property
+    def amount(self) -> str:
+        return f"{'' if self.is_exact else 'at least '}{self.count:,}"
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunInfo:
     backend: str
     on_device: bool
@@ -30,7 +63,9 @@ class RunInfo:
     started: Annotated[str, AfterValidator(_with_zone)]
     versions: Mapping[str, str]
     suite: str  # a hash of the selected cases, those of other shards included
-    suite_size: int
+    suite_size: int  # with --budget: those that it knew of, and of its own shard
+    request: str = ""  # a hash of the files and flags that selected the cases, which --budget has in place of `suite`
+    budget: Budgeted | None = None
     code: Mapping[str, str] | None = None  # a hash of the user's files, by operator; None if the record does not tell
     finished: bool = False
     shard: tuple[int, int] | None = None  # which one, from 1, and of how many
@@ -77,6 +112,7 @@ class RunInfo:
     @property
     def conditions(self) -> str:
         parts = [f"contract of {self.soc}", f"tier {self.tier}", f"seed {self.seed}", f"policy {self.policy}"]
+        parts += [f"budget {self.budget.seconds:g} s"] if self.budget else []
         parts += ["with --tolerances"] if self.tolerances else []
         parts += ["saturation mode"] if self.saturation else []
         parts += [f"shard {self.shard[0]} of {self.shard[1]}"] if self.shard else []
@@ -92,18 +128,33 @@ class RunInfo:
 
     @property
     def size(self) -> int:
-        """In cases."""
+        """In cases that have a result."""
+        if self.budget:
+            return self.suite_size - self.budget.count
         which, shards = self.shard or (1, 1)
         return len(range(which - 1, self.suite_size, shards))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether --budget has left cases out."""
+        return bool(self.budget and self.budget.is_partial)
+
+    def is_partial_for(self, op: str) -> bool:
+        return bool(self.budget and self.budget.is_partial_for(op))
 
     def difference_from(self, other: "RunInfo") -> str:
         """The first reason why results of the two cannot stand in one run, as in "seed 1, not 0"."""
         ours, theirs = self._settings(), other._settings()
         if name := next((name for name in ours if ours[name] != theirs[name]), None):
             return f"{name} {ours[name]}, not {theirs[name]}"
-        if self.suite == other.suite:
+        if (has_budget := bool(self.budget or other.budget)) and self.request != other.request:
+            return "another suite: its files differ, or the flags that select from them do"
+        if self.shard and other.shard and bool(self.budget) != bool(other.budget):  # cases are dealt out differently
+            return "a shard with --budget, not without" if self.budget else "a shard without --budget, not with"
+        if has_budget or self.suite == other.suite:
             code, others = self.code or {}, other.code or {}
-            changed = [name for name in {**code, **others} if code.get(name) != others.get(name)]
+            names = [name for name in {**code, **others} if not has_budget or (name in code and name in others)]
+            changed = [name for name in names if code.get(name) != others.get(name)]
             return f"other code for {changed[0]}" if changed and None not in (self.code, other.code) else ""
         if self.suite_size != other.suite_size:
             return f"another suite, of {self.suite_size} cases, not {other.suite_size}"

@@ -16,6 +16,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def write_junit(report: Report, path: Path) -> None:
     is_cut_short = any(result.reason == NOT_RUN for result in report.results)
+    is_cut_short |= bool(report.info.budget and report.info.budget.was_stopped)
     is_unexplained = not (report.is_green or any(result.is_bad for result in report.results))
     _write(report.info, report.results, report.headline if is_cut_short or is_unexplained else "", path)
 
@@ -43,6 +44,10 @@ def _write(run: RunInfo, results: Sequence[Result], trouble: str, path: Path) ->
     properties = ElementTree.SubElement(suite, "properties")
     for name in ("backend", "on_device", "soc", "seed", "tier", "policy", "repeat", "chip"):
         ElementTree.SubElement(properties, "property", name=name, value=str(getattr(run, name)))
+    for name, value in (
+        {"budget": f"{run.budget.seconds:g} s", "left out": run.budget.amount}.items() if run.budget else ()
+    ):
+        ElementTree.SubElement(properties, "property", name=name, value=value)
     for name, version in run.versions.items():
         ElementTree.SubElement(properties, "property", name=f"{name} version", value=version)
     for result in results:

@@ -6,9 +6,10 @@ import pandas as pd
 
 from opgold.reports.analysis.changes import NEWS, Changes, Kind
 from opgold.reports.analysis.findings import Finding
-from opgold.reports.analysis.frame import CONTRACT_ONLY, TALLIES
+from opgold.reports.analysis.frame import CONTRACT_ONLY, LEFT_OUT, TALLIES
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.trend import LEGEND, Trend
+from opgold.reports.analysis.untested import left_out
 from opgold.runners.result import IGNORED_TOLERANCE
 
 _MOST_FINDINGS, _MOST_CASES = 10, 10
@@ -33,6 +34,7 @@ def summary(report: Report) -> str:
     notes += [
         f"{each.entry.place}: known failure {each.entry.case}: {each}" for each in report.standings if not each.failing
     ]
+    notes += map(str, left_out(report.run))
     return "\n\n".join([*parts, "\n".join([*notes, report.headline])])
 
 
@@ -50,7 +52,11 @@ def trend_text(trend: Trend) -> str:
         {
             "started": night.info.started[:16],
             "seed": night.info.seed,
-            **{tally: night.tallies[tally] for tally in TALLIES if any(each.tallies[tally] for each in trend.nights)},
+            **{
+                tally: night.tallies[tally]
+                for tally in (*TALLIES, LEFT_OUT)
+                if any(each.tallies[tally] for each in trend.nights)
+            },
             "new": "" if night.new is None else night.new,
             "fixed": "" if night.fixed is None else night.fixed,
             "run": night.folder,

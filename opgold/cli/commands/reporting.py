@@ -36,7 +36,7 @@ def conclude(report: Report, *, interrupted: bool = False) -> int:
         raise KeyboardInterrupt
     if report.nothing_tested and not report.problems:
         raise InputError(report.nothing_tested)
-    if all(each.outcome == "skip" or each.reason == NO_ROOM for each in report.results):
+    if not report.info.is_partial and all(each.outcome == "skip" or each.reason == NO_ROOM for each in report.results):
         raise InputError("no case ran, as none fits in memory")
     return 1 if report.problems else 0
 
@@ -45,9 +45,12 @@ def diff(old: Path, new: Path, *, in_full: bool) -> int:
     report = report_of(read_run(new), read_run(old))
     assert report.changes
     print(terminal.difference(report, in_full=in_full))
-    got_worse = any(report.changes.by_kind[kind] for kind in (Kind.NEW_FAILURE, Kind.NEWLY_SKIPPED))
+    got_worse = any(
+        report.changes.by_kind[kind] for kind in (Kind.NEW_FAILURE, Kind.NEWLY_SKIPPED, Kind.FAILURE_LEFT_OUT)
+    )
     # However old, these could hide a new failure.
     has_gaps = any(each.outcome == "error" or each.reason == NOT_RUN for each in report.results)
+    has_gaps |= bool(report.info.budget and report.info.budget.was_stopped)
     return 1 if got_worse or has_gaps or report.nothing_tested else 0
 
 

@@ -13,7 +13,7 @@ import jinja2
 from opgold.golden.compare.verdict import ULP_BINS
 from opgold.golden.tensor.dtypes import DTYPES
 from opgold.reports.analysis.changes import NEWS
-from opgold.reports.analysis.frame import HISTOGRAM, TALLIES, agreeing, routes, tally_of
+from opgold.reports.analysis.frame import HISTOGRAM, LEFT_OUT, TALLIES, agreeing, routes, tally_of
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.trend import LEGEND, Trend
 from opgold.reports.analysis.untested import folded_operators
@@ -55,7 +55,7 @@ def write_page(report: Report, path: Path, trend: Trend | None = None) -> None:
         routes=routes(report.frame).to_dict("records"),
         trend=trend,
         legend=LEGEND,
-        tallies=TALLIES,
+        tallies=(*TALLIES, LEFT_OUT),
         row_of={result.case: row for row, result in enumerate(report.results)},
         data=table_data(report, quote(os.fsencode(os.path.relpath(report.run.folder, path.parent)))),
     )

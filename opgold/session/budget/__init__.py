@@ -1,0 +1,1 @@
+"""A run that ends in time, with the most telling cases first."""
