@@ -141,7 +141,10 @@ def _failures_left_out(old: Run, new: Run, left_out: Iterable[Result], absent: C
 
 
 def is_random(result: Result) -> bool:
-    return result.factor == _SEEDED_STRATEGY
+    """Whether another seed gives other cases in its place. Each strategy of that kind has the seed in its ids."""
+    return result.factor == _SEEDED_STRATEGY or bool(
+        result.factor and f"{result.factor}-s{result.seed}-" in result.case
+    )
 
 
 def fails_as_before(earlier: Result | None, result: Result) -> bool:
