@@ -9,10 +9,10 @@ from opgold.system.errors import InputError
 
 _LONGEST = 10**7
 # Seconds that the end of a run takes on a quiet x86_64 core: in any case, for a row, and for one of the baseline.
-_TO_END, _FOR_A_ROW, _FOR_AN_OLD_ROW = 1.2, 7e-4, 1e-5
+_TO_END, _FOR_A_ROW, _FOR_AN_OLD_ROW = 1.0, 4e-4, 2e-5
 _FOR_FINDINGS = 0.2  # of one operator
 _TO_START_WORKERS = 3.5
-_IMPORTS = 1.0  # on that core
+_IMPORTS = 1.2  # on that core
 _MOST_SLOWNESS = 3  # beyond it, a cold disk is the likelier cause
 
 
