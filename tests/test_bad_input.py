@@ -199,7 +199,8 @@ def test_a_damaged_file_loads_or_is_refused_in_one_line(path, junk, data):
     except InputError as error:
         outcome = str(error)
     assert "\n" not in outcome
-    assert outcome.endswith(" cases") or "suite.yaml:" in outcome
+    is_not_core = any("tier: " in line for line in lines) and outcome.startswith("no case is selected")
+    assert outcome.endswith(" cases") or "suite.yaml:" in outcome or is_not_core
 
 
 def test_help_groups_each_command_with_its_whole_description(opgold):
