@@ -3,6 +3,7 @@
 from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.number_types import Complex, Float, part_of
+from opgold.golden.tensor.pages import pages_of
 from opgold.golden.tensor.tensors import TensorSpec
 
 # Per element of a call's tensors, what a reference holds meanwhile: for moved data, other exact results, and floats.
@@ -13,7 +14,7 @@ _BESIDE_A_COMPUTED_GOLDEN = 16  # bytes per element: the reference and its scale
 def memory_for(case: Case, copies: int = 1) -> int:
     """In bytes, on the high side. `copies` is how often each tensor is held at once."""
     specs = _held(case)
-    held = sum(spec.extent * spec.dtype.storage.itemsize for spec in specs)
+    held = sum(map(_bytes_held, specs))
     if case.expect == "reject":
         return copies * held
     numbers = sum(spec.size * (2 if isinstance(spec.dtype, Complex) else 1) for spec in specs)
@@ -33,6 +34,11 @@ def disk_for(case: Case) -> int:
 def _held(case: Case) -> list[TensorSpec]:
     specs = [*case.inputs.values(), *case.outputs.values()]
     return specs if case.expect == "ok" else [each for each in specs if each.extent <= LARGEST_NEGATIVE_TENSOR]
+
+
+def _bytes_held(spec: TensorSpec) -> int:
+    pages = pages_of(spec)
+    return max(pages.size, spec.nbytes) if pages else spec.extent * spec.dtype.storage.itemsize
 
 
 def _working_bytes(case: Case) -> int:

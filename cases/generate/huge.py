@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
-from opgold.cases.generate.huge_growth import Growth, is_affordable
+from opgold.cases.generate.huge_growth import Growth
 from opgold.cases.generate.huge_levels import Dealer, tensors_of
 from opgold.cases.generate.huge_limits import IN_ELEMENTS, LIMITS, Limit, highest_passed
 from opgold.cases.generate.huge_views import views
@@ -14,7 +14,7 @@ from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Variable
 
 _FEWEST_DENSE = 44  # of a first base; an operator with few lengths meets more levels with each
-_ATTEMPTS = 4
+_ATTEMPTS = 5
 _SHARED_LIMITS = 2**24  # a contract's limit below this is tried in the first base only
 
 
@@ -110,11 +110,14 @@ class _Dense:
         solver, dealer = self.solver, self._dealer
         company: list[Hashable] = [limit, form, (limit, form.alone)]
         dtypes = dealer.dtypes_for(limit)
+        tried = object()
         for attempt in range(_ATTEMPTS):
             narrowest = [min(dtypes, key=lambda each: each.bits)]
-            levels = dealer.levels(company, narrowest if attempt >= 2 else dtypes, plain=attempt == _ATTEMPTS - 1)
+            levels = dealer.levels(
+                [tried] if attempt else company, narrowest if attempt >= 2 else dtypes, plain=attempt == _ATTEMPTS - 1
+            )
             levels |= fixed or {}
-            dealer.note(levels.items(), [form])  # so that the next attempt has others
+            dealer.note(levels.items(), [tried])  # so that the next attempt has others
             small = solver.valid({**solver.base, **levels})
             if not small or api not in ("", small.validation.api):
                 continue
@@ -148,7 +151,7 @@ class _Dense:
             variable, last, beyond = sides
             self._bounded.add(variable)
             is_wanted = self.solver.is_first or variable.of(last.factors) > _SHARED_LIMITS
-            for candidate in (last if is_affordable(last) else None, beyond) if is_wanted else ():
+            for candidate in (last if growth.is_fit(last) else None, beyond) if is_wanted else ():
                 if candidate:
                     value = variable.of(candidate.factors)
                     yield self._named(candidate, f"limit-{variable.label}_{value}", f"{variable} = {value}")

@@ -9,6 +9,7 @@ from functools import cached_property
 from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.huge_levels import tensors_of
 from opgold.cases.generate.huge_limits import Limit
+from opgold.cases.generate.huge_positions import counted_lengths
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.tensor.fills import Values
@@ -88,6 +89,18 @@ class Growth:
             good, bad, last = (middle, bad, found) if found else (good, middle, last)
         factors = self._thinned(last, [variable], "", 2**31).factors  # for both calls
         return variable, self._valid(at(good)) or last, self._solver.candidate(at(bad))
+
+    def is_fit(self, candidate: Candidate) -> bool:
+        """A device can hold it, and its positions fit their dtype."""
+        if bytes_of(candidate) > MOST_BYTES or candidate.work > 4 * _MOST_WORK:
+            return False
+        return all(
+            math.prod(each.of(candidate.factors) for each in lengths) <= most + 1 for most, lengths in self._counted
+        )
+
+    @cached_property
+    def _counted(self) -> list[tuple[int, list[Variable]]]:
+        return list(counted_lengths(self._solver, self._small, self._shape))
 
     @cached_property
     def _free(self) -> list[Variable]:
@@ -170,7 +183,7 @@ class Growth:
                 return None
             if 1.02 < (size := measure(found)) / least < 1.4:
                 thin = self._thinned(found, movers, name if whole else "", least)
-                return thin if measure(thin) > least and is_affordable(thin) else None
+                return thin if measure(thin) > least and self.is_fit(thin) else None
             if last and last[1] and size != last[1]:
                 slope = max(math.log(size / last[1]) / math.log(scale / last[0]), 0.5)
             last = scale, size
@@ -207,10 +220,6 @@ class Growth:
 
 def bytes_of(candidate: Candidate) -> int:
     return sum(spec.extent * spec.dtype.bits // 8 for spec in tensors_of(candidate).values())
-
-
-def is_affordable(candidate: Candidate) -> bool:
-    return bytes_of(candidate) <= MOST_BYTES and candidate.work <= 4 * _MOST_WORK
 
 
 def _filled(candidate: Candidate) -> dict[str, int]:

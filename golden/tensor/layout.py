@@ -29,12 +29,16 @@ class Layout:
             covered += stride * (length - 1)
         return False
 
-    def first_aliases(self) -> Array:
-        """For each element in row-major order, the first one that shares its place."""
-        places = np.zeros(1, np.int64)
+    def places(self) -> Array:
+        """Of each element, in row-major order."""
+        places = np.full(1, self.offset, np.int64)
         for length, stride in zip(self.shape, self.strides, strict=True):
             places = np.add.outer(places, np.arange(length) * stride).reshape(-1)
-        _, first, group = np.unique(places, return_index=True, return_inverse=True)
+        return places
+
+    def first_aliases(self) -> Array:
+        """For each element in row-major order, the first one that shares its place."""
+        _, first, group = np.unique(self.places(), return_index=True, return_inverse=True)
         return first[group]
 
     def view_of(self, storage: Array) -> Array:

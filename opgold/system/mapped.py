@@ -1,7 +1,8 @@
-"""Large arrays that lie in files, so that they take no more memory than the part in use."""
+"""Large arrays that are mapped, so that they take no more memory than the part in use."""
 
 import mmap
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ Array = NDArray[Any]
 
 _FEWEST_BYTES_MAPPED = 2**25
 _CONVERTED_AT_ONCE = 2**20
+_MAP_NORESERVE = 0x4000  # Linux; `mmap` names it only from Python 3.13 on
 
 
 def bytes_of(path: Path) -> Array:
@@ -20,6 +22,14 @@ def bytes_of(path: Path) -> Array:
         return np.frombuffer(path.read_bytes(), np.uint8)
     with path.open("rb") as file:
         return np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+
+
+def reserved(size: int) -> Array:
+    """Bytes that take no memory until they are touched, so there may be more of them than the machine has."""
+    mapping = mmap.mmap(-1, size, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE)
+    with suppress(OSError):  # a kernel without huge pages; with them, each byte that is touched would take 2 MiB
+        mapping.madvise(mmap.MADV_NOHUGEPAGE)
+    return np.frombuffer(mapping, np.uint8)
 
 
 def converted(flat: Array, convert: Callable[[Array], Array]) -> Array:

@@ -1,14 +1,16 @@
 """The bytes that a tensor's buffer starts with: guards, gaps, and its elements or poison."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from opgold.golden.tensor.layout import Layout
 from opgold.golden.tensor.number_types import Array, DType
+from opgold.golden.tensor.pages import Pages, pages_of
 from opgold.golden.tensor.tensors import Tensor, TensorSpec, from_device_bytes
-from opgold.runners.memory import GUARD
+from opgold.runners.memory import GUARD, Spans
 
 # A NaN in every float type that has one, except hifloat8; then a large finite value, for kernels that drop NaN.
 POISONS = (0xFF, 0x5A)
@@ -30,9 +32,20 @@ class Buffer:
         """In bytes, without the guards."""
         return 0 if self.described_only else storage_bytes(self.spec)
 
+    @cached_property
+    def pages(self) -> Pages | None:
+        """Where there are some, an image has only these between its guards."""
+        return None if self.described_only else pages_of(self.spec)
+
+    @cached_property
+    def spans(self) -> Spans:
+        runs = self.pages.runs if self.pages else [(0, self.size)]
+        starts, ends = [GUARD + start for start, _ in runs], [GUARD + end for _, end in runs]
+        return tuple(zip([0, *starts[1:]], [*ends[:-1], ends[-1] + GUARD], strict=True))
+
     def image(self, index: int, launch: int, surrounding: bytes | None = None) -> bytes:
         """`index` tells the buffers of a call apart. `surrounding` is an element to fill the guards and gaps with."""
-        dtype, length = self.spec.dtype, self.size + 2 * GUARD
+        dtype, length = self.spec.dtype, (self.pages.size if self.pages else self.size) + 2 * GUARD
         image = _read_guard(dtype, index, length) if self.role == "input" else written_guard(index, launch, length)
         image = _repeated(list(surrounding), length) if surrounding else image
         if not self.described_only:
@@ -41,18 +54,23 @@ class Buffer:
         return image.tobytes()
 
     def elements(self, image: Array, layout: Layout | None = None) -> Array:
-        view = (layout or self.spec.layout).view_of(self._storage(image))
-        return view.copy().view(self.spec.dtype.storage)
+        storage = self._storage(image)
+        if self.pages:
+            return storage[self.pages.places.ravel()].view(self.spec.dtype.storage).reshape(self.spec.shape)
+        return (layout or self.spec.layout).view_of(storage).copy().view(self.spec.dtype.storage)
 
     def put(self, image: Array, elements: Array) -> None:
         storage = self._storage(image)
-        self.spec.layout.view_of(storage)[...] = elements.view(storage.dtype)
+        if self.pages:
+            storage[self.pages.places] = elements.view(storage.dtype)
+        else:
+            self.spec.layout.view_of(storage)[...] = elements.view(storage.dtype)
         if self.spec.dtype.bits == 4:
-            image[GUARD : GUARD + self.size] = Tensor(self.spec.dtype, storage).device_bytes()
+            image[GUARD:-GUARD] = Tensor(self.spec.dtype, storage).device_bytes()
 
     def _storage(self, image: Array) -> Array:
         """As bare bits, which no copy can change. 4-bit elements are unpacked into an array of their own."""
-        dtype, raw = self.spec.dtype, image[GUARD : GUARD + self.size]
+        dtype, raw = self.spec.dtype, image[GUARD:-GUARD]
         if dtype.bits == 4:
             return from_device_bytes(dtype, (2 * raw.size,), raw)
         return raw.view(f"V{dtype.storage.itemsize}")

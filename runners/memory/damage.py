@@ -32,6 +32,7 @@ def overruns(buffer: Buffer, before: bytes, after: bytes, soc: str) -> Iterator[
         if buffer.spec.dtype.bits * buffer.spec.layout.storage_size % 8:
             changed[-1] &= 0x0F  # no rule is known for the spare nibble
         if (places := np.flatnonzero(changed)).size:
+            places = buffer.pages.in_storage(places) if buffer.pages else places
             yield Overrun(f"{buffer.name}: {_span(places)} of its storage, in the gaps of the view")
 
 

@@ -15,6 +15,11 @@ input_modified: one bit of the first input is changed
 nondeterministic: every other launch changes the last bit of one element
 long_float16_rows: in float16, the last 8 elements of each row of more than 255 are zero
 stale_on_core: one element is NaN if the call before started with NaN
+stride_in_uint32: each stride is kept in 32 bits
+offset_in_uint32: the offset of an element in its storage is kept in 32 bits
+offset_in_int32: the same, with a sign, so that it wraps at 2^31
+byte_offset_in_uint32: the same, counted in bytes
+little_memory: the device refuses an allocation of 1 GiB or more
 wrong_status: a rejected call gets another status than it should
 kernel_missing: the kernel binary is not installed
 device_error: the kernel raises a device exception

@@ -33,6 +33,7 @@ from opgold.runners.torch import cpu
 from opgold.system.errors import NotCoveredError
 
 _KERNEL = CFUNCTYPE(c_int32, c_void_p, POINTER(c_void_p), c_void_p)
+_CORE_EXCEPTION = 507035
 _catalogue = cache(Catalogue)
 
 
@@ -130,7 +131,13 @@ class PythonFallback:
 
         def kernel(_plan: int, data: Sequence[int], _workspace: int) -> int:
             rows = {name: _row(arguments[name], data[at]) for at, name in enumerate(order)}
-            for name, result in self._computed(arguments, rows).items():
+            try:
+                results = self._computed(arguments, rows)
+            except Exception:
+                if typed(self._device, "opgoldSimCutsAddresses", (c_bool,))():  # it has read a wild index from a gap
+                    return self._refuse(_CORE_EXCEPTION, "the kernel could not use the data that it read")
+                raise
+            for name, result in results.items():
                 rows[held_in[name]][: result.data.size] = result.data.reshape(-1)
                 if result.shape != arguments[name].shape:
                     descriptors.reshape(handles[held_in[name]], result.shape)

@@ -19,6 +19,7 @@ from opgold.runners.memory.launches import left_alone
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.torch import own
 from opgold.runners.torch.launches import FunctionLaunches, one_line, refusal
+from opgold.runners.torch.memory import lack_of_memory
 
 
 def observe(
@@ -94,7 +95,7 @@ class _Call:
                 "skip", "not_supported", str(error).partition("\n")[0][:300] or "the function lacks this call"
             )
         if self.case.expect == "ok":
-            return refusal(error)
+            return lack_of_memory(error) or refusal(error)
         return Diagnosis(
             "pass", "", f"the call breaks {', '.join(self.case.validation.broken)}: {one_line(error)}", "status"
         )

@@ -11,7 +11,7 @@ from opgold.golden.numerics.results import same
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor
-from opgold.golden.traced.tensors import from_torch
+from opgold.golden.traced.tensors import from_torch, to_torch
 from opgold.runners.memory import damage
 from opgold.runners.memory.buffers import POISONS, Buffer, poison_of
 from opgold.runners.memory.launches import Launches, failure, modification
@@ -19,7 +19,7 @@ from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
 from opgold.runners.torch.cpu import warm_up
 from opgold.runners.torch.devices import launching
 from opgold.runners.torch.fallback import CPU_FALLBACK, fallback_in
-from opgold.runners.torch.memory import Allocations, placed, surrounding
+from opgold.runners.torch.memory import Allocations, Guarded, lack_of_memory, placed, surrounding
 from opgold.system.tracebacks import explained
 
 
@@ -56,9 +56,7 @@ class FunctionLaunches(Launches):
             )
             for at, each in enumerate(self.buffers)
         ]
-        memory = [
-            placed(each.spec, image, self.devices[each.name]) for each, image in zip(self.buffers, before, strict=True)
-        ]
+        memory = self._placed(before)
         tensors = {each.name: tensor for each, (tensor, _) in zip(self.buffers, memory, strict=True)}
         device = next((each for each in self.devices.values() if each.type != "cpu"), torch.device("cpu"))
         try:
@@ -77,8 +75,12 @@ class FunctionLaunches(Launches):
             for each in self.buffers
             if each.role != "input" and each.name not in self.ignored
         }
-        outputs = {name: self._output(name, each, device, number) for name, each in {**written, **collect()}.items()}
-        after = [guarded.read_back() for _, guarded in memory]
+        given = {**written, **collect()}
+        after = [guarded.read_back(each.spans) for each, (_, guarded) in zip(self.buffers, memory, strict=True)]
+        for each, image in zip(self.buffers, after, strict=True):
+            if each.pages and given.get(each.name) is tensors[each.name]:  # without the device's own strided copy
+                given[each.name] = to_torch(Tensor(each.spec.dtype, each.elements(np.frombuffer(image, np.uint8))))
+        outputs = {name: self._output(name, each, device, number) for name, each in given.items()}
         overruns = [
             *(
                 found
@@ -90,6 +92,16 @@ class FunctionLaunches(Launches):
         return outputs, failure("overrun", (each.text for each in overruns)) or modification(
             self.buffers, before, after
         )
+
+    def _placed(self, images: Sequence[bytes]) -> list[tuple[torch.Tensor, Guarded]]:
+        try:
+            return [
+                placed(each, image, self.devices[each.name]) for each, image in zip(self.buffers, images, strict=True)
+            ]
+        except Exception as error:
+            if lack := lack_of_memory(error):
+                raise DiagnosisError(lack) from None
+            raise
 
     def _output(self, name: str, tensor: torch.Tensor, device: torch.device, number: int) -> Tensor:
         if tensor.device.type == "cpu" != device.type and tensor.dim() and self._role(name) is None:

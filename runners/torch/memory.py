@@ -1,5 +1,6 @@
 """Torch tensors that lie between guards: those that a function is given, and those that it allocates."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,10 +10,12 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from opgold.golden.tensor.number_types import Array, Float, Integer, part_of
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.tensor.pages import is_sparse
 from opgold.golden.traced.tensors import torch_dtype_of
-from opgold.runners.memory import GUARD, damage
+from opgold.runners.memory import GUARD, Spans, damage
 from opgold.runners.memory.buffers import Buffer, poison_of, written_guard
+from opgold.runners.observation import Diagnosis
+from opgold.system.mapped import reserved
 
 _MARGIN = 2**18  # bytes beyond each guard, so that a whole block which runs over spoils nothing of this process
 _MOST_GUARDED = 64  # allocations of one call; each is kept until its end
@@ -25,21 +28,27 @@ class Guarded:
     image: torch.Tensor  # bytes: a guard, the storage and a guard
 
     @classmethod
-    def of(cls, size: int, device: torch.device) -> "Guarded":
+    def of(cls, size: int, device: torch.device, *, is_sparse: bool = False) -> "Guarded":
+        if is_sparse and device.type == "cpu":
+            return cls(torch.from_numpy(reserved(size + 2 * _MARGIN))[_MARGIN:-_MARGIN])
         return cls(torch.empty(size + 2 * _MARGIN, dtype=torch.uint8, device=device)[_MARGIN:-_MARGIN])
 
     def view(self, kind: torch.dtype, shape: Any, strides: Any, offset: int = 0) -> torch.Tensor:
         start = (_MARGIN + GUARD) // kind.itemsize + offset
         return self.image.view(kind).as_strided(shape, strides, start).detach()
 
-    def read_back(self) -> bytes:
-        return self.image.cpu().numpy().tobytes()
+    def read_back(self, spans: Spans) -> bytes:
+        return b"".join(self.image[start:end].cpu().numpy().tobytes() for start, end in spans)
 
 
-def placed(spec: TensorSpec, image: bytes, device: torch.device) -> tuple[torch.Tensor, Guarded]:
-    kind, memory = torch_dtype_of(spec.dtype), Guarded.of(len(image), device)
+def placed(buffer: Buffer, image: bytes, device: torch.device) -> tuple[torch.Tensor, Guarded]:
+    """Only plain copies move the bytes: a device's strided copy may have the very fault that a view looks for."""
+    spec, kind = buffer.spec, torch_dtype_of(buffer.spec.dtype)
     assert kind
-    memory.image.copy_(torch.frombuffer(bytearray(image), dtype=torch.uint8))
+    memory = Guarded.of(buffer.spans[-1][1], device, is_sparse=bool(buffer.pages))
+    parts = torch.frombuffer(bytearray(image), dtype=torch.uint8).split([end - start for start, end in buffer.spans])  # type: ignore[no-untyped-call]
+    for (start, end), part in zip(buffer.spans, parts, strict=True):
+        memory.image[start:end].copy_(part)
     return memory.view(kind, spec.shape, spec.layout.strides, spec.offset), memory
 
 
@@ -76,6 +85,8 @@ class Allocations(TorchFunctionMode):
         self.took_pointers |= name == "data_ptr"
         if name not in (*_UNFILLED, *_FILLED) or (kwargs or {}).get("out") is not None or not _is_plain(result):
             return result
+        if is_sparse(result.numel(), result.untyped_storage().nbytes() // result.itemsize, 8 * result.itemsize):
+            return result.copy_(self._poison_like(result)) if name in _UNFILLED else result  # too large to fill
         if len(self._made) >= _MOST_GUARDED:
             if name in _UNFILLED:
                 result.untyped_storage().fill_(poison_of(self._launch))
@@ -89,10 +100,22 @@ class Allocations(TorchFunctionMode):
         view = memory.view(result.dtype, result.shape, result.stride())
         return view if name in _UNFILLED else view.copy_(result)
 
+    def _poison_like(self, tensor: torch.Tensor) -> torch.Tensor:
+        return torch.full((tensor.itemsize,), poison_of(self._launch), dtype=torch.uint8).view(tensor.dtype)[0]
+
     def overruns(self, soc: str) -> Iterator[damage.Overrun]:
         for label, memory, guards in self._made:
             now = torch.cat([memory.image[:GUARD], memory.image[-GUARD:]]).cpu().numpy()
             yield from damage.guard_overruns(label, len(memory.image) - 2 * GUARD, guards, now, soc=soc)
+
+
+def lack_of_memory(error: Exception) -> Diagnosis | None:
+    """torch_npu and the CPU's allocator raise a plain RuntimeError."""
+    said = str(error).partition("\n")[0]
+    is_lack = isinstance(error, RuntimeError | OSError) and re.search("out of memory|can(no|')t allocate", said, re.I)
+    if is_lack or isinstance(error, MemoryError):
+        return Diagnosis("error", "out_of_memory", f"the device has no room for this call: {said[:300]}")
+    return None
 
 
 def _is_plain(tensor: Any) -> bool:

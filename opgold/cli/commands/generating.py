@@ -15,12 +15,13 @@ from opgold.cli.commands.pool import in_parallel
 from opgold.cli.commands.progress import progress_bar
 from opgold.golden.data.recorded import file_of
 from opgold.golden.footprint import disk_for, memory_for
-from opgold.golden.spec.case import Case
+from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.store import cache_stamp, writing
 from opgold.golden.store.manifest import read_manifest
 from opgold.system.errors import InputError, SkipReason
 from opgold.system.memory_budget import NO_ROOM, MemoryBudget, in_units
 
+_MOST_OF_DISK = 0.9  # that the huge tier may fill
 _WORDING = {
     "new": "written",
     "current": "kept as current",
@@ -54,7 +55,7 @@ def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, memo
     if counts["skip"] == len(cases):
         raise InputError("every case was skipped; nothing was written")
     if not stored and all(each.outcome == "skip" or each.reason == NO_ROOM for each in skip_reasons):
-        raise InputError("no case fits in memory; nothing was written")
+        raise InputError("no case fits in memory and on the disk; nothing was written")
     return 1 if counts["error"] else 0
 
 
@@ -77,12 +78,13 @@ def _store_all(cases: Sequence[Case], out: Path, jobs: int, memory_budget: Memor
     skip_reasons = [
         case.skip_reason or _unless_current(memory_budget.skip_reason(needs[case.id]), case, out) for case in cases
     ]
+    if sum(needs.values()) > (free := shutil.disk_usage(out).free):  # no case takes more disk than memory
+        beyond = _beyond_disk([case for case, why in zip(cases, skip_reasons, strict=True) if not why], out, free)
+        skip_reasons = [why or beyond.get(case.id) for case, why in zip(cases, skip_reasons, strict=True)]
     for case, skip_reason in zip(cases, skip_reasons, strict=True):
         if skip_reason:
             report_error(case, skip_reason)
     wanted = [case for case, skip_reason in zip(cases, skip_reasons, strict=True) if not skip_reason]
-    if sum(needs.values()) > (free := shutil.disk_usage(out).free):  # no case takes more disk than memory
-        _check_disk(wanted, out, free)
     states = []
     with (
         in_parallel(
@@ -106,12 +108,21 @@ def _unless_current(skip_reason: SkipReason | None, case: Case, out: Path) -> Sk
     return skip_reason if skip_reason and writing.state_of(out / case.id, case) != "current" else None
 
 
-def _check_disk(cases: Sequence[Case], out: Path, free: int) -> None:
-    """A folder that is replaced gives its space back."""
-    if (need := sum(disk_for(case) for case in cases if not (out / case.id).exists())) > free:
+def _beyond_disk(cases: Sequence[Case], out: Path, free: int) -> dict[str, SkipReason]:
+    """The largest cases of the huge tier give way to the others. A folder that is replaced gives its space back."""
+    new = [(disk_for(case), case) for case in cases if not (out / case.id).exists()]
+    need, beyond = sum(size for size, _ in new), {}
+    for size, case in sorted(new, key=lambda each: -each[0]):
+        if case.tier == TIERS[-1] and need > _MOST_OF_DISK * free:
+            sizes = (
+                f"it needs about {in_units(size)} of disk, and {in_units(free)} are free for it and all smaller cases"
+            )
+            need, beyond[case.id] = need - size, SkipReason("error", NO_ROOM, f"{sizes}; select fewer, or make room")
+    if need > free:
         raise InputError(
             f"the goldens need about {in_units(need)} of disk, and {out} has {in_units(free)} free; nothing was written"
         )
+    return beyond
 
 
 def _store(out: Path, memory_budget: MemoryBudget, needs: Mapping[str, int], case: Case) -> str | SkipReason:

@@ -35,7 +35,8 @@ class Binding:
         """`number` counts the launches of the case, from 0."""
         images = tuple(buffer.image(index, number) for index, buffer in enumerate(self.buffers))
         guards = written_guard(len(images), number, 2 * GUARD).tobytes()
-        return Call(self.api, self.arguments, images, poison_of(number), guards, launch, faults)
+        spans = {index: buffer.spans for index, buffer in enumerate(self.buffers) if buffer.pages}
+        return Call(self.api, self.arguments, images, poison_of(number), guards, launch, faults, spans)
 
 
 def bind(case: Case, inputs: Mapping[str, Tensor], parameters: Sequence[Parameter] = ()) -> Binding:

@@ -45,7 +45,7 @@ class Device:
         elif (
             call.launch
             and not reply.error_status
-            and not self._canary
+            and not (self._canary or call.spans)
             and sum(map(len, call.images)) <= _LARGEST_CANARY
         ):
             self._canary = call if reply.images != call.images else None  # unless no kernel had anything to do

@@ -7,6 +7,7 @@ from typing import Any
 
 from opgold.golden.spec.signature import CType
 from opgold.runners.cann.runtime.install import Install
+from opgold.runners.memory import Spans
 from opgold.system.process import DEFAULT_TIMEOUT
 
 
@@ -86,6 +87,7 @@ class Call:
     workspace_guards: bytes  # the one before, then the one after
     launch: bool = True  # otherwise only the first phase is called
     faults: tuple[str, ...] = ()  # for the simulated device to plant
+    spans: Mapping[int, Spans] = field(default_factory=dict)  # by buffer, where an image is only a part of it
 
 
 @dataclass(frozen=True)

@@ -34,12 +34,21 @@ EXPORT int32_t aclDestroyAclOpExecutor(aclOpExecutor *executor)
     return delete_object(executor, "executor") ? OK : INVALID_ARGUMENT;
 }
 
-void transfer(const aclTensor *tensor, uint8_t *elements, bool to_device)
+/* False if a cut address lies before the storage. */
+bool transfer(const aclTensor *tensor, uint8_t *elements, bool to_device, enum Cut cut)
 {
     uint8_t *storage = device_memory(tensor->address, storage_bytes(tensor));
     int width = width_of(tensor);
-    for (int64_t element = 0, size = size_of(tensor); element < size; element++) {
-        int64_t place = place_of(tensor, element);
+    int64_t size = size_of(tensor);
+    if (size && !cut && bits_of(tensor->dtype) > 4 && is_row_major(tensor)) {
+        uint8_t *row = storage + tensor->offset * width;
+        memcpy(to_device ? row : elements, to_device ? elements : row, size * width);
+        return true;
+    }
+    for (int64_t element = 0; element < size; element++) {
+        int64_t place = cut_place(tensor, element, cut);
+        if (place < 0)
+            return false;
         int shift = place % 2 * 4;
         if (bits_of(tensor->dtype) == 4 && to_device)
             storage[place / 2] = (storage[place / 2] & (0xF0 >> shift)) | (elements[element] & 15) << shift;
@@ -50,6 +59,7 @@ void transfer(const aclTensor *tensor, uint8_t *elements, bool to_device)
         else
             memcpy(elements + element * width, storage + place * width, width);
     }
+    return true;
 }
 
 int32_t execute(const aclOpExecutor *plan, uint64_t workspace)
@@ -64,16 +74,20 @@ int32_t execute(const aclOpExecutor *plan, uint64_t workspace)
         return OK;
 
     void *data[MAX_TENSORS] = {0};
+    enum Cut cut = planted_cut();
+    bool is_within = true;
     for (int each = 0; each < count; each++)
         if (plan->tensors[each]) {
             data[each] = malloc(size_of(plan->tensors[each]) * width_of(plan->tensors[each]) + 1);
-            transfer(plan->tensors[each], data[each], false);
+            is_within &= transfer(plan->tensors[each], data[each], false, cut);
         }
-    int32_t status = plan->kernel(plan, data, device_memory(workspace, plan->workspace_size));
+    int32_t status = is_within ? plan->kernel(plan, data, device_memory(workspace, plan->workspace_size)) : OK;
     for (int each = 0; each < count; each++) {
-        if (each >= plan->inputs && plan->tensors[each])
-            transfer(plan->tensors[each], data[each], true);
+        if (each >= plan->inputs && plan->tensors[each] && is_within)
+            transfer(plan->tensors[each], data[each], true, cut);
         free(data[each]);
     }
+    if (!is_within)
+        return refuse(CORE_EXCEPTION, "the kernel used an address before the start of a tensor");
     return status == OK ? plant_after_kernel(plan, workspace) : status;
 }

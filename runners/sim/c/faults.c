@@ -22,6 +22,29 @@ int32_t planted_status(int32_t status)
     return planted("wrong_status") && (status == INVALID || status == TILING_ERROR) ? 561001 : status;
 }
 
+enum Cut planted_cut(void)
+{
+    const char *faults[] = {"", "stride_in_uint32", "offset_in_uint32", "offset_in_int32", "byte_offset_in_uint32"};
+    for (enum Cut cut = STRIDE_IN_UINT32; cut < COUNT(faults); cut++)
+        if (planted(faults[cut]))
+            return cut;
+    return NO_CUT;
+}
+
+int64_t cut_place(const aclTensor *tensor, int64_t element, enum Cut cut)
+{
+    if (cut == STRIDE_IN_UINT32) {
+        aclTensor narrow = *tensor;
+        for (int axis = 0; axis < tensor->rank; axis++)
+            narrow.strides[axis] = (uint32_t)tensor->strides[axis];
+        return place_of(&narrow, element);
+    }
+    int64_t place = place_of(tensor, element), bits = bits_of(tensor->dtype);
+    if (cut == BYTE_OFFSET_IN_UINT32)
+        return place % ((8LL << 32) / bits);
+    return cut == OFFSET_IN_UINT32 ? (int64_t)(uint32_t)place : cut == OFFSET_IN_INT32 ? (int64_t)(int32_t)place : place;
+}
+
 static int32_t flip(uint64_t address, uint8_t bits)
 {
     uint8_t *byte = device_memory(address, 1);

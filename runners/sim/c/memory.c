@@ -1,10 +1,11 @@
 /* Device memory. Its addresses lie outside any host address space, so touching one from the host is a segfault. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "sim.h"
 
-enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, OUT_OF_MEMORY = 207001 };
+enum { HOST_TO_DEVICE = 1, DEVICE_TO_HOST = 2, OUT_OF_MEMORY = 207001, FEWEST_MAPPED = 1 << 26 };
 
 struct block { struct block *next; uint64_t address, size; uint8_t *bytes; };
 
@@ -21,14 +22,28 @@ uint8_t *device_memory(uint64_t address, uint64_t size)
     return NULL;
 }
 
+/*
+ * The kindest content for a faulty kernel: only the caller's poison can expose it. A large block takes host memory only
+ * where it is touched.
+ */
+static uint8_t *zeros(size_t size)
+{
+    if (size < FEWEST_MAPPED)
+        return calloc(size, 1);
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (bytes == MAP_FAILED)
+        return NULL;
+    madvise(bytes, size, MADV_NOHUGEPAGE);
+    return bytes;
+}
+
 EXPORT int32_t aclrtMalloc(void **address, size_t size, int policy)
 {
     REQUIRE(has_device(), 107002);
     if (size == 0)
         return violation("aclrtMalloc was asked for 0 bytes");
-    uint8_t *bytes = size < (1ULL << 37) ? malloc(size) : NULL;
+    uint8_t *bytes = size < 1ULL << (planted("little_memory") ? 30 : 37) ? zeros(size) : NULL;
     REQUIRE(bytes != NULL, OUT_OF_MEMORY);
-    memset(bytes, 0, size); /* the kindest content for a faulty kernel: only the caller's poison can expose it */
     struct block *block = new_object("block of device memory", sizeof *block);
     *block = (struct block){blocks, next_address, size, bytes};
     blocks = block;
@@ -48,7 +63,10 @@ EXPORT int32_t aclrtFree(void *address)
         return violation("aclrtFree came before the stream was synchronised");
     struct block *block = *link;
     *link = block->next;
-    free(block->bytes);
+    if (block->size < FEWEST_MAPPED)
+        free(block->bytes);
+    else
+        munmap(block->bytes, block->size);
     delete_object(block, "block of device memory");
     return OK;
 }

@@ -19,10 +19,11 @@ EXPORT int32_t opgoldSimRefuse(int32_t status, const char *text) { return refuse
 
 EXPORT bool opgoldSimSaturates(void) { return saturates(); }
 
+EXPORT bool opgoldSimCutsAddresses(void) { return planted_cut() != NO_CUT; }
+
 EXPORT bool opgoldSimRead(const aclTensor *tensor, uint8_t *elements)
 {
     if (size_of(tensor) && !device_memory(tensor->address, storage_bytes(tensor)))
         return false;
-    transfer(tensor, elements, false);
-    return true;
+    return transfer(tensor, elements, false, NO_CUT);
 }

@@ -83,10 +83,13 @@ bool has_queued_work(void);
 /* memory.c: null unless the range lies within one allocation. */
 uint8_t *device_memory(uint64_t address, uint64_t size);
 
+/* Which part of an address a kernel keeps in 32 bits. */
+enum Cut { NO_CUT, STRIDE_IN_UINT32, OFFSET_IN_UINT32, OFFSET_IN_INT32, BYTE_OFFSET_IN_UINT32 };
+
 /* executor.c */
 int32_t finish_phase_1(aclOpExecutor plan, uint64_t *workspace_size, aclOpExecutor **executor);
 int32_t phase_2(void *workspace, uint64_t size, aclOpExecutor *executor, void *stream);
-void transfer(const aclTensor *tensor, uint8_t *elements, bool to_device);
+bool transfer(const aclTensor *tensor, uint8_t *elements, bool to_device, enum Cut cut);
 int32_t execute(const aclOpExecutor *plan, uint64_t workspace);
 #define DEFINE_PHASE_2(api) \
     EXPORT int32_t api(void *workspace, uint64_t size, aclOpExecutor *executor, void *stream) \
@@ -95,6 +98,8 @@ int32_t execute(const aclOpExecutor *plan, uint64_t workspace);
 /* faults.c */
 bool planted(const char *fault);
 int32_t planted_status(int32_t status);
+enum Cut planted_cut(void);
+int64_t cut_place(const aclTensor *tensor, int64_t element, enum Cut cut);
 int32_t plant_after_kernel(const aclOpExecutor *plan, uint64_t workspace);
 
 /* tensors.c */
@@ -104,6 +109,7 @@ int64_t product(const aclTensor *tensor, int from, int to);
 int64_t size_of(const aclTensor *tensor);
 int64_t storage_bytes(const aclTensor *tensor);
 int64_t place_of(const aclTensor *tensor, int64_t element);
+bool is_row_major(const aclTensor *tensor);
 bool same_shape(const aclTensor *left, const aclTensor *right);
 bool counts_as_nd(const aclTensor *tensor);
 bool is_float(int dtype); /* float16, bfloat16 or float32 */

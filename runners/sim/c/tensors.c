@@ -43,6 +43,14 @@ int64_t place_of(const aclTensor *tensor, int64_t element)
     return place;
 }
 
+bool is_row_major(const aclTensor *tensor)
+{
+    for (int axis = 0; axis < tensor->rank; axis++)
+        if (tensor->dims[axis] > 1 && tensor->strides[axis] != product(tensor, axis + 1, tensor->rank))
+            return false;
+    return true;
+}
+
 bool same_shape(const aclTensor *left, const aclTensor *right)
 {
     return left->rank == right->rank && !memcmp(left->dims, right->dims, left->rank * sizeof *left->dims);

@@ -1,6 +1,6 @@
 """One call: upload, the two phases, synchronisation, read-back, and the freeing of it all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from ctypes import CDLL, byref, c_float, c_int32, c_uint64, c_void_p
 from dataclasses import replace
@@ -34,9 +34,12 @@ class Launcher:
     def _perform(self, call: Call, owner: ExitStack) -> Reply:
         runtime = self._runtime
         self._announce(Step.UPLOAD)
-        blocks = [runtime.allocate(len(image), owner) for image in call.images]
-        for block, image in zip(blocks, call.images, strict=True):
-            runtime.write(block, image)
+        spans = [call.spans.get(index, ((0, len(image)),)) for index, image in enumerate(call.images)]
+        blocks = self._allocated([each[-1][1] for each in spans], owner)
+        for block, parts, image in zip(blocks, spans, call.images, strict=True):
+            sent = 0
+            for start, end in parts:
+                runtime.write(block + start, image[sent : (sent := sent + end - start)])
         marshaller = Marshaller(runtime, [block + GUARD for block in blocks])
         arguments = [marshaller.argument(kind, value, owner) for kind, value in call.arguments]
 
@@ -52,8 +55,20 @@ class Launcher:
             return reply
 
         self._announce(Step.READ_BACK)
-        images = tuple(runtime.read(block, len(image)) for block, image in zip(blocks, call.images, strict=True))
+        images = tuple(
+            b"".join(runtime.read(block + start, end - start) for start, end in parts)
+            for block, parts in zip(blocks, spans, strict=True)
+        )
         return replace(reply, images=images, shapes=marshaller.shapes())
+
+    def _allocated(self, sizes: Sequence[int], owner: ExitStack) -> list[int]:
+        try:
+            return [self._runtime.allocate(size, owner) for size in sizes]
+        except AclError as error:
+            if error.code != OUT_OF_MEMORY:
+                raise
+            text = f"the device has no room for the {sum(sizes) / 2**30:,.1f} GiB of the tensors, so no kernel was run"
+            raise AclError("aclrtMalloc", error.code, f"{text}. {error.text}".strip()) from None
 
     def _launch(self, call: Call, size: int, executor: c_void_p, owner: ExitStack) -> Reply:
         runtime, stream = self._runtime, self._runtime.stream
