@@ -3,15 +3,23 @@
 import itertools
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.huge_growth import Growth
 from opgold.cases.generate.huge_levels import Dealer, tensors_of
-from opgold.cases.generate.huge_limits import IN_ELEMENTS, LIMITS, Limit, highest_passed
+from opgold.cases.generate.huge_limits import (
+    IN_BYTES,
+    IN_ELEMENTS,
+    LIMITS,
+    PAST_INT32,
+    PAST_UINT32,
+    Limit,
+    highest_passed,
+)
 from opgold.cases.generate.huge_views import views
 from opgold.cases.generate.solver import Solver
-from opgold.cases.generate.variables import Variable
+from opgold.cases.generate.variables import Factors, Variable
 
 _FEWEST_DENSE = 44  # of a first base; an operator with few lengths meets more levels with each
 _ATTEMPTS = 5
@@ -30,18 +38,23 @@ class _Form:
     """Where the size comes from: from all lengths alike, if it has no variables."""
 
     variables: tuple[Variable, ...] = ()
-    alone: bool = False  # their axes pass the limit by themselves; otherwise times the other, modest, lengths
+    # "mostly": times the other lengths, which are modest. "only": their axes pass the limit by themselves, and so do
+    # the strides before them. "lone": the same, with the other lengths at 1, for which kernels have paths of their own.
+    way: Literal["mostly", "only", "lone"] = "mostly"
+    below: bool = False  # it stops just short of the limit: the largest call that may take a path in 32 bits
 
     @property
     def label(self) -> str:
         if not self.variables:
             return "balanced"
         last = f"_to_{self.variables[-1].path[-1]}" if len(self.variables) > 1 else ""
-        return f"{'only' if self.alone else 'mostly'}_{self.variables[0].label}{last}"
+        return f"{self.way}_{self.variables[0].label}{last}"
 
     def __str__(self) -> str:
-        names = " * ".join(map(str, self.variables))
-        return f"from {names} alone" if self.alone else f"mostly from {names}" if names else "from modest lengths"
+        names = " and ".join(map(str, self.variables))
+        return (
+            f"from {names} alone" if self.way != "mostly" else f"mostly from {names}" if names else "from all lengths"
+        )
 
 
 @dataclass
@@ -52,23 +65,32 @@ class _Dense:
     _bounded: set[Variable] = field(default_factory=set)  # those whose legal end has been looked for
 
     def __post_init__(self) -> None:
+        assert self.solver.base_candidate
         self._dealer = Dealer(self.solver, self.solver.chance("huge"))
+        self._base = Growth(self.solver, self.solver.base_candidate, self._dealer.chance, self._dealer.axes)
+        movers = [each for each in self._base.variables if self._base.effect(each).tensors]
+        self._groups = [tuple(group) for _, group in itertools.groupby(movers, key=lambda each: each.factor)]
+        self._shape = next((group for group in self._groups if group[0].is_length), ())
+        # Of a list of attributes, such as the pads, only the first and the last.
+        self._singles = [
+            each for group in self._groups for each in group if each.is_length or each in (group[0], group[-1])
+        ]
 
     def proposals(self) -> Task:
         dealer, is_first = self._dealer, self.solver.is_first
-        mostly, alone = self._forms()
-        for form in (*mostly, *alone) if is_first else self._few(mostly, alone):
-            is_length = all(each.is_length for each in form.variables)
-            for limit in IN_ELEMENTS if is_first and is_length else [dealer.rarest(IN_ELEMENTS, [None])]:
-                yield from self._case(form, limit)
-        for name, limit in itertools.product(self.names, LIMITS if is_first else IN_ELEMENTS[1:]):
+        for form, limit, fixed in self._all_forms() if is_first else self._few_forms():
+            yield from self._case(form, limit, fixed=fixed)
+        for group in (each for each in self._groups if len(each) > 1 and not each[0].is_length):
+            # Items that each fit 32 bits, and whose sum does not.
+            yield from self._case(_Form(group, "lone"), PAST_INT32, fixed=dealer.narrow_indices)
+        for name, limit in itertools.product(self.names, LIMITS if is_first else [PAST_UINT32]):
             if not dealer.has_seen((name, limit), "balanced" if limit in IN_ELEMENTS else None):
                 yield from self._case(_Form(), limit, name=name)
         for (api, level), limit in itertools.product(dealer.functions.items(), IN_ELEMENTS):
             if not dealer.has_seen(api, limit):
                 yield from self._case(_Form(), limit, fixed=level, api=api)
         if is_first:
-            yield from self._further(mostly)
+            yield from self._further([_Form((each,)) for each in self._singles])
 
     def _further(self, mostly: Sequence[_Form]) -> Task:
         dealer = self._dealer
@@ -82,33 +104,46 @@ class _Dense:
             if len(self._labels) < _FEWEST_DENSE:
                 yield from self._case(form, limit)
 
-    def _forms(self) -> tuple[list[_Form], list[_Form]]:
-        """Of a list of attributes, such as the pads, only the first and the last that can make a tensor large."""
-        assert self.solver.base_candidate
-        growth = Growth(self.solver, self.solver.base_candidate, self._dealer.chance, self._dealer.axes)
-        movers = [each for each in growth.variables if growth.effect(each).tensors]
-        by_factor = [list(group) for _, group in itertools.groupby(movers, key=lambda each: each.factor)]
-        singles = [
-            each for group in by_factor for each in group if each.is_length or each is group[0] or each is group[-1]
-        ]
-        shape = next((group for group in by_factor if group[0].is_length), [])
-        runs = [run for count in range(2, len(shape)) for run in (shape[:count], shape[-count:])]
-        alone = [*([each] for each in singles), *runs]
-        return [_Form((each,)) for each in singles], [_Form(tuple(each), alone=True) for each in alone]
+    def _all_forms(self) -> Iterator[tuple[_Form, Limit, Factors]]:
+        """Past 2^32 the axes are those of the base, so that each length is large in its own role."""
+        dealer, own = self._dealer, self._dealer.own_axes
+        for variable in self._singles:
+            mostly, only, lone = _Form((variable,)), _Form((variable,), "only"), _Form((variable,), "lone")
+            halves: list[list[tuple[_Form, Limit, Factors]]] = [
+                [(mostly, PAST_INT32, {}), (only, PAST_UINT32, own)],
+                [(mostly, PAST_UINT32, own), (lone, PAST_INT32, {})],
+            ]
+            yield from itertools.chain(*halves) if variable.is_length else dealer.chance.choice(halves)
+        for form in self._runs():
+            yield from ((form, PAST_INT32, {}), (form, PAST_UINT32, own))
+        for variable in self._base.worked_on:
+            yield from ((_Form((variable,), "lone", below=True), limit, own) for limit in IN_ELEMENTS)
+            yield _Form((variable,), "only"), dealer.rarest(IN_BYTES, [None]), own
+        for limit in IN_ELEMENTS if self._shape else ():
+            yield _Form(self._shape[:1], below=True), limit, {}
 
-    def _few(self, mostly: Sequence[_Form], alone: Sequence[_Form]) -> list[_Form]:
-        """For a further base: its outer and its inner length, and some of the rest."""
-        shape = [each for each in mostly if each.variables[0].factor == mostly[0].variables[0].factor]
-        runs = [each for each in alone if len(each.variables) > 1]
-        rest = [each for each in (*mostly, *alone) if each not in (*shape[:1], *shape[-1:], *runs[-3:])]
-        return [*shape[:1], *shape[1:][-1:], *runs[-3:], *self._dealer.chance.sample(rest, min(len(rest), 2))]
+    def _few_forms(self) -> Iterator[tuple[_Form, Limit, Factors]]:
+        """For a further base: its outer and its inner length, the axis that it works on, and some of the rest."""
+        dealer = self._dealer
+        forms = [_Form((each,)) for each in dict.fromkeys([*self._shape[:1], *self._shape[-1:]])]
+        forms += [*self._runs()[-3:], *(_Form((each,), "only") for each in self._base.worked_on)]
+        rest = [
+            form for each in self._singles for form in (_Form((each,)), _Form((each,), "only")) if form not in forms
+        ]
+        for form in (*forms, *dealer.chance.sample(rest, min(len(rest), 1))):
+            yield form, dealer.rarest(IN_ELEMENTS, [None]), {}
+
+    def _runs(self) -> list[_Form]:
+        """The first and the last few axes, such as batch times channels, and a plane."""
+        shape = self._shape
+        return [_Form(run, "only") for count in range(2, len(shape)) for run in (shape[:count], shape[-count:])]
 
     def _case(
         self, form: _Form, limit: Limit, *, name: str = "", fixed: Mapping[str, Any] | None = None, api: str = ""
     ) -> Task:
         """Levels that the contract or the memory forbids give way to plainer ones."""
         solver, dealer = self.solver, self._dealer
-        company: list[Hashable] = [limit, form, (limit, form.alone)]
+        company: list[Hashable] = [limit, form, (limit, form.way)]
         dtypes = dealer.dtypes_for(limit)
         tried = object()
         for attempt in range(_ATTEMPTS):
@@ -127,8 +162,11 @@ class _Dense:
                 continue
             target = dealer.rarest([(each, limit) for each in moved], [None, form])[0] if attempt < 2 else moved[0]
             if found := self._grown(growth, form, target, limit):
-                self._note(found, form, levels, company)
-                yield self._named(found, f"dense-{target}_{limit.label}-{form.label}", f"{target} past {limit}, {form}")
+                if not form.below:
+                    self._note(found, form, levels, company)
+                mark, word = ("below_", "just below") if form.below else ("", "past")
+                label = f"dense-{target}_{mark}{limit.label}-{form.label}"
+                yield self._named(found, label, f"{target} {word} {limit}, {form}")
                 return
             yield from self._legal_end(growth)
 
@@ -142,9 +180,13 @@ class _Dense:
 
     @staticmethod
     def _grown(growth: Growth, form: _Form, name: str, limit: Limit) -> Candidate | None:
-        if form.alone:
-            return growth.alone(form.variables, name, limit)
-        return growth.along(form.variables[0], name, limit) if form.variables else growth.balanced(name, limit)
+        if not form.variables:
+            return growth.balanced(name, limit)
+        if form.way == "mostly":
+            found = growth.along(form.variables[0], name, limit)
+        else:
+            found = growth.alone(form.variables, name, limit, is_lone=form.way == "lone")
+        return growth.just_below(found, form.variables[0], name, limit) if found and form.below else found
 
     def _legal_end(self, growth: Growth) -> Task:
         if growth.refused and growth.refused[1] not in self._bounded and (sides := growth.sides()):

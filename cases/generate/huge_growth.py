@@ -2,7 +2,7 @@
 
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +22,7 @@ _MOST_EXCESS = 4.5  # of the largest tensor over the limit: two further axes of 
 _MARGIN = 1.07  # so that a good part of the tensor lies beyond the limit
 _MODEST = (3, 7, 37, 67, 259, 1031, 4099)  # on both sides of a block, a vector and a tile
 _MOST_MODEST = 2**21  # their product
+_LEAD = 6  # of a length over the integer that it follows
 _BLOCK = 32  # elements; whole blocks in any dtype
 _SWEPT = 2**17  # nightly finds the limits of a contract up to here
 
@@ -66,29 +67,41 @@ class Growth:
         movers = [each for each in self._free if name in self.effect(each).tensors and not self.effect(each).is_held]
         return self._grown(start, movers, name, limit, whole=True)
 
-    def alone(self, movers: Sequence[Variable], name: str, limit: Limit) -> Candidate | None:
-        """The axes that they move pass the limit by themselves, and so do the strides before them."""
-        return self._grown(self._small.factors, movers, name, limit, whole=False)
+    def alone(self, movers: Sequence[Variable], name: str, limit: Limit, *, is_lone: bool) -> Candidate | None:
+        """The axes that they move pass the limit by themselves."""
+        return self._grown(self._small.factors, movers, name, limit, whole=False, excess=1 if is_lone else _MOST_EXCESS)
+
+    def just_below(self, past: Candidate, variable: Variable, name: str, limit: Limit) -> Candidate | None:
+        least = limit.elements(past.arguments[name].dtype)
+        last, _ = self._last(past.factors, variable, 1, lambda found: found.arguments[name].size < least)
+        return last if last and last.arguments[name].size > 0.9 * least else None
 
     def sides(self) -> tuple[Variable, Candidate, Candidate | None] | None:
         """Of the integer that was too large: the last legal call, and the first illegal one if a device checks it."""
         if not self.refused:
             return None
-        (factors, variable), step = self.refused, self.effect(self.refused[1]).step
-
-        def at(value: int) -> Factors:
-            follower = self.effect(variable).follower
-            return with_values(factors, {variable: value * step} | ({follower: value * step + 3} if follower else {}))
-
-        good, bad = _SWEPT // step, variable.of(factors) // step
-        if not (good < bad and (last := self._valid(at(good)))):
+        factors, variable = self.refused
+        last, beyond = self._last(factors, variable, _SWEPT, lambda found: True)
+        if not last:
             return None
-        while bad - good > 1:
+        thin = self._thinned(last, [variable], "", 2**31 * _MOST_EXCESS)
+        return variable, thin, self._solver.candidate(self._with(thin.factors, variable, beyond))
+
+    def _last(
+        self, factors: Factors, variable: Variable, least: int, holds: Callable[[Candidate], bool]
+    ) -> tuple[Candidate | None, int]:
+        """Between `least` and its present value: the last valid call that `holds`, and the next value."""
+        step, last = self.effect(variable).step, None
+        good, bad = least // step, variable.of(factors) // step
+        while bad - good > 1 and not self.effect(variable).is_held:
             middle = (good + bad) // 2
-            found = self._valid(at(middle))
-            good, bad, last = (middle, bad, found) if found else (good, middle, last)
-        factors = self._thinned(last, [variable], "", 2**31).factors  # for both calls
-        return variable, self._valid(at(good)) or last, self._solver.candidate(at(bad))
+            found = self._valid(self._with(factors, variable, middle * step))
+            good, bad, last = (middle, bad, found) if found and holds(found) else (good, middle, last)
+        return last, bad * step
+
+    def _with(self, factors: Factors, variable: Variable, value: int) -> Factors:
+        follower = self.effect(variable).follower
+        return with_values(factors, {variable: value} | ({follower: value + _LEAD} if follower else {}))
 
     def is_fit(self, candidate: Candidate) -> bool:
         """A device can hold it, and its positions fit their dtype."""
@@ -118,7 +131,7 @@ class Growth:
         trials: list[tuple[int, Variable | None]] = [(1, None), (now, None), (2, None)]
         trials += [(1, each) for each in reversed(self.variables) if each.is_length and each != variable]
         for step, follower in dict.fromkeys(trials):
-            values = {variable: -(-larger // step) * step} | ({follower: larger + 3} if follower else {})
+            values = {variable: -(-larger // step) * step} | ({follower: larger + _LEAD} if follower else {})
             if found := self._valid(with_values(factors, values)):
                 after = tensors_of(found)
                 if after.keys() == before.keys():  # or it counts the members of a list
@@ -151,11 +164,18 @@ class Growth:
             effect = self.effect(variable)
             step = math.lcm(effect.step, _BLOCK) if variable in self._aligned and about > 2 * _BLOCK else effect.step
             values[variable] = (max(int(about / step), 2) | 1) * step
-            values |= {effect.follower: values[variable] + 6} if effect.follower else {}
+            values |= {effect.follower: values[variable] + _LEAD} if effect.follower else {}
         return values
 
     def _grown(
-        self, start: Factors, movers: Sequence[Variable], name: str, limit: Limit, *, whole: bool
+        self,
+        start: Factors,
+        movers: Sequence[Variable],
+        name: str,
+        limit: Limit,
+        *,
+        whole: bool,
+        excess: float = _MOST_EXCESS,
     ) -> Candidate | None:
         before = tensors_of(self._small)[name]
         least = limit.elements(before.dtype)
@@ -182,7 +202,7 @@ class Growth:
                 self.refused = (factors, movers[0]) if len(movers) == 1 else None
                 return None
             if 1.02 < (size := measure(found)) / least < 1.4:
-                thin = self._thinned(found, movers, name if whole else "", least)
+                thin = self._thinned(found, movers, name if whole else "", excess * max(least, 2**31))
                 return thin if measure(thin) > least and self.is_fit(thin) else None
             if last and last[1] and size != last[1]:
                 slope = max(math.log(size / last[1]) / math.log(scale / last[0]), 0.5)
@@ -190,7 +210,7 @@ class Growth:
             scale = min(scale * (least * _MARGIN / max(size, 1)) ** (1 / slope), 2**40)
         return None
 
-    def _thinned(self, candidate: Candidate, movers: Sequence[Variable], kept: str, limit: int) -> Candidate:
+    def _thinned(self, candidate: Candidate, movers: Sequence[Variable], kept: str, most: float) -> Candidate:
         """The other integers shrink until the call is cheap enough. The tensor `kept` stays as large."""
         taken = {*movers, *(self.effect(each).follower for each in movers)}
         others = [each for each in self.variables if each not in taken and kept not in self.effect(each).tensors]
@@ -198,10 +218,10 @@ class Growth:
         steps = [(each, 3) for each in lengths]
         steps += [(each, value) for value in (1, 0) for each in others if not each.is_length]
         steps += [(each, 2) for each in lengths]
-        steps += [(each, 1) for each in lengths if each not in self._worked_on]
+        steps += [(each, 1) for each in lengths if each not in self.worked_on]
         for variable, value in steps:
             largest = max(spec.size for spec in tensors_of(candidate).values())
-            is_small = largest <= _MOST_EXCESS * max(limit, 2**31) and bytes_of(candidate) <= USUAL_BYTES
+            is_small = largest <= most and bytes_of(candidate) <= USUAL_BYTES
             if is_small and candidate.work <= _MOST_WORK:
                 break
             if variable.of(candidate.factors) > value:
@@ -211,7 +231,7 @@ class Growth:
         return candidate
 
     @cached_property
-    def _worked_on(self) -> list[Variable]:
+    def worked_on(self) -> list[Variable]:
         """The length of the axis that the call names, or else the last. At 1, most operators would only copy."""
         factors, rank = self._small.factors, len(self._shape)
         named = (each.of(factors) for each in self._solver.variables_of(factors) if each.factor in self._axes[:1])

@@ -12,7 +12,7 @@ from opgold.cases.generate.huge_limits import Limit
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors
 from opgold.golden.data import indices
-from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
 from opgold.golden.tensor.number_types import DType, Integer
 from opgold.golden.tensor.tensors import TensorSpec
 
@@ -93,17 +93,32 @@ class Dealer:
         return [name for name in dict.fromkeys(numbers) if name not in sizes]
 
     @cached_property
+    def own_axes(self) -> dict[str, Any]:
+        return {name: self.solver.base[name] for name in self.axes[:1]}
+
+    @cached_property
+    def narrow_indices(self) -> dict[str, Any]:
+        narrow = dict.fromkeys(self._index_dtypes, INT32)
+        return narrow if self.solver.valid({**self.solver.base, **narrow}) else {}
+
+    @cached_property
+    def _index_dtypes(self) -> list[str]:
+        base = self.solver.base
+        return [name for name in base if name != self._dtype_factor and self._is_index_dtype(base[name])]
+
+    @cached_property
     def _dtype_factor(self) -> str:
         return next((name for name, level in self.solver.base.items() if isinstance(level, DType)), "")
 
     @cached_property
     def _always(self) -> list[list[tuple[str, Any]]]:
-        base = self.solver.base
-        names = [name for name in base if name != self._dtype_factor and self._is_index_dtype(base[name])]
-        levels = [(name, level) for name, level, _ in self._levels if name not in names or self._is_index_dtype(level)]
-        return [
-            [(name, base[name]), *(each for each in levels if each[0] == name)] for name in (*self.axes[:1], *names)
-        ]
+        """Both index dtypes, whether or not the document varies them."""
+        base, found = self.solver.base, []
+        for name in self.axes[:1]:
+            found.append([(name, base[name]), *((name, level) for each, level, _ in self._levels if each == name)])
+        for name in self._index_dtypes:
+            found.append([(name, each) for each in indices.DTYPES if self.solver.valid({**base, name: each})])
+        return [levels for levels in found if levels]
 
     @cached_property
     def _modes(self) -> list[tuple[str, Any]]:

@@ -25,7 +25,7 @@ class Limit:
         return not self.in_bytes or self.elements(dtype) < 2**31
 
 
-IN_ELEMENTS = (Limit(31), Limit(32))
+PAST_INT32, PAST_UINT32 = IN_ELEMENTS = (Limit(31), Limit(32))
 IN_BYTES = (Limit(31, in_bytes=True), Limit(32, in_bytes=True))
 LIMITS = (*IN_BYTES, *IN_ELEMENTS)  # rising
 

@@ -18,7 +18,7 @@ def counted_lengths(
     solver: Solver, small: Candidate, lengths: Sequence[Variable]
 ) -> Iterator[tuple[int, list[Variable]]]:
     """For each such tensor its greatest value, and the lengths. Only the goldens of small calls can tell."""
-    main = small.arguments[solver.operator.inputs[0].name]
+    largest = max(spec.size for spec in tensors_of(small).values())
     exact = {each.name for each in solver.operator.outputs if each.accuracy == "exact"}
     names = [
         name
@@ -26,12 +26,13 @@ def counted_lengths(
         if spec.dtype == INT32 and (name in exact or isinstance(spec.fill, Computed))
     ]
     before = _greatest(solver, small, names) if names else {}
-    if not (names := [name for name, value in before.items() if value < main.size]):
+    if not (names := [name for name, value in before.items() if value < largest]):
         return
     longer = {each: with_values(small.factors, {each: 16 * each.of(small.factors) + 5}) for each in lengths}
     after = {each: _greatest(solver, solver.valid(factors, math.inf), names) for each, factors in longer.items()}
     for name in names:
-        yield INT32.bounds[1], [each for each in lengths if after[each].get(name, 0) > 3 * before[name] + 3]
+        counted = [each for each in lengths if after[each].get(name, 0) > 3 * before[name] + 3]
+        yield INT32.bounds[1], counted or list(lengths)  # a single index may stay low by chance
 
 
 def _greatest(solver: Solver, candidate: Candidate | None, names: Sequence[str]) -> Mapping[str, int]:

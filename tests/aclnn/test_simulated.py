@@ -15,6 +15,7 @@ from opgold.runners.sim import build
 from opgold.runners.sim.faults import known_faults
 from opgold.system.errors import InputError
 from tests.aclnn.helpers import job_of, named, run_all, run_one, verdicts
+from tests.aclnn.test_huge_views import CUTS
 from tests.helpers import ROOT, bundled, explicit, given, result_rows, shaped, spawn
 
 PAST_DEFECTS = [
@@ -27,6 +28,7 @@ PAST_DEFECTS = [
     ("pad_equal_to_axis_refused", "circular_pad_grad/padding-equal_to_width", "wrongly_rejected"),
 ]
 FOR_THE_NIGHTLY_TIER = {"long_float16_rows", "stale_on_core"}  # planted in test_explain and test_nightly
+FOR_THE_HUGE_TIER = {*CUTS, "little_memory"}  # planted in test_huge_views
 OTHER_FAULTS = [
     ("overrun", "pad_v2/base", "overrun", "y: 1 byte was overwritten at offset 0 after the end of its 2560 bytes"),
     ("underrun", "pad_v2/base", "overrun", "y: 1 byte was overwritten at offset -1, before the start"),
@@ -80,7 +82,8 @@ def test_no_report_of_it_reads_as_a_device_result(tmp_path):
 def test_the_tests_and_the_manual_cover_every_fault():
     sources = "".join(path.read_text() for path in build.SOURCES.rglob("*.c"))
     planted = {name for call in re.findall(r"planted\((.*?)\)", sources) for name in re.findall(r'"(\w+)"', call)}
-    assert planted == set(known_faults()) == {fault for fault, *_ in PAST_DEFECTS + OTHER_FAULTS} | FOR_THE_NIGHTLY_TIER
+    tested = {fault for fault, *_ in PAST_DEFECTS + OTHER_FAULTS} | FOR_THE_NIGHTLY_TIER | FOR_THE_HUGE_TIER
+    assert planted == set(known_faults()) == tested
     page = (ROOT / "docs" / "simulator.md").read_text(encoding="utf-8")
     assert [fault for fault in planted if f"| `{fault}` |" not in page] == []
 

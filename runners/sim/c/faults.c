@@ -24,11 +24,11 @@ int32_t planted_status(int32_t status)
 
 enum Cut planted_cut(void)
 {
-    const char *faults[] = {"", "stride_in_uint32", "offset_in_uint32", "offset_in_int32", "byte_offset_in_uint32"};
-    for (enum Cut cut = STRIDE_IN_UINT32; cut < COUNT(faults); cut++)
-        if (planted(faults[cut]))
-            return cut;
-    return NO_CUT;
+    return planted("stride_in_uint32")        ? STRIDE_IN_UINT32
+           : planted("offset_in_uint32")      ? OFFSET_IN_UINT32
+           : planted("offset_in_int32")       ? OFFSET_IN_INT32
+           : planted("byte_offset_in_uint32") ? BYTE_OFFSET_IN_UINT32
+                                              : NO_CUT;
 }
 
 int64_t cut_place(const aclTensor *tensor, int64_t element, enum Cut cut)
