@@ -85,7 +85,8 @@ class Growth:
         if not last:
             return None
         thin = self._thinned(last, [variable], "", 2**31 * _MOST_EXCESS)
-        return variable, thin, self._solver.candidate(self._with(thin.factors, variable, beyond))
+        refused = self._solver.candidate(self._with(thin.factors, variable, beyond))
+        return None if refused and refused.is_valid else (variable, thin, refused)
 
     def _last(
         self, factors: Factors, variable: Variable, least: int, holds: Callable[[Candidate], bool]

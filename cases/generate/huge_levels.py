@@ -1,5 +1,6 @@
 """Spread the dtypes, functions, ranks and modes of a document over few cases."""
 
+import itertools
 import random
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -59,9 +60,10 @@ class Dealer:
 
     @cached_property
     def dtypes(self) -> list[DType]:
-        """The base's, the usual floats, the narrowest, and a number of 64 bits."""
+        """The base's, the usual floats, the narrowest, and numbers of 8 and of 64 bits."""
         valid = sorted(map(self.solver.main_dtype, self.solver.dtypes), key=lambda each: each.name == "bool")
         found = [self.solver.main_dtype(self.solver.base), min(valid, key=lambda dtype: dtype.bits)]
+        found += [each for each in valid if each.bits == 8][:1]
         found += [dtype for dtype in (FLOAT16, BFLOAT16, FLOAT32) if dtype in valid]
         return list(dict.fromkeys([*found, *[each for each in valid if each.name == "int64"]]))
 
@@ -75,9 +77,15 @@ class Dealer:
 
     @cached_property
     def functions(self) -> dict[str, dict[str, Any]]:
-        """By API, the level that reaches it."""
+        """By API, the levels that reach it. A first base also tries each flag, alone and beside each level."""
+        base = self.solver.base
         found = {candidate.validation.api: {name: level} for name, level, candidate in reversed(self._levels)}
-        return found | {self._base.validation.api: {}}
+        found[self._base.validation.api] = {}
+        flags = [{name: not level} for name, level in base.items() if isinstance(level, bool) and self.solver.is_first]
+        for other, flag in itertools.product(list(found.values())[::-1], flags):
+            if candidate := self.solver.valid({**base, **other, **flag}):
+                found.setdefault(candidate.validation.api, other | flag)
+        return found
 
     @cached_property
     def ranks(self) -> list[dict[str, Any]]:

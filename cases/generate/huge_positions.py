@@ -13,6 +13,8 @@ from opgold.golden.expected import generate
 from opgold.golden.tensor.dtypes import INT32
 from opgold.golden.tensor.fills import Computed
 
+_FEWEST = 8
+
 
 def counted_lengths(
     solver: Solver, small: Candidate, lengths: Sequence[Variable]
@@ -32,7 +34,8 @@ def counted_lengths(
     after = {each: _greatest(solver, solver.valid(factors, math.inf), names) for each, factors in longer.items()}
     for name in names:
         counted = [each for each in lengths if after[each].get(name, 0) > 3 * before[name] + 3]
-        yield INT32.bounds[1], counted or list(lengths)  # a single index may stay low by chance
+        is_unsure = not counted and small.arguments[name].size < _FEWEST  # so few may all stay low by chance
+        yield INT32.bounds[1], list(lengths) if is_unsure else counted
 
 
 def _greatest(solver: Solver, candidate: Candidate | None, names: Sequence[str]) -> Mapping[str, int]:

@@ -60,8 +60,9 @@ def _first_view(dealer: Dealer, name: str, kinds: Sequence[str], limits: Sequenc
     solver = dealer.solver
     for kind, limit in dealer.rarest_first(list(itertools.product(kinds, limits)), [name, None]):
         company = [name, kind, limit]
+        dtypes = [each for each in dealer.dtypes_for(limit) if each.bits >= 8] or dealer.dtypes
         for plain in (False, True):
-            levels = {**dealer.levels(company, dealer.dtypes_for(limit), plain=plain), **fixed}
+            levels = {**dealer.levels(company, dtypes, plain=plain), **fixed}
             small = solver.valid({**solver.base, **levels})
             for each in _resized(dealer, small, name, kind) if small and name in solver.device_tensors(small) else ():
                 view = far_view(each.arguments[name], kind, limit, is_aligned=dealer.chance.random() < 0.5)
