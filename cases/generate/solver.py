@@ -31,7 +31,7 @@ class Solver(CandidateMaker):
         self.hardware = hardware_of(scope.contract_soc)
         self.counts = self.hardware.counts()
         self.base: Factors = variation.base
-        self._holders = variable_factors(variation.annotations)
+        self.holders = variable_factors(variation.annotations)
         self.variables = self.variables_of(self.base)
         self._probe = min(max([_PROBE, *(2 * variable.of(self.base) + 1 for variable in self.variables)]), 251)
         self._plans: dict[tuple[tuple[Variable, int], ...], list[Plan]] = {}
@@ -39,7 +39,7 @@ class Solver(CandidateMaker):
         self._related: dict[Variable, list[Variable]] = {}
 
     def variables_of(self, factors: Factors) -> list[Variable]:
-        return variables_of(factors, self._holders)
+        return variables_of(factors, self.holders)
 
     def fitted(self, factors: Factors, pins: Mapping[Variable, int], *, thin: bool = True) -> Candidate | None:
         """A valid call with the pinned values. Other slots follow them if they must, and shrink to keep it cheap."""
@@ -174,7 +174,10 @@ class Solver(CandidateMaker):
         """The sizes that act on the same axis: together they do not just multiply the size of the tensors."""
         if variable not in self._related:
             self._related[variable] = [
-                other for other in self.sizes if other != variable and self._interact(variable, other)
+                other
+                for other in self.sizes
+                if other != variable
+                and (variable in self._related[other] if other in self._related else self._interact(variable, other))
             ]
         return self._related[variable]
 
