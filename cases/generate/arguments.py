@@ -1,8 +1,10 @@
 """A valid call with one argument changed."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.solver import Solver
@@ -12,11 +14,18 @@ from opgold.golden.spec.fields import Int
 from opgold.golden.spec.operator import NULL_PARAMETER
 from opgold.golden.tensor.dtypes import DTYPES
 from opgold.golden.tensor.fills import Values
+from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import ND, TensorSpec
 
 _MOST_NULLS = 8
 _WRONG_FORMATS = (ND, "FRACTAL_NZ", "NC1HWC0")
 _WILD_INTEGERS = (2**31 - 1, 2**31, -(2**31), 2**32, 2**63 - 1, -(2**63))
+
+
+class Mistake(NamedTuple):
+    kind: str
+    label: str
+    call: Callable[[], Candidate | None]
 
 
 def arguments(solver: Solver) -> Iterator[Task]:
@@ -30,43 +39,55 @@ def arguments(solver: Solver) -> Iterator[Task]:
 
 def _wrong_sizes(solver: Solver, rank: int | None) -> Task:
     if candidate := solver.valid({**solver.base, "rank": rank} if rank is not None else solver.base):
-        for label, changed in itertools.chain(_wrong_shapes(solver, candidate), _wrong_attributes(solver, candidate)):
-            if changed and not changed.is_valid:
+        for _, label, call in itertools.chain(_wrong_shapes(solver, candidate), _wrong_attributes(solver, candidate)):
+            if (changed := call()) and not changed.is_valid:
                 yield Proposal(label + ("" if rank is None else f"-rank_{rank}"), label.replace("-", ": "), changed)
 
 
 def _wrong_kinds(solver: Solver, factors: Factors, *, every: bool) -> Task:
     if candidate := solver.valid(factors):
-        for label, changed in itertools.chain(_nulls(solver, candidate), _other_kinds(solver, candidate, every=every)):
-            if changed:
+        for _, label, call in itertools.chain(_nulls(solver, candidate), _other_kinds(solver, candidate, every=every)):
+            if changed := call():
                 yield Proposal(f"{label}-{solver.main_dtype(factors)}", label.replace("-", ": "), changed)
 
 
-def _nulls(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:
+def mistakes(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
+    yield from _nulls(solver, candidate)
+    yield from _other_kinds(solver, candidate, every=True)
+    yield from _wrong_shapes(solver, candidate)
+    yield from _wrong_attributes(solver, candidate)
+
+
+def _nulls(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
     pointers = [name for name, value in candidate.arguments.items() if isinstance(value, TensorSpec)][:_MOST_NULLS]
     pointers += [each.name for each in solver.operator.attributes if each.pointer]
-    yield from ((f"{name}-null", solver.with_argument(candidate, name, None)) for name in pointers)
-    for parameter in solver.api_of(candidate).parameters:
-        if parameter.required:
-            yield f"{parameter.name}-null", solver.with_argument(candidate, NULL_PARAMETER, parameter.name)
+    for name in pointers:
+        yield Mistake("null", f"{name}-null", partial(solver.with_argument, candidate, name, None))
+    for name in (each.name for each in solver.api_of(candidate).parameters if each.required):
+        yield Mistake("null", f"{name}-null", partial(solver.with_argument, candidate, NULL_PARAMETER, name))
 
 
-def _other_kinds(solver: Solver, candidate: Candidate, *, every: bool) -> Iterator[tuple[str, Candidate | None]]:
+def _other_kinds(solver: Solver, candidate: Candidate, *, every: bool) -> Iterator[Mistake]:
     read = {each.name for each in solver.operator.inputs if each.read_by_contract}
+
+    def retyped(name: str, dtype: DType) -> Candidate | None:
+        if solver.is_output(name):
+            return solver.with_spec(candidate, name, dtype=dtype)
+        changed = solver.candidate(candidate.factors, {name: dtype})
+        return None if changed and changed.is_valid and name in read else changed
+
+    def formatted(name: str, label: str) -> Candidate | None:
+        changed = solver.with_spec(candidate, name, format=label)
+        return None if changed and changed.is_valid else changed
+
     for name in (name for name in solver.device_tensors(candidate) if candidate.arguments[name]):
         for dtype in DTYPES if every else map(solver.main_dtype, solver.dtypes[:4]):
-            if solver.is_output(name):
-                yield f"{name}-{dtype}", solver.with_spec(candidate, name, dtype=dtype)
-            elif (changed := solver.candidate(candidate.factors, {name: dtype})) and not (
-                changed.is_valid and name in read
-            ):
-                yield f"{name}-{dtype}", changed
+            yield Mistake(f"dtype of {name}", f"{name}-{dtype}", partial(retyped, name, dtype))
         for label in _WRONG_FORMATS if every else ():
-            if (changed := solver.with_spec(candidate, name, format=label)) and not changed.is_valid:
-                yield f"{name}-{label}", changed
+            yield Mistake("format", f"{name}-{label}", partial(formatted, name, label))
 
 
-def _wrong_shapes(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:
+def _wrong_shapes(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
     fixed = {each.name for each in solver.operator.inputs if each.read_by_contract}
     names = [name for name in solver.device_tensors(candidate) if candidate.arguments[name] and name not in fixed]
     # Tensors that must agree are also changed together, or only their agreement would be tested.
@@ -75,13 +96,15 @@ def _wrong_shapes(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, C
         for pair in itertools.combinations(names, 2)
         if candidate.arguments[pair[0]].shape == candidate.arguments[pair[1]].shape
     ]
+
+    def reshaped(group: tuple[str, ...], shape: tuple[int, ...]) -> Candidate | None:
+        specs = {name: _reshaped(candidate.arguments[name], shape) for name in group}
+        return solver.judged(candidate.factors, {**candidate.arguments, **specs})
+
     for group in [*((name,) for name in names), *alike]:
         for shape in _other_shapes(candidate.arguments[group[0]].shape):
-            specs = {name: _reshaped(candidate.arguments[name], shape) for name in group}
-            yield (
-                f"{'_'.join(group)}-{label_of(shape)}",
-                solver.judged(candidate.factors, {**candidate.arguments, **specs}),
-            )
+            label = f"{'_'.join(group)}-{label_of(shape)}"
+            yield Mistake(f"shape of {group[0]}", label, partial(reshaped, group, shape))
 
 
 def _reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
@@ -100,7 +123,7 @@ def _other_shapes(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     yield (*shape, 1)
 
 
-def _wrong_attributes(solver: Solver, candidate: Candidate) -> Iterator[tuple[str, Candidate | None]]:
+def _wrong_attributes(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
     rank = candidate.arguments[solver.operator.inputs[0].name].rank
     for attribute in solver.operator.attributes:
         value = candidate.arguments[attribute.name]
@@ -112,7 +135,6 @@ def _wrong_attributes(solver: Solver, candidate: Candidate) -> Iterator[tuple[st
             ]
         elif attribute.type is Int and value is not None:  # cut to 32 bits, two of these would be the valid value
             others = [rank, -rank - 1, value + 2**32, value - 2**32, *_WILD_INTEGERS]
-        yield from (
-            (f"{attribute.name}-{label_of(other)}", solver.with_argument(candidate, attribute.name, other))
-            for other in others
-        )
+        for other in others:
+            changed = partial(solver.with_argument, candidate, attribute.name, other)
+            yield Mistake(f"value of {attribute.name}", f"{attribute.name}-{label_of(other)}", changed)

@@ -29,6 +29,7 @@ VIEWS = (
     "broadcast",
     "broadcast_last",
 )
+MORE_VIEWS = (*VIEWS, "some_rows", "broadcast_middle", "outer_swapped")  # `random` keeps to the first, for its ids
 SPECIALS = ("nan", "inf", "neginf", "negzero", "subnormal", "largest", "least", "inexact")
 PLACES = ("first", "last", "edges", "all")
 SPREADS = ("positive", "negative", "tiny", "small", "large", "huge", "ties", "ones", "zeros")
@@ -63,6 +64,7 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
         "permuted": [*long_axes[:-2], *long_axes[:-3:-1]],
         "rotated": [*long_axes[1:], long_axes[0]],
         "reversed": long_axes[::-1],
+        "outer_swapped": [*long_axes[:-3], *long_axes[-3:-1][::-1], long_axes[-1]],
     }
     if kind in orders:
         stored = [*(axis for axis in axes if axis not in long_axes), *orders[kind]]
@@ -70,7 +72,11 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
         strides = tuple(row_major_strides(storage)[stored.index(axis)] for axis in axes)
         return replace(spec, strides=strides, storage_shape=storage)
     axis = long_axes[0] if kind in ("row_stepped", "broadcast") else long_axes[-1]
-    length, step, offset = {"narrowed": (shape[axis] + 3, 1, 1)}.get(kind, (2 * shape[axis], 2, 0))
+    axis = long_axes[-2:][0] if kind in ("some_rows", "broadcast_middle") else axis
+    length, step, offset = {
+        "narrowed": (shape[axis] + 3, 1, 1),
+        "some_rows": (2 * shape[axis], 1, math.prod(shape[axis + 1 :])),
+    }.get(kind, (2 * shape[axis], 2, 0))
     if kind.startswith("broadcast"):
         length, step = 1, 0
     storage = (*shape[:axis], length, *shape[axis + 1 :])

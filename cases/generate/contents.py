@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from opgold.cases.generate.candidates import MOST_WORK, Candidate, Proposal, Task
-from opgold.cases.generate.changes import PLACES, SPECIALS, SPREADS, VIEWS, special, spread, viewed
+from opgold.cases.generate.changes import MORE_VIEWS, PLACES, SPECIALS, SPREADS, special, spread, viewed
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.data import exact
@@ -22,7 +22,7 @@ def _widened(solver: Solver, factors: Factors, row: int = _WIDE_ROW) -> Candidat
 
 def views(solver: Solver) -> Iterator[Task]:
     names = solver.device_tensors(solver.base_candidate) if solver.base_candidate else []
-    for name, kind in itertools.product([*names, "all"], VIEWS):
+    for name, kind in itertools.product([*names, "all"], MORE_VIEWS):
         yield _viewed(solver, [each for each in names if name in (each, "all")], name, kind)
 
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from opgold.cases.generate.candidates import Candidate, Proposal, Task
+from opgold.cases.generate.candidates import Candidate, Proposal, Task, pinned
 from opgold.cases.generate.solver import SMALL_WORK, Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.cases.loader.variants import label_of, written
@@ -15,6 +15,13 @@ def empties(solver: Solver) -> Iterator[Task]:
     """Each length at 0 and at 1 with each level, and tensors of rank 0."""
     yield from (_with_levels(solver, variable, length) for variable in solver.lengths for length in (0, 1))
     yield from (_smallest(solver, factors) for factors in solver.dtypes)
+
+
+def each_length(solver: Solver, factors: Factors) -> Task:
+    """For another mode of the base."""
+    lengths = [each for each in solver.lengths if each in solver.variables_of(factors)]
+    for variable, length in itertools.product(dict.fromkeys([*lengths[:3], *lengths[-3:]]), (0, 1)):
+        yield from pinned(solver, solver.candidate(with_values(factors, {variable: length})), {variable: length})
 
 
 def _with_levels(solver: Solver, variable: Variable, length: int) -> Task:

@@ -25,6 +25,13 @@ def _sides(solver: Solver, variable: Variable, widths: list[Factors]) -> Task:
         yield from _far_sides(solver, factors, variable)
 
 
+def near_limits(solver: Solver, factors: Factors) -> Task:
+    """For another mode of the base. Lengths near 0 are left to `empty`."""
+    for variable in (each for each in solver.variables_of(factors) if each in solver.bound or not each.is_length):
+        for value in _near_sides(solver, variable) if variable in solver.variables else ():
+            yield from pinned(solver, solver.candidate(with_values(factors, {variable: value})), {variable: value})
+
+
 def _two_at_their_last(solver: Solver) -> Task:
     """As where both pads equal the axis."""
     legal = {

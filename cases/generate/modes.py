@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from opgold.cases.generate.roles import Roles
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, with_values
 from opgold.cases.loader.cursor import choices
@@ -20,9 +21,13 @@ _LONGEST_LABEL = 40
 @dataclass(frozen=True)
 class Mode:
     label: str  # empty for the base
-    solver: Solver  # which knows its integers
+    roles: Roles
     factors: Factors
     is_distinct: bool = True  # it has integers or a function of its own, and not only another level
+
+    @property
+    def solver(self) -> Solver:
+        return self.roles.solver
 
     @property
     def prefix(self) -> str:
@@ -33,6 +38,12 @@ class Modes:
     def __init__(self, solver: Solver) -> None:
         self._base = solver
 
+    @classmethod
+    def of(cls, solver: Solver) -> "Modes":
+        """Several strategies ask, and what is learnt of a form takes time."""
+        found: Modes = solver.learnt.setdefault(cls, cls(solver))
+        return found
+
     @cached_property
     def forms(self) -> list[Mode]:
         """The base, and each rank or level that has other integers. Each has a solver of its own."""
@@ -42,7 +53,7 @@ class Modes:
             variables = frozenset(base.variables_of(factors))
             if label.startswith("rank") or not variables <= set(base.variables):
                 found.setdefault(variables, (label, factors))
-        return [Mode(label, self._solver_for(factors), factors) for label, factors in found.values()]
+        return [Mode(label, Roles(self._solver_for(factors)), factors) for label, factors in found.values()]
 
     @cached_property
     def every(self) -> list[Mode]:
@@ -52,7 +63,7 @@ class Modes:
         apis = {candidate.validation.api for mode in found if (candidate := mode.solver.base_candidate)}
         for label, factors in _switches(solver):
             if candidate := solver.valid(factors):
-                found.append(Mode(label, solver, factors, is_distinct=candidate.validation.api not in apis))
+                found.append(Mode(label, first.roles, factors, is_distinct=candidate.validation.api not in apis))
                 apis.add(candidate.validation.api)
         return found
 

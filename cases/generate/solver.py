@@ -37,6 +37,7 @@ class Solver(CandidateMaker):
         self._plans: dict[tuple[tuple[Variable, int], ...], list[Plan]] = {}
         self._near: dict[Variable, dict[int, Candidate | None]] = {}
         self._related: dict[Variable, list[Variable]] = {}
+        self.learnt: dict[type, Any] = {}  # by others, about this base
 
     def variables_of(self, factors: Factors) -> list[Variable]:
         return variables_of(factors, self.holders)

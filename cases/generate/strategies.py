@@ -4,7 +4,10 @@ from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
 
 HUGE = "huge"  # only that tier needs it
-NAMES = ("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair", "random", HUGE)
+NAMES = (
+    *("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair"),
+    *("mode", "cross", "long", "triple", "relative", "random", HUGE),
+)
 
 
 def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:

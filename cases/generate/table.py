@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from opgold.cases.generate import arguments, contents, edges, empties, huge, limits, pairs, randoms
+from opgold.cases.generate import (
+    arguments,
+    contents,
+    crossing,
+    edges,
+    empties,
+    huge,
+    limits,
+    pairs,
+    randoms,
+    sweeps,
+    triples,
+)
 from opgold.cases.generate.candidates import Task
 from opgold.cases.generate.solver import Solver
 from opgold.golden.spec.case import Tier
@@ -27,6 +39,11 @@ STRATEGIES = {
     "derived": Strategy(edges.derived),
     "large": Strategy(edges.large),
     "pair": Strategy(pairs.pairs),
+    "mode": Strategy(sweeps.modes),
+    "cross": Strategy(crossing.crossed),
+    "long": Strategy(sweeps.long_axes),
+    "triple": Strategy(triples.triples, is_seeded=True),
+    "relative": Strategy(triples.relative, is_seeded=True),
     "random": Strategy(randoms.randoms, is_seeded=True),
     "huge": Strategy(huge.huge, tier="huge"),
 }

@@ -1,0 +1,129 @@
+"""Classes of lengths and attributes, and a value for each integer of a call of which some have their class given."""
+
+import math
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from opgold.cases.generate.fitting import Values
+from opgold.cases.generate.roles import Roles
+from opgold.cases.generate.variables import Factors, Variable
+
+
+class Span(NamedTuple):
+    name: str
+    low: int
+    high: int
+
+    @property
+    def middle(self) -> float:
+        return math.sqrt(self.low * self.high)
+
+
+LENGTHS = (
+    Span("1", 1, 1),
+    Span("a few", 2, 16),
+    Span("tens", 17, 128),
+    Span("hundreds", 129, 1024),
+    Span("thousands", 1025, 8192),
+    Span("very long", 8193, 2**17),
+)
+LEAST, RELATIVE = Span("least", 1, 1), Span("relative", 2, 64)
+ATTRIBUTES = (LEAST, Span("a few", 2, 7), Span("tens", 8, 64), Span("hundreds", 65, 520), RELATIVE)
+
+Focus = Mapping[Variable, Span]
+
+_MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
+_USUAL = (2, 2, 3, 3, 3, 4, 5, 7)
+
+
+def log_uniform(chance: random.Random, low: float, high: float) -> int:
+    return round(low * math.pow(high / low, chance.random()))
+
+
+@dataclass(frozen=True)
+class Draw:
+    roles: Roles
+    factors: Factors
+    chance: random.Random
+
+    def values(self, focus: Focus, cost: float, wild: float) -> Values:
+        """Lengths outside the focus get what is left of the cost. `wild` is how often an attribute is unusual."""
+        roles, chance = self.roles, self.chance
+        aligned = chance.choice([0, 0, 0.5, 0.5, 0.5, 1])  # fast paths want all lengths aligned, and tails want none
+        values = {each: self._length(focus[each], aligned) for each in roles.lengths if each in focus}
+        others = [each for each in roles.lengths if each not in focus]
+        for variable in chance.sample(others, len(others)):
+            fitting = [span for span in LENGTHS if roles.estimate({**values, variable: span.middle}) <= cost]
+            span = chance.choice([*fitting, *fitting[-1:], *fitting[1:3]] or LENGTHS[:1])
+            values[variable] = self._length(span, aligned)
+        for variable in (each for each in roles.lengths if each not in roles.free and each not in focus):
+            if limit := self._limit(variable, values):
+                values[variable] = chance.choice([limit, log_uniform(chance, 1, limit), min(values[variable], limit)])
+        values |= self._usual_attributes()
+        spans = {each: chance.choice(ATTRIBUTES) for each in roles.attributes if chance.random() < wild}
+        spans |= {each: focus[each] for each in roles.attributes if each in focus}
+        for variable in sorted(spans, key=lambda each: spans[each] is RELATIVE):
+            values[variable] = self._attribute(variable, spans[variable], values)
+        values |= {each: self._dependent(each, values) for each in roles.dependents}
+        present = roles.solver.variables_of(self.factors)
+        return {each: value for each, value in values.items() if each in present}
+
+    def _length(self, span: Span, aligned: float) -> int:
+        chance = self.chance
+        value = log_uniform(chance, span.low, span.high)
+        if chance.random() >= aligned or value == 1:
+            return value
+        if chance.random() < 0.3 or value <= _MULTIPLES[1]:
+            return max(1 << round(math.log2(value)), span.low + span.low % 2 * (span.low - 2))
+        multiple = chance.choice([each for each in _MULTIPLES if each <= value])
+        return -(-value // multiple) * multiple + (aligned < 1 and chance.random() < 0.15)
+
+    def _usual_attributes(self) -> Values:
+        """As networks have them: mostly absent, or small and the same on each axis."""
+        roles, chance, values = self.roles, self.chance, Values()
+        for name in dict.fromkeys(each.factor for each in roles.attributes):
+            items = [each for each in roles.attributes if each.factor == name]
+            is_rare = all(each in roles.solver.bound and each.of(roles.solver.base) <= 1 for each in items)
+            [style] = chance.choices(["least", "same", "any"], [7, 2, 1] if is_rare else [4, 4, 2])
+            same = chance.choice(_USUAL)
+            for each in items:
+                least = roles.least(each)
+                usual = {"least": 1, "same": same, "any": chance.choice([1, 1, 1, *_USUAL])}[style]
+                values[each] = usual - 1 + least
+        return values
+
+    def _attribute(self, variable: Variable, span: Span, values: Values) -> int:
+        chance = self.chance
+        if span is LEAST:
+            return self.roles.least(variable)
+        value = self._relative(variable, values) if span is RELATIVE else log_uniform(chance, span.low, span.high)
+        if span is not RELATIVE and chance.random() < 0.3:  # where a field of so many bits ends
+            value = (1 << round(math.log2(value))) + chance.choice([-1, 0, 0, 1])
+        crops = min(self.roles.valid_near(variable)) < 0 and chance.random() < 0.15
+        return -value if crops else max(value, 1)
+
+    def _relative(self, variable: Variable, values: Values) -> int:
+        """At or beside another integer of its axis, or what two of them span, as a dilated kernel does."""
+        chance = self.chance
+        axis = [each for length, rest in self.roles.axes.items() if variable in rest for each in (length, *rest)]
+        others = [abs(values[each]) for each in axis if each != variable and abs(values[each]) <= LENGTHS[3].high]
+        if not others:
+            return (self._limit(variable, values) or 2) // chance.choice([1, 1, 2, 4])
+        spans = [(one - 1) * other + 1 for at, one in enumerate(others) for other in others[:at] + others[at + 1 :]]
+        anchor = chance.choice([each for each in (*others, *others, *spans) if 1 < each <= LENGTHS[3].high] or [2])
+        return chance.choice([anchor, anchor, anchor - 1, anchor + 1, 2 * anchor + 1, anchor // 2])
+
+    def _limit(self, variable: Variable, values: Values) -> int:
+        """The least of the lengths that would have to follow it."""
+        followers = self.roles.solver.followed(variable, {**values, variable: 1})
+        return min((values[each] for each in followers), default=0)
+
+    def _dependent(self, variable: Variable, values: Values) -> int:
+        """An invalid one is made smaller later."""
+        beside = [
+            value for each, value in values.items() if each.path == variable.path and each in self.roles.attributes
+        ]
+        limit = max(self.chance.choice(beside or [1]), 1)
+        return self.chance.choice([0, 0, limit // 2, limit - 1, self.chance.randint(0, limit // 2)])

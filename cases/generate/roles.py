@@ -1,0 +1,113 @@
+"""What each integer of a form does, as the contract tells it, and what a call will cost before it is built."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+
+from opgold.cases.generate.candidates import Candidate
+from opgold.cases.generate.solver import Solver
+from opgold.cases.generate.variables import Variable, with_values
+from opgold.golden.tensor.tensors import TensorSpec
+
+_THOUSANDS = 1031
+_MOST_PROBED = 2**36  # the product of the lengths
+_PRODUCTS_PER_ELEMENT = 4  # work beyond the tensors is mostly BLAS's, and so much cheaper
+
+
+def cost_of(candidate: Candidate) -> float:
+    elements = sum(_extents(candidate).values())
+    return elements + max(candidate.work - elements, 0) / _PRODUCTS_PER_ELEMENT
+
+
+def _extents(candidate: Candidate) -> dict[str, int]:
+    return {name: spec.extent for name, spec in candidate.arguments.items() if isinstance(spec, TensorSpec)}
+
+
+class Roles:
+    def __init__(self, solver: Solver) -> None:
+        self.solver = solver
+
+    @cached_property
+    def free(self) -> list[Variable]:
+        """The lengths that can grow on their own."""
+        return [each for each in self.solver.lengths if each not in self.solver.bound]
+
+    @cached_property
+    def lengths(self) -> list[Variable]:
+        """Those, and the ones that can reach thousands within another, such as the k of top-k."""
+        solver = self.solver
+        within = (each for each in solver.lengths if each in solver.bound and each in solver.sizes)
+        return [
+            *self.free,
+            *(each for each in within if not each.path and solver.fitted(solver.base, {each: _THOUSANDS})),
+        ]
+
+    @cached_property
+    def attributes(self) -> list[Variable]:
+        """The other sizes: kernels, strides, pads, groups."""
+        return [each for each in self.solver.sizes if each not in self.lengths]
+
+    @cached_property
+    def axes(self) -> dict[Variable, list[Variable]]:
+        """By length, the attributes that act on its axis."""
+        related = {each: self.solver.related(each) for each in self.attributes if each.path}
+        found = {length: [each for each in related if length in related[each]] for length in self.free}
+        return {length: attributes for length, attributes in found.items() if attributes}
+
+    @cached_property
+    def dependents(self) -> list[Variable]:
+        """Those that another attribute limits, as a pool's kernel does its pads."""
+        return [each for each in self._others if each.path and self.axes]
+
+    @cached_property
+    def switches(self) -> list[Variable]:
+        """Axes and modes."""
+        return [each for each in self._others if each not in self.dependents]
+
+    @cached_property
+    def _others(self) -> list[Variable]:
+        return [each for each in self.solver.variables if each not in self.solver.sizes and not each.is_length]
+
+    def valid_near(self, variable: Variable) -> list[int]:
+        near = self.solver.near(variable).items()
+        return [value for value, candidate in near if candidate and candidate.is_valid] or [
+            variable.of(self.solver.base)
+        ]
+
+    def least(self, variable: Variable) -> int:
+        """That leaves the call as it would be without the attribute: 0 for a pad, and 1 for a stride."""
+        return 0 if 0 in self.valid_near(variable) and not variable.is_length else 1
+
+    def estimate(self, values: Mapping[Variable, float]) -> float:
+        """The cost of a call with these lengths, and the others at 1."""
+        return sum(
+            scale * math.prod(max(values.get(each, 1), 1) ** power for each, power in powers.items())
+            for scale, powers in self._terms
+        )
+
+    @cached_property
+    def _terms(self) -> list[tuple[float, dict[Variable, int]]]:
+        """Each tensor, and the work beyond them, as a product of powers of the lengths."""
+        solver = self.solver
+
+        def measured(values: Mapping[Variable, int]) -> dict[str, float]:
+            if not (candidate := solver.valid(with_values(solver.base, values), math.inf)):
+                return {}
+            extents = _extents(candidate)
+            return {**extents, "": cost_of(candidate) - sum(extents.values())}
+
+        for length in (1024, 128, 24):
+            start = {each: length if each in self.free else length // 4 for each in self.lengths}
+            if length ** len(start) > _MOST_PROBED and length > 24:
+                continue
+            sizes = measured(start)
+            doubled = {each: measured({**start, each: 2 * start[each]}) for each in start} if sizes else {}
+            if sizes and all(doubled.values()):
+                terms = []
+                for name in (name for name, size in sizes.items() if size):
+                    powers = {
+                        each: round(math.log2(max(doubled[each].get(name, 0) / sizes[name], 1))) for each in start
+                    }
+                    terms.append((sizes[name] / math.prod(start[each] ** powers[each] for each in start), powers))
+                return terms
+        return [(2, dict.fromkeys(self.lengths, 1))]
