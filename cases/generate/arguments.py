@@ -15,7 +15,7 @@ from opgold.golden.spec.operator import NULL_PARAMETER
 from opgold.golden.tensor.dtypes import DTYPES
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.tensors import ND, TensorSpec
+from opgold.golden.tensor.tensors import ND, NO_VIEW, TensorSpec
 
 _MOST_NULLS = 8
 _WRONG_FORMATS = (ND, "FRACTAL_NZ", "NC1HWC0")
@@ -110,7 +110,7 @@ def _wrong_shapes(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
 def _reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
     """Given values fit only their own shape, so the first of them fills the new one."""
     fill = Values(spec.fill.elements[: spec.dtype.storage.itemsize]) if isinstance(spec.fill, Values) else spec.fill
-    return replace(spec, shape=shape, fill=fill)
+    return replace(spec, shape=shape, fill=fill, **NO_VIEW)
 
 
 def _other_shapes(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
