@@ -10,7 +10,8 @@ from opgold.cases.generate.roles import Roles, cost_of
 from opgold.cases.generate.variables import Factors, Variable, with_values
 
 _LONGEST_FOLLOWER = 2**19
-_SHRINKINGS = 6
+_SHRINKINGS = 5
+_TIGHT = 0.12  # how often an axis may be shorter than what acts on it, which takes a search
 
 Values = dict[Variable, int]
 
@@ -23,23 +24,37 @@ class Fitting:
 
     def call(self, wanted: Values, kept: Collection[Variable], most_cost: float) -> Candidate | None:
         """If it costs too much, the lengths that are not `kept` shrink first."""
-        for _ in range(_SHRINKINGS):
-            wanted = self._with_followers(wanted)
+        is_tight, cost = self.chance.random() < _TIGHT, math.inf
+        for turn in range(_SHRINKINGS):
+            wanted = self._with_followers(wanted, is_tight=is_tight and not turn)
             if not (candidate := self._valid(wanted)):
                 wanted = self._step_by_step(wanted)
                 candidate = self._valid(wanted)
             if not candidate or cost_of(candidate) <= most_cost:
                 return candidate
-            wanted = self._shrunk(wanted, kept, cost_of(candidate) / most_cost)
+            if cost_of(candidate) > 0.9 * cost:  # the attributes hold the lengths up
+                break
+            cost = cost_of(candidate)
+            wanted = self._shrunk(wanted, kept, cost / most_cost)
         return None
 
     def _valid(self, values: Mapping[Variable, int]) -> Candidate | None:
         return self.roles.solver.valid(with_values(self.factors, values), math.inf)
 
-    def _with_followers(self, wanted: Values) -> Values:
-        solver, values = self.roles.solver, dict(wanted)
-        for variable in (each for each in wanted if each in solver.bound and each in solver.sizes and wanted[each] > 1):
+    def _with_followers(self, wanted: Values, *, is_tight: bool) -> Values:
+        """Lengths grow to a multiple of what must divide them, and to what the attributes of their axis span."""
+        roles, solver, values = self.roles, self.roles.solver, dict(wanted)
+        bound = [each for each in wanted if each in solver.bound and each in solver.sizes and wanted[each] > 1]
+        on_axes = {each for attributes in roles.axes.values() for each in attributes}
+        for variable in (each for each in bound if each not in on_axes):
             values |= solver.followed(variable, values)
+        for length, attributes in {} if is_tight else roles.axes.items():
+            if length in values and (acting := [each for each in attributes if each in bound]):
+                least = max(solver.followed(each, {**values, length: 1}).get(length, 1) for each in acting)
+                spanning = [values[each] for each in acting if each.factor != acting[0].factor]
+                span = (values[acting[0]] - 1) * math.prod(spanning) + 1
+                if values[length] < (needed := max(least, span)):
+                    values[length] = needed + self.chance.choice([0, 1, values[length], values[length]])
         return values
 
     def _step_by_step(self, wanted: Values) -> Values:
