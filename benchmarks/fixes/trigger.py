@@ -17,6 +17,9 @@ from opgold.golden.spec.case import Case
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.number_types import Array
+from opgold.system.errors import TooLargeToReadError
+
+_MOST_ELEMENTS_READ = 2**27
 
 
 def ceil_div(number: int, divisor: int) -> int:
@@ -68,6 +71,7 @@ class Call:
     def __init__(self, case: Case, *, as_run: bool = True) -> None:
         """Weak data is replaced when a case runs. Finding that out takes its golden, so `as_run` is slow."""
         self._case, self._as_run, record = case, as_run, case.record
+        self.has_read_data = False
         self.op: str = record["op"]
         self.api: str = record["api"]
         self.rules: list[str] = record["rules"]
@@ -83,6 +87,9 @@ class Call:
 
     @cached_property
     def _inputs(self) -> dict[str, Array]:
+        if sum(spec.size for spec in self._case.inputs.values()) > _MOST_ELEMENTS_READ:
+            raise TooLargeToReadError(self._case.id)
+        self.has_read_data = True
         inputs = generate_inputs(with_final_data(self._case) if self._as_run else self._case)
         with np.errstate(invalid="ignore"):  # signalling NaNs
             return {name: tensor.wide() for name, tensor in inputs.items()}
@@ -100,9 +107,6 @@ class Trigger:
     def is_for(self, case: Case) -> bool:
         is_sent = not (case.skip_reason or case.validation.api_limits)
         return case.op in self.ops and case.soc == self.soc and case.expect == self.expect and is_sent
-
-    def is_met_by(self, case: Case) -> bool:
-        return self.is_for(case) and bool(self.holds(Call(case, as_run=False)) and self.holds(Call(case)))
 
     def example_case(self) -> Case:
         with tempfile.TemporaryDirectory() as folder:

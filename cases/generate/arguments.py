@@ -18,6 +18,7 @@ from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import ND, NO_VIEW, TensorSpec
 
 _MOST_NULLS = 8
+_OF_OTHER_RANKS = 0.4  # the share of the wrong sizes that is repeated at the least and the greatest rank
 _WRONG_FORMATS = (ND, "FRACTAL_NZ", "NC1HWC0")
 _WILD_INTEGERS = (2**31 - 1, 2**31, -(2**31), 2**32, 2**63 - 1, -(2**63))
 
@@ -40,7 +41,8 @@ def arguments(solver: Solver) -> Iterator[Task]:
 def _wrong_sizes(solver: Solver, rank: int | None) -> Task:
     if candidate := solver.valid({**solver.base, "rank": rank} if rank is not None else solver.base):
         for _, label, call in itertools.chain(_wrong_shapes(solver, candidate), _wrong_attributes(solver, candidate)):
-            if (changed := call()) and not changed.is_valid:
+            is_kept = rank is None or solver.keeps(_OF_OTHER_RANKS, label, rank)
+            if is_kept and (changed := call()) and not changed.is_valid:
                 yield Proposal(label + ("" if rank is None else f"-rank_{rank}"), label.replace("-", ": "), changed)
 
 

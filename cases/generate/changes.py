@@ -1,7 +1,7 @@
 """Changes to one tensor that any operator can have: its layout, and its data. None means that one does not apply."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -69,8 +69,7 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
     if kind in orders:
         stored = [*(axis for axis in axes if axis not in long_axes), *orders[kind]]
         storage = tuple(shape[axis] for axis in stored)
-        strides = tuple(row_major_strides(storage)[stored.index(axis)] for axis in axes)
-        return replace(spec, strides=strides, storage_shape=storage)
+        return replace(spec, strides=_strides_in(storage, stored), storage_shape=storage)
     axis = long_axes[0] if kind in ("row_stepped", "broadcast") else long_axes[-1]
     axis = long_axes[-2:][0] if kind in ("some_rows", "broadcast_middle") else axis
     length, step, offset = {
@@ -82,6 +81,40 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
     storage = (*shape[:axis], length, *shape[axis + 1 :])
     strides = tuple(stride * (step if at == axis else 1) for at, stride in enumerate(row_major_strides(storage)))
     return replace(spec, strides=strides, offset=offset, storage_shape=storage)
+
+
+def sliced(where: float) -> Change:
+    """Out of a storage that is longer on one axis, which `where` picks. The order of its axes stays."""
+
+    def change(spec: TensorSpec) -> TensorSpec | None:
+        if spec.dtype.bits < 8 or spec.size < 2 or spec.layout.may_overlap:
+            return None
+        strides, stored = spec.layout.strides, spec.layout.storage_shape
+        if sorted(stored) != sorted(spec.shape):
+            return None
+        order = sorted(range(spec.rank), key=lambda axis: (-strides[axis], spec.shape[axis] == 1))
+        longer = order[int(where * spec.rank)]
+        storage = tuple(spec.shape[axis] * (2 if axis == longer else 1) for axis in order)
+        return replace(spec, strides=_strides_in(storage, order), offset=0, storage_shape=storage)
+
+    return change
+
+
+def stored_as(order: Sequence[int]) -> Change:
+    """With its axes in this order in memory."""
+
+    def change(spec: TensorSpec) -> TensorSpec | None:
+        if spec.dtype.bits < 8 or spec.size == 0 or spec.rank != len(order):
+            return None
+        storage = tuple(spec.shape[axis] for axis in order)
+        view = replace(spec, strides=_strides_in(storage, order), offset=0, storage_shape=storage)
+        return view if _moving_strides(view) != _moving_strides(spec) else None
+
+    return change
+
+
+def _strides_in(storage: tuple[int, ...], order: Sequence[int]) -> tuple[int, ...]:
+    return tuple(row_major_strides(storage)[order.index(axis)] for axis in range(len(order)))
 
 
 def _moving_strides(spec: TensorSpec) -> list[int]:

@@ -1,5 +1,6 @@
 """Classes of lengths and attributes, and a value for each integer of a call of which some have their class given."""
 
+import itertools
 import math
 import random
 from collections.abc import Mapping
@@ -35,7 +36,9 @@ ATTRIBUTES = (LEAST, Span("a few", 2, 7), Span("tens", 8, 64), Span("hundreds", 
 Focus = Mapping[Variable, Span]
 
 _MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
-_USUAL = (2, 2, 3, 3, 3, 4, 5, 7)
+_USUAL_WINDOWS, _USUAL_STEPS = (2, 2, 3, 3, 3, 3, 3, 4, 5, 7), (2, 2, 2, 2, 2, 3, 3, 4)
+_TWINS, _AT_A_BOUNDARY = 0.2, 0.1
+_DIVIDED = 0.2  # how often what divides several lengths, as groups do, is anywhere up to the least of them
 
 
 def log_uniform(chance: random.Random, low: float, high: float) -> int:
@@ -58,10 +61,17 @@ class Draw:
             fitting = [span for span in LENGTHS if roles.estimate({**values, variable: span.middle}) <= cost]
             span = chance.choice([*fitting, *fitting[-1:], *fitting[1:3]] or LENGTHS[:1])
             values[variable] = self._length(span, aligned)
+        if chance.random() < _TWINS:  # squares, and layers that keep their width
+            twins = [
+                pair
+                for pair in itertools.permutations(roles.free, 2)
+                if 1 < values[pair[0]] <= values[pair[1]] < 8 * values[pair[0]]
+            ]
+            values |= {longer: values[shorter] for shorter, longer in chance.sample(twins, min(len(twins), 1))}
         for variable in (each for each in roles.lengths if each not in roles.free and each not in focus):
             if limit := self._limit(variable, values):
                 values[variable] = chance.choice([limit, log_uniform(chance, 1, limit), min(values[variable], limit)])
-        values |= self._usual_attributes()
+        values |= self._usual_attributes(values)
         spans = {each: chance.choice(ATTRIBUTES) for each in roles.attributes if chance.random() < wild}
         spans |= {each: focus[each] for each in roles.attributes if each in focus}
         for variable in sorted(spans, key=lambda each: spans[each] is RELATIVE):
@@ -73,25 +83,32 @@ class Draw:
     def _length(self, span: Span, aligned: float) -> int:
         chance = self.chance
         value = log_uniform(chance, span.low, span.high)
+        if chance.random() < _AT_A_BOUNDARY:
+            return chance.choice([each for each in (value, *self.roles.solver.counts) if span.low <= each <= span.high])
         if chance.random() >= aligned or value == 1:
             return value
         if chance.random() < 0.3 or value <= _MULTIPLES[1]:
-            return max(1 << round(math.log2(value)), span.low + span.low % 2 * (span.low - 2))
+            return 1 << math.ceil(math.log2(value))
         multiple = chance.choice([each for each in _MULTIPLES if each <= value])
         return -(-value // multiple) * multiple + (aligned < 1 and chance.random() < 0.15)
 
-    def _usual_attributes(self) -> Values:
+    def _usual_attributes(self, lengths: Values) -> Values:
         """As networks have them: mostly absent, or small and the same on each axis."""
         roles, chance, values = self.roles, self.chance, Values()
         for name in dict.fromkeys(each.factor for each in roles.attributes):
             items = [each for each in roles.attributes if each.factor == name]
             is_rare = all(each in roles.solver.bound and each.of(roles.solver.base) <= 1 for each in items)
-            [style] = chance.choices(["least", "same", "any"], [7, 2, 1] if is_rare else [4, 4, 2])
-            same = chance.choice(_USUAL)
+            is_window = all(each in roles.solver.bound and roles.least(each) for each in items) and not is_rare
+            [style] = chance.choices(
+                ["least", "same", "any"], [16, 2, 1] if is_rare else [2, 6, 2] if is_window else [4, 4, 2]
+            )
+            usual = _USUAL_WINDOWS if is_window else _USUAL_STEPS
+            same = chance.choice(usual)
             for each in items:
-                least = roles.least(each)
-                usual = {"least": 1, "same": same, "any": chance.choice([1, 1, 1, *_USUAL])}[style]
-                values[each] = usual - 1 + least
+                value = {"least": 1, "same": same, "any": chance.choice([1, 1, 1, 1, *usual])}[style]
+                values[each] = value - 1 + roles.least(each)
+                if not each.path and chance.random() < _DIVIDED and (limit := self._limit(each, lengths)) > 1:
+                    values[each] = chance.choice([limit, log_uniform(chance, 2, limit), log_uniform(chance, 2, limit)])
         return values
 
     def _attribute(self, variable: Variable, span: Span, values: Values) -> int:

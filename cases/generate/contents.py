@@ -4,15 +4,18 @@ import itertools
 from collections.abc import Iterator
 
 from opgold.cases.generate.candidates import MOST_WORK, Candidate, Proposal, Task
-from opgold.cases.generate.changes import MORE_VIEWS, PLACES, SPECIALS, SPREADS, special, spread, viewed
+from opgold.cases.generate.changes import MORE_VIEWS, PLACES, SPECIALS, SPREADS, special, spread, stored_as, viewed
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
+from opgold.cases.loader.variants import label_of, written
 from opgold.golden.data import exact
 from opgold.golden.tensor.dtypes import FLOATS
 
 _WIDE_ROW = 300  # past a vector register in every dtype, and aligned to nothing
 _LONG_SUMS = (2049, 20001, 65537)  # past what float16 counts, past a folded sum's 16384, and past 16 bits
 _EXACT_SUMS = (_WIDE_ROW, 4096, 65537)
+_PLACE_SHARES = {"first": 0.15, "last": 0.3, "edges": 1, "all": 0.3}  # in the dtypes after the first
+_MOST_ORDERED = 4  # axes
 _MILLIONS = 2**22 + 1
 
 
@@ -24,6 +27,15 @@ def views(solver: Solver) -> Iterator[Task]:
     names = solver.device_tensors(solver.base_candidate) if solver.base_candidate else []
     for name, kind in itertools.product([*names, "all"], MORE_VIEWS):
         yield _viewed(solver, [each for each in names if name in (each, "all")], name, kind)
+    yield from (_in_each_order(solver, name) for name in names if solver.is_first and not solver.is_output(name))
+
+
+def _in_each_order(solver: Solver, name: str) -> Task:
+    """A kernel may read one order in place, such as channels last, and copy all others."""
+    spec = solver.base_candidate and solver.base_candidate.arguments[name]
+    for order in itertools.permutations(range(spec.rank)) if spec and spec.rank <= _MOST_ORDERED else ():
+        if changed := solver.changed(solver.base_candidate, [(name, stored_as(order))]):
+            yield Proposal(f"{name}_stored_{label_of(order)}", f"{name} stored as {written(order)}", changed)
 
 
 def _viewed(solver: Solver, tensors: list[str], name: str, kind: str) -> Task:
@@ -56,7 +68,8 @@ def _special_data(solver: Solver, factors: Factors, turn: int) -> Task:
         # Random bits already have these everywhere, so a copy gets fewer cases in its further dtypes.
         sparing = declared.shape_only or (declared.copied and turn >= 4)
         for place in [solver.chance("place", dtype, kind).choice(PLACES)] if sparing else PLACES:
-            if changed := solver.changed(candidate, [(declared.name, special(kind, place))]):
+            is_kept = sparing or not turn or solver.keeps(_PLACE_SHARES[place], declared.name, kind, place, dtype)
+            if is_kept and (changed := solver.changed(candidate, [(declared.name, special(kind, place))])):
                 label = f"{declared.name}_{kind}_{place}-{dtype}"
                 yield Proposal(label, f"{kind} in {declared.name} ({place})", changed)
     for kind in SPREADS if turn < 4 else ():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from opgold.cases.generate.candidates import Candidate
-from opgold.cases.generate.changes import MORE_VIEWS, PLACES, SPECIALS, SPREADS, Change, special, spread, viewed
+from opgold.cases.generate.changes import MORE_VIEWS, PLACES, SPECIALS, SPREADS, Change, sliced, special, spread, viewed
 from opgold.cases.generate.roles import Roles
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, with_values
@@ -13,18 +13,18 @@ from opgold.golden.tensor.dtypes import FLOATS
 from opgold.golden.tensor.number_types import DType
 
 # How often a factor leaves the base's level. Most paths of a kernel are for plain calls, so these stay the commonest.
-_OTHER_WORD, _OTHER_DTYPE, _OTHER_NUMBER = 0.6, 0.12, 0.2
-_USUAL_FLOAT, _LAST_AXIS, _OTHER_SWITCH = 0.6, 0.25, 0.45
-_VIEW, _SPECIAL, _SPREAD = 0.1, 0.08, 0.04
+_OTHER_WORD, _OTHER_DTYPE, _OTHER_NUMBER, _OTHER_SWITCH = 0.65, 0.07, 0.2, 0.45
+_USUAL_FLOAT, _LAST_AXIS = 0.65, 0.25
+_VIEW, _SLICE, _SPECIAL, _SPREAD = 0.1, 0.05, 0.08, 0.05
 
 
-def random_levels(roles: Roles, chance: random.Random) -> Factors:
-    """Valid factors with the base's lengths."""
+def random_levels(roles: Roles, chance: random.Random, boldness: float) -> Factors:
+    """Valid factors with the base's lengths. A cheap call can afford to be bold, and leave the base more often."""
     solver = roles.solver
     floats = [each for each in solver.dtypes if solver.main_dtype(each) in FLOATS]
     typed = chance.choice(floats if floats and chance.random() < _USUAL_FLOAT else solver.dtypes)
     typed = with_values(typed, {each: 0 for each in roles.dependents if roles.least(each) == 0})
-    changes = list(_other_levels(roles, typed, chance))
+    changes = [*_other_levels(solver, chance, boldness), *_other_switches(roles, chance, boldness)]
     chance.shuffle(changes)
     if solver.valid(factors := {**typed, **dict(changes)}):
         return factors
@@ -34,29 +34,29 @@ def random_levels(roles: Roles, chance: random.Random) -> Factors:
     return factors
 
 
-def _other_levels(roles: Roles, factors: Factors, chance: random.Random) -> Iterator[tuple[str, Any]]:
-    solver = roles.solver
+def _other_levels(solver: Solver, chance: random.Random, boldness: float) -> Iterator[tuple[str, Any]]:
     for name, levels in solver.levels.items():
-        plain = [each for each in levels if not solver.variables_of({name: each})]
-        if plain and name != "shape" and not isinstance(solver.base[name], DType):
-            level = chance.choice(plain)
-            odds = _OTHER_WORD if isinstance(level, str | bool) else _OTHER_DTYPE if isinstance(level, DType) else 0
-            if solver.variables_of({name: solver.base[name]}) or not odds:
-                odds = _OTHER_NUMBER
-            yield from (
-                [(name, level)]
-                if chance.random() < (1 if len(plain) == len(levels) == 2 and odds == _OTHER_WORD else odds)
-                else []
-            )
-    rank = len(factors.get("shape") or ())
-    for name in dict.fromkeys(each.factor for each in roles.switches):
-        [first, *_] = (each for each in roles.switches if each.factor == name)
-        near, roll = roles.valid_near(first), chance.random()
-        if first.path and roll < _OTHER_SWITCH + _LAST_AXIS and rank:
-            count = rank if len(factors[name]) == rank else chance.randint(1, rank)
+        plain, own = [each for each in levels[1:] if not solver.variables_of({name: each})], levels[0]
+        if not plain or name == "shape" or any(each[name] is not own for each in solver.dtypes):
+            continue
+        if isinstance(own, str | bool | DType):
+            odds = min(_OTHER_WORD, len(plain) / (len(plain) + 1))
+        else:
+            odds = boldness * (_OTHER_DTYPE if isinstance(plain[0], DType) else _OTHER_NUMBER)
+        yield from [(name, chance.choice(plain))] if chance.random() < odds else []
+
+
+def _other_switches(roles: Roles, chance: random.Random, boldness: float) -> Iterator[tuple[str, Any]]:
+    """An axis is often the last one. A list of axes gets any choice of them, in any order."""
+    base = roles.solver.base
+    rank = len(base.get("shape") or ())
+    for name, first in {each.factor: each for each in reversed(roles.switches)}.items():
+        near, roll, odds = roles.valid_near(first), chance.random(), _OTHER_SWITCH * min(boldness, 1.5)
+        if first.path and roll < odds + _LAST_AXIS and rank:
+            count = rank if len(base[name]) == rank else chance.randint(1, rank)
             yield name, tuple(chance.sample(range(rank), count))
-        elif not first.path and roll < _OTHER_SWITCH + _LAST_AXIS * (-1 in near):
-            yield name, chance.choice(near) if roll < _OTHER_SWITCH else -1
+        elif not first.path and roll < odds + _LAST_AXIS * (-1 in near):
+            yield name, chance.choice(near) if roll < odds else -1
 
 
 def with_contents(solver: Solver, candidate: Candidate, chance: random.Random) -> Candidate:
@@ -73,3 +73,5 @@ def _changes(solver: Solver, candidate: Candidate, chance: random.Random) -> Ite
     for name in solver.device_tensors(candidate):
         if chance.random() < _VIEW:
             yield name, viewed(chance.choice(MORE_VIEWS), written=solver.is_output(name))
+        if chance.random() < _SLICE * (3 if (spec := candidate.arguments[name]) and spec.is_view else 1):
+            yield name, sliced(chance.random())

@@ -24,7 +24,18 @@ def boundaries(solver: Solver) -> Iterator[Task]:
         by_width.setdefault(solver.main_dtype(factors).bits, []).append(factors)
     for variable in solver.sizes:
         for value, bits in dict.fromkeys(_values_and_widths(solver, variable, list(by_width))):
-            yield _at(solver, by_width[bits], variable, value)
+            if solver.keeps(_share_of(solver, variable, value), "edge", variable, value, bits):
+                yield _at(solver, by_width[bits], variable, value)
+
+
+def _share_of(solver: Solver, variable: Variable, value: int) -> float:
+    """One less than a boundary, or its double, mostly takes a neighbour's path. So do the axes of a further base."""
+    size = abs(value)
+    is_at_a_field = any(abs(size - limit) <= 2 for limit in (*FIELD_LIMITS, solver.hardware.cores[0]))
+    is_at_a_power = any((size - step).bit_count() == 1 for step in (0, 1))
+    if variable == solver.innermost:
+        return 1 if solver.is_first or is_at_a_field or is_at_a_power else 0.4
+    return 1 if is_at_a_field else 0.25 if not is_at_a_power else 1 if solver.is_first else 0.5
 
 
 def _values_and_widths(solver: Solver, variable: Variable, widths: list[int]) -> Iterator[tuple[int, int]]:

@@ -8,6 +8,7 @@ from opgold.cases.generate.candidates import Candidate, Proposal, Task, pinned
 from opgold.cases.generate.solver import SMALL_WORK, Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.cases.loader.variants import label_of, written
+from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import TensorSpec
 
 
@@ -29,6 +30,11 @@ def _with_levels(solver: Solver, variable: Variable, length: int) -> Task:
     for factor, level in others:
         factors = {**solver.base, factor: level} if factor else solver.base
         if factor == variable.factor or variable not in solver.variables_of(factors):
+            continue
+        is_alike = isinstance(level, DType) or factor in ("rank", "range")  # such levels are many
+        if is_alike and not solver.keeps(
+            0.5 if length == 0 else 0.25, "empty", variable, length, factor, label_of(level)
+        ):
             continue
         candidate = solver.candidate(with_values(factors, {variable: length}))
         if candidate and (not factor or candidate.is_valid) and candidate.work <= SMALL_WORK:

@@ -15,6 +15,7 @@ def limits(solver: Solver) -> Iterator[Task]:
     yield from (_sides(solver, variable, widths) for variable in solver.variables)
     yield _lone_values(solver, widths)
     yield _two_at_their_last(solver)
+    yield _further_out(solver)
 
 
 def _sides(solver: Solver, variable: Variable, widths: list[Factors]) -> Task:
@@ -23,6 +24,14 @@ def _sides(solver: Solver, variable: Variable, widths: list[Factors]) -> Task:
             yield from pinned(solver, solver.candidate(with_values(factors, {variable: value})), {variable: value})
     for factors in widths if variable in solver.lengths else ():  # such a limit is often one of bytes
         yield from _far_sides(solver, factors, variable)
+
+
+def _further_out(solver: Solver) -> Task:
+    """A check of a mode may know a few more values than the contract, and still miss the rest."""
+    for variable in (each for each in solver.variables if each not in solver.sizes and not each.is_length):
+        for value in (NEAR[0], NEAR[-1], 100):
+            if (candidate := solver.candidate(with_values(solver.base, {variable: value}))) and not candidate.is_valid:
+                yield from pinned(solver, candidate, {variable: value})
 
 
 def near_limits(solver: Solver, factors: Factors) -> Task:

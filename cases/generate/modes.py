@@ -1,6 +1,6 @@
 """The other forms of a base: each rank, function and level, as factors whose integers can all be swept."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,8 @@ from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, with_values
 from opgold.cases.loader.cursor import choices
 from opgold.cases.loader.variants import Level, label_of
-from opgold.golden.spec.fields import Flag
+from opgold.golden.spec.fields import DTypeName, Flag
+from opgold.golden.tensor.dtypes import FLOATS, INT32, INT64
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.shapes import with_rank
 
@@ -68,11 +69,13 @@ class Modes:
         return found
 
     def _solver_for(self, factors: Factors) -> Solver:
-        """With every word and flag that a factor can take, whether the document lists it or not."""
+        """With every word, flag and usual dtype that a factor can take, whether the document lists it or not."""
         base, variation = self._base, self._base.variation
         levels = {name: list(each) for name, each in variation.levels.items() if name != "rank"}
         for name, annotation in variation.annotations.items():
-            known = (False, True) if annotation == Flag else choices(annotation)
+            known: Sequence[Any] = (False, True) if annotation == Flag else choices(annotation)
+            if annotation in (DTypeName, DTypeName | None):
+                known = base.operator.dtypes[base.scope.contract_soc] if name == "dtype" else (*FLOATS, INT32, INT64)
             levels[name] = [*levels.get(name, ()), *(Level("", level, variation.place) for level in known)]
         return Solver(base.scope, replace(variation, base=factors, levels=levels), is_first=base.is_first)
 

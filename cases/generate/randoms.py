@@ -17,23 +17,25 @@ class _Style:
     count: int  # for an operator's first base; each further one gets a third
     work: tuple[int, int]  # each case's budget is log-uniform between these
     longest: int
+    share: float  # that a night keeps, beside the cases of `triple`
     multiples: tuple[int, ...] = (1,)
     fills_budget: bool = False  # the lengths share all of it, so planes and volumes grow as well as single axes
 
 
 _STYLES = (
-    _Style(260, (2**13, 2**14), 9),  # cheap, and full of ones and of near misses of shortcuts
-    _Style(90, (2**13, 2**17), 300, multiples=(8, 16, 32)),  # fast paths want everything aligned
-    _Style(130, (2**12, 2**18), 2**17),
-    _Style(150, (2**14, 2**19), 300, fills_budget=True),
-    _Style(18, (2**20, 2**21), 300, fills_budget=True),
+    _Style(260, (2**13, 2**14), 9, 0.6),  # cheap, and full of ones and of near misses of shortcuts
+    _Style(90, (2**13, 2**17), 300, 0.4, multiples=(8, 16, 32)),  # fast paths want everything aligned
+    _Style(130, (2**12, 2**18), 2**17, 0.4),
+    _Style(150, (2**14, 2**19), 300, 0.15, fills_budget=True),
+    _Style(18, (2**20, 2**21), 300, 0.15, fills_budget=True),
 )
 
 
 def randoms(solver: Solver) -> Iterator[Task]:
     styles = [style for style in _STYLES for _ in range(style.count // (1 if solver.is_first else 3))]
     retypings = list(_retypings(solver))
-    return (_random(solver, number, style, retypings) for number, style in enumerate(styles))
+    kept = ((number, style) for number, style in enumerate(styles) if solver.keeps(style.share, "random", number))
+    return (_random(solver, number, style, retypings) for number, style in kept)
 
 
 def _random(solver: Solver, number: int, style: _Style, retypings: list[tuple[str, DType]]) -> Task:

@@ -78,10 +78,16 @@ class Roles:
         """That leaves the call as it would be without the attribute: 0 for a pad, and 1 for a stride."""
         return 0 if 0 in self.valid_near(variable) and not variable.is_length else 1
 
+    @cached_property
+    def is_tiled(self) -> bool:
+        """Whether its work grows with more lengths than any tensor does, as that of a matrix product."""
+        counts = [sum(powers.values()) for _, powers in self._terms]
+        return self.solver.operator.work is not None and len(self.free) > 2 and counts[-1] > max(counts[:-1], default=9)
+
     def estimate(self, values: Mapping[Variable, float]) -> float:
         """The cost of a call with these lengths, and the others at 1."""
         return sum(
-            scale * math.prod(max(values.get(each, 1), 1) ** power for each, power in powers.items())
+            scale * math.prod([value ** powers[each] for each, value in values.items() if each in powers])
             for scale, powers in self._terms
         )
 

@@ -24,10 +24,11 @@ Plan = tuple[tuple[Variable, ...], int, int]  # slots that follow a large value,
 
 
 class Solver(CandidateMaker):
-    def __init__(self, scope: Scope, variation: Variation, *, is_first: bool) -> None:
+    def __init__(self, scope: Scope, variation: Variation, *, is_first: bool, is_sparing: bool = True) -> None:
         """The first base of an operator gets the costliest cases, and more of the random ones."""
         super().__init__(scope)
         self.variation, self.is_first = variation, is_first
+        self._is_sparing = is_sparing
         self.hardware = hardware_of(scope.contract_soc)
         self.counts = self.hardware.counts()
         self.base: Factors = variation.base
@@ -38,6 +39,10 @@ class Solver(CandidateMaker):
         self._near: dict[Variable, dict[int, Candidate | None]] = {}
         self._related: dict[Variable, list[Variable]] = {}
         self.learnt: dict[type, Any] = {}  # by others, about this base
+
+    def keeps(self, share: float, *what: object) -> bool:
+        """Of near-duplicates a night has only a share, which is the same every night."""
+        return not self._is_sparing or self.chance("kept", *what).random() < share
 
     def variables_of(self, factors: Factors) -> list[Variable]:
         return variables_of(factors, self.holders)

@@ -26,17 +26,18 @@ class _Band:
     cost: int
     count: int  # a night, for an operator's first base
     tiled_count: int  # for an operator that works on tiles of several tensors, such as a product
+    boldness: float = 1  # of its levels
 
 
 _TRIPLES = (
-    _Band(2**14, 60, 90),
-    _Band(2**17, 90, 240),
-    _Band(2**20, 75, 330),
+    _Band(2**14, 180, 270, boldness=3),
+    _Band(2**17, 120, 360, boldness=1.5),
+    _Band(2**20, 75, 360),
     _Band(2**22, 24, 135),
     _Band(2**24, 6, 36),
     _Band(2**26, 0, 6),
 )
-_RELATIVE = (_Band(2**15, 90, 360), _Band(2**18, 60, 300), _Band(2**21, 9, 60))
+_RELATIVE = (_Band(2**15, 120, 360), _Band(2**18, 75, 300), _Band(2**21, 12, 60))
 
 
 def triples(solver: Solver) -> Iterator[Task]:
@@ -60,13 +61,13 @@ def _tasks(
     weights = [_weight(mode) for mode in forms]
     for mode, weight in zip(forms, weights, strict=True):
         for at, (band, found) in enumerate(zip(bands, foci(mode, bands), strict=True)):
-            nightly = (band.tiled_count if solver.operator.work else band.count) / (1 if solver.is_first else 3)
+            nightly = (band.tiled_count if forms[0].roles.is_tiled else band.count) / (1 if solver.is_first else 3)
             # A form's share of a night need not be whole. Over the nights it adds up.
             share, phase = nightly * weight / sum(weights), solver.chance(name, mode.label, at).random()
             first, last = (_turn(solver.scope.seed + night, share, phase) for night in (0, 1))
             for turn in range(first, last) if found else ():
                 label = f"s{solver.scope.seed}-{mode.prefix}{at}_{turn - first}"
-                yield _task(mode, f"{name}-{label}", label, found[turn % len(found)], band.cost, wild)
+                yield _task(mode, f"{name}-{label}", label, found[turn % len(found)], band, wild)
 
 
 def _turn(night: int, share: float, phase: float) -> int:
@@ -81,12 +82,12 @@ def _weight(mode: Mode) -> float:
     return _RANK_WEIGHTS.get(rank, _HIGH_RANK) + _BASE_WEIGHT * (not mode.label)
 
 
-def _task(mode: Mode, purpose: str, label: str, focus: Focus, cost: int, wild: float) -> Task:
+def _task(mode: Mode, purpose: str, label: str, focus: Focus, band: _Band, wild: float) -> Task:
     roles, chance = mode.roles, mode.solver.chance(purpose)
     for _ in range(_TRIES):
-        factors = random_levels(roles, chance)
-        wanted = Draw(roles, factors, chance).values(focus, cost / 2, wild)
-        if candidate := Fitting(roles, factors, chance).call(wanted, focus, 1.5 * cost):
+        factors = random_levels(roles, chance, band.boldness)
+        wanted = Draw(roles, factors, chance).values(focus, band.cost / 2, wild)
+        if candidate := Fitting(roles, factors, chance).call(wanted, focus, 1.5 * band.cost):
             text = ", ".join(f"{variable} {span.name}" for variable, span in focus.items())
             yield Proposal(label, text, with_contents(mode.solver, candidate, chance))
             return
@@ -102,7 +103,7 @@ def _of_lengths(mode: Mode, bands: Sequence[_Band]) -> list[list[Focus]]:
             for spans in itertools.product(*(LENGTHS if each in roles.lengths else ATTRIBUTES[1:] for each in group)):
                 focus = dict(zip(group, spans, strict=True))
                 if (at := _band_of(roles, focus, bands)) is not None:
-                    found[at].append(focus)
+                    found[at] += [focus] * _weight_of(focus, roles)
         for each in found:
             chance.shuffle(each)
         return found
@@ -111,6 +112,13 @@ def _of_lengths(mode: Mode, bands: Sequence[_Band]) -> list[list[Focus]]:
     pairs = itertools.combinations(roles.lengths, min(len(roles.lengths), 2))
     mixed = by_band([(*pair, each) for pair, each in itertools.product(pairs, roles.attributes)])
     return [_interleaved(*each) for each in zip(alone, mixed, strict=True)]
+
+
+def _weight_of(focus: Focus, roles: Roles) -> int:
+    """Tiles have tails on all sides only where all lengths are past one tile. Such calls come round more often."""
+    return 1 + 3 * sum(span.low > 16 for span in focus.values()) // len(focus) * (1 + roles.is_tiled) * all(
+        span.low > 1 for span in focus.values()
+    )
 
 
 def _band_of(roles: Roles, focus: Focus, bands: Sequence[_Band]) -> int | None:

@@ -170,7 +170,7 @@ class Sweep:
             well_defined=(lambda **given: all(map(self._is_wanted, specs_in(given).values())),),
         )
         variation = Variation(None, {"lengths": Shape}, {"lengths": form.base}, {})  # type: ignore[arg-type]
-        return Solver(Scope(FunctionSource(operator), self.soc, self.seed), variation, is_first=True)
+        return Solver(Scope(FunctionSource(operator), self.soc, self.seed), variation, is_first=True, is_sparing=False)
 
     def _is_wanted(self, spec: TensorSpec) -> bool:
         if spec.is_view and not self.views:
