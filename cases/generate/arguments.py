@@ -111,7 +111,8 @@ def _wrong_shapes(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
 
 def _reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
     """Given values fit only their own shape, so the first of them fills the new one."""
-    fill = Values(spec.fill.elements[: spec.dtype.storage.itemsize]) if isinstance(spec.fill, Values) else spec.fill
+    size = spec.dtype.storage.itemsize
+    fill = Values(spec.fill.elements[:size] or bytes(size)) if isinstance(spec.fill, Values) else spec.fill
     return replace(spec, shape=shape, fill=fill, **NO_VIEW)
 
 

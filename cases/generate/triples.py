@@ -116,9 +116,8 @@ def _of_lengths(mode: Mode, bands: Sequence[_Band]) -> list[list[Focus]]:
 
 def _weight_of(focus: Focus, roles: Roles) -> int:
     """Tiles have tails on all sides only where all lengths are past one tile. Such calls come round more often."""
-    return 1 + 3 * sum(span.low > 16 for span in focus.values()) // len(focus) * (1 + roles.is_tiled) * all(
-        span.low > 1 for span in focus.values()
-    )
+    shortest = min(span.low for span in focus.values())
+    return 1 + sum(shortest >= span.low for span in LENGTHS[2:4]) * (3 if roles.is_tiled else 1)
 
 
 def _band_of(roles: Roles, focus: Focus, bands: Sequence[_Band]) -> int | None:
