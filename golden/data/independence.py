@@ -6,20 +6,26 @@ import numpy as np
 
 from opgold.golden.numerics.bounded import patterns
 from opgold.golden.tensor.number_types import Array, DType
+from opgold.system import mapped
 
 _SAMPLE, _RUN = 2**11, 2**13  # elements
+_AT_ONCE = 128  # of a mapped file, each element brings many pages with it
 _DEVIATIONS = 4.5  # by which the correlation of random data may miss 0
 
 
 def looks_independent(dtype: DType, data: Array) -> bool:
     """Many values from a wide range, with no period, and with no axis along which they are alike. It takes a sample."""
 
-    def values(places: Array | slice) -> Array:
+    def values(places: Array) -> Array:
+        parts = [np.empty(0, dtype.storage)]
+        for start in range(0, places.size, _AT_ONCE):
+            parts.append(data.flat[places[start : start + _AT_ONCE]].astype(dtype.storage))
+            mapped.release(data)
         with np.errstate(invalid="ignore"):
-            return np.real(dtype.widen(data.flat[places].astype(dtype.storage))).astype(np.float64)
+            return np.real(dtype.widen(np.concatenate(parts))).astype(np.float64)
 
     places = np.unique(patterns.sample_places(data.size, min(_SAMPLE, 4 * data.size)))
-    some, run = values(places), values(slice(_RUN))
+    some, run = values(places), values(np.arange(min(_RUN, data.size)))
     if not (data.size and np.isfinite(some).all() and np.isfinite(run).all() and patterns.looks_random([run])):
         return False
     middle = np.sort(some)[some.size // 2]

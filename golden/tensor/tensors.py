@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,14 @@ def check_readable(size: int) -> None:
         raise TooLargeToReadError(
             f"loading the case has to read {size} elements of one tensor; the limit is {_MOST_ELEMENTS_READ}"
         )
+
+
+@lru_cache(maxsize=4)
+def _computed_elements(fill: Computed, _dtype: DType) -> Array:
+    """Each rule of a contract asks again. The dtype keeps apart two readings of the same bytes."""
+    elements = fill.recipe().reshape(-1)
+    elements.flags.writeable = False
+    return elements
 
 
 @dataclass(frozen=True)
@@ -80,7 +89,7 @@ class TensorSpec:
     def elements(self) -> Array:
         """The flat values of an input declared `read_by_contract`."""
         if isinstance(self.fill, Computed):  # a large one from a file
-            return self.fill.recipe().reshape(-1)
+            return _computed_elements(self.fill, self.dtype)
         assert isinstance(self.fill, Values)
         return np.frombuffer(self.fill.elements, self.dtype.storage)
 

@@ -196,6 +196,15 @@ def test_a_large_mask_is_not_held_by_its_case(case_of, tmp_path):
     assert (case.expect, len(pickle.dumps(case)) < 10_000) == ("ok", True)
 
 
+def test_long_counts_reach_the_device_from_their_file(case_of, tmp_path):
+    np.save(tmp_path / "repeats.npy", repeats := np.arange(70_000) % 3)
+    case = case_of("repeat_interleave", self=shaped("int8", repeats.size), repeats={"file": "repeats.npy"}, dim=0)
+    assert case.outputs["out"].shape == (repeats.sum(),)
+    assert list(run_cases([case], "sim")["outcome"]) == ["pass"]
+    np.save(tmp_path / "repeats.npy", repeats[::-1])
+    assert list(run_cases([case])["reason"]) == ["changed_file"]
+
+
 @pytest.mark.usefixtures("settled")
 def test_a_large_file_is_hashed_once_for_all_cases_and_commands(suite, tmp_path, monkeypatch):
     np.save(tmp_path / "x.npy", np.zeros(2**23 + 1, np.float32))
