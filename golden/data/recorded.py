@@ -96,6 +96,9 @@ class Excerpt:
     def __post_init__(self) -> None:
         object.__setattr__(self, "view", (self.data.ctypes.data, self.data.shape, self.data.strides))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Excerpt, (self.data,)  # in another process, the address means nothing
+
     def __call__(self) -> Array:
         return np.array(self.data, order="C")
 
