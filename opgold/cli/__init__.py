@@ -84,10 +84,15 @@ def _options(
     pass
 
 
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # torch may import it, and it would list its objects as leaks
+        gc.freeze()
+
+
 def main() -> None:
     # Modules and cases stay to the end, so looking for garbage among them is time lost.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(lambda: "triton" in sys.modules or gc.freeze())  # which would list its objects as leaks
+    atexit.register(_skip_last_collection)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks must not cost the verdict
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -94,6 +94,7 @@ def test_repeated_calls_become_one_case_and_every_row_is_counted(imported, tmp_p
         (row("ConcatV2", "2,3;4,3;", "6,3", dtypes="FLOAT16;FLOAT16;INT32"), "cat", {"dim": 0}),
         (row("SplitV", "2,9;2;1", "2,4;2,5", dtypes="FLOAT16;INT64;INT32"), "split", {"split_size": (4, 5), "dim": 1}),
         (row("GatherV2", "50,8;2,7;1", "2,7,8", dtypes="FLOAT16;INT32;INT64"), "index_select", {"dim": 0}),
+        (row("GatherV3", "5,8;3;1", "5,3", dtypes="FLOAT16;INT64;INT64"), "index_select", {"dim": 1}),
         (row("ArgMaxV2", "4,9;1", "4", dtypes="FLOAT16;INT64", out_dtypes="INT32"), "argmax", {"dim": 1}),
         (row("Cast", "4,9", "4,9", dtypes="DT_BF16", out_dtypes="INT32"), "cast", {}),
         (row("RealDiv", "4,9;", "4,9", layout="FORMAT_NCHW"), "div", {"mode": 0}),

@@ -22,6 +22,7 @@ _RELATIVES = {
     "conv2d": ["conv2dv2"],
     "conv3d": ["conv3dv2"],
     "div": ["realdiv"],
+    "gatherv3": ["gatherv2"],
     "layernorm": ["layernormv3"],
     "matmul": ["matmulv3"],
     "matmulv2": ["matmulv3"],
