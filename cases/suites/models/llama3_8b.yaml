@@ -144,6 +144,7 @@ group: models.llama3_8b.top_p
 tier: nightly
 nightly: []
 base: {dtype: bool, shape: [8, 128256], dim: 1, count: 128256, index: distinct}
+degenerate: [base]  # it undoes a sort, so all of self is overwritten
 ---
 op: argmax
 group: models.llama3_8b.greedy

@@ -113,6 +113,7 @@ nightly: []
 socs: [ascend910b, ascend910_93, ascend950]
 base: {dtype: float32, shape: [1, 151936], k: 20}
 vary: {shape: [[16, 151936]], dtype: [bfloat16]}
+degenerate: [dtype-bfloat16]  # the best 20 are all equal, which tests the indices of ties
 ---
 op: sort
 group: models.qwen2_5_0_5b.top_p
