@@ -46,7 +46,9 @@ def test_each_operator_passes_both_limits_as_dense_data_and_as_views(op):
     cases = [case for case in bundled_huge(op) if case.expect == "ok"]
     assert {case.tier for case in cases} == {"huge"}
     assert len(cases) < 200
-    dense = {max(spec.size for spec in tensors(case).values()).bit_length() for case in cases if "huge-dense-" in case.name}
+    dense = {
+        max(spec.size for spec in tensors(case).values()).bit_length() for case in cases if "huge-dense-" in case.name
+    }
     assert {32, 33} <= dense
     views = [case for case in cases if "huge-view-" in case.name]
     assert max(spec.size for case in views for spec in tensors(case).values()) < 2**20
