@@ -22,6 +22,7 @@ from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable
 
 _FEWEST_DENSE = 44  # of a first base; an operator with few lengths meets more levels with each
+_ROWS = (33, 1000, 4000, 12_000, 70_000)  # in a vector, several in a tile, one, and beyond the on-chip buffer
 _ATTEMPTS = 5
 _SHARED_LIMITS = 2**24  # a contract's limit below this is tried in the first base only
 
@@ -41,6 +42,7 @@ class _Form:
     # "mostly": times the other lengths, which are modest. "only": their axes pass the limit by themselves, and so do
     # the strides before them. "lone": the same, with the other lengths at 1, for which kernels have paths of their own.
     way: Literal["mostly", "only", "lone"] = "mostly"
+    given: tuple[tuple[Variable, int], ...] = ()  # for "mostly": in place of the modest values
     below: bool = False  # it stops just short of the limit: the largest call that may take a path in 32 bits
 
     @property
@@ -48,7 +50,8 @@ class _Form:
         if not self.variables:
             return "balanced"
         last = f"_to_{self.variables[-1].path[-1]}" if len(self.variables) > 1 else ""
-        return f"{self.way}_{self.variables[0].label}{last}"
+        given = "".join(f"-{each.label}_near_{value}" for each, value in self.given)
+        return f"{self.way}_{self.variables[0].label}{last}{given}"
 
     def __str__(self) -> str:
         names = " and ".join(map(str, self.variables))
@@ -67,7 +70,7 @@ class _Dense:
     def __post_init__(self) -> None:
         assert self.solver.base_candidate
         self._dealer = Dealer(self.solver, self.solver.chance("huge"))
-        self._base = Growth(self.solver, self.solver.base_candidate, self._dealer.chance, self._dealer.axes)
+        self._base = Growth(self._dealer, self.solver.base_candidate)
         movers = [each for each in self._base.variables if self._base.effect(each).tensors]
         self._groups = [tuple(group) for _, group in itertools.groupby(movers, key=lambda each: each.factor)]
         self._shape = next((group for group in self._groups if group[0].is_length), ())
@@ -119,6 +122,7 @@ class _Dense:
         for variable in self._base.worked_on:
             yield from ((_Form((variable,), "lone", below=True), limit, own) for limit in IN_ELEMENTS)
             yield _Form((variable,), "only"), dealer.rarest(IN_BYTES, [None]), own
+        yield from ((form, PAST_UINT32, own) for form in self._rows())
         for limit in IN_ELEMENTS if self._shape else ():
             yield _Form(self._shape[:1], below=True), limit, {}
 
@@ -130,8 +134,18 @@ class _Dense:
         rest = [
             form for each in self._singles for form in (_Form((each,)), _Form((each,), "only")) if form not in forms
         ]
-        for form in (*forms, *dealer.chance.sample(rest, min(len(rest), 1))):
+        for form in (*forms, *(dealer.chance.choice(each) for each in (rest, self._rows()) if each)):
             yield form, dealer.rarest(IN_ELEMENTS, [None]), {}
+
+    def _rows(self) -> list[_Form]:
+        """Very many rows, of each length that has its own kernel. Also with an attribute that takes much of a row."""
+        forms = []
+        for row in self._base.worked_on:
+            bound = [each for each in self._singles if self._base.effect(each).follower == row][:1]
+            for count, length in itertools.product([each for each in self._shape if each != row][:1], _ROWS):
+                forms.append(_Form((count,), given=((row, length),)))
+                forms += [_Form((count,), given=((row, length), (each, length * 2 // 5))) for each in bound]
+        return forms
 
     def _runs(self) -> list[_Form]:
         """The first and the last few axes, such as batch times channels, and a plane."""
@@ -156,7 +170,7 @@ class _Dense:
             small = solver.valid({**solver.base, **levels})
             if not small or api not in ("", small.validation.api):
                 continue
-            growth = Growth(solver, small, dealer.chance, dealer.axes)
+            growth = Growth(dealer, small)
             moved = [each for each in ([name] if name else self.names) if self._moves(growth, form, small, each, limit)]
             if not moved:
                 continue
@@ -182,6 +196,8 @@ class _Dense:
     def _grown(growth: Growth, form: _Form, name: str, limit: Limit) -> Candidate | None:
         if not form.variables:
             return growth.balanced(name, limit)
+        if form.given:
+            return growth.rows(form.variables[0], dict(form.given), name, limit)
         if form.way == "mostly":
             found = growth.along(form.variables[0], name, limit)
         else:

@@ -1,16 +1,14 @@
 """Grow some integers of a call until one tensor passes a limit. Only descriptions grow: no large data is drawn."""
 
 import math
-import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from opgold.cases.generate.candidates import Candidate
-from opgold.cases.generate.huge_levels import tensors_of
+from opgold.cases.generate.huge_levels import Dealer, tensors_of
 from opgold.cases.generate.huge_limits import Limit
 from opgold.cases.generate.huge_positions import counted_lengths
-from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.tensor.fills import Values
 
@@ -40,12 +38,14 @@ class Effect:
 class Growth:
     """Of one valid call."""
 
-    def __init__(self, solver: Solver, small: Candidate, chance: random.Random, axes: Sequence[str]) -> None:
-        self._solver, self._small, self._chance, self._axes = solver, small, chance, axes
-        self.variables = [each for each in solver.variables_of(small.factors) if each.factor not in axes]
+    def __init__(self, dealer: Dealer, small: Candidate) -> None:
+        solver, chance = dealer.solver, dealer.chance
+        self._solver, self._small, self._chance, self._axes = solver, small, chance, dealer.own_axes
+        self.variables = [each for each in solver.variables_of(small.factors) if each.factor not in dealer.axes]
         self._shape = [each for each in self.variables if each.is_length]
         self._shape = [each for each in self._shape if each.factor == self._shape[0].factor]
         self._aligned = self._shape[-1:] if chance.random() < 0.3 else []  # such rows take other paths
+        self._given: dict[Variable, int] = {}  # thinning leaves these alone
         self._effects: dict[Variable, Effect] = {}
         self.refused: tuple[Factors, Variable] | None = None  # after a failure: a call whose one integer is too large
 
@@ -66,6 +66,16 @@ class Growth:
         start = with_values(self._small.factors, self._values({variable: self._most_held([variable])}))
         movers = [each for each in self._free if name in self.effect(each).tensors and not self.effect(each).is_held]
         return self._grown(start, movers, name, limit, whole=True)
+
+    def rows(self, variable: Variable, given: Mapping[Variable, int], name: str, limit: Limit) -> Candidate | None:
+        """One integer is large, some have about the given values, and the others stay small."""
+        if not all(each in self.variables for each in given) or any(self.effect(each).is_held for each in given):
+            return None
+        # In this order, so that a length keeps its value beside an integer that it follows.
+        for each in sorted(given, key=lambda each: each.is_length):
+            self._given |= self._values({each: given[each]})
+        start = with_values(self._small.factors, self._given)
+        return self._grown(start, [variable], name, limit, whole=True) if self._valid(start) else None
 
     def alone(self, movers: Sequence[Variable], name: str, limit: Limit, *, is_lone: bool) -> Candidate | None:
         """The axes that they move pass the limit by themselves."""
@@ -202,7 +212,7 @@ class Growth:
             if not (found and found.arguments.get(name) and found.arguments[name].rank == before.rank):
                 self.refused = (factors, movers[0]) if len(movers) == 1 else None
                 return None
-            if 1.02 < (size := measure(found)) / least < 1.4:
+            if 1.04 < (size := measure(found)) / least < 1.4:
                 thin = self._thinned(found, movers, name if whole else "", excess * max(least, 2**31))
                 return thin if measure(thin) > least and self.is_fit(thin) else None
             if last and last[1] and size != last[1]:
@@ -213,7 +223,7 @@ class Growth:
 
     def _thinned(self, candidate: Candidate, movers: Sequence[Variable], kept: str, most: float) -> Candidate:
         """The other integers shrink until the call is cheap enough. The tensor `kept` stays as large."""
-        taken = {*movers, *(self.effect(each).follower for each in movers)}
+        taken = {*movers, *self._given, *(self.effect(each).follower for each in movers)}
         others = [each for each in self.variables if each not in taken and kept not in self.effect(each).tensors]
         lengths = [each for each in reversed(others) if each.is_length]  # an outer axis is the last to go
         steps = [(each, 3) for each in lengths]
@@ -235,7 +245,7 @@ class Growth:
     def worked_on(self) -> list[Variable]:
         """The length of the axis that the call names, or else the last. At 1, most operators would only copy."""
         factors, rank = self._small.factors, len(self._shape)
-        named = (each.of(factors) for each in self._solver.variables_of(factors) if each.factor in self._axes[:1])
+        named = (each.of(factors) for each in self._solver.variables_of(factors) if each.factor in self._axes)
         return [self._shape[next((axis for axis in named if -rank <= axis < rank), -1)]] if rank else []
 
 

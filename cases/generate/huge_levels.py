@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.huge_limits import Limit
 from opgold.cases.generate.solver import Solver
-from opgold.cases.generate.variables import Factors
+from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.data import indices
 from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32
 from opgold.golden.tensor.number_types import DType, Integer
-from opgold.golden.tensor.tensors import TensorSpec
+from opgold.golden.tensor.tensors import MAX_RANK, TensorSpec
 
 _T = TypeVar("_T")
 _RANK = "rank"
@@ -95,14 +95,22 @@ class Dealer:
 
     @cached_property
     def axes(self) -> list[str]:
-        """The factors that name an axis or, like one, choose by a small number."""
+        """The factors that choose by a small number. The first names an axis, if any does."""
         sizes = {variable.factor for variable in self.solver.sizes}
-        numbers = (variable.factor for variable in self.solver.variables if not variable.is_length)
-        return [name for name in dict.fromkeys(numbers) if name not in sizes]
+        numbers = [each for each in self.solver.variables if not each.is_length and each.factor not in sizes]
+        return list(dict.fromkeys([*self.own_axes, *(each.factor for each in numbers)]))
 
     @cached_property
     def own_axes(self) -> dict[str, Any]:
-        return {name: self.solver.base[name] for name in self.axes[:1]}
+        """The base's level of the factor that names an axis: it counts from the end too, and not far."""
+        solver = self.solver
+
+        def takes(variable: Variable, value: int) -> bool:
+            return bool(solver.valid(with_values(solver.base, {variable: value})))
+
+        numbers = (each for each in solver.variables if not each.is_length and each not in solver.sizes)
+        named = [each.factor for each in numbers if takes(each, -1) and not takes(each, MAX_RANK)]
+        return {name: solver.base[name] for name in named[:1]}
 
     @cached_property
     def narrow_indices(self) -> dict[str, Any]:
@@ -122,7 +130,7 @@ class Dealer:
     def _always(self) -> list[list[tuple[str, Any]]]:
         """Both index dtypes, whether or not the document varies them."""
         base, found = self.solver.base, []
-        for name in self.axes[:1]:
+        for name in self.own_axes:
             found.append([(name, base[name]), *((name, level) for each, level, _ in self._levels if each == name)])
         for name in self._index_dtypes:
             found.append([(name, each) for each in indices.DTYPES if self.solver.valid({**base, name: each})])
