@@ -165,7 +165,7 @@ class _Dense:
             levels = dealer.levels(
                 [tried] if attempt else company, narrowest if attempt >= 2 else dtypes, plain=attempt == _ATTEMPTS - 1
             )
-            levels |= fixed or {}
+            levels = (dealer.without_modes(levels) if form.given else levels) | dict(fixed or {})
             dealer.note(levels.items(), [tried])  # so that the next attempt has others
             small = solver.valid({**solver.base, **levels})
             if not small or api not in ("", small.validation.api):
@@ -174,7 +174,9 @@ class _Dense:
             moved = [each for each in ([name] if name else self.names) if self._moves(growth, form, small, each, limit)]
             if not moved:
                 continue
-            target = dealer.rarest([(each, limit) for each in moved], [None, form])[0] if attempt < 2 else moved[0]
+            sizes = {each: small.arguments[each].size for each in moved}
+            rarest = dealer.rarest([(each, limit) for each in moved], [None, form])[0]
+            target = max(sizes, key=sizes.__getitem__) if attempt or form.given else rarest  # the largest is cheapest
             if found := self._grown(growth, form, target, limit):
                 if not form.below:
                     self._note(found, form, levels, company)

@@ -72,7 +72,7 @@ class Growth:
         if not all(each in self.variables for each in given) or any(self.effect(each).is_held for each in given):
             return None
         # In this order, so that a length keeps its value beside an integer that it follows.
-        for each in sorted(given, key=lambda each: each.is_length):
+        for each in sorted(given, key=lambda each: self.effect(each).follower is None):
             self._given |= self._values({each: given[each]})
         start = with_values(self._small.factors, self._given)
         return self._grown(start, [variable], name, limit, whole=True) if self._valid(start) else None

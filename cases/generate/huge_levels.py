@@ -58,6 +58,9 @@ class Dealer:
             )
         return dict(dealt)
 
+    def without_modes(self, levels: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: level for name, level in levels.items() if name not in dict(self._modes)}
+
     @cached_property
     def dtypes(self) -> list[DType]:
         """The base's, the usual floats, the narrowest, and numbers of 8 and of 64 bits."""
@@ -95,10 +98,13 @@ class Dealer:
 
     @cached_property
     def axes(self) -> list[str]:
-        """The factors that choose by a small number. The first names an axis, if any does."""
+        """The factors that choose by a small number, such as an axis or a mode, and so never grow."""
+        return list(dict.fromkeys(each.factor for each in self._choosers))
+
+    @cached_property
+    def _choosers(self) -> list[Variable]:
         sizes = {variable.factor for variable in self.solver.sizes}
-        numbers = [each for each in self.solver.variables if not each.is_length and each.factor not in sizes]
-        return list(dict.fromkeys([*self.own_axes, *(each.factor for each in numbers)]))
+        return [each for each in self.solver.variables if not each.is_length and each.factor not in sizes]
 
     @cached_property
     def own_axes(self) -> dict[str, Any]:
@@ -108,8 +114,8 @@ class Dealer:
         def takes(variable: Variable, value: int) -> bool:
             return bool(solver.valid(with_values(solver.base, {variable: value})))
 
-        numbers = (each for each in solver.variables if not each.is_length and each not in solver.sizes)
-        named = [each.factor for each in numbers if takes(each, -1) and not takes(each, MAX_RANK)]
+        short = (each for each in self._choosers if not takes(each, MAX_RANK))
+        named = [each.factor for each in short if any(takes(each, axis) for axis in range(-1, -6, -1))]
         return {name: solver.base[name] for name in named[:1]}
 
     @cached_property

@@ -17,6 +17,7 @@ from opgold.quality.lint import breakable_rules, dtypes_without_a_case, rules_wi
 from opgold.quality.mutants import Among, Mutant, Mutator
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch.cpu import CpuBackend
+from opgold.system.errors import InputError
 
 _MOST_TRIES = 200  # of the cases that meet a trigger, the cheapest
 
@@ -62,9 +63,12 @@ class _Pool:
 
 
 def score(cases: Sequence[Case]) -> Score:
-    """Of cases of one operator. The faults are the same for every suite."""
+    """Of cases of one operator. The faults are the same for every suite, and none needs the huge tier."""
     first = cases[0]
-    suite, known = _Pool(cases), _Pool(_known_calls(first))
+    usual = [case for case in cases if case.tier != TIERS[-1]]
+    if not usual:
+        raise InputError(f"only cases of the huge tier are selected for {first.op}, and no planted fault needs those")
+    suite, known = _Pool(usual), _Pool(_known_calls(first))
     mutator = Mutator(first.operator, hardware_of(first.soc), known.population, known.among["valid"])
     planted: dict[tuple[str, str, Members], Mutant] = {}  # of several that the same calls trigger, the first
     unreached = []
