@@ -100,6 +100,11 @@ def sliced(where: float) -> Change:
     return change
 
 
+def in_flat_storage(spec: TensorSpec) -> TensorSpec | None:
+    """A view's storage may be described by its size alone."""
+    return replace(spec, storage_shape=(spec.layout.storage_size,)) if spec.is_view else None
+
+
 def stored_as(order: Sequence[int]) -> Change:
     """With its axes in this order in memory."""
 

@@ -1,6 +1,5 @@
 """Classes of lengths and attributes, and a value for each integer of a call of which some have their class given."""
 
-import itertools
 import math
 import random
 from collections.abc import Mapping
@@ -37,8 +36,9 @@ Focus = Mapping[Variable, Span]
 
 _MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
 _USUAL_WINDOWS, _USUAL_STEPS = (2, 2, 3, 3, 3, 3, 3, 4, 5, 7), (2, 2, 2, 2, 2, 3, 3, 4)
-_TWINS, _AT_A_BOUNDARY = 0.2, 0.1
-_DIVIDED = 0.2  # how often what divides several lengths, as groups do, is anywhere up to the least of them
+_ALIGNED = (0, 0, 0.5, 0.5, 0.5, 1)  # shares of the lengths: fast paths want all aligned, and tails want none
+_TWINS, _AT_A_BOUNDARY, _OF_AN_IMAGE = 0.25, 0.1, 0.75
+_DIVIDED = 0.25  # how often what divides several lengths, as groups do, is anywhere up to the least of them
 
 
 def log_uniform(chance: random.Random, low: float, high: float) -> int:
@@ -51,23 +51,44 @@ class Draw:
     factors: Factors
     chance: random.Random
 
-    def values(self, focus: Focus, cost: float, wild: float) -> Values:
+    def around(self, focus: Focus, cost: float, wild: float) -> Values:
         """Lengths outside the focus get what is left of the cost. `wild` is how often an attribute is unusual."""
-        roles, chance = self.roles, self.chance
-        aligned = chance.choice([0, 0, 0.5, 0.5, 0.5, 1])  # fast paths want all lengths aligned, and tails want none
+        roles, chance, aligned = self.roles, self.chance, self.chance.choice(_ALIGNED)
         values = {each: self._length(focus[each], aligned) for each in roles.lengths if each in focus}
         others = [each for each in roles.lengths if each not in focus]
         for variable in chance.sample(others, len(others)):
             fitting = [span for span in LENGTHS if roles.estimate({**values, variable: span.middle}) <= cost]
             span = chance.choice([*fitting, *fitting[-1:], *fitting[1:3]] or LENGTHS[:1])
             values[variable] = self._length(span, aligned)
-        if chance.random() < _TWINS:  # squares, and layers that keep their width
-            twins = [
-                pair
-                for pair in itertools.permutations(roles.free, 2)
-                if 1 < values[pair[0]] <= values[pair[1]] < 8 * values[pair[0]]
-            ]
-            values |= {longer: values[shorter] for shorter, longer in chance.sample(twins, min(len(twins), 1))}
+        return self._completed(values, focus, wild)
+
+    def balanced(self, cost: float, evenness: float) -> Values:
+        """Each length has a random share of the cost's logarithm. The axes of an image have less, and often the same."""
+        roles, chance, aligned = self.roles, self.chance, self.chance.choice(_ALIGNED)
+        shares = {each: chance.gammavariate(evenness, 1) for each in roles.free}
+        if image := list(roles.axes):
+            is_square = chance.random() < 0.5
+            shares |= {each: _OF_AN_IMAGE * shares[image[-1] if is_square else each] for each in image[-2:]}
+            shares |= {each: _OF_AN_IMAGE / 2 * shares[each] for each in image[:-2]}
+        for leading in roles.free[:1] if image else roles.free[:-3]:
+            shares[leading] *= chance.choice([0, 0.3, 0.6, 1])  # a batch is often small
+        low, high = 0.0, math.log(cost) / max([*shares.values(), 1e-9])
+        for _ in range(12):
+            middle = (low + high) / 2
+            fits = roles.estimate({each: math.exp(share * middle) for each, share in shares.items()}) <= cost
+            low, high = (middle, high) if fits else (low, middle)
+        sizes = {each: round(math.exp(share * low)) for each, share in shares.items()}
+        rounded = {size: self._rounded(size, aligned) for size in sizes.values()}
+        values = {each: rounded[sizes[each]] if each in sizes else LENGTHS[3].high for each in roles.lengths}
+        return self._completed(values, {}, wild=0.01)
+
+    def _completed(self, values: Values, focus: Focus, wild: float) -> Values:
+        roles, chance = self.roles, self.chance
+        if chance.random() < _TWINS and roles.free:  # squares, layers that keep their width, and parts of one size
+            one = chance.choice(roles.free)
+            near = [each for each in roles.free if each != one and values[one] <= values[each] < 8 * values[one]]
+            alike = [each for each in roles.solver.related(one) if each in roles.free]
+            values |= dict.fromkeys(alike or chance.sample(near, min(len(near), 1)), values[one])
         for variable in (each for each in roles.lengths if each not in roles.free and each not in focus):
             if limit := self._limit(variable, values):
                 values[variable] = chance.choice([limit, log_uniform(chance, 1, limit), min(values[variable], limit)])
@@ -85,6 +106,10 @@ class Draw:
         value = log_uniform(chance, span.low, span.high)
         if chance.random() < _AT_A_BOUNDARY:
             return chance.choice([each for each in (value, *self.roles.solver.counts) if span.low <= each <= span.high])
+        return self._rounded(value, aligned)
+
+    def _rounded(self, value: int, aligned: float) -> int:
+        chance = self.chance
         if chance.random() >= aligned or value == 1:
             return value
         if chance.random() < 0.3 or value <= _MULTIPLES[1]:

@@ -5,16 +5,30 @@ from collections.abc import Iterator
 from typing import Any
 
 from opgold.cases.generate.candidates import Candidate
-from opgold.cases.generate.changes import MORE_VIEWS, PLACES, SPECIALS, SPREADS, Change, sliced, special, spread, viewed
-from opgold.cases.generate.roles import Roles
+from opgold.cases.generate.changes import (
+    MORE_VIEWS,
+    PLACES,
+    SPECIALS,
+    SPREADS,
+    Change,
+    in_flat_storage,
+    sliced,
+    special,
+    spread,
+    viewed,
+)
+from opgold.cases.generate.roles import Roles, cost_of
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, with_values
+from opgold.golden.data import exact
 from opgold.golden.tensor.dtypes import FLOATS
 from opgold.golden.tensor.number_types import DType
 
 # How often a factor leaves the base's level. Most paths of a kernel are for plain calls, so these stay the commonest.
 _OTHER_WORD, _OTHER_DTYPE, _OTHER_NUMBER, _OTHER_SWITCH = 0.65, 0.07, 0.2, 0.45
 _USUAL_FLOAT, _LAST_AXIS = 0.65, 0.25
+# Exact sums show one lost term among any number, and take half the time to check.
+_MANY_PRODUCTS, _EXACT = 2**19, 0.8
 _VIEW, _SLICE, _SPECIAL, _SPREAD = 0.1, 0.05, 0.08, 0.05
 
 
@@ -59,19 +73,30 @@ def _other_switches(roles: Roles, chance: random.Random, boldness: float) -> Ite
             yield name, chance.choice(near) if roll < odds else -1
 
 
-def with_contents(solver: Solver, candidate: Candidate, chance: random.Random) -> Candidate:
+def with_contents(roles: Roles, candidate: Candidate, chance: random.Random) -> Candidate:
     """Now and then with a view or special data, if the contract takes it."""
-    return solver.changed(candidate, list(_changes(solver, candidate, chance))) or candidate
+    solver = roles.solver
+    if roles.is_tiled and cost_of(candidate) > _MANY_PRODUCTS and chance.random() < _EXACT:
+        signs = [(each.name, exact.signs) for each in solver.operator.free_inputs]
+        candidate = solver.changed(candidate, signs) or candidate
+    changes = [*_data(solver, chance), *_views(solver, candidate, chance)]
+    return solver.changed(candidate, changes) or candidate
 
 
-def _changes(solver: Solver, candidate: Candidate, chance: random.Random) -> Iterator[tuple[str, Change]]:
+def _data(solver: Solver, chance: random.Random) -> Iterator[tuple[str, Change]]:
     for declared in solver.operator.free_inputs:
         if (roll := chance.random()) < _SPECIAL:
             yield declared.name, special(chance.choice(SPECIALS), chance.choice(PLACES[:-1]))
         elif roll < _SPECIAL + _SPREAD:
             yield declared.name, spread(chance.choice(SPREADS))
+
+
+def _views(solver: Solver, candidate: Candidate, chance: random.Random) -> Iterator[tuple[str, Change]]:
     for name in solver.device_tensors(candidate):
+        spec, written = candidate.arguments[name], solver.is_output(name)
         if chance.random() < _VIEW:
-            yield name, viewed(chance.choice(MORE_VIEWS), written=solver.is_output(name))
-        if chance.random() < _SLICE * (3 if (spec := candidate.arguments[name]) and spec.is_view else 1):
+            yield name, viewed(chance.choice(MORE_VIEWS), written=written)
+        if chance.random() < _SLICE * (3 if spec and spec.is_view else 1):
             yield name, sliced(chance.random())
+        if chance.random() < 0.5:
+            yield name, in_flat_storage

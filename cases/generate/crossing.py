@@ -1,9 +1,10 @@
-"""Each way to break a rule, in the calls where a check is often skipped: empty ones, plain ones and other modes."""
+"""Families crossed: each way to break a rule where a check is often skipped, and views and special data at size."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from opgold.cases.generate.arguments import Mistake, mistakes
+from opgold.cases.generate.balanced import large_contents
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.modes import Mode, Modes
 from opgold.cases.generate.solver import Solver
@@ -20,6 +21,7 @@ def crossed(solver: Solver) -> Iterator[Task]:
         is_whole = not mode.label or not mode.label.startswith("rank") or len(modes.forms) <= 4
         for label, factors in _contexts(mode) if is_whole else ():
             yield _broken(mode, mode.prefix + label, factors)
+    yield from large_contents(solver)
     levels = [each for each in modes.every if not each.is_distinct]
     yield from (_broken(mode, mode.label, mode.factors, every=False) for mode in levels)
 

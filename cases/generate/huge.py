@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from opgold.cases.generate.balanced import past_the_cache
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.huge_growth import Growth
 from opgold.cases.generate.huge_levels import Dealer, tensors_of
@@ -32,6 +33,7 @@ def huge(solver: Solver) -> Iterator[Task]:
         names = [name for name in solver.device_tensors(solver.base_candidate) if solver.base_candidate.arguments[name]]
         yield _Dense(solver, names).proposals()
         yield views(solver, names)
+        yield from past_the_cache(solver)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.changes import PLACES, SPECIALS, SPREADS, VIEWS, Change, special, spread, viewed
+from opgold.cases.generate.classes import log_uniform
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.tensor.number_types import DType
@@ -33,23 +34,23 @@ _STYLES = (
 
 def randoms(solver: Solver) -> Iterator[Task]:
     styles = [style for style in _STYLES for _ in range(style.count // (1 if solver.is_first else 3))]
-    retypings = list(_retypings(solver))
+    mixes = list(retypings(solver))
     kept = ((number, style) for number, style in enumerate(styles) if solver.keeps(style.share, "random", number))
-    return (_random(solver, number, style, retypings) for number, style in kept)
+    return (_random(solver, number, style, mixes) for number, style in kept)
 
 
-def _random(solver: Solver, number: int, style: _Style, retypings: list[tuple[str, DType]]) -> Task:
+def _random(solver: Solver, number: int, style: _Style, mixes: list[tuple[str, DType]]) -> Task:
     seed = solver.scope.seed
     chance = solver.chance("random", seed, number)
     if candidate := next(filter(None, (_candidate(solver, chance, style) for _ in range(3))), None):
-        if retypings and chance.random() < 0.2:
-            retyped = solver.candidate(candidate.factors, dict([chance.choice(retypings)]))
+        if mixes and chance.random() < 0.2:
+            retyped = solver.candidate(candidate.factors, dict([chance.choice(mixes)]))
             candidate = retyped if retyped and retyped.is_valid else candidate
         changes = list(_changes(solver, candidate, chance))
         yield Proposal(f"s{seed}-{number}", f"seed {seed}", solver.changed(candidate, changes) or candidate)
 
 
-def _retypings(solver: Solver) -> Iterator[tuple[str, DType]]:
+def retypings(solver: Solver) -> Iterator[tuple[str, DType]]:
     """Secondary inputs that may have another dtype than the first."""
     for declared in solver.operator.free_inputs[1:]:
         for dtype in map(solver.main_dtype, solver.dtypes):
@@ -64,7 +65,7 @@ def _candidate(solver: Solver, chance: random.Random, style: _Style) -> Candidat
         is_open = factors[name] is solver.base[name] and all(variable.factor != name for variable in solver.lengths)
         if is_open and not isinstance(factors[name], DType) and chance.random() < 0.35:
             factors[name] = chance.choice(levels)
-    multiple, budget = chance.choice(style.multiples), _log_uniform(chance, *style.work)
+    multiple, budget = chance.choice(style.multiples), log_uniform(chance, *style.work)
     variables = [variable for variable in solver.variables_of(factors) if variable in solver.variables]
     values = {
         variable: _value(solver, variable, factors, chance, style, multiple)
@@ -116,7 +117,7 @@ def _value(
         return chance.choice([own, chance.choice(near)])
     small = min(chance.choices([value for value in near if value or not variable.is_length] or [own], k=2), key=abs)
     edge = chance.choice([count for count in solver.counts if count <= style.longest])
-    wide = _log_uniform(
+    wide = log_uniform(
         chance, 1, style.longest if variable.is_length and variable not in solver.bound else min(style.longest, 300)
     )
     if variable.is_length and variable not in solver.bound:
@@ -140,7 +141,3 @@ def _changes(solver: Solver, candidate: Candidate, chance: random.Random) -> Ite
     for name in solver.device_tensors(candidate):
         if chance.random() < 0.15:
             yield name, viewed(chance.choice(VIEWS), written=solver.is_output(name))
-
-
-def _log_uniform(chance: random.Random, low: int, high: int) -> int:
-    return round(low * math.pow(high / low, chance.random()))

@@ -6,7 +6,7 @@ from opgold.system.errors import unknown_name
 HUGE = "huge"  # only that tier needs it
 NAMES = (
     *("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair"),
-    *("mode", "cross", "long", "triple", "relative", "random", HUGE),
+    *("mode", "cross", "long", "triple", "balanced", "relative", "random", HUGE),
 )
 
 

@@ -54,11 +54,11 @@ def _in_dtype(factors: Factors, typed: Factors, solver: Solver) -> Factors:
 def long_axes(solver: Solver) -> Iterator[Task]:
     """At exact multiples of any tile, where a remainder of 0 drops the last one, and off by one."""
     mode = Modes.of(solver).forms[0]
+    only_copies = all(output.accuracy == "exact" for output in solver.operator.outputs)  # and so is cheap to check
     for turn, variable in enumerate(_of_distinct_roles(mode)):
         yield from (_long(mode, variable, length + step) for length, step in _LONG)
-        yield from [_long(mode, variable, _LONGEST + turn % 2)] if solver.is_first else []
-        if solver.is_first and turn == 0:
-            yield _long(mode, variable, _LONGEST + 1)
+        steps = (0, 1) if turn == 0 else (turn % 2,) if only_copies else ()
+        yield from (_long(mode, variable, _LONGEST + step) for step in steps if solver.is_first)
 
 
 def _of_distinct_roles(mode: Mode) -> list[Variable]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from opgold.cases.generate import (
     arguments,
+    balanced,
     contents,
     crossing,
     edges,
@@ -43,6 +44,7 @@ STRATEGIES = {
     "cross": Strategy(crossing.crossed),
     "long": Strategy(sweeps.long_axes),
     "triple": Strategy(triples.triples, is_seeded=True),
+    "balanced": Strategy(balanced.balanced, is_seeded=True),
     "relative": Strategy(triples.relative, is_seeded=True),
     "random": Strategy(randoms.randoms, is_seeded=True),
     "huge": Strategy(huge.huge, tier="huge"),

@@ -73,7 +73,12 @@ def _lists(operator: Operator, arguments: Arguments) -> dict[str, Sequence[int]]
     lists: dict[str, Sequence[int]] = {name: value for name, value in arguments.items() if isinstance(value, tuple)}
     for declared in operator.inputs:
         spec = arguments[declared.name]
-        if declared.read_by_contract and spec and isinstance(spec.dtype, Integer):
+        if (
+            declared.read_by_contract
+            and spec
+            and isinstance(spec.dtype, Integer)
+            and isinstance(spec.fill, fills.Values)
+        ):
             lists[declared.name] = spec.integers()
     return lists
 
