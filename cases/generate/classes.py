@@ -63,7 +63,7 @@ class Draw:
         return self._completed(values, focus, wild)
 
     def balanced(self, cost: float, evenness: float) -> Values:
-        """Each length has a random share of the cost's logarithm. The axes of an image have less, and often the same."""
+        """Each length has a random share of the cost's logarithm. An image's axes have less, and often the same."""
         roles, chance, aligned = self.roles, self.chance, self.chance.choice(_ALIGNED)
         shares = {each: chance.gammavariate(evenness, 1) for each in roles.free}
         if image := list(roles.axes):

@@ -9,6 +9,7 @@ from opgold.cases.generate.solver import Solver
 _COSTLY = 2**20
 _OF_COPIES, _OF_POINTWISE, _OF_A_FURTHER_BASE = 2.5, 0.3, 1 / 3  # times the usual count
 _RANK_WEIGHTS = {1: 1.5, 2: 5, 3: 4, 4: 3, 5: 2}
+_IMAGE_WEIGHTS = {1: 2, 2: 6, 3: 3}  # by its axes
 _HIGH_RANK, _BASE_WEIGHT, _LEVEL_WEIGHT = 0.4, 2, 1
 _PARTS = 2**16  # of a case
 
@@ -55,5 +56,7 @@ def _count(solver: Solver, band: Band) -> float:
 def _weight(mode: Mode) -> float:
     if mode.label and not mode.label.startswith("rank"):
         return _LEVEL_WEIGHT
+    if mode.roles.is_tiled and (len(mode.roles.free) < 3 or mode.roles.axes):
+        return _IMAGE_WEIGHTS.get(len(mode.roles.axes), _HIGH_RANK)
     rank = len(mode.factors.get("shape") or ())
     return _RANK_WEIGHTS.get(rank, _HIGH_RANK) + _BASE_WEIGHT * (not mode.label)

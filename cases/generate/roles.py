@@ -82,7 +82,7 @@ class Roles:
     def is_tiled(self) -> bool:
         """Whether its work grows with more lengths than any tensor does, as that of a matrix product."""
         counts = [sum(powers.values()) for _, powers in self._terms]
-        return self.solver.operator.work is not None and len(self.free) > 2 and counts[-1] > max(counts[:-1], default=9)
+        return self.solver.operator.work is not None and counts[-1] > max(counts[:-1], default=9)
 
     def estimate(self, values: Mapping[Variable, float]) -> float:
         """The cost of a call with these lengths, and the others at 1."""

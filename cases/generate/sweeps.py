@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from opgold.cases.generate import empties, limits
 from opgold.cases.generate.candidates import Candidate, Proposal, Task, pinned
+from opgold.cases.generate.classes import log_uniform
 from opgold.cases.generate.modes import Mode, Modes
 from opgold.cases.generate.roles import cost_of
 from opgold.cases.generate.solver import Solver
@@ -55,10 +56,14 @@ def long_axes(solver: Solver) -> Iterator[Task]:
     """At exact multiples of any tile, where a remainder of 0 drops the last one, and off by one."""
     mode = Modes.of(solver).forms[0]
     only_copies = all(output.accuracy == "exact" for output in solver.operator.outputs)  # and so is cheap to check
-    for turn, variable in enumerate(_of_distinct_roles(mode)):
-        yield from (_long(mode, variable, length + step) for length, step in _LONG)
+    variables = _of_distinct_roles(mode)
+    for turn, variable in enumerate(variables):
+        yield from (
+            _long(mode, variable, length + step, variables[0])
+            for length, step in _LONG[: 4 if turn and not only_copies else None]
+        )
         steps = (0, 1) if turn == 0 else (turn % 2,) if only_copies else ()
-        yield from (_long(mode, variable, _LONGEST + step) for step in steps if solver.is_first)
+        yield from (_long(mode, variable, _LONGEST + step, variable) for step in steps if solver.is_first)
 
 
 def _of_distinct_roles(mode: Mode) -> list[Variable]:
@@ -82,14 +87,16 @@ def _is_beside(mode: Mode, variable: Variable) -> bool:
     return bool(named) and not (variable.factor == "shape" and variable.path[0] in named)
 
 
-def _long(mode: Mode, variable: Variable, length: int) -> Task:
+def _long(mode: Mode, variable: Variable, length: int, main: Variable) -> Task:
     solver, chance = mode.solver, mode.solver.chance("long", variable, length)
     floats = [each for each in solver.dtypes if solver.main_dtype(each) in FLOATS]
     factors = solver.context(chance, chance.choice(floats or solver.dtypes))
     thin = dict.fromkeys(mode.roles.lengths, 1) | {each: mode.roles.least(each) for each in mode.roles.attributes}
     thin |= dict.fromkeys(mode.roles.dependents, 0)
-    # Up to a million, a second row shows a wrong offset.
-    rows = {chance.choice(mode.roles.free): 2} if length <= 2**20 else {}
+    # A second row shows a wrong offset, and a sum of one term shows nothing.
+    rows = {main: 2} if variable != main else {chance.choice(mode.roles.free): 2} if length <= 2**20 else {}
+    if variable == main:
+        rows |= {each: log_uniform(chance, 1, 2**13) for each in mode.roles.lengths if each not in mode.roles.free}
     for start, values in itertools.product((factors, solver.base), ({**thin, **rows}, thin)):
         if found := _within(solver, start, {**values, variable: length}, variable):
             yield from pinned(solver, found, {variable: length})
