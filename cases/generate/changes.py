@@ -89,9 +89,9 @@ def sliced(where: float) -> Change:
     def change(spec: TensorSpec) -> TensorSpec | None:
         if spec.dtype.bits < 8 or spec.size < 2 or spec.layout.may_overlap:
             return None
-        strides, stored = spec.layout.strides, spec.layout.storage_shape
-        if sorted(stored) != sorted(spec.shape):
+        if spec.layout.storage_size != spec.size:
             return None
+        strides = spec.layout.strides
         order = sorted(range(spec.rank), key=lambda axis: (-strides[axis], spec.shape[axis] == 1))
         longer = order[int(where * spec.rank)]
         storage = tuple(spec.shape[axis] * (2 if axis == longer else 1) for axis in order)

@@ -38,6 +38,7 @@ _MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
 _USUAL_WINDOWS, _USUAL_STEPS = (2, 2, 3, 3, 3, 3, 3, 4, 5, 7), (2, 2, 2, 2, 2, 3, 3, 4)
 _ALIGNED = (0, 0, 0.5, 0.5, 0.5, 1)  # shares of the lengths: fast paths want all aligned, and tails want none
 _TWINS, _AT_A_BOUNDARY, _OF_AN_IMAGE = 0.25, 0.1, 0.75
+_ALONG_THE_LONGEST = 0.3  # how often an operator that has an axis works along the longest
 _DIVIDED = 0.25  # how often what divides several lengths, as groups do, is anywhere up to the least of them
 
 
@@ -97,7 +98,12 @@ class Draw:
         spans |= {each: focus[each] for each in roles.attributes if each in focus}
         for variable in sorted(spans, key=lambda each: spans[each] is RELATIVE):
             values[variable] = self._attribute(variable, spans[variable], values)
-        values |= {each: self._dependent(each, values) for each in roles.dependents}
+        is_plain = chance.random() < 0.4
+        values |= {each: 0 if is_plain else self._dependent(each, values) for each in roles.dependents}
+        if chance.random() < _ALONG_THE_LONGEST and roles.lengths == roles.free:
+            shape = [each for each in roles.free if each.factor == "shape"]
+            axes = [each for each in roles.switches if not each.path and -1 in roles.valid_near(each)]
+            values |= {each: max(shape, key=values.__getitem__).path[0] for each in axes[:1] if shape}
         present = roles.solver.variables_of(self.factors)
         return {each: value for each, value in values.items() if each in present}
 

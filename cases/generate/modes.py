@@ -52,7 +52,8 @@ class Modes:
         found = {frozenset(base.variables): ("", base.base)}
         for label, factors in (*self._ranks(), *self._shaping_levels()):
             variables = frozenset(base.variables_of(factors))
-            if label.startswith("rank") or not variables <= set(base.variables):
+            is_new = label.startswith("rank") or not variables <= set(base.variables)
+            if is_new and all(label != known for known, _ in found.values()):
                 found.setdefault(variables, (label, factors))
         return [Mode(label, Roles(self._solver_for(factors)), factors) for label, factors in found.values()]
 

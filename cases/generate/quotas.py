@@ -36,7 +36,8 @@ def turns(solver: Solver, forms: Sequence[Mode], bands: Sequence[Band], night: i
     """A form's share of a night need not be whole. Over the nights it adds up."""
     for mode in forms:
         for at, band in enumerate(bands):
-            share = round(_count(solver, band) * _weight(mode) / sum(map(_weight, forms)) * _PARTS)
+            weights = {each.label: _weight(each) * _preference(each, band) for each in forms}
+            share = round(_count(solver, band) * weights[mode.label] / sum(weights.values()) * _PARTS)
             phase = solver.chance("phase", mode.label, band.cost).randrange(_PARTS)
             first, last = ((each * share + phase) // _PARTS for each in (night, night + 1))
             yield from (Turn(mode, at, first + each, f"{mode.prefix}{at}_{each}") for each in range(last - first))
@@ -51,6 +52,11 @@ def _count(solver: Solver, band: Band) -> float:
     elif band.cost >= _COSTLY and "sum" not in accuracies:
         count *= _OF_POINTWISE if "pointwise" in accuracies else _OF_COPIES
     return count if solver.is_first else count * _OF_A_FURTHER_BASE
+
+
+def _preference(mode: Mode, band: Band) -> float:
+    """A kernel folds any rank into about three lengths, so the few costly cases go mostly to such a form."""
+    return 2 if band.cost > 2 * _COSTLY and len(mode.roles.lengths) == 3 else 1
 
 
 def _weight(mode: Mode) -> float:

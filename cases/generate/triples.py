@@ -19,12 +19,12 @@ _Foci = Callable[[Mode, Sequence[Band]], list[list[Focus]]]  # for each band, in
 _TRIES = 3
 _MOST_TRIPLES = 40  # of a form; a high rank has hundreds, which tell little apart
 _TRIPLES = (
-    Band(2**14, 180, 270, boldness=3),
+    Band(2**14, 270, 300, boldness=3),
     Band(2**17, 120, 360, boldness=1.5),
     Band(2**20, 60, 300),
     Band(2**22, 12, 75),
-    Band(2**24, 2, 15),
-    Band(2**25, 0, 4),
+    Band(2**24, 2, 24),
+    Band(2**25, 0, 8),
 )
 _RELATIVE = (Band(2**15, 120, 360), Band(2**18, 75, 300), Band(2**21, 9, 45))
 
@@ -79,7 +79,7 @@ def _of_lengths(mode: Mode, bands: Sequence[Band]) -> list[list[Focus]]:
 
 def _weight_of(focus: Focus, roles: Roles) -> int:
     """Tiles have tails on all sides only where all lengths are past one tile. Such calls come round more often."""
-    shortest = min(span.low for span in focus.values())
+    shortest = min((span.low for span in focus.values()), default=0)
     return 1 + sum(shortest >= span.low for span in LENGTHS[2:4]) * (3 if roles.is_tiled else 1)
 
 
