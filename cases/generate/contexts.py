@@ -38,7 +38,7 @@ def random_levels(roles: Roles, chance: random.Random, boldness: float) -> Facto
     floats = [each for each in solver.dtypes if solver.main_dtype(each) in FLOATS]
     typed = chance.choice(floats if floats and chance.random() < _USUAL_FLOAT else solver.dtypes)
     typed = with_values(typed, {each: 0 for each in roles.dependents if roles.least(each) == 0})
-    changes = [*_other_levels(solver, chance, boldness), *_other_switches(roles, chance, boldness)]
+    changes = [*_other_levels(roles, chance, boldness), *_other_switches(roles, chance, boldness)]
     chance.shuffle(changes)
     if solver.valid(factors := {**typed, **dict(changes)}):
         return factors
@@ -48,12 +48,9 @@ def random_levels(roles: Roles, chance: random.Random, boldness: float) -> Facto
     return factors
 
 
-def _other_levels(solver: Solver, chance: random.Random, boldness: float) -> Iterator[tuple[str, Any]]:
-    for name, levels in solver.levels.items():
-        plain, own = [each for each in levels[1:] if not solver.variables_of({name: each})], levels[0]
-        if not plain or name == "shape" or any(each[name] is not own for each in solver.dtypes):
-            continue
-        if isinstance(own, str | bool | DType):
+def _other_levels(roles: Roles, chance: random.Random, boldness: float) -> Iterator[tuple[str, Any]]:
+    for name, plain in roles.plain_levels.items():
+        if isinstance(roles.solver.base[name], str | bool | DType):
             odds = min(_OTHER_WORD, len(plain) / (len(plain) + 1))
         else:
             odds = boldness * (_OTHER_DTYPE if isinstance(plain[0], DType) else _OTHER_NUMBER)

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Variable, with_values
+from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import TensorSpec
 
 _THOUSANDS = 1031
 _MOST_PROBED = 2**36  # the product of the lengths
+_PER_BYTE_HELD = 4  # given values stay in memory all night, and go to each worker
 _PRODUCTS_PER_ELEMENT = 4  # work beyond the tensors is mostly BLAS's, and so much cheaper
 
 
 def cost_of(candidate: Candidate) -> float:
     elements = sum(_extents(candidate).values())
-    return elements + max(candidate.work - elements, 0) / _PRODUCTS_PER_ELEMENT
+    specs = (spec for spec in candidate.arguments.values() if isinstance(spec, TensorSpec))
+    held = sum(len(spec.fill.elements) for spec in specs if isinstance(spec.fill, Values))
+    return elements + max(candidate.work - elements, 0) / _PRODUCTS_PER_ELEMENT + _PER_BYTE_HELD * held
 
 
 def _extents(candidate: Candidate) -> dict[str, int]:
@@ -68,6 +73,17 @@ class Roles:
     def _others(self) -> list[Variable]:
         return [each for each in self.solver.variables if each not in self.solver.sizes and not each.is_length]
 
+    @cached_property
+    def plain_levels(self) -> dict[str, list[Any]]:
+        """By factor, the levels besides the base's that hold no integer to sweep. The main dtype is not among them."""
+        solver = self.solver
+        found = {
+            name: [each for each in levels[1:] if not solver.variables_of({name: each})]
+            for name, levels in solver.levels.items()
+            if name != "shape" and all(each[name] is levels[0] for each in solver.dtypes)
+        }
+        return {name: levels for name, levels in found.items() if levels}
+
     def valid_near(self, variable: Variable) -> list[int]:
         near = self.solver.near(variable).items()
         return [value for value, candidate in near if candidate and candidate.is_valid] or [
@@ -100,7 +116,7 @@ class Roles:
             if not (candidate := solver.valid(with_values(solver.base, values), math.inf)):
                 return {}
             extents = _extents(candidate)
-            return {**extents, "": cost_of(candidate) - sum(extents.values())}
+            return {**extents, "": max(candidate.work - sum(extents.values()), 0) / _PRODUCTS_PER_ELEMENT}
 
         for length in (1024, 128, 24):
             start = {each: length if each in self.free else length // 4 for each in self.lengths}

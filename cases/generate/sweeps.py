@@ -107,5 +107,5 @@ def _within(solver: Solver, factors: Factors, values: Mapping[Variable, int], va
     wanted = {**values, **(solver.followed(variable, values) if variable in solver.bound else {})}
     present = {each: value for each, value in wanted.items() if each in solver.variables_of(factors)}
     candidate = solver.valid(with_values(factors, present), float("inf")) if variable in present else None
-    is_affordable = candidate and cost_of(candidate) <= max(_MOST_TENSORS * values[variable], 2**23)
+    is_affordable = candidate and cost_of(candidate) <= max(_MOST_TENSORS * min(values[variable], _LONGEST), 2**23)
     return candidate if is_affordable else None

@@ -17,7 +17,7 @@ from opgold.cases.generate.variables import Variable
 
 _Foci = Callable[[Mode, Sequence[Band]], list[list[Focus]]]  # for each band, in the order of the nights
 _TRIES = 3
-_MOST_TRIPLES = 40  # of a form; a high rank has hundreds, which tell little apart
+_MOST_TRIPLES = 20  # of a form; a high rank has hundreds, which tell little apart
 _TRIPLES = (
     Band(2**14, 270, 300, boldness=3),
     Band(2**17, 120, 360, boldness=1.5),
