@@ -18,7 +18,7 @@ from opgold.cases.generate.variables import Factors
 from opgold.golden.tensor.number_types import DType
 
 _NIGHTLY = (Band(2**18, 30, 120), Band(2**21, 18, 165), Band(2**23, 6, 72), Band(2**25, 0, 15))
-_PAST_THE_CACHE = (Band(2**26, 6, 60), Band(2**28, 6, 60))  # the L2 cache has up to 192 MiB
+_PAST_THE_CACHE = (Band(2**26, 4, 60), Band(2**28, 4, 30))  # the L2 cache has up to 192 MiB
 _LARGE = 2**20
 _SPECIALS_OF_LARGE = ("nan", "inf", "neginf", "negzero")
 _TRIES = 3
@@ -78,7 +78,8 @@ def large_contents(solver: Solver) -> Iterator[Task]:
 
 def _large(roles: Roles, label: str) -> Candidate | None:
     solver, chance = roles.solver, roles.solver.chance("large", label)
-    found = (_of_cost(roles, solver.base, _LARGE, chance, evenness=6) for _ in range(_TRIES))
+    cost = _LARGE * (4 if solver.only_copies else 1)
+    found = (_of_cost(roles, solver.base, cost, chance, evenness=6) for _ in range(_TRIES))
     return next(filter(None, found), None)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from opgold.cases.generate.fitting import Values
 from opgold.cases.generate.roles import Roles
 from opgold.cases.generate.variables import Factors, Variable
+from opgold.golden.spec.hardware import BLOCK
 
 
 class Span(NamedTuple):
@@ -37,9 +38,9 @@ Focus = Mapping[Variable, Span]
 _MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
 _USUAL_WINDOWS, _USUAL_STEPS = (2, 2, 3, 3, 3, 3, 3, 4, 5, 7), (2, 2, 2, 2, 2, 3, 3, 4)
 _ALIGNED = (0, 0, 0.5, 0.5, 0.5, 1)  # shares of the lengths: fast paths want all aligned, and tails want none
-_TWINS, _AT_A_BOUNDARY, _OF_AN_IMAGE = 0.25, 0.1, 0.75
+_TWINS, _AT_A_BOUNDARY, _OF_AN_IMAGE = 0.25, 0.15, 0.75
 _ALONG_THE_LONGEST = 0.3  # how often an operator that has an axis works along the longest
-_DIVIDED = 0.25  # how often what divides several lengths, as groups do, is anywhere up to the least of them
+_DIVIDED = 0.2  # how often what divides several lengths, as groups do, is anywhere up to the least of them
 
 
 def log_uniform(chance: random.Random, low: float, high: float) -> int:
@@ -72,7 +73,9 @@ class Draw:
             shares |= {each: _OF_AN_IMAGE * shares[image[-1] if is_square else each] for each in image[-2:]}
             shares |= {each: _OF_AN_IMAGE / 2 * shares[each] for each in image[:-2]}
         for leading in roles.free[:1] if image else roles.free[:-3]:
-            shares[leading] *= chance.choice([0, 0.3, 0.6, 1])  # a batch is often small
+            shares[leading] *= chance.choice([0, 0, 0.3, 0.6, 1])  # a batch is often small
+        if len(widths := [each for each in roles.free if each not in image]) > 2 and chance.random() < _TWINS:
+            shares[widths[-1]] = shares[widths[-2]]
         low, high = 0.0, math.log(cost) / max([*shares.values(), 1e-9])
         for _ in range(12):
             middle = (low + high) / 2
@@ -111,7 +114,10 @@ class Draw:
         chance = self.chance
         value = log_uniform(chance, span.low, span.high)
         if chance.random() < _AT_A_BOUNDARY:
-            return chance.choice([each for each in (value, *self.roles.solver.counts) if span.low <= each <= span.high])
+            solver = self.roles.solver
+            tiles = solver.hardware.tiles(chance.choice([solver.main_dtype(self.factors).bits, 8 * BLOCK]))
+            known = chance.choice([solver.counts, [round(each * chance.uniform(0.9, 1)) for each in tiles]])
+            return chance.choice([each for each in known if span.low <= each <= span.high] or [value])
         return self._rounded(value, aligned)
 
     def _rounded(self, value: int, aligned: float) -> int:

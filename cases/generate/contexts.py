@@ -29,7 +29,7 @@ _OTHER_WORD, _OTHER_DTYPE, _OTHER_NUMBER, _OTHER_SWITCH = 0.65, 0.07, 0.2, 0.45
 _USUAL_FLOAT, _LAST_AXIS = 0.65, 0.25
 # Exact sums show one lost term among any number, and take half the time to check.
 _MANY_PRODUCTS, _EXACT = 2**19, 0.8
-_VIEW, _SLICE, _SPECIAL, _SPREAD = 0.1, 0.05, 0.08, 0.05
+_VIEW, _SLICE, _SPECIAL, _SPREAD = 0.13, 0.05, 0.08, 0.05
 
 
 def random_levels(roles: Roles, chance: random.Random, boldness: float) -> Factors:

@@ -163,8 +163,7 @@ def _large(solver: Solver) -> Task:
     """Enough for every core to reuse its buffers, which is when races show; and past what float32 counts exactly."""
     if not (solver.base_candidate and solver.innermost):
         return
-    only_copies = all(output.accuracy == "exact" for output in solver.operator.outputs)
-    most_work = _MOST_COPIED if only_copies else _MOST_COMPUTED
+    most_work = _MOST_COPIED if solver.only_copies else _MOST_COMPUTED
     size = solver.base_candidate.arguments[solver.operator.inputs[0].name].size
 
     def grown(factors: Factors, pins: Mapping[Variable, int]) -> list[Proposal]:
@@ -182,7 +181,7 @@ def _large(solver: Solver) -> Task:
             for step in range(9)
         )
         yield from next(filter(None, (grown(wide, pins) for pins in growths)), [])
-    if only_copies:
+    if solver.only_copies:
         narrow = next((each for each in by_width if solver.main_dtype(each).bits >= 8), by_width[-1])
         thin = {variable: int(variable.is_length or variable == solver.sizes[-1]) for variable in solver.sizes}
         yield from grown(with_values(narrow, thin), {solver.innermost: _FLOAT32_EXACT + 3})

@@ -20,6 +20,7 @@ from opgold.cases.generate.huge_limits import (
 )
 from opgold.cases.generate.huge_views import views
 from opgold.cases.generate.solver import Solver
+from opgold.cases.generate.triples import triples_past_the_cache
 from opgold.cases.generate.variables import Factors, Variable
 
 _FEWEST_DENSE = 44  # of a first base; an operator with few lengths meets more levels with each
@@ -34,6 +35,7 @@ def huge(solver: Solver) -> Iterator[Task]:
         yield _Dense(solver, names).proposals()
         yield views(solver, names)
         yield from past_the_cache(solver)
+        yield from triples_past_the_cache(solver)
 
 
 @dataclass(frozen=True)

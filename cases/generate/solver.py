@@ -161,6 +161,11 @@ class Solver(CandidateMaker):
         return [{**self.base, factor: dtype} for dtype in self.levels.get(factor, ())] or [self.base]
 
     @cached_property
+    def only_copies(self) -> bool:
+        """Or selects. Such results cost little to check."""
+        return all(output.accuracy == "exact" for output in self.operator.outputs)
+
+    @cached_property
     def base_candidate(self) -> Candidate | None:
         return self.valid(self.base, math.inf)
 

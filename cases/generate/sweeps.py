@@ -55,14 +55,13 @@ def _in_dtype(factors: Factors, typed: Factors, solver: Solver) -> Factors:
 def long_axes(solver: Solver) -> Iterator[Task]:
     """At exact multiples of any tile, where a remainder of 0 drops the last one, and off by one."""
     mode = Modes.of(solver).forms[0]
-    only_copies = all(output.accuracy == "exact" for output in solver.operator.outputs)  # and so is cheap to check
     variables = _of_distinct_roles(mode)
     for turn, variable in enumerate(variables):
         yield from (
             _long(mode, variable, length + step, variables[0])
-            for length, step in _LONG[: 4 if turn and not only_copies else None]
+            for length, step in _LONG[: 4 if turn and not solver.only_copies else None]
         )
-        steps = (0, 1) if turn == 0 else (turn % 2,) if only_copies else ()
+        steps = (0, 1) if turn == 0 else (turn % 2,) if solver.only_copies else ()
         yield from (_long(mode, variable, _LONGEST + step, variable) for step in steps if solver.is_first)
 
 

@@ -26,6 +26,7 @@ _TRIPLES = (
     Band(2**24, 2, 24),
     Band(2**25, 0, 8),
 )
+_PAST_THE_CACHE = (Band(_TRIPLES[-1].cost, 0, 0), Band(2**27, 4, 90), Band(2**29, 4, 60))
 _RELATIVE = (Band(2**15, 120, 360), Band(2**18, 75, 300), Band(2**21, 9, 45))
 
 
@@ -34,16 +35,25 @@ def triples(solver: Solver) -> Iterator[Task]:
     return _tasks(solver, Modes.of(solver).forms, _TRIPLES, _of_lengths, wild=0.03)
 
 
+def triples_past_the_cache(solver: Solver) -> Iterator[Task]:
+    """For the huge tier: the classes that no night can afford together."""
+    forms = Modes.of(solver).forms if solver.is_first else []
+    return _tasks(solver, forms, _PAST_THE_CACHE, _of_lengths, wild=0.03, is_seeded=False)
+
+
 def relative(solver: Solver) -> Iterator[Task]:
     """The attributes of one axis, extreme with each other and relative to each other."""
     return _tasks(solver, [each for each in Modes.of(solver).forms if each.roles.axes], _RELATIVE, _of_axes, wild=0.15)
 
 
-def _tasks(solver: Solver, forms: Sequence[Mode], bands: Sequence[Band], foci: _Foci, wild: float) -> Iterator[Task]:
+def _tasks(
+    solver: Solver, forms: Sequence[Mode], bands: Sequence[Band], foci: _Foci, wild: float, *, is_seeded: bool = True
+) -> Iterator[Task]:
+    night, prefix = (solver.scope.seed, f"s{solver.scope.seed}-") if is_seeded else (0, "triple-")
     of_mode = cache(lambda label: foci(next(each for each in forms if each.label == label), bands))
 
     def task(turn: Turn) -> Task:
-        roles, band, label = turn.mode.roles, bands[turn.band], f"s{solver.scope.seed}-{turn.label}"
+        roles, band, label = turn.mode.roles, bands[turn.band], prefix + turn.label
         chance, found = solver.chance(band.cost, label), of_mode(turn.mode.label)[turn.band]
         for _ in range(_TRIES if found else 0):
             focus, factors = found[turn.number % len(found)], random_levels(roles, chance, band.boldness)
@@ -53,7 +63,7 @@ def _tasks(solver: Solver, forms: Sequence[Mode], bands: Sequence[Band], foci: _
                 yield Proposal(label, text, with_contents(roles, candidate, chance))
                 return
 
-    return map(task, turns(solver, forms, bands, solver.scope.seed))
+    return map(task, turns(solver, forms, bands, night))
 
 
 def _of_lengths(mode: Mode, bands: Sequence[Band]) -> list[list[Focus]]:
