@@ -17,7 +17,7 @@ from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors
 from opgold.golden.tensor.number_types import DType
 
-_NIGHTLY = (Band(2**18, 30, 120), Band(2**21, 18, 165), Band(2**23, 6, 72), Band(2**25, 0, 15))
+_NIGHTLY = (Band(2**18, 30, 120), Band(2**21, 18, 165), Band(2**23, 6, 72), Band(2**25, 0, 15, of_images=0.5))
 _PAST_THE_CACHE = (Band(2**26, 4, 60), Band(2**28, 4, 30))  # the L2 cache has up to 192 MiB
 _LARGE = 2**20
 _SPECIALS_OF_LARGE = ("nan", "inf", "neginf", "negzero")

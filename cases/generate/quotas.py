@@ -22,6 +22,7 @@ class Band:
     count: int  # a night, for an operator's first base
     tiled_count: int  # for an operator that works on tiles of several tensors, such as a product
     boldness: float = 1  # of its levels
+    of_images: float = 1  # the share of `tiled_count` where windows multiply the cost, as in a convolution
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,8 @@ def _count(solver: Solver, band: Band) -> float:
     """Copies cost little to check, and a pointwise kernel has few paths."""
     accuracies = {output.accuracy for output in solver.operator.outputs}
     count: float = band.count
-    if Modes.of(solver).forms[0].roles.is_tiled:
-        count = band.tiled_count
+    if (roles := Modes.of(solver).forms[0].roles).is_tiled:
+        count = band.tiled_count * (band.of_images if roles.axes else 1)
     elif band.cost >= _COSTLY and "sum" not in accuracies:
         count *= _OF_POINTWISE if "pointwise" in accuracies else _OF_COPIES
     return count if solver.is_first else count * _OF_A_FURTHER_BASE

@@ -42,7 +42,7 @@ def _swept(mode: Mode, variable: Variable) -> Iterator[Proposal]:
     """Levels are many, and each has the base's integers. So they share the rows of boundaries out."""
     solver, chance = mode.solver, mode.solver.chance("mode", mode.label, variable)
     rows = _BOUNDARIES if variable.is_length or not mode.roles.is_tiled else _BOUNDARIES[:3]
-    is_whole = mode.is_distinct and len(solver.lengths) <= _MOST_SWEPT
+    is_whole = mode.is_distinct and len(mode.roles.free) <= _MOST_SWEPT
     for row in rows if is_whole else [chance.choice(rows[:2]), *chance.sample(rows[2:], variable.is_length)]:
         pins, typed = {variable: chance.choice(row)}, _in_dtype(mode.factors, chance.choice(solver.dtypes), solver)
         yield from pinned(solver, solver.fitted(typed, pins) or solver.fitted(mode.factors, pins), pins)
@@ -61,21 +61,31 @@ def long_axes(solver: Solver) -> Iterator[Task]:
             _long(mode, variable, length + step, variables[0])
             for length, step in _LONG[: 4 if turn and not solver.only_copies else None]
         )
-        steps = (0, 1) if turn == 0 else (turn % 2,) if solver.only_copies else ()
+        steps = (
+            ()
+            if mode.roles.axes and mode.roles.is_tiled
+            else (0, 1)
+            if turn == 0
+            else (turn % 2,)
+            if solver.only_copies
+            else ()
+        )
         yield from (_long(mode, variable, _LONGEST + step, variable) for step in steps if solver.is_first)
 
 
 def _of_distinct_roles(mode: Mode) -> list[Variable]:
-    """Two leading axes are one to most kernels. Those that the operator's own quantities tell apart come first."""
+    """Two leading axes are one to most kernels. The axis that it works along, or sums over, comes first."""
     solver, found = mode.solver, dict[object, Variable]()
-    base = solver.base_candidate
+    base, widening = solver.base_candidate, set[Variable]()
     for variable in reversed(mode.roles.lengths) if base else ():
         if base and (longer := solver.fitted(solver.base, {variable: 4 * variable.of(solver.base) + 1}, thin=False)):
             before, after = (numbers_of(solver.operator, each.arguments) for each in (base, longer))
             moved = {name for name in after if after[name] != before.get(name)}
             role = frozenset(name for name in moved if name.endswith(".size") or name.isidentifier())
+            if any(solver.is_output(name.removesuffix(".size")) for name in role):
+                widening.add(variable)
             found.setdefault((role, variable in mode.roles.axes), variable)
-    return sorted(found.values(), key=lambda each: _is_beside(mode, each))
+    return sorted(found.values(), key=lambda each: (_is_beside(mode, each), each in widening))
 
 
 def _is_beside(mode: Mode, variable: Variable) -> bool:

@@ -21,10 +21,10 @@ _MOST_TRIPLES = 20  # of a form; a high rank has hundreds, which tell little apa
 _TRIPLES = (
     Band(2**14, 270, 300, boldness=3),
     Band(2**17, 120, 360, boldness=1.5),
-    Band(2**20, 60, 300),
-    Band(2**22, 12, 75),
-    Band(2**24, 2, 24),
-    Band(2**25, 0, 8),
+    Band(2**20, 60, 300, of_images=0.8),
+    Band(2**22, 12, 75, of_images=0.6),
+    Band(2**24, 2, 24, of_images=0.2),
+    Band(2**25, 0, 8, of_images=0),
 )
 _PAST_THE_CACHE = (Band(_TRIPLES[-1].cost, 0, 0), Band(2**27, 4, 90), Band(2**29, 4, 60))
 _RELATIVE = (Band(2**15, 120, 360), Band(2**18, 75, 300), Band(2**21, 9, 45))
