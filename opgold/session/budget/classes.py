@@ -1,6 +1,7 @@
 """Put the traits of an operator's cases into classes, such as "an odd x.shape[-1]", and number the classes."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -14,6 +15,7 @@ from opgold.golden.spec.traits import traits_of
 _T = TypeVar("_T")
 NO_CLASS = 0
 MOST_CLASSES = 2048  # of one operator; further ones share numbers
+_MOST_FLAGS = 32  # of one case; a list of a thousand tensors has some for each
 _MAGNITUDES = np.array([1, 2, 3, 9, 33, 129, 513, 2049, 8193, 2**15 + 1, 2**17, 2**20, 2**22, 2**24, 2**31, 2**32])
 _ALIGNMENTS = np.array([2, 16, 128])
 _LEAST_ALIGNED = 9
@@ -42,14 +44,15 @@ def classes_of(profiles: Sequence[Profile]) -> NDArray[np.int16]:
     for codes in {each.tobytes(): each for each in _number_codes(profiles)}.values():
         distinct, column = np.unique(codes, return_inverse=True)
         if len(distinct) > 1:
-            columns.append(np.where(codes == 0, NO_CLASS, _folded(column + count)))
+            columns.append(np.where(codes == 0, NO_CLASS, _folded(column + count)).astype(np.int16))
             count += len(distinct)
     kinds = {flags: number for number, flags in enumerate(dict.fromkeys(each.flags for each in profiles))}
-    common = set.intersection(*map(set, kinds))
+    in_kinds = Counter(flag for flags in kinds for flag in flags)
     numbers: dict[str, int] = {}
-    of_kind = np.zeros((len(kinds), max(map(len, kinds)) - len(common) + 1), np.int16)
+    of_kind = np.zeros((len(kinds), _MOST_FLAGS), np.int16)
     for row, flags in zip(of_kind, kinds, strict=True):
-        own = [numbers.setdefault(flag, count + len(numbers)) for flag in flags if flag not in common]
+        telling = sorted((flag for flag in flags if in_kinds[flag] < len(kinds)), key=lambda flag: -in_kinds[flag])
+        own = [numbers.setdefault(flag, count + len(numbers)) for flag in telling[:_MOST_FLAGS]]
         row[: len(own)] = _folded(np.array(own, np.intp))
     return np.column_stack([*columns, of_kind[[kinds[each.flags] for each in profiles]]]).astype(np.int16)
 
