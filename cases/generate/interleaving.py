@@ -9,13 +9,23 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from opgold.cases.generate.generation import Base, Draft
+from opgold.cases.generate.table import STRATEGIES
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.operator import Operator
 from opgold.system.producers import from_forks
 
 _SLICE = 0.004  # seconds that a strategy works for at a turn
+_OF_A_SEEDED = 8  # times the time of another strategy, as each of its cases sets many things at once
+_OF_A_TILED = 3
+_OF_A_MISSING = 1e-3  # an operator that the SoC lacks, whose cases are all skipped
 _FEWEST_BASES_OF_A_FORK = 4  # with fewer, forks share a base, and each has to learn its contract
 
 Position = tuple[int, int]  # of a task, and of a case in it
+
+
+def weight_of(operator: Operator) -> int:
+    """One whose work is more than its elements, such as a product, has more ways to tile it and more to cover."""
+    return _OF_A_TILED if operator.work else 1
 
 
 @dataclass(eq=False)
@@ -27,6 +37,15 @@ class _Stream:
     sought: set[str]  # ids that it may still give
     cases: list[tuple[Position, Case]] = field(default_factory=list)
     is_complete: bool = False
+
+    @property
+    def weight_of_operator(self) -> float:
+        scope = self.base.scope
+        return weight_of(scope.operator) if scope.soc in scope.operator.dtypes else _OF_A_MISSING
+
+    @property
+    def weight(self) -> float:
+        return self.weight_of_operator * (_OF_A_SEEDED if STRATEGIES[self.strategy].is_seeded else 1)
 
     def shuffled(self) -> Iterator[tuple[Position, Draft] | None]:
         """A case of each task in turn, and None between. The seed decides which come first."""
@@ -101,7 +120,7 @@ class Interleaving:
         return {stream.base.scope.operator.name for stream in self._streams if not stream.is_complete}
 
     def _shares(self, jobs: int) -> list[list[int]]:
-        numbers = {base: number for number, base in enumerate(self._of_base)}
+        numbers = {base: number for number, base in enumerate(each for each in self._of_base if each.strategies)}
         is_by_base = len(numbers) >= _FEWEST_BASES_OF_A_FORK * jobs
         shares: dict[int, list[int]] = {}
         for number, stream in enumerate(self._streams):
@@ -109,24 +128,36 @@ class Interleaving:
         return list(shares.values())
 
     def _turns(self, share: Sequence[int]) -> Generator[_Turn, None, None]:
-        """Each stream gets as much time as any other. Every operator has its first turn before any has a second."""
-        turns_of_op: Counter[str] = Counter()
-        queue = []
+        """
+        The streams that have begun share the time by their weights.
+
+        A stream's first turn goes into learning the contract, which for all of them can take longer than a short run
+        has. So another begins only when as much time has gone into later turns as into first ones.
+        """
+        waiting, queue, credit = deque(self._in_order(share)), list[tuple[bool, float, int]](), 0.0
+        steps = {number: self._streams[number].shuffled() for number in share}
+        while waiting or queue:
+            is_sought = bool(waiting and self._streams[waiting[0]].sought)
+            is_new = bool(waiting) and (is_sought or not queue or (credit >= 0 and queue[0][0]))
+            _, spent, number = (True, 0.0, waiting.popleft()) if is_new else heapq.heappop(queue)
+            stream, started = self._streams[number], time.process_time()
+            turn = _turn(number, steps[number], started + _SLICE)
+            seconds = time.process_time() - started
+            credit += -seconds if is_new else seconds
+            start = stream.base.start_of_ids(stream.strategy)
+            stream.sought.difference_update(start + draft.label for _, draft in turn.drafts)
+            if not turn.is_last:
+                heapq.heappush(queue, (not stream.sought, 0 if is_new else spent + seconds / stream.weight, number))
+            yield turn
+
+    def _in_order(self, share: Sequence[int]) -> list[int]:
+        """The operators take turns."""
+        counts, places = Counter[str](), {}
         for number in share:
             stream = self._streams[number]
-            turns_of_op[op := stream.base.scope.operator.name] += 1
-            queue.append((not stream.sought, 0.0, turns_of_op[op], number, stream.shuffled()))
-        heapq.heapify(queue)
-        while queue:
-            _, spent, rank, number, steps = heapq.heappop(queue)
-            stream, started = self._streams[number], time.perf_counter()
-            turn = _turn(number, steps, started + _SLICE)
-            if stream.sought:
-                start = stream.base.start_of_ids(stream.strategy)
-                stream.sought.difference_update(start + draft.label for _, draft in turn.drafts)
-            if not turn.is_last:
-                heapq.heappush(queue, (not stream.sought, spent + time.perf_counter() - started, rank, number, steps))
-            yield turn
+            counts[op := stream.base.scope.operator.name] += 1
+            places[number] = not stream.sought, counts[op] / stream.weight_of_operator
+        return sorted(share, key=places.__getitem__)
 
 
 def _turn(stream: int, steps: Iterator[tuple[Position, Draft] | None], end: float) -> _Turn:
@@ -134,7 +165,7 @@ def _turn(stream: int, steps: Iterator[tuple[Position, Draft] | None], end: floa
     try:
         for found in steps:
             drafts += [found] if found else []
-            if time.perf_counter() > end:
+            if time.process_time() > end:
                 return _Turn(stream, drafts, is_last=False)
     except Exception:
         return _Turn(stream, [], is_last=True, has_failed=True)

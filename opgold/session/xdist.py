@@ -106,6 +106,7 @@ def run_pytest(more: Sequence[str], controller: Controller, cases: int, *, stop_
             patch.setenv(name, value)
         patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(threads)))
         plugins = ["-p", "xdist.plugin", "-p", pytest_plugin.__name__, "-p", "no:cacheprovider"]
+        plugins += ["-p", "no:unraisableexception"]  # at the end, it looks for garbage among all cases five times
         # A remote worker starts in a folder of its own, and has its own pytest.
         apart = [f"--config-file={os.devnull}", "--rootdir=.", "--noconftest", "--ignore-glob=*", "--rsyncignore=*"]
         with redirect_stdout(log):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from opgold.reports.analysis.frame import CONTRACT_ONLY, tally_of
+from opgold.reports.analysis.frame import CONTRACT_ONLY, agreeing, tally_of
 from opgold.reports.records.folder import Run
 from opgold.runners.result import Result
 
@@ -55,13 +55,13 @@ def left_out(run: Run) -> Iterator[Gap]:
     budget = run.info.budget
     if not (budget and budget.is_partial):
         return
-    reasons = [f"{budget.amount} cases"]
+    reasons = [f"{budget.amount} {agreeing('cases', budget.count)}"]
     if budget.incomplete:
         reasons.append(f"there was no time to generate all cases of {_some(budget.incomplete, 'operators')}")
     if budget.unread:
         reasons.append(f"there was no time to read {_some(budget.unread, 'files')}")
     yield Gap(f"Left out by the budget of {budget.seconds:g} s", "; ".join(reasons))
-    ran = {result.op for result in run.results if result.outcome != "skip"}
+    ran = {each.op for each in run.results if each.outcome != "skip" or each.reason == "unsupported_soc"}
     if idle := sorted({*budget.left_out, *budget.incomplete} - ran):
         yield Gap("Operators that got no case within the budget", ", ".join(idle))
     for case, seconds in budget.overdue.items():

@@ -220,6 +220,14 @@ def test_a_case_has_vanished_only_from_an_operator_that_ran_whole():
     assert [each.case for each in changes.by_kind[Kind.VANISHED]] == ["exp/b"]
 
 
+def test_the_failures_of_another_seed_are_told_of_and_have_not_vanished():
+    old = run_of([result("base"), result("triple-s3-0_1", "fail", factor="triple")], seed=3, tier="nightly")
+    new = run_of([result("base")], seed=4, tier="nightly", budget=Budgeted(seconds=9, incomplete=("conv2d",)))
+    changes = report_of(new, old).changes
+    assert not any(changes.by_kind.values())
+    assert "1 random cases that failed in the baseline run only with --seed 3" in changes.notes
+
+
 def test_a_known_pattern_is_not_stale_while_some_of_its_cases_are_left_out():
     known = KnownFailures((KnownFailure("conv2d/*", "a bug", "known.yaml:1"),))
     budgets = [Budgeted(seconds=9, left_out=left_out) for left_out in ({"conv2d": 1}, {})]

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from opgold.session.budget.classes import NO_CLASS, Profile, classes_of
 from opgold.session.budget.costs import Rates
 
-_WORTH = 0.3 ** np.arange(40)  # of a pair, by how often it has been met: each time, it stands beside other classes
-_WEIGHT_OF_TIME = 0.5  # at 1, large cases would come last, though many paths of a kernel open only to them
+_WORTH = 0.7 ** np.arange(100)  # of a pair, by how often it has been met: each time, it stands beside other classes
+_WEIGHT_OF_TIME = 0.75  # at 1, large cases would come last, though many paths of a kernel open only to them
 _GOOD_ENOUGH = 0.8  # of the best that another case may still be worth
 _AT_ONCE = 64
 _CHANCE = 0.2  # by which the seed changes a case's worth, so that nights differ

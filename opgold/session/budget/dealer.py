@@ -1,9 +1,11 @@
 """Which case runs next, and for how long it may."""
 
+import math
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from opgold.cases.generate.interleaving import weight_of
 from opgold.session.budget.clock import Countdown
 from opgold.session.budget.costs import Costs
 from opgold.session.budget.cover import Cover
@@ -145,4 +147,4 @@ def in_turns(entries: Iterable[Entry]) -> list[Entry]:
 
 def _weight(entries: Sequence[Entry]) -> float:
     """An operator with more cases has more to cover, but the pairs of its classes are met sooner than its cases."""
-    return float(len(entries) ** 0.5)
+    return math.sqrt(len(entries)) * weight_of(entries[0].case.operator)

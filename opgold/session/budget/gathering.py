@@ -8,6 +8,7 @@ from pathlib import Path
 import xxhash
 
 from opgold.cases.generate.interleaving import Interleaving
+from opgold.cases.loader.keywords import matcher_of
 from opgold.cases.loader.suite import Suite, limited, selector, shard_of, without_collecting
 from opgold.golden.spec.case import Case
 from opgold.runners.execute import Setup, without_running
@@ -19,7 +20,7 @@ from opgold.system.alarm import OutOfTime, time_limit
 
 # Shares of the time that is left when each step begins.
 _FOR_READING, _FOR_PROFILES = 0.5, 0.25
-_FOR_GENERATING = 0.3
+_FOR_GENERATING = 0.35
 _FOR_TOO_FEW = 0.6  # while the cases so far would not fill the rest
 _FOR_SEEKING = 0.8
 _TO_JOIN = 4e-5  # seconds for each case, once generating has stopped
@@ -64,7 +65,9 @@ class Gathering:
         for case in own:
             entries[id(case)] = self._entry(case, with_profile=self.countdown.left > floor)
 
-        generation = Interleaving(suite.bases, list(filter(self._is_in_shard, sought)))
+        matches = matcher_of(suite.selection.keyword, (case.id for case in written))
+        sought = {each for each in sought if matches(each) and self._is_in_shard(each)}
+        generation = Interleaving(suite.bases, sought)
         start, count = self.countdown.left_before_workers, 0
         kept = self.countdown.left - start
         seconds = sum(_seconds(entry, done) for entry in entries.values())
@@ -81,10 +84,13 @@ class Gathering:
         cases = suite.cases(generation.cases_of)
         if not (generation.incomplete or suite.unread):
             shard_of(suite.selected(cases), self.shard)  # for their errors
+        kept = {case.id: entries[id(case)] for case in cases if id(case) in entries}
+        if self.shard:  # under its first name, a sought call may belong to a shard that does not generate it
+            kept |= {it.case.id: it for it in entries.values() if it.case.id in sought and it.case.id not in kept}
         catalogue, unread = suite.selection.catalogue, set(suite.unread)
         of_file = {source.suite: source.name for source in map(catalogue.source_of, catalogue.names)}
         return Gathered(
-            [entries[id(case)] for case in cases if id(case) in entries],
+            list(kept.values()),
             generation.incomplete | {of_file[file] for file in unread if file in of_file},
             [file for file in suite.unread if file not in of_file],
             generation.still_sought,
