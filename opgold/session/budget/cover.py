@@ -55,7 +55,7 @@ class Cover:
     def _pairs(self, case: int) -> NDArray[np.intp]:
         row = self._classes[case]
         own = row[row != NO_CLASS].astype(np.intp)
-        return np.add.outer(own * self._size, own)
+        return own[:, None] * self._size + own
 
     def _shortlist(self, rates: Rates, fair_seconds: float, most_seconds: float) -> bool:
         seconds = rates.fixed + rates.per_work * self._work

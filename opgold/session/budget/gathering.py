@@ -69,14 +69,14 @@ class Gathering:
         sought = {each for each in sought if matches(each) and self._is_in_shard(each)}
         generation = Interleaving(suite.bases, sought)
         start, count = self.countdown.left_before_workers, 0
-        kept = self.countdown.left - start
+        for_workers = self.countdown.left - start
         seconds = sum(_seconds(entry, done) for entry in entries.values())
         with suppress(OutOfTime), closing(generation.steps(self.jobs)) as steps, time_limit(_FOR_SEEKING * start):
             for cases in steps:
                 for case in (each for each in cases if is_selected(each) and self._is_in_shard(each.id)):
                     entry = entries[id(case)] = self._entry(case)
                     seconds += _seconds(entry, done)
-                left = self.countdown.left - kept - _TO_JOIN * (count := count + len(cases))
+                left = self.countdown.left - for_workers - _TO_JOIN * (count := count + len(cases))
                 share = _FOR_GENERATING if seconds > self.workers * left else _FOR_TOO_FEW
                 if left <= (1 - (_FOR_SEEKING if generation.is_seeking else share)) * start:
                     break
