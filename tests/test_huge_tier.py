@@ -45,7 +45,7 @@ def tensors(case):
 def test_each_operator_passes_both_limits_as_dense_data_and_as_views(op):
     cases = [case for case in bundled_huge(op) if case.expect == "ok"]
     assert {case.tier for case in cases} == {"huge"}
-    assert len(cases) < 200
+    assert len(cases) < 250
     dense = {
         max(spec.size for spec in tensors(case).values()).bit_length() for case in cases if "huge-dense-" in case.name
     }

@@ -9,6 +9,7 @@ from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.huge_growth import USUAL_BYTES, bytes_of
 from opgold.cases.generate.huge_levels import Dealer
 from opgold.cases.generate.huge_limits import IN_BYTES, IN_ELEMENTS, LIMITS, PAST_UINT32, Limit
+from opgold.cases.generate.huge_probes import reads_far_elements
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, with_values
 from opgold.cases.loader.variants import label_of
@@ -67,7 +68,9 @@ def _first_view(dealer: Dealer, name: str, kinds: Sequence[str], limits: Sequenc
             for each in _resized(dealer, small, name, kind) if small and name in solver.device_tensors(small) else ():
                 view = far_view(each.arguments[name], kind, limit, is_aligned=dealer.chance.random() < 0.5)
                 found = solver.with_argument(each, name, view) if view else None
-                if found and found.is_valid and bytes_of(found) <= USUAL_BYTES:
+                if not (found and found.is_valid and bytes_of(found) <= USUAL_BYTES):
+                    continue
+                if reads_far_elements(solver, found, name, limit.elements(found.arguments[name].dtype)):
                     alike = itertools.product([kind], LIMITS)
                     dealer.note([*alike, *levels.items(), found.validation.api], [*company, None])
                     label = f"view-{name}_{kind}_{limit.label}-{solver.main_dtype(found.factors)}"

@@ -79,6 +79,15 @@ def test_exactly_the_huge_views_that_a_cut_moves_fail_and_no_nightly_view_does(s
     assert set(verdicts(run_all(views_of(SUITES[suite], "nightly", "view-"), faults=[fault]))) == {("pass", "")}
 
 
+def test_no_view_has_its_far_elements_where_the_operator_does_not_read():
+    """Of two columns, these windows take only the first."""
+    text = "op: avg_pool\nbase: {dtype: float32, shape: [2, 3, 4, 2], kernel_size: [2, 1], stride: [1, 3]}"
+    cases = [
+        case for case in views_of(text, "huge", "huge-view-self_") if CUTS["offset_in_uint32"](case.inputs["self"])
+    ]
+    assert {each.outcome for each in run_all(cases, faults=["offset_in_uint32"])} == {"fail"}
+
+
 def test_a_cut_write_is_placed_in_the_storage():
     case = explicit("exp", self=shaped("float32", 2, 3), out={"strides": [2**32 + 2**20, 1]})
     result = run_one(case, faults=["stride_in_uint32"])
