@@ -34,7 +34,7 @@ def bundled_huge(op):
     file = CATALOGUE.source_of(op).suite
     groups = {"", *(line.split()[1] + "." for line in file.read_text().splitlines() if line.startswith("group:"))}
     cases = load_file(file, Selection(ids=[f"{op}/{group}huge-" for group in groups]))
-    return [case for case in cases if case.generated]
+    return [case for case in cases if any(f"huge-{kind}-" in case.name for kind in ("dense", "view", "limit"))]
 
 
 def tensors(case):

@@ -51,10 +51,14 @@ def _greatest(solver: Solver, candidate: Candidate | None, names: Sequence[str])
 def reads_far_elements(solver: Solver, candidate: Candidate, name: str, least: int) -> bool:
     """Whether the result depends on the elements of a view from that place on. If not, a cut address would pass."""
     spec = candidate.arguments[name]
+    far = np.flatnonzero(spec.layout.places() >= least)
+    if output := solver.api_of(candidate).overwritten.get(name):  # in place, an element that stays shows nothing
+        tensors = _tensors(solver, candidate)
+        return not tensors or len({tensors[each].data.ravel()[far].tobytes() for each in (name, output)}) > 1
     is_data = any(each.name == name and not each.shape_only for each in solver.operator.free_inputs)
     if not (is_data and (largest := special_element(spec.dtype, "largest"))):
         return True
-    marks = tuple((int(at), largest) for at in np.flatnonzero(spec.layout.places() >= least))
+    marks = tuple((int(at), largest) for at in far)
     marked = replace(candidate, arguments={**candidate.arguments, name: replace(spec, marks=marks)})
     before, after = _tensors(solver, candidate), _tensors(solver, marked)
     return not (before and after) or any(

@@ -132,6 +132,7 @@ class PythonFallback:
         def kernel(_plan: int, data: Sequence[int], _workspace: int) -> int:
             rows = {name: _row(arguments[name], data[at]) for at, name in enumerate(order)}
             try:
+                self._check_read(arguments, rows)
                 results = self._computed(arguments, rows)
             except Exception:
                 if typed(self._device, "opgoldSimCutsAddresses", (c_bool,))():  # it has read a wild index from a gap
@@ -150,6 +151,12 @@ class PythonFallback:
             any(each.shape_from_data for each in outputs),
         )
         return int(plan(self._kernel, tensors, len(order) - len(outputs), len(outputs), reshapes, size, executor))
+
+    def _check_read(self, arguments: Arguments, rows: Mapping[str, Array]) -> None:
+        """With other counts than those that gave the shapes, torch could take all memory."""
+        for name in (each.name for each in self._operator.inputs_in(arguments) if each.read_by_contract):
+            if name in rows and rows[name].tobytes() != arguments[name].elements().tobytes():
+                raise ValueError(f"the kernel has read other values of {name} than phase 1")
 
     def _computed(self, arguments: Arguments, rows: Mapping[str, Array]) -> Mapping[str, Tensor]:
         operator = self._operator
