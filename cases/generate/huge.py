@@ -30,12 +30,17 @@ _SHARED_LIMITS = 2**24  # a contract's limit below this is tried in the first ba
 
 
 def huge(solver: Solver) -> Iterator[Task]:
+    yield from past_32_bits(solver)
+    if solver.base_candidate:
+        yield from past_the_cache(solver)
+        yield from triples_past_the_cache(solver)
+
+
+def past_32_bits(solver: Solver) -> Iterator[Task]:
     if solver.base_candidate:
         names = [name for name in solver.device_tensors(solver.base_candidate) if solver.base_candidate.arguments[name]]
         yield _Dense(solver, names).proposals()
         yield views(solver, names)
-        yield from past_the_cache(solver)
-        yield from triples_past_the_cache(solver)
 
 
 @dataclass(frozen=True)
