@@ -6,7 +6,7 @@ READY := $(VENV)/.ready
 SUITE = cases/suites/*/$(OP).yaml
 QUICK := tests/test_core_tier.py tests/test_declaration.py tests/test_judge.py tests/test_case_files.py cases/suites
 
-.PHONY: run quick test nightly verdicts bench bench-size docs lint env bytecode
+.PHONY: run quick test nightly fixes verdicts bench bench-size docs lint env bytecode
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
@@ -28,6 +28,9 @@ nightly: $(READY)
 	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"
 	$(BIN)/opgold run --tier nightly --op circular_pad --soc ascend910b --out "$(OUT)/nightly-cpu-a2"
 	$(BIN)/opgold run --tier nightly --backend sim --out "$(OUT)/nightly-sim"
+
+fixes: bytecode
+	$(BIN)/python -m benchmarks.fixes
 
 verdicts: $(READY)
 	$(BIN)/python -m benchmarks.verdicts

@@ -131,6 +131,8 @@ def _range(spec: TensorSpec | None) -> tuple[float | None, ...]:
         return fill.low, fill.high, *_numbers(part, fill.include + b"".join(element for _, element in spec.marks))
     if isinstance(fill, fills.Normal):
         return fill.mean - 3 * fill.deviation, fill.mean + 3 * fill.deviation
+    if isinstance(fill, fills.Computed):
+        fill = fills.Values(generate_tensor(spec, 0, "", "").data.tobytes())
     if isinstance(fill, fills.Values | fills.Among):
         numbers = _numbers(part, fill.elements if isinstance(fill, fills.Values) else b"".join(fill.elements))
         ordered = [number for number in numbers if number == number] or numbers
