@@ -14,6 +14,7 @@ from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Operator
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Integer, part_of
+from opgold.golden.tensor.pages import is_sparse
 from opgold.golden.tensor.tensors import TensorSpec
 
 _MOST_ITEMS_NAMED = 16  # of a list; a longer one is known by its extremes alone
@@ -34,10 +35,15 @@ def traits_of(case: Case) -> Traits:
 
 def work_of(operator: Operator, arguments: Arguments, validation: Validation) -> int:
     """Roughly, in elements touched."""
-    elements = sum(spec.layout.storage_size if spec.is_view else spec.size for spec in _tensors(arguments).values())
+    elements = sum(map(_touched, _tensors(arguments).values()))
     if operator.work and not validation.broken:
         return max(by_name.call(operator.work, operator.with_lists(arguments)), elements)
     return elements
+
+
+def _touched(spec: TensorSpec) -> int:
+    is_held_whole = spec.is_view and not is_sparse(spec.size, spec.extent, spec.dtype.bits)
+    return spec.layout.storage_size if is_held_whole else spec.size
 
 
 def numbers_of(operator: Operator, arguments: Arguments) -> dict[str, int]:

@@ -147,7 +147,12 @@ def test_a_run_with_its_report_its_rerun_line_and_shrink(kernels, suite, tmp_pat
 def test_torchs_own_operators_pass_in_float32_and_are_called_in_the_dtype_of_the_case():
     results = library.run_cases(library.load_cases(dtypes="float32"), "torch")
     # Where aclnn departs from torch: it casts before a mean, and counts a scalar as set.
-    assert set(results[results.outcome.isin(["fail", "error"])].case) <= {"mean/to-float16", "nonzero/scalar"}
+    departures = {"mean/to-float16", "nonzero/scalar"}
+    # On some CPUs, oneDNN's erf errs by 11 roundoffs, which is twice what gelu allows.
+    departures |= {
+        f"gelu/{name}" for name in ("worked_example_erf", "special_values_erf", "erf.base", "erf.range-tail")
+    }
+    assert set(results[results.outcome.isin(["fail", "error"])].case) <= departures
     assert set(results[results.outcome == "pass"].op) == set(results.op) - {"circular_pad"}
     halves = library.run_cases(library.load_cases(ops="reflection_pad_grad", dtypes="float16"), "torch")
     assert "mismatch" in set(halves.reason)  # on the CPU, it adds in 16 bits
