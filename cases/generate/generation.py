@@ -33,6 +33,7 @@ class Base:
     variation: Variation
     strategies: Sequence[str]
     is_first: bool  # of its operator in its file
+    is_sparing: bool = True  # not if ids are asked for, which may be those of near-duplicates
 
     def tasks(self, strategy: str) -> Iterator[Iterator[Draft]]:
         return (map(_draft, task) for task in STRATEGIES[strategy].tasks(self._solver))
@@ -57,7 +58,7 @@ class Base:
 
     @cached_property
     def _solver(self) -> Solver:
-        return Solver(self.scope, self.variation, is_first=self.is_first)
+        return Solver(self.scope, self.variation, is_first=self.is_first, is_sparing=self.is_sparing)
 
     @cached_property
     def _scopes(self) -> dict[Tier, Scope]:

@@ -129,4 +129,4 @@ def _base(document: _Document, strategies: Sequence[str], selection: Selection, 
         strategies = [name for name in strategies if any(each.startswith(f"{start}{name}-") for each in selection.ids)]
     elif selection.tier != TIERS[-1]:
         strategies = [name for name in strategies if name != HUGE]
-    return Base(scope, variation, strategies, is_first)
+    return Base(scope, variation, strategies, is_first, is_sparing=not selection.ids)
