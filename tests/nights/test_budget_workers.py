@@ -55,7 +55,7 @@ def test_a_worker_that_cannot_be_interrupted_does_not_hold_the_run_up(run_with, 
     ending, run = run_with(deaf + "; pathlib.Path({late!r}).touch(); time.sleep(10**6)", *flags)
     assert {each.outcome for each in run.results} <= {"pass"}
     assert (len(run.results) + run.info.budget.count, run.info.budget.was_stopped) == (20, False)
-    assert "awkward/n77: cut off after" in ending.stdout
+    assert "awkward/n77" not in {each.case for each in run.results}
     assert ending.returncode == (0 if run.results else 2)
 
 
