@@ -55,7 +55,8 @@ class Cover:
     def _pairs(self, case: int) -> NDArray[np.intp]:
         row = self._classes[case]
         own = row[row != NO_CLASS].astype(np.intp)
-        return own[:, None] * self._size + own
+        pairs: NDArray[np.intp] = own[:, None] * self._size + own
+        return pairs
 
     def _shortlist(self, rates: Rates, fair_seconds: float, most_seconds: float) -> bool:
         seconds = rates.fixed + rates.per_work * self._work

@@ -11,6 +11,7 @@ from opgold.session.budget.costs import Costs
 from opgold.session.budget.cover import Cover
 from opgold.session.budget.gathering import Entry
 
+_QUICK = 0.05  # seconds; of the cases at the front, the quick ones of all operators run before a slow one
 _MOST_OF_A_SHARE = 0.5  # of its operator's time, for one case while others wait
 # A case is cut off after the longest of these, so that a hang leaves time for other cases.
 _SHARE_FOR_A_HANG, _TIMES_ITS_ESTIMATE, _LEAST_PATIENCE = 0.2, 5, 10
@@ -47,7 +48,8 @@ class Dealer:
         self._taken = {*front, *done}
         self.cases = [entry.case for entry in entries if entry.case.id not in done]
         first = [entry for entry in entries if entry.case.id in front and entry.case.id not in done]
-        self._first = deque(in_turns(sorted(first, key=self._estimate)))
+        first = in_turns(sorted(first, key=self._estimate))
+        self._first = deque(sorted(first, key=lambda entry: self._estimate(entry) > _QUICK))
         self._again: deque[Turn] = deque()
         self._covers: dict[str, Cover] = {}
         self._spent = dict.fromkeys(self._of_op, 0.0)  # by the operators that still have cases

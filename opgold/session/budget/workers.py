@@ -25,6 +25,7 @@ from opgold.system.alarm import OutOfTime, time_limit
 _SECONDS_QUEUED = 0.05  # of cases for each worker, so that it does not wait for a message
 _GRACE = 0.5  # seconds for a worker to cut its case off, and then to end, before it is killed
 _LONGEST_EXIT = 10
+_LEAST_START = 0.2  # seconds by which an operator's first case is late if a backend had to load something
 
 
 @dataclass
@@ -35,7 +36,7 @@ class _Seat:
     turns: deque[Turn] = field(default_factory=deque)  # the first is under way
     since: float = 0  # when that began
     is_ready: bool = False
-    is_warm: bool = False
+    warm: set[str] = field(default_factory=set)  # operators that it has computed, and so has loaded all for
 
 
 class _Dealing(Controller):
@@ -69,17 +70,18 @@ class _Dealing(Controller):
         turn, seconds = seat.turns.popleft(), self._clock() - seat.since
         seat.since += seconds
         if result := self.recorded(replace(turn.entry.case, file=self._folder / turn.entry.case.file), report):
-            self._dealer.finished(turn, result.seconds if seat.is_warm else None)
-            seat.is_warm = seat.is_warm or bool(result.elements)
+            is_start = result.op not in seat.warm and (result.seconds or 0) > turn.estimate + _LEAST_START
+            self._dealer.finished(turn, None if is_start else result.seconds)
+            seat.warm |= {result.op} if result.elements or is_start else set()
         else:
-            self._dealer.cut_off(turn, seconds, is_warm=seat.is_warm)
+            self._dealer.cut_off(turn, seconds, is_warm=bool(seat.warm))
         self._is_dry = self._is_busy = False
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self._is_busy = True
         for seat in (each for each in self._seats.values() if each.turns and self.is_late):
-            self._dealer.cut_off(seat.turns[0], self._clock() - seat.since, is_warm=seat.is_warm)
+            self._dealer.cut_off(seat.turns[0], self._clock() - seat.since, is_warm=bool(seat.warm))
         if manager := getattr(session.config.pluginmanager.get_plugin("dsession"), "nodemanager", None):
             manager.EXIT_TIMEOUT = min(max(self._dealer.countdown.left, 0) + _GRACE, _LONGEST_EXIT)
 
