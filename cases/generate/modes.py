@@ -78,7 +78,9 @@ class Modes:
             if annotation in (DTypeName, DTypeName | None):
                 known = base.operator.dtypes[base.scope.contract_soc] if name == "dtype" else (*FLOATS, INT32, INT64)
             levels[name] = [*levels.get(name, ()), *(Level("", level, variation.place) for level in known)]
-        return Solver(base.scope, replace(variation, base=factors, levels=levels), is_first=base.is_first)
+        solver = Solver(base.scope, replace(variation, base=factors, levels=levels), is_first=base.is_first)
+        solver.learn_from(base)
+        return solver
 
     def _shaping_levels(self) -> Iterator[tuple[str, Factors]]:
         for name, levels in self._base.levels.items():
@@ -102,8 +104,8 @@ class Modes:
             main = ranked.arguments[solver.operator.inputs[0].name]
             shapes = [main.shape] if _shape_is_of_main_input(solver) else []
             for each in (*shapes, written["shape"]):
-                options = ({**written, **built, "shape": each}, _stretched(solver, {**written, "shape": each}, rank))
-                options += ({**options[1], **built},)
+                stretched = _stretched(solver, {**written, "shape": each}, rank)
+                options = ({**written, **built, "shape": each}, stretched, {**stretched, **built})
                 if found := next((option for option in options if _has_rank_of(solver, option, main.rank)), None):
                     yield f"rank_{rank}", found
                     break

@@ -13,15 +13,20 @@ from opgold.golden.tensor.tensors import TensorSpec
 
 _THOUSANDS = 1031
 _MOST_PROBED = 2**36  # the product of the lengths
+_FEW_BYTES = 90  # as of pads or a constant, which do not grow
 _PER_BYTE_HELD = 4  # given values stay in memory all night, and go to each worker
 _PRODUCTS_PER_ELEMENT = 4  # work beyond the tensors is mostly BLAS's, and so much cheaper
 
 
 def cost_of(candidate: Candidate) -> float:
     elements = sum(_extents(candidate).values())
+    return elements + max(candidate.work - elements, 0) / _PRODUCTS_PER_ELEMENT + _of_values(candidate)
+
+
+def _of_values(candidate: Candidate) -> int:
     specs = (spec for spec in candidate.arguments.values() if isinstance(spec, TensorSpec))
     held = sum(len(spec.fill.elements) for spec in specs if isinstance(spec.fill, Values))
-    return elements + max(candidate.work - elements, 0) / _PRODUCTS_PER_ELEMENT + _PER_BYTE_HELD * held
+    return _PER_BYTE_HELD * held if held > _FEW_BYTES else 0
 
 
 def _extents(candidate: Candidate) -> dict[str, int]:
@@ -116,7 +121,11 @@ class Roles:
             if not (candidate := solver.valid(with_values(solver.base, values), math.inf)):
                 return {}
             extents = _extents(candidate)
-            return {**extents, "": max(candidate.work - sum(extents.values()), 0) / _PRODUCTS_PER_ELEMENT}
+            return {
+                "given values": _of_values(candidate),
+                **extents,
+                "": max(candidate.work - sum(extents.values()), 0) / _PRODUCTS_PER_ELEMENT,
+            }
 
         for length in (1024, 128, 24):
             start = {each: length if each in self.free else length // 4 for each in self.lengths}

@@ -38,7 +38,15 @@ class Solver(CandidateMaker):
         self._plans: dict[tuple[tuple[Variable, int], ...], list[Plan]] = {}
         self._near: dict[Variable, dict[int, Candidate | None]] = {}
         self._related: dict[Variable, list[Variable]] = {}
+        self._no_sizes: set[str] = set()
         self.learnt: dict[type, Any] = {}  # by others, about this base
+
+    def learn_from(self, other: "Solver") -> None:
+        """It has another form of this base. What is an axis or a mode there is one here too, and needs no search."""
+        self._no_sizes = {each.factor for each in other.variables if not each.is_length}
+        self._no_sizes -= {each.factor for each in other.sizes}
+        if other.base is self.base:
+            self._plans, self._near, self._related = other._plans, other._near, other._related
 
     def keeps(self, share: float, *what: object) -> bool:
         """Of near-duplicates a night has only a share, which is the same every night."""
@@ -132,7 +140,9 @@ class Solver(CandidateMaker):
         return [
             variable
             for variable in self.variables
-            if self._matters(variable) and self._plans_for({variable: self._probe})
+            if variable.factor not in self._no_sizes
+            and self._matters(variable)
+            and self._plans_for({variable: self._probe})
         ]
 
     @cached_property

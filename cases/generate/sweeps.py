@@ -107,7 +107,10 @@ def _long(mode: Mode, variable: Variable, length: int, main: Variable) -> Task:
     if variable == main:
         rows |= {each: log_uniform(chance, 1, 2**13) for each in mode.roles.lengths if each not in mode.roles.free}
     for start, values in itertools.product((factors, solver.base), ({**thin, **rows}, thin)):
-        if found := _within(solver, start, {**values, variable: length}, variable):
+        is_in_reach = mode.roles.estimate({**thin, variable: length}) < 16 * max(
+            length, 2**20
+        )  # to build it takes time
+        if is_in_reach and (found := _within(solver, start, {**values, variable: length}, variable)):
             yield from pinned(solver, found, {variable: length})
             return
 

@@ -35,8 +35,8 @@ def one_case(flags: OneCaseFlags) -> Case:
     ids = [word for word in words if Path(word) not in suites]
     if len(ids) > 1:
         raise InputError(f"one case at a time, not {' and '.join(ids)}")
-    if seed is None:  # the id of a random case has it
-        found = re.search(r"[/.]random-s([0-9]+)-[0-9]+$", "".join(ids))
+    if seed is None:  # the id of a seeded case has it
+        found = re.search(r"[/.][a-z]+-s([0-9]+)-[\w.-]*[0-9]$", "".join(ids))
         seed = int(found[1]) if found else 0
     cases = load_suite(
         suites, selection_of(own=flags.own, ids=ids, soc=flags.soc, seed=seed, saturation=flags.saturation)
