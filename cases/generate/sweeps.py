@@ -12,7 +12,7 @@ from opgold.cases.generate.roles import cost_of
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.spec.traits import numbers_of
-from opgold.golden.tensor.dtypes import FLOATS
+from opgold.golden.tensor.dtypes import FLOAT32, FLOATS
 
 # A mode gets one value of each row: at a block or the cores, and at the end of an 8-, a 12- and a 16-bit field.
 _BOUNDARIES = ((16, 17, 32, 33, 64, 65), (255, 256, 257), (4095, 4096, 4097, 8192), (65535, 65536, 65537))
@@ -100,6 +100,9 @@ def _long(mode: Mode, variable: Variable, length: int, main: Variable) -> Task:
     solver, chance = mode.solver, mode.solver.chance("long", variable, length)
     floats = [each for each in solver.dtypes if solver.main_dtype(each) in FLOATS]
     factors = solver.context(chance, chance.choice(floats or solver.dtypes))
+    if length >= _LONGEST and any(output.accuracy == "sum" for output in solver.operator.outputs):
+        # In 16 bits, or with unusual data, so long a sum says little, and other data would have to be tried.
+        factors = next((each for each in floats if solver.main_dtype(each) == FLOAT32), factors)
     thin = dict.fromkeys(mode.roles.lengths, 1) | {each: mode.roles.least(each) for each in mode.roles.attributes}
     thin |= dict.fromkeys(mode.roles.dependents, 0)
     # A second row shows a wrong offset, and a sum of one term shows nothing.
