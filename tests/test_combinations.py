@@ -137,5 +137,5 @@ def test_a_sample_is_green(op):
 def test_the_generator_names_no_operator():
     words = {"add", "sum", "sort", "split", "mean", "exp", "pow", "cast", "var"}  # also of Python or of plain English
     names = "|".join(sorted(set(Catalogue.of().names) - words))
-    for file in Path(opgold.cases.generate.__file__).parent.glob("*.py"):
+    for file in Path(opgold.cases.generate.__file__).parent.rglob("*.py"):
         assert re.findall(rf"""["']({names})["']""", file.read_text()) == []

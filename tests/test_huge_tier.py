@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from opgold.cases.generate.huge import past_32_bits
+from opgold.cases.generate.huge.tier import past_32_bits
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.strategies import HUGE
 from opgold.cases.loader.documents import parts_of

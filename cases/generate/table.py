@@ -10,7 +10,6 @@ from opgold.cases.generate import (
     crossing,
     edges,
     empties,
-    huge,
     limits,
     pairs,
     randoms,
@@ -18,6 +17,7 @@ from opgold.cases.generate import (
     triples,
 )
 from opgold.cases.generate.candidates import Task
+from opgold.cases.generate.huge.tier import huge
 from opgold.cases.generate.solver import Solver
 from opgold.golden.spec.case import Tier
 
@@ -47,5 +47,5 @@ STRATEGIES = {
     "balanced": Strategy(balanced.balanced, is_seeded=True),
     "relative": Strategy(triples.relative, is_seeded=True),
     "random": Strategy(randoms.randoms, is_seeded=True),
-    "huge": Strategy(huge.huge, tier="huge"),
+    "huge": Strategy(huge, tier="huge"),
 }

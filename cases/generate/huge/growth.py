@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from opgold.cases.generate.candidates import Candidate
-from opgold.cases.generate.huge_levels import Dealer, tensors_of
-from opgold.cases.generate.huge_limits import Limit
-from opgold.cases.generate.huge_probes import counted_lengths
+from opgold.cases.generate.huge.levels import Dealer, tensors_of
+from opgold.cases.generate.huge.limits import Limit
+from opgold.cases.generate.huge.probes import counted_lengths
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.tensor.fills import Values
 

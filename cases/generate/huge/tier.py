@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from opgold.cases.generate.balanced import past_the_cache
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
-from opgold.cases.generate.huge_growth import Growth
-from opgold.cases.generate.huge_levels import Dealer, tensors_of
-from opgold.cases.generate.huge_limits import (
+from opgold.cases.generate.huge.growth import Growth
+from opgold.cases.generate.huge.levels import Dealer, tensors_of
+from opgold.cases.generate.huge.limits import (
     IN_BYTES,
     IN_ELEMENTS,
     LIMITS,
@@ -18,7 +18,7 @@ from opgold.cases.generate.huge_limits import (
     Limit,
     highest_passed,
 )
-from opgold.cases.generate.huge_views import views
+from opgold.cases.generate.huge.views import views
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.triples import triples_past_the_cache
 from opgold.cases.generate.variables import Factors, Variable

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from opgold.cases.generate.candidates import Candidate
-from opgold.cases.generate.huge_limits import Limit
+from opgold.cases.generate.huge.limits import Limit
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
 from opgold.golden.data import indices

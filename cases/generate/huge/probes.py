@@ -9,7 +9,7 @@ import numpy as np
 
 from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.changes import special_element
-from opgold.cases.generate.huge_levels import tensors_of
+from opgold.cases.generate.huge.levels import tensors_of
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Variable, with_values
 from opgold.golden.expected import generate

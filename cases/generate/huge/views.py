@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
-from opgold.cases.generate.huge_growth import USUAL_BYTES, bytes_of
-from opgold.cases.generate.huge_levels import Dealer
-from opgold.cases.generate.huge_limits import IN_BYTES, IN_ELEMENTS, LIMITS, PAST_UINT32, Limit
-from opgold.cases.generate.huge_probes import reads_far_elements
+from opgold.cases.generate.huge.growth import USUAL_BYTES, bytes_of
+from opgold.cases.generate.huge.levels import Dealer
+from opgold.cases.generate.huge.limits import IN_BYTES, IN_ELEMENTS, LIMITS, PAST_UINT32, Limit
+from opgold.cases.generate.huge.probes import reads_far_elements
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, with_values
 from opgold.cases.loader.variants import label_of

@@ -1,0 +1,1 @@
+"""The generated cases of the huge tier."""
