@@ -52,7 +52,10 @@ def _of_one_suite(names: Iterable[str], op: str, soc: str, tier: str, seed: int)
     known = {name: each for part in PARTS for name, each in triggers_of(part).items()}
     own = {name: known[name] for name in names if op in known[name].ops and known[name].soc == soc}
     hits: dict[str, list[Case]] = {name: [] for name in own}
-    for case in opgold.load_cases(ops=[op], tier=tier, soc=soc, seed=seed):
-        for name in met_by(case, own):
+    for case in sorted(
+        opgold.load_cases(ops=[op], tier=tier, soc=soc, seed=seed), key=lambda each: each.tier == "huge"
+    ):
+        # The data of a huge case takes minutes, so those are asked only until one meets the trigger.
+        for name in met_by(case, {name: own[name] for name in own if case.tier != "huge" or not hits[name]}):
             hits[name].append(case)
     return hits
