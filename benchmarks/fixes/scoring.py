@@ -1,45 +1,58 @@
-"""Find the triggers, and the cases that meet them."""
+"""Find the triggers, and a case that meets each."""
 
 import importlib
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from itertools import chain
 
-import opgold
 from benchmarks.fixes.trigger import Call, Trigger
-from opgold.golden.spec.case import Case
+from opgold.cases.generate.strategies import NAMES
+from opgold.cases.generate.table import STRATEGIES
+from opgold.cases.loader.documents import parts_of
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import suite_files
+from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.system.errors import TooLargeToReadError
-from opgold.system.threads import cores
 
 PARTS = ("read", "unread")
+_LIKELIEST = ("triple", "balanced", "relative", "long", "mode", "cross")  # asked first, which only saves time
 
 
 def triggers_of(part: str) -> dict[str, Trigger]:
     package = importlib.import_module(f"{__package__}.{part}")
-    modules = (
-        importlib.import_module(f"{package.__name__}.{each.name}") for each in pkgutil.iter_modules(package.__path__)
-    )
+    names = (f"{package.__name__}.{each.name}" for each in pkgutil.iter_modules(package.__path__))
     return {
         f"{part}/{name}": value
-        for module in modules
+        for module in map(importlib.import_module, names)
         for name, value in vars(module).items()
         if isinstance(value, Trigger) and value.holds.__module__ == module.__name__
     }
 
 
-def cases_that_meet(triggers: Mapping[str, Trigger], tier: str, seed: int) -> dict[str, list[Case]]:
-    suites = sorted({(op, each.soc) for each in triggers.values() for op in each.ops})
-    hits: dict[str, list[Case]] = {name: [] for name in triggers}
-    with ProcessPoolExecutor(cores()) as pool:
-        for task in [pool.submit(_of_one_suite, list(triggers), op, soc, tier, seed) for op, soc in suites]:
-            for name, cases in task.result().items():
-                hits[name] += cases
-    return hits
+def hits_of_a_night(triggers: Mapping[str, Trigger], tier: Tier, seed: int) -> Iterator[tuple[str, Case]]:
+    """Each trigger that is met, with a case of the lowest tier that meets it."""
+    unmet = dict(triggers)
+    for each in TIERS[: TIERS.index(tier) + 1]:
+        for op, soc in sorted({(op, trigger.soc) for trigger in unmet.values() for op in trigger.ops}):
+            own = {name: trigger for name, trigger in unmet.items() if op in trigger.ops and trigger.soc == soc}
+            for name, case in first_hits(own, _only_of_tier(Selection(ops=[op], tier=each, soc=soc, seed=seed))):
+                del unmet[name]
+                yield name, case
+
+
+def first_hits(triggers: Mapping[str, Trigger], cases: Iterable[Case]) -> Iterator[tuple[str, Case]]:
+    unmet = dict(triggers)
+    for case in cases if unmet else ():
+        for name in list(met_by(case, unmet)):
+            del unmet[name]
+            yield name, case
+        if not unmet:
+            return
 
 
 def met_by(case: Case, triggers: Mapping[str, Trigger]) -> Iterator[str]:
-    """A trigger that needs the data of a huge case is not met by it."""
+    """A trigger that needs the data of a very large case is not met by it."""
     own = {name: each for name, each in triggers.items() if each.is_for(case)}
     call = Call(case, as_run=False) if own else None
     for name, each in own.items():
@@ -48,14 +61,10 @@ def met_by(case: Case, triggers: Mapping[str, Trigger]) -> Iterator[str]:
                 yield name
 
 
-def _of_one_suite(names: Iterable[str], op: str, soc: str, tier: str, seed: int) -> dict[str, list[Case]]:
-    known = {name: each for part in PARTS for name, each in triggers_of(part).items()}
-    own = {name: known[name] for name in names if op in known[name].ops and known[name].soc == soc}
-    hits: dict[str, list[Case]] = {name: [] for name in own}
-    for case in sorted(
-        opgold.load_cases(ops=[op], tier=tier, soc=soc, seed=seed), key=lambda each: each.tier == "huge"
-    ):
-        # The data of a huge case takes minutes, so those are asked only until one meets the trigger.
-        for name in met_by(case, {name: own[name] for name in own if case.tier != "huge" or not hits[name]}):
-            hits[name].append(case)
-    return hits
+def _only_of_tier(selection: Selection) -> Iterator[Case]:
+    """Generated as they are asked for, since most triggers are met early. A call may come twice."""
+    parts = [part for file in suite_files([], selection) for part in parts_of(file, selection)]
+    yield from (case for part in parts for case in part.written if case.tier == selection.tier)
+    for strategy in (name for name in dict.fromkeys([*_LIKELIEST, *NAMES]) if STRATEGIES[name].tier == selection.tier):
+        for base in (part.base for part in parts if part.base and strategy in part.base.strategies):
+            yield from (base.case(strategy, draft) for draft in chain.from_iterable(base.tasks(strategy)))

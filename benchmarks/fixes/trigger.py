@@ -19,7 +19,7 @@ from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.number_types import Array
 from opgold.system.errors import TooLargeToReadError
 
-_MOST_ELEMENTS_READ = 2**27
+_MOST_ELEMENTS_READ = 2**24
 
 
 def ceil_div(number: int, divisor: int) -> int:
@@ -87,7 +87,7 @@ class Call:
 
     @cached_property
     def _inputs(self) -> dict[str, Array]:
-        if sum(spec.size for spec in self._case.inputs.values()) > _MOST_ELEMENTS_READ:
+        if sum(spec.size for spec in (self._case.inputs | self._case.outputs).values()) > _MOST_ELEMENTS_READ:
             raise TooLargeToReadError(self._case.id)
         self.has_read_data = True
         inputs = generate_inputs(with_final_data(self._case) if self._as_run else self._case)
