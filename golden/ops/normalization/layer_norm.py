@@ -177,8 +177,10 @@ def _in_torch(
     dtypes: Arguments,
     soc: str,
 ) -> tuple["torch.Tensor | None", ...]:
-    weight, bias = (None if each is None else each.float() for each in (weight, bias))
-    results = torch.native_layer_norm(input.float(), normalized_shape, weight, bias, eps)
+    # Where a square overflows float32, torch's moments go wrong: a row of one such element has NaN for its variance.
+    wide = torch.float64 if (input.isfinite() & (input.float().abs() > 2.0**63)).any() else torch.float32
+    weight, bias = (None if each is None else each.to(wide) for each in (weight, bias))
+    results = [each.float() for each in torch.native_layer_norm(input.to(wide), normalized_shape, weight, bias, eps)]
     of_weight = dtypes.get("weight") or dtypes.get("bias") or dtypes["input"]
     held_in = _statistics_held_in(dtypes["input"], of_weight, math.prod(normalized_shape), soc)
     return tuple(
