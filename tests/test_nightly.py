@@ -79,7 +79,7 @@ def test_only_random_cases_follow_the_seed_and_say_so():
         (case.id, case.arguments) for case in second if case.factor != "random"
     ]
     shapes = [{case.inputs["self"].shape for case in cases if case.factor == "random"} for cases in (first, second)]
-    assert len(shapes[1] - shapes[0]) > 300
+    assert len(shapes[1] - shapes[0]) > 0.9 * len(shapes[1]) > 200
     assert all("/random-s7-" in case.id for case in second if case.factor == "random")
 
 
@@ -102,7 +102,7 @@ def test_boundaries_in_elements_of_each_dtype_on_inner_and_outer_axes():
         for boundary in (32 // width, 256 // width, 253952 // 2 // width, 253952 // 4 // width):
             assert {boundary - 1, boundary, boundary + 1, 2 * boundary} <= rows
     around = {boundary + step for boundary in (64, 255, 4095, 65535) for step in (-1, 0, 1)}
-    assert all(around | {129, 510} <= numbers(cases, f"self.shape[{axis}]") for axis in range(-4, 0))
+    assert all(around | {129, 256} <= numbers(cases, f"self.shape[{axis}]") for axis in range(-4, 0))
     assert all({255, 256, 4096, 65536} <= numbers(cases, f"padding[{at}]") for at in range(4))
     assert max(work_of(case.operator, case.arguments, case.validation) for case in cases) <= 2**20
 

@@ -124,7 +124,7 @@ def test_power_is_in_the_reports(suite, tmp_path):
     [("var", "edge-shape_1_65536-float32"), ("scatter_add", "last_axis.edge-count_8193-bfloat16")],
 )
 def test_a_weak_generated_case_gets_other_data(op, name):
-    case = nightly(op)[name]
+    [case] = load_suite([], Selection(ids=[f"{op}/{name}"]))
     assert max(power_of(each, Budget()).undetected for each in generate(case).expected.values()) > 0.05
     found = execute(case, Setup())
     assert (found.outcome, found.max_undetected_error < 0.03, "on other data" in found.message) == ("pass", True, True)

@@ -67,7 +67,7 @@ def _wrong_values(solver: Solver, factors: Factors) -> Iterator[Mistake]:
     for variable in (each for each in solver.variables if each in solver.variables_of(factors)):
         valid = {value for value, candidate in solver.near(variable).items() if candidate and candidate.is_valid}
         firsts = [value for value in solver.near(variable) if value not in valid and {value - 1, value + 1} & valid]
-        for value in [*firsts, *([_WIDE] if variable in solver.bound else [])]:
+        for value in [*firsts, *([_WIDE] if variable in solver.bound and variable in solver.sizes else [])]:
             side = "below" if value < max(valid, default=0) else "above"
             yield Mistake(
                 f"{variable} {side}", f"{variable.label}_{label_of(value)}", partial(changed, variable, value)

@@ -42,7 +42,7 @@ def _swept(mode: Mode, variable: Variable) -> Iterator[Proposal]:
     """Levels are many, and each has the base's integers. So they share the rows of boundaries out."""
     solver, chance = mode.solver, mode.solver.chance("mode", mode.label, variable)
     rows = _BOUNDARIES if variable.is_length or not mode.roles.is_tiled else _BOUNDARIES[:3]
-    is_whole = mode.is_distinct and len(mode.roles.free) <= _MOST_SWEPT
+    is_whole = mode.is_distinct and (len(mode.roles.free) <= _MOST_SWEPT or bool(mode.roles.axes))
     for row in rows if is_whole else [chance.choice(rows[:2]), *chance.sample(rows[2:], variable.is_length)]:
         pins, typed = {variable: chance.choice(row)}, _in_dtype(mode.factors, chance.choice(solver.dtypes), solver)
         yield from pinned(solver, solver.fitted(typed, pins) or solver.fitted(mode.factors, pins), pins)
