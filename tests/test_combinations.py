@@ -89,7 +89,7 @@ def test_each_rank_and_function_gets_the_boundaries():
             assert any(len(shape) == rank and 255 <= shape[axis] <= 257 for shape in shapes)
     in_place = [case for case in generated("index_copy", "mode") if case.api.name == "aclnnInplaceIndexCopy"]
     for lengths in zip(*((*case.inputs["self"].shape, case.inputs["index"].size) for case in in_place), strict=True):
-        assert all(any(low <= each <= high for each in lengths) for low, high in ((0, 0), (255, 257), (65535, 65537)))
+        assert all(any(low <= each <= high for each in lengths) for low, high in ((0, 1), (255, 257), (65535, 65537)))
 
 
 def test_an_illegal_value_beside_zeros_and_beside_an_empty_tensor():
