@@ -1,6 +1,7 @@
 """A valid call with one argument changed."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -113,7 +114,8 @@ def _reshaped(spec: TensorSpec, shape: tuple[int, ...]) -> TensorSpec:
     """Given values fit only their own shape, so the first of them fills the new one."""
     size = spec.dtype.storage.itemsize
     fill = Values(spec.fill.elements[:size] or bytes(size)) if isinstance(spec.fill, Values) else spec.fill
-    return replace(spec, shape=shape, fill=fill, **NO_VIEW)
+    marks = tuple(mark for mark in spec.marks if -math.prod(shape) <= mark[0] < math.prod(shape))
+    return replace(spec, shape=shape, fill=fill, marks=marks, **NO_VIEW)
 
 
 def _other_shapes(shape: tuple[int, ...]) -> Iterator[tuple[int, ...]]:

@@ -112,7 +112,8 @@ class Windows:
         return [[getattr(axis, name) for axis in self.axes] for name in names]
 
     def to_torch(self, tensor: "torch.Tensor") -> "torch.Tensor":
-        return tensor.movedim(self.channel_axis, -1 - len(self.axes)).contiguous()
+        """With one channel, `contiguous()` leaves strides for which max_pool3d gives wrong indices."""
+        return tensor.movedim(self.channel_axis, -1 - len(self.axes)).clone(memory_format=torch.contiguous_format)
 
     def from_torch(self, tensor: "torch.Tensor") -> "torch.Tensor":
         return tensor.movedim(-1 - len(self.axes), self.channel_axis).contiguous()
