@@ -12,7 +12,7 @@ from opgold.cases.loader.variants import label_of
 from opgold.golden.spec import by_name, contract, lists
 from opgold.golden.spec.operator import Api, Arguments
 from opgold.golden.spec.signature import CType
-from opgold.golden.spec.traits import work_of
+from opgold.golden.spec.traits import tensors_in, work_of
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.system.errors import InputError
@@ -32,6 +32,10 @@ class Candidate:
     @property
     def is_valid(self) -> bool:
         return not self.validation.broken
+
+    @property
+    def tensors(self) -> dict[str, TensorSpec]:
+        return tensors_in(self.arguments)
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,9 @@ class Turn:
 
 def turns(solver: Solver, forms: Sequence[Mode], bands: Sequence[Band], night: int) -> Iterator[Turn]:
     """A form's share of a night need not be whole. Over the nights it adds up."""
+    of_bands = [{each.label: _weight(each) * _preference(each, band) for each in forms} for band in bands]
     for mode in forms:
-        for at, band in enumerate(bands):
-            weights = {each.label: _weight(each) * _preference(each, band) for each in forms}
+        for at, (band, weights) in enumerate(zip(bands, of_bands, strict=True)):
             share = round(_count(solver, band) * weights[mode.label] / sum(weights.values()) * _PARTS)
             phase = solver.chance("phase", mode.label, band.cost).randrange(_PARTS)
             first, last = ((each * share + phase) // _PARTS for each in (night, night + 1))

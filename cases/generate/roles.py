@@ -9,7 +9,6 @@ from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Variable, with_values
 from opgold.golden.tensor.fills import Values
-from opgold.golden.tensor.tensors import TensorSpec
 
 _THOUSANDS = 1031
 _MOST_PROBED = 2**36  # the product of the lengths
@@ -24,13 +23,12 @@ def cost_of(candidate: Candidate) -> float:
 
 
 def _of_values(candidate: Candidate) -> int:
-    specs = (spec for spec in candidate.arguments.values() if isinstance(spec, TensorSpec))
-    held = sum(len(spec.fill.elements) for spec in specs if isinstance(spec.fill, Values))
+    held = sum(len(spec.fill.elements) for spec in candidate.tensors.values() if isinstance(spec.fill, Values))
     return _PER_BYTE_HELD * held if held > _FEW_BYTES else 0
 
 
 def _extents(candidate: Candidate) -> dict[str, int]:
-    return {name: spec.extent for name, spec in candidate.arguments.items() if isinstance(spec, TensorSpec)}
+    return {name: spec.extent for name, spec in candidate.tensors.items()}
 
 
 class Roles:

@@ -61,16 +61,9 @@ def long_axes(solver: Solver) -> Iterator[Task]:
             _long(mode, variable, length + step, variables[0])
             for length, step in _LONG[: 4 if turn and not solver.only_copies else None]
         )
-        steps = (
-            ()
-            if mode.roles.axes and mode.roles.is_tiled
-            else (0, 1)
-            if turn == 0
-            else (turn % 2,)
-            if solver.only_copies
-            else ()
-        )
-        yield from (_long(mode, variable, _LONGEST + step, variable) for step in steps if solver.is_first)
+        if solver.is_first and not (mode.roles.axes and mode.roles.is_tiled):
+            steps = (0, 1) if turn == 0 else (turn % 2,) if solver.only_copies else ()
+            yield from (_long(mode, variable, _LONGEST + step, variable) for step in steps)
 
 
 def _of_distinct_roles(mode: Mode) -> list[Variable]:
@@ -109,11 +102,10 @@ def _long(mode: Mode, variable: Variable, length: int, main: Variable) -> Task:
     rows = {main: 2} if variable != main else {chance.choice(mode.roles.free): 2} if length <= 2**20 else {}
     if variable == main:
         rows |= {each: log_uniform(chance, 1, 2**13) for each in mode.roles.lengths if each not in mode.roles.free}
+    if mode.roles.estimate({**thin, variable: length}) >= 16 * max(length, 2**20):
+        return  # even to build it takes time
     for start, values in itertools.product((factors, solver.base), ({**thin, **rows}, thin)):
-        is_in_reach = mode.roles.estimate({**thin, variable: length}) < 16 * max(
-            length, 2**20
-        )  # to build it takes time
-        if is_in_reach and (found := _within(solver, start, {**values, variable: length}, variable)):
+        if found := _within(solver, start, {**values, variable: length}, variable):
             yield from pinned(solver, found, {variable: length})
             return
 

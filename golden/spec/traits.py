@@ -35,7 +35,7 @@ def traits_of(case: Case) -> Traits:
 
 def work_of(operator: Operator, arguments: Arguments, validation: Validation) -> int:
     """Roughly, in elements touched."""
-    elements = sum(map(_touched, _tensors(arguments).values()))
+    elements = sum(map(_touched, tensors_in(arguments).values()))
     if operator.work and not validation.broken:
         return max(by_name.call(operator.work, operator.with_lists(arguments)), elements)
     return elements
@@ -61,7 +61,7 @@ def numbers_of(operator: Operator, arguments: Arguments) -> dict[str, int]:
             numbers |= {f"max({name})": max(items), f"min({name})": min(items)}
         if len(items) <= _MOST_ITEMS_NAMED:
             numbers |= {f"{name}[{place}]": item for place, item in _placed(name, items, arguments)}
-    for name, spec in islice(_tensors(arguments).items(), _MOST_ITEMS_NAMED):
+    for name, spec in islice(tensors_in(arguments).items(), _MOST_ITEMS_NAMED):
         numbers |= {f"{name}.rank": spec.rank, f"{name}.size": spec.size}
         numbers |= {f"{name}.shape[{axis}]": spec.shape[axis] for axis in range(-1, -spec.rank - 1, -1)}
         if spec.rank:
@@ -70,7 +70,7 @@ def numbers_of(operator: Operator, arguments: Arguments) -> dict[str, int]:
     return numbers
 
 
-def _tensors(arguments: Arguments) -> dict[str, TensorSpec]:
+def tensors_in(arguments: Arguments) -> dict[str, TensorSpec]:
     return {name: spec for name, spec in arguments.items() if isinstance(spec, TensorSpec)}
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from opgold.cases.generate.candidates import Candidate
-from opgold.cases.generate.huge.levels import Dealer, tensors_of
+from opgold.cases.generate.huge.levels import Dealer
 from opgold.cases.generate.huge.limits import Limit
 from opgold.cases.generate.huge.probes import counted_lengths
 from opgold.cases.generate.variables import Factors, Variable, with_values
@@ -136,7 +136,7 @@ class Growth:
         return self._solver.valid(factors, math.inf)
 
     def _working_effects(self, variable: Variable) -> Iterator[Effect]:
-        factors, before = self._small.factors, tensors_of(self._small)
+        factors, before = self._small.factors, self._small.tensors
         now = max(variable.of(factors), 1)
         larger = 6 * now + 31
         trials: list[tuple[int, Variable | None]] = [(1, None), (now, None), (2, None)]
@@ -144,7 +144,7 @@ class Growth:
         for step, follower in dict.fromkeys(trials):
             values = {variable: -(-larger // step) * step} | ({follower: larger + _LEAD} if follower else {})
             if found := self._valid(with_values(factors, values)):
-                after = tensors_of(found)
+                after = found.tensors
                 if after.keys() == before.keys():  # or it counts the members of a list
                     grown = frozenset(name for name, spec in after.items() if spec.size > before[name].size)
                     yield Effect(grown, step, follower, _held(found) > _held(self._small))
@@ -188,7 +188,7 @@ class Growth:
         whole: bool,
         excess: float = _MOST_EXCESS,
     ) -> Candidate | None:
-        before = tensors_of(self._small)[name]
+        before = self._small.tensors[name]
         least = limit.elements(before.dtype)
         held = [each for each in movers if self.effect(each).is_held]
         if len(held) == len(movers):
@@ -231,7 +231,7 @@ class Growth:
         steps += [(each, 2) for each in lengths]
         steps += [(each, 1) for each in lengths if each not in self.worked_on]
         for variable, value in steps:
-            largest = max(spec.size for spec in tensors_of(candidate).values())
+            largest = max(spec.size for spec in candidate.tensors.values())
             is_small = largest <= most and bytes_of(candidate) <= USUAL_BYTES
             if is_small and candidate.work <= _MOST_WORK:
                 break
@@ -250,16 +250,14 @@ class Growth:
 
 
 def bytes_of(candidate: Candidate) -> int:
-    return sum(spec.extent * spec.dtype.bits // 8 for spec in tensors_of(candidate).values())
+    return sum(spec.extent * spec.dtype.bits // 8 for spec in candidate.tensors.values())
 
 
 def _filled(candidate: Candidate) -> dict[str, int]:
     """The ranks of the tensors that have elements."""
-    return {name: spec.rank for name, spec in tensors_of(candidate).items() if spec.size}
+    return {name: spec.rank for name, spec in candidate.tensors.items() if spec.size}
 
 
 def _held(candidate: Candidate) -> int:
     listed = sum(len(each) for each in candidate.arguments.values() if isinstance(each, tuple))
-    return listed + sum(
-        spec.elements().size for spec in tensors_of(candidate).values() if isinstance(spec.fill, Values)
-    )
+    return listed + sum(spec.elements().size for spec in candidate.tensors.values() if isinstance(spec.fill, Values))

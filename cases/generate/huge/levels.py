@@ -21,10 +21,6 @@ _T = TypeVar("_T")
 _RANK = "rank"
 
 
-def tensors_of(candidate: Candidate) -> dict[str, TensorSpec]:
-    return {name: spec for name, spec in candidate.arguments.items() if isinstance(spec, TensorSpec)}
-
-
 class Dealer:
     """It gives the choice that has so far been seen least in the same company."""
 
@@ -165,7 +161,7 @@ class Dealer:
         return [(name, level, candidate) for name, level, candidate in found if candidate and self._tells(candidate)]
 
     def _tells(self, candidate: Candidate) -> bool:
-        tensors, old = tensors_of(candidate), tensors_of(self._base)
+        tensors, old = candidate.tensors, self._base.tensors
         if any(spec.size == 0 < old.get(name, spec).size for name, spec in tensors.items()):
             return False
         if _without_data(candidate.arguments) != _without_data(self._base.arguments):

@@ -9,7 +9,6 @@ import numpy as np
 
 from opgold.cases.generate.candidates import Candidate
 from opgold.cases.generate.changes import special_element
-from opgold.cases.generate.huge.levels import tensors_of
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Variable, with_values
 from opgold.golden.expected import generate
@@ -24,11 +23,11 @@ def counted_lengths(
     solver: Solver, small: Candidate, lengths: Sequence[Variable]
 ) -> Iterator[tuple[int, list[Variable]]]:
     """For int32 indices that the operator works out: their greatest value, and the lengths that they count."""
-    largest = max(spec.size for spec in tensors_of(small).values())
+    largest = max(spec.size for spec in small.tensors.values())
     exact = {each.name for each in solver.operator.outputs if each.accuracy == "exact"}
     names = [
         name
-        for name, spec in tensors_of(small).items()
+        for name, spec in small.tensors.items()
         if spec.dtype == INT32 and (name in exact or isinstance(spec.fill, Computed))
     ]
     before = _greatest(solver, small, names) if names else {}

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from opgold.cases.generate.balanced import past_the_cache
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
 from opgold.cases.generate.huge.growth import Growth
-from opgold.cases.generate.huge.levels import Dealer, tensors_of
+from opgold.cases.generate.huge.levels import Dealer
 from opgold.cases.generate.huge.limits import (
     IN_BYTES,
     IN_ELEMENTS,
@@ -226,7 +226,7 @@ class _Dense:
                     yield self._named(candidate, f"limit-{variable.label}_{value}", f"{variable} = {value}")
 
     def _note(self, found: Candidate, form: _Form, levels: Mapping[str, Any], company: Sequence[Hashable]) -> None:
-        passed = [(name, highest_passed(spec.size, spec.dtype)) for name, spec in tensors_of(found).items()]
+        passed = [(name, highest_passed(spec.size, spec.dtype)) for name, spec in found.tensors.items()]
         seen = [company[0], form, found.validation.api, *levels.items(), *passed]
         self._dealer.note(seen, [*company, form.label, None])
 
