@@ -14,7 +14,7 @@ from opgold.golden.spec.case import TIERS, Case
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.fixes", description=__doc__)
-    parser.add_argument("--part", choices=PARTS, action="append", help="default: both")
+    parser.add_argument("--part", choices=PARTS, action="append", help="default: all")
     parser.add_argument("--op", action="append", help="only the triggers of this operator")
     parser.add_argument("--tier", choices=TIERS, default=TIERS[-1])
     parser.add_argument("--seed", type=int, action="append", help="each is one more night; default: 0")

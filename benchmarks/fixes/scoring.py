@@ -15,7 +15,7 @@ from opgold.cases.loader.suite import suite_files
 from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.system.errors import TooLargeToReadError
 
-PARTS = ("read", "unread")
+PARTS = ("read", "unread", "wider")
 _LIKELIEST = ("triple", "balanced", "relative", "long", "mode", "cross")  # asked first, which only saves time
 
 
