@@ -76,6 +76,7 @@ from opgold.golden.spec.fields import (
 from opgold.golden.spec.hardware import BLOCK
 from opgold.golden.spec.input_specs import constant, listed, random_tensor
 from opgold.golden.spec.name_maps import NameMap
+from opgold.golden.spec.node import Node
 from opgold.golden.spec.operands import Operand, like, reduced, tensor
 from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
 from opgold.golden.spec.prototypes import Prototype, aclnn, with_in_place
@@ -166,6 +167,7 @@ __all__ = [
     "MaskedResult",
     "Minifloat",
     "NameMap",
+    "Node",
     "NotCoveredError",
     "Number",
     "Operand",

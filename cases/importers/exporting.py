@@ -11,8 +11,9 @@ import numpy as np
 from opgold.cases.importers.tables import NAME, OP
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.expected import CaseData
-from opgold.golden.spec import by_name, lists
+from opgold.golden.spec import lists
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.graph_calls import written_by
 from opgold.golden.spec.operator import Kernel
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.codes import DTYPE_CODES
@@ -82,8 +83,7 @@ def kernel_row(case: Case) -> KernelRow:
 
 def _of_kernel(case: Case, kernel: Kernel, name: str) -> KernelRow:
     operator, specs = case.operator, case.inputs | case.outputs
-    known = {**operator.with_lists(case.arguments), "soc": case.soc, "hf32": case.arithmetic.hf32}
-    attributes = dict(by_name.call(kernel.write, known) if kernel.write else case.attributes)
+    attributes = written_by(kernel, case)
 
     def members(key: str | None) -> Any:
         return key if key in specs else (lists.members(key or "", specs) or None)

@@ -11,10 +11,10 @@ from opgold.golden.conclusive import conclusive
 from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import GraphCall
+from opgold.golden.spec.graph_calls import graph_call
 from opgold.golden.spec.operator import Operator
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import Tensor
-from opgold.system.errors import NotCoveredError
 
 if TYPE_CHECKING:
     from opgold.golden.ttk.origin import Origin
@@ -62,7 +62,7 @@ class Source(ABC):
 
     def graph_call_of(self, case: Case) -> GraphCall:
         """The case as one node of a graph. It generates no data. Raises `NotCoveredError` with the reason."""
-        raise NotCoveredError(f"{case.op} has no graph binding")
+        return graph_call(case)
 
     def call_of(self, case: Case) -> object:
         """What a stored golden must have been made for. Its hash is stored, so it must not change."""

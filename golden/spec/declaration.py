@@ -9,6 +9,7 @@ from opgold.golden.spec import by_name, prototypes
 from opgold.golden.spec.attributes import attributes_of, named_by
 from opgold.golden.spec.factors import Factors
 from opgold.golden.spec.name_maps import NameMap
+from opgold.golden.spec.node import Node
 from opgold.golden.spec.operands import Operand, Operands
 from opgold.golden.spec.operator import Accuracy, Api, Arguments, Attribute, Kernel, Operator, actual_key
 from opgold.golden.spec.prototypes import Prototype, snake_case
@@ -18,7 +19,7 @@ from opgold.golden.spec.rules import NULL_POINTER, ErrorStatus, Rule, Status
 Function = Callable[..., Any]
 _F = TypeVar("_F", bound=Function)
 _Binding = str | Prototype | Api
-_Graph = str | NameMap | Kernel
+_Graph = str | Node | NameMap | Kernel
 
 
 class Declaration:
@@ -96,7 +97,7 @@ def operator(
     Args:
         inputs, outputs: By name; see `tensor` and `like`. The first input is the main one.
         aclnn: The C prototype, or what `aclnn` makes of it. Of several, a call goes to the first that fits.
-        graph: The name of CANN's kernel, if its arguments have our names; or a `NameMap`, or a `Kernel`.
+        graph: The type of CANN's kernel, or its `Node`, if its arguments have our names; or a `NameMap` or `Kernel`.
         attributes: Those that neither the function nor a prototype describes in full.
         rules: Besides those of nulls, dtypes and symbolic shapes. One with the name of such a rule takes its place.
         statuses: Other error statuses for some of `rules`, by name, as for those that a family shares.
@@ -119,6 +120,7 @@ def operator(
         apis = tuple(api for each in _several(aclnn) for api in _apis(each, list(inputs), list(outputs), named))
         all_attributes = attributes_of(reference, tensors, apis, attributes)
         operands = Operands(inputs, outputs, [each.name for each in all_attributes])
+        kernels = [_kernel(each, list(inputs), all_attributes) for each in _several(graph)]
         own_rules = {rule.name for rule in rules}
         is_copy = inputs[operands.main].options.get("copied")
         usual_quantities = around_axis(operands.main, operands.axis) if operands.axis else ()
@@ -152,7 +154,8 @@ def operator(
                 work=work,
                 working_bytes=working_bytes,
                 well_defined=tuple(well_defined),
-                kernels=tuple(_kernel(each, list(inputs), all_attributes) for each in _several(graph)),
+                kernels=tuple(each for each in kernels if not each.node or each.node.in_tables),
+                graph_only=tuple(each for each in kernels if each.node and not each.node.in_tables),
                 summary=summary,
                 skips_empty=skips_empty,
                 notes=tuple(notes),
@@ -197,5 +200,10 @@ def _apis(binding: _Binding, inputs: Sequence[str], outputs: Sequence[str], attr
 
 
 def _kernel(graph: _Graph, inputs: Sequence[str], attributes: Sequence[Attribute]) -> Kernel:
-    graph = NameMap(snake_case(graph)) if isinstance(graph, str) else graph
+    if isinstance(graph, str):  # a table's name for it will do too
+        graph = NameMap(snake_case(graph), node=Node(type="" if graph.islower() else graph))
+    if isinstance(graph, Node):
+        if not graph.type:
+            raise ValueError("a Node without a NameMap or a Kernel needs its `type`")
+        graph = NameMap(snake_case(graph.type), node=graph)
     return graph if isinstance(graph, Kernel) else graph.kernel(inputs, attributes)

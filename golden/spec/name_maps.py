@@ -7,6 +7,7 @@ from typing import Any
 from opgold.golden.spec import by_name, scalars
 from opgold.golden.spec.fields import Ints, Number
 from opgold.golden.spec.input_specs import constant
+from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import Arguments, Attribute, Kernel
 from opgold.golden.tensor.dtypes import INT64
 from opgold.golden.tensor.number_types import DType
@@ -40,7 +41,8 @@ class NameMap:
     # By the reason, the calls that the aclnn function does not hand to it as they are. A reason may show {an_argument}.
     not_exported: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     index_dtype: DType = INT64  # of the inputs that hold integers
-    transposed_by: Mapping[str, str] = field(default_factory=dict)  # as in `Kernel`
+    transposed_by: Mapping[str, str] = field(default_factory=dict)  # as in `Kernel`, like the next
+    node: Node | None = field(default_factory=Node)
 
     def kernel(self, inputs: Sequence[str], attributes: Sequence[Attribute]) -> Kernel:
         ours = {each.name: each for each in attributes}
@@ -75,7 +77,7 @@ class NameMap:
         parameters |= {name: by_name.parameter(name) for name in needed}
         tensors = {theirs: None if theirs in constants else name for theirs, name in sources.items()}
         reader = by_name.function_of(self.name, parameters.values(), read)
-        return Kernel(self.name, tensors, reader, write, self.transposed_by)
+        return Kernel(self.name, tensors, reader, write, self.transposed_by, self.node)
 
     def _ours(self, theirs: str, attribute: Attribute, value: Any) -> Any:
         if theirs in self.codes and value is not None:

@@ -3,12 +3,14 @@
 Every function in a declaration takes arguments of the operator, and `soc`, by name.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from opgold.golden.spec import by_name, lists
+from opgold.golden.spec.graph import AttrType
+from opgold.golden.spec.node import Node
 from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Needs, Rule
 from opgold.golden.spec.signature import Parameter
 from opgold.golden.spec.socs import SOCS
@@ -145,6 +147,7 @@ class Kernel:
     write: Callable[..., Arguments] | None = None
     # By input, the flag which says that its last two axes are swapped. The operator then gets a transposed view.
     transposed_by: Mapping[str, str] = field(default_factory=dict)
+    node: Node | None = field(default_factory=Node)  # None if it has no proto, and so cannot be in a graph
 
 
 @also_named(counterpart="in_torch", null_refusal="null_status", settled="well_defined")
@@ -187,6 +190,13 @@ class Operator:
     skips_empty: bool = False  # neither function is called if no output has an element
     # Like `reference`, with a tighter bound that rests on the source of CANN's own kernel. Only that is held to it.
     built_in_reference: Callable[..., Any] | None = None
+    graph_only: tuple[Kernel, ...] = ()  # kernels for a graph, which rows of TTK do not come to
+
+    @cached_property
+    def nodes(self) -> tuple[tuple[Kernel, Node], ...]:
+        """The kernels that a graph can have, each with its type."""
+        nodes = ((kernel, kernel.node) for kernel in (*self.kernels, *self.graph_only) if kernel.node)
+        return tuple((kernel, replace(node, type=node.type or _pascal_case(kernel.name))) for kernel, node in nodes)
 
     def inputs_in(self, arguments: Arguments) -> Sequence[Input]:
         """With each member of a list."""
@@ -232,6 +242,27 @@ class Operator:
         for parameter in (each for api in self.apis for each in api.parameters):
             if isinstance(parameter.source, str) and parameter.source not in known:
                 yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is no argument"
+        for kernel, node in self.nodes:
+            yield from (f"the node {node.type} {slip}" for slip in self._slips_of(kernel, node, {*known, *extras}))
+
+    def _slips_of(self, kernel: Kernel, node: Node, arguments: Collection[str]) -> Iterator[str]:
+        ours, ports = [each.key for each in self.outputs], [node.renamed.get(name, name) for name in kernel.inputs]
+        outputs = [node.outputs] if isinstance(node.outputs, str) else node.outputs
+        sources = list(outputs.values()) if isinstance(outputs, Mapping) else []
+        if outputs and not sources and len(outputs) != len(ours):
+            yield f"has {len(outputs)} output(s), and the operator {len(ours)}"
+        functions = filter(callable, (node.write, *node.not_sent.values(), *node.checks.values(), *sources))
+        named: list[tuple[str, Iterable[Any], Collection[str]]] = [
+            ("output", (each for each in sources if isinstance(each, str)), ours),
+            ("SoC", node.dtypes or (), SOCS),
+            ("input", node.renamed, kernel.inputs),
+            ("constant", node.constants or (), ports),
+            ("attribute type", node.attribute_types.values(), [kind.value for kind in AttrType]),
+            ("rule", node.checks, self.rules_by_name),
+            ("argument", (name for each in functions for name in by_name.names_taken(each)), sorted(arguments)),
+        ]
+        for what, names, valid in named:
+            yield from (f"names the {what} {n!r}, which is none of {', '.join(valid)}" for n in names if n not in valid)
 
     @cached_property
     def free_inputs(self) -> tuple[Input, ...]:
@@ -289,6 +320,10 @@ class Operator:
             yield Rule(f"{name}_dtype", dtype_text, has_dtype, INVALID, needs=(main_dtype,), uses=uses)
         if output.checks_shape:
             yield Rule(f"{name}_shape", f"{name} has the inferred shape", has_shape, output.wrong_shape, uses=uses)
+
+
+def _pascal_case(name: str) -> str:
+    return "".join(word[:1].upper() + word[1:] for word in name.split("_"))
 
 
 def actual_key(name: str) -> str:

@@ -104,6 +104,35 @@ def _write_kernel(x: TensorSpec, constant_values: TensorSpec | None) -> Argument
     return {} if constant_values else {"constant_values": zero}
 
 
+def _crop_is_noticed(x: TensorSpec, paddings: TensorSpec, soc: str) -> bool:
+    """Shape inference checks both pads together, and tiling each alone."""
+    least = min(_shape(x, paddings))
+    return least < 0 or (least > 0 and soc == socs.ASCEND950)
+
+
+def _odd_length_is_noticed(x: TensorSpec, paddings: TensorSpec | None) -> bool:
+    """Tiling first merges the axes after the last padded one into it."""
+    if not paddings or paddings.size != 2 * x.rank or not isinstance(paddings.dtype, declare.Integer):
+        return False
+    padded = [axis for axis, (_, left, right) in enumerate(_axes(x, paddings)) if left or right]
+    return math.prod(x.shape[max(padded, default=0) :]) % 2 == 1
+
+
+_NODE = declare.Node(
+    constants=["paddings", "constant_values"],
+    write=lambda: {},
+    takes_empty=True,
+    checks={
+        **dict.fromkeys(["dtype", "paddings_dtype", "min_rank", "paddings_count"], True),
+        **dict.fromkeys(["minifloat_not_cropped", "float4_even_pads"], True),
+        "max_rank": lambda soc: soc == socs.ASCEND950,
+        "crop_within_axis": _crop_is_noticed,
+        "float4_even_length": _odd_length_is_noticed,
+    },
+    documented=[dtypes.COMPLEX64, dtypes.COMPLEX128, "constant_values"],
+)
+
+
 @declare.operator(
     aclnn=declare.aclnn(
         "aclnnConstantPadNd(aclTensor *self, aclIntArray *pad, aclScalar *value, aclTensor *out)",
@@ -114,7 +143,9 @@ def _write_kernel(x: TensorSpec, constant_values: TensorSpec | None) -> Argument
         "its kernel code on ascend950",
         read=_read_api,
     ),
-    graph=declare.Kernel("pad_v2", {name: name for name in ("x", "paddings", "constant_values")}, write=_write_kernel),
+    graph=declare.Kernel(
+        "pad_v2", {name: name for name in ("x", "paddings", "constant_values")}, write=_write_kernel, node=_NODE
+    ),
     inputs={
         "x": declare.tensor(dtypes=_DTYPES, copied=True),
         # The API takes the pads as int64 and the constant as a scalar that it converts, so it cannot check these.

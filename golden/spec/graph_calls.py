@@ -1,0 +1,206 @@
+"""From a case of a declared operator to one node of a graph, where the node's own contract says what must happen."""
+
+import typing
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from opgold.golden.spec import by_name, lists
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.contract import inferred
+from opgold.golden.spec.fields import Flag, Number, Real, Text
+from opgold.golden.spec.graph import Attr, AttrType, GraphCall, Member, Port
+from opgold.golden.spec.node import Node
+from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Kernel, Operator
+from opgold.golden.spec.rules import INNER_TILING, TILING
+from opgold.golden.tensor.codes import DTYPE_CODES
+from opgold.golden.tensor.layout import row_major_strides
+from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.tensors import ND, NO_VIEW, TensorSpec
+from opgold.system.errors import NotCoveredError
+
+_GE_LAYOUTS = ("NCHW", "NHWC", "NCDHW", "NDHWC")  # which GE lets a kernel for ND take, at the rank that they name
+_OF_VALUE = {bool: "Bool", int: "Int", float: "Float", str: "String", DType: "Type", TensorSpec: "Tensor"}
+_OF_FIELD: dict[Any, str] = {Flag: "Bool", Real: "Float", Number: "Float", Text: "String"}  # for an empty list
+_WRONG_KIND = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+def graph_call(case: Case) -> GraphCall:
+    """Through the first kernel that takes the case. Raises `NotCoveredError`, with the reason of each."""
+    nodes = case.operator.nodes
+    if not nodes:
+        raise NotCoveredError(f"{case.op} has no graph binding")
+    reasons = []
+    for kernel, node in nodes:
+        try:
+            if case.soc in (case.operator.dtypes if node.dtypes is None else node.dtypes):
+                return _call(case, kernel, node)
+        except NotCoveredError as error:
+            reasons.append(str(error))
+    types = " or ".join(dict.fromkeys(node.type for _, node in nodes))
+    raise NotCoveredError("; ".join(dict.fromkeys(reasons)) or f"no kernel of {types} is published for {case.soc}")
+
+
+def written_by(kernel: Kernel, case: Case) -> dict[str, Any]:
+    """The kernel's attributes, and those of its inputs that are no input of the case. Raises `NotCoveredError`."""
+    return dict(by_name.call(kernel.write, _known(case)) if kernel.write else case.attributes)
+
+
+def has_own_contract(operator: Operator) -> bool:
+    return all(api.generated for api in operator.apis)
+
+
+def output_ports(operator: Operator, node: Node) -> Mapping[str, Any]:
+    ours = [each.key for each in operator.outputs]
+    if isinstance(node.outputs, Mapping):
+        return node.outputs
+    return dict(zip([node.outputs] if isinstance(node.outputs, str) else node.outputs or ours, ours, strict=True))
+
+
+def _known(case: Case) -> Arguments:
+    return {**case.operator.with_lists(case.arguments), "soc": case.soc, "hf32": case.arithmetic.hf32}
+
+
+def _call(case: Case, kernel: Kernel, node: Node) -> GraphCall:
+    known, broken = _known(case), case.validation.broken
+    if "not_null" in broken or NULL_PARAMETER in known:
+        raise NotCoveredError("a graph has no null pointers")
+    held = [name for name in broken if _is_refused(case, node, name, known)]
+    if broken and not held:
+        raise NotCoveredError(f"{node.type} is not known to check the rule {broken[0]}")
+    _check_tensors(case, node, held)
+    for reason, applies in () if broken else node.not_sent.items():
+        if by_name.call(applies, known):
+            raise NotCoveredError(reason.format_map(known))
+    try:
+        written = written_by(replace(kernel, write=node.write or kernel.write), case)
+    except _WRONG_KIND:
+        if not broken:
+            raise
+        raise NotCoveredError(f"a call that breaks the rule {held[0]} cannot be put to {node.type}") from None
+    _check_outputs(case, known, written)
+    inputs = tuple(_inputs(case, kernel, node, written))
+    outputs = tuple(_outputs(case, node, known, written))
+    attributes = tuple(
+        _attribute(case.operator, node, name, value)
+        for name, value in written.items()
+        if name not in kernel.inputs and value is not None
+    )
+    return GraphCall(node.type, inputs, outputs, attributes, tuple(name for name in broken if name not in held))
+
+
+def _is_refused(case: Case, node: Node, name: str, known: Arguments) -> bool:
+    if not any(spec.size for spec in case.outputs.values()):  # GE drops such a node before it is tiled
+        return False
+    if name in node.checks:
+        check = node.checks[name]
+        return bool(by_name.call(check, known) if callable(check) else check)
+    if name in case.validation.unchecked:
+        return False
+    operator = case.operator
+    return has_own_contract(operator) or operator.rules_by_name[name].status_of(known) in (TILING, INNER_TILING)
+
+
+def _check_tensors(case: Case, node: Node, held: list[str]) -> None:
+    main, supported = case.main_input, (node.dtypes or case.operator.dtypes)[case.soc]
+    if main and main.dtype not in supported and "dtype" not in held:
+        raise NotCoveredError(f"{node.type} has no {main.dtype} on {case.soc}")
+    takes_empty = has_own_contract(case.operator) if node.takes_empty is None else node.takes_empty
+    if not takes_empty and not all(spec.size for spec in (case.inputs | case.outputs).values()):
+        raise NotCoveredError(f"the aclnn function does not hand an empty tensor to {node.type}")
+
+
+def _check_outputs(case: Case, known: Arguments, written: Arguments) -> None:
+    """GE infers them. A case can choose a dtype only through an attribute."""
+    chosen = [value for value in written.values() if isinstance(value, DType)]
+    for output in case.operator.outputs:
+        usual = inferred(case.operator, output, known)
+        asked = known[output.key]
+        if not (usual and asked):
+            continue
+        ours, theirs = (each if output.listed else [each] for each in (asked, usual))
+        if [each.shape for each in ours] != [each.shape for each in theirs]:
+            raise NotCoveredError(f"a graph infers the shape of {output.key}, and the case asks for another")
+        if any(one.dtype not in (other.dtype, *chosen) for one, other in zip(ours, theirs, strict=True)):
+            raise NotCoveredError(f"a graph infers the dtype of {output.key}, and the case asks for another")
+
+
+def _inputs(case: Case, kernel: Kernel, node: Node, written: dict[str, Any]) -> Iterator[Port]:
+    """It sets the flag of each input that is sent transposed."""
+    declared = {each.key: each for each in case.operator.inputs}
+    for theirs, ours in kernel.inputs.items():
+        name, own = node.renamed.get(theirs, theirs), declared.get(ours or "")
+        constant = written.get(theirs)
+        is_read = constant is not None or bool(own and own.read_by_contract)
+        is_read = is_read if node.constants is None else name in node.constants
+        if constant is not None:
+            members = [Member(replace(constant, format=constant.format or ND))]
+        elif own and theirs in kernel.transposed_by and _is_transposed(spec := case.inputs[own.name]):
+            written[kernel.transposed_by[theirs]] = True
+            stored = _member(case, own.name, replace(spec.permuted((-1, -2)), **NO_VIEW), own.format, written)
+            members = [replace(stored, axes=(*range(spec.rank - 2), spec.rank - 1, spec.rank - 2))]
+        else:
+            members = _members(case, own.key, own.format, written) if own else []
+        yield Port(name, tuple(members), is_list=bool(own and own.listed), value_dependent=is_read)
+
+
+def _outputs(case: Case, node: Node, known: Arguments, written: Arguments) -> Iterator[Port]:
+    declared = {each.key: each for each in case.operator.outputs}
+    for name, ours in output_ports(case.operator, node).items():
+        if callable(ours):
+            yield Port(name, (Member(replace(spec := by_name.call(ours, known), format=spec.format or ND)),))
+            continue
+        own = declared[ours]
+        if not (members := _members(case, ours, own.format, written)):
+            raise NotCoveredError(f"{node.type} always writes {ours}, and the case leaves it out")
+        yield Port(name, tuple(members), is_list=bool(own.listed), shape_from_data=own.shape_from_data)
+
+
+def _members(case: Case, key: str, usual_format: str, written: Arguments) -> list[Member]:
+    specs = case.inputs | case.outputs
+    names = [key] if key in specs else lists.members(key, specs)
+    return [_member(case, name, specs[name], usual_format, written) for name in names]
+
+
+def _member(case: Case, name: str, spec: TensorSpec, usual_format: str, written: Arguments) -> Member:
+    if spec.is_view:
+        raise NotCoveredError(f"{name} is a view, and a graph has none")
+    layout, label = written.get("data_format"), spec.format or ND
+    fits_layout = layout in _GE_LAYOUTS and len(layout) == spec.rank
+    is_native = label in _GE_LAYOUTS and len(label) == spec.rank and case.expect == "ok"
+    if not (is_native or label == usual_format or (label == layout and fits_layout)):
+        raise NotCoveredError(f"{name} has the format {label}, which GE would convert or not know")
+    return Member(replace(spec, format=layout) if fits_layout else spec, name)
+
+
+def _is_transposed(spec: TensorSpec) -> bool:
+    if not spec.is_view or spec.rank < 2 or spec.offset or spec.extent != spec.size:
+        return False
+    stored = spec.permuted((-1, -2))
+    return stored.strides == row_major_strides(stored.shape)
+
+
+def _attribute(operator: Operator, node: Node, name: str, value: Any) -> Attr:
+    field = next((each.type for each in operator.attributes if each.name == name), None)
+    kind = AttrType(node.attribute_types.get(name) or _type_of(value, field))
+    return Attr(name, kind, _converted(name, kind.value, value))
+
+
+def _type_of(value: Any, field: Any) -> str:
+    if isinstance(value, list | tuple):
+        item = typing.get_args(field)[0] if typing.get_origin(field) is tuple else None
+        return "List" + (_type_of(value[0], item) if value else _OF_FIELD.get(item, "Int"))
+    if field in (Real, Number):
+        return "Float"
+    return next((word for kind, word in _OF_VALUE.items() if isinstance(value, kind)), "Float")
+
+
+def _converted(name: str, word: str, value: Any) -> Any:
+    if word.startswith("List"):
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(_converted(name, word.removeprefix("List"), item) for item in items)
+    if word == "Int":
+        value = DTYPE_CODES[value.name] if isinstance(value, DType) else int(value)
+    if isinstance(value, complex) or (word == "Int" and not -(2**63) <= value < 2**63):
+        raise NotCoveredError(f"the attribute {name} cannot hold {value}")
+    return float(value) if word == "Float" else bool(value) if word == "Bool" else value
