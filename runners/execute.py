@@ -15,6 +15,8 @@ from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
 from opgold.golden.ttk.messages import PluginError
+from opgold.golden.ttk.plugin_operator import PluginOperator
+from opgold.golden.ttk.row import KERNEL, members_of
 from opgold.runners.backend import Backend
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.result import Outcome, Result
@@ -92,6 +94,7 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         data = replay(setup.data, case) if setup.data else case.source.data_of(case)
         if case.expect == "ok" and (unjudged := tuple(name for name in case.outputs if name not in data.expected)):
             case = replace(case, unjudged=unjudged)
+        case = _shaped_as_made(case, data)
         stage = "backend_error"
         seen = setup.backend.observe(case, data.inputs, setup.repeat)
         stage = "harness_error"
@@ -109,6 +112,22 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         return result_of(case, setup, "error", error.reason, f"{error}; {error.remedy}")
     except Exception as error:  # one broken case must not cost the others
         return result_of(case, setup, "error", stage, explained(error))
+
+
+def _shaped_as_made(case: Case, data: CaseData) -> Case:
+    """Where the plugin of a kernel row gives a tensor another count of elements, it wins, as in TTK."""
+    if not (isinstance(case.source, PluginOperator) and case.source.row.level == KERNEL):
+        return case
+    row = case.source.row
+    may_be_larger = members_of([slot for slot in row.outputs if slot.name in row.open_outputs])
+    made = {**data.inputs, **{name: each.golden for name, each in data.expected.items()}}
+    changed = {
+        name: replace(spec, shape=tensor.shape)
+        for name, tensor in made.items()
+        if (spec := case.arguments[name]).size < tensor.data.size
+        or (spec.size > tensor.data.size and name not in may_be_larger)
+    }
+    return replace(case, arguments={**case.arguments, **changed}) if changed else case
 
 
 def _found(case: Case, setup: Setup, diagnosis: Diagnosis) -> Result:

@@ -17,7 +17,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.tensors import PLAIN_FORMATS, TensorSpec
-from opgold.golden.ttk.row import ACLNN, COMPLEX32, UINT1, Plugin, Row, Slot
+from opgold.golden.ttk.row import ACLNN, COMPLEX32, UINT1, Constant, Plugin, Row, Slot
 from opgold.system.errors import InputError, SkipReason, describe
 
 Signature = list[tuple[str, str]]  # names and C types
@@ -86,6 +86,9 @@ def aclnn_case(context: Context, line: Line) -> Case:
         cells=line.cells,
         closeness=closeness_of(line, outputs),
         plugin=plugin,
+        constants={
+            name: Constant(name, attributes[name]) for name in tensor_names + scalar_names if name in attributes
+        },
     )
     return context.undeclared(row, specs, skip_reason)
 

@@ -67,7 +67,7 @@ class Context:
             op=self.op,
             name=self.name,
             arguments={**{name: value for name, value in numbers.items() if value is not None}, **specs},
-            validation=Validation((), (), (), self.op, ()),
+            validation=Validation((), (), (), row.api or self.op, ()),
             soc=self.selection.soc,
             seed=self.selection.seed,
             file=self.place.file,

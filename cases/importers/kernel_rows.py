@@ -1,5 +1,6 @@
 """A kernel row of a TTK table."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,7 +16,7 @@ from opgold.cases.importers.tables import NAME, Line
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.ttk.blocks import Blocks, blocks_of
-from opgold.golden.ttk.row import KERNEL, Row, Slot
+from opgold.golden.ttk.row import KERNEL, Constant, Node, Row, Slot
 from opgold.system.errors import InputError
 
 _SAME_INPUT = {"axis": "axes", "axes": "axis"}
@@ -26,7 +27,8 @@ def kernel_case(context: Context, line: Line) -> Case:
     plugin, skip_reason = context.plugin(KERNEL)
     attributes, inputs = attributes_of(line), Shapes.of(line, "input_shapes")
     outputs = _output_shapes(line, inputs, attributes)
-    defined, defined_outputs = sources.kernel_names(context.op, context.near(plugin))
+    source = sources.kernel_source(context.op, context.near(plugin), context.selection.headers)
+    defined, defined_outputs = source.names
     if operator := declared_as(context.selection.catalogue, KERNEL, context.op):
         defined = list(kernel_of(operator, context.op).inputs)
         defined_outputs = [output.key for output in operator.outputs]
@@ -52,8 +54,10 @@ def kernel_case(context: Context, line: Line) -> Case:
     specs = specs_of(input_slots, generated, told["input_formats"]) | specs_of(
         output_slots, made, told["output_formats"]
     )
+    constants = {}
     for at, slot in enumerate(input_slots):
         if key := _constant_key([each[at] for each in spellings], attributes):
+            constants[slot.name] = Constant(key, attributes[key])
             specs |= with_constants(slot, specs, attributes[key])
             if key == slot.name or operator:
                 del attributes[key]
@@ -74,6 +78,9 @@ def kernel_case(context: Context, line: Line) -> Case:
         blocks=_blocks(input_slots, inputs, told, attributes.get("groups", 1)),
         closeness=closeness_of(line, output_slots),
         plugin=plugin,
+        node=source.node,
+        constants=constants,
+        open_outputs=_open_outputs(line, output_slots, source.node),
     )
     return context.undeclared(row, specs, skip_reason)
 
@@ -90,6 +97,12 @@ def _described(side: str, shapes: Shapes) -> dict[str, list[Any]]:
             own if shape is None else shape for shape, own in zip(logical, shapes.flat, strict=True)
         ],
     }
+
+
+def _open_outputs(line: Line, slots: Sequence[Slot], node: Node) -> tuple[str, ...]:
+    indexes = re.findall("[0-9]+", line.text("output_shape_unknown_indexes"))
+    indexes += [str(at) for at, port in enumerate(node.proto.outputs if node.proto else ()) if port.shape_from_data]
+    return tuple(slot.name for at, slot in enumerate(slots) if str(at) in indexes)
 
 
 def _constant_key(names: Sequence[str], attributes: Mapping[str, Any]) -> str | None:

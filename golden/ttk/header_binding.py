@@ -1,12 +1,16 @@
 """The parameters of a function that no operator declares: a TTK row, read against the installed header."""
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from opgold.golden.spec.signature import ARRAY_ELEMENTS, CType, Parameter
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.dtypes import dtype_named
-from opgold.golden.ttk.row import Row, Slot
+from opgold.golden.ttk.row import KERNEL, Row, Slot
 from opgold.system.errors import InputError, describe
 
 _TENSORS, _SCALARS = (CType.TENSOR, CType.TENSOR_LIST), (CType.SCALAR, CType.SCALAR_LIST)
@@ -22,6 +26,7 @@ _WHOLE = {
 
 def parameters_for(row: Row, signature: Sequence[tuple[str, str]]) -> list[Parameter]:
     """Tensors and scalars bind in order, and the rest by name. Raises `InputError` where they do not fit."""
+    row = _as_generated(row, signature) if row.level == KERNEL else row
     by_name = {slot.name: slot for slot in row.inputs + row.outputs}
     slots = [by_name[name] for name in row.parameters if name in by_name]
     bound: dict[int, Slot] = {}
@@ -35,6 +40,40 @@ def parameters_for(row: Row, signature: Sequence[tuple[str, str]]) -> list[Param
         _of_slot(row, name, CType(kind), bound[at]) if at in bound else _of_attribute(row, name, CType(kind))
         for at, (name, kind) in enumerate(signature)
     ]
+
+
+def _as_generated(row: Row, signature: Sequence[tuple[str, str]]) -> Row:
+    """
+    A kernel row, as the row of the function that is generated from its definition.
+
+    That has the inputs, the attributes and the outputs, but for those that are named like an input and overwrite it.
+    """
+    proto, names = row.node.proto, {_key(name): (name, kind) for name, kind in signature}
+    assert proto
+    given = {each.name: each.default for each in proto.attributes if each.default is not None} | dict(row.attributes)
+    attributes = {names[_key(name)][0]: value for name, value in given.items() if _key(name) in names}
+    absent = [Slot(name=port.name, members=(None,), dtypes=(None,)) for port in proto.inputs[len(row.inputs) :]]
+    inputs = []
+    for slot in (*row.inputs, *absent):
+        name, kind = names.get(_key(slot.name), (slot.name, CType.TENSOR.value))
+        if CType(kind) in _TENSORS:
+            inputs.append(slot)
+        elif slot.name in row.constants or not any(slot.members):  # the host reads it, so it is passed as an array
+            constant = row.constants.get(slot.name)
+            attributes[name] = constant and np.ravel(constant.value).tolist()
+    of_inputs = {slot.name for slot in inputs}
+    outputs = [
+        slot.model_copy(update={"reuses": port.name}) if port.name in of_inputs else slot
+        for slot, port in zip(row.outputs, proto.outputs, strict=False)
+    ]
+    parameters = tuple(slot.name for slot in (*inputs, *outputs) if not slot.reuses)
+    attributes = {name: value for name, value in attributes.items() if CType(dict(signature)[name]) not in _TENSORS}
+    return replace(row, inputs=tuple(inputs), outputs=tuple(outputs), parameters=parameters, attributes=attributes)
+
+
+def _key(name: str) -> str:
+    """keep_dims is keepDimsOptional."""
+    return re.sub("(Optional|Ref)$|_in__$|_", "", name).lower()
 
 
 def _of_slot(row: Row, name: str, kind: CType, slot: Slot) -> Parameter:

@@ -11,12 +11,13 @@ from opgold.golden.catalogue.source import Source
 from opgold.golden.compare.review import Review
 from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.graph import GraphCall
 from opgold.golden.spec.operator import Api, Input, Operator, Output
 from opgold.golden.spec.socs import SOCS
 from opgold.golden.tensor.tensors import Tensor
-from opgold.golden.ttk import goldens, header_binding, hooks
+from opgold.golden.ttk import goldens, graph_binding, header_binding, hooks
 from opgold.golden.ttk.origin import Origin
-from opgold.golden.ttk.row import ACLNN, Row, members_of
+from opgold.golden.ttk.row import Row, members_of
 
 _WORKING_BYTES = 32
 
@@ -33,10 +34,8 @@ class PluginOperator(Source):
     @cached_property
     def operator(self) -> Operator:
         row = self.row
-        api = Api(row.op, (), from_header=lambda signature: header_binding.parameters_for(row, signature))
-        return names_alone(
-            row.op, members_of(row.inputs), members_of(row.outputs), (api,) if row.level == ACLNN else ()
-        )
+        api = Api(row.api, (), from_header=lambda signature: header_binding.parameters_for(row, signature))
+        return names_alone(row.op, members_of(row.inputs), members_of(row.outputs), (api,) if row.api else ())
 
     @property
     def code_hash(self) -> str:
@@ -57,6 +56,9 @@ class PluginOperator(Source):
 
     def attributes_of(self, case: Case) -> Mapping[str, Any]:
         return self.row.attributes
+
+    def graph_call_of(self, case: Case) -> GraphCall:
+        return graph_binding.call_for(self.row, case.inputs | case.outputs)
 
     def call_of(self, case: Case) -> object:
         """Without the names of tensors, which depend on the headers and plugins at hand."""

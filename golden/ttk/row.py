@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
+from opgold.golden.cann_sources.records import Proto
 from opgold.golden.spec.fields import Record
 from opgold.golden.ttk.blocks import Blocks
 
@@ -57,6 +58,22 @@ class Plugin:
         return self.members[0].file.parent
 
 
+class Constant(NamedTuple):
+    """The attribute that gives an input its values."""
+
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Node:
+    """How a kernel is reached, as the operator's folder tells."""
+
+    proto: Proto | None = None
+    why_no_proto: str = ""
+    api: str = ""  # the aclnn function that is generated from its definition
+
+
 @dataclass(frozen=True, kw_only=True)
 class Row:
     level: Level = KERNEL
@@ -72,6 +89,14 @@ class Row:
     blocks: Mapping[str, Blocks] = field(default_factory=dict)  # by input
     closeness: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # by output, its constants for `close`
     plugin: Plugin | None = None
+    node: Node = field(default_factory=Node)
+    constants: Mapping[str, Constant] = field(default_factory=dict)  # by slot
+    open_outputs: tuple[str, ...] = ()  # slots whose shape depends on the data
+    example: str = ""  # the case that it has grown from; such a row is only probably valid
+
+    @property
+    def api(self) -> str:
+        return self.op if self.level == ACLNN else self.node.api
 
     @property
     def dtypes(self) -> dict[str, str]:
