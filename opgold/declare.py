@@ -76,10 +76,10 @@ from opgold.golden.spec.fields import (
 from opgold.golden.spec.hardware import BLOCK
 from opgold.golden.spec.input_specs import constant, listed, random_tensor
 from opgold.golden.spec.name_maps import NameMap
-from opgold.golden.spec.node import Node
+from opgold.golden.spec.node import Node, on_950
 from opgold.golden.spec.operands import Operand, like, reduced, tensor
 from opgold.golden.spec.operator import Api, Arguments, Attribute, Input, Kernel, Operator, Output, as_list
-from opgold.golden.spec.prototypes import Prototype, aclnn, with_in_place
+from opgold.golden.spec.prototypes import Prototype, aclnn, snake_case, with_in_place
 from opgold.golden.spec.quantities import around_axis, around_reduced, size_of
 from opgold.golden.spec.rules import (
     EARLY_OR_LATE,
@@ -237,6 +237,7 @@ __all__ = [
     "none_negative",
     "not_empty",
     "number_of",
+    "on_950",
     "on_socs",
     "one_of",
     "one_rank",
@@ -261,6 +262,7 @@ __all__ = [
     "shape_is",
     "shapes",
     "size_of",
+    "snake_case",
     "socs",
     "sqrt",
     "tensor",

@@ -1,7 +1,7 @@
 """From a case of a declared operator to one node of a graph, where the node's own contract says what must happen."""
 
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +9,14 @@ from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.contract import inferred
 from opgold.golden.spec.fields import Flag, Number, Real, Text
-from opgold.golden.spec.graph import Attr, AttrType, GraphCall, Member, Port
+from opgold.golden.spec.graph import Attr, AttrType, GraphCall, Member, Port, members_of
 from opgold.golden.spec.node import Node
-from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Kernel, Operator
+from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Kernel, Operator, inferred_key
 from opgold.golden.spec.rules import INNER_TILING, TILING
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.tensors import ND, NO_VIEW, TensorSpec
+from opgold.golden.tensor.tensors import ND, NO_VIEW, PLAIN_FORMATS, TensorSpec
 from opgold.system.errors import NotCoveredError
 
 _GE_LAYOUTS = ("NCHW", "NHWC", "NCDHW", "NDHWC")  # which GE lets a kernel for ND take, at the rank that they name
@@ -26,19 +26,30 @@ _WRONG_KIND = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErr
 
 
 def graph_call(case: Case) -> GraphCall:
-    """Through the first kernel that takes the case. Raises `NotCoveredError`, with the reason of each."""
-    nodes = case.operator.nodes
+    """Through the first kernel that takes the case. Raises `NotCoveredError`."""
+    nodes = [(kernel, node) for kernel, node in case.operator.nodes if case.soc in dtypes_of(case.operator, node)]
     if not nodes:
-        raise NotCoveredError(f"{case.op} has no graph binding")
-    reasons = []
+        raise NotCoveredError(f"{case.op} has no graph binding" + f" for {case.soc}" * bool(case.operator.nodes))
+    if "not_null" in case.validation.broken or NULL_PARAMETER in case.arguments:
+        raise NotCoveredError("a graph has no null pointers")
+    known = _known(case)
+    known |= {inferred_key(output): inferred(case.operator, output, known) for output in case.operator.outputs}
+    of_others: list[str] = []
+    of_own: list[str] = []  # of a kernel that is the one for such a call, and so says more
     for kernel, node in nodes:
+        reasons = of_others
         try:
-            if case.soc in (case.operator.dtypes if node.dtypes is None else node.dtypes):
-                return _call(case, kernel, node)
+            held = _held(case, node, known)
+            written = _written(case, replace(kernel, write=node.write or kernel.write))
+            reasons = of_own
+            return _call(case, kernel, node, known, written, held)
         except NotCoveredError as error:
             reasons.append(str(error))
-    types = " or ".join(dict.fromkeys(node.type for _, node in nodes))
-    raise NotCoveredError("; ".join(dict.fromkeys(reasons)) or f"no kernel of {types} is published for {case.soc}")
+    raise NotCoveredError("; ".join(dict.fromkeys(of_own[:1] or of_others)))
+
+
+def dtypes_of(operator: Operator, node: Node) -> Mapping[str, Collection[DType]]:
+    return operator.dtypes if node.dtypes is None else node.dtypes
 
 
 def written_by(kernel: Kernel, case: Case) -> dict[str, Any]:
@@ -57,30 +68,41 @@ def output_ports(operator: Operator, node: Node) -> Mapping[str, Any]:
     return dict(zip([node.outputs] if isinstance(node.outputs, str) else node.outputs or ours, ours, strict=True))
 
 
-def _known(case: Case) -> Arguments:
+def _known(case: Case) -> dict[str, Any]:
     return {**case.operator.with_lists(case.arguments), "soc": case.soc, "hf32": case.arithmetic.hf32}
 
 
-def _call(case: Case, kernel: Kernel, node: Node) -> GraphCall:
-    known, broken = _known(case), case.validation.broken
-    if "not_null" in broken or NULL_PARAMETER in known:
-        raise NotCoveredError("a graph has no null pointers")
+def _held(case: Case, node: Node, known: Arguments) -> list[str]:
+    """The broken rules for which the node must refuse the call."""
+    broken = case.validation.broken
     held = [name for name in broken if _is_refused(case, node, name, known)]
     if broken and not held:
-        raise NotCoveredError(f"{node.type} is not known to check the rule {broken[0]}")
+        raise NotCoveredError(f"the graph operator is not known to check the rule {broken[0]}")
+    return held
+
+
+def _written(case: Case, kernel: Kernel) -> dict[str, Any]:
+    try:
+        return written_by(kernel, case)
+    except _WRONG_KIND:
+        if case.expect == "ok":
+            raise
+        raise NotCoveredError(f"no node breaks the rule {case.validation.broken[0]} as this call does") from None
+
+
+def _call(
+    case: Case, kernel: Kernel, node: Node, known: Arguments, written: dict[str, Any], held: list[str]
+) -> GraphCall:
+    broken = case.validation.broken
     _check_tensors(case, node, held)
     for reason, applies in () if broken else node.not_sent.items():
         if by_name.call(applies, known):
             raise NotCoveredError(reason.format_map(known))
-    try:
-        written = written_by(replace(kernel, write=node.write or kernel.write), case)
-    except _WRONG_KIND:
-        if not broken:
-            raise
-        raise NotCoveredError(f"a call that breaks the rule {held[0]} cannot be put to {node.type}") from None
     _check_outputs(case, known, written)
     inputs = tuple(_inputs(case, kernel, node, written))
     outputs = tuple(_outputs(case, node, known, written))
+    if others := case.outputs.keys() - {member.name for _, member in members_of(outputs)}:
+        raise NotCoveredError(f"{node.type} does not give {min(others)}")
     attributes = tuple(
         _attribute(case.operator, node, name, value)
         for name, value in written.items()
@@ -102,20 +124,21 @@ def _is_refused(case: Case, node: Node, name: str, known: Arguments) -> bool:
 
 
 def _check_tensors(case: Case, node: Node, held: list[str]) -> None:
-    main, supported = case.main_input, (node.dtypes or case.operator.dtypes)[case.soc]
+    main, supported = case.main_input, dtypes_of(case.operator, node)[case.soc]
     if main and main.dtype not in supported and "dtype" not in held:
         raise NotCoveredError(f"{node.type} has no {main.dtype} on {case.soc}")
+    if main and main.rank < node.least_rank and not held:
+        raise NotCoveredError(f"{node.type} takes no tensor of rank {main.rank}")
     takes_empty = has_own_contract(case.operator) if node.takes_empty is None else node.takes_empty
     if not takes_empty and not all(spec.size for spec in (case.inputs | case.outputs).values()):
-        raise NotCoveredError(f"the aclnn function does not hand an empty tensor to {node.type}")
+        raise NotCoveredError(f"{node.type} is not known to take an empty tensor")
 
 
 def _check_outputs(case: Case, known: Arguments, written: Arguments) -> None:
     """GE infers them. A case can choose a dtype only through an attribute."""
     chosen = [value for value in written.values() if isinstance(value, DType)]
     for output in case.operator.outputs:
-        usual = inferred(case.operator, output, known)
-        asked = known[output.key]
+        asked, usual = known[output.key], known[inferred_key(output)]
         if not (usual and asked):
             continue
         ours, theirs = (each if output.listed else [each] for each in (asked, usual))
@@ -137,10 +160,10 @@ def _inputs(case: Case, kernel: Kernel, node: Node, written: dict[str, Any]) -> 
             members = [Member(replace(constant, format=constant.format or ND))]
         elif own and theirs in kernel.transposed_by and _is_transposed(spec := case.inputs[own.name]):
             written[kernel.transposed_by[theirs]] = True
-            stored = _member(case, own.name, replace(spec.permuted((-1, -2)), **NO_VIEW), own.format, written)
+            stored = _member(case, node, own.name, replace(spec.permuted((-1, -2)), **NO_VIEW), own.format, written)
             members = [replace(stored, axes=(*range(spec.rank - 2), spec.rank - 1, spec.rank - 2))]
         else:
-            members = _members(case, own.key, own.format, written) if own else []
+            members = _members(case, node, own.key, own.format, written) if own else []
         yield Port(name, tuple(members), is_list=bool(own and own.listed), value_dependent=is_read)
 
 
@@ -151,24 +174,25 @@ def _outputs(case: Case, node: Node, known: Arguments, written: Arguments) -> It
             yield Port(name, (Member(replace(spec := by_name.call(ours, known), format=spec.format or ND)),))
             continue
         own = declared[ours]
-        if not (members := _members(case, ours, own.format, written)):
+        if not (members := _members(case, node, ours, own.format, written)):
             raise NotCoveredError(f"{node.type} always writes {ours}, and the case leaves it out")
         yield Port(name, tuple(members), is_list=bool(own.listed), shape_from_data=own.shape_from_data)
 
 
-def _members(case: Case, key: str, usual_format: str, written: Arguments) -> list[Member]:
+def _members(case: Case, node: Node, key: str, usual_format: str, written: Arguments) -> list[Member]:
     specs = case.inputs | case.outputs
     names = [key] if key in specs else lists.members(key, specs)
-    return [_member(case, name, specs[name], usual_format, written) for name in names]
+    return [_member(case, node, name, specs[name], usual_format, written) for name in names]
 
 
-def _member(case: Case, name: str, spec: TensorSpec, usual_format: str, written: Arguments) -> Member:
+def _member(case: Case, node: Node, name: str, spec: TensorSpec, usual_format: str, written: Arguments) -> Member:
     if spec.is_view:
         raise NotCoveredError(f"{name} is a view, and a graph has none")
+    spec = replace(spec, shape=node.reshaped(spec.shape)) if node.reshaped else spec
     layout, label = written.get("data_format"), spec.format or ND
-    fits_layout = layout in _GE_LAYOUTS and len(layout) == spec.rank
-    is_native = label in _GE_LAYOUTS and len(label) == spec.rank and case.expect == "ok"
-    if not (is_native or label == usual_format or (label == layout and fits_layout)):
+    fits_layout = layout in _GE_LAYOUTS and len(layout) == spec.rank  # GE infers by the format, which must agree
+    is_known = (fits_layout and label in PLAIN_FORMATS) or (label in _GE_LAYOUTS and len(label) == spec.rank)
+    if not (label in (usual_format, layout) or (is_known and case.expect == "ok")):
         raise NotCoveredError(f"{name} has the format {label}, which GE would convert or not know")
     return Member(replace(spec, format=layout) if fits_layout else spec, name)
 

@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
+from opgold.golden.spec.socs import ASCEND950
 from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.shapes import Shape
 from opgold.golden.tensor.tensors import TensorSpec
 
 
@@ -32,9 +34,16 @@ class Node:
     # By the reason, the valid calls that it does not take. A reason may show {an_argument}.
     not_sent: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     takes_empty: bool | None = None  # tensors without elements; by default, if the contract is its own
+    least_rank: int = 0  # of the main input, in a valid call
+    reshaped: Callable[[Shape], Shape] | None = None  # from the shape of each tensor, to the one that it gets
     # By rule, whether it refuses a call that breaks the rule, or a function that tells. By default it does where
     # tiling does, and if the contract is its own, wherever a device does.
     checks: Mapping[str, bool | Callable[..., object]] = field(default_factory=dict)
     # What its documents promise and its published source lacks: dtypes, and inputs that may be absent.
     documented: Collection[DType | str] = ()
     in_tables: bool = True  # false: no row of TTK is read as this kernel, and none is exported
+
+
+def on_950(*dtypes: DType) -> dict[str, tuple[DType, ...]]:
+    """The table of a kernel that upstream publishes for ascend950 alone, as it does most."""
+    return {ASCEND950: dtypes}

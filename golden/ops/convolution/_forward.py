@@ -12,6 +12,7 @@ from opgold.declare import Arguments, DType, Ints, Shape, Tensor, TensorSpec, cu
 from . import _rules
 from ._factors import BIAS, CUBE_MATH_TYPE, GROUPS, STEPS, builder, random_bias
 from ._geometry import FORMATS, is_transposed, kernel_taps, output_image, output_pixels, torch_pads, work_between
+from ._kernels import kernel_of
 from ._sums import Link, sum_of_products
 
 PROTOTYPE = """aclnnConvolution(aclTensor *input, aclTensor *weight, aclTensor *bias, aclIntArray *stride,
@@ -185,7 +186,6 @@ def convolution(
     wrong_format: declare.Status = declare.INVALID,
     limits: tuple[declare.Rule, ...] = (),
     well_defined: Sequence[Callable[..., bool]] = (),
-    graph: Sequence[declare.Kernel] = (),
     notes: Sequence[str] = (),
 ) -> declare.Declaration:
     """`quantities`, `well_defined` and `notes` add to those that all have."""
@@ -197,6 +197,10 @@ def convolution(
         image = output_image(x, weight, stride, padding, dilation, dims)
         return TensorSpec(cube.promoted(x.dtype, weight.dtype), (x.shape[0], weight.shape[0], *image))
 
+    def is_beyond_limits(**given: Any) -> bool:
+        within = (within_documented_ranges, *(limit.holds for limit in limits), *well_defined)
+        return not all(declare.by_name.call(each, given) for each in within)
+
     steps = [declare.Attribute(name, Ints, (STEPS[name],) * dims, pointer=True) for name in list(STEPS)[:3]]
     kernel = GenericAlias(tuple, (declare.Count,) * dims)  # its rank is not the nightly tier's to vary
     return declare.operator(
@@ -207,7 +211,7 @@ def convolution(
             limits=limits,
             serves=serves,
         ),
-        graph=graph,
+        graph=kernel_of(dims, {"the call is beyond the documented limits of the kernel": is_beyond_limits}),
         inputs=inputs_of(dtypes, FORMATS[dims]),
         attributes=[*steps, GROUPS, CUBE_MATH_TYPE],
         outputs={"y": declare.tensor(infer, needs=["kernel_fits"], format=FORMATS[dims], free_dtype=True)},

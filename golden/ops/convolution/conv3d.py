@@ -7,7 +7,6 @@ from opgold.declare import BLOCK, INNER_TILING, Ints, TensorSpec, cube, rule, so
 
 from ._forward import convolution
 from ._geometry import dilated_kernel_height, dilated_kernel_width
-from ._kernels import kernel_of
 from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
 
 _INPUT_PIXELS = declare.size_of("input_pixels", "x", 2)
@@ -60,7 +59,6 @@ OPERATOR = convolution(
     wrong_format=declare.unchecked_if("for NDHWC before ascend950, if x and y agree", _lets_format_through),
     limits=(steps_within_limits, kernel_within_limits),
     well_defined=(within_the_ranges_of_ascend310p, smallest_tile_fits_on_chip),
-    graph=(kernel_of(3, "scale", "offset", "offset_w"),),
     notes=(
         "The API pads both ends of an axis alike. A kernel row with other pads is not covered.",
         "Tiling has limits on the kernel and its steps, but the API does not pass its verdict on. A call beyond them "

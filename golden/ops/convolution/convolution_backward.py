@@ -15,6 +15,7 @@ from . import _geometry, _rules
 from ._factors import CUBE_MATH_TYPE, at_any_rank, builder, per_axis, tensor_maker
 from ._forward import torch_kernels_for
 from ._geometry import format_of, kernel_taps, output_image, torch_pads, transposed_image, work_between
+from ._kernels import GRADIENT_KERNELS
 from ._rules import groups_positive, one_per_axis
 from ._sums import Link, sum_of_products
 
@@ -332,6 +333,7 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
         aclIntArray *biasSizes, aclIntArray *stride, aclIntArray *padding, aclIntArray *dilation, bool transposed,
         aclIntArray *outputPadding, int32_t groups, aclBoolArray *outputMask, int8_t cubeMathType,
         aclTensor *gradInput, aclTensor *gradWeight, aclTensor *gradBias)""",
+    graph=GRADIENT_KERNELS,
     inputs={
         "x": declare.tensor(dtypes=_DTYPES, format=NCHW),
         "weight": declare.tensor(format=NCHW),

@@ -9,7 +9,7 @@ from opgold import declare
 from opgold.declare import Api, Arguments, CType, DType, Kernel, Operator, Parameter, Rule, TensorSpec, by_name
 
 from . import _cases, _values
-from ._parts import BinaryParts, Parts
+from ._parts import BinaryParts, Graph, Parts
 
 _P = ParamSpec("_P")
 _RELEASED = {"counterpart": "in_torch", "refusals": "statuses", "settled": "well_defined"}
@@ -187,12 +187,13 @@ def _apis(parts: Parts) -> tuple[Api, ...]:
     return tuple(declare.with_in_place(found, first) if first else found)
 
 
-def _kernel(parts: Parts, graph: str | tuple[str, Arguments] | declare.NameMap | Kernel) -> Kernel:
+def _kernel(parts: Parts, graph: Graph) -> Kernel:
     """It is the API that promotes and casts, so only a call in one dtype can be exported."""
     graph, fixed = graph if isinstance(graph, tuple) else (graph, {})
-    if isinstance(graph, str):
+    if isinstance(graph, str | declare.Node):
+        name, node = (graph, declare.Node()) if isinstance(graph, str) else (declare.snake_case(graph.type), graph)
         names = ("x",) if len(parts.inputs) == 1 else ("x1", "x2")
-        graph = Kernel(graph, dict(zip(names, parts.inputs, strict=True)), read=lambda: fixed, write=lambda: {})
+        graph = Kernel(name, dict(zip(names, parts.inputs, strict=True)), lambda: fixed, lambda: {}, node=node)
     found = graph if isinstance(graph, Kernel) else graph.kernel(parts.inputs, parts.attributes)
 
     def write(**given: Any) -> Arguments:
@@ -203,4 +204,4 @@ def _kernel(parts: Parts, graph: str | tuple[str, Arguments] | declare.NameMap |
         unchanged = {each.name: given[each.name] for each in parts.attributes}
         return by_name.call(found.write, given) if found.write else unchanged
 
-    return replace(found, write=write)
+    return replace(found, write=write, node=found.node and replace(found.node, outputs=found.node.outputs or "y"))

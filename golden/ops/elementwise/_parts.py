@@ -5,9 +5,10 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
-from opgold.declare import Api, Arguments, Attribute, DType, Flag, Kernel, NameMap, Prototype, Rule, Status
+from opgold.declare import Api, Arguments, Attribute, DType, Flag, Kernel, NameMap, Node, Prototype, Rule, Status
 
 Function = Callable[..., Any]
+Graph = str | Node | tuple[str | Node, Arguments] | NameMap | Kernel
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Parts:
         rules: Besides not_null, dtype, max_rank, can_cast, out_dtype and out_shape.
         statuses: By name, for those from max_rank to out_dtype that a device does not answer with 161002.
         ranges: By input, the data of a case that names none. The default is [-1, 1], and half the bits of an integer.
-        kernels: Each a `NameMap`, a `Kernel`, the name of one without attributes, or that name with the values that
-            the operator's attributes have in it.
+        kernels: Each a `NameMap`, a `Kernel`, the name or the `Node` of one without attributes, or that with the
+            values that the operator's attributes have in it. The output of a node is y, unless it names another.
         well_defined, summary, notes: As in `Operator`.
     """
 
@@ -69,7 +70,7 @@ class Parts:
     rules: Sequence[Rule] = ()
     statuses: Mapping[str, Status] | None = None
     ranges: Mapping[str, tuple[float, float]] | None = None
-    kernels: Sequence[str | tuple[str, Arguments] | NameMap | Kernel] = ()
+    kernels: Sequence[Graph] = ()
     well_defined: tuple[Callable[..., bool], ...] = ()
     summary: str = ""
     notes: tuple[str, ...] = ()

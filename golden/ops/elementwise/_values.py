@@ -14,6 +14,13 @@ Result = BoundedArray | declare.MaskedResult
 WHOLE = (dtypes.BOOL, dtypes.UINT8, *dtypes.INTEGERS[:4])
 NUMBERS = (*dtypes.FLOATS, dtypes.FLOAT64, *WHOLE, dtypes.COMPLEX64, dtypes.COMPLEX128)
 _BYTES = (dtypes.INT8, dtypes.UINT8)
+KERNEL_INTEGERS = (*_BYTES, dtypes.INT32)  # that the kernels with two inputs all have
+FLOAT_NODE = declare.Node("y", declare.on_950(*dtypes.FLOATS))
+
+
+def binary_node(type: str, *others: DType, **rest: Any) -> declare.Node:
+    """For the floats and `others` on ascend950. Its shape inference refuses inputs that do not broadcast."""
+    return declare.Node("y", declare.on_950(*dtypes.FLOATS, *others), type=type, checks={"broadcast": True}, **rest)
 
 
 def floating(promoted: DType) -> DType:

@@ -5,7 +5,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, Attribute, BoundedArray, Complex, DType, Integer, Number, TensorSpec, dtypes, socs
 
-from ._values import NUMBERS, intermediate, may_not_wrap
+from ._values import KERNEL_INTEGERS, NUMBERS, binary_node, intermediate, may_not_wrap
 
 
 @declare.rule("alpha is whole for integers and bool, and complex only for complex numbers")
@@ -42,7 +42,11 @@ OPERATOR = declare.binary(
     undefined=_undefined,
     rules=[alpha_kind],
     statuses={"out_dtype": declare.UNCHECKED},
-    kernels=[("add", {"alpha": 1}), declare.Kernel("axpy", {"x1": "self", "x2": "other"})],
+    kernels=[
+        (binary_node("Add", *KERNEL_INTEGERS, dtypes.INT64, dtypes.BOOL, dtypes.COMPLEX64), {"alpha": 1}),
+        # It has int32 too, but takes alpha as a float.
+        declare.Kernel("axpy", {"x1": "self", "x2": "other"}, node=binary_node("Axpy")),
+    ],
     notes=(
         "With alpha 1 the sum is rounded once. Otherwise alpha and the product may be rounded too: to float32 on "
         "ascend950, and to the inputs' dtype elsewhere.",

@@ -5,7 +5,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, Attribute, BoundedArray, Complex, DType, Integer, TensorSpec, dtypes, socs, torch
 
-from ._values import NUMBERS, floating, intermediate, outside
+from ._values import KERNEL_INTEGERS, NUMBERS, binary_node, floating, intermediate, outside
 
 TRUE, TRUNC, FLOOR = range(3)
 _WHOLE = (TRUNC, FLOOR)
@@ -80,7 +80,11 @@ OPERATOR = declare.binary(
     undefined=_undefined,
     rules=[declare.no_private_format(["self", "other", "out"]), declare.one_of("mode", range(3)), real_if_rounded],
     statuses={"out_dtype": declare.UNCHECKED, "can_cast": _WRONG_CAST},
-    kernels=[("real_div", {"mode": TRUE}), ("truncate_div", {"mode": TRUNC}), ("floor_div", {"mode": FLOOR})],
+    kernels=[
+        (binary_node("RealDiv"), {"mode": TRUE}),
+        (binary_node("TruncateDiv", *KERNEL_INTEGERS, dtypes.INT16, dtypes.INT64, constants=["x2"]), {"mode": TRUNC}),
+        (binary_node("FloorDiv", *KERNEL_INTEGERS, dtypes.INT64), {"mode": FLOOR}),
+    ],
     notes=(
         "Mode 0 goes to aclnnDiv, or with `div_mod` to aclnnDivMod. It may err by 2 roundoffs, or 6 if complex.",
         "Modes 1 and 2 round the computed quotient, where torch takes a remainder. Within 2 roundoffs of a whole "

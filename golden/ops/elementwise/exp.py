@@ -5,6 +5,8 @@ import numpy as np
 from opgold import declare
 from opgold.declare import FLOATS, BoundedArray, DType, dtypes, socs
 
+from ._values import FLOAT_NODE
+
 _DTYPES = (*FLOATS, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.COMPLEX128, dtypes.BOOL, dtypes.INT64)
 
 
@@ -25,7 +27,7 @@ OPERATOR = declare.unary(
     in_torch=lambda self: self.exp(),
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-8, 8)},
-    kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0})],
+    kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0}, node=FLOAT_NODE)],
     notes=(
         "Unlike torch, it takes no integers but int64 and bool.",
         "A kernel may take it as exp2(x log2 e), and so err by 2 + 1.5 |x| roundoffs, relative to the result. CANN's "

@@ -7,6 +7,8 @@ import numpy as np
 from opgold import declare
 from opgold.declare import FLOATS, Attribute, BoundedArray, Flag, Int, socs, torch
 
+from ._values import FLOAT_NODE
+
 _SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
 _FORMS = ("none", "tanh")
 _SUM_ROUNDOFFS = 5  # of 1 + erf, or 1 + tanh
@@ -41,7 +43,12 @@ def _in_torch(self: "torch.Tensor", approximate: int) -> "torch.Tensor":
 
 _V2 = "aclnnGeluV2(aclTensor *x, int64_t approximate, aclTensor *y)"
 _KERNEL_V2 = declare.NameMap(
-    "gelu_v2", {"x": "self"}, defaults={"approximate": "none"}, codes={"approximate": _FORMS}, implies={"v2": True}
+    "gelu_v2",
+    {"x": "self"},
+    defaults={"approximate": "none"},
+    codes={"approximate": _FORMS},
+    implies={"v2": True},
+    node=FLOAT_NODE,
 )
 
 OPERATOR = declare.unary(
@@ -62,7 +69,7 @@ OPERATOR = declare.unary(
     ],
     statuses={"max_rank": _unless_v2},
     ranges={"self": (-6, 6)},
-    kernels=[("gelu", {"approximate": 1, "v2": False}), _KERNEL_V2],
+    kernels=[(declare.Node("y", declare.on_950(*FLOATS), type="Gelu"), {"approximate": 1, "v2": False}), _KERNEL_V2],
     notes=(
         "aclnnGelu is the tanh form, unlike torch's default. `v2`, or `approximate` 0, chooses aclnnGeluV2.",
         "On ascend950, CANN's own kernel takes the tanh form as x / (1 + exp(-t)), and is held to that relative error "

@@ -1,9 +1,9 @@
 """Mul: the product of each pair of elements."""
 
 from opgold import declare
-from opgold.declare import socs
+from opgold.declare import dtypes, socs
 
-from ._values import NUMBERS, may_not_wrap
+from ._values import NUMBERS, WHOLE, binary_node, may_not_wrap
 
 OPERATOR = declare.binary(
     "mul",
@@ -18,7 +18,7 @@ OPERATOR = declare.binary(
         "can_cast": declare.unchecked_if("on ascend950", lambda soc: soc == socs.ASCEND950),
         "max_rank": declare.unchecked_if("in place", lambda in_place: in_place),
     },
-    kernels=["mul"],
+    kernels=[binary_node("Mul", *WHOLE, dtypes.FLOAT64, dtypes.COMPLEX64)],
     notes=(
         "A real product is rounded once. Each part of a complex one may err by 2 roundoffs of the modulus.",
         "Integers wrap, and bool is AND. An overflow of 8 bits is judged only on ascend950: the document does not "

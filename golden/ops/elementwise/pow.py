@@ -5,7 +5,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, Integer, TensorSpec, dtypes, fills
 
-from ._values import NUMBERS, outside
+from ._values import KERNEL_INTEGERS, NUMBERS, binary_node, outside
 
 
 @declare.rule("self and exponent are not both bool")
@@ -38,7 +38,7 @@ OPERATOR = declare.binary(
     rules=[not_both_bool],
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (0, 4), "exponent": (-2, 4)},
-    kernels=["pow"],
+    kernels=[binary_node("Pow", *KERNEL_INTEGERS, dtypes.INT16)],
     well_defined=(int32_exponents_are_small,),
     notes=(
         "The kernel's arithmetic is not public. It may err as exp(exponent * log(self)) does: by 4 + 3 |log(result)| "

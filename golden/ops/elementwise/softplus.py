@@ -5,6 +5,8 @@ import numpy as np
 from opgold import declare
 from opgold.declare import FLOATS, Attribute, BoundedArray, Number, socs, torch
 
+from ._values import FLOAT_NODE
+
 _EXP_RANGE = 709  # of float64
 
 
@@ -34,7 +36,7 @@ OPERATOR = declare.unary(
     rules=[real_scalars],
     statuses={"out_dtype": declare.UNCHECKED},
     ranges={"self": (-25, 25)},
-    kernels=[declare.Kernel("softplus_v2", {"x": "self"})],
+    kernels=[declare.Kernel("softplus_v2", {"x": "self"}, node=FLOAT_NODE)],
     notes=(
         "The bound is that of log1p(exp(beta * x)) / beta. So log(1 + exp(x)) fails for negative x. Where exp "
         "underflows, 0 passes.",

@@ -16,7 +16,7 @@ OPERATOR = declare.unary(
     in_torch=lambda self: self.tanh(),
     rules=[declare.no_private_format(["self", "out"]), declare.same_format(["self", "out"])],
     ranges={"self": (-3, 3)},
-    kernels=["tanh"],
+    kernels=[declare.Node("y", declare.on_950(*FLOATS), type="Tanh")],
     notes=(
         "Unlike torch, it takes neither float64 nor complex numbers.",
         "It may err by 4 roundoffs of float32, relative to the result: what 1 - 2 / (exp(2x) + 1) loses at 0.6, "

@@ -211,12 +211,29 @@ def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
     return has_one_dtype and ends_in_index and (self.rank > 8 or len(_selected(self.shape, indices)) <= 8)
 
 
+def _kernel(accumulates: bool) -> declare.Kernel:
+    def write(self: TensorSpec, indices: Specs, values: TensorSpec) -> declare.Arguments:
+        is_plain = len({(each.dtype, each.shape) for each in indices}) == 1 and indices[0].dtype != dtypes.BOOL
+        if not (is_plain and indices[0].rank and values.shape == _selected(self.shape, indices)):
+            raise declare.NotCoveredError("the API turns masks into indices, and broadcasts, before the kernel")
+        indexed = declare.constant(dtypes.INT64, [1] * len(indices))  # the API gives it as the strides too
+        return {"indexed_sizes": indexed, "indexed_strides": indexed, "accumulate": accumulates}
+
+    # The API widens narrower dtypes before it accumulates.
+    narrow = () if accumulates else (dtypes.FLOAT16, dtypes.BFLOAT16, dtypes.INT8, dtypes.UINT8, dtypes.BOOL)
+    supported = declare.on_950(dtypes.FLOAT32, dtypes.INT32, dtypes.INT64, *narrow)
+    node = declare.Node("x", supported, constants=["indexed_sizes", "indexed_strides"], in_tables=False)
+    inputs = {"x": "self", "value": "values", "indexed_sizes": None, "indexed_strides": None, "indices": "indices"}
+    return declare.Kernel("index_put_v2", inputs, write=write, node=node)
+
+
 def operator(*, accumulates: bool, notes: Sequence[str]) -> Callable[[Callable[..., Any]], declare.Declaration]:
     def serves(accumulate: bool | None) -> bool:
         return bool(accumulate) == accumulates
 
     return declare.operator(
         aclnn=declare.aclnn(_PROTOTYPE, {"accumulate": lambda: accumulates}, serves=serves),
+        graph=_kernel(accumulates),
         inputs={
             "self": declare.tensor(dtypes=DTYPES, copied=not accumulates),
             "indices": declare.tensor(listed=True, read_by_contract=True),  # a mask's values give the shape of `values`

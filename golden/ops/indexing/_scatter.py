@@ -55,6 +55,17 @@ RULES = (
 )
 
 
+def _is_reshaped(self: TensorSpec, index: TensorSpec, src: TensorSpec | None) -> bool:
+    return any(each and each.rank == 0 for each in (self, index, src))
+
+
+NODE = declare.Node(
+    "var",
+    declare.on_950(*(each for each in dtypes.BASIC if each != dtypes.BOOL), dtypes.BFLOAT16),
+    not_sent={"the API reshapes a tensor of rank 0 before the kernel sees it": _is_reshaped},
+)
+
+
 def narrow_accumulator(dtype: DType, shapes: tuple[Shape, ...], dim: int, soc: str) -> Ieee | None:
     """The 16-bit dtype, where the kernel for these shapes of self, index and src rounds each step to it."""
     if not (isinstance(dtype, Ieee) and dtype in _NARROW):

@@ -81,6 +81,7 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
             "the API casts indices": lambda indices: indices.dtype not in declare.indices.DTYPES,
             "the API casts out": lambda grad, out: out.dtype != grad.dtype,
         },
+        node=declare.Node("y", declare.on_950(*dtypes.FLOATS), constants=(), least_rank=2),
     ),
     inputs={
         "grad": declare.tensor(dtypes=DTYPES),

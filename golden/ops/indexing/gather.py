@@ -4,11 +4,14 @@ from opgold import declare
 from opgold.declare import Array, Count, DTypeName, Flag, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _by_element as family
-from ._indices import index_range, indexed, length_of_axis, torch_index
+from ._indices import RESHAPED, index_range, indexed, length_of_axis, torch_index
 
 _EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE_UNSIGNED, dtypes.FLOAT64)
 _FLOAT8S = (dtypes.FLOAT8_E5M2, dtypes.FLOAT8_E4M3FN, dtypes.FLOAT8_E8M0)
 DTYPES = {**dict.fromkeys(socs.A2_A3, _EVERYWHERE), socs.ASCEND950: (*_EVERYWHERE, *_FLOAT8S)}
+_NODE = declare.Node(
+    "y", declare.on_950(*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE_UNSIGNED, *_FLOAT8S), not_sent=RESHAPED
+)
 
 
 @declare.rule("the axis dim of self is empty only if index is", needs=["dim_range"])
@@ -19,8 +22,8 @@ def axis_not_empty(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
 @declare.operator(
     aclnn="aclnnGather(aclTensor *self, int64_t dim, aclTensor *index, aclTensor *out)",
     graph=[
-        declare.NameMap(name, {"x": "self", "index": "index"}, defaults={"dim": 0})
-        for name in ("gather_elements", "gather_elements_v2")
+        declare.NameMap(name, {"x": "self", "index": "index"}, defaults={"dim": 0}, node=node)
+        for name, node in (("gather_elements", _NODE), ("gather_elements_v2", None))
     ],
     inputs={"self": indexed(DTYPES, copied=True), "index": family.INDEX},
     outputs={"out": declare.tensor(lambda index: index.shape, like="self")},

@@ -38,6 +38,7 @@ def adds_something(self: TensorSpec, source: TensorSpec) -> bool:
         defaults={"alpha": None},
         required=["axis"],
         not_exported={**RESHAPED, "the kernel takes alpha in {self.dtype}, which has no {alpha}": _rounds_alpha},
+        node=declare.Node("var", declare.on_950(*dtypes.BASIC, dtypes.BFLOAT16)),
     ),
     inputs={"self": indexed(DTYPES), "index": INDEX, "source": declare.tensor(like="self")},
     outputs={"out": declare.like("self", format_of="self")},

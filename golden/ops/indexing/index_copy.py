@@ -9,6 +9,7 @@ from ._writes import overwritten
 
 _EVERYWHERE = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = {**dict.fromkeys(socs.A2_A3, _EVERYWHERE), socs.ASCEND950: (*_EVERYWHERE, dtypes.UINT32, dtypes.UINT64)}
+_KERNEL_INTEGERS = (dtypes.INT8, dtypes.UINT8, dtypes.INT32, dtypes.UINT32, dtypes.INT64, dtypes.UINT64)
 _SAME_FORMAT = declare.same_format(["self", "out"]).but(name="format")
 _PROTOTYPE = "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, aclTensor *source, aclTensor *outRef)"
 
@@ -21,6 +22,7 @@ _PROTOTYPE = "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, 
         ignored={"use_locking": False},
         implies={"dim": 0, "in_place": True},
         not_exported={**RESHAPED, "the API transposes the tensors first": lambda self, dim: dim % self.rank},
+        node=declare.Node("var", declare.on_950(*dtypes.FLOATS, *_KERNEL_INTEGERS)),
     ),
     inputs={"self": indexed(DTYPES, copied=True), "index": INDEX, "source": declare.tensor(like="self", copied=True)},
     outputs={"out": declare.like("self", format_of="self")},

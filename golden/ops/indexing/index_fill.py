@@ -15,6 +15,7 @@ DTYPES = {
 _BY_TENSOR = "aclnnIndexFill(aclTensor *self, int64_t dim, aclTensor *index, aclScalar *value, aclTensor *out)"
 _BY_LIST = "aclnnIndexFillTensor(aclTensor *self, int64_t dim, aclIntArray *index, aclScalar *value, aclTensor *out)"
 _KERNEL_INPUTS = {"x": "self", "indices": "index", "value": "value"}
+_NODE = declare.Node("y", renamed={"value": "val"}, constants=())
 _UNLESS_EMPTY = declare.unchecked_if_empty("self")
 _UNLESS_LIST = declare.unchecked_if("for a list, which has no dtype", lambda as_list: as_list)
 _IF_COMPLEX = declare.unchecked_if(
@@ -36,7 +37,9 @@ def _read_list(index: declare.Ints | None) -> Arguments:
         declare.aclnn(_BY_TENSOR, in_place=True, given={"as_list": False}),
         declare.aclnn(_BY_LIST, in_place=True, given={"as_list": True}, read=_read_list),
     ],
-    graph=declare.NameMap("index_fill", _KERNEL_INPUTS, {"dim": "dim"}, required=["dim"], not_exported=RESHAPED),
+    graph=declare.NameMap(
+        "index_fill", _KERNEL_INPUTS, {"dim": "dim"}, required=["dim"], not_exported=RESHAPED, node=_NODE
+    ),
     inputs={
         "self": indexed(DTYPES, copied=True, wrong_shape=_UNLESS_EMPTY),
         "index": declare.tensor(

@@ -31,6 +31,7 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
         fixed={"batch_dims": 0},
         ignored={"negative_index_support": None},
         not_exported=RESHAPED,
+        node=declare.Node("y", declare.on_950(*(each for each in _DTYPES if each != dtypes.COMPLEX128))),
     ),
     inputs={"self": indexed(declare.on_socs(_DTYPES, without=[socs.ASCEND310B]), copied=True), "index": INDEX},
     outputs={"out": declare.tensor(_shape, like="self", needs=["dim_range", "index_rank"], wrong_shape=_WRONG_SHAPE)},

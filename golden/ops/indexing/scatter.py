@@ -58,7 +58,7 @@ def _api(name: str, source: str, **options: Any) -> declare.Prototype:
     return declare.aclnn(prototype, in_place=True, **options)
 
 
-def _kernel(name: str, first: str) -> declare.NameMap:
+def _kernel(name: str, first: str, node: declare.Node | None) -> declare.NameMap:
     return declare.NameMap(
         name,
         {first: "self", "indices": "index", "updates": "src"},
@@ -67,6 +67,7 @@ def _kernel(name: str, first: str) -> declare.NameMap:
         codes={"reduction": _REDUCTIONS},
         fixed={"include_self": True},
         not_exported={"the API makes a tensor of the value before the kernel sees it": _has_value},
+        node=node,
     )
 
 
@@ -76,7 +77,7 @@ def _has_value(value: Number | None) -> bool:
 
 @declare.operator(
     aclnn=[_api("aclnnScatterValue", "aclScalar *value", when=_has_value), _api("aclnnScatter", "aclTensor *src")],
-    graph=[_kernel("scatter_elements_v2", "var"), _kernel("scatter_elements", "data")],
+    graph=[_kernel("scatter_elements_v2", "var", family.NODE), _kernel("scatter_elements", "data", None)],
     inputs={
         "self": family.self_tensor(copied=True),
         "index": INDEX,

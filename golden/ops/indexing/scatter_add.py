@@ -1,5 +1,7 @@
 """ScatterAdd: add each element of `src` to the element of `self` that `index` names on its line along `dim`."""
 
+from dataclasses import replace
+
 from opgold import declare
 from opgold.declare import Array, BoundedArray, Tensor, torch
 
@@ -10,6 +12,12 @@ from ._writes import added
 
 @declare.operator(
     aclnn="aclnnScatterAdd(aclTensor *self, int64_t dim, aclTensor *index, aclTensor *src, aclTensor *out)",
+    graph=declare.Kernel(
+        "scatter_elements_v2",
+        {"var": "self", "indices": "index", "updates": "src"},
+        write=lambda dim: {"axis": dim, "reduction": "add"},
+        node=replace(family.NODE, in_tables=False),
+    ),
     inputs={"self": family.self_tensor(), "index": INDEX, "src": declare.tensor(like="self")},
     outputs={"out": family.out_tensor()},
     rules=family.RULES,

@@ -88,9 +88,36 @@ def _fill(dtype: DType, to: DType, data: Data) -> fills.Fill:
     return fills.AnyBits()
 
 
+def _has_no_kernel(self: TensorSpec, dtype: DType) -> bool:
+    """The API copies to the same dtype, and gives the other pairs to the AI CPU or casts twice."""
+    usual, unsigned = (*dtypes.BASIC, dtypes.BFLOAT16), (dtypes.UINT16, dtypes.UINT32)
+    integers = [each for each in usual if each in dtypes.INTEGERS]
+    beside_complex = (dtypes.BFLOAT16, dtypes.FLOAT32)
+    targets: dict[DType, tuple[DType, ...]] = {
+        **dict.fromkeys(usual, usual),
+        **dict.fromkeys((*integers, *unsigned), (*usual, *unsigned)),
+        **dict.fromkeys(beside_complex, (*usual, dtypes.COMPLEX64)),
+        dtypes.INT32: (*usual, *unsigned, dtypes.INT4),
+        dtypes.INT64: (*usual, *unsigned, dtypes.FLOAT64),
+        dtypes.FLOAT64: (*beside_complex, dtypes.INT32, dtypes.INT64),
+        dtypes.COMPLEX64: beside_complex,
+    }
+    is_small = self.dtype in dtypes.MINIFLOATS or dtype in dtypes.MINIFLOATS  # the rule `pair` is the kernel's
+    return dtype == self.dtype or not (is_small or dtype in targets.get(self.dtype, ()))
+
+
+_NODE = declare.Node(
+    "y",
+    declare.on_950(*(each for each in DTYPES[socs.ASCEND950] if each not in (dtypes.UINT64, dtypes.COMPLEX128))),
+    attribute_types={"dst_type": "Int"},
+    not_sent={"the kernel does not cast {self.dtype} to {dtype}": _has_no_kernel},
+    checks={"int4_even": True},
+)
+
+
 @declare.operator(
     aclnn="aclnnCast(aclTensor *self, aclDataType dtype, aclTensor *out)",
-    graph=declare.NameMap("cast", {"x": "self"}, {"dst_type": "dtype"}),
+    graph=declare.NameMap("cast", {"x": "self"}, {"dst_type": "dtype"}, node=_NODE),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     outputs={"out": declare.tensor(lambda self: self.shape, like="dtype", format_of="self")},
     rules=[

@@ -151,6 +151,7 @@ def _is_changed(tensors: Specs, out: TensorSpec) -> bool:
         required=["concat_dim"],
         ignored={"N": lambda tensors: len(tensors)},
         not_exported={"the API casts or drops tensors before the kernel sees them": _is_changed},
+        node=declare.Node("y", {socs.ASCEND950: DTYPES[socs.ASCEND950]}),
     ),
     inputs={"tensors": declare.tensor(dtypes=DTYPES, listed=True, copied=True)},
     outputs={"out": declare.tensor(_infer, needs=[shapes_agree])},

@@ -8,6 +8,7 @@ from opgold.declare import INNER_ERROR, INVALID, UNCHECKED, Ints, Shape, Tensor,
 from ._movement import STANDARD, keeps_format
 
 DTYPES = declare.on_socs(STANDARD, on_950=dtypes.FLOAT8S, without=[socs.ASCEND310B, socs.ASCEND310P])
+_NODE = declare.Node("y", declare.on_950(*(each for each in DTYPES[socs.ASCEND950] if each not in dtypes.WIDE)))
 Order = Literal["identity", "reversed", "first_to_last", "last_to_first", "swap_first", "swap_last", "evens_last"]
 
 
@@ -32,7 +33,9 @@ def _write(dims: Ints) -> declare.Arguments:
 
 @declare.operator(
     aclnn="aclnnPermute(aclTensor *self, aclIntArray *dims, aclTensor *out)",
-    graph=declare.Kernel("transpose", {"x": "self", "perm": None}, lambda perm: {"dims": perm.integers()}, _write),
+    graph=declare.Kernel(
+        "transpose", {"x": "self", "perm": None}, lambda perm: {"dims": perm.integers()}, _write, node=_NODE
+    ),
     inputs={"self": declare.tensor(dtypes=DTYPES, copied=True)},
     outputs={"out": declare.tensor(_infer, needs=["dims_distinct"], wrong_shape=_wrong_shape)},
     rules=[

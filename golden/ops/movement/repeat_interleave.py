@@ -14,6 +14,7 @@ DTYPES = declare.on_socs((*dtypes.BASIC, dtypes.BFLOAT16), on_950=dtypes.WIDE_UN
 Pattern = Literal["no_zero", "zero_first", "zero_last", "every_other_zero", "zeros_all_but_one", "one_long"]
 _COUNTABLE = ("repeats_length", "int_not_negative", "counts_not_negative")
 _NO_AXIS = 1000  # the kernel's default
+_NODE = declare.Node("y", {socs.ASCEND950: DTYPES[socs.ASCEND950]}, checks={"dim_range": True})
 
 
 def _total(self: TensorSpec, repeats: TensorSpec | None, int_repeats: int | None, dim: int | None) -> int:
@@ -125,7 +126,9 @@ def _write_kernel(int_repeats: int | None, dim: int | None) -> Arguments:
         _api("aclnnRepeatInterleaveInt", "int64_t repeats"),
         _api("aclnnRepeatInterleaveIntWithDim", "int64_t repeats, int64_t dim"),
     ],
-    graph=declare.Kernel("repeat_interleave", {"x": "self", "repeats": "repeats"}, _read_kernel, _write_kernel),
+    graph=declare.Kernel(
+        "repeat_interleave", {"x": "self", "repeats": "repeats"}, _read_kernel, _write_kernel, node=_NODE
+    ),
     inputs={
         "self": declare.tensor(dtypes=DTYPES, copied=True),
         "repeats": declare.tensor(optional=True, read_by_contract=True),

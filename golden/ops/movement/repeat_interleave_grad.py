@@ -58,11 +58,24 @@ def _infer(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> TensorSpec:
     return TensorSpec(y_grad.dtype, () if stays_scalar else shapes.with_length(_axes(y_grad), axis, length))
 
 
+# Shape inference needs the counts, and makes checks that tiling lacks. It gives no counts, or no data, an empty x_grad.
+_NODE = declare.Node(
+    type="RepeatInterleaveGrad",
+    least_rank=1,
+    checks={
+        "axis_range": True,
+        "counts_not_all_zero": lambda repeats: repeats.size == 1,
+        "repeats_not_empty": False,
+        "single_count_has_data": False,
+    },
+)
+
+
 @declare.operator(
     aclnn=declare.aclnn(
         "aclnnRepeatInterleaveGrad(aclTensor *yGrad, aclTensor *repeats, int64_t axis, aclTensor *out)", generated=True
     ),
-    graph="RepeatInterleaveGrad",
+    graph=_NODE,
     inputs={
         "y_grad": declare.tensor("*outer length@axis *inner", DTYPES, scalar_ok=True),
         "repeats": declare.tensor(dtypes=[dtypes.INT32, dtypes.INT64], read_by_contract=True),

@@ -12,6 +12,7 @@ from ._movement import Specs, keeps_format, pieces
 _EVERYWHERE: tuple[declare.DType, ...] = (*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE)
 DTYPES = dict.fromkeys((socs.ASCEND310P, socs.ASCEND910, *socs.A2_A3), _EVERYWHERE)
 DTYPES[socs.ASCEND950] = (*_EVERYWHERE, *dtypes.WIDE_UNSIGNED)
+_NODE = declare.Node("y", declare.on_950(*dtypes.BASIC, dtypes.BFLOAT16, *dtypes.WIDE_UNSIGNED))
 _LOOPED_PAST_32 = (dtypes.FLOAT16, dtypes.FLOAT32, dtypes.INT64, dtypes.INT8, dtypes.UINT8)
 
 
@@ -142,9 +143,11 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
         "aclnnSplitWithSize(aclTensor *self, aclIntArray *splitSize, int64_t dim, aclTensorList *out)",
     ],
     graph=[
-        declare.Kernel("split_v", {"x": "self", "size_splits": None, "split_dim": None}, _read_split_v, _write_split_v),
+        declare.Kernel(
+            "split_v", {"x": "self", "size_splits": None, "split_dim": None}, _read_split_v, _write_split_v, node=_NODE
+        ),
         # Neither API calls this kernel. It is asked to write only what split_v cannot take, and fails alike.
-        declare.Kernel("split", {"split_dim": None, "x": "self"}, _read_split, _write_split_v),
+        declare.Kernel("split", {"split_dim": None, "x": "self"}, _read_split, _write_split_v, node=None),
     ],
     inputs={"self": declare.tensor(dtypes=DTYPES, copied=True)},
     outputs={"out": declare.tensor(_infer, listed=True, needs=[sections_zero, sizes_usable])},

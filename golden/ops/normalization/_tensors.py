@@ -27,14 +27,15 @@ def count_of_rows(shape: Shape, axes: int) -> int:
     return math.prod(shape[: max(len(shape) - axes, 0)])
 
 
-def kernel_along_dim(name: str, inputs: Mapping[str, str], **rest: Any) -> NameMap:
+def kernel_along_dim(name: str, inputs: Mapping[str, str], output: str, **rest: Any) -> NameMap:
     """The API gives it no float64 and no empty tensor, and casts its result to `out`. `rest` goes to `NameMap`."""
 
     def differs(out: TensorSpec, **given: Any) -> bool:
         return not out.size or out.dtype == dtypes.FLOAT64 or any(given[x].dtype != out.dtype for x in inputs.values())
 
     not_exported = {f"the API does not get {{out}} from {name} as it is": differs}
-    return NameMap(name, inputs, {"axes": "dim"}, defaults={"axes": (-1,)}, not_exported=not_exported, **rest)
+    node = declare.Node(output, declare.on_950(*dtypes.FLOATS), least_rank=1)
+    return NameMap(name, inputs, {"axes": "dim"}, {"axes": (-1,)}, not_exported=not_exported, node=node, **rest)
 
 
 def torch_result(result: "torch.Tensor", held_in: DType, out: TensorSpec, soc: str) -> "torch.Tensor":

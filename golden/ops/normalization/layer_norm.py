@@ -98,6 +98,7 @@ def _write_v3() -> Arguments:
     raise declare.NotCoveredError("only layer_norm_v4 is exported, which needs mean and rstd in float32, and data")
 
 
+_NODE = declare.Node(["y", "mean", "rstd"], declare.on_950(*dtypes.FLOATS))
 _AFFINE = {"gamma": "weight", "beta": "bias"}
 _AFFINE_SHAPES = [declare.shape_is(name, "normalized_shape").but(needs=[normalized_axes]) for name in _AFFINE.values()]
 _STATISTIC = declare.tensor(
@@ -109,8 +110,10 @@ _STATISTIC = declare.tensor(
     aclnn="aclnnLayerNorm(aclTensor *input, aclIntArray *normalizedShape, aclTensor *weightOptional, "
     "aclTensor *biasOptional, double eps, aclTensor *out, aclTensor *meanOutOptional, aclTensor *rstdOutOptional)",
     graph=[
-        declare.Kernel("layer_norm_v4", {"x": "input", "normalized_shape": None, **_AFFINE}, _read_v4, _write_v4),
-        declare.Kernel("layer_norm_v3", {"x": "input", **_AFFINE}, _read_v3, _write_v3),
+        declare.Kernel(
+            "layer_norm_v4", {"x": "input", "normalized_shape": None, **_AFFINE}, _read_v4, _write_v4, node=_NODE
+        ),
+        declare.Kernel("layer_norm_v3", {"x": "input", **_AFFINE}, _read_v3, _write_v3, node=None),
     ],
     inputs={
         "input": declare.tensor(dtypes=DTYPES),

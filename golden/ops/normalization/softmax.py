@@ -12,7 +12,7 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
 @declare.operator(
     aclnn="aclnnSoftmax(aclTensor *self, int64_t dim, aclTensor *out)",
     # aclnnSoftmax rounds to float16 before it widens, and half_to_float does not.
-    graph=_tensors.kernel_along_dim("softmax_v2", {"x": "self"}, fixed={"half_to_float": False}),
+    graph=_tensors.kernel_along_dim("softmax_v2", {"x": "self"}, "y", fixed={"half_to_float": False}),
     inputs={"self": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY)},
     outputs={"out": declare.like("self", or_float32=True, free_dtype=True, wrong_shape=_UNLESS_EMPTY)},
     rules=[declare.rank_at_most(["self"], 8, _UNLESS_EMPTY), declare.dtype_supported("out", DTYPES, _UNLESS_EMPTY)],

@@ -15,7 +15,7 @@ _OUT_DTYPES = {soc: (*supported, dtypes.FLOAT64) for soc, supported in DTYPES.it
 
 @declare.operator(
     aclnn="aclnnSoftmaxBackward(aclTensor *gradOutput, aclTensor *output, int64_t dim, aclTensor *out)",
-    graph=_tensors.kernel_along_dim("softmax_grad", {"softmax": "output", "grad_softmax": "grad_output"}),
+    graph=_tensors.kernel_along_dim("softmax_grad", {"softmax": "output", "grad_softmax": "grad_output"}, "grad_x"),
     inputs={
         "grad_output": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY),
         "output": declare.like("grad_output", wrong_shape=_UNLESS_EMPTY, wrong_dtype=_UNLESS_EMPTY),

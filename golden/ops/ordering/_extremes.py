@@ -57,6 +57,7 @@ def index_of_extreme(
             {},
             ignored={"dtype": lambda out: out.dtype},
             not_exported={"the kernel has no keepdim, and does not take every {self}": _has_no_row},
+            node=declare.Node("y", declare.on_950(*dtypes.FLOATS, dtypes.INT32, dtypes.INT64)),
         ),
         inputs={"self": declare.tensor("*outer length@dim *inner", supported, scalar_ok=True)},
         attributes=[declare.Attribute("keepdim", declare.Flag, default=False)],

@@ -20,6 +20,7 @@ TorchAnswer = tuple["torch.Tensor", "torch.Tensor"]
 
 OLDER_SOCS = (socs.ASCEND310P, socs.ASCEND910)
 API_LIMITS = (declare.Rule("indices_int64", "indices are int64", lambda int32_indices: not int32_indices),)
+KERNEL_DTYPES = declare.on_950(*dtypes.FLOATS, *dtypes.INTEGERS)
 NOTES = (
     "-0 ties with 0. Integers are compared exactly.",
     "A NaN ranks above inf, as in torch. The kernels of ascend950 rank NaNs by their bits, so that one with the sign "

@@ -8,6 +8,7 @@ from opgold import declare
 from opgold.declare import Arguments, DType, Rule, Shape, Tensor, TensorSpec, dtypes, fills, socs, torch
 
 DTYPES = declare.with_bfloat16((*dtypes.REALS, dtypes.BOOL), on_950=dtypes.WIDE_UNSIGNED)
+_NODE = declare.Node("y", declare.on_950(*dtypes.BASIC, dtypes.BFLOAT16, dtypes.UINT16, dtypes.UINT32), least_rank=1)
 Mask = Literal["half", "sparse", "dense", "empty", "full", "first", "last"]
 
 
@@ -60,7 +61,7 @@ def _read_kernel(x: TensorSpec, transpose: bool = False, dtype: int | None = Non
 
 @declare.operator(
     aclnn="aclnnNonzero(aclTensor *self, aclTensor *out)",
-    graph=declare.Kernel("non_zero", {"x": "self"}, _read_kernel),
+    graph=declare.Kernel("non_zero", {"x": "self"}, _read_kernel, node=_NODE),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     outputs={"out": declare.tensor(_largest_shape, dtypes.INT64, wrong_shape=declare.UNCHECKED, shape_from_data=True)},
     rules=[

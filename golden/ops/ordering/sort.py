@@ -62,6 +62,7 @@ def plain_beyond_rank_8(self: TensorSpec, dim: int, values_out: TensorSpec, indi
         dtype="y2_dtype",
         in_float16=_in_float16,
         unless={"the kernel does not cast its values": lambda self, values_out: values_out.dtype != self.dtype},
+        node=declare.Node(["y1", "y2"], _sorting.KERNEL_DTYPES),
     ),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     outputs={"values_out": declare.like("self", or_float32=True), "indices_out": declare.tensor(_indices_out)},

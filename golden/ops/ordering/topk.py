@@ -57,6 +57,7 @@ def _in_float16(self: TensorSpec, k: int, soc: str) -> bool:
         dtype="indices_dtype",
         in_float16=_in_float16,
         unless={"the API reshapes the outputs": lambda self, k, indices_out: not k or indices_out.rank != self.rank},
+        node=declare.Node(["values", "indices"], _sorting.KERNEL_DTYPES, attribute_types={"indices_dtype": "Int"}),
     ),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     outputs={

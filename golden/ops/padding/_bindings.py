@@ -34,6 +34,7 @@ def kernel(
     only_on: Sequence[str] = socs.SOCS,
     in_pairs: bool = False,
     has_constant: bool = False,
+    node: declare.Node | None = None,
 ) -> declare.Kernel:
     """It gets `data` as x. With `batched_axes`, it takes only calls that pad so many axes and have a batch axis."""
 
@@ -64,4 +65,4 @@ def kernel(
         return {"paddings": kernel_pads(self.rank, padding, in_pairs=in_pairs), **attributes}
 
     inputs = {"x": data, "paddings": None} | ({"constant_values": None} if has_constant else {})
-    return declare.Kernel(name, inputs, read, write)
+    return declare.Kernel(name, inputs, read, write, node=node)

@@ -48,6 +48,18 @@ def summed(grad_output: Tensor, shape: Shape, padding: Ints, sources: _axes.Sour
     return declare.fold(lambda terms: fold(terms, shape, padding, sources), grad_output, count=count)
 
 
+def node(largest_3d_pad: float = math.inf, *checked: str, **rest: Any) -> declare.Node:
+    """PadV3Grad. Up to `largest_3d_pad`, the API hands it 16-bit data in 3d."""
+
+    def is_widened(grad_output: TensorSpec, padding: Ints) -> bool:
+        return grad_output.dtype.bits == 16 and not (len(padding) == 6 and max(padding) <= largest_3d_pad)
+
+    not_sent = {"the API may widen {grad_output} before the kernel sees it": is_widened}
+    # The node has no self, and takes its shape from grad_output.
+    checks = dict.fromkeys(["lone_crop_within_axis", *checked], _backward.padded_lengths.holds)
+    return declare.Node("y", declare.on_950(*dtypes.FLOATS), not_sent=not_sent, checks=checks, **rest)
+
+
 def fits_2d_kernel(padding: Ints) -> bool:
     return min(padding) >= 0 and (not any(padding[2:]) or max(padding) <= SMALL_PAD)
 

@@ -34,6 +34,12 @@ def crops_only_in_a_published_kernel(self: TensorSpec, padding: Ints, soc: str) 
     return min(padding, default=0) >= 0 or not _kernel_is_unpublished(self, soc)
 
 
+def node(*without: declare.DType, **checks: bool) -> declare.Node:
+    """MirrorPad and PadV3 share their tiling."""
+    real = (each for each in WHOLE_BYTES if not isinstance(each, declare.Complex) and each not in without)
+    return declare.Node("y", declare.on_950(*real), checks=checks)
+
+
 def pad(
     function: str,
     sources: _axes.Sources,

@@ -41,7 +41,7 @@ OPERATOR = _forward.pad(
     "circular",
     dict.fromkeys(socs.A2_A3, (*dtypes.FLOATS, dtypes.INT8, dtypes.INT32)),
     besides_2d=[3],
-    graph=_bindings.kernel("circular_pad", "self", {}, fewest_axes=2),
+    graph=_bindings.kernel("circular_pad", "self", {}, fewest_axes=2, node=declare.Node("y")),
     rules=[
         declare.no_private_format(["self"]),
         declare.Rule("not_1d", "padding is not that of 1d, which has no function", lambda padding: len(padding) != 2),

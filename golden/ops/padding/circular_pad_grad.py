@@ -75,11 +75,32 @@ def _write_kernel(grad_output: TensorSpec, padding: Ints) -> Arguments:
     return {"paddings": _bindings.kernel_pads(grad_output.rank, padding)}
 
 
+def _crops_beyond_axis(self: TensorSpec, padding: Ints) -> bool:
+    return not _rules.lone_crop_within_axis.holds(self, padding)
+
+
+_NODE = declare.Node(
+    "y",
+    declare.on_950(*dtypes.FLOATS),
+    not_sent={"tiling refuses a pad that crops more than its axis": _crops_beyond_axis},
+    takes_empty=True,
+    # The node has no self, and takes its shape from grad_output.
+    checks={"pad_within_axis": _backward.padded_lengths.holds},
+    in_tables=False,
+)
+
+
 @_backward.gradient(
     "aclnnCircularPad{}dBackward",
     dict.fromkeys(socs.FROM_A2, dtypes.FLOATS),
     besides_2d=[3],
-    graph=declare.Kernel("circular_pad_grad", {"x": "grad_output", "paddings": None}, _read_kernel, _write_kernel),
+    graph=[
+        # It has no proto. On ascend950 the API launches the next in its place, and they share their code.
+        declare.Kernel(
+            "circular_pad_grad", {"x": "grad_output", "paddings": None}, _read_kernel, _write_kernel, node=None
+        ),
+        _bindings.kernel("pad_v3_grad", "grad_output", {"mode": "circular", "paddings_contiguous": True}, node=_NODE),
+    ],
     rules=[
         declare.no_private_format(["grad_output"]).but(name="plain_format"),
         _backward.same_format,

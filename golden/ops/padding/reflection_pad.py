@@ -15,6 +15,8 @@ def _unless_empty(self: TensorSpec, padding: Ints, out: TensorSpec) -> declare.E
     return declare.UNCHECKED if padded_axes_fit and 0 in (self.size, out.size) else declare.INVALID
 
 
+_NODE = _forward.node(dtypes.UINT64, pad_below_length=True)
+
 OPERATOR = _forward.pad(
     "aclnnReflectionPad{}d",
     _axes.mirrored,
@@ -24,7 +26,7 @@ OPERATOR = _forward.pad(
         **dict.fromkeys(socs.A2_A3, _ON_A2),
         socs.ASCEND950: _forward.WHOLE_BYTES,
     },
-    graph=_bindings.kernel("mirror_pad", "self", {"mode": "REFLECT"}, in_pairs=True),
+    graph=_bindings.kernel("mirror_pad", "self", {"mode": "REFLECT"}, in_pairs=True, node=_NODE),
     rules=[_forward.plain_format, _rules.pad_below_length, _forward.lone_crop_within_axis],
     wrong_shape=_unless_empty,
     well_defined=[_forward.crops_only_in_a_published_kernel],

@@ -8,6 +8,7 @@ from ._folding import BEFORE_A2, SMALL_PAD
 
 _LARGEST_1D_PAD = 3000  # beyond it, the AI CPU gets the data as it is
 _REFLECT = {"mode": "reflect", "paddings_contiguous": True}
+_NODE = _folding.node(SMALL_PAD, "pad_below_length")
 
 
 @declare.rule("in 3d without a batch axis, self is neither empty nor cropped to nothing", needs=_rules.SHAPE_RULES)
@@ -28,7 +29,7 @@ def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bo
     graph=[
         _bindings.kernel("pad_v4_grad", "grad_output", _REFLECT, batched_axes=2, only_on=socs.A2_A3),
         _bindings.kernel("reflection_pad3d_grad", "grad_output", {}, batched_axes=3, only_on=socs.A2_A3),
-        _bindings.kernel("pad_v3_grad", "grad_output", _REFLECT, default_mode="reflect"),
+        _bindings.kernel("pad_v3_grad", "grad_output", _REFLECT, default_mode="reflect", node=_NODE),
     ],
     rules=[unbatched_not_empty, _rules.pad_below_length],
     well_defined=accumulator_is_known,

@@ -38,6 +38,7 @@ def _in_two_passes(grad_output: Tensor, shape: Shape, padding: Ints) -> BoundedA
     graph=[
         _bindings.kernel("pad_v3_grad_replicate", "grad_output", _EDGE, batched_axes=2, only_on=socs.A2_A3),
         _bindings.kernel("pad_v3_grad_replication", "grad_output", {}, batched_axes=3, only_on=socs.FROM_A2),
+        _bindings.kernel("pad_v3_grad", "grad_output", _EDGE, node=_folding.node(in_tables=False)),
     ],
     rules=[_rules.unbatched_not_empty],
     well_defined=accumulator_is_known,

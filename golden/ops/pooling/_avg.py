@@ -142,3 +142,24 @@ def write_row(self: TensorSpec, **given: Any) -> Arguments:
     ksize, strides, pads = windows_of(self, given).lists("kernel", "stride", "pad")
     flags = {name: given[name] for name in ("ceil_mode", "count_include_pad", "divisor_override")}
     return {"ksize": ksize, "strides": strides, "pads": pads, **flags, "data_format": "NCDHW"}
+
+
+def write_2d(self: TensorSpec, **given: Any) -> Arguments:
+    """For AvgPoolV2 and its gradient."""
+    if given["form"] != "2d" or self.rank != 4:
+        raise declare.NotCoveredError("its kernel for 2d takes only 2d calls with a batch axis")
+    ksize, strides, (rows, columns) = windows_of(self, given).lists("kernel", "stride", "pad")
+    return {
+        "ksize": (1, 1, *ksize),
+        "strides": (1, 1, *strides),
+        "padding_mode": "CALCULATED",
+        "pads": (rows, rows, columns, columns),
+        "data_format": declare.NCHW,
+        "ceil_mode": given["ceil_mode"],
+        "exclusive": not given["count_include_pad"],
+        "divisor_override": given["divisor_override"],
+    }
+
+
+def node(type: str, output: str, **rest: Any) -> declare.Node:
+    return declare.Node(output, declare.on_950(*declare.FLOATS), type=type, **rest)

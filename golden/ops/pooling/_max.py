@@ -45,7 +45,13 @@ def functions(in_2d: str, in_3d: str, parameters: str, **options: Any) -> list[d
 
 
 def kernel(
-    name: str, form: Form, inputs: Mapping[str, str], tensors: Callable[..., Arguments], *, has_dtype: bool = True
+    name: str,
+    type: str,
+    form: Form,
+    inputs: Mapping[str, str],
+    tensors: Callable[..., Arguments],
+    *,
+    has_dtype: bool = True,
 ) -> declare.Kernel:
     """`tensors` gives those of a row under our names. The attribute `dtype` repeats that of the indices."""
 
@@ -67,4 +73,6 @@ def kernel(
             row |= {"dtype": indices.dtype} if has_dtype else {}
         return row
 
-    return declare.Kernel(name, inputs, declare.by_name.merged(tensors, read, _windows.read_window), write)
+    outputs = ["y"] if "argmax" in inputs else ["y", "argmax"]
+    node = declare.Node(outputs, declare.on_950(*declare.FLOATS), type=type, attribute_types={"dtype": "Int"})
+    return declare.Kernel(name, inputs, declare.by_name.merged(tensors, read, _windows.read_window), write, node=node)

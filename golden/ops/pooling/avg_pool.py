@@ -73,7 +73,13 @@ def _read_padding(padding: str = "valid") -> Arguments:
     return {}
 
 
+def _drops_a_window(self: TensorSpec, **given: Any) -> bool:
+    return any(axis.count <= axis.space // axis.stride for axis in windows_of(self, given).axes)
+
+
 _READ_ROW = declare.by_name.merged(_read_padding, _avg.read_row, _windows.read_window)
+_KEEPS_WINDOW = {"the shape inference of AvgPoolV2 keeps a last window that starts in the padding": _drops_a_window}
+_NODE_2D = _avg.node("AvgPoolV2", "y", not_sent=_KEEPS_WINDOW, in_tables=False)
 
 
 @_avg.operator(
@@ -90,7 +96,10 @@ _READ_ROW = declare.by_name.merged(_read_padding, _avg.read_row, _windows.read_w
             given={"form": "3d"},
         ),
     ],
-    graph=declare.Kernel("avg_pool3_d", {"x": "self"}, _READ_ROW, _avg.write_row),
+    graph=[
+        declare.Kernel("avg_pool3_d", {"x": "self"}, _READ_ROW, _avg.write_row, node=_avg.node("AvgPool3D", "y")),
+        declare.Kernel("avg_pool_v2", {"x": "self"}, write=_avg.write_2d, node=_NODE_2D),
+    ],
     inputs={"self": declare.tensor(dtypes=_avg.DTYPES)},
     outputs={"out": declare.tensor(_windows.pooled, needs=[fits])},
     attributes=_avg.ATTRIBUTES,

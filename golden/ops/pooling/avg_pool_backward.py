@@ -1,5 +1,6 @@
 """AvgPoolBackward, 2d and 3d: share each element of `grad_output` out over its window."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -96,8 +97,11 @@ def _read_self(orig_input_shape: TensorSpec, grads: TensorSpec) -> Arguments:
     return {"self": TensorSpec(grads.dtype, tuple(orig_input_shape.integers()), format=grads.format)}
 
 
-def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
-    return {"orig_input_shape": declare.listed(dtypes.INT32, (self.rank,), self.shape), **_avg.write_row(self, **given)}
+def _with_shape(write: Callable[..., Arguments]) -> Callable[..., Arguments]:
+    def with_shape(self: TensorSpec, **given: Any) -> Arguments:
+        return {"orig_input_shape": declare.listed(dtypes.INT32, (self.rank,), self.shape), **write(self, **given)}
+
+    return with_shape
 
 
 @_avg.operator(
@@ -109,12 +113,21 @@ def _write_kernel(self: TensorSpec, **given: Any) -> Arguments:
         ),
         declare.aclnn(f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", given={"form": "3d"}),
     ],
-    graph=declare.Kernel(
-        "avg_pool3_d_grad",
-        {"orig_input_shape": None, "grads": "grad_output"},
-        declare.by_name.merged(_read_self, _avg.read_row, _windows.read_window),
-        _write_kernel,
-    ),
+    graph=[
+        declare.Kernel(
+            "avg_pool3_d_grad",
+            {"orig_input_shape": None, "grads": "grad_output"},
+            declare.by_name.merged(_read_self, _avg.read_row, _windows.read_window),
+            _with_shape(_avg.write_row),
+            node=_avg.node("AvgPool3DGrad", "output"),
+        ),
+        declare.Kernel(
+            "avg_pool_v2_grad",
+            {"orig_input_shape": None, "input_grad": "grad_output"},
+            write=_with_shape(_avg.write_2d),
+            node=_avg.node("AvgPoolV2Grad", "out_grad", in_tables=False),
+        ),
+    ],
     inputs={
         "grad_output": declare.tensor(dtypes=_avg.DTYPES, derive=_windows.pooled),
         "self": declare.tensor(shape_only=True),

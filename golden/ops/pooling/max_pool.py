@@ -79,8 +79,8 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
 @_max.operator(
     aclnn=_max.functions("aclnnMaxPool2dWithIndices", "aclnnMaxPool3dWithArgmax", _PARAMETERS),
     graph=[
-        _max.kernel("max_pool_with_argmax_v3", "2d", {"x": "self"}, _read_tensors),
-        _max.kernel("max_pool3d_with_argmax_v2", "3d", {"x": "self"}, _read_tensors),
+        _max.kernel("max_pool_with_argmax_v3", "MaxPoolWithArgmaxV3", "2d", {"x": "self"}, _read_tensors),
+        _max.kernel("max_pool3d_with_argmax_v2", "MaxPool3DWithArgmaxV2", "3d", {"x": "self"}, _read_tensors),
     ],
     inputs={"self": declare.tensor(dtypes=_max.DTYPES)},
     outputs={

@@ -114,8 +114,15 @@ def _read_tensors(
         "aclnnMaxPool2dWithIndicesBackward", "aclnnMaxPool3dWithArgmaxBackward", _PARAMETERS, worked_out=("indices",)
     ),
     graph=[
-        _max.kernel("max_pool_grad_with_argmax_v3", "2d", _KERNEL_INPUTS, _read_tensors),
-        _max.kernel("max_pool3d_grad_with_argmax", "3d", _KERNEL_INPUTS, _read_tensors, has_dtype=False),
+        _max.kernel("max_pool_grad_with_argmax_v3", "MaxPoolGradWithArgmaxV3", "2d", _KERNEL_INPUTS, _read_tensors),
+        _max.kernel(
+            "max_pool3d_grad_with_argmax",
+            "MaxPool3DGradWithArgmax",
+            "3d",
+            _KERNEL_INPUTS,
+            _read_tensors,
+            has_dtype=False,
+        ),
     ],
     inputs={
         "grad_output": declare.tensor(dtypes=_max.DTYPES, derive=_windows.pooled),

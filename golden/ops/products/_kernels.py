@@ -1,9 +1,10 @@
 """MatMulV3 and BatchMatMulV3, the kernels behind a matrix product."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from opgold.declare import Arguments, Kernel, NotCoveredError, TensorSpec, cube, dtypes, fills
+from opgold.declare import FLOATS, Arguments, Kernel, Node, NotCoveredError, TensorSpec, cube, dtypes, fills, on_950
 
 from ._arithmetic import plan_of
 
@@ -53,10 +54,31 @@ def _write_with_bias(self: TensorSpec, mat1: TensorSpec, mat2: TensorSpec, out: 
     hf32 = _uses_hf32(mat1, mat2, out, given)
     if self.dtype not in (mat1.dtype, dtypes.FLOAT32):
         raise NotCoveredError("the API casts the bias before the kernel sees it")
-    mode = _HIGH_PRECISION_MODE if given["cube_math_type"] == cube.USE_FP32_ADD else _DEFAULT_MODE
+    return _of_mat_mul(hf32, given["cube_math_type"])
+
+
+def _write_plain(self: TensorSpec, mat2: TensorSpec, out: TensorSpec, **given: Any) -> Arguments:
+    if (self.rank, mat2.rank) != (2, 2):
+        raise NotCoveredError("the plain kernel takes two matrices")
+    return _of_mat_mul(_uses_hf32(self, mat2, out, given), given["cube_math_type"])
+
+
+def _of_mat_mul(hf32: bool, cube_math_type: int) -> Arguments:
+    mode = _HIGH_PRECISION_MODE if cube_math_type == cube.USE_FP32_ADD else _DEFAULT_MODE
     return {"transpose_x1": False, "transpose_x2": False, "opImplMode": _HF32_MODE if hf32 else mode}
 
 
+def _widens(mat2: TensorSpec, out: TensorSpec) -> bool:
+    return out.dtype != mat2.dtype
+
+
+_NODE = Node(
+    "y",
+    on_950(*FLOATS),
+    not_sent={"a graph gives the product the dtype of its operands": _widens},
+    checks={"inner_lengths": True},
+)
+_GRAPH_ONLY = replace(_NODE, in_tables=False)
 # Files hold a view's elements in row-major order, so an exported row is never transposed.
 BATCHED = Kernel(
     "batch_mat_mul_v3",
@@ -64,6 +86,7 @@ BATCHED = Kernel(
     _reader(batched=True),
     _write_batched,
     transposed_by={"x1": "adj_x1", "x2": "adj_x2"},
+    node=_NODE,
 )
 WITH_BIAS = Kernel(
     "mat_mul_v3",
@@ -71,4 +94,10 @@ WITH_BIAS = Kernel(
     _reader(batched=False),
     _write_with_bias,
     transposed_by={"x1": "transpose_x1", "x2": "transpose_x2"},
+    node=_NODE,
+)
+# Rows of these two go to matmul and to addmm.
+OF_BMM = replace(BATCHED, node=_GRAPH_ONLY)
+PLAIN = replace(
+    WITH_BIAS, inputs={"x1": "self", "x2": "mat2", "bias": None, "offset_w": None}, write=_write_plain, node=_GRAPH_ONLY
 )

@@ -7,6 +7,7 @@ from opgold.declare import Count, Rank, Shape, TensorSpec, cube, with_rank
 
 from ._arithmetic import NOTES
 from ._declaration import two_operands
+from ._kernels import OF_BMM
 
 
 def no_empty_batch_beside_one(self: TensorSpec, mat2: TensorSpec) -> bool:
@@ -38,6 +39,7 @@ OPERATOR = two_operands(
     rank=declare.one_rank(["self", "mat2"], [3]),
     out=declare.tensor(_infer, needs=["batches_broadcast"], free_dtype=True),
     factors=_shapes,
+    graph=OF_BMM,
     well_defined=[no_empty_batch_beside_one],
     notes=(
         "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The document lacks `cube_math_type` 4.",

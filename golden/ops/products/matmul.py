@@ -7,7 +7,7 @@ from opgold.declare import INNER_ERROR, UNCHECKED, Count, Rank, Shape, TensorSpe
 
 from ._arithmetic import NOTES
 from ._declaration import two_operands
-from ._kernels import BATCHED
+from ._kernels import BATCHED, PLAIN
 
 Form = Literal[
     "alike", "by_matrix", "by_vector", "matrix_by", "vector_by", "dot", "self_ones", "mat2_ones", "crossed", "shorter"
@@ -63,7 +63,7 @@ OPERATOR = two_operands(
     rank=rank,
     out=declare.tensor(_infer, needs=["batches_broadcast"], wrong_shape=_by_size, free_dtype=True),
     factors=_shapes,
-    graph=BATCHED,
+    graph=[BATCHED, PLAIN],
     notes=(
         "Unlike in torch, the rank is 6 at most, and dtypes may differ. With K = 0 the result is 0.",
         *NOTES,

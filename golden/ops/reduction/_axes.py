@@ -42,7 +42,9 @@ def kernel(name: str, supported: Sequence[DType]) -> declare.Kernel:
             raise declare.NotCoveredError(f"the API does not hand {self} to {name} as it is")
         return {"axes": declare.constant(dtypes.INT64, dim or shapes.axes_of(self.shape, dim)), "keep_dims": keepdim}
 
-    return declare.Kernel(name, {"x": "self", "axes": None}, read, write)
+    return declare.Kernel(
+        name, {"x": "self", "axes": None}, read, write, node=declare.Node("y", declare.on_950(*supported))
+    )
 
 
 def casting_operator(

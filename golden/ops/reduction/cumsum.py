@@ -52,6 +52,7 @@ def self_is_documented(self: TensorSpec, dtype: DType, soc: str) -> bool:
         {"x": "self", "axis": "dim"},
         {"exclusive": "exclusive", "reverse": "reverse"},
         not_exported={"the API casts {self}": lambda self, dtype: self.dtype != dtype or dtype not in _KERNEL_DTYPES},
+        node=declare.Node("y", declare.on_950(*_KERNEL_DTYPES), least_rank=1),
     ),
     inputs={"self": declare.tensor("*outer length@dim *inner", DTYPES, scalar_ok=True)},
     attributes=[Attribute("dtype", DTypeName, derive=_that_of_self), Attribute("v2", declare.Flag, default=False)],

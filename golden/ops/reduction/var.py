@@ -26,6 +26,16 @@ def negative_correction_on_950(correction: int, soc: str) -> bool:
     return correction >= 0 or soc == socs.ASCEND950
 
 
+def _write_kernel(self: TensorSpec, dim: Ints | None, correction: int, keepdim: bool) -> declare.Arguments:
+    if shapes.count_of(self.shape, dim) <= max(correction, 1):
+        raise declare.NotCoveredError("the API fills the result itself where no degree of freedom is left")
+    axes = dim or shapes.axes_of(self.shape, dim)
+    return {"dim": axes, "correction": correction, "keepdim": keepdim, "is_mean_out": False}
+
+
+_NODE = declare.Node({"var": "out", "mean": lambda out: out}, declare.on_950(*dtypes.FLOATS), in_tables=False)
+
+
 @declare.operator(
     aclnn=[
         declare.aclnn(
@@ -37,6 +47,7 @@ def negative_correction_on_950(correction: int, soc: str) -> bool:
         ),
         "aclnnVarCorrection(aclTensor *self, aclIntArray *dim, int64_t correction, bool keepdim, aclTensor *out)",
     ],
+    graph=declare.Kernel("reduce_var", {"x": "self"}, write=_write_kernel, node=_NODE),
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     attributes=[
         Attribute("dim", Ints, default=(), pointer=True, optional=True),
