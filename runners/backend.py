@@ -32,6 +32,7 @@ class Abilities:
     guards: bool = False  # it sees stray writes, and elements that were left unwritten
     timing: bool = False  # it fills the column device_ms
     devices: bool = False  # it takes --devices
+    graph: bool = False  # it runs a case as a GE graph, and so tests the operator's shape inference
     is_peer: bool = False  # it is the torch implementation itself, which the dual policies compare with
 
     @property

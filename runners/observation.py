@@ -35,6 +35,7 @@ class Runs:
     distinct: tuple[Outputs, ...] = ()
     count: int = 0
     differing: tuple[int, ...] = ()  # numbers of runs, from 1
+    ways: tuple[str, ...] = ()  # of each distinct run, where a case is run in several ways that may rightly differ
 
     def and_then(self, outputs: Outputs) -> "Runs":
         if self.distinct and all(outputs[name].has_bits_of(first) for name, first in self.distinct[0].items()):

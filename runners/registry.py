@@ -14,6 +14,8 @@ _BUNDLED = {
     CPU: "opgold.runners.torch.cpu:CpuBackend",
     "aclnn": "opgold.runners.cann.aclnn.backend:AclnnBackend",
     "sim": "opgold.runners.sim.backend:SimulatedBackend",
+    "graph": "opgold.runners.cann.graph.backend:GraphBackend",
+    "sim-graph": "opgold.runners.sim.graph.backend:SimulatedGraphBackend",
     "torch": "opgold.runners.torch.backend:TorchBackend",
     "exec": "opgold.runners.program.backend:ProgramBackend",
 }

@@ -1,5 +1,6 @@
 """Put the verdicts on a backend's outputs, and their figures, into a result."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -41,7 +42,13 @@ def with_values(
     notes = [f"{name}: not compared, as its plugin gives no golden" for name in case.unjudged]
     notes += ["on other data than its name says, which would have let a wrong output pass"] if data.is_replaced else []
     notes += [IGNORED_TOLERANCE] if ignores_tolerance(case, runs[0]) else []
+    wrong = [way for way, run in zip(seen.runs.ways, runs, strict=False) if _has_failed(run)]
+    notes += [f"only with {' and '.join(wrong)}"] if 0 < len(wrong) < len(runs) else []
     return replace(result, message="; ".join([result.message, *notes]))
+
+
+def _has_failed(run: Mapping[str, Judged]) -> bool:
+    return not all(each.verdict.passed for each in run.values())
 
 
 def nondeterminism(runs: Runs) -> Diagnosis | None:

@@ -173,7 +173,7 @@ class BackendFlags(PolicyFlags):
         typer.Option(
             "--backend",
             metavar="NAME",
-            help="cpu, aclnn (a device), sim, torch (a function) or exec (a program). `opgold doctor` lists all.",
+            help="cpu; aclnn or graph (a device); sim or sim-graph; torch (a function); exec (a program).",
         ),
     ] = "cpu"
     devices: Annotated[

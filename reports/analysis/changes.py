@@ -266,6 +266,7 @@ def _differences(old: RunInfo, new: RunInfo) -> Iterator[str]:
 
     olds, news = facts(old), facts(new)
     differing = [f"{name} {olds.get(name)} -> {value}" for name, value in news.items() if olds.get(name) != value]
+    differing += ["other options of the backend"] if old.options != new.options else []
     differing += ["other tolerances"] if old.tolerances != new.tolerances else []
     if differing:
         yield f"since the baseline: {', '.join(differing)}"

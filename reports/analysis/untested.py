@@ -26,6 +26,13 @@ _WITHOUT = {
     "guards": Gap("Stray writes and unwritten elements", "the backend has no guards for them"),
     "timing": Gap("Speed", "the backend does not time its kernels"),
 }
+_BEYOND_A_GRAPH = (
+    Gap("Modified inputs and the workspace", "GE copies the inputs and owns the workspace, so neither is read back"),
+    Gap("Which error status", "GE has one for nearly all failures, so any refusal by an installed operator passes"),
+    Gap("Which kernel ran", "GE may replace the node, convert its formats or choose an AI CPU kernel"),
+    Gap("aclnn functions and fusion", "each graph has one node, and no aclnn function is called"),
+)
+_NO_GRAPH = Gap("The graph route", "this backend builds no graph, so shape inference and fusion passes did not run")
 
 
 def untested(run: Run) -> list[Gap]:
@@ -47,7 +54,7 @@ def untested(run: Run) -> list[Gap]:
         gaps.append(
             Gap("Unjudged elements", f"{count:,} have more than one right answer, as where a sum could overflow")
         )
-    return [*gaps, Gap("The graph route", "opgold calls single operators, never through a graph or a fusion pass")]
+    return [*gaps, *(_BEYOND_A_GRAPH if "graph" in (info.abilities or ()) else [_NO_GRAPH])]
 
 
 def left_out(run: Run) -> Iterator[Gap]:

@@ -10,18 +10,9 @@ from opgold.runners.backend import NO_BACKEND, Settings
 from opgold.runners.cann.aclnn.backend import AclnnBackend
 from opgold.runners.cann.runtime.install import Install
 from opgold.runners.observation import Diagnosis
-from opgold.runners.options import Option
 from opgold.runners.sim.build import simulated_install
-from opgold.runners.sim.faults import Faults
+from opgold.runners.sim.faults import FAULTS, Faults
 from opgold.runners.torch.cpu import why_no_torch
-
-FAULTS = Option(
-    "faults",
-    "Plant a fault in sim; repeatable. An unknown name lists them.",
-    repeatable=True,
-    metavar="NAME[=CASE]",
-    spelled="--fault",
-)
 
 
 class SimulatedBackend(AclnnBackend):

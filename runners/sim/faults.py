@@ -9,13 +9,23 @@ from pathlib import Path
 import yaml
 
 from opgold.golden.spec.case import Case
+from opgold.runners.options import Option
 from opgold.system.errors import InputError
+
+FAULTS = Option(
+    "faults",
+    "Plant a fault in sim or sim-graph; repeatable. An unknown name lists them.",
+    repeatable=True,
+    metavar="NAME[=CASE]",
+    spelled="--fault",
+)
+_OF_ACLNN = Path(__file__).with_name("faults.yaml")
 
 
 @cache
-def known_faults() -> dict[str, str]:
+def known_faults(file: Path = _OF_ACLNN) -> dict[str, str]:
     """Each with its description."""
-    return dict(yaml.safe_load(Path(__file__).with_name("faults.yaml").read_bytes()))
+    return dict(yaml.safe_load(file.read_bytes()))
 
 
 @dataclass(frozen=True)
@@ -23,10 +33,10 @@ class Faults:
     written: tuple[str, ...] = ()  # each NAME, or NAME=CASE with an id or a pattern such as */base
 
     @classmethod
-    def of(cls, written: Sequence[str]) -> "Faults":
+    def of(cls, written: Sequence[str], file: Path = _OF_ACLNN) -> "Faults":
         for name in map(_name, written):
-            if name not in known_faults():
-                listed = "".join(f"\n  {known:27}{text}" for known, text in known_faults().items())
+            if name not in known_faults(file):
+                listed = "".join(f"\n  {known:27}{text}" for known, text in known_faults(file).items())
                 raise InputError(f"unknown fault {name!r}; the simulated device has:{listed}")
         return cls(tuple(written))
 

@@ -16,8 +16,8 @@ from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Sett
 from opgold.runners.cann.aclnn.answers import said
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.aclnn.checked_launch import CheckedLaunches
-from opgold.runners.cann.aclnn.controls import control_among, primer_among, with_nan
 from opgold.runners.cann.aclnn.routes import Route, parameters_of_call, route_of
+from opgold.runners.cann.runtime.controls import controls_among, primer_among, with_nan
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.cann.runtime.install import Install, find_install
 from opgold.runners.cann.runtime.messages import Call, Reply, Start, Status, Step
@@ -150,7 +150,7 @@ class AclnnBackend(Backend):
 
     def _doubt(self, case: Case, error_status: Status) -> Diagnosis | None:
         """A catch-all status counts only if a valid call does not get it too."""
-        if (control := control_among(self._valid_like(case), case)) is None:
+        if (control := next(iter(controls_among(self._valid_like(case), case)), None)) is None:
             return None
         call = bind(control, generate_inputs(control)).call(
             0, self.faults_for(case), launch=error_status.step is Step.PHASE_2

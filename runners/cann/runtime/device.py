@@ -1,10 +1,11 @@
 """One device, served by one worker after another."""
 
 import time
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Any
 
-from opgold.runners.cann.runtime.messages import Call, CheckHealth, Find, Identity, Reply, Request, Start, Survey
+from opgold.runners.cann.runtime.messages import Call, CheckHealth, Find, Reply, Start, Survey
 from opgold.runners.cann.runtime.process import DeviceWorker
 from opgold.runners.cann.runtime.statuses import RUNTIME_ERROR, described
 from opgold.runners.observation import Diagnosis, DiagnosisError
@@ -12,21 +13,65 @@ from opgold.runners.result import DEVICE_DEAD
 
 PAUSES = (0, 2, 8)  # seconds before each attempt to get a working device; a driver takes time to recover one
 _LEAST_START_SECONDS = 30
-_LARGEST_CANARY = 2**20  # bytes
+LARGEST_CANARY = 2**20  # bytes
 
 
-class Device:
-    def __init__(self, start: Start) -> None:
-        self._start = start
+class Supervisor(ABC):
+    """It replaces a lost worker, and gives up on a device that stays dead."""
+
+    def __init__(self, start: object, number: int, start_seconds: float) -> None:
+        self._start_request, self._number, self._start_seconds = start, number, start_seconds
         self._worker: DeviceWorker | None = None
-        self._canary: Call | None = None  # a call that ran well here, and so tells a dead device from a bad kernel
         self._dead: Diagnosis | None = None
 
-    def identify(self) -> Identity:
-        """Starts the first worker, with one attempt."""
-        self._worker = DeviceWorker(self._start.install)
-        identity: Identity = self._worker.answer(self._start, self._start_seconds)
-        return identity
+    def identify(self) -> Any:
+        """Starts the first worker, with one attempt, and gives its answer."""
+        self._worker = self._new_worker()
+        return self._worker.answer(self._start_request, self._start_seconds)
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.close()
+
+    @abstractmethod
+    def _new_worker(self) -> DeviceWorker: ...
+
+    @abstractmethod
+    def _check_health(self, worker: DeviceWorker) -> None:
+        """Of a worker that replaces a lost one. Raises `DiagnosisError`."""
+
+    def _ask(self, request: object, seconds: float) -> Any:
+        if self._dead:
+            raise DiagnosisError(self._dead)
+        if not (self._worker and self._worker.is_alive):
+            self._replace_worker()
+        assert self._worker
+        return self._worker.answer(request, seconds)
+
+    def _replace_worker(self) -> None:
+        suspect = self._worker is not None
+        for pause in PAUSES:
+            self.close()
+            time.sleep(pause)
+            try:
+                self.identify()
+                assert self._worker
+                return self._check_health(self._worker) if suspect else None
+            except DiagnosisError as error:
+                problem = error.diagnosis.message
+        self.close()
+        message = f"device {self._number} stays dead after {len(PAUSES)} new workers: {problem}"
+        self._dead = Diagnosis("error", DEVICE_DEAD, message)
+        raise DiagnosisError(self._dead)
+
+
+class Device(Supervisor):
+    """For aclnn calls."""
+
+    def __init__(self, start: Start) -> None:
+        super().__init__(start, start.device, max(start.timeout, _LEAST_START_SECONDS))
+        self._start = start
+        self._canary: Call | None = None  # a call that ran well here, and so tells a dead device from a bad kernel
 
     def find(self, api: str) -> Path | None:
         path: Path | None = self._ask(Find(api), self._start_seconds)
@@ -46,45 +91,17 @@ class Device:
             call.launch
             and not reply.error_status
             and not (self._canary or call.spans)
-            and sum(map(len, call.images)) <= _LARGEST_CANARY
+            and sum(map(len, call.images)) <= LARGEST_CANARY
         ):
             self._canary = call if reply.images != call.images else None  # unless no kernel had anything to do
         return reply
 
-    def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+    def _new_worker(self) -> DeviceWorker:
+        install = self._start.install
+        return DeviceWorker("opgold.runners.cann.runtime.worker.serve", install.folder, install.environment)
 
-    @property
-    def _start_seconds(self) -> float:
-        return max(self._start.timeout, _LEAST_START_SECONDS)
-
-    def _ask(self, request: Request, seconds: float) -> Any:
-        if self._dead:
-            raise DiagnosisError(self._dead)
-        if not (self._worker and self._worker.is_alive):
-            self._replace_worker()
-        assert self._worker
-        return self._worker.answer(request, seconds)
-
-    def _replace_worker(self) -> None:
-        suspect = self._worker is not None
-        for pause in PAUSES:
-            self.close()
-            time.sleep(pause)
-            try:
-                self.identify()
-                return self._check_health() if suspect else None
-            except DiagnosisError as error:
-                problem = error.diagnosis.message
-        self.close()
-        message = f"device {self._start.device} stays dead after {len(PAUSES)} new workers: {problem}"
-        self._dead = Diagnosis("error", DEVICE_DEAD, message)
-        raise DiagnosisError(self._dead)
-
-    def _check_health(self) -> None:
-        assert self._worker
-        self._worker.answer(CheckHealth(), self._start_seconds)
-        if self._canary and (fault := self._worker.answer(self._canary, self._start.timeout).fault):
+    def _check_health(self, worker: DeviceWorker) -> None:
+        worker.answer(CheckHealth(), self._start_seconds)
+        if self._canary and (fault := worker.answer(self._canary, self._start.timeout).fault):
             message = f"a call of {self._canary.api} that ran before now gives {described(fault.code, fault.text)}"
             raise DiagnosisError(Diagnosis("error", DEVICE_DEAD, message))

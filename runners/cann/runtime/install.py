@@ -43,14 +43,12 @@ class Install:
         """Where the headers of an operator library would be."""
         if library in self.vendors:
             return _existing([library.parent.parent / "include"])
-        return _existing(folder / "include/aclnnop" for folder in _roots(self.home))[:1]
+        return _existing(folder / "include/aclnnop" for folder in roots_of(self.home))[:1]
 
 
 def find_install() -> Install:
-    if not os.environ.get(HOME):
-        raise InputError(f"CANN was not found: {HOME} is not set, and its lib64 is where opgold looks; {REMEDY}")
-    home = Path(os.environ[HOME]).absolute()
-    folders = [root / "lib64" for root in _roots(home)]
+    home = find_home()
+    folders = [root / "lib64" for root in roots_of(home)]
 
     def in_folders(*names: str) -> list[Path]:
         return [found for name in names for found in _existing(folder / name for folder in folders)[:1]]
@@ -64,18 +62,28 @@ def find_install() -> Install:
     opp = Path(os.environ.get(OPP) or home / "opp").absolute()
     in_opp = (tree / f"built-in/op_impl/ai_core/tbe/op_api/lib/linux/{_ARCH}" for tree in (home / "opp_latest", opp))
     unsplit = in_folders("libopapi.so") or _existing(folder / "libopapi.so" for folder in in_opp)[:1]
-    # First, so that a dependency is not met by another install, or by the link-time stubs in devlib.
-    search_path = [*map(str, _existing(folders)), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     return Install(
         home=home,
-        version=_version(home),
+        version=version_of(home),
         runtime=required(*_RUNTIMES),
         descriptors=required("libnnopbase.so"),
         vendors=tuple(_existing(folder / VENDOR_LIBRARY for folder in vendor_folders())),
         built_in=(*in_folders(*_SPLIT), *unsplit, *in_folders(*_LAST_RESORT)),
-        environment={"LD_LIBRARY_PATH": ":".join(search_path)},
+        environment=searching(folders),
         folder=Path.cwd(),
     )
+
+
+def find_home() -> Path:
+    if not os.environ.get(HOME):
+        raise InputError(f"CANN was not found: {HOME} is not set, and its lib64 is where opgold looks; {REMEDY}")
+    return Path(os.environ[HOME]).absolute()
+
+
+def searching(folders: Iterable[Path]) -> dict[str, str]:
+    """They come first, so that a dependency is not met by another install, or by the link-time stubs in devlib."""
+    search_path = [*map(str, _existing(folders)), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    return {"LD_LIBRARY_PATH": ":".join(search_path)}
 
 
 def vendor_folders() -> list[Path]:
@@ -87,7 +95,7 @@ def vendor_folders() -> list[Path]:
     return list(dict.fromkeys(folders))
 
 
-def _roots(home: Path) -> tuple[Path, Path]:
+def roots_of(home: Path) -> tuple[Path, Path]:
     return home, home / f"{_ARCH}-linux"
 
 
@@ -95,7 +103,7 @@ def _existing(paths: Iterable[Path]) -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def _version(home: Path) -> str:
+def version_of(home: Path) -> str:
     return next(filter(None, (_setting(home / name, "version") for name in _VERSION_FILES)), "")
 
 

@@ -20,6 +20,9 @@ class Step(Enum):
     PHASE_1 = "phase 1"
     PHASE_2 = "phase 2"
     SYNCHRONISE = "synchronisation"
+    BUILD = "the building of the graph"
+    ADD_GRAPH = "AddGraph"
+    RUN_GRAPH = "RunGraph"
     READ_BACK = "read-back"
     FREE = "clean-up"
 

@@ -31,12 +31,13 @@ def identify(device: "Device", start: "Start") -> "Identity":
     from opgold.runners.observation import DiagnosisError
 
     try:
-        return device.identify()
+        identity: Identity = device.identify()
     except DiagnosisError as error:
         raise InputError(
             f"CANN is in {start.install.home}, but device {start.device} cannot be used: {error}; "
             "check that `npu-smi info` shows it to this user, and that CANN's set_env.sh has been sourced"
         ) from None
+    return identity
 
 
 def probe(start: "Start") -> "Identity":

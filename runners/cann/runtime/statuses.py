@@ -16,7 +16,7 @@ CATCH_ALLS = (RUNTIME_ERROR, 561000, INNER_ERROR)
 _NO_USABLE_DEVICE = (207004, 500000, 507008, 507033)
 _NO_KERNEL_OR_METADATA = (561003, *range(561107, 561114), *range(561116, 561120))
 # libnnopbase's messages for an unset variable, a missing or unreadable file, and a missing kernel or tiling library.
-_INSTALL_MESSAGE = re.compile(r"\bEZ10(0[2-5]|13)\b|tiling function does not exist|does not has any binary")
+INSTALL_MESSAGE = re.compile(r"\bEZ10(0[2-5]|13)\b|tiling function does not exist|does not has any binary")
 _TASK_ABORTED = 107022
 _LONGEST_TEXT = 600
 _MEANINGS = {
@@ -48,7 +48,7 @@ def is_device_fault(code: int) -> bool:
 def is_install_fault(status: Status) -> bool:
     if status.code in _NO_USABLE_DEVICE + _NO_KERNEL_OR_METADATA:
         return True
-    return status.code in (*CATCH_ALLS, 561001, 561002) and bool(_INSTALL_MESSAGE.search(status.text))
+    return status.code in (*CATCH_ALLS, 561001, 561002) and bool(INSTALL_MESSAGE.search(status.text))
 
 
 def described(code: int, text: str = "") -> str:

@@ -1,52 +1,18 @@
-"""The worker's main loop: answer requests until the socket closes."""
-
-import ctypes
-import os
-import pickle
-import socket
-from contextlib import ExitStack
+"""The worker that makes aclnn calls."""
 
 from opgold.runners.cann.runtime.messages import Call, CheckHealth, Find, Reply, Request, Start, Step, Survey, Trouble
-from opgold.runners.cann.runtime.statuses import OUT_OF_MEMORY
 from opgold.runners.cann.runtime.worker.launch import Launcher
 from opgold.runners.cann.runtime.worker.libraries import InstallError, OperatorLibraries
-from opgold.runners.cann.runtime.worker.runtime import AclError, Runtime
-from opgold.system.process import end_with_parent
+from opgold.runners.cann.runtime.worker.runtime import Runtime
+from opgold.runners.cann.runtime.worker.server import Server
 from opgold.system.tracebacks import explained
 
 
 def main(descriptor: int) -> None:
-    end_with_parent(descriptor)
-    with ExitStack() as life:
-        _Server(socket.socket(fileno=descriptor), life).serve()
+    _AclnnServer(descriptor).serve()
 
 
-class _Server:
-    def __init__(self, connection: socket.socket, life: ExitStack) -> None:
-        self._file, self._life = connection.makefile("rwb"), life
-
-    def serve(self) -> None:
-        while self._file.peek(1):
-            answer = self._answer_or_trouble(pickle.load(self._file))
-            ctypes.CDLL(None).fflush(None)  # what a library has printed belongs to this request
-            self._send(answer)
-            if isinstance(answer, Reply) and answer.fault:
-                os._exit(0)  # an orderly end would wait for the faulted stream
-
-    def _send(self, message: object) -> None:
-        pickle.dump(message, self._file, pickle.HIGHEST_PROTOCOL)
-        self._file.flush()
-
-    def _answer_or_trouble(self, request: Request) -> object:
-        try:
-            return self._answer(request)
-        except InstallError as error:
-            return Trouble("install_fault", str(error))
-        except AclError as error:
-            return Trouble("out_of_memory" if error.code == OUT_OF_MEMORY else "backend_error", str(error))
-        except Exception as error:
-            return Trouble("harness_error", f"{type(error).__name__}: {error}")
-
+class _AclnnServer(Server):
     def _answer(self, request: Request) -> object:
         match request:
             case Start():

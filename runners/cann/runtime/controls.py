@@ -10,9 +10,9 @@ from opgold.golden.tensor.number_types import DType, Float, Ieee
 from opgold.golden.tensor.tensors import Tensor
 
 
-def control_among(valid: Sequence[Case], negative: Case) -> Case | None:
-    """Of the same dtype, if there is one. It shows that the library does not reject everything."""
-    return min(valid, key=lambda case: (_dtype(case) != _dtype(negative), _size(case)), default=None)
+def controls_among(valid: Sequence[Case], negative: Case) -> list[Case]:
+    """The smallest first, and of the same dtype if there are any. One shows that not everything is rejected."""
+    return sorted([case for case in valid if _dtype(case) == _dtype(negative)] or valid, key=_size)
 
 
 def primer_among(valid: Sequence[Case]) -> Case | None:

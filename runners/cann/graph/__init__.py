@@ -1,0 +1,1 @@
+"""The graph route: a case as one node of a GE graph, through a bridge in C++."""

@@ -1,0 +1,144 @@
+"""The worker that holds GE. Like the one for aclnn, it imports only the standard library and judges nothing."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from ctypes import c_char_p
+
+from opgold.runners.cann.graph import errors
+from opgold.runners.cann.graph.bridge import THROWN, UNREGISTERED, Bridge, BridgeError
+from opgold.runners.cann.graph.messages import Exists, Initialize, InputPort, Node, OutputPort, Reply, Value
+from opgold.runners.cann.runtime.messages import Status, Step, Trouble
+from opgold.runners.cann.runtime.worker.libraries import InstallError
+from opgold.runners.cann.runtime.worker.prototypes import typed
+from opgold.runners.cann.runtime.worker.server import Server
+from opgold.system.tracebacks import explained
+
+_AUDIT = "opgoldSimGeAudit"  # only the simulated GE has it
+
+
+def main(descriptor: int) -> None:
+    _GraphServer(descriptor).serve()
+
+
+class _NoSuchPortError(Exception):
+    pass
+
+
+class _GraphServer(Server):
+    def _answer(self, request: Initialize | Exists | Node) -> object:
+        match request:
+            case Initialize():
+                self._initialize(request)
+                return self._is_simulated
+            case Exists():
+                return self._exists(request.type)
+            case Node():
+                return self._simulated(request) if self._is_simulated else self._perform(request)
+
+    def _initialize(self, request: Initialize) -> None:
+        self._bridge = Bridge(request.bridge)
+        self._is_simulated = hasattr(self._bridge.library, _AUDIT)
+        try:
+            self._bridge.call("Initialize", dict(request.options))
+        except BridgeError as error:
+            raise InstallError(f"GEInitialize returned {errors.described(error.code, error.text)}") from None
+        self._life.callback(self._finalize)
+
+    def _finalize(self) -> None:
+        with suppress(BridgeError):  # every result is in by now
+            self._bridge.call("Finalize")
+
+    def _exists(self, name: str) -> bool:
+        try:
+            self._bridge.call("Create", name)
+        except BridgeError:
+            return False
+        finally:
+            self._bridge.close()
+        return True
+
+    def _simulated(self, node: Node) -> Reply | Trouble:
+        library = self._bridge.library
+        typed(library, "opgoldSimGePlant", (None, c_char_p))(" ".join(node.faults).encode())
+        self._send(Step.LOAD)
+        raised = node.fallback.register(library) if node.fallback else []
+        reply = self._perform(node)
+        if raised:
+            return Trouble("backend_error", explained(raised[-1]))
+        if isinstance(reply, Reply) and not reply.fault and (complaint := typed(library, _AUDIT, (c_char_p,))()):
+            return Trouble("harness_error", f"opgold broke the protocol of the simulated GE: {complaint.decode()}")
+        return reply
+
+    def _perform(self, node: Node) -> Reply | Trouble:
+        self._announce(Step.BUILD)
+        self._bridge.message()
+        with ExitStack() as owner:
+            owner.callback(self._close)
+            try:
+                self._build(node)
+                self._announce(Step.ADD_GRAPH)
+                self._bridge.call("AddGraph", dict(node.options))
+                return Reply(tuple(self._runs(node)))
+            except _NoSuchPortError as error:
+                return Trouble("signature_mismatch", f"the installed {node.type} has no {error}; the graph was not run")
+            except BridgeError as error:
+                status = Status(self._step, error.code, error.text)
+                if self._step is Step.BUILD and error.code != UNREGISTERED:
+                    return Trouble("backend_error", errors.said(status))
+                if error.code != THROWN and not errors.is_device_fault(status):
+                    return Reply(error_status=status)
+                owner.pop_all()  # the kernel may still be running, so the process ends instead
+                return Reply(fault=status)
+
+    def _close(self) -> None:
+        self._announce(Step.FREE)
+        with suppress(BridgeError):  # as for a graph that was never compiled; its session ends all the same
+            self._bridge.close()
+
+    def _announce(self, step: Step) -> None:
+        self._step = step
+        self._send(step)
+
+    def _build(self, node: Node) -> None:
+        bridge, position = self._bridge, 0
+        bridge.call("Create", node.type)
+        for port in node.inputs:
+            if port.is_list and port.members:
+                bridge.call("InputList", port.name, len(port.members), position)
+            position += len(port.members) if port.is_list else 1
+        for name, count, at_end in _output_lists(node.outputs):
+            bridge.call("OutputList", name, count, at_end)
+        for port in node.inputs:
+            for index, member in enumerate(port.members):
+                self._on_port("Input", port, index, member.value, member.declared)
+        for output in node.outputs:
+            for index, desc in enumerate(output.members):
+                self._on_port("Output", output, index, desc)
+        for attribute in node.attributes:
+            bridge.set_attribute(*attribute)
+
+    def _on_port(self, side: str, port: InputPort | OutputPort, index: int, *arguments: object) -> None:
+        try:
+            self._bridge.call(side, port.name, index if port.is_list else -1, *arguments)
+        except BridgeError as error:
+            if error.code in (THROWN, UNREGISTERED):
+                raise
+            raise _NoSuchPortError(f"{side.lower()}{' list' if port.is_list else ''} named {port.name}") from None
+
+    def _runs(self, node: Node) -> Iterator[tuple[Value, ...]]:
+        first = None
+        for _ in range(node.runs):
+            self._announce(Step.RUN_GRAPH)
+            count = self._bridge.run()
+            self._announce(Step.READ_BACK)
+            outputs = tuple(map(self._bridge.result, range(count if node.reads_back else 0)))
+            first = first or outputs
+            yield first if outputs == first else outputs
+
+
+def _output_lists(ports: Sequence[OutputPort]) -> list[tuple[str, int, bool]]:
+    """In the order to register them, since GE adds a list only before or after all other outputs."""
+    first_single = next((at for at, port in enumerate(ports) if not port.is_list), 0)
+    before = [(port.name, len(port.members), False) for port in reversed(ports[:first_single])]
+    after = [(port.name, len(port.members), True) for port in ports[first_single:] if port.is_list]
+    return [each for each in (*before, *after) if each[1]]
