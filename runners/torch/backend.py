@@ -18,7 +18,7 @@ from opgold.runners.plain_calls import ALL_CASES, only_for_aclnn
 from opgold.runners.torch import remote
 from opgold.runners.torch.cpu import torch_version, why_no_torch
 from opgold.runners.torch.fallback import CPU_FALLBACK, WITHOUT_FALLBACK, fallback_in
-from opgold.runners.torch.hardware import NPU, caveat_of, subject_of
+from opgold.runners.torch.hardware import DEVICE_ERROR, NPU, caveat_of, subject_of
 from opgold.runners.torch.loading import located
 from opgold.system.errors import InputError, unknown_name
 from opgold.system.isolated import Isolated, IsolatedError
@@ -96,17 +96,28 @@ class TorchBackend(Backend):
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         observe = partial(remote.observed, _target(self.settings), case, inputs, repeat)
-        seen = observed_in(self._worker, observe, self.settings.timeout)
+        seen = self._ended_on_the_cpu(case, inputs) or observed_in(self._worker, observe, self.settings.timeout)
         if fallback := fallback_in(self._worker.output):
             seen = Observation(diagnosis=fallback)
         # torch_npu warns only once, and an error on a device can spoil every later call of its process.
         is_spoilt = self.machine.details["hardware"] and not seen.runs.count
-        if seen.diagnosis and seen.diagnosis.outcome != "skip" and (is_spoilt or seen.diagnosis.reason == CPU_FALLBACK):
+        found = seen.diagnosis
+        if found and found.outcome in ("fail", "error") and (is_spoilt or found.reason in (CPU_FALLBACK, DEVICE_ERROR)):
             self._worker.close()
         return replace(seen, columns={**seen.columns, "device": self.settings.device if self.able.devices else None})
 
     def close(self) -> None:
         self._worker.close()
+
+    def _ended_on_the_cpu(self, case: Case, inputs: Mapping[str, Tensor]) -> Observation | None:
+        """It is a call of its own, so that a crash or a hang on the host is not held against the device."""
+        if self.settings.options[KERNEL.name] or case.expect != "ok":
+            return None
+        seen = observed_in(self._worker, partial(remote.tried_on_the_cpu, case, inputs), self.settings.timeout)
+        if seen.diagnosis and seen.diagnosis.outcome == "fail" and self.machine.details["hardware"]:
+            message = f"the device was not called, as torch first tried the call on the CPU: {seen.diagnosis.message}"
+            return Observation(diagnosis=replace(seen.diagnosis, outcome="error", message=message))
+        return seen if seen.diagnosis else None
 
     @cached_property
     def _worker(self) -> Isolated:

@@ -21,21 +21,18 @@ from opgold.runners.torch import own
 from opgold.runners.torch.launches import FunctionLaunches, one_line, refusal
 from opgold.runners.torch.memory import lack_of_memory
 
+NOT_IN_TORCH = "not_in_torch"
+
 
 def observe(
     function: Callable[..., Any] | None, device: torch.device, case: Case, inputs: Mapping[str, Tensor], repeat: int
 ) -> Observation:
     """Without a function, torch's own operator is called."""
-    dtypes = [spec.dtype for spec in (case.inputs | case.outputs).values()]
-    if lacking := [
-        each for each in (*dtypes, *case.attributes.values()) if isinstance(each, DType) and not torch_dtype_of(each)
-    ]:
-        return Observation(diagnosis=Diagnosis("skip", "not_in_torch", f"torch has no {lacking[0]}"))
+    if why := _lacking_dtype(case):
+        return Observation(diagnosis=Diagnosis("skip", NOT_IN_TORCH, why))
     if case.expect == "reject" and (case.inputs.keys() - inputs.keys() or NULL_PARAMETER in case.arguments):
         return Observation(diagnosis=Diagnosis("skip", "aclnn_only", "the call cannot be put to a function"))
     call = _Call(function or own.function_for(case), case)
-    if not function and case.expect == "ok" and (why := call.why_not_in_torch(inputs)):
-        return Observation(diagnosis=Diagnosis("skip", "not_in_torch", why))
     buffers = [Buffer(name, case.inputs[name], "input", tensor) for name, tensor in inputs.items()]
     buffers += [Buffer(name, case.outputs[name], "output") for name in call.filled]
     devices = dict.fromkeys((each.name for each in buffers), device)
@@ -47,6 +44,22 @@ def observe(
     return replace(
         seen, runs=replace(seen.runs, distinct=tuple({**run, **left_alone(case)} for run in seen.runs.distinct))
     )
+
+
+def try_on_the_cpu(case: Case, inputs: Mapping[str, Tensor]) -> Observation:
+    """torch's contracts are not aclnn's. Its own operator is held only to the calls that it takes on the CPU."""
+    onednn: Any = torch.backends.mkldnn
+    enabled, onednn.enabled = onednn.enabled, False  # a large stride of a convolution can corrupt its heap
+    try:
+        why = _lacking_dtype(case) or _Call(own.function_for(case), case).why_not_in_torch(inputs)
+    finally:
+        onednn.enabled = enabled
+    return Observation(diagnosis=Diagnosis("skip", NOT_IN_TORCH, why) if why else None)
+
+
+def _lacking_dtype(case: Case) -> str:
+    named = (*(spec.dtype for spec in (case.inputs | case.outputs).values()), *case.attributes.values())
+    return next((f"torch has no {each}" for each in named if isinstance(each, DType) and not torch_dtype_of(each)), "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +114,6 @@ class _Call:
         )
 
     def why_not_in_torch(self, inputs: Mapping[str, Tensor]) -> str:
-        """torch's contracts are not aclnn's. A device is held only to the calls that torch takes on the CPU."""
         try:
             outputs = self({name: to_torch(each) for name, each in inputs.items()})()
         except Exception as error:

@@ -13,6 +13,10 @@ from opgold.runners.torch.hardware import NPU
 from opgold.system.errors import InputError
 
 
+class DeviceError(Exception):
+    """The device has reported a fault, such as an illegal address. It may take no more calls from this process."""
+
+
 def device_named(name: str) -> torch.device:
     """Ready for use. Raises `InputError`."""
     try:
@@ -50,10 +54,21 @@ def launching(device: torch.device, milliseconds: list[float], *, hf32: bool) ->
         start, end = (module.Event(enable_timing=True) for _ in range(2))
         module.synchronize()
         start.record()
-        yield
-        end.record()
-        module.synchronize()
+        try:
+            yield
+            end.record()
+        except Exception:
+            _wait_for(module)  # a fault that the function itself came upon is no refusal
+            raise
+        _wait_for(module)
         milliseconds.append(start.elapsed_time(end))
+
+
+def _wait_for(module: Any) -> None:
+    try:
+        module.synchronize()
+    except Exception as error:  # each vendor has its own
+        raise DeviceError(str(error)) from error
 
 
 def _hf32_switches(device: torch.device) -> list[tuple[Any, str]]:

@@ -1,6 +1,7 @@
 """What a report says of a torch device. Only an NPU gives a device result."""
 
 NPU = "npu"
+DEVICE_ERROR = "device_error"
 
 
 def subject_of(function: str, device: str, hardware: str) -> str:

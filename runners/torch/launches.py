@@ -17,10 +17,14 @@ from opgold.runners.memory.buffers import POISONS, Buffer, poison_of
 from opgold.runners.memory.launches import Launches, failure, modification
 from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
 from opgold.runners.torch.cpu import warm_up
-from opgold.runners.torch.devices import launching
+from opgold.runners.torch.devices import DeviceError, launching
 from opgold.runners.torch.fallback import CPU_FALLBACK, fallback_in
+from opgold.runners.torch.hardware import DEVICE_ERROR
 from opgold.runners.torch.memory import Allocations, Guarded, lack_of_memory, placed, surrounding
 from opgold.system.tracebacks import explained
+
+# A race, as of atomic additions, follows the guards for this many rounds by chance once in 4^8 times at most.
+_ROUNDS = 8
 
 
 @dataclass
@@ -63,7 +67,7 @@ class FunctionLaunches(Launches):
             with launching(device, self._milliseconds, hf32=self.hf32), Allocations(number) as allocations:
                 collect = self.function(tensors)
         except Exception as error:
-            diagnosis = fallback_in(str(error)) or self.on_error(error)
+            diagnosis = fallback_in(str(error)) or _fault(error) or self.on_error(error)
             if diagnosis.outcome == "skip" and self._runs.count:
                 diagnosis = Diagnosis(
                     "fail", "nondeterministic", f"it has taken this call, and now raised {one_line(error)}"
@@ -123,14 +127,18 @@ class FunctionLaunches(Launches):
             outputs = self._called(number, surroundings)[0]
             return [name for name, each in first.items() if not self._agree(name, each, outputs[name])]
 
+        def always_changed(number: int, surroundings: Mapping[str, int]) -> list[str]:
+            outputs = changed(number, surroundings)
+            rounds = (not changed(0, {}) and changed(number, surroundings) for _ in range(_ROUNDS))
+            return outputs if outputs and all(rounds) else []
+
         if changed(0, {}):
             return None
         for name in inputs:
-            if (outputs := changed(0, {name: 1})) and not changed(0, {}) and changed(0, {name: 1}):
+            if outputs := always_changed(0, {name: 1}):
                 message = f"{name}: memory outside of it is read, as other values there change {' and '.join(outputs)}"
                 return Diagnosis("fail", "overread", message)
-        outputs = [] if is_explained else changed(1, dict.fromkeys(inputs, 0))
-        if outputs and not changed(0, {}) and changed(1, dict.fromkeys(inputs, 0)):
+        if not is_explained and (outputs := always_changed(1, dict.fromkeys(inputs, 0))):
             message = f"{' and '.join(outputs)}: it depends on memory that the kernel has allocated and not written"
             return Diagnosis("fail", "unwritten", message)
         return None
@@ -142,6 +150,13 @@ class FunctionLaunches(Launches):
             differs = ~same(one.wide(), other.wide())
         may_differ = self.unspecified.get(name)
         return not (differs if may_differ is None or may_differ.shape != one.shape else differs & ~may_differ).any()
+
+
+def _fault(error: Exception) -> Diagnosis | None:
+    if not isinstance(error, DeviceError):
+        return None
+    said = str(error).strip().partition("\n")[0][:400]
+    return lack_of_memory(RuntimeError(said)) or Diagnosis("fail", DEVICE_ERROR, f"the device reported: {said}")
 
 
 def refusal(error: Exception) -> Diagnosis:

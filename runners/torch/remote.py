@@ -58,6 +58,14 @@ def observed(target: Target, case: Case, inputs: Mapping[str, Tensor], repeat: i
         return observe(*_loaded(target), case, inputs, repeat)
 
 
+def tried_on_the_cpu(case: Case, inputs: Mapping[str, Tensor]) -> Observation:
+    from opgold.runners.torch.calling import try_on_the_cpu
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return try_on_the_cpu(case, inputs)
+
+
 @cache
 def _loaded(target: Target) -> "tuple[Callable[..., Any] | None, torch.device]":
     """The user's file comes first, as it may bring the device with it."""

@@ -29,7 +29,7 @@ from opgold.session.kernels import summary
 from opgold.session.kernels.bench import Bench, Terms, Tried, name_of
 from opgold.session.kernels.pasting import pasted
 from opgold.session.kernels.schedule import Schedule
-from opgold.session.kernels.search import Search
+from opgold.session.kernels.search import DeviceLostError, Search
 from opgold.system.errors import InputError
 from opgold.system.process import checked_timeout
 
@@ -120,13 +120,17 @@ def checked(
     with closing(Bench(kernel, [*examples, *retyped], terms)) as bench, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about calls that the user has not written, or about the NaN of a guard
         started, search = time.monotonic(), Search(bench, Schedule(seconds, terms.timeout, terms.seed))
-        for number, example in enumerate(examples, 1):
-            search.run_example(number, Form.fixed(Probe(example, reference, accepts)))
-        is_callable = not any(each.result.reason == "wrongly_rejected" for each in search.tried)
-        forms = search.grow(bench.examples if seconds and is_callable else (), started + seconds / 3)
-        search.schedule.add([Sweep(form, terms.soc, terms.seed, terms.non_finite, views) for form in forms])
-        search.sweep(max(started + seconds, time.monotonic() + seconds / 2))
-        smallest = search.shrunk() if search.failures else None
+        forms: list[Form] = []
+        try:
+            for number, example in enumerate(examples, 1):
+                search.run_example(number, Form.fixed(Probe(example, reference, accepts)))
+            is_callable = not any(each.result.reason == "wrongly_rejected" for each in search.tried)
+            forms = search.grow(bench.examples if seconds and is_callable else (), started + seconds / 3)
+            search.schedule.add([Sweep(form, terms.soc, terms.seed, terms.non_finite, views) for form in forms])
+            search.sweep(max(started + seconds, time.monotonic() + seconds / 2))
+            smallest = search.shrunk() if search.failures else None
+        except DeviceLostError:
+            smallest = search.tried[-1]
     check = summary.check_of(search, forms, time.monotonic() - started)
     call = _call(bench, reference, smallest, out) if smallest else ""
     if out:

@@ -14,6 +14,7 @@ from opgold.cases.grown.learning import learned
 from opgold.cases.grown.trials import EXAMPLE, Trial
 from opgold.golden.tensor.tensors import NO_VIEW
 from opgold.golden.traced.shadows import UnboundedError
+from opgold.runners.torch.hardware import DEVICE_ERROR
 from opgold.session.kernels.bench import REFUSED, Bench, InvalidCallError, Tried
 from opgold.session.kernels.pasting import with_seeded_data
 from opgold.session.kernels.schedule import Schedule
@@ -24,6 +25,10 @@ _AFTER_A_FAILURE, _FOR_SHRINKING = 3, 12  # seconds; the first are for cases to 
 _FOR_LEARNING = 20  # seconds, at least
 _ODD, _REDRAWS = 37, 6
 _OF_SIZES = ("overrun", "overread", "unwritten", "crash")
+
+
+class DeviceLostError(Exception):
+    """The last call that was tried has left the device unable to take another."""
 
 
 @dataclass(eq=False)
@@ -115,7 +120,7 @@ class Search:
                     equal.get(place, count) * (2 if place == longer else 1) for place, count in enumerate(form.base)
                 )
                 with suppress(InvalidCallError, UnboundedError):
-                    results.append(self.bench.tried(Trial(form, counts, "edge")).result)
+                    results.append(self._tried(Trial(form, counts, "edge")).result)
             is_blind = any(
                 each.reason in _OF_SIZES or (each.reason == "mismatch" and not each.worst_index) for each in results
             )
@@ -125,8 +130,15 @@ class Search:
                 return self._with_twins_settled(replace(form, ties=form.ties.joined(at, later)))
         return form
 
-    def _run(self, trial: Trial) -> Tried:
+    def _tried(self, trial: Trial) -> Tried:
         tried = self.bench.tried(trial)
+        if tried.result.reason == DEVICE_ERROR:
+            self.tried.append(tried)
+            raise DeviceLostError
+        return tried
+
+    def _run(self, trial: Trial) -> Tried:
+        tried = self._tried(trial)
         if tried.result.outcome == "error":
             raise RuntimeError(f"{tried.result.level} cannot be judged ({tried.result.reason}): {tried.result.message}")
         self.tried.append(tried)
