@@ -16,7 +16,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from opgold.golden.cann_sources.tokens import Group, Node, UnreadableError, inside, is_group, split, written
+from opgold.golden.cann_sources.tokens import OF_GE, Group, Node, UnreadableError, inside, is_group, split, written
 
 MOST_ITEMS = 100_000
 _MOST_STEPS = 500_000
@@ -83,6 +83,9 @@ class Reader:
         rest = [node for node in nodes[at:] if not is_group(node, "[") or "=" in nodes[at : nodes.index(node)]]
         if len(words) < 2 or nodes[0] == "*":
             return False
+        if "," in rest and not is_group(rest[-1], "(") and ":" not in rest:  # several of one type
+            first, *others = split(nodes)
+            return all(self.declare(each, scope) for each in (first, *([*words[:-1], *other] for other in others)))
         if len(rest) > 1 and is_group(rest[0], "(") and is_group(rest[-1], "{"):
             scope[words[-1]] = Function(inside(rest[0]), inside(rest[-1]), scope)
             return True
@@ -138,6 +141,10 @@ class Reader:
                 _assign(name, self.value([name, "+", "1"], scope), scope)
             case [str(name), "=", *rest]:
                 _assign(name, deepcopy(self.value(rest, scope)), scope)
+            case [str(name), Group("[", index), "=", *rest] if self.value(index, scope) == self.value(
+                [name, ".", "size", Group("(")], scope
+            ):  # an array starts empty here, and is filled in order
+                scope[name].append(self.value(rest, scope))
             case _ if not self.declare(nodes, scope):
                 self.value(nodes, scope)
         return None
@@ -220,6 +227,8 @@ class Reader:
         match name, split(listed.items):
             case "strcmp", [first, second]:
                 return int(self.value(first, scope) != self.value(second, scope))
+            case "get", [index, items]:
+                return self.value(items, scope)[self.value(index, scope)]
             case "for_each", [[*items, ".", "begin" | "cbegin", _], _, function]:
                 for item in list(self.value(items, scope)):
                     self.call(self.value(function, scope), [item])
@@ -229,6 +238,9 @@ class Reader:
         raise UnreadableError(f"it calls {name}, which neither it nor a header beside it defines")
 
     def _built(self, kind: str, initializer: Sequence[Node], scope: Scope) -> Any:
+        match split(inside(initializer[0])) if initializer else []:
+            case [[*items, ".", "begin" | "cbegin", _], [*same, ".", "end" | "cend", _]] if items == same:
+                return list(self.value(items, scope))
         arguments = self._each(inside(initializer[0]), scope) if initializer else []
         if kind in self._classes:
             return self._classes[kind](arguments)
@@ -237,10 +249,10 @@ class Reader:
         if kind in _CASTS and len(arguments) == 1:
             return arguments[0]
         match arguments:
+            case [int(count), Symbol() as item] if kind in _LISTS and count <= MOST_ITEMS:  # also in braces
+                return [item] * count
             case _ if not initializer or is_group(initializer[0], "{"):
                 return arguments[0] if kind == "array" and [type(each) for each in arguments] == [list] else arguments
-            case [int(count), item] if kind in _LISTS and count <= MOST_ITEMS:
-                return [item] * count
             case [only] if not isinstance(only, int):
                 return only
             case []:
@@ -322,8 +334,8 @@ def _assign(name: str, value: Any, scope: Scope) -> None:
 def _literal(token: str) -> Any:
     if token in ("true", "false"):
         return token == "true"
-    if token.isidentifier():
-        return Symbol(token)
+    if token.removeprefix(OF_GE).isidentifier():
+        return Symbol(token.removeprefix(OF_GE))
     if token.startswith('"') and len(token) > 1:
         return re.sub(r"\\(.)", lambda escape: {"n": "\n", "t": "\t"}.get(escape[1], escape[1]), token[1:-1])
     digits = token.replace("'", "")

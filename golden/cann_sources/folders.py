@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from opgold.golden.cann_sources.definitions import read_definitions
+from opgold.golden.cann_sources.host_reads import read_on_host
 from opgold.golden.cann_sources.protos import read_protos
 from opgold.golden.cann_sources.records import Definition, Proto
 from opgold.golden.cann_sources.tokens import UnreadableError, text_of
@@ -45,6 +46,10 @@ class Sources:
         """Those with a proto or a definition."""
         return list(dict.fromkeys(name for index in self._indexes for found in index.values() for _, name in found))
 
+    @property
+    def has_protos(self) -> bool:
+        return bool(self._indexes[0])
+
     def proto(self, op: str) -> Proto | None:
         return self._first(self._indexes[0], op, _protos)
 
@@ -54,6 +59,13 @@ class Sources:
 
     def ai_cpu_definition(self, op: str) -> Definition | None:
         return self._first(self._indexes[2], op, _definitions)
+
+    def read_on_host(self, op: str) -> frozenset[int]:
+        """The places of the inputs whose values its shape inference or tiling reads."""
+        for file, name in (*self._indexes[1].get(_key(op), []), *self._indexes[0].get(_key(op), [])):
+            if file.parent.name in _MARKS:
+                return read_on_host(name, sorted(file.parent.parent.glob("op_host/**/*.cpp")))
+        return frozenset()
 
     def _first(
         self,

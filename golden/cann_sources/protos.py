@@ -7,7 +7,7 @@ from typing import Any
 from opgold.golden.cann_sources.constants import constant
 from opgold.golden.cann_sources.records import Attribute, Kind, Parameter, Proto
 from opgold.golden.cann_sources.spellings import ALIASES, attribute_type, default_of, dtype_name
-from opgold.golden.cann_sources.tokens import Group, Node, UnreadableError, split, tokens_of, tree, written
+from opgold.golden.cann_sources.tokens import OF_GE, Group, Node, UnreadableError, split, tokens_of, tree, written
 
 _KINDS: dict[str, Kind] = {"": "required", "OPTIONAL": "optional", "DYNAMIC": "list"}
 
@@ -77,5 +77,6 @@ def _dtypes(nodes: Sequence[Node]) -> Iterator[str]:
             yield from _dtypes(node.items)
         elif node in ALIASES:
             yield from ALIASES[node]
-        elif node.startswith("DT_"):  # the compiler never sees these words, and upstream has misspelt some
+        # The compiler never sees these words, and upstream has misspelt some.
+        elif node.removeprefix(OF_GE).startswith("DT_"):
             yield dtype_name(constant([node]))

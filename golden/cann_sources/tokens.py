@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
+OF_GE = "ge::"  # stays on a dtype and a format, which a variable of the same name would otherwise hide
 _DEEPEST_INCLUDE, _MOST_EXPANSIONS = 3, 20_000
 
 
@@ -197,7 +198,12 @@ def _plain(tokens: list[str]) -> list[str]:
     while at < len(tokens):
         token, after_name = tokens[at], bool(result) and result[-1].isidentifier()
         if token == "<" and after_name and (end := _end_of_template(tokens, at)):
+            if result[-1] == "get":  # the one whose template argument is a value
+                result += ["(", *tokens[at + 1 : end], ","]
+                end += 1
             at = end
+        elif token.startswith(("DT_", "FORMAT_")) and tokens[at - 2 : at] == ["ge", "::"]:
+            result.append(OF_GE + token)
         elif token != "::":
             result.append("." if token == "->" else token)
         elif after_name and result[-1] not in ("return", "case", "const"):
