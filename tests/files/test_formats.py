@@ -47,6 +47,21 @@ def bits_of(x):
     return x.resolve_conj().resolve_neg().contiguous().reshape(-1).clone().view(torch.uint8).numpy().tobytes()
 
 
+@pytest.mark.parametrize("name", ["x.pt", "old.pth"])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.sparse_coo_tensor([[1, 0, 1]], T[0].bfloat16(), (3, 4), check_invariants=True),
+        lambda: T[0].relu().to_sparse_csr(),
+        lambda: T[1].to_sparse_bsc((1, 2)),
+        lambda: torch.zeros(2, 3).to_sparse(),
+    ],
+)
+def test_a_sparse_tensor_is_written_out(read, tmp_path, name, make):
+    SAVERS[name](x := make(), tmp_path / name)
+    assert (read(name).shape, read(name).data.tobytes()) == (x.shape, bits_of(x.to_dense()))
+
+
 @pytest.mark.parametrize("name", SAVERS)
 @pytest.mark.parametrize("dtype", TORCH_DTYPES)
 def test_each_dtype_of_torch(read, tmp_path, name, dtype):
@@ -227,7 +242,7 @@ def test_a_damaged_file_gives_a_load_error_and_no_crash(read, tmp_path, name):
         ("dtype: int8|shape: [1]|key: x", 7, "`key` needs a `file`"),
         ("file: brain.npy", 5, "16 bits and no type; `dtype` must name bfloat16"),
         ("file: text.npy", 5, "no dtype of opgold's"),
-        ("file: sparse.pt", 5, "save plain dense tensors"),
+        ("file: sparse.pt", 5, "found index 7"),
         ("file: pointer.safetensors", 5, "git lfs pull"),
     ],
 )
@@ -236,7 +251,7 @@ def test_a_bad_input_is_a_load_error_with_its_line(opgold, suite, tmp_path, entr
         np.save(tmp_path / f"{name}.npy", x)
     X.tofile(tmp_path / "x.bin")
     torch.save({"weight": T, "bias": T}, tmp_path / "two.pt")
-    torch.save(T.to_sparse(), tmp_path / "sparse.pt")
+    torch.save(torch.sparse_coo_tensor([[7]], [1.0], (3,), check_invariants=False), tmp_path / "sparse.pt")
     suite("version https://git-lfs.github.com/spec/v1\n", "pointer.safetensors")
     ending = opgold("list", suite("op: exp\ncases:\n  it:\n    self:\n      " + entry.replace("|", "\n      ")))
     assert ending.returncode == 2

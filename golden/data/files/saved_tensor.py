@@ -12,7 +12,7 @@ from opgold.golden.data.files.members import unpacked
 from opgold.golden.tensor.dtypes import BFLOAT16
 from opgold.golden.tensor.layout import reach, row_major_strides
 from opgold.golden.tensor.number_types import Array, DType, Int4, Minifloat
-from opgold.golden.tensor.tensors import MAX_RANK, TensorSpec
+from opgold.golden.tensor.tensors import MAX_RANK, Tensor, TensorSpec
 from opgold.system import mapped
 from opgold.system.errors import InputError
 
@@ -36,6 +36,8 @@ class SavedTensor:
     is_packed: bool = False  # two 4-bit elements to a byte; with strides, those count bytes
     is_negated: bool = False  # torch saves these two as flags
     is_conjugated: bool = False
+    sparse_layout: str = ""  # as torch names it; the elements are then in `parts`
+    parts: tuple["SavedTensor", ...] = ()
 
     @classmethod
     def raw(cls, path: Path, dtype: DType, shape: tuple[int, ...] | None, size: int) -> "SavedTensor":
@@ -63,7 +65,7 @@ class SavedTensor:
         if isinstance(self.dtype, str) or 0 in self.shape:
             return self
         width = self.dtype if isinstance(self.dtype, int) else self.dtype.storage.itemsize
-        stored = reach(*self._grid, 0)
+        stored = 0 if self.parts else reach(*self._grid, 0)
         if self.start + stored * width > end:
             raise ValueError(f"it is cut short by {self.start + stored * width - end} bytes")
         if math.prod(self._grid[0]) > max(stored, _MOST_EXPANDED):
@@ -108,6 +110,8 @@ class SavedTensor:
         kind = self.spec.dtype.storage.newbyteorder(">" if self.is_big_endian else "<")
         if 0 in self.shape:
             return np.empty(0, kind)
+        if self.parts:
+            return self._written_out()
         shape, strides = self._grid
         steps = [stride * kind.itemsize * (length > 1) for length, stride in zip(shape, strides, strict=True)]
         return np.ndarray(shape, kind, self._bytes(), self.start, steps)
@@ -120,6 +124,15 @@ class SavedTensor:
             shape = ((size + 1) // 2,) if self.is_packed else self.shape
             return shape, row_major_strides(shape)
         return (*self.shape[:-1], self.shape[-1] // 2) if self.is_packed else self.shape, self.strides
+
+    def _written_out(self) -> Array:
+        from opgold.golden.data.files.sparse import dense  # only this needs torch
+
+        parts = [Tensor(each.spec.dtype, joined(each.pieces(), each.spec)) for each in self.parts]
+        try:
+            return dense(self.sparse_layout, parts, self.shape).view(self.spec.dtype.storage)
+        except (RuntimeError, TypeError) as error:
+            raise InputError(f"{self.path}: its sparse tensor cannot be written out: {error}") from None
 
     def _bytes(self) -> Array:
         with unpacked(self.path, self.member) if self.member else self.path.open("rb") as file:

@@ -21,6 +21,7 @@ from opgold.system.errors import InputError
 
 _OLD_FORMAT = 0x1950A86A20F9469CFC6C  # opens a file from before torch 1.6, or one saved without zip
 _PAIRS = "float4_e2m1fn_x2"
+_PARTS_OF_SPARSE = {f"torch.sparse_{kind}": 2 if kind == "coo" else 3 for kind in ("coo", "csr", "csc", "bsr", "bsc")}
 _STORAGES = {
     "Byte": "uint8",
     "Char": "int8",
@@ -47,6 +48,12 @@ class _Tensor(NamedTuple):
     flags: Mapping[str, bool]
 
 
+class _Sparse(NamedTuple):
+    layout: str
+    parts: tuple[_Tensor, ...]
+    shape: tuple[int, ...]
+
+
 class _Ordered(dict[Any, Any]):
     """A state_dict also has attributes."""
 
@@ -60,6 +67,11 @@ def _typed_tensor(*given: Any) -> _Tensor:
     return _tensor(*given[:6], *given[7:])._replace(dtype=given[6])
 
 
+def _sparse(layout: str, saved: Any) -> _Sparse:
+    count = _PARTS_OF_SPARSE[layout]
+    return _Sparse(layout, tuple(saved[:count]), tuple(saved[count]))
+
+
 _STAND_INS: Mapping[str, Callable[..., Any]] = {
     "torch._utils._rebuild_tensor": _tensor,
     "torch._utils._rebuild_tensor_v2": _tensor,
@@ -68,6 +80,8 @@ _STAND_INS: Mapping[str, Callable[..., Any]] = {
     "torch._tensor._rebuild_from_type_v2": lambda rebuild, kind, given, state: rebuild(*given),
     "torch._utils._rebuild_parameter": lambda tensor, *_: tensor,
     "torch._utils._rebuild_parameter_with_state": lambda tensor, *_: tensor,
+    "torch._utils._rebuild_sparse_tensor": _sparse,
+    "torch.serialization._get_layout": str,
     "torch.Size": tuple,
     "collections.OrderedDict": _Ordered,
     **dict.fromkeys(
@@ -95,7 +109,7 @@ class _Unpickler(pickle.Unpickler):
         if module == "torch" and name.startswith(("float", "bfloat", "complex", "int", "uint", "bool")):
             return name
         raise ValueError(
-            f"it needs {module}.{name}, and no code is run for a file; save plain dense tensors, or a dict of them"
+            f"it needs {module}.{name}, and no code is run for a file; save plain tensors, or a dict of them"
         )
 
     def persistent_load(self, saved: Any) -> _Storage:
@@ -116,13 +130,11 @@ def tensors_in(path: Path, file: IO[bytes]) -> dict[str, SavedTensor]:
     file.seek(0)
     content, places, is_big_endian = _of_zip(file) if is_zip else _of_old_format(file)
     found = {}
-    for count, (name, tensor) in enumerate(_walk(content, ())):
-        if count > limits.VALUES:
-            raise ValueError(f"it has more than {limits.VALUES:,} values")
-        if not isinstance(tensor, _Tensor):
-            continue
-        if name in found:
-            raise ValueError(f"two of its tensors are named {name}")
+
+    def saved(tensor: _Tensor | _Sparse, name: str) -> SavedTensor:
+        if isinstance(tensor, _Sparse):
+            parts = tuple(saved(each, name).typed(None, "") for each in tensor.parts)
+            return SavedTensor(path, parts[-1].dtype, tensor.shape, sparse_layout=tensor.layout, parts=parts).checked(0)
         member, start, end = places[tensor.storage.key]
         dtype, shape, strides, is_packed = dtype_or_name(tensor.dtype), tensor.shape, tensor.strides, False
         if tensor.dtype == _PAIRS:
@@ -130,9 +142,17 @@ def tensors_in(path: Path, file: IO[bytes]) -> dict[str, SavedTensor]:
         if tensor.offset < 0:
             raise ValueError(f"{name or 'its tensor'} starts before its storage")
         start += tensor.offset * _width(tensor.dtype)
-        flags = (bool(tensor.flags.get(flag)) for flag in ("neg", "conj"))
-        found[name] = SavedTensor(path, dtype, shape, start, strides, member, is_big_endian, is_packed, *flags)
-        found[name].checked(end)
+        negated, conjugated = (bool(tensor.flags.get(flag)) for flag in ("neg", "conj"))
+        whole = SavedTensor(path, dtype, shape, start, strides, member, is_big_endian, is_packed, negated, conjugated)
+        return whole.checked(end)
+
+    for count, (name, tensor) in enumerate(_walk(content, ())):
+        if count > limits.VALUES:
+            raise ValueError(f"it has more than {limits.VALUES:,} values")
+        if isinstance(tensor, _Tensor | _Sparse):
+            if name in found:
+                raise ValueError(f"two of its tensors are named {name}")
+            found[name] = saved(tensor, name)
     return found
 
 
