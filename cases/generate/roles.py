@@ -34,6 +34,7 @@ def _extents(candidate: Candidate) -> dict[str, int]:
 class Roles:
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
+        self._valid_near: dict[Variable, list[int]] = {}
 
     @cached_property
     def free(self) -> list[Variable]:
@@ -88,10 +89,10 @@ class Roles:
         return {name: levels for name, levels in found.items() if levels}
 
     def valid_near(self, variable: Variable) -> list[int]:
-        near = self.solver.near(variable).items()
-        return [value for value, candidate in near if candidate and candidate.is_valid] or [
-            variable.of(self.solver.base)
-        ]
+        if variable not in self._valid_near:
+            valid = [value for value, each in self.solver.near(variable).items() if each and each.is_valid]
+            self._valid_near[variable] = valid or [variable.of(self.solver.base)]
+        return self._valid_near[variable]
 
     def least(self, variable: Variable) -> int:
         """That leaves the call as it would be without the attribute: 0 for a pad, and 1 for a stride."""
@@ -105,10 +106,13 @@ class Roles:
 
     def estimate(self, values: Mapping[Variable, float]) -> float:
         """The cost of a call with these lengths, and the others at 1."""
-        return sum(
-            scale * math.prod([value ** powers[each] for each, value in values.items() if each in powers])
-            for scale, powers in self._terms
-        )
+        total = 0.0
+        for scale, powers in self._terms:
+            for variable, value in values.items():
+                if power := powers.get(variable):
+                    scale *= value**power
+            total += scale
+        return total
 
     @cached_property
     def _terms(self) -> list[tuple[float, dict[Variable, int]]]:

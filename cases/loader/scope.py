@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from opgold.cases.loader.cursor import Cursor, Place
@@ -47,7 +48,7 @@ class Scope:
     def operator(self) -> Operator:
         return self.source.operator
 
-    @property
+    @cached_property
     def contract_soc(self) -> str:
         """Cases of an operator that the SoC lacks are still loaded, so as to be reported as skipped."""
         return next(soc for soc in (self.soc, DEFAULT_SOC, *SOCS) if soc in self.operator.dtypes)
@@ -100,9 +101,11 @@ class Scope:
 
         arguments = contract.complete(self.operator, given, self.contract_soc, fix)
         for tensor, spec in arguments.items():
-            if isinstance(spec, TensorSpec) and max((spec.size, *spec.shape)) >= 2**63:
+            if not isinstance(spec, TensorSpec):
+                continue
+            if (spec.size or max(spec.shape)) >= 2**63:
                 raise InputError(f"{tensor} would be {spec}, whose size does not fit int64")
-            if isinstance(spec, TensorSpec) and spec.is_view:
+            if spec.is_view:
                 _check_view(
                     tensor, spec, written=any(output.name == tensor for output in self.operator.outputs_in(arguments))
                 )

@@ -4,6 +4,7 @@ import inspect
 import typing
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
+from operator import itemgetter
 from types import NoneType
 from typing import Any, TypeVar
 
@@ -12,8 +13,20 @@ _T = TypeVar("_T")
 
 def call(function: Callable[..., _T], available: Mapping[str, Any]) -> _T:
     """A function with a `**` parameter gets everything."""
+    return caller(function)(available)
+
+
+@cache
+def caller(function: Callable[..., _T]) -> Callable[[Mapping[str, Any]], _T]:
+    """`call`, made ready for one function. Generating a night takes millions of calls."""
     names, takes_all = _parameters(function)
-    return function(**available) if takes_all else function(*map(available.__getitem__, names))
+    if takes_all:
+        return lambda available: function(**available)
+    if len(names) == 1:
+        [name] = names
+        return lambda available: function(available[name])
+    pick = itemgetter(*names) if names else lambda _: ()
+    return lambda available: function(*pick(available))
 
 
 def can_call(function: Callable[..., Any], available: Mapping[str, Any]) -> bool:

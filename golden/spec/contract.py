@@ -56,7 +56,7 @@ def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str,
             continue
         fill = spec.fill or (declared.fill and evaluated(declared.fill, declared.needs))
         fill = fill or default_fill(spec.dtype, copied=declared.copied)
-        spec = replace(spec, fill=fill, format=spec.format or declared.format)
+        spec = spec.but(fill=fill, format=spec.format or declared.format)
         known[declared.name] = fix(declared.name, spec) if declared.read_by_contract else spec
 
     for output in operator.outputs:
@@ -84,8 +84,8 @@ def _with_members(operator: Operator, given: Arguments) -> Arguments:
 def _output(output: Output, spec: TensorSpec | None, changes: OutputChanges | None) -> TensorSpec | None:
     if spec is None or changes is None:
         return None
-    changed = replace(spec, **changes)
-    return replace(changed, format=changed.format or spec.format or output.format)
+    changed = replace(spec, **changes) if changes else spec
+    return changed.but(format=changed.format or spec.format or output.format)
 
 
 def validate(operator: Operator, arguments: Arguments, soc: str) -> Validation:

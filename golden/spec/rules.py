@@ -46,6 +46,10 @@ class Rule:
     def never_null(self) -> tuple[str, ...]:
         return (*self.uses, *by_name.not_nullable(self.holds))
 
+    @cached_property
+    def holds_for(self) -> Callable[[Mapping[str, Any]], bool]:
+        return by_name.caller(self.holds)
+
     def but(self, **changes: Any) -> "Rule":
         """With another `name`, `text`, `status`, `needs` or `socs`."""
         return replace(self, **changes)
@@ -79,11 +83,12 @@ class RuleEvaluator:
     def verdict(self, rule: Rule | str) -> bool | None:
         """None where the rule does not apply."""
         rule = self._named[rule] if isinstance(rule, str) else rule
-        if (key := id(rule)) not in self._verdicts:
-            applies = self.arguments["soc"] in rule.socs and self._nulls.isdisjoint(rule.never_null)
-            applies = applies and (not rule.needs or all(map(self.verdict, rule.needs)))
-            self._verdicts[key] = bool(by_name.call(rule.holds, self.arguments)) if applies else None
-        return self._verdicts[key]
+        if (key := id(rule)) in self._verdicts:
+            return self._verdicts[key]
+        applies = self.arguments["soc"] in rule.socs and self._nulls.isdisjoint(rule.never_null)
+        applies = applies and (not rule.needs or all(map(self.verdict, rule.needs)))
+        verdict = self._verdicts[key] = bool(rule.holds_for(self.arguments)) if applies else None
+        return verdict
 
     def can_evaluate(self, function: Callable[..., Any], needs: Needs) -> bool:
         return self._nulls.isdisjoint(by_name.not_nullable(function)) and all(map(self.verdict, needs))

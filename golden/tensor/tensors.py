@@ -53,6 +53,12 @@ class TensorSpec:
     storage_shape: tuple[int, ...] | None = None
     marks: Marks = ()
 
+    def but(self, **changes: Any) -> "TensorSpec":
+        """As `dataclasses.replace`, which took a fifth of the time of generating cases."""
+        changed = object.__new__(TensorSpec)
+        vars(changed).update(vars(self), **changes)
+        return changed
+
     @property
     def rank(self) -> int:
         return len(self.shape)
