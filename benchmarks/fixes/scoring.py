@@ -8,7 +8,6 @@ from itertools import chain
 
 from benchmarks.fixes.trigger import Call, Trigger
 from opgold.cases.generate.strategies import NAMES
-from opgold.cases.generate.table import STRATEGIES
 from opgold.cases.loader.documents import parts_of
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import suite_files
@@ -16,7 +15,7 @@ from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.system.errors import TooLargeToReadError
 
 PARTS = ("read", "unread", "wider")
-_LIKELIEST = ("triple", "balanced", "relative", "long", "mode", "cross")  # asked first, which only saves time
+_LIKELIEST = ("around", "triple", "balanced", "relative", "long", "mode", "cross")  # asked first, which only saves time
 
 
 def triggers_of(part: str) -> dict[str, Trigger]:
@@ -65,6 +64,7 @@ def _only_of_tier(selection: Selection) -> Iterator[Case]:
     """Generated as they are asked for, since most triggers are met early. A call may come twice."""
     parts = [part for file in suite_files([], selection) for part in parts_of(file, selection)]
     yield from (case for part in parts for case in part.written if case.tier == selection.tier)
-    for strategy in (name for name in dict.fromkeys([*_LIKELIEST, *NAMES]) if STRATEGIES[name].tier == selection.tier):
+    for strategy in dict.fromkeys([*_LIKELIEST, *NAMES]):
         for base in (part.base for part in parts if part.base and strategy in part.base.strategies):
-            yield from (base.case(strategy, draft) for draft in chain.from_iterable(base.tasks(strategy)))
+            if base.tier_of(strategy) == selection.tier:
+                yield from (base.case(strategy, draft) for draft in chain.from_iterable(base.tasks(strategy)))

@@ -38,7 +38,8 @@ Focus = Mapping[Variable, Span]
 _MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
 _USUAL_WINDOWS, _USUAL_STEPS = (2, 2, 3, 3, 3, 3, 3, 4, 5, 7), (2, 2, 2, 2, 2, 3, 3, 4)
 _ALIGNED = (0, 0, 0.5, 0.5, 0.5, 1)  # shares of the lengths: fast paths want all aligned, and tails want none
-_TWINS, _AT_A_BOUNDARY, _OF_AN_IMAGE = 0.25, 0.15, 0.75
+_TWINS, _AT_A_BOUNDARY = 0.25, 0.15
+_OF_AN_IMAGE = (0.4, 0.4, 0.75, 0.75, 1.1)  # deep layers have small images and many channels
 _ALONG_THE_LONGEST = 0.3  # how often an operator that has an axis works along the longest
 _DIVIDED = 0.2  # how often what divides several lengths, as groups do, is anywhere up to the least of them
 
@@ -70,8 +71,9 @@ class Draw:
         shares = {each: chance.gammavariate(evenness, 1) for each in roles.free}
         if image := list(roles.axes):
             is_square = chance.random() < 0.5
-            shares |= {each: _OF_AN_IMAGE * shares[image[-1] if is_square else each] for each in image[-2:]}
-            shares |= {each: _OF_AN_IMAGE / 2 * shares[each] for each in image[:-2]}
+            share = chance.choice(_OF_AN_IMAGE)
+            shares |= {each: share * shares[image[-1] if is_square else each] for each in image[-2:]}
+            shares |= {each: share / 2 * shares[each] for each in image[:-2]}
         for leading in roles.free[:1] if image else roles.free[:-3]:
             shares[leading] *= chance.choice([0, 0, 0.3, 0.6, 1])  # a batch is often small
         if len(widths := [each for each in roles.free if each not in image]) > 2 and chance.random() < _TWINS:

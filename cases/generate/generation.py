@@ -39,9 +39,12 @@ class Base:
         return (map(_draft, task) for task in STRATEGIES[strategy].tasks(self._solver))
 
     def case(self, strategy: str, draft: Draft) -> Case:
-        name, scope = f"{strategy}-{draft.label}", self._scopes[STRATEGIES[strategy].tier]
+        name, scope = f"{strategy}-{draft.label}", self._scopes[self.tier_of(strategy)]
         more = {"factor": strategy, "level": draft.level, "levels": draft.levels}
         return scope.named(name, draft.arguments, draft.validation, self.variation.place, generated=True, **more)
+
+    def tier_of(self, strategy: str) -> Tier:
+        return max(STRATEGIES[strategy].tier, self.scope.tier, key=TIERS.index)
 
     def cases(self) -> Iterator[Case]:
         """In the order that decides which of two equal calls stays."""

@@ -4,9 +4,10 @@ from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
 
 HUGE = "huge"  # only that tier needs it
+AROUND = "around"  # the only one that keeps the size of its base, which may therefore be large
 NAMES = (
     *("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair"),
-    *("mode", "cross", "long", "triple", "balanced", "relative", "random", HUGE),
+    *("mode", "cross", "long", "triple", "balanced", "relative", AROUND, "random", HUGE),
 )
 
 
@@ -16,5 +17,5 @@ def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
     for item in cursor.items():
         if item.text() not in NAMES:
             raise item.error(unknown_name("strategy", item.text(), NAMES))
-    listed = [item.text() for item in cursor.items()]
-    return tuple(name for name in NAMES if name in listed or (listed and name == HUGE))  # it costs a night nothing
+    listed = {item.text() for item in cursor.items()}
+    return tuple(name for name in NAMES if name in listed or (name == HUGE and listed - {AROUND}))  # free for a night

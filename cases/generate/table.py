@@ -11,6 +11,7 @@ from opgold.cases.generate import (
     edges,
     empties,
     limits,
+    neighbours,
     pairs,
     randoms,
     sweeps,
@@ -46,6 +47,7 @@ STRATEGIES = {
     "triple": Strategy(triples.triples, is_seeded=True),
     "balanced": Strategy(balanced.balanced, is_seeded=True),
     "relative": Strategy(triples.relative, is_seeded=True),
+    "around": Strategy(neighbours.around, is_seeded=True),
     "random": Strategy(randoms.randoms, is_seeded=True),
     "huge": Strategy(huge, tier="huge"),
 }

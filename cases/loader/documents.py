@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opgold.cases.generate.strategies import HUGE, read_strategies
+from opgold.cases.generate.strategies import AROUND, HUGE, read_strategies
 from opgold.cases.loader.cursor import Cursor, documents
 from opgold.cases.loader.explicit import explicit_cases
 from opgold.cases.loader.scope import SCOPE_KEYS, Scope, check_name
@@ -19,7 +19,7 @@ from opgold.system.errors import unknown_name
 if TYPE_CHECKING:
     from opgold.cases.generate.generation import Base
 
-_KEYS = ("op", "group", "base", "vary", "cases", "nightly", "degenerate", *SCOPE_KEYS)
+_KEYS = ("op", "group", "base", "vary", "views", "cases", "nightly", "degenerate", *SCOPE_KEYS)
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,19 @@ def _read(cursor: Cursor, selection: Selection) -> _Document | None:
     prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
     scope = Scope(source, soc_named(selection.soc), selection.seed, prefix, arithmetic=selection.arithmetic)
     scope = scope.changed_by(entries)
-    if "base" not in entries and (orphan := next((key for key in ("vary", "nightly") if key in entries), None)):
+    if "base" not in entries and (
+        orphan := next((key for key in ("vary", "views", "nightly") if key in entries), None)
+    ):
         raise entries[orphan].error(f"`{orphan}` needs a `base`")
     if "base" not in entries and "cases" not in entries:
         raise cursor.error("missing 'base' or 'cases'")
     if "degenerate" in entries:
         scope = replace(scope, degenerate=tuple(item.text() for item in entries["degenerate"].items()))
-    variation = read_variation(operator, entries["base"], entries.get("vary")) if "base" in entries else None
+    variation = (
+        read_variation(operator, entries["base"], entries.get("vary"), entries.get("views"))
+        if "base" in entries
+        else None
+    )
     return _Document(cursor.line, entries, scope, variation)
 
 
@@ -119,8 +125,12 @@ def _written(document: _Document) -> list[Case]:
 
 def _base(document: _Document, strategies: Sequence[str], selection: Selection, *, is_first: bool) -> "Base | None":
     scope, variation = document.scope, document.variation
-    is_asked_for = selection.ids or selection.tier != TIERS[0]
-    if not (variation and scope.is_wanted and is_asked_for and scope.tier != TIERS[-1]):
+    if scope.tier == TIERS[-1]:  # too large to start from, unless it asks for calls of its own size
+        strategies = [AROUND] if "nightly" in document.entries and AROUND in strategies else []
+        is_asked_for = bool(strategies and (selection.ids or selection.tier == scope.tier))
+    else:
+        is_asked_for = bool(selection.ids or selection.tier != TIERS[0])
+    if not (variation and scope.is_wanted and is_asked_for):
         return None
     from opgold.cases.generate.generation import Base
 

@@ -3,16 +3,17 @@
 import inspect
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, get_type_hints
 
+from opgold.cases.generate.changes import MORE_VIEWS
 from opgold.cases.loader.cursor import Cursor, choices
 from opgold.cases.loader.scope import Scope
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.fields import DTypeName, Flag
 from opgold.golden.spec.operator import Operator
 from opgold.golden.tensor.dtypes import DTYPES
-from opgold.system.errors import describe
+from opgold.system.errors import describe, unknown_name
 
 _SPAN = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})")
 _LONGEST_SPAN = 10_000
@@ -34,9 +35,10 @@ class Variation:
     annotations: Mapping[str, Any]  # of every factor
     base: Mapping[str, Any]  # with the defaults
     levels: Mapping[str, Sequence[Level]]
+    views: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tensor, the kinds that random cases give it
 
 
-def read_variation(operator: Operator, base: Cursor, vary: Cursor | None) -> Variation:
+def read_variation(operator: Operator, base: Cursor, vary: Cursor | None, views: Cursor | None = None) -> Variation:
     parameters = inspect.signature(operator.build).parameters
     hints = get_type_hints(operator.build, include_extras=True)
     required = [name for name, parameter in parameters.items() if parameter.default is parameter.empty]
@@ -47,7 +49,19 @@ def read_variation(operator: Operator, base: Cursor, vary: Cursor | None) -> Var
         {name: hints[name] for name in parameters},
         {name: given.get(name, parameter.default) for name, parameter in parameters.items()},
         {factor: _levels(levels, hints[factor]) for factor, levels in varied.items()},
+        _views(operator, views) if views else {},
     )
+
+
+def _views(operator: Operator, views: Cursor) -> dict[str, list[str]]:
+    found = {}
+    for name, kinds in views.entries(allowed=[each.key for each in (*operator.inputs, *operator.outputs)]).items():
+        if unknown := next((each for each in kinds.items() if each.text() not in MORE_VIEWS), None):
+            raise unknown.error(unknown_name("view", unknown.text(), MORE_VIEWS))
+        if not (listed := [each.text() for each in kinds.items()]):
+            raise kinds.error("there is no view")
+        found[name] = listed
+    return found
 
 
 def variant_cases(scope: Scope, variation: Variation) -> list[Case]:

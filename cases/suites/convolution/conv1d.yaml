@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv1d
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative, around]
 base: {dtype: float16, shape: [2, 6, 19], out_channels: 18, kernel: [3], padding: [1], bias: true}
 vary:
   dtype: all

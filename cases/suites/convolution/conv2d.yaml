@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv2d
-nightly: [limit, argument, empty, view, data, edges, derived, large, pair, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, argument, empty, view, data, edges, derived, large, pair, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float16, shape: [2, 12, 9, 11], out_channels: 24, kernel: [3, 2], padding: [1, 1], bias: true}
 vary:
   dtype: all

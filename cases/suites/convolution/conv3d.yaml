@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv3d
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative, around]
 base: {dtype: float16, shape: [2, 4, 3, 5, 6], out_channels: 6, kernel: [2, 3, 2], padding: [1, 1, 0], bias: true}
 vary:
   dtype: all

@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and bias follow from it.
 op: conv_transpose
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative, around]
 base:
   {dtype: float16, shape: [2, 4, 4, 5], out_channels: 8, kernel: [3, 2], stride: [2, 3], padding: [1, 1],
    dilation: [1, 1], output_padding: [0, 0]}
@@ -53,7 +53,7 @@ cases:
 ---
 op: conv_transpose
 group: 3d
-nightly: [limit, edges, derived, pair, triple, balanced, relative, random]
+nightly: [limit, edges, derived, pair, triple, balanced, relative, around, random]
 socs: [ascend910b, ascend910_93, ascend950]
 base:
   {dtype: bfloat16, shape: [2, 4, 2, 3, 4], out_channels: 6, kernel: [2, 3, 2], bias: true, groups: 2,

@@ -1,6 +1,6 @@
 # `shape` is that of x; weight and grad_output follow from it.
 op: convolution_backward
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, relative, around]
 degenerate: [shape-empty_batch, shape-no_channels, output_mask-input, output_mask-weight, output_mask-bias, masked_but_passed, nothing_asked]
 base: {dtype: float16, shape: [2, 4, 7, 6], out_channels: 6, kernel: [3, 2], stride: [2, 1], padding: [1, 1], dilation: [1, 1]}
 vary:
@@ -110,7 +110,7 @@ cases:
 ---
 op: convolution_backward
 group: transposed_3d
-nightly: [limit, argument, triple, balanced, relative, random]
+nightly: [limit, argument, triple, balanced, relative, around, random]
 socs: [ascend910b, ascend910_93, ascend950]
 base:
   {dtype: bfloat16, shape: [2, 4, 2, 3, 4], out_channels: 6, kernel: [2, 3, 2], transposed: true, groups: 2,

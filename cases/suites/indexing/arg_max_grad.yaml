@@ -1,5 +1,5 @@
 op: arg_max_grad
-nightly: [limit, argument, empty, view, data, edges, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edges, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 degenerate: [indices-out_of_range]
 base: {dtype: float32, shape: [2, 3, 4, 5], dimension: 2}
 vary:

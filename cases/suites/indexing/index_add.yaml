@@ -1,6 +1,6 @@
 # `shape` is that of self; source has `count` slices on `dim`.
 op: index_add
-nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [3, 7, 5], dim: 1, count: 6}
 vary:
   dtype: all
@@ -31,7 +31,7 @@ cases:
 # On Atlas A2 and A3, the first axis has a sorting kernel for 16-bit floats, and another for float32 with an alpha of 1.
 op: index_add
 group: first_axis
-nightly: [view, edge, edges, triple, balanced]
+nightly: [view, edge, edges, triple, balanced, around]
 base: {dtype: float16, shape: [9, 6], dim: 0, count: 14, index_dtype: int32}
 vary: {dtype: [bfloat16, float32, int32], alpha: [2.7], index: [distinct]}
 ---

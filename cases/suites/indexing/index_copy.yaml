@@ -1,6 +1,6 @@
 # `shape` is that of self; source has `count` slices on `dim`.
 op: index_copy
-nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [3, 7, 5], dim: 1, count: 4}
 vary:
   dtype: all
@@ -31,6 +31,6 @@ cases:
 # The first axis has a kernel of its own. In place, the API does not copy self first.
 op: index_copy
 group: first_axis
-nightly: [empty, view, edge, edges, triple, balanced]
+nightly: [empty, view, edge, edges, triple, balanced, around]
 base: {dtype: float16, shape: [9, 6], dim: 0, count: 5, index: random, index_dtype: int32, in_place: true}
 vary: {dtype: [int8, int64], index: [distinct], in_place: [false]}

@@ -1,5 +1,5 @@
 op: index_fill
-nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [4, 7, 5], dim: 1, count: 3}
 vary:
   dtype: all

@@ -1,6 +1,6 @@
 # `axes` has a letter for each tensor of indices: an index (i), a whole axis (_), a mask of one axis (m) or the rest (r).
 op: index_put
-nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [7, 6, 5], axes: i, index_shape: [4]}
 vary:
   dtype: all
@@ -34,14 +34,14 @@ cases:
 ---
 op: index_put
 group: broadcast
-nightly: [view, pair, triple, balanced]
+nightly: [view, pair, triple, balanced, around]
 base: {dtype: float16, shape: [3, 7, 6], axes: _ii, index_shape: [3, 4], broadcast: true, index_dtype: int32}
 vary: {dtype: [int8], axes: {apart: i_i}, values: [first_axis_1]}
 ---
 op: index_put
 group: elements
 tier: nightly
-nightly: [view, edges, triple, balanced]
+nightly: [view, edges, triple, balanced, around]
 base: {dtype: float16, shape: [9, 7], axes: ii, index_shape: [6], index: mixed_signs, index_dtype: int32}
 vary: {dtype: [int8, float32, int64]}
 ---

@@ -1,6 +1,6 @@
 # `axes` has a letter for each tensor of indices: an index (i), a whole axis (_), a mask of one axis (m) or the rest (r).
 op: index_put_accumulate
-nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [7, 6, 5], axes: i, index_shape: [9]}
 vary:
   dtype: all
@@ -29,7 +29,7 @@ cases:
 # Long sums of one sign, on which a 16-bit accumulator stalls.
 op: index_put_accumulate
 group: elements
-nightly: [view, edges, triple, balanced]
+nightly: [view, edges, triple, balanced, around]
 base: {dtype: float16, shape: [4, 5], axes: ii, index_shape: [600], index: few, index_dtype: int32, range: [0, 1]}
 vary: {dtype: [bfloat16, float32], broadcast: [true]}
 ---

@@ -1,5 +1,5 @@
 op: scatter
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [3, 7, 5], dim: 1, count: 4}
 vary:
   dtype: all
@@ -48,13 +48,13 @@ cases:
 ---
 op: scatter
 group: mul
-nightly: [empty, data, triple, balanced]
+nightly: [empty, data, triple, balanced, around]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 5, index: distinct, reduce: mul}
 vary: {dtype: [float32, int8, bool, complex64], in_place: [true]}
 ---
 op: scatter
 group: value
-nightly: [argument, empty, pair, mode, cross, triple, balanced]
+nightly: [argument, empty, pair, mode, cross, triple, balanced, around]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 3, value: 2.3, index_dtype: int32}
 vary: {dtype: [int32, bool, complex64], value: [-7], reduce: [add], in_place: [true]}
 ---

@@ -1,6 +1,6 @@
 # `shape` is that of the first tensor; `others` has the length on `dim` of each further one.
 op: cat
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [3, 5, 6], dim: 1, others: [2, 7]}
 vary:
   dtype: all
@@ -36,7 +36,7 @@ cases:
 ---
 op: cat
 group: mixed
-nightly: [view, pair, triple, balanced]
+nightly: [view, pair, triple, balanced, around]
 base: {dtype: float16, shape: [3, 9], dim: -1, others: [4, 6], other_dtype: float32, range: [0, 100]}
 vary:
   dtype: [int8, uint8, int32, int64, bfloat16, float64]
@@ -68,7 +68,7 @@ vary: {count: [32, 33, 64, 65, 511, 512, 1536, 1537, 2048, 2049], dtype: [float3
 op: cat
 group: past_32
 tier: nightly
-nightly: [view, edges, triple, balanced]
+nightly: [view, edges, triple, balanced, around]
 base: {dtype: float16, shape: [2, 3], dim: 1, others: [1], count: 34}
 vary: {dtype: [int8, float32]}
 ---

@@ -1,5 +1,5 @@
 op: repeat_interleave
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [3, 7, 5], dim: 1}
 vary:
   dtype: all
@@ -35,14 +35,14 @@ cases:
 ---
 op: repeat_interleave
 group: int
-nightly: [limit, argument, empty, edge, edges, mode, cross, triple, balanced]
+nightly: [limit, argument, empty, edge, edges, mode, cross, triple, balanced, around]
 base: {dtype: float16, shape: [6, 9], dim: -1, repeats: 3}
 vary: {dtype: [int8, float32], flat: [true], as_tensor: [true], repeats: [0, 1, -1]}
 ---
 op: repeat_interleave
 group: flat
 tier: nightly
-nightly: [argument, view, edge, mode, cross, triple, balanced]
+nightly: [argument, view, edge, mode, cross, triple, balanced, around]
 base: {dtype: float16, shape: [3, 5], flat: true, repeats: every_other_zero, repeats_dtype: int32}
 vary: {dtype: [bool, int64]}
 ---
@@ -57,5 +57,5 @@ vary: {repeats: [1], as_tensor: [true]}
 op: repeat_interleave
 group: runs
 tier: nightly
-nightly: [limit, edge, triple, balanced]
+nightly: [limit, edge, triple, balanced, around]
 base: {dtype: bfloat16, shape: [3, 3], dim: 0, repeats: [2, 0, 3]}

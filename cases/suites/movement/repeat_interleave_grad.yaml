@@ -85,7 +85,7 @@ vary:
 op: repeat_interleave_grad
 group: single
 tier: nightly
-nightly: [limit, argument, empty, view, data, edge, edges, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, edges, triple, balanced, around, random]
 base: {dtype: float16, shape: [3, 4, 5], axis: 1, repeats: 3}
 vary: {dtype: [bfloat16, float32], axis: [0, -1], repeats_dtype: [int64], range: {positive: [0, 1]}}
 ---

@@ -1,6 +1,6 @@
 # `shape` is that of the first chunk; `others` has the length on `dim` of each further one.
 op: split
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float32, shape: [3, 5, 6], dim: 1, others: [7, 2]}
 vary:
   dtype: all
@@ -55,7 +55,7 @@ vary: {count: [31, 32, 33, 64, 65, 511, 512, 514, 1025], dtype: [int8, bfloat16,
 op: split
 group: past_32
 tier: nightly
-nightly: [view, edges, triple, balanced]
+nightly: [view, edges, triple, balanced, around]
 base: {dtype: float16, shape: [2, 3], dim: 1, others: [1], count: 34}
 vary: {dtype: [int8, float32], by: [sections]}
 ---

@@ -38,7 +38,7 @@ cases:
 op: sort
 group: stable
 degenerate: [dtype-float32]
-nightly: [edge, edges, triple, balanced]
+nightly: [edge, edges, triple, balanced, around]
 base: {dtype: float16, shape: [2, 2503], stable: true, data: close}
 vary:
   dtype: [bfloat16, float32, int8, int64]

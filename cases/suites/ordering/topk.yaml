@@ -39,7 +39,7 @@ cases:
 op: topk
 group: last_axis
 degenerate: [dtype-float32]
-nightly: [edge, edges, triple, balanced]
+nightly: [edge, edges, triple, balanced, around]
 base: {dtype: float16, shape: [2, 2503], k: 40, data: close}
 vary:
   dtype: [float32, int32, int64]

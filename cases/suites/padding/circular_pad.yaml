@@ -45,7 +45,7 @@ cases:
 ---
 op: circular_pad
 group: 3d
-nightly: [limit, argument, empty, view, mode, cross, triple, balanced, relative, random]
+nightly: [limit, argument, empty, view, mode, cross, triple, balanced, relative, around, random]
 base: {dtype: float32, shape: [2, 2, 3, 4, 5], padding: [1, 2, 3, 1, 2, 1]}
 vary:
   dtype: [float16, int8]

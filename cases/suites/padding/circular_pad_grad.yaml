@@ -53,7 +53,7 @@ cases:
 ---
 op: circular_pad_grad
 group: 3d
-nightly: [limit, argument, empty, view, data, edge, edges, large, pair, mode, cross, triple, balanced, relative, random]
+nightly: [limit, argument, empty, view, data, edge, edges, large, pair, mode, cross, triple, balanced, relative, around, random]
 base: {dtype: float16, shape: [2, 2, 3, 4, 5], padding: [1, 2, 3, 1, 2, 1]}
 vary:
   dtype: [bfloat16, float32, float64]

@@ -38,7 +38,7 @@ cases:
 ---
 op: reflection_pad
 group: 1d
-nightly: [limit, empty, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, empty, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float32, shape: [2, 3, 7], padding: [2, 3]}
 vary:
   dtype: [float16, int8, int64]
@@ -48,7 +48,7 @@ vary:
 op: reflection_pad
 group: 3d
 socs: [ascend910, ascend910b, ascend910_93, ascend950]
-nightly: [limit, empty, mode, cross, triple, balanced, relative, random]
+nightly: [limit, empty, mode, cross, triple, balanced, relative, around, random]
 base: {dtype: float32, shape: [2, 2, 3, 4, 5], padding: [1, 2, 3, 1, 2, 1]}
 vary:
   dtype: [float16, int8, int64]

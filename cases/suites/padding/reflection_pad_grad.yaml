@@ -49,7 +49,7 @@ cases:
 ---
 op: reflection_pad_grad
 group: 1d
-nightly: [limit, empty, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, empty, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float16, shape: [4, 8, 7], padding: [5, 6]}
 vary:
   dtype: [bfloat16, float32]
@@ -57,7 +57,7 @@ vary:
 ---
 op: reflection_pad_grad
 group: 3d
-nightly: [limit, empty, mode, cross, triple, balanced, relative, random]
+nightly: [limit, empty, mode, cross, triple, balanced, relative, around, random]
 base: {dtype: float16, shape: [2, 2, 3, 4, 9], padding: [1, 2, 3, 1, 2, 1]}
 vary:
   dtype: [bfloat16, float32]

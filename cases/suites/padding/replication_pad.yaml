@@ -34,7 +34,7 @@ cases:
 ---
 op: replication_pad
 group: 1d
-nightly: [limit, empty, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, empty, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float32, shape: [2, 3, 7], padding: [2, 3]}
 vary:
   dtype: [float16, int8, int64]
@@ -43,7 +43,7 @@ vary:
 ---
 op: replication_pad
 group: 3d
-nightly: [limit, empty, mode, cross, triple, balanced, relative, random]
+nightly: [limit, empty, mode, cross, triple, balanced, relative, around, random]
 base: {dtype: float32, shape: [2, 2, 3, 4, 5], padding: [1, 2, 3, 1, 2, 1]}
 vary:
   dtype: [float16, int8, int64]

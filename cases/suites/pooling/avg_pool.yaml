@@ -1,6 +1,6 @@
 # The base has overlapping windows in the height, and gaps between them in the width.
 op: avg_pool
-nightly: [limit, argument, empty, view, data, edge, large, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, argument, empty, view, data, edge, large, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float16, shape: [2, 3, 7, 11], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
 vary:
   # All but hifloat8, which has cases of its own.
@@ -65,7 +65,7 @@ cases:
 op: avg_pool
 group: 3d
 socs: [ascend310p, ascend910b, ascend910_93, ascend950]
-nightly: [limit, argument, view, derived, pair, mode, cross, triple, balanced, relative, random]
+nightly: [limit, argument, view, derived, pair, mode, cross, triple, balanced, relative, around, random]
 base:
   dtype: float32
   form: 3d

@@ -1,6 +1,6 @@
 # `shape` is that of self. The base has overlapping windows in the height, and gaps between them in the width.
 op: avg_pool_backward
-nightly: [limit, argument, empty, view, data, edge, large, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, argument, empty, view, data, edge, large, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float16, shape: [2, 3, 7, 11], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
 vary:
   dtype: all
@@ -53,7 +53,7 @@ vary: {dtype: [float16, bfloat16], count_include_pad: [false], divisor_override:
 op: avg_pool_backward
 group: 3d
 socs: [ascend910b, ascend910_93, ascend950]
-nightly: [limit, argument, view, derived, mode, cross, triple, balanced, relative, random]
+nightly: [limit, argument, view, derived, mode, cross, triple, balanced, relative, around, random]
 base:
   dtype: float32
   form: 3d

@@ -1,6 +1,6 @@
 # `shape` is that of self. The base has overlapping windows in the height, and gaps between them in the width.
 op: max_pool_backward
-nightly: [limit, argument, empty, view, data, edge, large, mode, cross, long, triple, balanced, relative, random]
+nightly: [limit, argument, empty, view, data, edge, large, mode, cross, long, triple, balanced, relative, around, random]
 base: {dtype: float32, shape: [2, 3, 7, 11], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
 vary:
   dtype: all
@@ -47,7 +47,7 @@ cases:
 ---
 op: max_pool_backward
 group: 3d
-nightly: [limit, argument, view, derived, mode, cross, triple, balanced, relative, random]
+nightly: [limit, argument, view, derived, mode, cross, triple, balanced, relative, around, random]
 base: {dtype: float16, form: 3d, shape: [2, 2, 4, 5, 7], kernel_size: [2, 3, 3], stride: [1, 2, 3], padding: [1, 0, 1]}
 vary:
   dtype: [bfloat16, float32]
@@ -78,7 +78,7 @@ vary: {dtype: [bfloat16, float32]}
 op: max_pool_backward
 group: channels_last
 socs: [ascend950]
-nightly: [limit, pair, triple, balanced, relative]
+nightly: [limit, pair, triple, balanced, relative, around]
 base:
   {dtype: bfloat16, format: NHWC, shape: [2, 7, 8, 5], kernel_size: [3, 2], stride: [2, 1], padding: [1, 1], dilation: [1, 2]}
 vary: {dtype: [float32], rank: [3], ceil_mode: [true], indices_dtype: [int64], indices: [crowded]}

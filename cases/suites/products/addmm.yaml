@@ -1,6 +1,6 @@
 # `shape` is M and K; `columns` is N.
 op: addmm
-nightly: [limit, argument, empty, view, data, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float16, shape: [5, 19], columns: 7, alpha: 0.5, beta: -1.5}
 vary:
   dtype: all
@@ -60,7 +60,7 @@ cases:
 # With both scalars at 1, a row is added inside the product's kernel.
 op: addmm
 group: bias
-nightly: [empty, view, edge, edges, pair, triple, balanced, random]
+nightly: [empty, view, edge, edges, pair, triple, balanced, around, random]
 base: {dtype: float16, shape: [5, 19], columns: 7, addend: bias, mat2_storage: transposed}
 vary:
   dtype: [bfloat16, float32]

@@ -20,7 +20,7 @@ vary:
     many: [131, 2, 3]
     empty_batch: [0, 5, 19]
 degenerate: [shape-no_terms]
-nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, edge, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 cases:
   worked_example:
     self: &self {dtype: float16, values: [[[1, 2, 3]], [[4, 5, 6]]]}

@@ -1,6 +1,6 @@
 # `shape` is the batch, M and K; `columns` is N.
 op: matmul
-nightly: [limit, argument, empty, view, data, derived, large, pair, mode, cross, long, triple, balanced, random]
+nightly: [limit, argument, empty, view, data, derived, large, pair, mode, cross, long, triple, balanced, around, random]
 base: {dtype: float16, shape: [2, 3, 5, 19], columns: 7}
 vary:
   dtype: all
@@ -42,7 +42,7 @@ cases:
 # Two matrices. Where a length is 1, strides cannot tell a transposed operand from a plain one.
 op: matmul
 group: matrices
-nightly: [empty, edge, edges, triple, balanced, random]
+nightly: [empty, edge, edges, triple, balanced, around, random]
 base: {dtype: float16, shape: [5, 19], columns: 7, mat2_storage: transposed}
 vary:
   dtype: [bfloat16, float32]
