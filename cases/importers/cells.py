@@ -26,6 +26,7 @@ def parse_cell(text: str, *, bare_words: bool = False) -> Any:
         return _value(tree.body, bare_words)
     except SyntaxError as error:
         problem = f"it has {slip}" if (slip := slip_in(text.replace("\t", " "))) else error.msg
+        problem = "it has a semicolon, but the items in a cell are separated by commas" if ";" in text else problem
     except (RecursionError, MemoryError):
         problem = "it is nested too deeply"
     except (ValueError, OverflowError) as error:

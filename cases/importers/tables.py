@@ -1,8 +1,10 @@
 """The lines of a TTK table, from CSV or from a workbook."""
 
+import codecs
 import csv
 import difflib
 import io
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,6 +28,12 @@ _WEIGHTY = {
 }
 _MOST_ROWS_READ = limits.CASES + 2  # with the header, one too many
 _OTHER_ENCODING = "save it as UTF-8, or name its encoding, as in --encoding gb18030 or --encoding utf-16"
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}  # Excel's, by the locale and the type of file
+_SEPARATOR_LINE = re.compile(r'\A"?sep=([^\w "\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
+_LINES_FOR_HEADER = 10
+# The one column where a spreadsheet sees a fraction. Among commas, only what no list of tolerances would be.
+_FRACTIONS = "absolute_precision"
+_DECIMAL_COMMA, _SURE_DECIMAL_COMMA = re.compile(r"\d+,\d+([eE][+-]?\d+)?"), re.compile(r"\d,\d+E[+-]\d+|0,0\d+")
 
 _Record = tuple[int, list[str] | str]  # the number of a line, and its cells or what is wrong with it
 
@@ -50,6 +58,7 @@ class Line:
 
 def read_text(file: Path, encoding: str) -> str:
     content = limits.read_limited(file)
+    encoding = _marked(content, encoding)
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as error:
@@ -60,9 +69,16 @@ def read_text(file: Path, encoding: str) -> str:
     return text
 
 
+def _marked(start: bytes, encoding: str) -> str:
+    """Excel's "Unicode Text" is UTF-16, and says so in its first bytes."""
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else encoding
+
+
 @contextmanager
 def opened_text(file: Path, encoding: str) -> Iterator[Iterator[str]]:
     """The lines of a file of any size."""
+    with file.open("rb") as raw:
+        encoding = _marked(raw.read(2), encoding)
     try:
         with file.open(encoding=encoding) as opened:
             if "\0" in (first := opened.readline()):
@@ -86,7 +102,10 @@ def read_lines(file: Path, encoding: str) -> list[Line]:
         text = read_text(file, encoding)
         if max(text.count("\n"), text.count("\r")) > limits.VALUES:
             raise InputError(f"{file}:1: the file has more than the limit of {limits.VALUES:,} lines")
-        return _lines(file, "", list(islice(_csv_records(text), _MOST_ROWS_READ)))
+        named = _SEPARATOR_LINE.match(text)
+        text = text[named.end() :] if named else text
+        separator = _separator(text, named[1] if named else ",")
+        return _lines(file, "", list(islice(_csv_records(text, separator), _MOST_ROWS_READ)), separator)
     sheets = {name: records for name, records in _sheets(file).items() if records}
     tables = {name: records for name, records in sheets.items() if any(is_header(cells) for _, cells in records[:5])}
     found = tables or dict(islice(sheets.items(), 1)) or {"": []}
@@ -102,7 +121,16 @@ def has_table(workbook: Path) -> bool:
     return any(is_header(cells) for records in _sheets(workbook, 5).values() for _, cells in records)
 
 
-def _lines(file: Path, sheet: str, records: Sequence[_Record]) -> list[Line]:
+def _separator(text: str, usual: str) -> str:
+    """The one that sets the operator's column apart in the header. Rows are full of commas, whichever it is."""
+    for separator in (usual, *_SEPARATORS):
+        for _, cells in islice(_csv_records(text[: limits.CELL_TEXT], separator), _LINES_FOR_HEADER):
+            if not isinstance(cells, str) and {OP, API} & {cell.lower() for cell in cells}:
+                return separator
+    return usual
+
+
+def _lines(file: Path, sheet: str, records: Sequence[_Record], separator: str = ",") -> list[Line]:
     if not records:
         raise InputError(f"{file}:1: the file is empty")
     limits.check_cases(len(records) - 1, file, records[-1][0])
@@ -118,10 +146,22 @@ def _lines(file: Path, sheet: str, records: Sequence[_Record]) -> list[Line]:
         cells, problem = ([], record) if isinstance(record, str) else (record, "")
         # TTK drops them. That is harmless only where they are the rest of a remark.
         if any(cells[len(columns) :]) and columns[-1] not in _FREE_TEXT:
-            problem = f"it has {len(cells)} cells under {len(columns)} columns; a cell with a comma needs quotes"
+            inner = _SEPARATORS.get(separator, repr(separator)).removesuffix("s")
+            problem = f"it has {len(cells)} cells under {len(columns)} columns; a cell with a {inner} needs quotes"
         named = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
+        if not sheet and cells and (other := _other_separator(cells[0], named, separator)):
+            problem = f"its cells are separated by {other}, but those of the header are not"
+        if (_SURE_DECIMAL_COMMA if separator == "," else _DECIMAL_COMMA).fullmatch(named.get(_FRACTIONS, "")):
+            named[_FRACTIONS] = named[_FRACTIONS].replace(",", ".")
         lines.append(Line(number, named, position, sheet, problem))
     return lines
+
+
+def _other_separator(first: str, named: Mapping[str, str], separator: str) -> str:
+    """Of a row that was pasted in from a table with another."""
+    if re.fullmatch(r"[\w.]+", named.get(API) or named.get(OP, "")):
+        return ""
+    return next((word for each, word in _SEPARATORS.items() if each != separator and first.count(each) > 1), "")
 
 
 def _columns(header: list[str] | str) -> list[str]:
@@ -134,9 +174,12 @@ def _columns(header: list[str] | str) -> list[str]:
         raise InputError("this is TTK's legacy format, with stc_* columns; rewrite it with input_shapes and the rest")
     kind = API if API in columns else OP
     if missing := [column for column in (kind, *_REQUIRED[kind]) if column not in columns]:
-        text = ",".join(columns)
-        separator = "a semicolon" if ";" in text else slip_in(text)
-        cause = f"; it has {separator}, but cells are separated by commas" if separator else ""
+        inner = (re.search(rf"(\W){name}|{name}(\W)", column) for column in columns for name in (OP, API))
+        odd = next((found[1] or found[2] for found in inner if found), "")
+        cause = f"; it has {slip_in(odd) or repr(odd)} between its columns" if odd else ""
+        cause += " within one cell" if odd in _SEPARATORS else ", and not commas, semicolons or tabs" * bool(odd)
+        if not odd and (like := difflib.get_close_matches(missing[0], columns, n=1, cutoff=0.8)):
+            cause = f"; is {like[0]!r} meant to be {missing[0]}?"
         raise InputError(f"this is no header of a TTK table, as it lacks {', '.join(missing)}{cause}")
     if doubled := [column for column, times in Counter(columns).items() if column and times > 1]:
         raise InputError(f"the column {doubled[0]} is there twice")
@@ -146,13 +189,14 @@ def _columns(header: list[str] | str) -> list[str]:
     return columns
 
 
-def _csv_records(text: str) -> Iterator[_Record]:
+def _csv_records(text: str, separator: str) -> Iterator[_Record]:
     """A quote that is never closed costs its own line, and not those after it."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     lines, at = io.StringIO(text, newline="").readlines(), 0
     while at < len(lines):
         balanced = lines[at].count('"') % 2 == 0
-        reader = csv.reader(map(lines.__getitem__, range(at, len(lines))), skipinitialspace=True, strict=not balanced)
+        rest = map(lines.__getitem__, range(at, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=not balanced)
         try:
             cells = [cell.strip() for cell in next(reader)]
         except csv.Error:

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opgold.cases.importers.cells import parse_cell
+from opgold.cases.importers.tables import read_lines
 from opgold.golden.expected import generate, generate_inputs
 from opgold.golden.store.fingerprint import case_hash
 from opgold.system.errors import InputError
@@ -127,8 +128,37 @@ def test_a_formula_without_a_value_is_not_taken_as_an_empty_cell(tmp_path):
     assert "t.xlsx:3: sheet cases: input_data_ranges: cannot read '=H2'" in second.skip_reason.message
 
 
-@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
-def test_another_encoding_is_named_and_can_be_given(tmp_path, opgold, encoding):
+def as_excel_saves(text, separator, encoding="utf-8-sig", top="", precision="1,00E-08"):
+    saved = io.StringIO()
+    rows = ([precision if cell == "1e-08" else cell for cell in row] for row in csv.reader(io.StringIO(text)))
+    csv.writer(saved, delimiter=separator).writerows(rows)
+    return (top + saved.getvalue()).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    "way",
+    [(";",), ("\t",), ("\t", "utf-16"), (",",), (";", "utf-8", "sep=;\r\n"), ("|", "utf-8-sig", '"sep=|"\n')],
+    ids=["semicolons", "tabs", "unicode_text", "commas", "sep_line", "sep_line_with_bars"],
+)
+@pytest.mark.parametrize("precision", ["1,00E-08", "0,00000001"])
+def test_a_table_as_excel_saves_it_in_any_locale_gives_the_same_lines(tmp_path, way, precision):
+    clean = read_lines(write(tmp_path / "t.csv", CLEAN), "utf-8")
+    saved = read_lines(write(tmp_path / "t.csv", as_excel_saves(CLEAN, *way, precision=precision)), "utf-8")
+    assert [line.value("absolute_precision") for line in saved] == [1e-8, 1e-8]
+    assert [{**line.cells, "absolute_precision": "1e-08"} for line in saved] == [line.cells for line in clean]
+    assert [line.number for line in saved] == ([3, 4] if way[2:] else [2, 3])
+    assert skip_reasons(load(tmp_path / "t.csv")) == [None, None]
+
+
+def test_a_row_with_another_separator_than_its_header_names_it(tmp_path):
+    pasted = as_excel_saves(CLEAN, ";", "utf-8").decode().splitlines()[1]
+    *own, other = load(write(tmp_path / "t.csv", CLEAN + pasted))
+    assert skip_reasons(own) == [None, None]
+    assert "t.csv:4: its cells are separated by semicolons" in other.skip_reason.message
+
+
+def test_another_encoding_is_named_and_can_be_given(tmp_path, opgold):
+    encoding = "gb18030"
     path = write(tmp_path / "t.csv", CLEAN.encode(encoding))
     refused = opgold("list", path)
     assert refused.returncode == 2
@@ -140,8 +170,9 @@ def test_another_encoding_is_named_and_can_be_given(tmp_path, opgold, encoding):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (CLEAN.replace(",", ";"), "it has a semicolon"),
-        (CLEAN.replace(",", "\t"), "it has a tab"),
+        (CLEAN.replace(",", "|"), "it has '|' between its columns, and not commas, semicolons or tabs"),
+        (CLEAN.replace(",", "\N{FULLWIDTH COMMA}"), "it has a full-width comma between its columns"),
+        ('"testcase_name;op_name;output_shapes"\n', "it has ';' between its columns within one cell"),
         ("My cases\n" + CLEAN, "remove what stands above the header on line 2"),
         ("testcase_name,op_name,stc_inputs,stc_outputs\n", "legacy format"),
         (CLEAN.replace("is_enabled", "attributes"), "the column attributes is there twice"),
@@ -160,6 +191,7 @@ def test_a_table_that_cannot_be_read_says_why(tmp_path, content, cause):
     [
         ({"input_shapes": "((2, -3), (4,), (1,))"}, "input_shapes: expected up to 25 whole numbers from 0"),
         ({"input_shapes": "((2\N{FULLWIDTH COMMA}3), (4,), (1,))"}, "a full-width comma"),
+        ({"input_shapes": "((2; 3); (4;); (1;))"}, "it has a semicolon"),
         ({"input_dtypes": "('float32', 'int32')"}, "input_dtypes: 2 entries for 3 parameters"),
         ({"input_dtypes": "('flaot32',)"}, "did you mean 'float32'?"),
         ({"input_dtypes": ""}, "tensor 0 has a shape, but no dtype"),
