@@ -36,3 +36,38 @@ group: scaled
 nightly: [data, edge, edges]
 base: {dtype: float16, shape: [20, 3], num_weights: 5, indices_dtype: int32, padding_idx: 2, scale_grad_by_freq: true}
 vary: {dtype: [float32], indices: [few], out_dtype: [float32]}
+---
+# From 512 float32 rows or 1024 others, the indices are sorted; rows above 512 bytes are cut.
+op: embedding_backward
+group: sorted_columns
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [1301, 301], num_weights: 211}
+vary: {dtype: [float16, bfloat16], indices_dtype: [int32], scale_grad_by_freq: [true], padding_idx: [2]}
+---
+# Scaled rows of over 2048 columns are sorted if the table has over half as many rows, and are cut twice.
+op: embedding_backward
+group: sorted_wide
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [151, 2203], num_weights: 1301, scale_grad_by_freq: true}
+vary: {dtype: [float16, bfloat16], indices_dtype: [int32], padding_idx: [2], indices: [few]}
+---
+# Rows longer than their number are not sorted; past 1024 of them, the indices are loaded in rounds.
+op: embedding_backward
+group: unsorted_rounds
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [1103, 1601], num_weights: 211}
+vary: {dtype: [float16, bfloat16], indices_dtype: [int32], scale_grad_by_freq: [true], padding_idx: [2]}
+---
+# From 100 MiB, 16-bit gradients are not cast to float32 first.
+op: embedding_backward
+group: uncast
+socs: [ascend910b, ascend910_93]
+tier: huge
+nightly: [around]
+base: {dtype: float16, shape: [3001, 1031], num_weights: 60013}
+vary: {dtype: [bfloat16], padding_idx: [2], shape: {small_rows: [130003, 301]}}

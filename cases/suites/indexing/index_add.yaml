@@ -42,3 +42,88 @@ tier: nightly
 nightly: []
 base: {dtype: float16, shape: [70001, 3], dim: 0, count: 66001, index: distinct}
 vary: {dtype: [bfloat16, float32], index: [random], index_dtype: [int32], alpha: [-0.3]}
+---
+# Short slices are summed in fixed point; with ten of them to an index, only those named are converted back.
+op: index_add
+group: quantised_sparse
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 2501, 7], dim: 1, count: 101}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32], alpha: [-3], index: [few]}
+---
+# Short slices are summed in fixed point, with more indices and slices on a core than its buffer holds.
+op: index_add
+group: quantised_rounds
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [1, 23003, 19], dim: 1, count: 30011}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32], alpha: [-3]}
+---
+# The deterministic kernel shares out the outer axes, and loads the indices in several rounds.
+op: index_add
+group: by_outer
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [67, 301, 2], dim: 1, count: 2203}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32], alpha: [-3]}
+---
+# The deterministic kernel shares out the inner axes, and loads the indices in several rounds.
+op: index_add
+group: by_inner
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [2, 301, 71], dim: 1, count: 2203}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32], alpha: [-3]}
+---
+# With five indices to a slice, rows from 128 bytes are sorted and added as vectors.
+op: index_add
+group: dense_rows
+tier: nightly
+nightly: [around]
+base: {dtype: int32, shape: [2, 13, 141], dim: 1, count: 171}
+vary:
+  dtype: [int8, int16, bool, float32, bfloat16]
+  index_dtype: [int32]
+  alpha: [-3]
+  shape: {many_outer: [67, 5, 33]}
+---
+# With five indices to a slice, short rows are sorted as 8-bit or 16-bit keys and added by threads.
+op: index_add
+group: dense_elements
+tier: nightly
+nightly: [around]
+base: {dtype: int32, shape: [2, 401, 3], dim: 1, count: 5003}
+vary: {dtype: [int64, float32], index_dtype: [int32], alpha: [-3], shape: {byte_keys: [2, 254, 3]}}
+---
+# From 32767 slices, the keys of that sort have 32 bits.
+op: index_add
+group: dense_wide_keys
+tier: nightly
+nightly: [around]
+base: {dtype: int32, shape: [33001], dim: 0, count: 250007}
+vary: {dtype: [int64, float32], index_dtype: [int32]}
+---
+# On the first axis, a core has over 1536 sorted indices of 16-bit rows.
+op: index_add
+group: sorted_rounds
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [30011, 2], dim: 0, count: 130003}
+vary: {dtype: [bfloat16], index_dtype: [int32], alpha: [-3]}
+---
+# The deterministic kernel chooses its way by whether the outer, inner and index lengths pass 32.
+op: index_add
+group: half_the_cores
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [32, 23, 32], dim: 1, count: 32}
+vary:
+  dtype: [float16, bfloat16]
+  index_dtype: [int32]
+  count: [33]
+  shape: {short_rows: [32, 23, 3], few_outer: [3, 23, 32]}

@@ -34,3 +34,28 @@ group: first_axis
 nightly: [empty, view, edge, edges, triple, balanced, around]
 base: {dtype: float16, shape: [9, 6], dim: 0, count: 5, index: random, index_dtype: int32, in_place: true}
 vary: {dtype: [int8, int64], index: [distinct], in_place: [false]}
+---
+# With up to 4 KiB in a row, the cores share out the indices; here each has more rows than its buffer holds.
+op: index_copy
+group: by_indices_rounds
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [3001, 15], dim: 0, count: 70001, index: random}
+vary: {index_dtype: [int32], in_place: [true]}
+---
+# More indices than rows are sorted, as 32-bit keys from 32767 rows.
+op: index_copy
+group: wide_keys
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [40009, 2], dim: 0, count: 70001, index: random}
+vary: {dtype: [int8, bfloat16, float32, int64], index_dtype: [int32], in_place: [true]}
+---
+# Without determinism, over 500 rows on a core are sorted, and over 1000 are filtered by a mask.
+op: index_copy
+group: crowded
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [301, 33], dim: 0, count: 80021, index: random}
+vary: {index_dtype: [int32], count: [40009]}

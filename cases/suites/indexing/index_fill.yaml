@@ -58,3 +58,28 @@ tier: nightly
 nightly: []
 base: {dtype: float16, shape: [140001, 2], dim: 0, count: 70001}
 vary: {dtype: [bool, float32], count: [4097], index_dtype: [int32], index: [mixed_signs], in_place: [true]}
+---
+# A core's part of a row is beyond the buffer.
+op: index_fill
+group: cut_rows
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [33, 12007], dim: 0, count: 9}
+vary: {index_dtype: [int32], in_place: [true]}
+---
+# The mask of the axis does not fit the buffer beside rows above 128 bytes.
+op: index_fill
+group: long_mask
+socs: [ascend950]
+tier: huge
+nightly: [around]
+base: {dtype: int64, shape: [260003, 17], dim: 0, count: 40009}
+vary: {index_dtype: [int32], in_place: [true]}
+---
+# Rows above 128 bytes, with several outer slices and many rows on a core.
+op: index_fill
+group: many_rows
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [7, 91, 101], dim: 1, count: 37}
+vary: {dtype: [bool, float32, int64], index_dtype: [int32], in_place: [true], index: [mixed_signs]}

@@ -51,3 +51,65 @@ tier: nightly
 nightly: [empty, view, pair]
 base: {dtype: float16, shape: [5, 6], axes: r}
 vary: {dtype: [bool, float32], mask: [one, none], values: [scalar], axes: {rows: m, columns: _m}}
+---
+# More rows than cores, each beyond the buffer.
+op: index_put
+group: cut_rows
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [9, 16411], index_shape: [67]}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32]}
+---
+# More rows than cores, each of 2049 to 12288 elements, which are not gathered.
+op: index_put
+group: middle_rows
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [9, 3001], index_shape: [83]}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32]}
+---
+# Whole axes of length 1 before the indexed one keep the vector kernel.
+op: index_put
+group: leading_ones
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [1, 23, 301], axes: _i, index_shape: [91]}
+vary: {dtype: [float16, bfloat16, int32, int8], index_dtype: [int32]}
+---
+# Five to eight tensors of indices, each count with limits of its own.
+op: index_put
+group: many_indices
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 2, 4, 2, 3, 2, 3, 4], axes: iiiii, index_shape: [301]}
+vary:
+  dtype: [float16, bfloat16, int32, int8]
+  index_dtype: [int32]
+  axes: {six: iiiiii, seven: iiiiiii, eight: iiiiiiii}
+  index: [mixed_signs]
+---
+# Without determinism, views of up to four axes are read in place unless they are transposed.
+op: index_put
+group: views_in_place
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 11, 7, 3], axes: ii, index_shape: [17, 19]}
+views: {self: [stepped, narrowed, some_rows], values: [stepped, narrowed, broadcast], indices: [stepped, narrowed]}
+vary:
+  dtype: [float16, int32, int64]
+  index_dtype: [int32]
+  axes: {all: iiii, apart: i_i}
+  values: [scalar]
+  broadcast: [true]
+---
+# Without determinism, rows of 2048 elements are sorted once self and values have 2^25 elements.
+op: index_put
+group: large_rows
+socs: [ascend950]
+tier: huge
+nightly: [around]
+base: {dtype: float16, shape: [9001, 4099], index_shape: [1501]}
+vary: {dtype: [float32], index_dtype: [int32]}

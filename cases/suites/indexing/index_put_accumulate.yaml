@@ -44,3 +44,86 @@ vary:
   index: [few, mixed_signs, ascending]
   index_shape: {many: [20001]}
   shape: {unaligned: [13, 263], long: [5, 4099]}
+---
+# More rows than cores, each beyond the buffer.
+op: index_put_accumulate
+group: cut_rows
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [9, 16411], index_shape: [67]}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32]}
+---
+# More rows than cores, each of 2049 to 12288 elements, which are not gathered.
+op: index_put_accumulate
+group: middle_rows
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [9, 3001], index_shape: [83]}
+vary: {dtype: [float16, bfloat16], index_dtype: [int32]}
+---
+# Whole axes of length 1 before the indexed one keep the vector kernel.
+op: index_put_accumulate
+group: leading_ones
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [1, 23, 301], axes: _i, index_shape: [91]}
+vary: {dtype: [float16, bfloat16, int32, int8], index_dtype: [int32]}
+---
+# Indices around a whole axis, with enough of them for threads along both ways.
+op: index_put_accumulate
+group: apart_many
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 5, 11, 7], axes: i_i, index_shape: [401]}
+vary:
+  dtype: [float16, bfloat16, int32, int8]
+  index_dtype: [int32]
+  axes: {inside: _ii, last: _i_i}
+  index_shape: {matrix: [19, 23]}
+---
+# Five to eight tensors of indices, each count with limits of its own.
+op: index_put_accumulate
+group: many_indices
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 2, 4, 2, 3, 2, 3, 4], axes: iiiii, index_shape: [301]}
+vary:
+  dtype: [float16, bfloat16, int32, int8]
+  index_dtype: [int32]
+  axes: {six: iiiiii, seven: iiiiiii, eight: iiiiiiii}
+  index: [mixed_signs]
+---
+# Without determinism, views of up to four axes are read in place unless they are transposed.
+op: index_put_accumulate
+group: views_in_place
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 11, 7, 3], axes: ii, index_shape: [17, 19]}
+views: {self: [stepped, narrowed, some_rows], values: [stepped, narrowed, broadcast], indices: [stepped, narrowed]}
+vary:
+  dtype: [float16, int32, int64]
+  index_dtype: [int32]
+  axes: {all: iiii, apart: i_i}
+  values: [scalar]
+  broadcast: [true]
+---
+# Without determinism, few single elements in 12 MiB of a narrow dtype are sorted.
+op: index_put_accumulate
+group: sparse_elements
+socs: [ascend950]
+tier: huge
+nightly: [around]
+base: {dtype: float16, shape: [2503, 3001], axes: ii, index_shape: [5003]}
+vary: {dtype: [bfloat16], index_dtype: [int32]}
+---
+# Without determinism, rows of 2048 elements are sorted once self and values have 2^25 elements.
+op: index_put_accumulate
+group: large_rows
+socs: [ascend950]
+tier: huge
+nightly: [around]
+base: {dtype: float16, shape: [9001, 4099], index_shape: [1501]}
+vary: {dtype: [float32], index_dtype: [int32]}

@@ -34,3 +34,76 @@ tier: nightly
 nightly: [edge]
 base: {dtype: float16, shape: [6, 9], dim: -1, count: 5, index_dtype: int32}
 vary: {dtype: [int8, float32, int64], index: [last, descending]}
+---
+# With two indices to an element, lines of the last axis are gathered in the buffer, many on a core.
+op: index_select
+group: resident_lines
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [331, 45], dim: -1, count: 203}
+vary: {dtype: [int8, float32], index_dtype: [int32]}
+---
+# A gather in the buffer from a line that takes most of the buffer, with positions past 15 bits.
+op: index_select
+group: resident_long_line
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [2, 45007], dim: -1, count: 140009}
+vary: {dtype: [int8, float32], index_dtype: [int32], shape: {most_floats: [2, 55296], most_positions: [2, 65535]}}
+---
+# With two indices to a row of 33 to 2047 bytes, whole tables are held in the buffer.
+op: index_select
+group: resident_rows
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [5, 23, 45], dim: 1, count: 203}
+vary:
+  dtype: [int8, bfloat16, float32, int64]
+  index_dtype: [int32]
+  shape: {padded: [5, 23, 64], one_table: [1, 61, 101]}
+---
+# The same with more tables on a core than the buffer holds.
+op: index_select
+group: resident_tables
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [131, 1201, 5], dim: 1, count: 2609}
+vary: {index_dtype: [int32]}
+---
+# The same for a table that takes most of the buffer.
+op: index_select
+group: resident_large_table
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [2, 701, 45], dim: 1, count: 2003}
+vary: {index_dtype: [int32], shape: {full: [2, 974, 45]}}
+---
+# From 32 rows of some hundred bytes, they are copied as vectors; the limit depends on their alignment.
+op: index_select
+group: vector_rows
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [3, 71, 251], dim: 1, count: 37}
+vary: {dtype: [int8, float32], index_dtype: [int32], shape: {one_table: [1, 71, 251]}}
+---
+# From 32 rows, they are copied as vectors; here each is beyond half the buffer.
+op: index_select
+group: cut_rows
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [1, 3, 20011], dim: 1, count: 37}
+vary: {index_dtype: [int32], shape: {two_tables: [2, 3, 17003]}}
+---
+# A core copies more vector rows than it loads indices at once.
+op: index_select
+group: index_rounds
+socs: [ascend950]
+tier: huge
+nightly: [around]
+base: {dtype: int8, shape: [1, 301, 219], dim: 1, count: 80021}
+vary: {shape: {two_tables: [2, 301, 219]}}

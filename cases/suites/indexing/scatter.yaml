@@ -65,3 +65,98 @@ tier: nightly
 nightly: [data, random]
 base: {dtype: float32, shape: [3, 7, 5], dim: 1, count: 9, reduce: mul}
 vary: {dtype: [float16, bfloat16, int32, complex64], index: [few], room: [in_both]}
+---
+# There is code for each rank and dim, and axes merge only where the three shapes agree.
+op: scatter
+group: unmerged_axes
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 2, 4, 2, 3, 2, 3, 4], dim: 3, count: 5, room: in_both}
+vary:
+  dtype: [float16, bfloat16]
+  rank: [4, 5, 6, 7]
+  dim: [0, 1, 2, 4, 5, 6, 7]
+  index_dtype: [int32]
+  room: [in_self, in_src]
+---
+# The deterministic kernel shares out the outer axes, and sorts in several rounds along both ways.
+op: scatter
+group: sorted_by_outer
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [171, 9, 29], dim: 1, count: 37}
+vary: {dtype: [float16, bfloat16], room: [in_both], index: [few]}
+---
+# The deterministic kernel shares out the inner axes, and sorts in several rounds along both ways.
+op: scatter
+group: sorted_by_inner
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [11, 9, 451], dim: 1, count: 37}
+vary: {dtype: [float16, bfloat16], room: [in_both], index: [few]}
+---
+# The deterministic kernel has more lines on a core than it sorts at once, on the last axis.
+op: scatter
+group: sorted_lines
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [4999, 9], dim: 1, count: 37}
+vary: {dtype: [float16, bfloat16], room: [in_both], index: [few]}
+---
+# On the first axis, a core has more columns than it sorts at once.
+op: scatter
+group: sorted_columns
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [9, 4999], dim: 0, count: 37}
+vary: {dtype: [float16, bfloat16], room: [in_both], index: [few]}
+---
+# An index that is expanded over rows goes to the kernel of index_copy, which shares out the indices.
+op: scatter
+group: expanded_rows
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [211, 21], dim: 0, count: 601}
+views: {index: [broadcast_last]}
+vary: {dtype: [int8, bfloat16, float32, int32], index_dtype: [int32], in_place: [true], shape: {tall: [1301, 7]}}
+---
+# The same with rows from 256 bytes, which are moved as vectors.
+op: scatter
+group: expanded_vectors
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [41, 201], dim: 0, count: 151}
+views: {index: [broadcast_last]}
+vary: {dtype: [bfloat16, int32], index_dtype: [int32], in_place: [true]}
+---
+# With an expanded index and long rows, the cores share out the columns.
+op: scatter
+group: expanded_columns
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [7, 2501], dim: 0, count: 9}
+views: {index: [broadcast_last]}
+vary: {dtype: [float16, int32], index_dtype: [int32], in_place: [true], shape: {long: [3, 9001]}}
+---
+# An index that is expanded over the last of three axes becomes a sorted list of rows.
+op: scatter
+group: expanded_batches
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 23, 45], dim: 1, count: 41}
+views: {index: [broadcast_last]}
+vary: {dtype: [float16, bfloat16, int32, int8, uint8], dim: [0], index_dtype: [int32], room: [in_self]}
+---
+# Neither a line of self nor its indices fit half the buffer.
+op: scatter
+group: both_cut
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [2, 40001], dim: -1, count: 20011}
+vary: {dtype: [float16, bfloat16, int32, uint8], index_dtype: [int32], room: [in_both]}

@@ -78,3 +78,144 @@ tier: nightly
 nightly: [edge, edges]
 base: {dtype: float16, shape: [3, 5], dim: -1, others: [3]}
 vary: {dtype: [int8, float32, int64]}
+---
+# 33 to 64 small, unaligned tensors of like widths, or 98 to 128, are copied by threads.
+op: cat
+group: threads
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [23, 11], dim: 1, others: [13, 9], count: 47}
+vary: {dtype: [int8, float32, int64], count: [33, 64, 101, 128]}
+---
+# Equal, unaligned tensors below 128 bytes in a row are gathered; here the cores share out rows.
+op: cat
+group: equal_narrow
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [30011, 5], dim: 1, others: [], count: 3}
+vary: {dtype: [float32], count: [2, 5]}
+---
+# The same with so many tensors that a row is cut.
+op: cat
+group: equal_narrow_many
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 13], dim: 1, others: [], count: 91}
+vary: {dtype: [int8, float32, int64]}
+---
+# Equal, unaligned tensors from 128 bytes in a row.
+op: cat
+group: equal_wide
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 151], dim: 1, others: [], count: 4}
+vary: {dtype: [int8, float32, int64]}
+---
+# Equal tensors whose rows are whole blocks.
+op: cat
+group: equal_aligned
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 3, 32], dim: 1, others: [], count: 5}
+vary: {dtype: [int8, float32, int64]}
+---
+# Unequal tensors of whole blocks, with so many rows that the cores share them out.
+op: cat
+group: unequal_aligned_tall
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [9001, 3, 8], dim: 1, others: [1, 5]}
+vary: {count: [4]}
+---
+# Unequal, unaligned tensors are scattered, with so many rows that the cores share them out.
+op: cat
+group: unequal_tall
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [20011, 7], dim: 1, others: [19, 2, 11]}
+vary: {dtype: [float16, int64]}
+---
+# Rows from 2 KiB with 48 KiB of each tensor on a core are copied plainly.
+op: cat
+group: plain_copies
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [1301, 401], dim: 1, others: [451]}
+vary: {others: {equal: [401]}}
+---
+# The same for few rows, whose columns the cores share out.
+op: cat
+group: plain_copies_few_rows
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [3, 100003], dim: 1, others: [130003]}
+vary: {count: [3]}
+---
+# Up to 32 tensors whose only gap is between rows are read in place.
+op: cat
+group: views_in_place
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 45], dim: 1, others: [70, 13]}
+views: {tensors: [narrowed, row_stepped]}
+vary: {dtype: [int8, float32, int64], count: [2, 9, 32], others: {equal: []}}
+---
+# The same with rows of whole blocks.
+op: cat
+group: aligned_views_in_place
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 3, 32], dim: 1, others: [2, 5]}
+views: {tensors: [row_stepped, some_rows]}
+vary: {dtype: [int8, float32, int64], count: [2, 9], others: {equal: []}}
+---
+# Over 32 tensors with a last axis of whole blocks, on the first axis, have a kernel of their own.
+op: cat
+group: many_aligned
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [7, 64], dim: 0, others: [1, 19], count: 61}
+vary: {dtype: [int8, float32, int64], count: [33, 131]}
+---
+# Views that are read in place, and large enough for the plain copy.
+op: cat
+group: copied_views
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [5, 50021], dim: 1, others: [60013]}
+views: {tensors: [narrowed, row_stepped, broadcast]}
+vary: {others: {equal: [50021]}}
+---
+# Views that are read in place, with rows that are cut and several bands of them on a core.
+op: cat
+group: views_in_rounds
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [5003, 45], dim: 1, others: [], count: 3}
+views: {tensors: [narrowed]}
+vary: {others: {unequal: [50, 37]}}
+---
+# More tensors than cores, each wide enough to be weighed for the plain copy.
+op: cat
+group: hundreds_wide
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [3, 301], dim: 1, others: [], count: 151}
+vary: {dtype: [float32], others: {unequal: [401, 290]}}
+---
+# A batch has up to 1536 tensors, and each unaligned one takes a block of the buffer.
+op: cat
+group: full_batch
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [5, 3], dim: 1, others: [1, 2], count: 1531}
+vary: {dtype: [int8]}

@@ -45,3 +45,102 @@ group: listed
 tier: nightly
 nightly: [limit, argument]
 base: {dtype: float16, shape: [3, 4, 5], dims: [2, 0, 1]}
+---
+# A moved last axis is gathered if 32 cores get 32 KiB each and the step avoids bank conflicts.
+op: permute
+group: gathered_matrix
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [811, 901], dims: reversed}
+vary: {dtype: [float16, int64]}
+---
+# The same with up to three short axes on each side of the tile.
+op: permute
+group: gathered_short_axes
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [9, 11, 7, 13, 5, 9], dims: reversed}
+vary: {dtype: [float32], dims: {evens_last: evens_last, rotated_pairs: [2, 5, 0, 4, 1, 3], inside: [1, 0, 4, 3, 5, 2]}}
+---
+# The same for many small matrices, where both sides cut one axis.
+op: permute
+group: gathered_batches
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5003, 13, 11], dims: swap_last}
+vary: {dtype: [int64], shape: {channels: [37, 3, 7001], pixels: [37, 7001, 3]}}
+---
+# From 4 MB, a last axis of 32 elements or more that stays is moved in rows.
+op: permute
+group: kept_rows
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [7, 41, 37, 71], dims: [0, 2, 1, 3]}
+vary: {dims: {reversed_outer: [2, 1, 0, 3]}, shape: {long_rows: [2, 3, 5, 23003]}}
+---
+# From 4 MB, a shorter last axis that stays goes by strided copies, cut once or twice.
+op: permute
+group: kept_short_rows
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [5, 151, 141, 7], dims: [0, 2, 1, 3]}
+vary: {dims: {reversed_outer: [2, 1, 0, 3]}, shape: {cut_once: [3001, 7, 5, 7]}}
+---
+# From 4 MB, a moved last axis whose step would meet in one bank goes by strided copies too.
+op: permute
+group: bank_conflicts
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [23, 2003, 16], dims: swap_last}
+vary: {dims: [reversed]}
+---
+# From 4 MB, over five axes that do not merge have a kernel of their own.
+op: permute
+group: many_axes
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [7, 9, 5, 11, 6, 7, 6], dims: [5, 3, 1, 4, 2, 0, 6]}
+vary: {dims: [reversed]}
+---
+# Three axes whose last two swap, both up to 128, have a kernel of their own.
+op: permute
+group: small_matrices
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 23, 37], dims: swap_last}
+vary: {dtype: [bfloat16, float32], shape: {aligned: [61, 32, 48], largest: [5, 128, 127]}}
+---
+# So have three axes whose first two swap, with short rows.
+op: permute
+group: short_rows
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [53, 71, 13], dims: swap_first}
+vary: {dtype: [bfloat16, float32], shape: {aligned: [53, 61, 16], longer: [7, 71, 131]}}
+---
+# So have 1024 to 2048 batches whose middle axes swap, with aligned rows up to 64.
+op: permute
+group: heads
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [1451, 3, 5, 16], dims: [0, 2, 1, 3]}
+vary: {dtype: [bfloat16, float32]}
+---
+# From 4 MB, rows that stay are padded to blocks; here those of one slice just fill half the buffer.
+op: permute
+group: padded_rows_fill
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [9, 9, 457, 33], dims: [0, 2, 1, 3]}
+vary: {dims: {reversed_outer: [2, 1, 0, 3]}, shape: {just_fits: [9, 9, 440, 33], just_over: [9, 9, 482, 33]}}

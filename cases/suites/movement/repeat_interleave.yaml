@@ -59,3 +59,59 @@ group: runs
 tier: nightly
 nightly: [limit, edge, triple, balanced, around]
 base: {dtype: bfloat16, shape: [3, 3], dim: 0, repeats: [2, 0, 3]}
+---
+# With few outer slices, the cores share out over 64 counts that sum to over 1024.
+op: repeat_interleave
+group: shared_counts
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [3, 901, 5], dim: 1}
+vary:
+  dtype: [int8, bfloat16, float32, int64]
+  repeats_dtype: [int32]
+  repeats: [zero_first, zero_last, every_other_zero, one_long]
+---
+# The cores share out both the counts and rows above 128 bytes.
+op: repeat_interleave
+group: shared_counts_rows
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [1, 601, 151], dim: 1}
+vary: {dtype: [int8, float32], repeats_dtype: [int32], repeats: [zero_first, zero_last, every_other_zero, one_long]}
+---
+# A core's part of a row is beyond the buffer.
+op: repeat_interleave
+group: cut_rows
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [33, 2, 6007], dim: 1}
+vary: {repeats: [zero_first, 2]}
+---
+# One count for rows below 32 bytes is a gather, here in several rounds on a core.
+op: repeat_interleave
+group: one_count_gathered
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [9001, 3], dim: 0, repeats: 29}
+vary: {dtype: [int64], repeats: [17, 40], as_tensor: [true]}
+---
+# One count for rows of 32 bytes or more, many of them on a core.
+op: repeat_interleave
+group: one_count_rows
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [701, 23], dim: 0, repeats: 5}
+vary: {dtype: [int8, bfloat16, float32, int64], shape: {past_128_bytes: [401, 75]}, as_tensor: [true]}
+---
+# With one count, the copies of a row below 32 bytes are gathered in one register if they fit.
+op: repeat_interleave
+group: one_count_register
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int8, shape: [301, 7], dim: 0, repeats: 29}
+vary: {dtype: [bool, float16, float32], repeats: [9, 18, 37], as_tensor: [true]}

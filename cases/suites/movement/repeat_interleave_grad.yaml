@@ -117,3 +117,40 @@ group: equal_counts
 tier: nightly
 nightly: [view]
 base: {dtype: float32, shape: [3, 4, 5], axis: 1, repeats: [2, 2, 2, 2]}
+---
+# With up to 32 outer slices that are beyond the buffer, the cores share out the columns.
+op: repeat_interleave_grad
+group: by_columns
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [2, 301, 401], axis: 1}
+vary:
+  dtype: [float16, bfloat16]
+  repeats_dtype: [int64]
+  repeats: [zero_first, zero_middle, zero_last, zeros_adjacent, one_long]
+---
+# A run has more rows than the buffer holds, and rows have more than 128 columns.
+op: repeat_interleave_grad
+group: long_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [2, 3, 151], axis: 1, repeats: [301, 0, 450]}
+vary: {dtype: [float16, bfloat16], repeats_dtype: [int64]}
+---
+# The same on the last axis, for several lines on a core.
+op: repeat_interleave_grad
+group: long_runs_last_axis
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [331, 3], axis: 1, repeats: [5003, 0, 41]}
+vary: {dtype: [bfloat16, float32], repeats_dtype: [int64]}
+---
+# A core's part of a row has more than 6144 elements.
+op: repeat_interleave_grad
+group: cut_rows
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [25, 2, 7001], axis: 1}
+vary: {dtype: [float16, bfloat16], repeats: [zero_first, 2]}

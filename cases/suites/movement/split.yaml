@@ -72,3 +72,80 @@ tier: nightly
 nightly: [pair]
 base: {dtype: float32, shape: [3, 9], dim: -1, others: [4], out_dtype: float16, range: [0, 100]}
 vary: {dtype: [float16, int32, uint8], out_dtype: [float32, int8, int64, complex64], by: [sections]}
+---
+# 33 to 128 unequal chunks of like sizes are copied by threads.
+op: split
+group: threads
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [41, 11], dim: 1, others: [13, 9], count: 61}
+vary: {dtype: [int8, float32, int64], count: [33, 64, 101, 128]}
+---
+# With 17 to 32 such chunks, each is shared among cores.
+op: split
+group: threads_shared
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [71, 23], dim: 1, others: [21, 26], count: 21}
+vary: {dtype: [int8, float32, int64], count: [17, 31, 32]}
+---
+# Equal chunks below 128 bytes in a row are gathered, in tiles of rows and of chunks.
+op: split
+group: equal_narrow
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [131, 7], dim: 1, others: [], count: 91}
+vary: {dtype: [int8, float32, int64], by: [sections]}
+---
+# Two chunks of one element in a row are deinterleaved.
+op: split
+group: deinterleaved
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [30011, 1], dim: 1, others: [], count: 2}
+vary: {dtype: [int8, float32, int64], by: [sections], shape: {one_tile: [101, 1]}}
+---
+# Equal chunks from 128 bytes in a row are copied in tiles of rows and of chunks.
+op: split
+group: equal_wide
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [37, 71], dim: 1, others: [], count: 23}
+vary: {dtype: [float16, int64], by: [sections]}
+---
+# Equal chunks with rows beyond half the buffer.
+op: split
+group: equal_cut
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [2, 40009], dim: 1, others: [], count: 3}
+vary: {dtype: [float32], by: [sections]}
+---
+# Unequal chunks with 48 KiB of each on a core are copied plainly.
+op: split
+group: plain_copies
+socs: [ascend950]
+tier: nightly
+nightly: [around]
+base: {dtype: int64, shape: [5003, 101], dim: 1, others: [131]}
+vary: {shape: {few_rows: [3, 170003]}}
+---
+# Narrow chunks are gathered and wide ones copied in one call, with cores along both axes.
+op: split
+group: mixed_widths
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [101, 3], dim: 1, others: [501, 0, 17, 70]}
+vary: {dtype: [int8, float32, int64], count: [13]}
+---
+# Over 32 chunks of over 65536 elements in all, in at most a block of rows, have a kernel of their own.
+op: split
+group: few_rows_many_chunks
+socs: [ascend910b, ascend910_93]
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [5, 601], dim: 1, others: [451, 700], count: 41}
+vary: {dtype: [bfloat16, float32], by: [sections], count: [33]}
