@@ -114,17 +114,23 @@ def repro(
     one: OneCaseFlags,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the program.")] = None,
     tolerances: flags.TolerancesFile = None,
+    graph: Annotated[bool, typer.Option("--graph", help="Run its GE graph, and not its aclnn function.")] = False,
 ) -> None:
-    """Write a case as a self-contained C++ aclnn program, with its data."""
+    """Write a case as a self-contained C++ program, with its data."""
     from opgold.cases.loader.tolerance_file import read_tolerances
     from opgold.cli.commands import single
+    from opgold.cli.commands.graph_repro import graph_repro
 
-    raise typer.Exit(single.repro(single.one_case(one), out, read_tolerances(tolerances, catalogue_of(one.own))))
+    write = graph_repro if graph else single.repro
+    raise typer.Exit(write(single.one_case(one), out, read_tolerances(tolerances, catalogue_of(one.own))))
 
 
 def doctor(
     headers: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="Check the aclnn signatures against the headers below DIR.")
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", help="Check opgold against the aclnn headers, GE's headers and the protos below DIR."
+        ),
     ] = None,
     device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The device to try.")] = 0,
     own: flags.OwnOperators = None,

@@ -8,8 +8,9 @@ import jinja2
 
 
 def source_template(file: Path, filters: Mapping[str, Callable[..., Any]] | None = None) -> jinja2.Template:
+    """It includes others by their path from its own folder, or from the one above."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(file.parent),
+        loader=jinja2.FileSystemLoader(file.parents[:2]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

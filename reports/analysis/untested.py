@@ -36,7 +36,9 @@ _NO_GRAPH = Gap("The graph route", "this backend builds no graph, so shape infer
 
 
 def untested(run: Run) -> list[Gap]:
-    info, results, gaps = run.info, run.results, [*left_out(run), *_skipped(run)]
+    info, results = run.info, run.results
+    is_graph = "graph" in (info.abilities or ())
+    gaps = [*left_out(run), *(_BEYOND_A_GRAPH if is_graph else ()), *_skipped(run)]  # a summary has only the first
     if not info.on_device:
         why = info.caveat if info.subject else f"no NPU took part; the {info.backend} backend is no device"
         gaps.insert(0, Gap("Ascend kernels", why))
@@ -54,7 +56,7 @@ def untested(run: Run) -> list[Gap]:
         gaps.append(
             Gap("Unjudged elements", f"{count:,} have more than one right answer, as where a sum could overflow")
         )
-    return [*gaps, *(_BEYOND_A_GRAPH if "graph" in (info.abilities or ()) else [_NO_GRAPH])]
+    return gaps if is_graph else [*gaps, _NO_GRAPH]
 
 
 def left_out(run: Run) -> Iterator[Gap]:

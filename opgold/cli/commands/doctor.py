@@ -1,17 +1,22 @@
 """`doctor`."""
 
 import os
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 
+from opgold.cli.commands.bindings import examine_bindings, has_protos
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.headers import header_files, read_declarations
 from opgold.golden.spec.operator import Api, Operator
 from opgold.golden.spec.socs import soc_of_chip
 from opgold.runners.cann.aclnn import headers
 from opgold.runners.cann.aclnn.routes import route_of
+from opgold.runners.cann.graph import install as graph_install
+from opgold.runners.cann.graph.device import GraphDevice
+from opgold.runners.cann.graph.nodes import AS_GIVEN
 from opgold.runners.cann.runtime import probe
+from opgold.runners.cann.runtime.compiler import CompileError
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.cann.runtime.install import (
     OPP,
@@ -26,24 +31,42 @@ from opgold.runners.cann.runtime.messages import Start
 from opgold.runners.observation import DiagnosisError
 from opgold.runners.registry import backend_named, backend_names
 from opgold.system.errors import InputError
+from opgold.system.process import DEFAULT_TIMEOUT
 
 _Apis = Sequence[tuple[Operator, Api]]
 
 
 def doctor(catalogue: Catalogue, header_folders: Sequence[Path], device: int) -> int:
     """With header folders, only they decide the status."""
-    for folder in header_folders:
-        if not header_files(folder):
-            raise InputError(f"{folder}: {'there is no aclnn_*.h below it' if folder.is_dir() else 'no such folder'}")
+    with_aclnn, with_protos = (list(filter(has, header_folders)) for has in (header_files, has_protos))
+    with_ge = [folder for folder in header_folders if graph_install.header_trees([folder])]
+    for folder in (each for each in header_folders if each not in (*with_aclnn, *with_protos, *with_ge)):
+        problem = "there is no aclnn_*.h, proto or header of GE below it" if folder.is_dir() else "no such folder"
+        raise InputError(f"{folder}: {problem}")
     apis = _apis(catalogue)
     _show_backends()
+    statuses = [
+        _if_found("aclnn", lambda: _examine_install(apis, device)),
+        _if_found("graph", lambda: _examine_ge(catalogue, device)),
+    ]
+    if not (found := [status for status in statuses if status is not None]):
+        print("The cpu, sim and sim-graph backends need no CANN.")
+    if not header_folders:
+        return max(found, default=2)
+    return max(
+        _examine_headers(apis, with_aclnn) if with_aclnn else 0,
+        _examine_bridge(with_ge) if with_ge else 0,
+        _examine_protos(catalogue, with_protos) if with_protos else 0,
+    )
+
+
+def _if_found(backend: str, examine: Callable[[], int]) -> int | None:
     try:
-        status = _examine_install(apis, device)
+        return examine()
     except (InputError, DiagnosisError) as error:
         _line("MISSING", str(error))
-        print("\nNo operator can run on the aclnn backend. The cpu and sim backends need no CANN.")
-        status = 2
-    return _examine_headers(apis, header_folders) if header_folders else status
+        print(f"The {backend} backend cannot be used here.")
+        return None
 
 
 def _line(mark: str, text: str) -> None:
@@ -119,10 +142,65 @@ def _show_operators(apis: _Apis, install: Install, device: Device, soc: str | No
     return status
 
 
+def _examine_ge(catalogue: Catalogue, number: int) -> int:
+    print("\nGraph engine")
+    ge = graph_install.find_ge()
+    for library in ge.libraries:
+        _line("found", str(library))
+    _line("compiled", f"the bridge, as {ge.bridge}")
+    soc, status = _soc_of_device(number), 0
+    with closing(GraphDevice(ge, number, AS_GIVEN, DEFAULT_TIMEOUT)) as device:
+        _line("started", f"{'the simulated GE' if device.probe() else 'GE'} on device {number}")
+        print("\nGraph operators; only a run shows whether their kernels are installed")
+        for operator in catalogue.operators():
+            for _, node in operator.nodes:
+                name = f"{operator.name} as {node.type}"
+                if soc and soc not in (operator.dtypes if node.dtypes is None else node.dtypes):
+                    _line("skipped", f"{name}: {soc} does not have it")
+                elif device.has(node.type):
+                    _line("has proto", name)
+                else:
+                    _line("CANNOT", f"{name}: GE has no such type; install CANN's operator package for this SoC")
+                    status = 1
+    return status
+
+
+def _soc_of_device(number: int) -> str | None:
+    with suppress(InputError):
+        return soc_of_chip(probe.probe(Start(find_install(), number)).chip)
+    return None
+
+
+def _examine_bridge(folders: Sequence[Path]) -> int:
+    print(f"\nThe bridge to GE, against the headers below {', '.join(map(str, folders))}")
+    trees = graph_install.header_trees(folders)
+    if missing := [name for name in graph_install.HEADERS if name not in trees]:
+        _line("MISSING", f"{' and '.join(missing)}; give --headers for both hicann/ge and hicann/metadef")
+        return 2
+    try:
+        graph_install.check_against(trees)
+    except CompileError as error:
+        _line("MISMATCH", str(error))
+        return 1
+    _line("ok", f"it compiles against {', '.join(str(tree / name) for name, tree in trees.items())}")
+    return 0
+
+
+def _examine_protos(catalogue: Catalogue, folders: Sequence[Path]) -> int:
+    print(f"\nGraph bindings, against the protos below {', '.join(map(str, folders))}")
+    marks = []
+    for mark, text in examine_bindings(catalogue, folders):
+        _line(mark, text)
+        marks.append(mark)
+    fit, wrong = marks.count("ok"), marks.count("MISMATCH")
+    print(f"{fit} match, {wrong} differ, {len(marks) - fit - wrong} not checked for want of a proto or a case")
+    return 1 if wrong else 0
+
+
 def _examine_headers(apis: _Apis, folders: Sequence[Path]) -> int:
     print(f"\nSignatures, against the headers below {', '.join(map(str, folders))}")
     declarations = read_declarations(folders)
-    marks = []
+    lines = []
     # Operators may share a function.
     for api in {(api.name, *((each.name, each.type) for each in api.parameters)): api for _, api in apis}.values():
         files = sorted({str(each.file) for each in headers.declarations_of(api, declarations)})
@@ -134,8 +212,10 @@ def _examine_headers(apis: _Apis, folders: Sequence[Path]) -> int:
             mark, text = "no header", "generated at build time, so a source tree has none; an install does"
         else:
             mark, text = "no header", "not below these folders; it may belong to another repository"
-        _line(mark, f"{api.name}: {text}")
-        marks.append(mark)
+        lines.append((mark, f"{api.name}: {text}"))
+    marks = [mark for mark, _ in lines]
+    for line in lines if set(marks) != {"no header"} else ():  # as in GE's tree, which has a few of its own
+        _line(*line)
     wrong = marks.count("MISMATCH")
     print(f"{marks.count('ok')} match, {wrong} differ, {marks.count('no header')} not checked for want of a header")
     return 1 if wrong else 0

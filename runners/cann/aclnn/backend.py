@@ -80,7 +80,7 @@ class AclnnBackend(Backend):
             return None
         what = f"{case.op} has no aclnn function" if case.source.has_contract else "a kernel row has only its plugin"
         return Diagnosis(
-            "skip", NO_BACKEND, f"{what}, so {self.name} cannot call it; `gen` and `check` can judge its outputs"
+            "skip", NO_BACKEND, f"{what}, so {self.name} cannot call it; try --backend graph, or `gen` and `check`"
         )
 
     def skip_reason(self, case: Case) -> Diagnosis | None:

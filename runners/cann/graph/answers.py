@@ -1,5 +1,7 @@
 """Judge GE's answer against what the case expects."""
 
+from dataclasses import replace
+
 from opgold.golden.spec.case import Case
 from opgold.runners.cann.graph import errors
 from opgold.runners.cann.graph.bridge import THROWN
@@ -7,6 +9,8 @@ from opgold.runners.cann.graph.errors import said
 from opgold.runners.cann.graph.messages import Reply
 from opgold.runners.cann.runtime.messages import Status
 from opgold.runners.observation import Diagnosis
+
+_VALID = "the call is valid, but "
 
 
 def judge_reply(case: Case, reply: Reply) -> Diagnosis | None:
@@ -21,7 +25,7 @@ def judge_reply(case: Case, reply: Reply) -> Diagnosis | None:
     if case.expect == "ok" and not status:
         return None
     if case.expect == "ok" and status:
-        return Diagnosis("fail", "wrongly_rejected", f"the call is valid, but {said(status)}", "status")
+        return Diagnosis("fail", "wrongly_rejected", _VALID + said(status), "status")
     if status:
         return Diagnosis("pass", "", f"{_breaks(case)}, and {said(status)}", "status")
     return Diagnosis("fail", "wrongly_accepted", f"{_breaks(case)}, but GE compiled and ran it", "status")
@@ -30,6 +34,14 @@ def judge_reply(case: Case, reply: Reply) -> Diagnosis | None:
 def not_installed(status: Status) -> Diagnosis:
     remedy = "install CANN's operator package for this SoC, or the vendor's"
     return Diagnosis("error", "install_fault", f"{said(status)}. That is no answer of the operator's; {remedy}")
+
+
+def placed(diagnosis: Diagnosis, way: str) -> Diagnosis:
+    """A failure, with the way in which its graph was compiled."""
+    if diagnosis.outcome != "fail":
+        return diagnosis
+    opening = _VALID if diagnosis.message.startswith(_VALID) else ""
+    return replace(diagnosis, message=f"{opening}with {way}, {diagnosis.message.removeprefix(opening)}")
 
 
 def _judge_fault(case: Case, fault: Status) -> Diagnosis:

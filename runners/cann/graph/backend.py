@@ -1,7 +1,7 @@
 """The backend that runs each case as a one-node GE graph on a device."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -14,9 +14,9 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import GraphCall
 from opgold.golden.spec.socs import soc_named
 from opgold.golden.tensor.tensors import Tensor
-from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
+from opgold.runners.backend import Abilities, Backend, Machine, Settings
 from opgold.runners.cann.graph import errors, nodes
-from opgold.runners.cann.graph.answers import judge_reply, not_installed
+from opgold.runners.cann.graph.answers import judge_reply, not_installed, placed
 from opgold.runners.cann.graph.device import GraphDevice
 from opgold.runners.cann.graph.install import Ge, find_ge
 from opgold.runners.cann.graph.messages import Node, Options
@@ -27,7 +27,7 @@ from opgold.runners.cann.runtime.messages import Start, Status
 from opgold.runners.cann.runtime.probe import contract_of, probe
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Runs
 from opgold.runners.options import Option
-from opgold.system.errors import InputError, NotCoveredError, describe, unknown_name
+from opgold.system.errors import InputError, describe, unknown_name
 
 GRAPH_SHAPES = Option(
     "graph_shapes",
@@ -87,15 +87,7 @@ class GraphBackend(Backend):
         return {"chip": self.machine.chip, "cann_version": self.machine.versions["CANN"]}
 
     def lacks(self, case: Case) -> Diagnosis | None:
-        try:
-            call = case.source.graph_call_of(case)
-        except NotCoveredError as error:
-            return Diagnosis("skip", NO_BACKEND, f"no graph can hold the case: {error}")
-        if (broken := case.validation.broken) and set(broken) <= set(call.unchecked):
-            message = f"a graph of {call.type} is not held to {', '.join(broken)} on {case.soc}"
-            return Diagnosis("skip", "unchecked_rule", message)
-        why = nodes.why_not_passable(case, call)
-        return Diagnosis("skip", "not_supported", why) if why else None
+        return nodes.why_no_graph(case)
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         call, ways = case.source.graph_call_of(case), _shapes(self.settings)
@@ -118,7 +110,7 @@ class GraphBackend(Backend):
             except DiagnosisError as error:
                 diagnosis = error.diagnosis
             if diagnosis and diagnosis.outcome != "pass":
-                return Observation(_merged(runs), _placed(diagnosis, shapes), columns=columns)
+                return Observation(_merged(runs), placed(diagnosis, nodes.SHAPES[shapes]), columns=columns)
         return Observation(_merged(runs), diagnosis, columns=columns)
 
     def node_for(
@@ -146,7 +138,11 @@ class GraphBackend(Backend):
     def _doubt(self, case: Case, call: GraphCall, shapes: str, status: Status) -> Diagnosis | None:
         """GE has one status for all failures, so a refusal counts only if a valid graph of the operator runs."""
         valid = self.settings.valid_cases_like(case) if self.settings.valid_cases_like else ()
-        controls = controls_among([each for each in valid if self._is_of_type(each, call.type)], case)[:_CONTROLS]
+        calls = [(each, each.source.graph_call_of(each)) for each in valid if not self.lacks(each)]
+        of_type = [(each, theirs) for each, theirs in calls if theirs.type == call.type]
+        # Or an operator that wrongly needs an optional input would seem to check whatever a case without it breaks.
+        alike = [(each, theirs) for each, theirs in of_type if _connected(theirs) == _connected(call)] or of_type
+        controls = controls_among([each for each, _ in alike], case)[:_CONTROLS]
         if not controls:
             return not_installed(status) if errors.has_no_engine(status) else None
         for control in controls:
@@ -156,7 +152,7 @@ class GraphBackend(Backend):
             if diagnosis.reason != "wrongly_rejected":
                 message = f"{errors.said(status)}; in its control, {control.id}, {diagnosis.message}"
                 return Diagnosis("error", diagnosis.reason, message)
-        message = f"The valid {controls[0].id} is refused too, so a kernel is probably not installed"
+        message = f"The valid {controls[0].id} is refused too, so that shows nothing; a kernel may not be installed"
         return Diagnosis("error", "install_fault", f"{errors.said(status)}. {message}")
 
     def _control(self, control: Case, like: Case, shapes: str) -> Diagnosis | None:
@@ -170,16 +166,9 @@ class GraphBackend(Backend):
         self._good_controls.extend([] if diagnosis else [plain])
         return diagnosis
 
-    def _is_of_type(self, case: Case, name: str) -> bool:
-        with suppress(NotCoveredError):
-            return case.source.graph_call_of(case).type == name and not self.lacks(case)
-        return False
 
-
-def _placed(diagnosis: Diagnosis, shapes: str) -> Diagnosis:
-    if diagnosis.outcome != "fail":
-        return diagnosis
-    return replace(diagnosis, message=f"with {nodes.SHAPES[shapes]}: {diagnosis.message}")
+def _connected(call: GraphCall) -> list[bool]:
+    return [bool(port.members) for port in call.inputs]
 
 
 def _merged(runs: Mapping[str, Runs]) -> Runs:
@@ -200,7 +189,7 @@ def _shapes(settings: Settings) -> Sequence[str]:
     asked = [name.strip() for each in settings.options.get(GRAPH_SHAPES.name, ()) for name in each.split(",")]
     if unknown := [name for name in asked if name not in nodes.SHAPES]:
         raise unknown_name(f"value of {GRAPH_SHAPES.flag}", unknown[0], nodes.SHAPES)
-    return [name for name in nodes.SHAPES if name in (asked or (nodes.STATIC, nodes.DYNAMIC))]
+    return [name for name in nodes.SHAPES if name in (asked or nodes.USUAL_SHAPES)]
 
 
 def _ge_options(settings: Settings) -> Options:

@@ -8,7 +8,7 @@ from ctypes import POINTER, byref, c_bool, c_char_p, c_float, c_int32, c_int64, 
 from pathlib import Path
 from typing import Any
 
-from opgold.runners.cann.graph.messages import Desc, Options, Value
+from opgold.runners.cann.graph.messages import Desc, Items, Options, Value
 from opgold.runners.cann.runtime.worker.libraries import load
 from opgold.runners.cann.runtime.worker.prototypes import Prototype, typed
 
@@ -40,7 +40,14 @@ _PARAMETERS: dict[str, Prototype] = {
     "Result": (c_size_t, POINTER(_Tensor)),
     "Close": (),
 }
-_ITEMS: dict[str, Any] = {"Int": c_int64, "Float": c_float, "Bool": c_bool, "Type": c_int32, "Bytes": c_uint8}
+_ITEMS: dict[str, Any] = {
+    "Int": c_int64,
+    "Float": c_float,
+    "Bool": c_bool,
+    "Type": c_int32,
+    "Bytes": c_uint8,
+    "Size": c_size_t,
+}
 
 
 class BridgeError(Exception):
@@ -69,19 +76,9 @@ class Bridge:
         return text.decode(errors="replace")
 
     def call(self, name: str, *arguments: Any) -> None:
-        """Takes text, options, descriptions and values as Python has them."""
+        """Takes text, options, descriptions, values and items as Python has them."""
         if code := self._functions[name](*map(self._argument, arguments)):
             raise BridgeError(code, self.message())
-
-    def set_attribute(self, name: str, kind: str, value: Any) -> None:
-        lengths = None
-        if kind == "ListListInt":
-            lengths = (c_size_t * len(value))(*map(len, value))
-            items, count = _array(c_int64, [number for row in value for number in row]), len(value)
-        else:
-            values = value if kind.startswith("List") or kind == "Bytes" else [value]
-            items, count = self._items(kind.removeprefix("List"), values), len(values)
-        self.call("Attribute", name, kind, items, count, lengths)
 
     def run(self) -> int:
         """Gives the number of outputs."""
@@ -106,6 +103,8 @@ class Bridge:
             return given.encode()
         if isinstance(given, dict):
             return _words(given)
+        if isinstance(given, Items):
+            return self._items(given.kind, given.values)
         return self._tensor(given) if isinstance(given, Value) else _desc(given) if isinstance(given, Desc) else given
 
     def _items(self, kind: str, values: Sequence[Any]) -> Any:

@@ -41,6 +41,14 @@ class Value:
 
 
 @dataclass(frozen=True)
+class Items:
+    """A C array."""
+
+    kind: str  # the type of a single attribute, or "Size"
+    values: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
 class Input:
     value: Value
     declared: Desc | None  # what its Data node says of it; None for a Const node

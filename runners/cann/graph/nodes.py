@@ -10,7 +10,10 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import Attr, GraphCall, Member, Port, members_of
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.tensor.tensors import ND, PLAIN_FORMATS, Tensor, TensorSpec
+from opgold.runners.backend import NO_BACKEND
 from opgold.runners.cann.graph.messages import Desc, Input, InputPort, Node, Options, OutputPort, Value
+from opgold.runners.observation import Diagnosis
+from opgold.system.errors import NotCoveredError
 
 STATIC, DYNAMIC, ANY_RANK, NO_CONSTANTS = "static", "dynamic", "any_rank", "no_constants"
 # What GE is told of the inputs when it compiles, each in the words of a message.
@@ -20,6 +23,7 @@ SHAPES = {
     ANY_RANK: "an unknown rank",
     NO_CONSTANTS: "dynamic shapes and no constants",
 }
+USUAL_SHAPES = (STATIC, DYNAMIC)
 # GE would otherwise compute float32 in float16 or HF32, and work out on the host what it can.
 AS_GIVEN = {
     "ge.exec.precision_mode": "must_keep_origin_dtype",
@@ -33,7 +37,19 @@ _GE_DEFAULT_DTYPE = DTYPE_CODES["float32"]
 _LARGEST_NEGATIVE = 2**33  # bytes of inputs
 
 
-def why_not_passable(case: Case, call: GraphCall) -> str:
+def why_no_graph(case: Case) -> Diagnosis | None:
+    try:
+        call = case.source.graph_call_of(case)
+    except NotCoveredError as error:
+        return Diagnosis("skip", NO_BACKEND, f"no graph can hold the case: {error}")
+    if (broken := case.validation.broken) and set(broken) <= set(call.unchecked):
+        message = f"a graph of {call.type} is not held to {', '.join(broken)} on {case.soc}"
+        return Diagnosis("skip", "unchecked_rule", message)
+    why = _why_not_passable(case, call)
+    return Diagnosis("skip", "not_supported", why) if why else None
+
+
+def _why_not_passable(case: Case, call: GraphCall) -> str:
     members = [member for ports in (call.inputs, call.outputs) for _, member in members_of(ports)]
     formats = [name for each in members for name in (each.spec.format, each.origin_format) if name]
     unknown = [f"the format {name}" for name in formats if name not in FORMATS]

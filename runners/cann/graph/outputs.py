@@ -17,10 +17,14 @@ from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
 _DTYPE_NAMES = {code: name for name, code in DTYPE_CODES.items()}
 
 
+def places_of(call: GraphCall) -> list[tuple[Port, Member | None]]:
+    """One for each output that GE gives, which it does for an absent one too."""
+    return [(port, each) for port in call.outputs for each in port.members or (() if port.is_list else (None,))]
+
+
 def outputs_of(case: Case, call: GraphCall, values: Sequence[Value]) -> Outputs:
     """Raises `DiagnosisError`."""
-    # GE gives an absent output too.
-    places = [(port, each) for port in call.outputs for each in port.members or (() if port.is_list else (None,))]
+    places = places_of(call)
     if len(places) != len(values):
         message = f"the installed {call.type} gave {len(values)} outputs, where opgold knows of {len(places)}"
         raise DiagnosisError(Diagnosis("error", "signature_mismatch", message))

@@ -1,12 +1,13 @@
 """The worker that holds GE. Like the one for aclnn, it imports only the standard library and judges nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from ctypes import c_char_p
 
 from opgold.runners.cann.graph import errors
 from opgold.runners.cann.graph.bridge import THROWN, UNREGISTERED, Bridge, BridgeError
-from opgold.runners.cann.graph.messages import Exists, Initialize, InputPort, Node, OutputPort, Reply, Value
+from opgold.runners.cann.graph.building import calls_for
+from opgold.runners.cann.graph.messages import Exists, Initialize, Node, Reply, Value
 from opgold.runners.cann.runtime.messages import Status, Step, Trouble
 from opgold.runners.cann.runtime.worker.libraries import InstallError
 from opgold.runners.cann.runtime.worker.prototypes import typed
@@ -100,30 +101,14 @@ class _GraphServer(Server):
         self._send(step)
 
     def _build(self, node: Node) -> None:
-        bridge, position = self._bridge, 0
-        bridge.call("Create", node.type)
-        for port in node.inputs:
-            if port.is_list and port.members:
-                bridge.call("InputList", port.name, len(port.members), position)
-            position += len(port.members) if port.is_list else 1
-        for name, count, at_end in _output_lists(node.outputs):
-            bridge.call("OutputList", name, count, at_end)
-        for port in node.inputs:
-            for index, member in enumerate(port.members):
-                self._on_port("Input", port, index, member.value, member.declared)
-        for output in node.outputs:
-            for index, desc in enumerate(output.members):
-                self._on_port("Output", output, index, desc)
-        for attribute in node.attributes:
-            bridge.set_attribute(*attribute)
-
-    def _on_port(self, side: str, port: InputPort | OutputPort, index: int, *arguments: object) -> None:
-        try:
-            self._bridge.call(side, port.name, index if port.is_list else -1, *arguments)
-        except BridgeError as error:
-            if error.code in (THROWN, UNREGISTERED):
-                raise
-            raise _NoSuchPortError(f"{side.lower()}{' list' if port.is_list else ''} named {port.name}") from None
+        for function, *arguments in calls_for(node):
+            try:
+                self._bridge.call(function, *arguments)
+            except BridgeError as error:
+                if error.code in (THROWN, UNREGISTERED):
+                    raise
+                port, member = arguments[:2]
+                raise _NoSuchPortError(f"{function.lower()}{'' if member < 0 else ' list'} named {port}") from None
 
     def _runs(self, node: Node) -> Iterator[tuple[Value, ...]]:
         first = None
@@ -134,11 +119,3 @@ class _GraphServer(Server):
             outputs = tuple(map(self._bridge.result, range(count if node.reads_back else 0)))
             first = first or outputs
             yield first if outputs == first else outputs
-
-
-def _output_lists(ports: Sequence[OutputPort]) -> list[tuple[str, int, bool]]:
-    """In the order to register them, since GE adds a list only before or after all other outputs."""
-    first_single = next((at for at, port in enumerate(ports) if not port.is_list), 0)
-    before = [(port.name, len(port.members), False) for port in reversed(ports[:first_single])]
-    after = [(port.name, len(port.members), True) for port in ports[first_single:] if port.is_list]
-    return [each for each in (*before, *after) if each[1]]

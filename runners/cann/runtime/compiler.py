@@ -17,6 +17,10 @@ from opgold.system.errors import InputError
 _LONGEST_QUOTE = 1000
 
 
+class CompileError(InputError):
+    """There is a compiler, and it has refused the source."""
+
+
 @dataclass(frozen=True)
 class Compiler:
     language: str
@@ -43,7 +47,9 @@ class Compiler:
         if ended.returncode:
             lines = ended.stderr.strip().splitlines()
             errors = "\n".join([line for line in lines if "error" in line and "collect2" not in line] or lines)
-            raise InputError(f"{command[0]} could not compile {what}: {errors[:_LONGEST_QUOTE] or 'it gave no reason'}")
+            raise CompileError(
+                f"{command[0]} could not compile {what}: {errors[:_LONGEST_QUOTE] or 'it gave no reason'}"
+            )
 
     def cached(
         self, name: str, last: str, sources: Iterable[Path], build: Callable[[Path], None], *also: object
