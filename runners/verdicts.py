@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from opgold.golden.compare.judge import judge
-from opgold.golden.compare.policies.names import DUAL
+from opgold.golden.compare.policies.names import DEFAULT, DUAL
 from opgold.golden.compare.power import Power, power_of, why_inconclusive, zeros_are_wrong, zeros_like
 from opgold.golden.compare.verdict import Verdict
 from opgold.golden.expected import CaseData, Expected, evaluate, may_be_another_answer
@@ -15,6 +15,7 @@ from opgold.golden.spec.tolerances import Budget, Tolerances
 from opgold.golden.tensor.number_types import Float
 from opgold.golden.tensor.tensors import Tensor
 from opgold.golden.ttk.messages import PluginError
+from opgold.golden.ttk.standards import rule_of
 from opgold.runners.observation import Outputs
 from opgold.runners.torch import cpu
 
@@ -47,6 +48,8 @@ def judge_outputs(
             tensor = _with_nan_of(scalar, tensor, expected.golden)
         budget = expected.budget(tolerances, case.op, case.tolerance)
         verdict = judge(tensor, expected, budget, policy, peer).overruled(review.opinions.get(name))
+        if expected.standard and expected.unrounded and budget and policy == DEFAULT:
+            verdict = replace(verdict, comparison=f"{verdict.comparison} + derived bound")
         power = power_of(expected, budget, policy, peer)
         if verdict.opinion:
             zeros = {**actual, name: zeros_like(actual[name])}
@@ -60,6 +63,16 @@ def inconclusive(judged: Mapping[str, Judged]) -> str:
     """Why these outputs could not have failed. Empty if they could, or did."""
     passed = all(each.verdict.passed for each in judged.values())
     return why_inconclusive({name: each.power for name, each in judged.items()}) if passed else ""
+
+
+def rules_note(data: CaseData, policy: str) -> str:
+    """Which rule judges the goldens of a plugin. Empty for others, and under a policy that the user has chosen."""
+    if not data.origin or policy != DEFAULT:
+        return ""
+    rules = {name: rule_of(each) for name, each in data.expected.items() if each.standard}
+    if "compare" in data.origin.hooks or len(set(rules.values())) == 1:
+        return "judged by " + ("the plugin's compare" if "compare" in data.origin.hooks else min(rules.values()))
+    return ", ".join(f"{name} judged by {rule}" for name, rule in rules.items())
 
 
 def ignores_tolerance(case: Case, judged: Mapping[str, Judged]) -> bool:

@@ -80,7 +80,7 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
         value, scale = tensors[f"{name}.reference"].data, tensors[f"{name}.scale"].data
         flags, alternative = (each.data if each else None for each in (overflow, tensors.get(f"{name}.alternative")))
         sums = BoundedResult(value, scale, flags, via, hf32, reference.unbiased, alternative, reference.exact)
-        return Expected(tensors[name], sums, hf32)
+        return Expected(tensors[name], sums, hf32, entries[name].standard)
 
     return CaseData(
         {name: tensors[name] for name, entry in entries.items() if entry.role == "input"},

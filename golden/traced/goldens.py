@@ -49,7 +49,7 @@ class Reference:
     def golden(self, answers: Sequence[tuple[Array, Array]] = ()) -> Golden:
         """Raises `UnboundedError`, or whatever the function raises."""
         inputs = self.inputs()
-        tracer = Tracer(precision := _precision_of(list(inputs.values()), hf32=self.hf32), answers)
+        tracer = Tracer(precision := precision_of([each.dtype for each in inputs.values()], hf32=self.hf32), answers)
         with tracer.following():
             returned = self.function(inputs)
         if tracer.escape:
@@ -61,7 +61,7 @@ class Reference:
         eager, expected, strays = {name: from_torch(each) for name, each in outputs.items()}, {}, 0
         with np.errstate(all="ignore"):
             for name, tensor in outputs.items():
-                found = _expected(tracer.shadows.read(tensor), tensor, precision)
+                found = expected_at(tracer.shadows.read(tensor), tensor, precision)
                 found = found if self.judges_non_finite else _without_non_finite(found, eager[name])
                 expected[name], count = _reaching(found, eager[name])
                 strays += count
@@ -103,14 +103,14 @@ def returned_tensors(returned: Any) -> Iterator[torch.Tensor]:
         yield torch.tensor(np.array(returned))
 
 
-def _precision_of(inputs: Sequence[torch.Tensor], *, hf32: bool) -> Precision:
-    widths = {each.dtype: torch.finfo(each.dtype).bits for each in inputs if is_inexact(each.dtype)}
+def precision_of(inputs: Sequence[torch.dtype], *, hf32: bool) -> Precision:
+    widths = {each: torch.finfo(each).bits for each in inputs if is_inexact(each)}
     narrow = next((kind for kind in (torch.bfloat16, torch.float16) if kind in widths), None)
     is_double = 64 in widths.values()
     return Precision(FLOAT64 if is_double else FLOAT32, float_of(dtype_of(narrow)) if narrow else None, hf32)
 
 
-def _expected(bounds: Bounds | None, tensor: torch.Tensor, precision: Precision) -> Expected:
+def expected_at(bounds: Bounds | None, tensor: torch.Tensor, precision: Precision) -> Expected:
     dtype = dtype_of(tensor.dtype)
     if isinstance(dtype, Integer):
         if bounds and (bounds.has_error or bounds.alternative is not None):

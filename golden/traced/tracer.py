@@ -113,6 +113,13 @@ class Tracer(EagerMode):  # type: ignore[no-untyped-call]
                 text = f"{how} takes values out of torch, and what Python makes of them has no error bound"
                 self.escape = self.escape or UnboundedError(text)
 
+    def note_export(self, tensor: torch.Tensor, how: str) -> None:
+        """It leaves torch by this method."""
+        self.note_read([tensor], f"{how}()")
+        if how != "tolist" and is_inexact(tensor.dtype):
+            text = f"{how}() takes a tensor out of torch, and what is done to it there has no error bound"
+            self.escape = self.escape or UnboundedError(text)
+
     def _shadows_of(self, call: Call) -> Sequence[Shadow]:
         if not any(each.numel() for each in call.results):
             return []
@@ -167,10 +174,7 @@ class _Exports(TorchFunctionMode):
         name = getattr(func, "__name__", "")
         if name in ("tolist", "numpy", "__array__", "__dlpack__", "data_ptr"):
             with torch._C._DisableTorchDispatch():
-                self._tracer.note_read(args[:1], f"{name}()")
-            if name != "tolist" and is_inexact(args[0].dtype):
-                text = f"{name}() takes a tensor out of torch, and what is done to it there has no error bound"
-                self._tracer.escape = self._tracer.escape or UnboundedError(text)
+                self._tracer.note_export(args[0], name)
         if name == "lstm":  # oneDNN's has no formula
             with torch.backends.mkldnn.flags(enabled=False):
                 return func(*args, **(kwargs or {}))

@@ -23,6 +23,7 @@ _DECLARES = re.compile("|".join([*_KINDS, _SPEC_SUFFIX]).encode())
 @dataclass(frozen=True)
 class _Entry:
     kind: str
+    op: str  # as written
     level: str  # empty for a spec, which serves any
     member: Member
     parameters: tuple[str, ...]
@@ -33,6 +34,7 @@ class Plugins:
     paths: tuple[Path, ...] = ()
     promote: bool = False
     timeout: float = DEFAULT_TIMEOUT
+    stored: Path | None = None  # goldens that `gen` has written; without the plugins, they tell which rows had grown
 
     def __post_init__(self) -> None:
         for path in self.paths:
@@ -71,6 +73,11 @@ class Plugins:
         with_spec = {entry.member.file for entry in entries if entry.kind == _SPEC}
         files = [file for file in files if file in with_spec or all(file.parent != each.parent for each in with_spec)]
         return [self._plugin(file, files, entries) for file in files]
+
+    def written_name(self, level: Level, op: str) -> str:
+        """Under which a plugin has the operator's golden. Empty if none has."""
+        entries = self._index[0].get(plain_name(op), ())
+        return next((each.op for each in entries if each.level in ("", level) and each.kind != _INPUT), "")
 
     def _plugin(self, file: Path, rivals: Sequence[Path], entries: Sequence[_Entry]) -> Plugin:
         def nearest(kind: str) -> _Entry | None:
@@ -127,12 +134,12 @@ def _entries(file: Path, module: ast.Module) -> Iterator[tuple[str, _Entry]]:
         for level, table in [("", names[kind])] if kind == _SPEC else _items(names[kind], names):
             for op, node in _items(table, names):
                 name = node.id if isinstance(node, ast.Name) else _text(node, names)
-                yield op, _Entry(kind, level, Member(file, name), _parameters(names.get(name), names))
+                yield op, _Entry(kind, op, level, Member(file, name), _parameters(names.get(name), names))
     listed = {plain_name(op) for op, _ in _items(names[_SPEC], names)} if _SPEC in names else set()
     for name, node in names.items():
         op = name.removesuffix(_SPEC_SUFFIX)
         if isinstance(node, ast.ClassDef) and op != name and plain_name(op) not in listed:
-            yield op, _Entry(_SPEC, "", Member(file, name), _parameters(node, names))
+            yield op, _Entry(_SPEC, op, "", Member(file, name), _parameters(node, names))
 
 
 def _bound(body: Sequence[ast.stmt]) -> dict[str, ast.AST]:

@@ -1,36 +1,28 @@
 """The data of a case whose golden comes from a plugin."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import xxhash
-
-from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.expected import CaseData, Expected
 from opgold.golden.spec.case import Case
-from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import Tensor
 from opgold.golden.ttk import client
-from opgold.golden.ttk.messages import Made, Make
+from opgold.golden.ttk.messages import Made, Tried, Try
 from opgold.golden.ttk.origin import Origin, sources_of
+from opgold.golden.ttk.requests import request_for, seed_of
 from opgold.golden.ttk.row import Row
-from opgold.golden.ttk.standards import standard_of
+from opgold.golden.ttk.standards import standard_of, with_bound
 
 
 def generate(case: Case, row: Row, given: Mapping[str, Tensor] | None = None) -> CaseData:
     """With `given`, those inputs are not generated, and the input function does not run. Raises `PluginError`."""
     assert row.plugin
-    inputs = {
-        name: (given or {}).get(name) or _random_input(case, row, name, place) for place, name in enumerate(case.inputs)
-    }
-    specs = {name: replace(spec, fill=None) for name, spec in (case.inputs | case.outputs).items()}
-    made: Made = client.ask(Make(row, seed_of(case.seed, case.id), inputs, specs, customise=given is None))
+    made: Made = client.ask(request_for(case, row, given))
     expected = {}
     for name, golden in made.goldens.items():
         standard = standard_of(golden, made.tolerance.get(row.dtypes[name], {}), row.closeness.get(name, {}))
-        as_given = Expected(golden, standard=standard)
+        as_given = with_bound(Expected(golden, standard=standard), made.bounds.get(name))
         expected[name] = as_given.saturated() if case.arithmetic.saturation else as_given
     origin = Origin(
         level=row.level,
@@ -38,7 +30,8 @@ def generate(case: Case, row: Row, given: Mapping[str, Tensor] | None = None) ->
         name=row.name,
         inputs=row.inputs,
         outputs=row.outputs,
-        cells=row.cells if made.hooks else {},
+        cells=row.cells if made.hooks or row.example else {},
+        example=row.example,
         sources=sources_of(row.plugin, map(Path, made.files)),
         promoted=made.promoted,
         hooks=made.hooks,
@@ -47,17 +40,10 @@ def generate(case: Case, row: Row, given: Mapping[str, Tensor] | None = None) ->
     return CaseData(made.inputs, expected, origin)
 
 
-def seed_of(seed: int, case_id: str) -> int:
-    return xxhash.xxh32_intdigest(json.dumps([seed, case_id]).encode())
-
-
-def _random_input(case: Case, row: Row, name: str, place: int) -> Tensor:
-    """By its place, since its name depends on the files that lie around the table."""
-    spec = case.inputs[name]
-    tensor = generate_tensor(spec, case.seed, case.id, str(place))
-    if name in row.blocks and not isinstance(spec.fill, Values):
-        row.blocks[name].clear_padding(tensor.data)
-    return tensor
+def tried(case: Case, row: Row, *, checks_drift: bool) -> Tried:
+    """Within limits on time and memory. Raises `PluginError`."""
+    answer: Tried = client.ask(Try(row, seed_of(case.seed, case.id), {}, replace(case, twin=None), checks_drift))
+    return answer
 
 
 def _notes(case: Case, made: Made) -> Iterator[str]:

@@ -48,14 +48,14 @@ def _as_generated(row: Row, signature: Sequence[tuple[str, str]]) -> Row:
 
     That has the inputs, the attributes and the outputs, but for those that are named like an input and overwrite it.
     """
-    proto, names = row.node.proto, {_key(name): (name, kind) for name, kind in signature}
+    proto, names = row.node.proto, {key_of(name): (name, kind) for name, kind in signature}
     assert proto
     given = {each.name: each.default for each in proto.attributes if each.default is not None} | dict(row.attributes)
-    attributes = {names[_key(name)][0]: value for name, value in given.items() if _key(name) in names}
+    attributes = {names[key_of(name)][0]: value for name, value in given.items() if key_of(name) in names}
     absent = [Slot(name=port.name, members=(None,), dtypes=(None,)) for port in proto.inputs[len(row.inputs) :]]
     inputs = []
     for slot in (*row.inputs, *absent):
-        name, kind = names.get(_key(slot.name), (slot.name, CType.TENSOR.value))
+        name, kind = names.get(key_of(slot.name), (slot.name, CType.TENSOR.value))
         if CType(kind) in _TENSORS:
             inputs.append(slot)
         elif slot.name in row.constants or not any(slot.members):  # the host reads it, so it is passed as an array
@@ -71,7 +71,7 @@ def _as_generated(row: Row, signature: Sequence[tuple[str, str]]) -> Row:
     return replace(row, inputs=tuple(inputs), outputs=tuple(outputs), parameters=parameters, attributes=attributes)
 
 
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     """keep_dims is keepDimsOptional."""
     return re.sub("(Optional|Ref)$|_in__$|_", "", name).lower()
 

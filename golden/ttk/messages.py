@@ -5,8 +5,12 @@ from dataclasses import dataclass
 from enum import Enum
 
 from opgold.golden.compare.verdict import Opinion
+from opgold.golden.numerics.results import BoundedResult
+from opgold.golden.spec.case import Case
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.golden.ttk.row import Row
+
+TOO_SLOW = "plugin_too_slow"  # for a call that is only tried
 
 
 class Step(Enum):
@@ -38,6 +42,19 @@ class Made:
     hooks: tuple[str, ...]  # of `pre_compare` and `compare`, those that the spec has
     promoted: bool
     files: tuple[str, ...]  # of the user's that ran
+    bounds: Mapping[str, BoundedResult]  # of the goldens that could be traced
+
+
+@dataclass(frozen=True)
+class Try(Request):
+    case: Case
+    checks_drift: bool
+
+
+@dataclass(frozen=True)
+class Tried:
+    shapes: Mapping[str, tuple[int, ...]]  # of the inputs and the goldens
+    is_steady: bool  # its goldens pass beside those from wider inputs, which a long sum in float16 may not
 
 
 @dataclass(frozen=True)

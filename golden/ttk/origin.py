@@ -19,7 +19,8 @@ class Origin(Record):
     name: str
     inputs: tuple[Slot, ...]
     outputs: tuple[Slot, ...]
-    cells: Mapping[str, str]  # only for hooks, which may read them
+    cells: Mapping[str, str]  # only for hooks, which may read them, and of a grown row, which no table has
+    example: str = ""  # the case that it has grown from
     sources: Mapping[str, str]  # the hash of each file that ran, by its path from the plugin's folder
     promoted: bool = False
     hooks: tuple[str, ...] = ()

@@ -68,7 +68,16 @@ class PluginOperator(Source):
         return [tensors, repr(sorted(row.attributes.items())), repr(keywords), list(row.closeness.values())]
 
     def identity_of(self, case: Case) -> object:
-        return [case.op, self.call_of(case)]
+        row = self.row
+        if not row.example:
+            return [case.op, self.call_of(case)]
+        # The golden gave the shapes of its outputs, so they may follow from the random values.
+        keywords = {name: value for name, value in row.keywords.items() if name != "output_ori_shapes"}
+        unshaped = {name: replace(spec, shape=()) for name, spec in case.outputs.items()}
+        call = PluginOperator(replace(row, keywords=keywords)).call_of(
+            replace(case, arguments={**case.arguments, **unshaped})
+        )
+        return [case.op, call]
 
     def made(self, origin: Origin | None) -> bool:
         """True also where no plugin is at hand to hold it against."""
@@ -88,6 +97,11 @@ class PluginOperator(Source):
 
     def review(self, data: CaseData, actual: Mapping[str, Tensor], policy: str) -> Review:
         return hooks.review(self.row, data, actual, policy)
+
+
+def is_grown(case: Case) -> bool:
+    """From a row, with only a plugin to vouch for it. Such a case is probably valid, but not surely."""
+    return isinstance(case.source, PluginOperator) and bool(case.source.row.example)
 
 
 def row_of(case: Case) -> Row:

@@ -1,20 +1,25 @@
-"""How a plugin's golden is judged. Its terms are unknown, so it has no error scale."""
+"""How a plugin's golden is judged. Unless it could be traced, its terms are unknown, and it has no error scale."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 
 import numpy as np
 
+from opgold.golden.compare.judge import judge
 from opgold.golden.compare.policies import names
 from opgold.golden.compare.policies.constants import constants_for
+from opgold.golden.compare.power import power_of
 from opgold.golden.expected import Expected
-from opgold.golden.spec.tolerances import Budget, Standard
+from opgold.golden.numerics.results import BoundedResult
+from opgold.golden.spec.tolerances import Budget, Standard, Tolerances
 from opgold.golden.tensor.dtypes import FLOAT64, INT4, INT8
 from opgold.golden.tensor.number_types import Ieee, Integer, part_of
 from opgold.golden.tensor.tensors import Tensor
 from opgold.golden.ttk.messages import PluginError
 from opgold.system.errors import InputError
 
+MOST_TRACED = 2**21  # elements of a call; tracing holds many arrays of float64
+_WIDEST_BOUND = 0.01  # the uniform relative error that a derived bound may pass, if the plain rule would not
 _FLOAT64_SHARE = 2.0**-40  # CANN publishes none
 _SAMPLE = 2**16
 _FILLER = 0.1  # a value with more than this share of the elements, such as a mask's, says nothing of the others
@@ -46,6 +51,39 @@ def standard_of(golden: Tensor, declared: Mapping[str, str | float], closeness: 
         constants |= {"cap_ulps": 0} if "cap" in constants else {}
         constants |= {"misses": 1 - options["required_matched_ratio"]} if "required_matched_ratio" in options else {}
     return Standard(policy=policy, constants=constants, budget=_budget(golden))
+
+
+def with_bound(plain: Expected, bound: BoundedResult | None) -> Expected:
+    """
+    The golden stays the plugin's own. A bound replaces the plain rule.
+
+    It is left out where it misses that golden, leaves an element open, or is too wide to be worth much.
+    """
+    assert plain.standard
+    if bound is None or bound.value.shape != plain.golden.shape:
+        return plain
+    standard = plain.standard.model_copy(update={"budget": Tolerances().budget(plain.golden.dtype) or Budget()})
+    derived = Expected(plain.golden, bound, standard=standard)
+    budget, plain_budget = (each.budget(Tolerances(), "", None) for each in (derived, plain))
+    power = power_of(derived, budget)
+    if power.judged < power.elements or power.passes_zeros or not judge(plain.golden, derived, budget).passed:
+        return plain
+    passes = power.undetected or 0
+    return derived if passes <= _WIDEST_BOUND or passes <= (power_of(plain, plain_budget).undetected or 0) else plain
+
+
+def agree(golden: Tensor, other: Tensor) -> bool:
+    """By the plain rule."""
+    expected = Expected(golden, standard=standard_of(golden, {}, {}))
+    return golden.has_bits_of(other) or judge(other, expected, expected.budget(Tolerances(), "", None)).passed
+
+
+def rule_of(expected: Expected) -> str:
+    """What judges a plugin's golden under `default`, unless its spec has a `compare`."""
+    assert expected.standard
+    if expected.standard.policy:
+        return f"the spec's standard ({expected.standard.policy})"
+    return "a bound derived from the plugin" if expected.unrounded else "the plain rule for plugins"
 
 
 def policy_of(declared: Mapping[str, str | float]) -> str:

@@ -1,17 +1,20 @@
 """Call a plugin's input function and its golden, as TTK does."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from opgold.golden.compare.policies.names import CANN, DUAL
-from opgold.golden.tensor.number_types import Array
-from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.tensor.number_types import Array, Float
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.golden.ttk.messages import Made, Make, PluginError, Step
 from opgold.golden.ttk.row import ACLNN, COMPLEX32, KERNEL, Row, members_of
-from opgold.golden.ttk.standards import policy_of
+from opgold.golden.ttk.standards import MOST_TRACED, policy_of
 from opgold.golden.ttk.worker import arrays, forms
 from opgold.golden.ttk.worker.comparing import HOOKS
 from opgold.golden.ttk.worker.loading import Code
@@ -24,21 +27,43 @@ _WIDER = {
 _DTYPE_KEYWORDS = ("input_dtypes", "output_dtypes", "tensor_dtypes", "scalar_dtypes")
 
 
-def make(request: Make, code: Code) -> Made:
+def make(request: Make, code: Code, *, traces: bool = True) -> Made:
     row, inputs, tolerance = request.row, request.inputs, _tolerance(code.spec)
     assert row.plugin
     if request.customise and code.input:
         code.begin(Step.INPUT)
         inputs = _customised(request, code.input)
     # A spec that names one of these standards was written for promoted inputs.
-    policies = {policy_of(tolerance.get(row.dtypes[name], {})) for name in members_of(row.outputs)}
-    promoted = row.plugin.promote or not policies.isdisjoint([CANN, *DUAL])
-    code.begin(Step.GOLDEN)
-    keywords = _keywords(row) | ({"golden_mode": "Promote" if promoted else "Enable"} if row.level == KERNEL else {})
-    keywords |= {key: _widened(keywords[key]) for key in _DTYPE_KEYWORDS if promoted and key in keywords}
-    result = forms.call_golden(code.golden, row, _arguments(row, _values(request, inputs, promoted=promoted)), keywords)
-    hooks = tuple(name for name in HOOKS if getattr(code.spec, name, None))
-    return Made(inputs, _goldens(request, result), tolerance, hooks, promoted, tuple(code.files))
+    policies = {name: policy_of(tolerance.get(row.dtypes[name], {})) for name in members_of(row.outputs)}
+    promoted = row.plugin.promote or not {CANN, *DUAL}.isdisjoint(policies.values())
+
+    def computed() -> dict[str, Tensor]:
+        code.begin(Step.GOLDEN)
+        keywords = _keywords(row) | (
+            {"golden_mode": "Promote" if promoted else "Enable"} if row.level == KERNEL else {}
+        )
+        keywords |= {key: _widened(keywords[key]) for key in _DTYPE_KEYWORDS if promoted and key in keywords}
+        arguments = _arguments(row, _values(request, inputs, promoted=promoted))
+        return _goldens(request, forms.call_golden(code.golden, row, arguments, keywords))
+
+    goldens, hooks = computed(), tuple(name for name in HOOKS if getattr(code.spec, name, None))
+    files, bounds = tuple(code.files), {}
+    without_rule = [] if hooks or not traces else [name for name in goldens if policies[name] in ("", *DUAL)]
+    if without_rule and _may_be_traced(row, [*inputs.values(), *goldens.values()], files):
+        with suppress(Exception):  # the golden stands without a bound
+            from opgold.golden.traced.array_functions import bounds_of
+
+            bounds = {
+                name: each for name, each in bounds_of(computed, [*inputs.values()]).items() if name in without_rule
+            }
+    return Made(inputs, goldens, tolerance, hooks, promoted, files, bounds)
+
+
+def _may_be_traced(row: Row, tensors: Sequence[Tensor], files: Sequence[str]) -> bool:
+    asks_for_hf32 = any(value for name, value in row.attributes.items() if "hf32" in name.lower())
+    has_floats = any(isinstance(each.dtype, Float) for each in tensors)
+    is_small = sum(each.data.size for each in tensors) <= MOST_TRACED
+    return has_floats and is_small and not asks_for_hf32 and any(b"torch" in Path(each).read_bytes() for each in files)
 
 
 def _tolerance(spec: Any) -> dict[str, dict[str, str | float]]:
@@ -119,8 +144,14 @@ def _goldens(request: Make, result: Any) -> dict[str, Tensor]:
     members = [member for slot in listed for member in slot.members]
     if any(members[len(found) :]) and len(found) == len(members_of(listed)):  # it left out the absent ones
         members = list(members_of(listed))
+
+    def spec_of(name: str, value: Any) -> TensorSpec:
+        """An empty golden fits any empty shape, and that of a grown row is a guess."""
+        spec, shape = request.specs[name], tuple(np.shape(value))
+        return replace(spec, shape=shape) if row.example and 0 in shape else spec
+
     goldens = {
-        name: arrays.to_tensor(name, value, request.specs[name], row.dtypes[name])
+        name: arrays.to_tensor(name, value, spec_of(name, value), row.dtypes[name])
         for name, value in zip(members, found, strict=False)
         if name and value is not None
     }

@@ -11,8 +11,8 @@ from contextlib import suppress
 from io import BufferedRWPair
 from typing import NoReturn
 
-from opgold.golden.ttk.messages import Compare, Make, PluginError
-from opgold.golden.ttk.worker import calls, comparing, ttk_utilities
+from opgold.golden.ttk.messages import Compare, Make, PluginError, Try
+from opgold.golden.ttk.worker import calls, comparing, trying, ttk_utilities
 from opgold.golden.ttk.worker.loading import Loader
 from opgold.system.process import end_with_parent
 
@@ -55,9 +55,11 @@ def _serve(file: BufferedRWPair) -> NoReturn:
     os._exit(0)
 
 
-def _answer(request: Make | Compare, loader: Loader) -> object:
+def _answer(request: Make | Try | Compare, loader: Loader) -> object:
     try:
         with loader.loaded(request) as code:
+            if isinstance(request, Try):
+                return trying.tried(request, code)
             return calls.make(request, code) if isinstance(request, Make) else comparing.compare(request, code)
     except PluginError as error:
         return error

@@ -28,7 +28,7 @@ from opgold.golden.ttk.finding import Plugins
 from opgold.golden.ttk.messages import PluginError
 from opgold.golden.ttk.plugin_operator import PluginOperator
 from opgold.runners.result import IGNORED_TOLERANCE
-from opgold.runners.verdicts import ignores_tolerance, inconclusive, judge_outputs, why_no_peer
+from opgold.runners.verdicts import ignores_tolerance, inconclusive, judge_outputs, rules_note, why_no_peer
 from opgold.system.errors import InputError, describe
 
 
@@ -68,6 +68,8 @@ def check(
         _say(f"{case.id} {name}", each.verdict, each.power, each.budget, policy, is_inconclusive=bool(why))
     for name in (name for name in specs if name not in data.expected):
         print(f"NOT COMPARED {case.id} {name}: its plugin gives no golden")
+    if note := rules_note(data, policy):
+        print(f"  {note}")
     if ignores_tolerance(case, judged):
         print(f"warning: {case.id}: {IGNORED_TOLERANCE}")
     if unverified := case.source.why_unverified():
