@@ -15,16 +15,18 @@ from opgold.golden.store.fingerprint import identity
 from opgold.golden.store.manifest import StoreError
 from opgold.golden.store.reading import replay
 from opgold.golden.ttk.messages import PluginError
-from opgold.golden.ttk.plugin_operator import PluginOperator
+from opgold.golden.ttk.plugin_operator import PluginOperator, is_grown
 from opgold.golden.ttk.row import KERNEL, members_of
 from opgold.runners.backend import Backend
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.result import Outcome, Result
 from opgold.runners.torch.cpu import CpuBackend
 from opgold.runners.values import nondeterminism, with_values
-from opgold.runners.verdicts import why_no_peer
+from opgold.runners.verdicts import rules_note, why_no_peer
 from opgold.system.memory_budget import MemoryBudget
 from opgold.system.tracebacks import explained
+
+REFUSED = "refused"  # the reason of a skip
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,15 @@ def _shaped_as_made(case: Case, data: CaseData) -> Case:
     return replace(case, arguments={**case.arguments, **changed}) if changed else case
 
 
+def _is_a_refusal(case: Case, diagnosis: Diagnosis) -> bool:
+    """A grown case is only probably valid, so a backend may turn it down."""
+    return diagnosis.reason == "wrongly_rejected" and is_grown(case)
+
+
 def _found(case: Case, setup: Setup, diagnosis: Diagnosis) -> Result:
+    if _is_a_refusal(case, diagnosis):
+        said = diagnosis.message.removeprefix("the call is valid, but ")
+        diagnosis = Diagnosis("skip", REFUSED, f"the call has grown from a row, and may be invalid: {said}")
     return replace(
         result_of(case, setup, diagnosis.outcome, diagnosis.reason, diagnosis.message), checked=diagnosis.checked
     )
@@ -141,7 +151,11 @@ def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Resul
         assert seen.diagnosis
         return _found(case, setup, seen.diagnosis)
     result = with_values(result_of(case, setup, "pass"), case, data, seen, setup.policy, setup.tolerances)
+    if note := rules_note(data, setup.policy):
+        result = replace(result, message=f"{result.message}; {note}")
     if diagnosis := seen.diagnosis or (nondeterminism(seen.runs) if setup.repeat > 1 else None):
+        if seen.runs.ways and _is_a_refusal(case, diagnosis):  # in one way of compiling; a mere repeat must not differ
+            return result if result.outcome == "fail" else _found(case, setup, diagnosis)
         # What poison is compared with says nothing more.
         values = (
             f". {result.message}"

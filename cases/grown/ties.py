@@ -85,8 +85,13 @@ class Ties:
         return lengths | {slot: math.prod(lengths[each] for each in axes) for slot, axes in self.echoes.items()}
 
 
-def ties_of(example: Lengths, is_valid: Callable[[Lengths], bool], ignores: Callable[[Slot], bool]) -> Ties:
-    search = _Search(example, is_valid)
+def ties_of(
+    example: Lengths,
+    is_valid: Callable[[Lengths], bool],
+    ignores: Callable[[Slot], bool],
+    most_probes: int = _MOST_PROBES,
+) -> Ties:
+    search = _Search(example, is_valid, most_probes)
     axes = [slot for slot in example if slot.axis is not None]
     for lead in sorted((slot for slot in axes if example[slot] > 1), key=lambda slot: -example[slot]):
         search.tie(lead)
@@ -97,8 +102,8 @@ def ties_of(example: Lengths, is_valid: Callable[[Lengths], bool], ignores: Call
 
 
 class _Search:
-    def __init__(self, example: Lengths, is_valid: Callable[[Lengths], bool]) -> None:
-        self._example, self._is_valid = example, is_valid
+    def __init__(self, example: Lengths, is_valid: Callable[[Lengths], bool], most_probes: int) -> None:
+        self._example, self._is_valid, self._most_probes = example, is_valid, most_probes
         self._found, self._counts = Ties(example), Counts()
         # One that divides no length, or a number of groups could pass for a length of its own.
         self._prime = next(
@@ -153,7 +158,7 @@ class _Search:
     def _fewest(self, lead: Slot, ratio: Fraction) -> tuple[Slot, ...] | None:
         example, length = self._example, self._example[lead]
         equal = [slot for slot in example if slot != lead and slot.axis is not None and example[slot] == length]
-        for others in itertools.islice(_subsets(equal), _MOST_PROBES):
+        for others in itertools.islice(_subsets(equal), self._most_probes):
             if self._holds((lead, *others), ratio):
                 return (lead, *others)
         groups: dict[object, list[Slot]] = {}
@@ -165,13 +170,13 @@ class _Search:
             value = example[group[0]]
             return value != length, value == 1, bool(value % length and length % value)
 
-        for chosen in itertools.islice(_subsets(sorted(groups.values(), key=distance)), _MOST_PROBES):
+        for chosen in itertools.islice(_subsets(sorted(groups.values(), key=distance)), self._most_probes):
             if self._holds((lead, *(others := (*equal, *itertools.chain(*chosen)))), ratio):
                 return self._thinned(lead, others, ratio)
         return None
 
     def _thinned(self, lead: Slot, others: Sequence[Slot], ratio: Fraction) -> tuple[Slot, ...]:
-        for spare in itertools.islice(_subsets(others), 1, _MOST_PROBES):
+        for spare in itertools.islice(_subsets(others), 1, self._most_probes):
             if self._holds((lead, *(rest := [slot for slot in others if slot not in spare])), ratio):
                 return self._thinned(lead, rest, ratio)
         return (lead, *others)

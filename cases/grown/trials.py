@@ -5,7 +5,6 @@ import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 
@@ -16,13 +15,9 @@ from opgold.cases.generate.table import STRATEGIES
 from opgold.cases.grown.example import specs_in
 from opgold.cases.grown.floats import SLOW, STEPS
 from opgold.cases.grown.form import Form
+from opgold.cases.grown.solving import Tied, counts_of, focus_of
 from opgold.cases.grown.ties import Counts
-from opgold.cases.loader.scope import Scope
-from opgold.cases.loader.variants import Variation
-from opgold.golden.catalogue.source import Source
-from opgold.golden.spec.fields import Shape
-from opgold.golden.spec.operator import Attribute, Input, Operator, Output
-from opgold.golden.spec.socs import SOCS
+from opgold.golden.spec.operator import Input
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.number_types import part_of
 from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
@@ -31,7 +26,6 @@ EXAMPLE, CONTENTS = "example", "contents"
 # In the order in which they are generated. The others are about a contract, or about a declared output.
 _OF_NIGHTLY = ("edge", "empty", "random", "edges", "data", "pair", "view")
 _ORDINARY = (1e-7, 1e7)
-_COUNTS = "the counts"  # a name that no parameter has
 _TELLING = (
     *("values up to 1e-3", "values up to 300", "values around -200", "rows of zeros", "a spike at the end of each row"),
     *(SLOW, "values growing from row to row", STEPS, "both extremes", "empty parts"),
@@ -92,7 +86,7 @@ class Sweep:
         for proposal in itertools.chain.from_iterable(STRATEGIES[strategy].tasks(self._solver)):
             trial = self._trial(proposal.candidate, strategy, chance)
             if strategy == "edge":
-                trial = replace(trial, focus=int(proposal.label.split("_")[1]))
+                trial = replace(trial, focus=focus_of(proposal))
             if strategy == "random" and self._kinds and not trial.changed and chance.random() < 0.3:
                 trial = replace(trial, kinds=chance.choice(self._kinds))
             elif chance.random() < 0.3:  # gates that forget fast would hide what becomes of a long sequence
@@ -124,13 +118,13 @@ class Sweep:
             for name, spec in specs_in(candidate.arguments).items()
             if spec.fill is not _PLAIN or spec.is_view or spec.marks
         }
-        return Trial(self.form, candidate.factors["lengths"], strategy, chance.getrandbits(31), changed=changed)
+        return Trial(self.form, counts_of(candidate), strategy, chance.getrandbits(31), changed=changed)
 
     def _contents(self) -> list[Trial]:
         """Each kind of data in a small call, and with each length past a tile or several."""
         solver, chance = self._solver, random.Random(self.seed)
         wide = (solver.fitted(solver.base, {each: count}) for count in _WIDE for each in solver.lengths)
-        shapes = dict.fromkeys([self.form.base, *(each.factors["lengths"] for each in wide if each)])
+        shapes = dict.fromkeys([self.form.base, *(counts_of(each) for each in wide if each)])
         return [
             Trial(self.form, counts, CONTENTS, chance.getrandbits(31), kinds, focus=at)
             for (at, counts), kinds in itertools.product(enumerate(shapes), [{}, *self._kinds])
@@ -146,31 +140,21 @@ class Sweep:
 
     @cached_property
     def _solver(self) -> Solver:
-        """Over an operator whose contract is its ties. The reference is asked only of the calls that get to run."""
-        form, main = self.form, next(iter(self.form.data.values()))
+        form = self.form
 
-        def build(lengths: Counts) -> dict[str, Any]:
-            specs = specs_in(form.arguments(form.ties.lengths(lengths), {}, 0))
-            return {_COUNTS: lengths, **{name: replace(spec, fill=_PLAIN) for name, spec in specs.items()}}
+        def specs_at(counts: Counts) -> dict[str, TensorSpec]:
+            specs = specs_in(form.arguments(form.ties.lengths(counts), {}, 0))
+            return {name: replace(spec, fill=_PLAIN) for name, spec in specs.items()}
 
-        operator = Operator(
-            name="function",
-            inputs=tuple(
-                Input(name, fill=None if data.is_free else lambda: _PLAIN) for name, data in form.data.items()
-            ),
-            attributes=(Attribute(_COUNTS, Shape),),
-            outputs=(Output("unknown output", lambda: None, "sum", optional=True),),
-            dtypes=dict.fromkeys(SOCS, (main.dtype,)),
-            rules=(),
-            apis=(),
-            reference=form.probe.reference,
-            in_torch=None,
-            build=build,
-            work=lambda **given: form.work.at(given[_COUNTS]),
-            well_defined=(lambda **given: all(map(self._is_wanted, specs_in(given).values())),),
+        tied = Tied(
+            inputs=[Input(name, fill=None if data.is_free else lambda: _PLAIN) for name, data in form.data.items()],
+            dtype=next(iter(form.data.values())).dtype,
+            base=form.base,
+            specs_at=specs_at,
+            work_at=form.work.at,
+            is_wanted=lambda _, specs: all(map(self._is_wanted, specs.values())),
         )
-        variation = Variation(None, {"lengths": Shape}, {"lengths": form.base}, {})  # type: ignore[arg-type]
-        return Solver(Scope(FunctionSource(operator), self.soc, self.seed), variation, is_first=True, is_sparing=False)
+        return tied.solver(self.soc, self.seed)
 
     def _is_wanted(self, spec: TensorSpec) -> bool:
         if spec.is_view and not self.views:
@@ -186,19 +170,3 @@ class Sweep:
 
 
 _PLAIN = fills.Normal(0, 1)  # stands for the data of the example while the generator works
-
-
-@dataclass(frozen=True, eq=False)
-class FunctionSource(Source):
-    """Of an operator that exists only in this process."""
-
-    described: Operator
-    has_contract = False
-
-    @property
-    def operator(self) -> Operator:
-        return self.described
-
-    @property
-    def code_hash(self) -> str:
-        return "function"

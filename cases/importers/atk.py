@@ -31,15 +31,15 @@ from opgold.golden.ttk.row import ACLNN
 from opgold.system import limits
 from opgold.system.errors import InputError, NotCoveredError, describe
 
+NO_OPERATOR = "no_operator"
 _HANDLES = (CType.TENSOR, CType.TENSOR_LIST, CType.SCALAR)
 _BETWEEN = re.compile(r"[\s,]*")
 
 
 def load_cases(file: Path, selection: Selection, names: Names) -> Iterator[Case]:
-    of_file = re.fullmatch(r"atk_(\w+)", file.stem, re.ASCII)
-    for position, (line, entry) in enumerate(_entries(file, selection.encoding)):
+    for position, (line, entry) in enumerate(entries(file, selection.encoding)):
         fields = entry if isinstance(entry, Mapping) else {}
-        api = _api_name(fields.get("aclnn_name") or (of_file and of_file[1]))
+        api = api_of_entry(entry, file)
         written = f"{api}-{fields.get('id', position)}"
         operator = declared_as(selection.catalogue, ACLNN, api, partial(_parameters, api, fields, written))
         if api == UNKNOWN_OP or selection.wants(api, operator.name if operator else api):
@@ -47,28 +47,30 @@ def load_cases(file: Path, selection: Selection, names: Names) -> Iterator[Case]
             yield guarded(Context(selection, Place(file, line), api, name, files), _case, entry, operator)
 
 
-def _entries(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
+def entries(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     """Each with its line."""
     text, decoder = read_text(file, encoding), json.JSONDecoder()
     try:
-        entries = decoder.decode(text)
+        listed = decoder.decode(text)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{file}:{error.lineno}: not valid JSON: {error.msg}, at {describe(text[error.pos :][:20])}"
         ) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file}:1: not valid JSON: {error}") from None
-    if not isinstance(entries, list):
+    if not isinstance(listed, list):
         raise InputError(f"{file}:1: an ATK file is a JSON array of cases, but this is no array")
-    limits.check_cases(len(entries), file, 1)
+    limits.check_cases(len(listed), file, 1)
     end, counted, line = text.index("[") + 1, 0, 1
-    for entry in entries:
+    for entry in listed:
         start = next(_BETWEEN.finditer(text, end)).end()
         line, counted, end = line + text.count("\n", counted, start), start, decoder.raw_decode(text, start)[1]
         yield line, entry
 
 
-def _api_name(written: object) -> str:
+def api_of_entry(entry: Any, file: Path) -> str:
+    of_file = re.fullmatch(r"atk_(\w+)", file.stem, re.ASCII)
+    written = (entry.get("aclnn_name") if isinstance(entry, Mapping) else None) or (of_file and of_file[1])
     if not (isinstance(written, str) and re.fullmatch(r"\w{1,100}", written := written.strip(), re.ASCII)):
         return UNKNOWN_OP
     return written if written.startswith("acl") else f"aclnn{written}"
@@ -84,7 +86,7 @@ def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
     if context.op == UNKNOWN_OP:
         raise InputError(f"aclnn_name: expected a name, not {describe(entry.get('aclnn_name'))}")
     if operator is None:
-        return context.left_out("skip", "no_operator", f"no operator of opgold has {context.op}")
+        return context.left_out("skip", NO_OPERATOR, f"no operator of opgold has {context.op}")
     api, folder = api_of(operator, context.op), context.place.file.resolve().parent
     rewriting = rewriting_types(folder, api.worked_out)
     if executor := rewriting.get(str(entry.get("api_type"))) or rewriting.get("*"):

@@ -47,6 +47,16 @@ def value_of(item: Item | list[Item], chance: random.Random) -> Any:
     return bool(number) if "bool" in dtype else number
 
 
+def range_of(item: Item, chance: random.Random) -> tuple[float, float]:
+    """Of a tensor, as near as a TTK row can say it."""
+    if isinstance(written := word_of(item), Mapping):
+        mean, deviation = _mean_and_deviation(written, chance)
+        return mean - 3 * deviation, mean + 3 * deviation
+    low, high, is_open = _ends(written)
+    step = 1 if "int" in str(item["dtype"]) else (high - low) / 1000
+    return low + step if is_open[0] else low, high - step if is_open[1] else high
+
+
 def _tensor(item: Item, chance: random.Random) -> TensorSpec:
     shape = shape_of(item["shape"], "shape")
     if shape is None:

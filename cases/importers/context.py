@@ -96,9 +96,7 @@ class Names:
     def take(self, op: str, written: str, file: Path) -> tuple[str, tuple[Path, ...]]:
         """The name, and the files with its namesakes so far. A repeat is named as TTK names it."""
         name = "".join("_" if each in "/\\" or unicodedata.category(each)[0] in "CZ" else each for each in written)
-        name = "_" + name[1:] if name.startswith(".") else name
-        if len(name.encode()) > LONGEST_NAME:
-            name = _shortened(name)
+        name = within_limit("_" + name[1:] if name.startswith(".") else name)
         files = self._taken.setdefault((op, name), [])
         files.append(file)
         if len(files) == 1:
@@ -107,7 +105,9 @@ class Names:
         return other, tuple(dict.fromkeys([*files, *more]))
 
 
-def _shortened(name: str) -> str:
+def within_limit(name: str) -> str:
+    if len(name.encode()) <= LONGEST_NAME:
+        return name
     return f"{name.encode()[: LONGEST_NAME - 9].decode(errors='ignore')}-{xxhash.xxh32_hexdigest(name.encode())}"
 
 

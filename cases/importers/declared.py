@@ -41,8 +41,8 @@ def kernel_of(operator: Operator, name: str) -> Kernel:
     return next(kernel for kernel in operator.kernels if plain_name(kernel.name) == plain_name(name))
 
 
-def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
-    """Raises `NotCoveredError`. The row as it is written stays beside the case."""
+def case_of_row(context: Context, operator: Operator, as_written: Case, *, infers_outputs: bool = False) -> Case:
+    """Raises `NotCoveredError`. The row as it is written stays beside the case. Its output shapes may be guesses."""
     row = row_of(as_written)
     if odd := {COMPLEX32, UINT1} & set(row.dtypes.values()):
         raise NotCoveredError(f"it has no {odd.pop()}")
@@ -51,11 +51,12 @@ def case_of_row(context: Context, operator: Operator, as_written: Case) -> Case:
         flags = kernel_of(operator, row.op).transposed_by
         transposed = tuple(name for name, flag in flags.items() if values.pop(flag, False))
         values |= {name: transposed_view(name, values.get(name)) for name in transposed}
-        case, shared = _of_kernel(context, operator, row, values)
+        case, shared = _of_kernel(context, operator, row, values, infers_outputs=infers_outputs)
     else:
         transposed = ()
         api = api_of(operator, row.op)
-        case = case_of_call(context, operator, api, values)
+        guessed = [slot.name for slot in row.outputs if infers_outputs and any(slot.members)]
+        case = case_of_call(context, operator, api, {name: it for name, it in values.items() if name not in guessed})
         shared = {each.name: each.source for each in api.parameters if isinstance(each.source, str)}
     pairs = (
         (theirs, lists.member(shared[slot.name], at) if slot.is_list else shared[slot.name])
@@ -87,7 +88,9 @@ def case_of_call(context: Context, operator: Operator, api: Api, values: Argumen
     return case
 
 
-def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments) -> tuple[Case, dict[str, str]]:
+def _of_kernel(
+    context: Context, operator: Operator, row: Row, values: Arguments, *, infers_outputs: bool
+) -> tuple[Case, dict[str, str]]:
     kernel = kernel_of(operator, row.op)
     if len(row.inputs) > len(kernel.inputs) or len(row.outputs) != len(operator.outputs):
         raise NotCoveredError(f"it has the inputs {', '.join(kernel.inputs)}, and {len(operator.outputs)} output(s)")
@@ -101,10 +104,14 @@ def _of_kernel(context: Context, operator: Operator, row: Row, values: Arguments
         raise NotCoveredError(f"it has no attribute {unknown[0]!r}")
     written = {output.key: values[slot.name] for output, slot in zip(operator.outputs, row.outputs, strict=True)}
     given |= read_with(kernel.read, written | rest, given.values()) if kernel.read else attributes
-    is_inferred = not row.cells.get("output_shapes", "").startswith(("(", "["))
+    is_inferred = infers_outputs or not row.cells.get("output_shapes", "").startswith(("(", "["))
     for name, spec in written.items():
-        given.setdefault(name, {"dtype": spec.dtype} if is_inferred else changes_of(spec))
+        given.setdefault(name, _dtypes_alone(spec) if is_inferred else changes_of(spec))
     return _case(context, operator, checked(operator, given)), shared
+
+
+def _dtypes_alone(spec: Any) -> Any:
+    return tuple(map(_dtypes_alone, spec)) if isinstance(spec, tuple) else spec and {"dtype": spec.dtype}
 
 
 def transposed_view(name: str, spec: Any) -> TensorSpec:

@@ -1,5 +1,6 @@
 """The cases of any file of TTK or ATK."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from opgold.cases.importers.context import Context, Names
 from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.files import JSON
 from opgold.cases.loader.selection import Selection
-from opgold.golden.spec.case import BAD_FILE, UNKNOWN_OP, Case
+from opgold.golden.spec.case import BAD_FILE, TIERS, UNKNOWN_OP, Case
+from opgold.system.alarm import OutOfTime
 from opgold.system.errors import InputError
 from opgold.system.limits import start_of
 
@@ -20,6 +22,17 @@ class Loader:
         self._selection, self._is_alone, self._names = selection, is_alone, Names()
 
     def cases(self, file: Path) -> list[Case]:
+        """Those that are written, and beyond the core tier those that grow from them."""
+        cases, selection = self._written(file), self._selection
+        if selection.tier != TIERS[0] or selection.ids:
+            from opgold.cases.grown.rows.growth import grown_cases
+
+            with suppress(OutOfTime):  # under --budget, what has grown so far is kept
+                for case in grown_cases(tuple(cases), selection):
+                    cases.append(case)
+        return cases
+
+    def _written(self, file: Path) -> list[Case]:
         """Among others, a file that cannot be read is one case that errs."""
         selection, suffix = self._selection, file.suffix.lower()
         try:

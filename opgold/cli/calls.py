@@ -65,7 +65,8 @@ def run(
     # On a shared device, one worker's hung kernel could hold up the cases of another.
     has_one_each = job.setup.backend.able.real_hardware or how.devices or is_timed
     workers = jobs or (max(len(job.devices), 1) if has_one_each else DEFAULT_JOBS)
-    suite = Suite(cases.suites or [], replace(cases, soc=job.soc).selection())
+    selection = replace(cases, soc=job.soc).selection()
+    suite = Suite(cases.suites or [], replace(selection, plugins=replace(selection.plugins, stored=data)))
     course = running.Course(
         out=out,
         tier=tier,
@@ -96,18 +97,18 @@ def run(
 def shrink(
     one: OneCaseFlags,
     how: BackendFlags,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The YAML file to write.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The YAML file or the table to write.")] = None,
     most_runs: Annotated[int, typer.Option("--max-runs", metavar="N", min=1, help="Stop after N calls.")] = 1500,
 ) -> None:
-    """Reduce a failing case to a small one that fails alike, as a YAML file."""
+    """Reduce a failing case to a small one that fails alike, as a YAML file or a row of TTK."""
     from opgold.cli.commands import single
     from opgold.session.job import Job
     from opgold.session.requests import tier_named
 
     options = how.options(one)
-    case = single.one_case(replace(one, soc=Job.of(options).soc))
+    case, selection = single.one_case(replace(one, soc=Job.of(options).soc), how.timeout)
     job = Job.of(replace(options, soc=case.soc, tier=tier_named(one.tier or case.tier)))  # with the repeats of its run
-    raise typer.Exit(single.shrink(case, job, out, most_runs))
+    raise typer.Exit(single.shrink(case, selection, job, out, most_runs))
 
 
 def repro(
@@ -122,7 +123,7 @@ def repro(
     from opgold.cli.commands.graph_repro import graph_repro
 
     write = graph_repro if graph else single.repro
-    raise typer.Exit(write(single.one_case(one), out, read_tolerances(tolerances, catalogue_of(one.own))))
+    raise typer.Exit(write(single.one_case(one)[0], out, read_tolerances(tolerances, catalogue_of(one.own))))
 
 
 def doctor(

@@ -41,6 +41,11 @@ Timeout = Annotated[
 PluginPaths = Annotated[
     list[Path] | None, typer.Option("--plugins", metavar="DIR", help="Run the TTK plugins below DIR; repeatable.")
 ]
+HeaderPaths = Annotated[
+    list[Path] | None, typer.Option("--headers", metavar="DIR", help="Headers and protos for TTK's rows; repeatable.")
+]
+Promote = Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")]
+Encoding = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Of CSV and JSON files.")]
 Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
 FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
 KnownFile = Annotated[
@@ -102,19 +107,14 @@ class CaseFlags(SuiteFlags):
     most_elements: Annotated[
         str | None, typer.Option("--max-elements", metavar="N", help="Skip cases with more elements.")
     ] = None
-    encoding: Annotated[str, typer.Option("--encoding", metavar="NAME", help="Of CSV and JSON files.")] = "utf-8"
+    encoding: Encoding = "utf-8"
 
 
 @dataclass(frozen=True, kw_only=True)
 class PluginFlags(CaseFlags):
     plugins: PluginPaths = None
-    headers: Annotated[
-        list[Path] | None,
-        typer.Option("--headers", metavar="DIR", help="aclnn headers for TTK's aclnn rows; repeatable."),
-    ] = None
-    promote: Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")] = (
-        False
-    )
+    headers: HeaderPaths = None
+    promote: Promote = False
     timeout: Timeout = None
 
 
@@ -142,6 +142,10 @@ class OneCaseFlags:
         ),
     ] = None
     saturation: Saturation = False
+    plugins: PluginPaths = None
+    headers: HeaderPaths = None
+    promote: Promote = False
+    encoding: Encoding = "utf-8"
 
 
 @dataclass(frozen=True, kw_only=True)

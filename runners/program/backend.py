@@ -16,6 +16,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.store.writing import write_tensors
 from opgold.golden.tensor.tensors import NO_VIEW, Tensor, TensorSpec, from_device_bytes
+from opgold.golden.ttk.plugin_operator import is_grown
 from opgold.runners.backend import Backend, Machine, Settings
 from opgold.runners.memory.launches import failure, left_alone
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Outputs, Runs
@@ -35,6 +36,7 @@ FILES = Option(
     spelled="--file",
 )
 _SKIP_STATUS = 77  # as with Automake and CTest
+_OWN_STATUSES = range(1, 126)  # a shell gives the others for a missing program and for a signal
 _QUOTED = 300  # characters of what it has printed
 
 
@@ -114,6 +116,8 @@ class ProgramBackend(Backend):
             found = Diagnosis("skip", "not_supported", f"the program exited with status {status}")
         elif status > 0 and case.expect == "reject":
             found = Diagnosis("pass", "", f"{breaks}, and the program exited with status {status}", "status")
+        elif status in _OWN_STATUSES and is_grown(case) and b"Sanitizer" not in ending.log:
+            found = Diagnosis("fail", "wrongly_rejected", f"the program exited with status {status}", "status")
         elif status:
             found = Diagnosis("fail", "crash", f"the program {death_of(status)}")
         elif case.expect == "reject":

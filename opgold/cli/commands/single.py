@@ -1,17 +1,21 @@
 """`shrink` and `repro`, which work on one case."""
 
+import csv
+import io
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from opgold.cases.generate.excerpts import in_memory, saved_beside
 from opgold.cases.generate.shrinking import smaller_cases, spelled_out
+from opgold.cases.importers.tables import NAME
 from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import SUFFIXES
-from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.selection import UTF_8, Selection
 from opgold.cases.loader.suite import load_suite
 from opgold.cases.loader.writing import as_yaml
 from opgold.cli.flags import OneCaseFlags
@@ -20,6 +24,7 @@ from opgold.golden.conclusive import with_final_data
 from opgold.golden.data.recorded import file_of
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.tolerances import Tolerances
+from opgold.golden.ttk.plugin_operator import row_of
 from opgold.runners.cann.aclnn.program import write_program
 from opgold.runners.execute import execute
 from opgold.runners.result import DEVICE_DEAD, Result
@@ -27,8 +32,10 @@ from opgold.session.job import Job
 from opgold.session.requests import selection_of
 from opgold.system.errors import InputError
 
+_Smaller = Callable[[Case], Iterable[Iterable[Case]]]  # for each thing that can be made smaller, the ways to do so
 
-def one_case(flags: OneCaseFlags) -> Case:
+
+def one_case(flags: OneCaseFlags, timeout: float | None = None) -> tuple[Case, Selection]:
     """From an id and any suites, in any order. A suite with one case needs no id."""
     words, seed = flags.words, flags.seed
     suites = [Path(word) for word in words if Path(word).suffix.lower() in SUFFIXES or Path(word).is_dir()]
@@ -36,51 +43,99 @@ def one_case(flags: OneCaseFlags) -> Case:
     if len(ids) > 1:
         raise InputError(f"one case at a time, not {' and '.join(ids)}")
     if seed is None:  # the id of a seeded case has it
-        found = re.search(r"[/.][a-z]+-s([0-9]+)-[\w.-]*[0-9]$", "".join(ids))
+        found = re.search(r"[/.][a-z]+-s([0-9]+)-[\w.-]*([0-9]|bool|fn)$", "".join(ids))
         seed = int(found[1]) if found else 0
-    cases = load_suite(
-        suites, selection_of(own=flags.own, ids=ids, soc=flags.soc, seed=seed, saturation=flags.saturation)
-    )
+    reading = {
+        name: getattr(flags, name) for name in ("own", "soc", "saturation", "plugins", "headers", "promote", "encoding")
+    }
+    selection = selection_of(ids=ids, seed=seed, timeout=timeout, **reading)
+    cases = load_suite(suites, selection)
     if len(cases) > 1:
         raise InputError(f"there are {len(cases)} cases; name one, such as {cases[0].id}")
-    if not cases[0].source.has_contract and not (cases[0].skip_reason and cases[0].skip_reason.outcome == "error"):
-        raise InputError(f"{cases[0].id} is no case of an operator that opgold declares, which this command needs")
     if cases[0].skip_reason:
         raise InputError(cases[0].skip_reason.message)
-    return with_final_data(cases[0])
+    return with_final_data(cases[0]) if cases[0].source.has_contract else cases[0], selection
 
 
-def shrink(case: Case, job: Job, out: Path | None, most_runs: int) -> int:
-    name = f"{case.name[:150]}-shrunk"
-    path = out if out and not out.is_dir() and out.suffix else (out or Path()) / f"{case.op}-{name}.yaml"
+def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_runs: int) -> int:
+    name, suffix = f"{case.name[:150]}-shrunk", ".yaml" if case.source.has_contract else ".csv"
+    path = out if out and not out.is_dir() and out.suffix else (out or Path()) / f"{case.op}-{name}{suffix}"
     if path.exists() and (path != out or path.samefile(case.file)):
         raise InputError(f"{path} exists; name another file with --out")
+    if not case.source.has_contract and path.suffix.lower() != suffix:
+        raise InputError(
+            f"YAML needs a declared operator, so {case.id} shrinks to a row of TTK; give --out a .csv file"
+        )
     job.setup.backend.check([case])
     with closing(job.setup.backend):
-        search = _Search(replace(in_memory(case), drawn_as=case.drawn_as or (case.seed, case.id)), job, most_runs)
+        start = (
+            replace(in_memory(case), drawn_as=case.drawn_as or (case.seed, case.id))
+            if case.source.has_contract
+            else case
+        )
+        search = _Search(start, job, most_runs)
         if search.result.outcome != "fail":
             outcome = f"{search.result.outcome} on {search.result.backend}: {search.result.message}"
             raise InputError(f"there is no failure to shrink; {case.id} gives {outcome}")
-        search.run()
+        if case.source.has_contract:
+            search.run(smaller_cases)
+            search.take_first([spelled_out(search.case)])
+        else:
+            search.run(_smaller_rows(case, selection))
         found = search.result
         where = found.backend + ("" if found.on_device else ", which is no device")
         comment = f"Shrunk from {case.id}. It failed as {found.reason} on {where}, as {case.soc}."
         path.parent.mkdir(parents=True, exist_ok=True)
-        small = saved_beside(search.case, path.resolve()) if any(map(file_of, case.inputs.values())) else search.case
-        text = as_yaml(small, name, path.resolve().parent)
-        path.write_text(f"# {comment}\n{text}", encoding="utf-8")
-        confirmed = execute(replace(_loaded(path, case), name=case.name), job.setup)
+        if case.source.has_contract:
+            saved = _saved_as_yaml(search.case, case, name, path, comment)
+        else:
+            saved = _saved_as_row(search.case, selection, path, comment)
+        confirmed = execute(saved.loaded, job.setup)
 
-    print(f"{text}\n{found.reason} on {where}: {found.message}")
+    print(f"{saved.text}\n{found.reason} on {where}: {found.message}")
     stopped = "; stopped at --max-runs" if search.runs >= most_runs else ""
     print(f"from {_elements(case):,} elements to {_elements(search.case):,}, in {search.runs} runs{stopped}")
-    command = job.command(replace(search.case, name=name, file=path, tier=TIERS[0], loaded_by=()), case)
-    beside = "".join(f", with {file.saved.path.name}" for file in map(file_of, small.inputs.values()) if file)
-    print(f"written to {path}{beside}\nrun it: {shlex.join(command)}")
+    print(f"written to {path}{saved.beside}\nrun it: {shlex.join(job.command(saved.named, case))}")
     if confirmed.reason != found.reason:
         print("The file did not fail when it was run again. The fault may come and go: try --repeat or --nan-first.")
         return 1
     return 0
+
+
+class _Saved(NamedTuple):
+    text: str
+    loaded: Case  # from the file
+    named: Case  # as a command finds it
+    beside: str = ""
+
+
+def _saved_as_yaml(small: Case, case: Case, name: str, path: Path, comment: str) -> _Saved:
+    held = saved_beside(small, path.resolve()) if any(map(file_of, case.inputs.values())) else small
+    text = as_yaml(held, name, path.resolve().parent)
+    path.write_text(f"# {comment}\n{text}", encoding="utf-8")
+    beside = "".join(f", with {file.saved.path.name}" for file in map(file_of, held.inputs.values()) if file)
+    named = replace(small, name=name, file=path, tier=TIERS[0], loaded_by=())
+    return _Saved(text, replace(_loaded(path, case), name=case.name), named, beside)
+
+
+def _smaller_rows(case: Case, selection: Selection) -> _Smaller:
+    from opgold.cases.grown.rows.asking import DroppedError
+    from opgold.cases.grown.rows.shrinking import Shrinker
+
+    try:
+        return Shrinker(case, selection).smaller_cases
+    except DroppedError as error:
+        raise InputError(f"{case.id} cannot be made smaller: {error}") from None
+
+
+def _saved_as_row(small: Case, selection: Selection, path: Path, comment: str) -> _Saved:
+    """The row keeps its name, from which its data is generated."""
+    cells, text = {**row_of(small).cells, NAME: small.name, "remark": comment}, io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([cells, cells.values()])
+    path.write_text(text.getvalue(), encoding="utf-8")
+    [loaded] = load_suite([path], replace(selection, ids=(), encoding=UTF_8))
+    shapes = "".join(f"{name}: {spec}\n" for name, spec in (small.inputs | small.outputs).items())
+    return _Saved(f"{shapes}attributes: {cells.get('attributes', '{}')}\n", loaded, loaded)
 
 
 class _Search:
@@ -90,12 +145,11 @@ class _Search:
         self.result = self._run(case)
         self._passed: set[object] = set()
 
-    def run(self) -> None:
-        while any(self._take_first(ways) for ways in smaller_cases(self.case)):
+    def run(self, smaller: _Smaller) -> None:
+        while any(self.take_first(ways) for ways in smaller(self.case)):
             pass
-        self._take_first([spelled_out(self.case)])
 
-    def _take_first(self, candidates: Iterable[Case]) -> bool:
+    def take_first(self, candidates: Iterable[Case]) -> bool:
         for candidate in candidates if self.runs < self._most_runs else ():
             if (call := tuple(candidate.arguments.items())) in self._passed or self.runs >= self._most_runs:
                 continue
@@ -125,6 +179,8 @@ def _elements(case: Case) -> int:
 
 
 def repro(case: Case, out: Path | None, tolerances: Tolerances) -> int:
+    if not case.source.has_contract:
+        raise InputError(f"{case.id} is no case of an operator that opgold declares, which this command needs")
     folder = out or Path(f"repro-{case.op}-{case.name}")
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty; name another folder with --out")

@@ -11,7 +11,8 @@ from typing import Any
 import torch
 
 from opgold.cases.grown.example import Example, drawn, on_the_cpu, specs_in
-from opgold.cases.grown.trials import EXAMPLE, FunctionSource, Trial
+from opgold.cases.grown.solving import FunctionSource
+from opgold.cases.grown.trials import EXAMPLE, Trial
 from opgold.golden.compare.review import Review
 from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
