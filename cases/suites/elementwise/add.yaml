@@ -59,3 +59,73 @@ group: scaled
 nightly: [data]
 base: {dtype: float16, shape: [5, 9], alpha: 3}
 vary: {dtype: [bfloat16, float32, int8, int32, int64, bool, complex64]}
+---
+# A 16-bit float meets float32 in the kernel, without a cast.
+op: add
+group: half_with_float32
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 75], other_dtype: float32}
+vary:
+  dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# The same the other way round.
+op: add
+group: float32_with_half
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], other_dtype: float16}
+vary:
+  other_dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# Views are read in place, here on many cores and with broadcasting.
+op: add
+group: views_in_place
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75]}
+views: {self: [permuted, narrowed, stepped, rotated], other: [permuted, narrowed, some_rows, broadcast]}
+vary:
+  dtype: [float16, bfloat16, int8, int32, int64, bool, complex64]
+  broadcast: [row, column, self_column, alternating]
+  shape: [[3, 5, 7, 301], [3, 5, 7, 9, 37]]
+---
+# The same with a 16-bit float and float32, at any rank.
+op: add
+group: mixed_views_in_place
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 75], other_dtype: float32}
+views: {self: [permuted, narrowed, stepped, rotated], other: [permuted, narrowed, some_rows, broadcast]}
+vary: {dtype: [bfloat16], broadcast: [row, column, alternating], shape: [[3, 5, 37], [3, 5, 7, 9, 37]]}
+---
+# The kernels for an alpha, on many cores and with broadcasting.
+op: add
+group: scaled_on_all_cores
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], alpha: -3}
+vary:
+  dtype: [float16, bfloat16, int8, uint8, int16, int32, int64]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# With an alpha, a 16-bit float and float32 are cast first.
+op: add
+group: scaled_mixed
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [3, 5, 37], other_dtype: float32, alpha: 0.3}
+vary:
+  dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  in_place: [true]

@@ -62,3 +62,125 @@ group: floor
 nightly: [data]
 base: {dtype: float32, shape: [5, 9], mode: 2}
 vary: {dtype: [bfloat16, float64, uint8, int64]}
+---
+# A 16-bit float meets float32 in the kernel, without a cast.
+op: div
+group: half_with_float32
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 75], other_dtype: float32}
+vary:
+  dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# The same the other way round.
+op: div
+group: float32_with_half
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], other_dtype: float16}
+vary:
+  other_dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# Views are read in place, here on many cores and with broadcasting.
+op: div
+group: views_in_place
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75]}
+views: {self: [permuted, narrowed, stepped, rotated], other: [permuted, narrowed, some_rows, broadcast]}
+vary:
+  dtype: [float16, bfloat16, int8, int32, int64, bool, complex64]
+  broadcast: [row, column, self_column, alternating]
+  shape: [[3, 5, 7, 301], [3, 5, 7, 9, 37]]
+---
+# The kernel of mode 1 for floats, also mixed, on many cores and with broadcasting.
+op: div
+group: trunc_floats
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], mode: 1}
+vary:
+  dtype: [float16, bfloat16]
+  other_dtype: [float16, bfloat16, float32, int32]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# The same for integers.
+op: div
+group: trunc_integers
+tier: nightly
+nightly: [around]
+base: {dtype: int32, shape: [13, 37, 75], mode: 1}
+vary:
+  dtype: [int8, uint8, int16, int64]
+  other_dtype: [float32, int64]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# The kernel of mode 2 for floats, also mixed, on many cores and with broadcasting.
+op: div
+group: floor_floats
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], mode: 2}
+vary:
+  dtype: [float16, bfloat16]
+  other_dtype: [float16, bfloat16, float32, int32]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# The same for integers.
+op: div
+group: floor_integers
+tier: nightly
+nightly: [around]
+base: {dtype: int32, shape: [13, 37, 75], mode: 2}
+vary:
+  dtype: [int8, uint8, int16, int64]
+  other_dtype: [float32, int64]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# Modes 1 and 2 with a 16-bit float and float32, which some kernels take without a cast.
+op: div
+group: mixed_with_a_mode
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [3, 5, 37], other_dtype: float32, mode: 1}
+vary:
+  dtype: [bfloat16]
+  mode: [2]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[13, 37, 75]]
+  in_place: [true]
+---
+# A divisor of rank 0 takes other routes in modes 1 and 2.
+op: div
+group: by_one_element
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5, 37], broadcast: scalar, mode: 1}
+vary:
+  dtype: [float16, bfloat16, int32]
+  other_dtype: [float16, bfloat16, float32, int32]
+  mode: [2]
+  shape: [[7, 2003]]
+---
+# The same for float32 by a 16-bit float.
+op: div
+group: float32_by_one_half
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5, 37], broadcast: scalar, other_dtype: float16, mode: 1}
+vary: {other_dtype: [bfloat16], mode: [0, 2], shape: [[7, 2003]]}

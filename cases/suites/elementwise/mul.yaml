@@ -46,3 +46,60 @@ tier: nightly
 nightly: [empty, edge]
 base: {dtype: float16, shape: [5, 9], broadcast: alternating}
 vary: {dtype: [float32, int8], broadcast: [row, column, self_row]}
+---
+# A 16-bit float meets float32 in the kernel, without a cast.
+op: mul
+group: half_with_float32
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 75], other_dtype: float32}
+vary:
+  dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# The same the other way round.
+op: mul
+group: float32_with_half
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], other_dtype: float16}
+vary:
+  other_dtype: [bfloat16]
+  broadcast: [scalar, row, column, self_scalar, self_column, alternating]
+  shape: [[3, 5, 37], [3, 5, 7, 301], [2, 20011]]
+  in_place: [true]
+---
+# Views are read in place, here on many cores and with broadcasting.
+op: mul
+group: views_in_place
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75]}
+views: {self: [permuted, narrowed, stepped, rotated], other: [permuted, narrowed, some_rows, broadcast]}
+vary:
+  dtype: [float16, bfloat16, int8, int32, int64, bool, complex64]
+  broadcast: [row, column, self_column, alternating]
+  shape: [[3, 5, 7, 301], [3, 5, 7, 9, 37]]
+---
+# The same with a 16-bit float and float32, at any rank.
+op: mul
+group: mixed_views_in_place
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 75], other_dtype: float32}
+views: {self: [permuted, narrowed, stepped, rotated], other: [permuted, narrowed, some_rows, broadcast]}
+vary: {dtype: [bfloat16], broadcast: [row, column, alternating], shape: [[3, 5, 37], [3, 5, 7, 9, 37]]}
+---
+# A scattered view of 512 elements or more, broadcast 320 times or more, is copied first.
+op: mul
+group: sparse_broadcast
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [23, 25, 23, 23], broadcast: alternating}
+views: {self: [narrowed], other: [narrowed]}
+vary: {dtype: [float16, int32], other_dtype: [float32]}

@@ -46,3 +46,14 @@ tier: nightly
 nightly: [empty, edge]
 base: {dtype: float16, shape: [5, 9], broadcast: alternating}
 vary: {dtype: [float32, int8], broadcast: [row, column, self_row]}
+---
+# An exponent of one element has a kernel for each dtype.
+op: pow
+group: one_exponent
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 37, 75], broadcast: scalar}
+vary:
+  dtype: [float16, bfloat16, int8, uint8, int16, int32]
+  shape: [[3, 5, 37], [7, 20011]]
+  in_place: [true]

@@ -70,3 +70,81 @@ tier: nightly
 nightly: [limit, edges]
 base: {dtype: float32, shape: [3, 4, 5], axes: 2}
 vary: {dtype: [float16, bfloat16], affine: [none]}
+---
+# Whole rows, and more of them on a core than its buffer takes.
+op: layer_norm
+group: rows_in_rounds
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [131, 5501]}
+vary:
+  dtype: [bfloat16, float32]
+  shape: [[9001, 131]]
+  wide_affine: [true]
+  affine: [weight, bias, none]
+  statistics: [none]
+---
+# Rows too long for the fast kernel, which still fit the buffer.
+op: layer_norm
+group: longest_whole_rows
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [3, 17011]}
+vary:
+  dtype: [bfloat16]
+  shape: [[2, 16385], [2, 20011]]
+  wide_affine: [true]
+  affine: [weight, bias, none]
+  statistics: [none]
+---
+# The same in float32.
+op: layer_norm
+group: longest_whole_rows_float32
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [3, 9601]}
+vary: {shape: [[2, 10301], [5, 9103]], wide_affine: [true], affine: [weight, bias, none], statistics: [none]}
+---
+# Rows that exceed the buffer, and more of them than cores.
+op: layer_norm
+group: long_rows_in_rounds
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [66, 16001]}
+vary:
+  dtype: [float16]
+  shape: [[66, 22003]]
+  wide_affine: [true]
+  affine: [weight, bias, none]
+  statistics: [none]
+---
+# bfloat16 rows of exactly 1,024 have a kernel of their own.
+op: layer_norm
+group: single_read_1024
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: bfloat16, shape: [3, 19, 1024]}
+vary: {shape: [[1, 5, 1024], [31, 37, 1024]], affine: [weight, bias, none], statistics: [none]}
+---
+# bfloat16 rows of exactly 4,096 have a kernel of their own.
+op: layer_norm
+group: single_read_4096
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: bfloat16, shape: [3, 17, 4096]}
+vary: {shape: [[1, 5, 4096], [7, 37, 4096]], affine: [weight, bias, none], statistics: [none]}
+---
+# Unaligned rows below 64 are transposed, here in several rounds on each core.
+op: layer_norm
+group: transposed_in_rounds
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float16, shape: [17011, 41]}
+vary: {dtype: [bfloat16, float32], wide_affine: [true], affine: [weight, bias, none], statistics: [none]}

@@ -56,3 +56,55 @@ tier: nightly
 nightly: [view, edges]
 base: {dtype: float32, shape: [3, 4, 17], axes: 2}
 vary: {dtype: [float16, bfloat16]}
+---
+# Whole rows, and more of them on a core than its buffer takes.
+op: rms_norm
+group: rows_in_rounds
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [131, 5501]}
+vary: {dtype: [float16, bfloat16], shape: [[8209, 131]], wide_gamma: [true]}
+---
+# Rows that exceed the buffer, and more of them than cores.
+op: rms_norm
+group: long_rows_in_rounds
+tier: nightly
+nightly: [around]
+base: {dtype: float16, shape: [66, 16411]}
+vary: {dtype: [bfloat16, float32], wide_gamma: [true]}
+---
+# With a float32 gamma, 16-bit rows of about 12,200 to 13,900 have a kernel of their own.
+op: rms_norm
+group: single_row
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float16, shape: [3, 13001], wide_gamma: true}
+vary: {dtype: [bfloat16], shape: [[2, 12209], [2, 13921], [51, 12503]]}
+---
+# Rows above 2,000 are taken one by one, several on each core.
+op: rms_norm
+group: several_rows_on_a_core
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float16, shape: [101, 2111]}
+vary: {dtype: [bfloat16, float32], shape: [[13, 7, 2560]], wide_gamma: [true]}
+---
+# 16-bit rows around the most that fit the buffer beside a float32 gamma.
+op: rms_norm
+group: long_rows_wide_gamma
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [3, 12007], wide_gamma: true}
+vary: {dtype: [bfloat16], shape: [[2, 16384]]}
+---
+# From 256 tiles on, the partial sums of a row are kept in a second level.
+op: rms_norm
+group: levels_of_sums
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 2129920]}
+vary: {dtype: [float32]}

@@ -48,3 +48,48 @@ tier: nightly
 nightly: [data, edges]
 base: {dtype: float16, shape: [5, 7]}
 vary: {dtype: [bfloat16, float32]}
+---
+# Whole rows, and more of them on a core than its buffer takes.
+op: softmax_backward
+group: rows_in_rounds
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [131, 5003], dim: 1}
+vary: {dtype: [float16, bfloat16], shape: [[7001, 131]]}
+---
+# Rows that exceed the buffer, and more of them than cores.
+op: softmax_backward
+group: long_rows_in_rounds
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [66, 11003], dim: 1}
+vary: {range: {positive: [0, 1]}}
+---
+# An inner axis of up to 2, 4 or 8 has code of its own; here with several tiles on a core.
+op: softmax_backward
+group: short_inner_axis
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [37, 4, 301], dim: 1}
+vary: {dtype: [float16, bfloat16], shape: [[37, 3, 301], [23, 7, 401], [23, 8, 401], [23, 19, 401]]}
+---
+# An inner axis that just fits the buffer, with more tiles than cores.
+op: softmax_backward
+group: inner_axis_in_rounds
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [35, 101, 131], dim: 1}
+vary: {dtype: [float16, bfloat16], shape: [[67, 121, 9], [67, 191, 9]]}
+---
+# An inner axis that exceeds the buffer, with more tiles than cores.
+op: softmax_backward
+group: long_inner_axis_in_rounds
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [71, 263, 19], dim: 1}
+vary: {dtype: [float16, bfloat16], shape: [[3, 257, 401], [35, 213, 67]]}

@@ -30,3 +30,60 @@ base: {dtype: float16, shape: [3, 4099], data: far_ties}
 vary:
   dtype: [float32, int32, int64]
   data: [random, ties, close]
+---
+# 55 or more rows, each longer than the buffer.
+op: argmax
+group: rows_cut
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [57, 30011], dim: 1}
+vary: {dtype: [float16, bfloat16, int32, int64], out_dtype: [int32], data: [ties, far_ties, close]}
+---
+# The first axis is reduced in several tiles.
+op: argmax
+group: first_axis_cut
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 131, 17011], dim: 1}
+vary: {dtype: [float16, bfloat16, int32, int64], out_dtype: [int32], data: [ties, far_ties, close]}
+---
+# Cores split the axes on both sides, and a slice fits the buffer.
+op: argmax
+group: both_outer_axes
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [71, 131, 37], dim: 1}
+vary:
+  dtype: [float16, bfloat16, int32, int64]
+  shape: [[131, 141, 17], [23, 131, 75]]
+  out_dtype: [int32]
+  data: [ties, far_ties, close]
+---
+# The same where a slice exceeds the buffer.
+op: argmax
+group: both_outer_axes_cut
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [17, 467, 139], dim: 1}
+vary:
+  dtype: [bfloat16, int32, int64]
+  shape: [[3, 467, 751]]
+  out_dtype: [int32]
+  data: [ties, far_ties, close]
+---
+# Few outputs, of 128 bytes or more in a row: the axis is split across cores.
+op: argmax
+group: wide_across_cores
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 8209, 67], dim: 1}
+vary:
+  dtype: [float16, bfloat16, int32, int64]
+  shape: [[2, 4111, 37]]
+  out_dtype: [int32]
+  data: [ties, far_ties, close]

@@ -31,3 +31,21 @@ base: {dtype: float16, shape: [3, 4099], data: far_ties}
 vary:
   dtype: [float32, int32, int64]
   data: [random, ties, close]
+---
+# The first axis is short, and the columns of a core exceed the buffer.
+op: argmin
+group: first_axis_by_columns
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 7, 250007], dim: 1}
+vary: {dtype: [float16, bfloat16, int32, int64], out_dtype: [int32], data: [ties, far_ties, close]}
+---
+# 55 or more slices of a few columns, each longer than the buffer.
+op: argmin
+group: narrow_slices_cut
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [65, 9001, 3], dim: 1}
+vary: {dtype: [float16, bfloat16, int32, int64], out_dtype: [int32], data: [ties, far_ties, close]}

@@ -55,3 +55,27 @@ vary:
     equal_to_axes: [5, 5, 4, 4, 3, 3]
     beyond_front: [1, 1, 1, 1, 4, 1]
     crop_and_pad: [-1, 2, 0, -1, 1, -1]
+---
+# Planes that exceed the buffer, also cropped, and more of them than cores.
+op: circular_pad
+group: large_planes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 231, 223], padding: [3, 2, 1, 7]}
+vary:
+  dtype: [int8, float16, bfloat16, int32]
+  shape: [[7, 7, 151, 171], [1, 1, 331, 323]]
+  padding: {crop: [-3, 2, 4, -1], crop_only: [-1, -2, -3, 0]}
+---
+# The same in volumes.
+op: circular_pad
+group: large_volumes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 1, 3, 231, 223], padding: [3, 2, 1, 2, 1, 1]}
+vary:
+  dtype: [int8, float16, bfloat16, int32]
+  shape: [[1, 1, 2, 331, 323]]
+  padding: {crop: [-3, 2, 4, -1, 1, 0], crop_depth: [1, 2, 0, 3, -1, 1]}

@@ -108,3 +108,24 @@ tier: nightly
 nightly: [limit, argument, empty, random]
 base: {dtype: bfloat16, shape: [3, 4, 6], padding: [0, 0, 1, 0]}
 vary: {dtype: [float16, float32]}
+---
+# Planes that exceed the buffer, also cropped, and more of them than cores.
+op: circular_pad_grad
+group: large_planes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 151, 171], padding: [3, 2, 1, 7]}
+vary:
+  dtype: [float16, bfloat16]
+  shape: [[7, 7, 141, 171]]
+  padding: {crop: [-3, 2, 4, -1], crop_only: [-1, -2, -3, 0]}
+---
+# The same in volumes.
+op: circular_pad_grad
+group: large_volumes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 1, 3, 151, 171], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], padding: {crop: [-3, 2, 4, -1, 1, 0], crop_depth: [1, 2, 0, 3, -1, 1]}}

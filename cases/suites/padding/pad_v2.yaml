@@ -116,3 +116,24 @@ group: padding_past_2_32
 tier: huge
 socs: [ascend950]
 base: {dtype: float4_e2m1, shape: [3, 257, 658], paddings: [[25400, 1], [0, 1], [2, 2]]}
+---
+# Rows above 128 bytes, with four padded axes in one tile.
+op: pad_v2
+group: four_axes_in_a_tile
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [131, 2, 2, 67], paddings: [[1, 2], [1, 0], [0, 1], [3, 2]]}
+vary: {dtype: [int8, float32, int64]}
+---
+# Without a positive pad, the kernel of slice runs, which has paths by row length.
+op: pad_v2
+group: large_crop
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 131], paddings: [[-1, 0], [-2, -3], [-5, -2]]}
+vary:
+  dtype: [int8, float32, int64]
+  shape: [[131, 71, 11], [2, 6, 40009]]
+  paddings: {rows: [[0, 0], [-2, -1], [0, 0]], columns: [[0, 0], [0, 0], [-3, -1]]}

@@ -67,3 +67,24 @@ base: {dtype: float32, shape: [2, 3, 5, 7], padding: [-2, 6, 3, -1]}
 vary:
   dtype: [float16, int8]
   padding: {only: [-1, -2, 0, -1], whole_axis: [-7, 3, 0, 0], to_nothing: [-3, -4, 1, 1]}
+---
+# Rows above 128 bytes, with whole volumes in one tile.
+op: reflection_pad
+group: four_axes_in_a_tile
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [7, 19, 2, 2, 67], padding: [3, 2, 1, 0, 0, 1]}
+vary: {dtype: [int8, float32, int64]}
+---
+# Without a positive pad, the kernel of slice runs, which has paths by row length.
+op: reflection_pad
+group: large_crop
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [13, 37, 131], padding: [-5, -2, -2, -3]}
+vary:
+  dtype: [int8, float32, int64]
+  shape: [[131, 71, 11], [2, 6, 40009]]
+  padding: {rows: [0, 0, -2, -1], columns: [-3, -1, 0, 0]}

@@ -74,3 +74,87 @@ base: {dtype: float32, shape: [2, 2, 3, 4, 5], padding: [-2, 4, 3, -1, 1, 0]}
 vary:
   dtype: [float16]
   padding: {only: [-1, -2, 0, -1, -1, 0], beyond_left: [-6, 3, 0, 0, 0, 0]}
+---
+# Rows of which a tile holds just one.
+op: reflection_pad_grad
+group: row_tiles
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [2, 5, 7001], padding: [37, 70]}
+vary: {dtype: [float16, bfloat16], padding: {longest: [7000, 7000]}}
+---
+# Volumes whose rows fill a tile, or exceed it.
+op: reflection_pad_grad
+group: volumes_by_row
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 1, 2, 3, 7001], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], shape: [[1, 1, 2, 3, 13001]], padding: {long: [701, 6001, 1, 0, 0, 1]}}
+---
+# Volumes with rows above 64, in tiles of rows, planes or volumes.
+op: reflection_pad_grad
+group: volumes_wide
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 3, 5, 37, 75], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], shape: [[1, 3, 37, 3, 67], [7, 19, 2, 3, 63]]}
+---
+# The same with several volumes in a tile.
+op: reflection_pad_grad
+group: whole_volumes_wide
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [11, 19, 2, 2, 67], padding: [3, 2, 1, 0, 0, 1]}
+vary: {dtype: [float16, bfloat16]}
+---
+# Volumes with rows of up to 64, in tiles of rows or planes.
+op: reflection_pad_grad
+group: volumes_narrow
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 3, 301, 19], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], shape: [[1, 3, 71, 9, 19]]}
+---
+# Planes above 32 by 32 that exceed the buffer, in float32 with a path up to 560 by 560.
+op: reflection_pad_grad
+group: large_planes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 2, 101, 123], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], shape: [[1, 1, 2, 37, 601], [1, 1, 2, 601, 37]]}
+---
+# Planes that exceed the buffer, with a side of up to 32.
+op: reflection_pad_grad
+group: flat_planes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 2, 13, 801], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], shape: [[1, 2, 2, 801, 13], [7, 7, 2, 3, 801]]}
+---
+# Planes that are large both ways, also more of them than cores.
+op: reflection_pad_grad
+group: tall_and_wide
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 141, 151], padding: [3, 2, 1, 7]}
+vary:
+  dtype: [float16, bfloat16]
+  shape: [[7, 7, 71, 123], [1, 1, 131, 1103]]
+  padding: {height_only: [0, 0, 3, 2]}
+---
+# More planes than cores, which are tall or wide but not both.
+op: reflection_pad_grad
+group: many_oblong_planes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [3, 17, 141, 11], padding: [3, 2, 1, 4]}
+vary: {dtype: [float16, bfloat16], shape: [[3, 17, 9, 231]], padding: {height_only: [0, 0, 3, 2]}}

@@ -73,3 +73,41 @@ base: {dtype: float32, shape: [2, 2, 3, 4, 5], padding: [-2, 4, 3, -1, 1, 0]}
 vary:
   dtype: [float16]
   padding: {only: [-1, -2, 0, -1, -1, 0], beyond_left: [-6, 3, 0, 0, 0, 0]}
+---
+# Planes that are large both ways, also more of them than cores.
+op: replication_pad_grad
+group: tall_and_wide
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 2, 141, 151], padding: [3, 2, 1, 7]}
+vary:
+  dtype: [float16, bfloat16]
+  shape: [[7, 7, 71, 123], [1, 1, 131, 1103]]
+  padding: {height_only: [0, 0, 3, 2]}
+---
+# Rows that exceed the buffer, padded only in width.
+op: replication_pad_grad
+group: long_rows
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 3, 21001], padding: [37, 70]}
+vary: {dtype: [float16, bfloat16], padding: {short: [3, 2]}}
+---
+# Volumes whose rows, columns or planes exceed the buffer.
+op: replication_pad_grad
+group: large_volumes
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float32, shape: [1, 1, 2, 231, 223], padding: [3, 2, 1, 2, 1, 1]}
+vary: {dtype: [float16, bfloat16], shape: [[1, 1, 1, 2, 17011], [1, 2, 2, 2203, 5]]}
+---
+# Pads in width that are longer than a tile.
+op: replication_pad_grad
+group: pads_beyond_the_buffer
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [1, 3, 301], padding: [9001, 4099]}
+vary: {dtype: [float16, bfloat16], shape: [[2, 1, 9001]], padding: {right: [0, 17011]}}

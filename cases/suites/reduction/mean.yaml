@@ -48,3 +48,63 @@ tier: nightly
 nightly: [limit, view, edges]
 base: {dtype: float16, shape: [3, 4, 5], dim: [0, 2], keepdim: true}
 vary: {dtype: [bfloat16, float32], range: {positive: [0, 1]}}
+---
+# Two runs of reduced axes, on all cores.
+op: mean
+group: two_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 151, 37], dim: [0, 2]}
+vary: {dtype: [float16, bfloat16], keepdim: [true], range: {positive: [0, 1]}, shape: [[11, 2203, 3]]}
+---
+# The same with so few outputs that cores share each sum.
+op: mean
+group: two_runs_few_outputs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [131, 3, 151], dim: [0, 2]}
+vary: {dtype: [float16, bfloat16], keepdim: [true], range: {positive: [0, 1]}, shape: [[4099, 5, 3]]}
+---
+# A long first axis and few columns, so that cores share each sum.
+op: mean
+group: columns_few_outputs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5003, 19], dim: [0]}
+vary: {dtype: [float16, bfloat16], keepdim: [true], range: {positive: [0, 1]}, shape: [[4201, 67]]}
+---
+# Kept and reduced axes alternate over five or six axes.
+op: mean
+group: three_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5, 7, 3, 11, 5, 9], dim: [1, 3, 5]}
+vary:
+  dtype: [float16, bfloat16]
+  keepdim: [true]
+  range: {positive: [0, 1]}
+  dim: [[1, 3], [0, 2, 4]]
+  shape: [[2, 37, 2, 41, 2, 7], [3, 5, 7, 3, 5, 67]]
+---
+# They alternate over all eight axes.
+op: mean
+group: four_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 2, 3, 5, 2, 3, 5, 7], dim: [1, 3, 5, 7]}
+vary:
+  dtype: [float16, bfloat16]
+  keepdim: [true]
+  range: {positive: [0, 1]}
+  dim: [[0, 2, 4, 6]]
+  shape: [[2, 11, 2, 7, 2, 9, 2, 5]]
+---
+# float32 views are read in place.
+op: mean
+group: view_in_place
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [13, 67, 45], dim: [1]}
+views: {self: [narrowed, some_rows, row_stepped, permuted, outer_swapped]}
+vary: {dim: [[0], [2], [0, 1], [1, 2], [0, 2], []], shape: [[3, 4099, 5], [5, 3, 4099]], keepdim: [true]}

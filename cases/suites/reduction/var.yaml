@@ -51,3 +51,53 @@ tier: nightly
 nightly: [argument, empty, edge]
 base: {dtype: float32, shape: [9, 3], dim: [0], by_flag: true}
 vary: {dtype: [float16, bfloat16], correction: [0], range: {offset: [99, 101]}}
+---
+# Two runs of reduced axes, on all cores.
+op: var
+group: two_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [13, 151, 37], dim: [0, 2]}
+vary: {dtype: [float16, bfloat16], keepdim: [true], range: {positive: [0, 1]}, shape: [[11, 2203, 3]]}
+---
+# The same with so few outputs that cores share each sum.
+op: var
+group: two_runs_few_outputs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [131, 3, 151], dim: [0, 2]}
+vary: {dtype: [float16, bfloat16], keepdim: [true], range: {positive: [0, 1]}, shape: [[4099, 5, 3]]}
+---
+# A long first axis and few columns, so that cores share each sum.
+op: var
+group: columns_few_outputs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5003, 19], dim: [0]}
+vary: {dtype: [float16, bfloat16], keepdim: [true], range: {positive: [0, 1]}, shape: [[4201, 67]]}
+---
+# Kept and reduced axes alternate over five or six axes.
+op: var
+group: three_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [5, 7, 3, 11, 5, 9], dim: [1, 3, 5]}
+vary:
+  dtype: [float16, bfloat16]
+  keepdim: [true]
+  range: {positive: [0, 1]}
+  dim: [[1, 3], [0, 2, 4]]
+  shape: [[2, 37, 2, 41, 2, 7], [3, 5, 7, 3, 5, 67]]
+---
+# They alternate over all eight axes.
+op: var
+group: four_runs
+tier: nightly
+nightly: [around]
+base: {dtype: float32, shape: [3, 2, 3, 5, 2, 3, 5, 7], dim: [1, 3, 5, 7]}
+vary:
+  dtype: [float16, bfloat16]
+  keepdim: [true]
+  range: {positive: [0, 1]}
+  dim: [[0, 2, 4, 6]]
+  shape: [[2, 11, 2, 7, 2, 9, 2, 5]]
