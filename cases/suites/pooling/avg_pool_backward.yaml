@@ -71,3 +71,114 @@ vary:
   count_include_pad: [false]
   divisor_override: [-300]
   shape: {empty_channels: [2, 0, 4, 6, 8]}
+---
+# A core takes whole planes whose rows are longer than a vector.
+op: avg_pool_backward
+group: wide_planes
+tier: nightly
+nightly: [around]
+socs: [ascend950]
+base: {dtype: float16, shape: [3, 25, 4, 150], kernel_size: [2, 2], stride: [2, 2], padding: [0, 0]}
+vary:
+  dtype: [bfloat16, float32]
+  ceil_mode: [true]
+  count_include_pad: [false]
+  divisor_override: [7]
+  kernel_size: [[3, 3]]
+  stride: [[1, 1]]
+  padding: [[1, 1]]
+---
+# A window along the depth alone spreads whole planes, in parts if they are large.
+op: avg_pool_backward
+group: depth_only
+tier: nightly
+nightly: [around]
+socs: [ascend910b, ascend910_93, ascend950]
+base: {dtype: float16, form: 3d, shape: [2, 3, 9, 5, 7], kernel_size: [3, 1, 1], stride: [2, 1, 1], padding: [1, 0, 0]}
+vary:
+  dtype: [bfloat16, float32]
+  ceil_mode: [true]
+  count_include_pad: [false]
+  divisor_override: [7]
+  stride: [[3, 1, 1]]
+  shape: {large: [1, 2, 4, 150, 301]}
+---
+# 12 to 255 planes are transposed in blocks of 64, and long rows are cut.
+op: avg_pool_backward
+group: blocks
+tier: nightly
+nightly: [around]
+socs: [ascend910b, ascend910_93, ascend950]
+base:
+  dtype: float16
+  form: 3d
+  shape: [2, 7, 2, 3, 600]
+  kernel_size: [2, 2, 5]
+  stride: [1, 2, 3]
+  padding: [1, 0, 2]
+vary:
+  dtype: [bfloat16, float32]
+  ceil_mode: [true]
+  count_include_pad: [false]
+  divisor_override: [7]
+  stride: [[2, 2, 5]]
+  shape: {more_planes: [3, 47, 3, 5, 19]}
+---
+# They are scattered instead if one row of a window does not fit.
+op: avg_pool_backward
+group: scattered
+tier: nightly
+nightly: [around]
+socs: [ascend910b, ascend910_93, ascend950]
+base:
+  dtype: float16
+  form: 3d
+  shape: [2, 7, 2, 3, 900]
+  kernel_size: [2, 2, 710]
+  stride: [1, 1, 90]
+  padding: [1, 0, 20]
+vary:
+  dtype: [bfloat16, float32]
+  ceil_mode: [true]
+  count_include_pad: [false]
+  divisor_override: [7]
+  stride: [[2, 2, 710]]
+---
+# Other calls put the planes last, and cut them if they do not fit.
+op: avg_pool_backward
+group: many_channels
+tier: nightly
+nightly: [around]
+socs: [ascend910b, ascend910_93, ascend950]
+base:
+  dtype: float32
+  form: 3d
+  shape: [3, 10001, 2, 2, 3]
+  kernel_size: [2, 2, 2]
+  stride: [1, 1, 1]
+  padding: [0, 0, 0]
+vary: {dtype: [float16, bfloat16], stride: [[2, 2, 2]], divisor_override: [7]}
+---
+# Overlapping windows of 16 bits are added in float32, which is cast back in several rounds.
+op: avg_pool_backward
+group: cast_in_rounds
+tier: nightly
+nightly: [around]
+socs: [ascend910b, ascend910_93]
+base:
+  dtype: float16
+  form: 3d
+  shape: [3, 101, 5, 40, 41]
+  kernel_size: [2, 3, 2]
+  stride: [1, 2, 2]
+  padding: [0, 0, 0]
+vary: {dtype: [bfloat16]}
+---
+# Without padding, a window that hangs over under ceil_mode needs a check of the range.
+op: avg_pool_backward
+group: overhang
+tier: nightly
+nightly: [around]
+socs: [ascend910b, ascend910_93, ascend950]
+base: {dtype: float16, shape: [3, 25, 12, 17], kernel_size: [3, 2], stride: [3, 2], padding: [0, 0], ceil_mode: true}
+vary: {dtype: [bfloat16, float32], count_include_pad: [false], kernel_size: [[2, 2]], shape: {few: [1, 2, 70, 17]}}
