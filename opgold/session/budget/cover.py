@@ -1,4 +1,4 @@
-"""The order of one operator's cases: next comes the one with the most new pairs of classes for its time."""
+"""The order of one operator's cases: a weighted draw, in which cheap cases with new pairs of classes come early."""
 
 import random
 from collections.abc import Sequence
@@ -10,26 +10,28 @@ from opgold.session.budget.classes import NO_CLASS, Profile, classes_of
 from opgold.session.budget.costs import Rates
 
 _WORTH = 0.7 ** np.arange(100)  # of a pair, by how often it has been met: each time, it stands beside other classes
-_WEIGHT_OF_TIME = 0.75  # at 1, large cases would come last, though many paths of a kernel open only to them
+_LEAST_NOVELTY = 0.02  # many bugs need a plain call, whose pairs are met first
+_WEIGHT_OF_TIME = 0.5  # at 1, large cases would come last, though many paths of a kernel open only to them
+_WEIGHT_OF_LUCK = 0.3  # classes do not tell all that matters, and nights should differ
 _GOOD_ENOUGH = 0.8  # of the best that another case may still be worth
 _AT_ONCE = 64
-_CHANCE = 0.2  # by which the seed changes a case's worth, so that nights differ
 _MOST_LOOKS = 24  # for one choice, which must take less time than a case
 _PUT_OFF = 1e-60
 
 
 class Cover:
-    """A case's worth only falls, so it is worked out again only when its last figure would make it the best."""
+    """A case's novelty only falls, so it is worked out again only when its last figure would make it the best."""
 
-    def __init__(self, profiles: Sequence[Profile], work: Sequence[float], seed: str) -> None:
+    def __init__(self, profiles: Sequence[Profile], work: Sequence[float], weights: Sequence[float], seed: str) -> None:
         self._classes = classes_of(profiles)
         self._work = np.array(work, np.float64)
         self._size = int(self._classes.max()) + 1
         self._met = np.zeros(self._size**2, np.uint8)  # how often each pair has been
-        self._luck = 1 + _CHANCE * np.random.default_rng(random.Random(seed).getrandbits(64)).random(len(work))
-        self._gains: NDArray[np.float64] = (self._classes != NO_CLASS).sum(axis=1) ** 2.0 + _WORTH[-1]
+        luck = np.random.default_rng(random.Random(seed).getrandbits(64)).exponential(size=len(work))
+        self._weights = np.array(weights) / luck**_WEIGHT_OF_LUCK
+        self._novelty = np.full(len(work), 1 + _LEAST_NOVELTY)
         self._is_open = np.ones(len(work), bool)
-        self._best: list[tuple[int, float]] = []  # cases, with what turns a gain into a score
+        self._best: list[tuple[int, float]] = []  # cases, with what turns a novelty into a score
         self._bar = 0.0
 
     def mark(self, case: int) -> None:
@@ -43,8 +45,10 @@ class Cover:
         while len(scores) < _MOST_LOOKS and (self._best or self._shortlist(rates, fair_seconds, most_seconds)):
             case, scale = self._best.pop()
             if self._is_open[case] and rates.seconds(self._work[case]) <= most_seconds:
-                self._gains[case] = _WORTH.take(self._met.take(self._pairs(case))).sum() + _WORTH[-1]
-                scores[case] = self._gains[case] * scale
+                # A mean, or cases of a high rank would push out all others, as they have the most pairs.
+                worths = _WORTH.take(self._met.take(self._pairs(case)))
+                self._novelty[case] = worths.sum() / max(worths.size, 1) + _LEAST_NOVELTY
+                scores[case] = self._novelty[case] * scale
                 if scores[case] >= self._bar:
                     break
         if not scores:
@@ -64,8 +68,8 @@ class Cover:
         if not len(fitting):
             return False
         seconds = seconds[fitting]
-        scales = self._luck[fitting] / seconds**_WEIGHT_OF_TIME * np.where(seconds > fair_seconds, _PUT_OFF, 1)
-        scores = self._gains[fitting] * scales
+        scales = self._weights[fitting] / seconds**_WEIGHT_OF_TIME * np.where(seconds > fair_seconds, _PUT_OFF, 1)
+        scores = self._novelty[fitting] * scales
         count = min(_AT_ONCE, -(-len(fitting) // 16))
         best = np.argpartition(scores, -count)[-count:]
         best = best[np.argsort(scores[best])]

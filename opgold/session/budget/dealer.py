@@ -6,11 +6,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opgold.cases.generate.interleaving import weight_of
+from opgold.cases.loader.suite import MODELS
+from opgold.golden.spec.case import Case
 from opgold.session.budget.clock import Countdown
 from opgold.session.budget.costs import Costs
 from opgold.session.budget.cover import Cover
 from opgold.session.budget.gathering import Entry
 
+_OF_A_WRITTEN = 10  # times the worth of a generated case
 _QUICK = 0.05  # seconds; of the cases at the front, the quick ones of all operators run before a slow one
 _MOST_OF_A_SHARE = 0.5  # of its operator's time, for one case while others wait
 # A case is cut off after the longest of these, so that a hang leaves time for other cases.
@@ -123,7 +126,8 @@ class Dealer:
         if op not in self._covers:
             entries = self._of_op[op]
             profiles, work = [each.profile for each in entries], [each.work for each in entries]
-            cover = self._covers[op] = Cover(profiles, work, f"{entries[0].case.seed} {op}")
+            weights = [_OF_A_WRITTEN if _is_aimed(each.case) else 1 for each in entries]
+            cover = self._covers[op] = Cover(profiles, work, weights, f"{entries[0].case.seed} {op}")
             for number in (at for at, entry in enumerate(entries) if entry.case.id in self._taken):
                 cover.mark(number)
         return self._covers[op]
@@ -145,6 +149,11 @@ def in_turns(entries: Iterable[Entry]) -> list[Entry]:
         return counts[entry.case.op]
 
     return sorted(entries, key=place)
+
+
+def _is_aimed(case: Case) -> bool:
+    """Somebody wrote it for a path of the kernel or a past bug, which its traits do not show."""
+    return not case.generated and case.file.parent != MODELS
 
 
 def _weight(entries: Sequence[Entry]) -> float:
