@@ -13,7 +13,8 @@ _T = TypeVar("_T")
 
 def call(function: Callable[..., _T], available: Mapping[str, Any]) -> _T:
     """A function with a `**` parameter gets everything."""
-    return caller(function)(available)
+    result: _T = caller(function)(available)
+    return result
 
 
 @cache

@@ -16,5 +16,6 @@ def dense(layout: str, parts: Sequence[Tensor], shape: tuple[int, ...]) -> Array
         tensor = torch.sparse_coo_tensor(indices[0], values, shape, check_invariants=True)
     else:
         kind = getattr(torch, layout.removeprefix("torch."))
-        tensor = torch.sparse_compressed_tensor(*indices[:2], values, shape, layout=kind, check_invariants=True)
+        starts, places = indices
+        tensor = torch.sparse_compressed_tensor(starts, places, values, shape, layout=kind, check_invariants=True)
     return from_torch(tensor.to_dense()).data
