@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from opgold.golden.spec import by_name, lists
-from opgold.golden.spec.case import Case
+from opgold.golden.spec.case import Case, Twin
 from opgold.golden.spec.contract import inferred
 from opgold.golden.spec.fields import Flag, Number, Real, Text
 from opgold.golden.spec.graph import Attr, AttrType, GraphCall, Member, Port, members_of
@@ -28,6 +28,14 @@ _WRONG_KIND = (ArithmeticError, AttributeError, LookupError, TypeError, ValueErr
 def graph_call(case: Case) -> GraphCall:
     """Through the first kernel that takes the case. Raises `NotCoveredError`."""
     nodes = [(kernel, node) for kernel, node in case.operator.nodes if case.soc in dtypes_of(case.operator, node)]
+    named = [each for each in case.operator.kernels if _is_named(each, case.written_op)]
+    if case.twin and named:  # a kernel row, which must not pass on another kernel of the operator
+        nodes = [(kernel, node) for kernel, node in nodes if kernel is named[0]]
+        try:
+            return _as_written(case, case.twin)
+        except NotCoveredError:
+            if not nodes:
+                raise
     if not nodes:
         raise NotCoveredError(f"{case.op} has no graph binding" + f" for {case.soc}" * bool(case.operator.nodes))
     if "not_null" in case.validation.broken or NULL_PARAMETER in case.arguments:
@@ -66,6 +74,34 @@ def output_ports(operator: Operator, node: Node) -> Mapping[str, Any]:
     if isinstance(node.outputs, Mapping):
         return node.outputs
     return dict(zip([node.outputs] if isinstance(node.outputs, str) else node.outputs or ours, ours, strict=True))
+
+
+def _is_named(kernel: Kernel, written: str) -> bool:
+    return kernel.name.replace("_", "").lower() == written.replace("_", "").lower()
+
+
+def _as_written(case: Case, twin: Twin) -> GraphCall:
+    """The node that the row describes, with the data of the case on its ports."""
+    call = twin.case.source.graph_call_of(twin.case)
+    if len(twin.case.outputs) != len(case.outputs):
+        raise NotCoveredError("the row leaves out an output")
+    outputs = dict(zip(twin.case.outputs, case.outputs, strict=True))
+
+    def ours(member: Member) -> Member:
+        if name := outputs.get(member.name):
+            return replace(member, name=name, spec=replace(member.spec, shape=case.outputs[name].shape))
+        axes = _swapping(member.spec.rank) if member.name in twin.transposed else None
+        return replace(member, name=twin.inputs.get(member.name, ""), axes=axes)
+
+    inputs, results = (
+        tuple(replace(port, members=tuple(map(ours, port.members))) for port in ports)
+        for ports in (call.inputs, call.outputs)
+    )
+    return replace(call, inputs=inputs, outputs=results)
+
+
+def _swapping(rank: int) -> tuple[int, ...]:
+    return *range(rank - 2), rank - 1, rank - 2
 
 
 def _known(case: Case) -> dict[str, Any]:
@@ -161,7 +197,7 @@ def _inputs(case: Case, kernel: Kernel, node: Node, written: dict[str, Any]) -> 
         elif own and theirs in kernel.transposed_by and _is_transposed(spec := case.inputs[own.name]):
             written[kernel.transposed_by[theirs]] = True
             stored = _member(case, node, own.name, replace(spec.permuted((-1, -2)), **NO_VIEW), own.format, written)
-            members = [replace(stored, axes=(*range(spec.rank - 2), spec.rank - 1, spec.rank - 2))]
+            members = [replace(stored, axes=_swapping(spec.rank))]
         else:
             members = _members(case, node, own.key, own.format, written) if own else []
         yield Port(name, tuple(members), is_list=bool(own and own.listed), value_dependent=is_read)

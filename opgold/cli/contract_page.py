@@ -1,13 +1,16 @@
 """An operator's declaration as Markdown, for the terminal and for the manual."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from opgold.cases.loader.variants import written
+from opgold.golden.spec.graph_calls import dtypes_of, has_own_contract, output_ports
+from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import Operator
 from opgold.golden.spec.rules import ErrorStatus, Rule
 from opgold.golden.spec.socs import SOCS
+from opgold.golden.tensor.number_types import DType
 
 GENERATED = "<!-- Made by `opgold ops --pages`, from the declaration. -->"
 _COMPARISONS = {"exact": "bit for bit", "pointwise": "tolerance", "sum": "tolerance of a sum"}
@@ -28,19 +31,13 @@ def index_page(operators: Sequence[Operator]) -> str:
 
 
 def page_of(operator: Operator) -> str:
-    by_dtypes: dict[str, list[str]] = {}
-    for soc in (soc for soc in SOCS if soc in operator.dtypes):
-        by_dtypes.setdefault(", ".join(map(str, operator.dtypes[soc])), []).append(soc)
     limits = [limit for api in operator.apis for limit in api.limits]
     left_out = [" ".join(text.split()) for each in operator.well_defined if (text := inspect.getdoc(each))]
     parts = [
         f"# {operator.name}",
         operator.summary,
         _table(("Argument", "Is"), _arguments(operator)),
-        _table(
-            ("SoC", f"dtypes of `{operator.inputs[0].key}`"),
-            ((", ".join(socs), text) for text, socs in by_dtypes.items()),
-        ),
+        _table(("SoC", f"dtypes of `{operator.inputs[0].key}`"), _by_soc(operator.dtypes)),
         operator.apis and "\n".join(["```c", *_prototypes(operator), "```"]),
         "## Rules",
         _table(
@@ -48,6 +45,9 @@ def page_of(operator: Operator) -> str:
             ((f"`{each.name}`", each.text, _status(each)) for each in operator.contract),
         ),
         limits and _table(("Limit of the API", "Holds when"), ((f"`{each.name}`", each.text) for each in limits)),
+        operator.nodes and "## In a graph",
+        operator.nodes and _table(("Node", "SoC", f"dtypes of `{operator.inputs[0].key}`"), _nodes(operator)),
+        *dict.fromkeys(remark for _, node in operator.nodes for remark in _remarks(operator, node)),
         "## Factors",
         ", ".join(map(_factor, inspect.signature(operator.build).parameters.values())),
         inspect.getdoc(operator.build),
@@ -55,6 +55,34 @@ def page_of(operator: Operator) -> str:
         operator.notes and "## Notes\n\n" + "\n".join(f"- {note}" for note in operator.notes),
     ]
     return "\n\n".join(str(part) for part in parts if part) + "\n"
+
+
+def _by_soc(table: Mapping[str, Iterable[DType]]) -> list[tuple[str, str]]:
+    by_dtypes: dict[str, list[str]] = {}
+    for soc in (soc for soc in SOCS if soc in table):
+        by_dtypes.setdefault(", ".join(map(str, table[soc])), []).append(soc)
+    return [(", ".join(socs), text) for text, socs in by_dtypes.items()]
+
+
+def _nodes(operator: Operator) -> Iterator[tuple[str, str, str]]:
+    for kernel, node in operator.nodes:
+        inputs = ", ".join(node.renamed.get(name, name) for name in kernel.inputs)
+        signature = f"`{node.type}({inputs}) -> {', '.join(output_ports(operator, node))}`"
+        for socs, text in _by_soc(dtypes_of(operator, node)):
+            yield signature, socs, "as above" if node.dtypes is None else text
+
+
+def _remarks(operator: Operator, node: Node) -> Iterator[str]:
+    if has_own_contract(operator):
+        yield "A graph must refuse what a device refuses, except for null pointers, formats and wrong outputs."
+    for which, at_times in (("each call that breaks", False), ("some of the calls that break", True)):
+        if names := [f"`{name}`" for name, check in node.checks.items() if check and callable(check) == at_times]:
+            yield f"A graph must refuse {which} {'one of ' * bool(names[1:])}{', '.join(names)}."
+    if node.documented:
+        listed = ", ".join(
+            str(each) if isinstance(each, DType) else f"a call without {each}" for each in node.documented
+        )
+        yield f"Only the documents of {node.type} promise these, so a device may refuse them: {listed}."
 
 
 def _arguments(operator: Operator) -> Iterator[tuple[str, str]]:

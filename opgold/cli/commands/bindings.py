@@ -15,7 +15,7 @@ from opgold.golden.spec.graph import GraphCall
 from opgold.golden.spec.graph_calls import dtypes_of, output_ports
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import Kernel, Operator
-from opgold.system.errors import NotCoveredError
+from opgold.system.errors import InputError, NotCoveredError
 
 _MOST_SHOWN = 4
 _Sent = list[tuple[GraphCall, str, list[str]]]  # each with its SoC, and the rules for which it must be refused
@@ -34,7 +34,7 @@ def examine_bindings(catalogue: Catalogue, folders: Sequence[Path]) -> Iterator[
             try:
                 upstream = _upstream(node.type, folders)
             except UnreadableError as error:
-                yield "no proto", f"{name}: {error}"
+                yield "not read", f"{name}: {error}"
                 continue
             if upstream is None:
                 yield "no proto", f"{name}: not below these folders; it may belong to another repository"
@@ -57,7 +57,11 @@ def _upstream(type: str, folders: Sequence[Path]) -> Upstream | None:
 def _sent(catalogue: Catalogue, operator: Operator) -> _Sent:
     sent: _Sent = []
     for soc in dict.fromkeys(soc for _, node in operator.nodes for soc in dtypes_of(operator, node)):
-        for case in load_suite([], Selection(catalogue, [operator.name], soc=soc)):
+        try:
+            cases = load_suite([], Selection(catalogue, [operator.name], soc=soc))
+        except InputError:  # a suite need not fit every SoC; `list` says what is wrong with it
+            continue
+        for case in cases:
             with suppress(NotCoveredError):
                 if case.skip_reason is None:
                     call = case.source.graph_call_of(case)
