@@ -113,10 +113,15 @@ from opgold.system.renamed import also_named
 
 if TYPE_CHECKING:
     from opgold.golden.ops.elementwise._elementwise import binary, unary
+    from opgold.golden.ttk.as_reference import plugin_golden
 else:
 
     def __getattr__(name: str) -> object:
-        """The elementwise family is itself written with this module."""
+        """The elementwise family is itself written with this module, and few operators need a plugin."""
+        if name == "plugin_golden":
+            from opgold.golden.ttk.as_reference import plugin_golden
+
+            return plugin_golden
         if name not in ("binary", "unary"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from opgold.golden.ops.elementwise import _elementwise
@@ -243,6 +248,7 @@ __all__ = [
     "one_rank",
     "operator",
     "part_of",
+    "plugin_golden",
     "promoted",
     "random_tensor",
     "rank_at_least",

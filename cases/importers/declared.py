@@ -12,6 +12,7 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.calls import changes_of, checked, given_by, read_with, served_by
 from opgold.golden.spec.case import Case, Twin
+from opgold.golden.spec.name_maps import as_parameter
 from opgold.golden.spec.operator import Api, Arguments, Kernel, Operator
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import TensorSpec
@@ -95,7 +96,8 @@ def _of_kernel(
     if len(row.inputs) > len(kernel.inputs) or len(row.outputs) != len(operator.outputs):
         raise NotCoveredError(f"it has the inputs {', '.join(kernel.inputs)}, and {len(operator.outputs)} output(s)")
     outputs = {slot.name for slot in row.outputs}
-    rest = dict.fromkeys(kernel.inputs) | {name: value for name, value in values.items() if name not in outputs}
+    named = {name if name in kernel.inputs else as_parameter(name): value for name, value in values.items()}
+    rest = dict.fromkeys(kernel.inputs) | {name: value for name, value in named.items() if name not in outputs}
     shared = {theirs: ours for theirs, ours in kernel.inputs.items() if ours}
     given = {ours: rest[theirs] for theirs, ours in shared.items()}
     attributes = {name: value for name, value in rest.items() if name not in shared}

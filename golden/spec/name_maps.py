@@ -1,5 +1,6 @@
 """A kernel of CANN's, declared by the names that it has for the operator's arguments."""
 
+import keyword
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,7 +54,8 @@ class NameMap:
         if unknown := {*sources.values(), *plain.values(), *self.implies} - {*inputs, *ours}:
             raise ValueError(f"the kernel {self.name} names {unknown.pop()!r}, which is no input and no attribute")
 
-        def read(row: Arguments) -> Arguments:
+        def read(given: Arguments) -> Arguments:
+            row = {theirs: given[as_parameter(theirs)] for theirs in parameters}
             for theirs, value in self.fixed.items():
                 if row[theirs] != value:
                     raise NotCoveredError(f"it takes no {theirs} of {describe(row[theirs])}")
@@ -71,10 +73,12 @@ class NameMap:
             return row | {theirs: value for theirs, value in _values(self.ignored, given).items() if value is not None}
 
         optional = {**dict.fromkeys([*plain, *self.ignored]), **self.defaults, **self.fixed}
-        parameters = {theirs: by_name.parameter(theirs, object | None, value) for theirs, value in optional.items()}
+        parameters = {
+            theirs: by_name.parameter(as_parameter(theirs), object | None, value) for theirs, value in optional.items()
+        }
         needed = [theirs for theirs in (*constants, *self.required) if theirs not in self.defaults]
         needed += [name for each in self.implies.values() if callable(each) for name in by_name.names_taken(each)]
-        parameters |= {name: by_name.parameter(name) for name in needed}
+        parameters |= {name: by_name.parameter(as_parameter(name)) for name in needed}
         tensors = {theirs: None if theirs in constants else name for theirs, name in sources.items()}
         reader = by_name.function_of(self.name, parameters.values(), read)
         return Kernel(self.name, tensors, reader, write, self.transposed_by, self.node)
@@ -100,6 +104,11 @@ class NameMap:
     def _constant(self, attribute: Attribute, value: Any, main: TensorSpec) -> TensorSpec:
         is_scalar = attribute.type == Number
         return scalars.in_dtype(value, main.dtype) if is_scalar else constant(self.index_dtype, _as_list(value))
+
+
+def as_parameter(name: str) -> str:
+    """Under this name, a kernel's `read` gets an attribute such as `from`."""
+    return name + "_" * keyword.iskeyword(name)
 
 
 def _as_list(value: Any) -> list[Any]:

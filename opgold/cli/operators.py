@@ -23,12 +23,17 @@ def ops(
 
 
 def new(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Of the operator, such as scaled_sum.")],
-    header: Annotated[Path, typer.Option(metavar="FILE", help="Its aclnn header, or its aclnn*.md page.")],
+    name: Annotated[str, typer.Argument(metavar="[NAME]", help="Of the operator; --from has a default.")] = "",
+    header: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Its aclnn header, or its aclnn*.md page.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--from", metavar="FOLDER", help="Its folder, with a proto or a definition.")
+    ] = None,
     api: Annotated[str | None, typer.Option(metavar="aclnnName", help="Where the header declares several.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the two files.")] = Path(),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the files.")] = Path(),
 ) -> None:
-    """Start an operator of your own from its header or page."""
+    """Start an operator of your own from its header, its page or its folder."""
     from opgold.cli.commands import catalogue
 
-    raise typer.Exit(catalogue.new(name, header, api, out))
+    raise typer.Exit(catalogue.new(name, header, folder, api, out))

@@ -2,11 +2,14 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 
 from opgold.cli.contract_page import GENERATED, index_page, page_of
 from opgold.cli.scaffold.drafting import drafted
 from opgold.golden.catalogue.lookup import NAME, Catalogue, plain_name
+from opgold.golden.spec.prototypes import snake_case
+from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.system.errors import InputError
 
 
@@ -39,7 +42,31 @@ def write_pages(known: Catalogue, folder: Path) -> int:
     return 0
 
 
-def new(written: str, header: Path, api: str | None, out: Path) -> int:
+def new(written: str, header: Path | None, folder: Path | None, api: str | None, out: Path) -> int:
+    if header and written and not folder:
+        name = _free_name(written)
+        _write({file: text.encode() for file, text in drafted(name, header, api).items()}, out)
+        print(f"then: {shlex.join(['opgold', 'run', '--ops', str(out), '--op', name])}")
+    elif folder and not (header or api):
+        from opgold.cli.scaffold.from_folder import drafted_from
+        from opgold.cli.scaffold.kernels import FolderKernel
+
+        kernel = FolderKernel.of(folder)
+        name = _free_name(written or snake_case(kernel.signature.type))
+        files, rows = drafted_from(name, kernel)
+        _write(files, out)
+        for problem in kernel.unread:
+            print(f"passed over: {problem}")
+        print(f"{kernel.signature.type}: {rows}")
+        soc = [] if kernel.soc == DEFAULT_SOC else ["--soc", kernel.soc]
+        command = ["opgold", "gen" if kernel.plugin else "list", "--ops", str(out), "--op", name, *soc]
+        print(f"then: {shlex.join(command)}")
+    else:
+        raise InputError("give NAME and --header FILE, perhaps with --api; or give --from FOLDER")
+    return 0
+
+
+def _free_name(written: str) -> str:
     name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", written.removeprefix("aclnn")).lower().lstrip("_")
     if not NAME.fullmatch(name):
         raise InputError(
@@ -47,12 +74,15 @@ def new(written: str, header: Path, api: str | None, out: Path) -> int:
         )
     if taken := [each for each in Catalogue.of().names if plain_name(each) == plain_name(name)]:
         raise InputError(f"there is an operator {taken[0]} already; choose another name, such as my_{name}")
-    files = {out / file: text for file, text in drafted(name, header, api).items()}
+    return name
+
+
+def _write(contents: Mapping[str, bytes], out: Path) -> None:
+    files = {out / file: content for file, content in contents.items()}
     if existing := [path for path in files if path.exists()]:
         raise InputError(f"{existing[0]} exists; remove it, or name another folder with --out")
     out.mkdir(parents=True, exist_ok=True)
-    for path, text in files.items():
-        path.write_text(text, encoding="utf-8")
-        print(f"written: {path}, with {text.count('# TODO')} places marked TODO")
-    print(f"then: {shlex.join(['opgold', 'run', '--ops', str(out), '--op', name])}")
-    return 0
+    for path, content in files.items():
+        path.write_bytes(content)
+        is_copy = path.name.startswith("_")
+        print(f"written: {path}, " + ("a copy" if is_copy else f"with {content.count(b'# TODO')} places marked TODO"))

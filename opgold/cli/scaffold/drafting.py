@@ -1,14 +1,12 @@
 """The declaration and the first suite of an aclnn function. What its header or page does not say is guessed."""
 
-import keyword
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from opgold.cli.scaffold.functions import Argument, Function, read_function, stem
-from opgold.cli.scaffold.layout import INDENT, Brackets, Code, Words, after, call, laid_out, quoted
+from opgold.cli.scaffold.layout import Brackets, Code, Words, after, call, laid_out, quoted
+from opgold.cli.scaffold.spelling import dtype_code, dtypes_code, modules_in, option, python_name
 from opgold.golden.spec.prototypes import snake_case
 from opgold.golden.spec.signature import CType
 from opgold.golden.tensor import dtypes
@@ -27,8 +25,6 @@ _DEFAULTS = {
     CType.DOUBLE: "1.0",
     CType.DTYPE: "dtypes.FLOAT32",
 }
-_GROUPS = ("BASIC", "REALS", "INTEGERS", "FLOATS", "WIDE", "WIDE_UNSIGNED", "FLOAT8S", "FLOAT4S")
-_MODULES = ("dtypes", "socs")
 
 
 def drafted(name: str, file: Path, api: str | None) -> dict[str, str]:
@@ -51,7 +47,7 @@ class Draft:
 
     @property
     def python_name(self) -> str:
-        return self.name + "_" * (keyword.iskeyword(self.name) or self.name in ("declare", *_MODULES))
+        return python_name(self.name)
 
     @property
     def twin(self) -> str:
@@ -69,30 +65,29 @@ class Draft:
 
     @property
     def imports(self) -> str:
-        code = self.inputs + self.outputs + self.reference
-        return ", ".join(module for module in _MODULES if re.search(rf"(?<![\w.]){module}\.", code))
+        return modules_in(self.inputs + self.outputs + self.reference)
 
     @property
     def aclnn(self) -> str:
         arguments = self.function.arguments
         if any(each.in_place != each.parameter.endswith("Ref") for each in arguments if each.is_tensor):
-            return _option("aclnn", self._api())
+            return option("aclnn", self._api())
         parameters = (f"{each.kind.value} {each.parameter}".replace("* ", " *") for each in arguments)
         prototype = Words("", f"{self.function.name}({', '.join(parameters)})")
         names = [f"{quoted(each.parameter)}: {quoted(each.name)}" for each in arguments if not self._is_found(each)]
         in_place = self.twin and f"in_place={True if self.twin == 'selfRef' else quoted(self.twin)}"
         options = [Brackets("{", names, "}") if names else "", in_place]
-        return _option("aclnn", call("declare.aclnn", prototype, *options) if any(options) else prototype)
+        return option("aclnn", call("declare.aclnn", prototype, *options) if any(options) else prototype)
 
     @property
     def inputs(self) -> str:
         items = [after(f"{quoted(each.name)}: ", self._input(each)) for each in self.function.inputs]
-        return _option("inputs", Brackets("{", items, "}"))
+        return option("inputs", Brackets("{", items, "}"))
 
     @property
     def outputs(self) -> str:
         items = [after(f"{quoted(each.result)}: ", self._output(each)) for each in self.function.outputs]
-        return _option("outputs", Brackets("{", items, "}"))
+        return option("outputs", Brackets("{", items, "}"))
 
     @property
     def reference(self) -> str:
@@ -131,11 +126,11 @@ class Draft:
     def _input(self, tensor: Argument) -> Code:
         main, options = self.main, _options(tensor)
         if tensor is main:
-            table = _dtypes(main.dtypes or dtypes.FLOATS, several=bool(self.function.unsupported_socs))
+            table = dtypes_code(main.dtypes or dtypes.FLOATS, several=bool(self.function.unsupported_socs))
             if without := [f"socs.{soc.upper()}" for soc in self.function.unsupported_socs]:
                 table = call("declare.on_socs", table, Brackets("without=[", without, "]"))
             return call("declare.tensor", after("dtypes=", table), *options)
-        own = _dtypes(tensor.dtypes) if tensor.dtypes and {*tensor.dtypes} != {*main.dtypes} else ""
+        own = dtypes_code(tensor.dtypes) if tensor.dtypes and {*tensor.dtypes} != {*main.dtypes} else ""
         if tensor.is_list or main.is_list:  # `like` would want one shape for all the members
             return call("declare.tensor", after("dtypes=", own) if own else f"like={quoted(main.name)}", *options)
         return call("declare.like", quoted(main.name), own, *options)
@@ -154,31 +149,8 @@ class Draft:
         """Empty where it follows an input."""
         dtype = self.dtype_of(output)
         is_fixed = len(output.dtypes) == 1 and output.dtypes != self.main.dtypes
-        return _dtype(dtype) if not output.in_place and (is_fixed or dtype != self.dtype_of(self.main)) else ""
-
-
-def _option(name: str, code: Code) -> str:
-    return laid_out(after(f"{name}=", code), INDENT, ",")
+        return dtype_code(dtype) if not output.in_place and (is_fixed or dtype != self.dtype_of(self.main)) else ""
 
 
 def _options(tensor: Argument) -> tuple[str, ...]:
     return "listed=True" * tensor.is_list, "optional=True" * tensor.optional
-
-
-def _dtype(dtype: DType) -> str:
-    return f"dtypes.{dtype.name.upper()}"
-
-
-def _dtypes(given: Sequence[DType], *, several: bool = False) -> Code:
-    """By the names of groups, where there are such. With `several`, even one dtype is a sequence."""
-    left, items = list(given), []
-    if {*left} == {*dtypes.FLOATS}:
-        return "declare.FLOATS"
-    for name in _GROUPS:
-        if (group := {*getattr(dtypes, name)}) <= {*left}:
-            items.append(f"*dtypes.{name}")
-            left = [each for each in left if each not in group]
-    items += map(_dtype, left)
-    if len(items) == 1 and not (left and several):
-        return items[0].removeprefix("*")
-    return Brackets("[", items, "]")

@@ -1,7 +1,6 @@
 """The aclnn function that a draft is for, and what each of its parameters is to the operator."""
 
 import codecs
-import keyword
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +9,10 @@ from pathlib import Path
 
 from opgold.cli.scaffold import pages
 from opgold.cli.scaffold.pages import Described
+from opgold.cli.scaffold.spelling import Names
 from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec import headers
-from opgold.golden.spec.operator import EXTRA_ARGUMENTS, NULL_PARAMETER
-from opgold.golden.spec.prototypes import IN_PLACE, TENSOR_TYPES, snake_case
+from opgold.golden.spec.prototypes import TENSOR_TYPES, snake_case
 from opgold.golden.spec.signature import CType
 from opgold.golden.tensor.number_types import DType
 from opgold.system.errors import InputError, unknown_name
@@ -24,11 +23,6 @@ _OUTPUT_NAME = re.compile(r"(out|output|result|y|gradInput)\d*|out[A-Z].*|.*(Out
 _BACKWARD = re.compile(r"Backward|Grad")
 _OF_THE_FORWARD_CALL = ("output", "result", "y", "gradOutput", "gradOut")
 _COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
-_TAKEN = (
-    *("dtype", "shape", "rank", "range", IN_PLACE),  # factors
-    *("expect", "rule", "tier", "socs", "tolerance", "drawn_as", NULL_PARAMETER, "null"),  # in a case file
-    *("data", *EXTRA_ARGUMENTS, "declare", "np", "torch"),
-)
 
 
 @dataclass(frozen=True)
@@ -191,19 +185,7 @@ def _last(names: Sequence[str], holds: Callable[[str], bool]) -> list[str]:
 
 
 def _named(arguments: Sequence[Argument]) -> list[Argument]:
-    """Tensors go first, since the names of factors and of the members of lists are made from theirs."""
-    taken, named = set(_TAKEN), {}
-
-    def free(name: str, *, is_list: bool = False) -> str:
-        def made(name: str) -> set[str]:
-            return {name, f"{name}_dtype", *(f"{name}_{at}" for at in range(10 * is_list))}
-
-        name = name if name[:1].isalpha() else f"argument{name}"
-        while keyword.iskeyword(name) or taken & made(name):
-            name += "_"
-        taken.update(made(name))
-        return name
-
+    free, named = Names().free, {}
     for each in sorted(arguments, key=lambda each: not each.is_tensor):
         name = free(stem(each.parameter), is_list=each.is_list)
         result = free(f"{name.rstrip('_')}_out") if each.in_place else name if each.is_written else ""
