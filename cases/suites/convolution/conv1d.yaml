@@ -105,3 +105,142 @@ vary:
   dilation: [[3]]
   kernel: [[1], [7]]
 socs: [ascend910b, ascend910_93, ascend950]
+---
+# A signal of more than 128 outputs is tiled by columns. These weights do not stay in L1, and pass through UB.
+op: conv1d
+group: long_sum
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 1300, 150], out_channels: 8, kernel: [9]}
+vary: {dtype: [bfloat16], bias: [true], kernel: [[8]], padding: [[3]]}
+---
+# Tiles of columns, with several blocks of output channels. Up to four input channels are packed.
+op: conv1d
+group: many_outputs
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2, 4, 300], out_channels: 290, kernel: [5]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1]]
+  stride: [[2]]
+  padding: [[2], [7, 0]]
+  groups: [2]
+  shape: [[1, 20, 700], [1, 1, 1100], [9, 2, 140]]
+---
+# Tiles of columns, with more merged groups than cores.
+op: conv1d
+group: many_groups
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 560, 150], out_channels: 560, kernel: [4], groups: 560}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [35, 80, 280]
+  kernel: [[1], [7]]
+  padding: [[3, 0]]
+  dilation: [[3]]
+---
+# Signals of length 1 are packed without a pad, and the last lot may be a single row.
+op: conv1d
+group: one_pixel_batch
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2081, 20, 1], out_channels: 24, kernel: [1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  shape: [[65, 20, 1], [97, 3, 1], [4129, 5, 1], [2049, 9, 1], [6177, 6, 1], [700, 9, 2]]
+  out_channels: [5]
+---
+# If one window does not fit L1, the vector cores gather the windows.
+op: conv1d
+group: wide_window
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 6, 20040], out_channels: 20, kernel: [101], dilation: [200]}
+vary: {dtype: [bfloat16, float32, hifloat8], bias: [true], stride: [[3]], padding: [[9]], groups: [2]}
+---
+# Frames of one channel as a matrix product of several blocks.
+op: conv1d
+group: many_frames
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [3, 1, 6400], out_channels: 70, kernel: [64], stride: [64]}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [true]
+  cube_math_type: [1]
+  shape: [[1, 1, 32768], [40, 1, 512]]
+  out_channels: [1, 280]
+---
+# An x that is stored in the order L, N, C is read in place, in each of the tilings.
+op: conv1d
+group: read_in_place
+tier: nightly
+socs: [ascend950]
+cases:
+  strided:
+    x: {dtype: float32, shape: [2, 13, 90], strides: [13, 1, 26]}
+    weight: {dtype: float32, shape: [18, 13, 4]}
+    bias: {dtype: float32, shape: [18]}
+    stride: [3]
+    padding: [5, 1]
+  dilated:
+    x: {dtype: bfloat16, shape: [5, 33, 70], strides: [33, 1, 165]}
+    weight: {dtype: bfloat16, shape: [7, 33, 3]}
+    dilation: [9]
+  one_signal:
+    x: {dtype: float16, shape: [1, 40, 100], strides: [40, 1, 40]}
+    weight: {dtype: float16, shape: [20, 40, 3]}
+  columns:
+    x: {dtype: float16, shape: [3, 20, 1100], strides: [20, 1, 60]}
+    weight: {dtype: float16, shape: [24, 20, 5]}
+    bias: {dtype: float16, shape: [24]}
+    padding: [2]
+  columns_strided:
+    x: {dtype: float32, shape: [2, 9, 2500], strides: [9, 1, 18]}
+    weight: {dtype: float32, shape: [140, 9, 3]}
+    stride: [2]
+  columns_batch:
+    x: {dtype: bfloat16, shape: [35, 6, 300], strides: [6, 1, 210]}
+    weight: {dtype: bfloat16, shape: [18, 6, 2]}
+  four_channels:
+    x: {dtype: float16, shape: [3, 3, 90], strides: [3, 1, 9]}
+    weight: {dtype: float16, shape: [20, 3, 7]}
+    bias: {dtype: float16, shape: [20]}
+    padding: [3]
+  four_channels_columns:
+    x: {dtype: float32, shape: [2, 4, 3000], strides: [4, 1, 8]}
+    weight: {dtype: float32, shape: [9, 4, 5]}
+  four_channels_batch:
+    x: {dtype: bfloat16, shape: [70, 1, 20], strides: [1, 1, 70]}
+    weight: {dtype: bfloat16, shape: [9, 1, 3]}
+  inner_batch:
+    x: {dtype: float16, shape: [150, 20, 9], strides: [20, 1, 3000]}
+    weight: {dtype: float16, shape: [24, 20, 3]}
+    bias: {dtype: float16, shape: [24]}
+  inner_batch_pointwise:
+    x: {dtype: float32, shape: [131, 40, 7], strides: [40, 1, 5240]}
+    weight: {dtype: float32, shape: [24, 40, 1]}
+  long_sum:
+    x: {dtype: float16, shape: [2, 2100, 20], strides: [2100, 1, 4200]}
+    weight: {dtype: float16, shape: [20, 2100, 9]}
+  many_outputs:
+    x: {dtype: bfloat16, shape: [3, 18, 100], strides: [18, 1, 54]}
+    weight: {dtype: bfloat16, shape: [290, 18, 2]}
+    bias: {dtype: bfloat16, shape: [290]}
+  longest_step:
+    x: {dtype: float16, shape: [257, 255, 4], strides: [255, 1, 65535]}
+    weight: {dtype: float16, shape: [5, 255, 2]}
+  step_too_long:
+    x: {dtype: float16, shape: [256, 256, 4], strides: [256, 1, 65536]}
+    weight: {dtype: float16, shape: [5, 256, 2]}

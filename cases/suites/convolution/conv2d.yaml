@@ -122,3 +122,544 @@ tier: nightly
 nightly: [pair]
 base: {dtype: float16, shape: [1, 130, 7, 7], out_channels: 4, kernel: [3, 3], padding: [1, 1]}
 vary: {dtype: [bfloat16, float32, hifloat8], kernel: [[5, 5], [7, 7], [3, 6]], cube_math_type: [1], bias: [true]}
+---
+# More blocks than cores, with 16 output channels or more, are tiled by basic blocks.
+op: conv2d
+group: basic_blocks
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [40, 5, 24, 24], out_channels: 18, kernel: [2, 1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1], [2, 2]]
+  padding: [[1, 1], [3, 0, 0, 4]]
+  shape: [[1, 5, 200, 190]]
+---
+# Basic blocks, several across the output channels.
+op: conv2d
+group: basic_blocks_many_outputs
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [22, 8, 13, 11], out_channels: 290, kernel: [2, 1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1]]
+  padding: [[0, 1]]
+  shape: [[22, 20, 13, 11]]
+---
+# Basic blocks of several images, whose weights do not stay in L1 and pass through UB.
+op: conv2d
+group: basic_blocks_long_sum
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [36, 560, 4, 4], out_channels: 40, kernel: [3, 3]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  cube_math_type: [1]
+  kernel: [[2, 4], [4, 3]]
+  stride: [[2, 1]]
+  shape: [[40, 530, 3, 4]]
+---
+# Basic blocks whose image does not stay in L1 with all its channels.
+op: conv2d
+group: basic_blocks_deep_image
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [36, 130, 24, 23], out_channels: 18, kernel: [1, 1]}
+vary: {bias: [true]}
+---
+# Basic blocks of merged groups.
+op: conv2d
+group: basic_blocks_depthwise
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [11, 64, 7, 8], out_channels: 64, kernel: [3, 3], groups: 64, padding: [1, 1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [2, 4, 16]
+  kernel: [[1, 1], [5, 5]]
+  stride: [[2, 2]]
+  padding: [[4, 0]]
+  shape: [[3, 64, 37, 30]]
+  out_channels: [128]
+---
+# Basic blocks of groups that are too large to merge.
+op: conv2d
+group: basic_blocks_separate_groups
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [19, 70, 6, 7], out_channels: 74, kernel: [5, 5], groups: 2}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  stride: [[2, 1]]
+  padding: [[1, 0]]
+  shape: [[40, 70, 5, 6]]
+  out_channels: [300]
+---
+# Small images are multiplied several at a time, with a shorter last lot.
+op: conv2d
+group: inner_batch
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [150, 20, 4, 5], out_channels: 24, kernel: [3, 2]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1]]
+  stride: [[2, 2]]
+  padding: [[1, 1], [3, 2]]
+  dilation: [[1, 3]]
+  shape: [[67, 70, 3, 4], [700, 5, 3, 3], [131, 3, 6, 7]]
+  out_channels: [7, 70]
+---
+# A 1x1 kernel loads such a lot in a way of its own.
+op: conv2d
+group: inner_batch_pointwise
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [150, 40, 3, 3], out_channels: 24, kernel: [1, 1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  shape: [[67, 300, 2, 3], [700, 5, 3, 2], [131, 3, 6, 7], [90, 18, 1, 17]]
+  out_channels: [7, 140]
+---
+# Lots of small images, with several blocks of output channels.
+op: conv2d
+group: inner_batch_many_outputs
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [70, 18, 3, 3], out_channels: 1100, kernel: [2, 3]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1]]
+  shape: [[70, 18, 2, 5]]
+  out_channels: [530]
+---
+# Rows of more than 1024 outputs are tiled in both directions.
+op: conv2d
+group: rows_and_columns
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 18, 4, 1200], out_channels: 20, kernel: [2, 2]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1], [3, 3]]
+  stride: [[2, 1]]
+  padding: [[1, 1], [3, 0, 40, 2]]
+  dilation: [[2, 19]]
+  groups: [2]
+  shape: [[3, 6, 3, 1030], [1, 5, 37, 1100]]
+---
+# With many output channels, that starts at rows of 641.
+op: conv2d
+group: rows_and_columns_many_outputs
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 6, 3, 700], out_channels: 270, kernel: [2, 2]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  padding: [[1, 1]]
+  groups: [2, 6]
+  shape: [[1, 36, 2, 660]]
+  out_channels: [132]
+---
+# Tiles in both directions, with more channels than L1 holds.
+op: conv2d
+group: rows_and_columns_deep_image
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 70, 3, 1100], out_channels: 6, kernel: [3, 1]}
+vary: {dtype: [float16, bfloat16, hifloat8], bias: [true], padding: [[0, 5]], groups: [2]}
+---
+# Tiles in both directions, for merged groups.
+op: conv2d
+group: rows_and_columns_depthwise
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 20, 4, 1200], out_channels: 20, kernel: [2, 3], groups: 20}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [5]
+  stride: [[2, 1]]
+  padding: [[1, 1], [3, 4]]
+  out_channels: [40]
+---
+# Narrower rows are tiled so too, if those under one window do not fit L1.
+op: conv2d
+group: tall_window
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 6, 88, 230], out_channels: 20, kernel: [3, 2], dilation: [40, 1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  stride: [[2, 3], [1, 20]]
+  padding: [[3, 1]]
+  groups: [2]
+  shape: [[1, 18, 84, 215], [2, 3, 83, 900]]
+---
+# Before ascend950, such rows go to the 3d kernel.
+op: conv2d
+group: rows_beyond_l1
+tier: nightly
+socs: [ascend910b, ascend910_93]
+nightly: [around]
+base: {dtype: float16, shape: [1, 18, 4, 5600], out_channels: 20, kernel: [3, 3], stride: [1, 4]}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [true]
+  stride: [[2, 3]]
+  padding: [[1, 1]]
+  dilation: [[1, 5]]
+  shape: [[2, 3, 5, 6000]]
+---
+# Up to four input channels are packed. Rows beyond 32767 are then tiled in both directions.
+op: conv2d
+group: four_channels_wide_rows
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 3, 2, 36000], out_channels: 4, kernel: [2, 3], stride: [1, 3]}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [true]
+  stride: [[2, 7]]
+  padding: [[1, 1], [0, 5]]
+  shape: [[1, 1, 4, 33000], [1, 4, 2, 40000]]
+---
+# Packed channels, with more weights than the vector cores repack at once.
+op: conv2d
+group: four_channels_large_weights
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2, 3, 30, 44], out_channels: 560, kernel: [14, 14], stride: [14, 14]}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [true]
+  kernel: [[7, 7], [16, 16]]
+  padding: [[1, 2]]
+  shape: [[1, 4, 29, 30], [35, 1, 15, 28], [1, 2, 60, 58]]
+---
+# From about 1000 taps on, one block of the weights does not fit L1, and the vector cores gather the windows.
+op: conv2d
+group: large_kernel
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 6, 36, 39], out_channels: 18, kernel: [33, 34]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[30, 31], [31, 32]]
+  stride: [[2, 3]]
+  padding: [[2, 1]]
+  groups: [2, 6]
+  shape: [[2, 18, 34, 36]]
+---
+# They also do so for a stride above 63, here with several blocks of channels.
+op: conv2d
+group: gathered_many_channels
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2, 40, 5, 150], out_channels: 280, kernel: [2, 3], stride: [1, 66]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  stride: [[64, 9]]
+  padding: [[1, 2], [3, 70]]
+  dilation: [[2, 4]]
+  groups: [2, 40]
+  shape: [[1, 600, 3, 70]]
+  out_channels: [40]
+---
+# And for a dilation above 255, here with several blocks of pixels.
+op: conv2d
+group: gathered_many_pixels
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 18, 30, 400], out_channels: 20, kernel: [2, 2], dilation: [1, 300]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  stride: [[2, 3]]
+  padding: [[1, 17], [3, 0, 0, 260]]
+  groups: [2]
+  shape: [[35, 5, 4, 330]]
+---
+# Weights that do not stay in L1 are rearranged by the vector cores, unless their taps are a multiple of 8.
+op: conv2d
+group: weights_through_ub
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 700, 8, 9], out_channels: 20, kernel: [5, 5]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  cube_math_type: [1]
+  kernel: [[3, 3], [7, 7], [4, 6]]
+  stride: [[2, 2]]
+  padding: [[1, 1]]
+  shape: [[2, 513, 7, 7], [1, 1030, 7, 8]]
+  out_channels: [5, 40]
+---
+# An image with more channels than L1 holds, in few blocks.
+op: conv2d
+group: deep_image
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 330, 3, 200], out_channels: 8, kernel: [3, 1]}
+vary:
+  dtype: [float16, bfloat16, hifloat8]
+  bias: [true]
+  kernel: [[2, 1]]
+  stride: [[1, 3]]
+  padding: [[0, 2]]
+  groups: [2]
+  out_channels: [40]
+---
+# A core's share of the bias is loaded in pieces if it exceeds 65535 bytes.
+op: conv2d
+group: long_bias
+tier: huge
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 1, 1, 2], out_channels: 560000, kernel: [1, 1], bias: true}
+---
+# More merged groups than cores, with a shorter last one.
+op: conv2d
+group: many_merged_groups
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 570, 6, 7], out_channels: 570, kernel: [3, 3], groups: 570}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [190, 285]
+  kernel: [[1, 1], [5, 5]]
+  stride: [[2, 2]]
+  padding: [[1, 1]]
+  shape: [[3, 570, 5, 5]]
+  out_channels: [1140]
+---
+# More groups than cores, which are too large to merge.
+op: conv2d
+group: many_separate_groups
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 245, 6, 7], out_channels: 175, kernel: [3, 3], groups: 35}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[5, 5]]
+  stride: [[2, 2]]
+  padding: [[1, 1], [3, 3]]
+  shape: [[3, 245, 5, 5], [1, 700, 5, 6]]
+  out_channels: [665]
+---
+# Groups with several blocks of output channels each.
+op: conv2d
+group: groups_many_outputs
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2, 9, 8, 9], out_channels: 900, kernel: [1, 2], groups: 3}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1], [3, 3]]
+  padding: [[1, 1]]
+  shape: [[1, 48, 8, 9]]
+  out_channels: [816]
+---
+# Depthwise calls have a simpler kernel, here with many blocks of pixels on each core.
+op: conv2d
+group: depthwise_large_image
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 20, 70, 75], out_channels: 20, kernel: [3, 2], groups: 20}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[3, 3], [1, 7]]
+  stride: [[2, 2]]
+  padding: [[1, 1], [4, 0, 0, 5]]
+  dilation: [[2, 3]]
+  shape: [[37, 20, 11, 13], [1, 20, 9, 600]]
+  out_channels: [40, 60]
+---
+# A core takes several merged groups in turn. With several blocks of pixels, it does not preload the next.
+op: conv2d
+group: groups_in_turn
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 1000, 36, 37], out_channels: 1000, kernel: [1, 1], groups: 1000}
+vary: {dtype: [float32], bias: [true], kernel: [[1, 2]]}
+---
+# A depthwise call with so many outputs for each channel that a block needs all of L0C.
+op: conv2d
+group: depthwise_full_block
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [32, 8, 18, 18], out_channels: 144, kernel: [1, 2], groups: 8}
+vary: {dtype: [float32], bias: [true]}
+---
+# With few pixels, the cores split both the merged groups and their output channels.
+op: conv2d
+group: groups_split_by_channels
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 240, 3, 4], out_channels: 1080, kernel: [2, 2], groups: 15, bias: true}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [false]
+  kernel: [[1, 1], [3, 3]]
+  padding: [[1, 1]]
+  shape: [[2, 480, 3, 4], [1, 120, 3, 4]]
+  out_channels: [480, 2400, 4080]
+---
+# A core has more output channels of one merged group than a block takes.
+op: conv2d
+group: groups_wider_than_l0
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [32, 4, 2, 3], out_channels: 2400, kernel: [1, 2], groups: 2}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1], [2, 2]]
+  groups: [4]
+  shape: [[32, 32, 2, 2]]
+---
+# Merged weights must fit UB twice. A depthwise kernel ends at about 240 taps.
+op: conv2d
+group: depthwise_large_kernel
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2, 20, 18, 19], out_channels: 20, kernel: [15, 15], groups: 20}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[7, 7], [11, 11], [15, 16], [16, 16]]
+  stride: [[2, 2]]
+  padding: [[2, 1]]
+  out_channels: [40]
+---
+# A kernel as large as the image makes a matrix product, here of several blocks.
+op: conv2d
+group: one_window
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [40, 30, 2, 3], out_channels: 70, kernel: [2, 3], bias: true}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [false]
+  cube_math_type: [1]
+  shape: [[1, 300, 2, 3], [300, 9, 2, 3]]
+  out_channels: [1, 280]
+  stride: [[2, 2]]
+---
+# An x that is stored in the order H, W, N, C is read in place, in each of the tilings.
+op: conv2d
+group: pixels_outermost
+tier: nightly
+socs: [ascend950]
+cases:
+  plain:
+    x: {dtype: float16, shape: [3, 20, 9, 11], strides: [20, 1, 660, 60]}
+    weight: {dtype: float16, shape: [24, 20, 3, 3]}
+    bias: {dtype: float16, shape: [24]}
+    padding: [1, 1]
+  strided:
+    x: {dtype: float32, shape: [2, 13, 12, 9], strides: [13, 1, 234, 26]}
+    weight: {dtype: float32, shape: [18, 13, 3, 2]}
+    stride: [2, 3]
+    padding: [4, 0, 1, 2]
+  dilated:
+    x: {dtype: bfloat16, shape: [5, 33, 9, 14], strides: [33, 1, 2310, 165]}
+    weight: {dtype: bfloat16, shape: [7, 33, 2, 3]}
+    dilation: [3, 2]
+  one_image:
+    x: {dtype: float16, shape: [1, 40, 23, 25], strides: [40, 1, 1000, 40]}
+    weight: {dtype: float16, shape: [20, 40, 3, 3]}
+  four_channels:
+    x: {dtype: float16, shape: [3, 3, 17, 19], strides: [3, 1, 171, 9]}
+    weight: {dtype: float16, shape: [20, 3, 3, 3]}
+    bias: {dtype: float16, shape: [20]}
+    padding: [1, 1]
+  four_channels_batch:
+    x: {dtype: float32, shape: [70, 4, 5, 6], strides: [4, 1, 1680, 280]}
+    weight: {dtype: float32, shape: [9, 4, 2, 2]}
+  four_channels_wide:
+    x: {dtype: bfloat16, shape: [2, 2, 2, 33000], strides: [2, 1, 132000, 4]}
+    weight: {dtype: bfloat16, shape: [3, 2, 2, 3]}
+    stride: [1, 5]
+  inner_batch:
+    x: {dtype: float16, shape: [150, 20, 4, 5], strides: [20, 1, 15000, 3000]}
+    weight: {dtype: float16, shape: [24, 20, 3, 2]}
+    bias: {dtype: float16, shape: [24]}
+  inner_batch_pointwise:
+    x: {dtype: bfloat16, shape: [131, 40, 3, 3], strides: [40, 1, 15720, 5240]}
+    weight: {dtype: bfloat16, shape: [24, 40, 1, 1]}
+  inner_batch_few_outputs:
+    x: {dtype: float32, shape: [70, 9, 2, 7], strides: [9, 1, 4410, 630]}
+    weight: {dtype: float32, shape: [5, 9, 2, 2]}
+    padding: [1, 1]
+  basic_blocks:
+    x: {dtype: float16, shape: [35, 6, 25, 24], strides: [6, 1, 5040, 210]}
+    weight: {dtype: float16, shape: [18, 6, 2, 2]}
+  rows_and_columns:
+    x: {dtype: float32, shape: [2, 10, 4, 1100], strides: [10, 1, 22000, 20]}
+    weight: {dtype: float32, shape: [6, 10, 2, 3]}
+    bias: {dtype: float32, shape: [6]}
+    padding: [1, 1]
+  long_sum:
+    x: {dtype: float16, shape: [2, 700, 7, 8], strides: [700, 1, 11200, 1400]}
+    weight: {dtype: float16, shape: [20, 700, 5, 5]}
+  many_outputs:
+    x: {dtype: bfloat16, shape: [3, 18, 12, 13], strides: [18, 1, 702, 54]}
+    weight: {dtype: bfloat16, shape: [290, 18, 2, 1]}
+    bias: {dtype: bfloat16, shape: [290]}
+  longest_step:
+    x: {dtype: float16, shape: [257, 255, 2, 3], strides: [255, 1, 196605, 65535]}
+    weight: {dtype: float16, shape: [5, 255, 2, 2]}
+  step_too_long:
+    x: {dtype: float16, shape: [256, 256, 2, 3], strides: [256, 1, 196608, 65536]}
+    weight: {dtype: float16, shape: [5, 256, 2, 2]}

@@ -128,3 +128,167 @@ vary:
   dilation: [[2, 1, 1], [1, 3, 2]]
   kernel: [[1, 1, 1], [3, 3, 3]]
 socs: [ascend910b, ascend910_93, ascend950]
+---
+# Several blocks of channels on both sides, with slices of the kernel that meet only the pad.
+op: conv3d
+group: many_channels
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 70, 4, 5, 6], out_channels: 150, kernel: [3, 2, 2], padding: [1, 0, 1]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 3, 3], [4, 1, 1]]
+  stride: [[2, 2, 2]]
+  padding: [[3, 1, 0]]
+  dilation: [[2, 1, 1]]
+  shape: [[1, 300, 3, 3, 4], [2, 18, 19, 3, 3]]
+  out_channels: [20, 290]
+---
+# Weights that do not stay in L1, so that a load may end within a slice of the depth.
+op: conv3d
+group: long_sum
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 650, 4, 4, 5], out_channels: 18, kernel: [3, 3, 3], padding: [1, 0, 0]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[4, 3, 2]]
+  stride: [[2, 1, 1]]
+  padding: [[3, 0, 0], [0, 1, 1]]
+  dilation: [[2, 1, 1]]
+  groups: [2]
+---
+# An image with more channels and slices than L1 holds.
+op: conv3d
+group: deep_image
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float32, shape: [1, 110, 3, 3, 200], out_channels: 8, kernel: [3, 3, 1]}
+vary: {dtype: [float16, bfloat16, hifloat8], bias: [true], stride: [[1, 1, 3]], padding: [[0, 0, 2]], groups: [2]}
+---
+# Rows that do not fit L1 are tiled in both directions.
+op: conv3d
+group: rows_and_columns
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 2, 2, 4, 5800], out_channels: 3, kernel: [2, 3, 2], stride: [1, 1, 6]}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  stride: [[2, 2, 3]]
+  padding: [[1, 1, 1], [0, 3, 5]]
+  dilation: [[1, 1, 7]]
+  shape: [[1, 18, 2, 3, 5600]]
+---
+# On ascend950, groups are tiled so too.
+op: conv3d
+group: rows_and_columns_in_groups
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 6, 3, 84, 220], out_channels: 6, kernel: [2, 3, 2], dilation: [1, 40, 1], groups: 3}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [2, 6]
+  stride: [[2, 2, 3]]
+  padding: [[1, 1, 1]]
+  out_channels: [102]
+---
+# More merged groups than cores, with a shorter last one.
+op: conv3d
+group: many_merged_groups
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 570, 3, 4, 4], out_channels: 570, kernel: [2, 3, 2], groups: 570}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [190, 285]
+  kernel: [[1, 1, 1], [3, 3, 3]]
+  stride: [[2, 2, 2]]
+  padding: [[1, 1, 1], [2, 0, 0]]
+  out_channels: [1140]
+---
+# More groups than cores, which are too large to merge.
+op: conv3d
+group: many_separate_groups
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 245, 3, 4, 5], out_channels: 175, kernel: [2, 3, 3], groups: 35}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[3, 3, 3]]
+  stride: [[2, 2, 2]]
+  padding: [[1, 1, 1]]
+  shape: [[1, 700, 3, 3, 4]]
+  out_channels: [665]
+---
+# Groups with several blocks of output channels each.
+op: conv3d
+group: groups_many_outputs
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 9, 3, 6, 7], out_channels: 900, kernel: [2, 1, 2], groups: 3}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  kernel: [[1, 1, 1], [3, 3, 3]]
+  padding: [[1, 1, 1]]
+  shape: [[1, 48, 3, 6, 7]]
+  out_channels: [816]
+---
+# Merged groups, with many blocks of pixels on each core.
+op: conv3d
+group: depthwise_large_image
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [1, 20, 3, 40, 45], out_channels: 20, kernel: [2, 2, 2], groups: 20}
+vary:
+  dtype: [bfloat16, float32, hifloat8]
+  bias: [true]
+  groups: [5]
+  stride: [[2, 2, 2]]
+  padding: [[1, 1, 1]]
+  shape: [[2, 20, 19, 9, 11]]
+  out_channels: [40]
+---
+# The pointwise kernel before ascend950, with several blocks of pixels and of channels.
+op: conv3d
+group: pointwise_blocks
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [2, 70, 3, 11, 13], out_channels: 90, kernel: [1, 1, 1], bias: true}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [false]
+  cube_math_type: [1]
+  shape: [[1, 1100, 2, 5, 7], [1, 5, 7, 30, 33], [27, 18, 2, 3, 5]]
+  out_channels: [3, 290]
+---
+# A kernel as large as the image makes a matrix product, here of several blocks.
+op: conv3d
+group: one_window
+tier: nightly
+socs: [ascend910b, ascend910_93, ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [40, 20, 2, 1, 3], out_channels: 70, kernel: [2, 1, 3], bias: true}
+vary:
+  dtype: [bfloat16, float32]
+  bias: [false]
+  cube_math_type: [1]
+  shape: [[1, 300, 2, 1, 3], [300, 9, 2, 1, 3]]
+  out_channels: [1, 280]
+  stride: [[2, 2, 2]]
