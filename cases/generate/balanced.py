@@ -22,6 +22,7 @@ _PAST_THE_CACHE = (Band(2**26, 4, 60), Band(2**28, 4, 30))  # the L2 cache has u
 _LARGE = 2**20
 _SPECIALS_OF_LARGE = ("nan", "inf", "neginf", "negzero")
 _TRIES = 3
+_OF_AN_IMAGE = (0.4, 0.4, 0.75, 0.75, 1.1)  # times the share of another length; deep layers have small images
 
 
 def balanced(solver: Solver) -> Iterator[Task]:
@@ -34,23 +35,26 @@ def balanced(solver: Solver) -> Iterator[Task]:
 def past_the_cache(solver: Solver) -> Iterator[Task]:
     """For the huge tier: between what a night affords and 2^31."""
     for turn in turns(solver, Modes.of(solver).forms, _PAST_THE_CACHE, 0) if solver.is_first else ():
-        yield _task(turn, _PAST_THE_CACHE[turn.band], "layer-", evenness=1.2)
+        yield _task(turn, _PAST_THE_CACHE[turn.band], "balanced-", evenness=1.2)
 
 
 def _task(turn: Turn, band: Band, prefix: str, evenness: float = 3) -> Task:
     roles, chance = turn.mode.roles, turn.mode.solver.chance("balanced", prefix, turn.label)
     for _ in range(_TRIES):
         cost = log_uniform(chance, band.cost / 4, band.cost)
-        if candidate := _of_cost(roles, random_levels(roles, chance, band.boldness), cost, chance, evenness):
+        factors = random_levels(roles, chance, band.boldness)
+        if candidate := _of_cost(roles, factors, cost, chance, evenness, chance.choice(_OF_AN_IMAGE)):
             yield Proposal(prefix + turn.label, "all lengths large", with_contents(roles, candidate, chance))
             return
 
 
-def _of_cost(roles: Roles, factors: Factors, cost: float, chance: random.Random, evenness: float) -> Candidate | None:
+def _of_cost(
+    roles: Roles, factors: Factors, cost: float, chance: random.Random, evenness: float, of_an_image: float
+) -> Candidate | None:
     """The estimate knows neither the attributes nor the levels, so the same draw is made again at a corrected cost."""
     seed, asked, fitting = chance.random(), cost, Fitting(roles, factors, chance)
     for most_cost in (16 * cost, 1.5 * cost):
-        wanted = Draw(roles, factors, random.Random(seed)).balanced(asked, evenness)
+        wanted = Draw(roles, factors, random.Random(seed)).balanced(asked, evenness, of_an_image)
         if not (candidate := fitting.call(wanted, roles.lengths, most_cost)):
             asked /= 16
         elif cost / 2 <= cost_of(candidate) <= 1.5 * cost:
@@ -79,7 +83,7 @@ def large_contents(solver: Solver) -> Iterator[Task]:
 def _large(roles: Roles, label: str) -> Candidate | None:
     solver, chance = roles.solver, roles.solver.chance("large", label)
     cost = _LARGE * (4 if solver.only_copies else 1)
-    found = (_of_cost(roles, solver.base, cost, chance, evenness=6) for _ in range(_TRIES))
+    found = (_of_cost(roles, solver.base, cost, chance, evenness=6, of_an_image=0.75) for _ in range(_TRIES))
     return next(filter(None, found), None)
 
 

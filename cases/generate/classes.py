@@ -39,7 +39,6 @@ _MULTIPLES = (8, 16, 16, 32, 64, 128, 256)
 _USUAL_WINDOWS, _USUAL_STEPS = (2, 2, 3, 3, 3, 3, 3, 4, 5, 7), (2, 2, 2, 2, 2, 3, 3, 4)
 _ALIGNED = (0, 0, 0.5, 0.5, 0.5, 1)  # shares of the lengths: fast paths want all aligned, and tails want none
 _TWINS, _AT_A_BOUNDARY = 0.25, 0.15
-_OF_AN_IMAGE = (0.4, 0.4, 0.75, 0.75, 1.1)  # deep layers have small images and many channels
 _ALONG_THE_LONGEST = 0.3  # how often an operator that has an axis works along the longest
 _DIVIDED = 0.2  # how often what divides several lengths, as groups do, is anywhere up to the least of them
 
@@ -65,15 +64,14 @@ class Draw:
             values[variable] = self._length(span, aligned)
         return self._completed(values, focus, wild)
 
-    def balanced(self, cost: float, evenness: float) -> Values:
-        """Each length has a random share of the cost's logarithm. An image's axes have less, and often the same."""
+    def balanced(self, cost: float, evenness: float, of_an_image: float) -> Values:
+        """Each length has a random share of the cost's logarithm. An image's axes often have the same."""
         roles, chance, aligned = self.roles, self.chance, self.chance.choice(_ALIGNED)
         shares = {each: chance.gammavariate(evenness, 1) for each in roles.free}
         if image := list(roles.axes):
             is_square = chance.random() < 0.5
-            share = chance.choice(_OF_AN_IMAGE)
-            shares |= {each: share * shares[image[-1] if is_square else each] for each in image[-2:]}
-            shares |= {each: share / 2 * shares[each] for each in image[:-2]}
+            shares |= {each: of_an_image * shares[image[-1] if is_square else each] for each in image[-2:]}
+            shares |= {each: of_an_image / 2 * shares[each] for each in image[:-2]}
         for leading in roles.free[:1] if image else roles.free[:-3]:
             shares[leading] *= chance.choice([0, 0, 0.3, 0.6, 1])  # a batch is often small
         if len(widths := [each for each in roles.free if each not in image]) > 2 and chance.random() < _TWINS:

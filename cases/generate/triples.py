@@ -49,7 +49,7 @@ def relative(solver: Solver) -> Iterator[Task]:
 def _tasks(
     solver: Solver, forms: Sequence[Mode], bands: Sequence[Band], foci: _Foci, wild: float, *, is_seeded: bool = True
 ) -> Iterator[Task]:
-    night, prefix = (solver.scope.seed, f"s{solver.scope.seed}-") if is_seeded else (0, "triple-")
+    night, prefix = (solver.scope.seed, f"s{solver.scope.seed}-") if is_seeded else (0, "classes-")
     of_mode = cache(lambda label: foci(next(each for each in forms if each.label == label), bands))
 
     def task(turn: Turn) -> Task:
