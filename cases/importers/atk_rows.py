@@ -4,11 +4,11 @@ ATK cases of an operator that opgold does not declare, as TTK rows, so that they
 ATK stores no outputs. Each gets a guess here, which the golden corrects.
 """
 
-import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,7 @@ from opgold.cases.importers.slots import Shape, ttk_dtype
 from opgold.cases.importers.tables import API, NAME, OP, Line
 from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.selection import Selection
+from opgold.golden.cann_sources.folders import sources_in
 from opgold.golden.cann_sources.records import Definition, Proto
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.scalars import number_of
@@ -30,8 +31,6 @@ from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.ttk.header_binding import key_of
 from opgold.golden.ttk.row import ACLNN, KERNEL
 from opgold.system.errors import InputError
-
-_MOST_ELEMENTS = 2**18  # a row is asked about as it is
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def rows_of_atk(cases: Sequence[Case], selection: Selection) -> Iterator[Case]:
     waiting = [case for case in cases if case.left_out and case.left_out.reason == atk.NO_OPERATOR]
     if not (waiting and selection.plugins.paths):
         return
-    source = sources.kernel_source(api.removeprefix("aclnn"), [file], selection.headers)
+    source = sources.kernel_source(_kernel_name(api, file), [file], selection.headers)
     signature, proto = sources.api_parameters(api, [file], selection.header_folders), source.node.proto
     kernel = proto and selection.plugins.written_name(KERNEL, proto.type)
     is_aclnn = bool(signature and selection.plugins.candidates(ACLNN, api))
@@ -79,8 +78,6 @@ def rows_of_atk(cases: Sequence[Case], selection: Selection) -> Iterator[Case]:
         context = Context(selection, Place(file, case.line), api if is_aclnn else str(kernel), case.name, ())
         with suppress(InputError, NotImplementedError, *WRONG_KIND):  # it fits only with its executor
             call = _call_of(entry["inputs"], random.Random(case.name))
-            if sum(math.prod(each.shape) for each in call.present) > _MOST_ELEMENTS:
-                continue
             if signature and is_aclnn:
                 values = {API: api, **_aclnn_cells(call, signature)}
             else:
@@ -90,6 +87,14 @@ def rows_of_atk(cases: Sequence[Case], selection: Selection) -> Iterator[Case]:
             found = (aclnn_case if is_aclnn else kernel_case)(context, Line(case.line, {NAME: case.name, **cells}, 0))
             if not found.left_out:
                 yield replace(found, op=case.op, written_op=context.op, loaded_by=case.loaded_by)
+
+
+def _kernel_name(api: str, file: Path) -> str:
+    """A function of another name is taken for the folder's one operator only where that has no table."""
+    for folder in sources.folders_of([file]):
+        if len(types := sources_in(folder).types) == 1 and not any(folder.rglob("ttk_*")):
+            return types[0]
+    return api.removeprefix("aclnn")
 
 
 def _call_of(items: Sequence[Any], chance: random.Random) -> _Call:
@@ -110,18 +115,20 @@ def _call_of(items: Sequence[Any], chance: random.Random) -> _Call:
 
 
 def _kernel_cells(call: _Call, proto: Proto, definition: Definition | None) -> dict[str, Any]:
-    """Tensors bind in order. The rest binds by name, or in order if it has one for each attribute."""
+    """Tensors bind in order, and then scalars for inputs. The rest binds by name, or in order if it has each."""
+    inputs, others = list(call.tensors), list(call.others)
+    for port in proto.inputs[len(inputs) :]:
+        at = next((at for at, (_, value) in enumerate(others) if isinstance(value, TensorSpec)), None)
+        number = None if at is None or port.kind != "required" else _plain(others.pop(at)[1])
+        inputs.append(None if number is None else _Tensor((1,), call.present[0].dtype, (number, number)))
     names = {key_of(each.name): each.name for each in proto.attributes}
-    if all(key_of(name) in names for name, _ in call.others):
-        attributes = {names[key_of(name)]: _plain(value) for name, value in call.others}
+    if all(key_of(name) in names for name, _ in others):
+        attributes = {names[key_of(name)]: _plain(value) for name, value in others}
     else:
-        attributes = dict(zip(names.values(), (_plain(value) for _, value in call.others), strict=True))
-    inputs = [*call.tensors, *[None] * (len(proto.inputs) - len(call.tensors))]
+        attributes = dict(zip(names.values(), (_plain(value) for _, value in others), strict=True))
     for port, entry in zip(proto.inputs, inputs, strict=True):
         if (entry is None and port.kind == "required") or (entry and isinstance(entry, list) != (port.kind == "list")):
             raise InputError(f"it does not fit {port.name}")
-    if any(port.kind == "list" for port in proto.outputs):
-        raise InputError("the length of a list of outputs is not known")
     own = [entry and (entry[0] if isinstance(entry, list) else entry).dtype for entry in inputs]
     legal = [
         each.dtypes for kernel in (definition.kernels.values() if definition else ()) for each in kernel.combinations
@@ -130,7 +137,13 @@ def _kernel_cells(call: _Call, proto: Proto, definition: Definition | None) -> d
         each[len(own) :] for each in legal if all(it in (None, dtype) for it, dtype in zip(own, each, strict=False))
     )
     usual = [port.dtypes[0] if port.dtypes and own[0] not in port.dtypes else "" for port in proto.outputs]
-    outputs = [call.output(dtype) for dtype in next(fitting, usual)]
+    listed = next((entry for entry in inputs if isinstance(entry, list)), [])
+    outputs: list[_Tensor | list[_Tensor] | None] = [
+        [replace(each, dtype=dtype or each.dtype) for each in listed] if port.kind == "list" else call.output(dtype)
+        for port, dtype in zip(proto.outputs, next(fitting, usual), strict=True)
+    ]
+    if [] in outputs:
+        raise InputError("the length of a list of outputs is not known")
     return {
         **_columns(inputs, "input_shapes", "input_dtypes", "input_data_ranges"),
         **_columns(outputs, "output_shapes", "output_dtypes"),

@@ -10,6 +10,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.golden.ttk.row import Row
 
+MISSING_PACKAGE = "missing_package"
 TOO_SLOW = "plugin_too_slow"  # for a call that is only tried
 
 

@@ -18,7 +18,7 @@ from opgold.golden.tensor.tensors import Tensor
 from opgold.golden.ttk.messages import PluginError
 from opgold.system.errors import InputError
 
-MOST_TRACED = 2**21  # elements of a call; tracing holds many arrays of float64
+MOST_TRACED = 2**20  # elements of a call; tracing holds many arrays of float64
 _WIDEST_BOUND = 0.01  # the uniform relative error that a derived bound may pass, if the plain rule would not
 _FLOAT64_SHARE = 2.0**-40  # CANN publishes none
 _SAMPLE = 2**16

@@ -155,7 +155,7 @@ def _outputs(folder: Path, case: Case, files: Mapping[str, str]) -> Outputs:
         if not (path := folder / files[name]).is_file():
             raise DiagnosisError(Diagnosis("fail", "unwritten", f"the program wrote no {files[name]}"))
         size = path.stat().st_size
-        if name in open_shapes and (row := math.prod(spec.shape[1:]) * spec.dtype.bits // 8):
+        if name in open_shapes and spec.shape and (row := math.prod(spec.shape[1:]) * spec.dtype.bits // 8):
             spec = TensorSpec(spec.dtype, (min(size // row, spec.shape[0]), *spec.shape[1:]))
         if size != spec.nbytes:
             message = f"{files[name]} has {size} bytes, but {TensorSpec(spec.dtype, spec.shape)} takes {spec.nbytes}"

@@ -50,6 +50,10 @@ def test_only_the_dtypes_of_the_chip_are_used(tmp_path):
     folder = gate(tmp_path, definition("Mine", {"x": dtypes}, {"y": dtypes}, other))
     for soc, allowed in (("ascend950", set(dtypes)), ("ascend910b", {"float16"})):
         assert {case.main_input.dtype.name for case in grown(folder, 200, soc=soc)} == allowed
+    assert (
+        "no kernel for ascend310p"
+        in load(folder, plugins=[folder], tier="nightly", soc="ascend310p")[-1].skip_reason.message
+    )
 
 
 def test_the_golden_gives_the_shapes_of_outputs_and_a_call_that_it_refuses_is_dropped(tmp_path):
@@ -103,6 +107,14 @@ def test_indices_stay_below_their_length(tmp_path, tables):
     assert all(most < length for length, most in pairs)
     assert min(length for length, _ in pairs) < 10
     assert (max(most for _, most in pairs) > 90) == (len(tables) > 1)
+
+
+def test_indices_into_a_flat_tensor_stay_below_its_size(tmp_path):
+    golden = "def golden(x, at, **kwargs):\n    return np.take(x, at, mode='wrap')"
+    rows = [row([(9, 20), (6,)], [(6,)], ranges=[(-1, 1), (0, 179)], **WITH_INDICES)]
+    pairs = [(x.size, at.max(initial=0)) for x, at in map(inputs_of, grown(folder_of(tmp_path, golden, rows), 500))]
+    assert all(most < size for size, most in pairs)
+    assert min(pairs)[0] < 50
 
 
 def test_lengths_stay_within_their_axis(tmp_path):

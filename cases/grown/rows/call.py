@@ -17,9 +17,10 @@ from opgold.golden.ttk.plugin_operator import row_of
 
 Range = tuple[Any, ...]  # as a row has it: two ends, and values to plant
 USUAL_RANGE = (-2, 2)
-# They say where the elements of the example lie, or which file has them.
+# Columns and attributes about the example alone: where its elements lie, and how TTK is to compile and dump it.
 _NOT_INHERITED = (
     *("tensor_view_strides", "tensor_view_offsets", "tensor_storage_shapes", "dyn_input_shapes", "dump_file_prefix"),
+    "dynamic_shape",
     *(f"attributes{number}" for number in range(1, 10)),
 )
 _FREE_AXES = {"NC1HWC0": "N.HW.", "NDC1HWC0": "ND.HW."}
@@ -87,7 +88,8 @@ class Call:
                     own = shape if dtype in (ttk.COMPLEX32, ttk.UINT1) else spec.shape
                     ends = None if slot in row.outputs else _range(_entry(row.ranges, at, slot, place))
                     tensors[name] = Operand(slot, dtype, own, spec.format, shape or own, held or spec.format, ends)
-        return cls(case, tensors, attributes_of(Line(0, row.cells, 0)))
+        attributes = attributes_of(Line(0, row.cells, 0))
+        return cls(case, tensors, {key: value for key, value in attributes.items() if key not in _NOT_INHERITED})
 
     @property
     def row(self) -> ttk.Row:

@@ -13,6 +13,7 @@ from opgold.cases.grown.rows.habits import Habits
 from opgold.cases.grown.rows.indices import indices_in
 from opgold.cases.importers import sources
 from opgold.cases.loader.selection import Selection
+from opgold.golden.ttk.messages import MISSING_PACKAGE
 from opgold.golden.ttk.row import KERNEL
 
 _MOST_FORMS, _MOST_TRIED = 6, 10
@@ -43,6 +44,11 @@ class Examples:
 
     def forms(self) -> list[Form]:
         """The most telling first. Raises `DroppedError` if there is none."""
+        definition, soc = self.palette.definition, self.selection.soc
+        if definition and definition.kernels and soc not in definition.kernels and not self.calls[0].case.twin:
+            raise DroppedError(
+                f"{definition.file.name} has no kernel for {soc}, but for {', '.join(definition.kernels)}"
+            )
         forms, errors, covered = list[Form](), list[DroppedError](), set[object]()
         for call in self.in_order(covered):
             try:
@@ -53,7 +59,7 @@ class Examples:
             if len(forms) == _MOST_FORMS or len(forms) + len(errors) == _MOST_TRIED:
                 break
         if not forms:
-            raise errors[0]
+            raise next((each for each in errors if each.reason == MISSING_PACKAGE), errors[0])
         return sorted(forms, key=lambda form: -min(len(form.ties.ties), _BEST_COUNT_OF_AXES - 1))
 
     def in_order(self, covered: set[object]) -> Iterator[Call]:

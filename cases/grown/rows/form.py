@@ -15,7 +15,7 @@ from opgold.cases.grown.rows.habits import Follower, Habits
 from opgold.cases.grown.rows.indices import ends_of
 from opgold.cases.grown.ties import Counts, Lengths, Slot, Ties, ties_of
 from opgold.golden.tensor.tensors import Tensor
-from opgold.golden.ttk.messages import TOO_SLOW
+from opgold.golden.ttk.messages import MISSING_PACKAGE, TOO_SLOW
 from opgold.golden.ttk.standards import agree
 
 _SMALL, _TINY = 2**12, 2**8  # elements of the largest tensor of a base, and of one whose plugin loops over them
@@ -38,7 +38,7 @@ class Form:
         """Raises `DroppedError` with the cause if nothing grows from the example."""
         if not habits.leads:
             raise DroppedError("the rows or their formats fix each of its lengths")
-        small, base = _smallest(habits, asker)
+        small, base = smallest(habits, asker)
         form = cls(habits, asker, small, base, Ties({}))
         leads = form._known_leads()[:_MOST_LEADS]
         start = {slot: habits.lengths(small)[slot] for slot in (*leads, *habits.free_integers[:_MOST_INTEGERS])}
@@ -166,7 +166,7 @@ class Form:
             yield from (it for it in updates if it not in (first, indices) and followers.get(Slot(it, 0)) == lead)
 
 
-def _smallest(habits: Habits, asker: Asker) -> tuple[Lengths, Answer]:
+def smallest(habits: Habits, asker: Asker) -> tuple[Lengths, Answer]:
     """A small call like the example, to ask the plugin about."""
     own = {lead: habits.example.lengths[lead] for lead in habits.leads}
     errors: list[DroppedError] = []
@@ -179,7 +179,7 @@ def _smallest(habits: Habits, asker: Asker) -> tuple[Lengths, Answer]:
                     return lengths, asker.answer(habits.call_at(habits.lengths(lengths)), checks_drift=True)
                 except DroppedError as error:
                     errors.append(error)
-                if errors[-1].reason == "missing_package":
+                if errors[-1].reason == MISSING_PACKAGE:
                     raise errors[-1]
                 if errors[-1].reason == TOO_SLOW:
                     break

@@ -9,10 +9,11 @@ from typing import Literal
 from opgold.cases.grown.rows.asking import Asker, DroppedError, read_row
 from opgold.cases.grown.rows.call import Call
 from opgold.cases.grown.rows.examples import Examples
+from opgold.cases.grown.rows.form import smallest
 from opgold.cases.grown.rows.sweep import QUOTAS, RANDOM, Sweep
 from opgold.cases.importers.atk import NO_OPERATOR
 from opgold.cases.importers.atk_rows import rows_of_atk
-from opgold.cases.importers.context import Context, within_limit
+from opgold.cases.importers.context import WRONG_KIND, Context, within_limit
 from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.files import JSON
 from opgold.cases.loader.keywords import matcher_of
@@ -21,9 +22,10 @@ from opgold.golden.catalogue.lookup import plain_name
 from opgold.golden.spec.case import NO_GOLDEN, TIERS, Case
 from opgold.golden.store.manifest import MANIFEST, StoreError, read_manifest
 from opgold.golden.ttk.messages import TOO_SLOW
+from opgold.system.tracebacks import explained
 
 NOT_GROWN = "not_grown"
-_MOST_FROM_ATK = 24
+_MOST_FROM_ATK, _MOST_AS_WRITTEN = 24, 2**18  # cases, and the elements of one
 _TOO_COSTLY = (TOO_SLOW, "plugin_crash", "plugin_timeout")
 
 
@@ -33,8 +35,12 @@ def grown_cases(written: Sequence[Case], selection: Selection) -> Iterator[Case]
     for case in written:
         by_op.setdefault((case.op, case.written_op), []).append(case)
     for cases in by_op.values():
-        if _is_asked_for(cases, selection):
-            yield from _of_one_operator(cases, selection)
+        try:
+            yield from _of_one_operator(cases, selection) if _is_asked_for(cases, selection) else ()
+        except DroppedError as error:
+            yield _not_grown(cases[0], selection, "skip", str(error))
+        except (StoreError, *WRONG_KIND) as error:  # one odd table must not cost the others
+            yield _not_grown(cases[0], selection, "error", explained(error))
 
 
 def examples_among(cases: Sequence[Case], selection: Selection) -> list[Call]:
@@ -43,9 +49,11 @@ def examples_among(cases: Sequence[Case], selection: Selection) -> list[Call]:
         return [Call.of(case) for case in cases if not case.skip_reason]
     found, errors = [], []
     rows = [each for each in rows_of_atk(cases, selection) if not _is_left_out(each, selection)]
-    for call in Examples([Call.of(case) for case in rows], selection).in_order(set()) if rows else ():
-        try:
-            found.append(Asker(selection).answer(call).call)  # ATK stores no outputs
+    guessed, asker = Examples([Call.of(case) for case in rows], selection), Asker(selection)
+    for call in guessed.in_order(set()):
+        try:  # ATK stores no outputs
+            is_small = call.input_size <= _MOST_AS_WRITTEN
+            found.append((asker.answer(call) if is_small else smallest(guessed.habits_of(call), asker)[1]).call)
         except DroppedError as error:
             errors.append(DroppedError(f"{call.case.name}: {error}", error.reason))
         if len(found) + len(errors) == _MOST_FROM_ATK:
@@ -71,16 +79,12 @@ def _is_left_out(case: Case, selection: Selection) -> bool:
 
 
 def _of_one_operator(cases: Sequence[Case], selection: Selection) -> Iterator[Case]:
-    try:
-        if not (calls := examples_among(cases, selection)):
-            yield from _stored(cases, selection)
-            return
-        examples = Examples(calls, selection)
-        sweeps = [Sweep(form, examples.palette, is_first=not at) for at, form in enumerate(examples.forms())]
-    except DroppedError as error:
-        yield _not_grown(cases[0], selection, error)
+    if not (calls := examples_among(cases, selection)):
+        yield from _stored(cases, selection)
         return
-    growth = _Growth(selection)
+    examples = Examples(calls, selection)
+    sweeps = [Sweep(form, examples.palette, is_first=not at) for at, form in enumerate(examples.forms())]
+    growth = _Growth(selection, {case.name for case in cases})
     streams = [growth.cases(sweep, strategy) for sweep in sweeps for strategy in QUOTAS]
     yield from filter(None, itertools.chain.from_iterable(itertools.zip_longest(*streams)))
 
@@ -88,8 +92,8 @@ def _of_one_operator(cases: Sequence[Case], selection: Selection) -> Iterator[Ca
 @dataclass
 class _Growth:
     selection: Selection
+    names: set[str]  # that are taken
     calls: set[str] = field(default_factory=set)
-    names: set[str] = field(default_factory=set)
 
     def cases(self, sweep: Sweep, strategy: str) -> Iterator[Case | None]:
         """One or None for each proposal, so that which of two equal calls stays does not depend on the selection."""
@@ -128,24 +132,18 @@ def _stored(cases: Sequence[Case], selection: Selection) -> Iterator[Case]:
     if not root or not any(case.left_out and case.left_out.reason in (NO_GOLDEN, NO_OPERATOR) for case in cases):
         return
     found = []
-    try:
-        for folder in (file.parent for file in sorted((root / cases[0].op).glob(f"*/{MANIFEST}"))):
-            origin = (manifest := read_manifest(folder)).plugin if folder.name not in examples else None
-            is_of_this_seed = origin and (manifest.factor != RANDOM or manifest.seed == selection.seed)
-            if origin and origin.example in examples and is_of_this_seed:
-                case = read_row(selection, examples[origin.example], origin.cells, folder.name)
-                found.append(_as_generated(case, manifest.factor, manifest.level))
-    except StoreError as error:
-        yield _not_grown(cases[0], selection, DroppedError(str(error)), "error")
-    yield from found
+    for folder in (file.parent for file in sorted((root / cases[0].op).glob(f"*/{MANIFEST}"))):
+        origin = (manifest := read_manifest(folder)).plugin if folder.name not in examples else None
+        if origin and origin.example in examples and (manifest.factor != RANDOM or manifest.seed == selection.seed):
+            case = read_row(selection, examples[origin.example], origin.cells, folder.name)
+            found.append(_as_generated(case, manifest.factor, manifest.level))
     if not found and any((root / case.id).exists() for case in cases):
-        yield _not_grown(cases[0], selection, DroppedError(f"{root} has no grown case; give --plugins"))
+        raise DroppedError(f"{root} has no grown case; give --plugins")
+    yield from found
 
 
-def _not_grown(
-    first: Case, selection: Selection, error: DroppedError, outcome: Literal["skip", "error"] = "skip"
-) -> Case:
+def _not_grown(first: Case, selection: Selection, outcome: Literal["skip", "error"], cause: str) -> Case:
     """So that a night without grown cases does not look like a whole one."""
     context = Context(selection, Place(first.file, first.line), first.op, within_limit(f"{first.name}.grown"), ())
-    case = context.left_out(outcome, NOT_GROWN, f"no case grows from {first.file.name}: {error}")
+    case = context.left_out(outcome, NOT_GROWN, f"no case grows from {first.file.name}: {cause}")
     return replace(case, tier=TIERS[1], written_op=first.written_op, loaded_by=first.loaded_by)

@@ -144,7 +144,9 @@ class Habits:
             (call.integers[key], set(call.axes.values())) for call in self.evidence.table.calls if key in call.integers
         ]
         is_always = all(max(items) in lengths or max(items) <= 1 for items, lengths in rows)
-        return own > 1 and (own > _BY_CHANCE or (is_always and len({max(items) for items, _ in rows}) > 1))
+        lengths, items = set(self.example.axes.values()), self.example.integers[key]
+        is_plain = own > _BY_CHANCE and 2 * sum(each in lengths or each <= 1 for each in items) >= len(items)
+        return own > 1 and (is_plain or (is_always and len({max(items) for items, _ in rows}) > 1))
 
     def _fixed(self) -> Iterator[Slot]:
         example, row = self.example, self.example.row

@@ -1,5 +1,6 @@
 """The range of an integer input that may hold indices or lengths, in a call of other shapes."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,11 +12,11 @@ from opgold.cases.grown.ties import Lengths, Slot
 
 
 class Ceiling(NamedTuple):
-    slot: Slot
+    slots: tuple[Slot, ...]  # several, for an index into their product
     less: Slot | None = None  # an offset must leave room for this length
 
     def at(self, lengths: Lengths) -> int:
-        return lengths[self.slot] - (lengths[self.less] if self.less else 0)
+        return math.prod(lengths[slot] for slot in self.slots) - (lengths[self.less] if self.less else 0)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def _indices(evidence: Evidence, name: str) -> Indices | None:
         gaps = (gap for gap in (1, 0) if _holds(ceiling, gap, [(reach, [example.lengths]), *rows]))
         if (gap := next(gaps, None)) is not None:
             ceilings[ceiling] = gap
+    ceilings = {each: gap for each, gap in ceilings.items() if len(each.slots) == 1} or ceilings
     if not ceilings:
         return None
     low, high = ends_of(tensor)
@@ -82,31 +84,45 @@ def _indices(evidence: Evidence, name: str) -> Indices | None:
 
 
 def _reach(call: Call, name: str) -> int | None:
-    """The largest index that the range stands for, if the call has a length for it."""
+    """The largest index that the range stands for, if the call has a length or a tensor for it."""
     if name not in call.drawn or not all(map(math.isfinite, ends := ends_of(call.drawn[name]))):
         return None
     reach = math.ceil(max(ends[1], -ends[0] - 1))
-    return reach if reach <= max(call.lengths.values(), default=0) else None
+    others = (each.size for other, each in call.inputs.items() if other != name)
+    return reach if reach <= max([0, *call.lengths.values(), *others]) else None
 
 
 def _candidates(evidence: Evidence, name: str) -> Iterator[Ceiling]:
     example = evidence.example
     axes = [slot for slot, n in example.axes.items() if slot.name != name and n > 1]
-    yield from map(Ceiling, axes)
+    yield from (Ceiling((slot,)) for slot in axes)
+    yield from _flattened(example, name)
     sizes = evidence.table.sizes_of(example)
-    yield from (Ceiling(item(key, at)) for key, items in sizes.items() for at, n in enumerate(items) if n > 1)
+    yield from (Ceiling((item(key, at),)) for key, items in sizes.items() for at, n in enumerate(items) if n > 1)
     if any(n - 1 == _reach(example, name) for n in example.tensors[name].shape):  # a permutation
-        yield from (Ceiling(slot) for slot in example.axes if slot.name == name)
+        yield from (Ceiling((slot,)) for slot in example.axes if slot.name == name)
     inputs = [slot for slot in axes if slot.name in example.inputs and not example.tensors[slot.name].slot.is_list]
     ranks = {slot: len(example.tensors[slot.name].shape) for slot in inputs}
     for outer in inputs:
         parallel = (slot for slot in inputs if (slot.axis, ranks[slot]) == (outer.axis, ranks[outer]))
-        yield from (Ceiling(outer, slot) for slot in parallel if example.axes[slot] < example.axes[outer])
+        yield from (Ceiling((outer,), slot) for slot in parallel if example.axes[slot] < example.axes[outer])
+
+
+def _flattened(example: Call, name: str) -> Iterator[Ceiling]:
+    """Where the values pass each length of another input, the fewest of its last axes that hold them."""
+    reach = _reach(example, name) or 0
+    for other, tensor in example.inputs.items():
+        if other != name and reach > max(tensor.shape, default=reach):
+            axes = [Slot(other, axis) for axis in range(len(tensor.shape))]
+            tails = (Ceiling(tuple(axes[at:])) for at in reversed(range(len(axes))))
+            yield from itertools.islice((each for each in tails if each.at(example.axes) >= reach), 1)
 
 
 def _holds(ceiling: Ceiling, gap: int, rows: Sequence[tuple[int, Sequence[Values]]]) -> bool:
     def is_passed(reach: int, values: Values) -> bool:
-        return all(slot in values for slot in filter(None, ceiling)) and reach + gap > ceiling.at(values)
+        return all(
+            slot in values for slot in filter(None, (*ceiling.slots, ceiling.less))
+        ) and reach + gap > ceiling.at(values)
 
     return not any(all(is_passed(reach, each) for each in readings) for reach, readings in rows)
 

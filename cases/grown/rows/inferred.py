@@ -34,7 +34,7 @@ class Example:
     # By tensor, for each axis: a letter, which tied lengths share; "a/2" or "a+1"; a number that the rows fix; or "?"
     # where only the golden tells.
     shapes: Mapping[str, tuple[str, ...]]
-    indices: Mapping[str, tuple[Slot, ...]]  # by input, the lengths that its values stay within
+    indices: Mapping[str, tuple[tuple[Slot, ...], ...]]  # by input, the products of lengths that its values stay within
 
 
 @dataclass(frozen=True)
@@ -89,5 +89,5 @@ def _example(habits: Habits) -> Example:
         return str(call.axes[slot]) if each or call.axes[slot] < 2 else "?"
 
     shapes = {name: tuple(word(Slot(name, axis)) for axis in range(len(it.shape))) for name, it in call.tensors.items()}
-    indices = {each.name: tuple(it.slot for it in each.ceilings if not it.less) for each in habits.indices}
+    indices = {each.name: tuple(it.slots for it in each.ceilings if not it.less) for each in habits.indices}
     return Example(call.case.name, call.tensors, call.attributes, shapes, indices)

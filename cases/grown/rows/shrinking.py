@@ -18,17 +18,15 @@ from opgold.golden.ttk.plugin_operator import row_of
 
 
 class Shrinker:
-    """Each smaller case keeps the id, from which its data is generated."""
-
-    def __init__(self, case: Case, selection: Selection) -> None:
-        """Raises `DroppedError` if no length can change."""
+    def __init__(self, case: Case, name: str, selection: Selection) -> None:
+        """Smaller cases get that name, which decides their data. Raises `DroppedError` if no length can change."""
         written = Loader(replace(selection, ids=(), tier=TIERS[0]), is_alone=True).cases(case.file)
         calls, call = examples_among([each for each in written if each.op == case.op], selection), Call.of(case)
         if example := next((each for each in calls if each.case.name == row_of(case).example), None):
             # Without the indices that were listed for its shapes.
             kept = {key: value for key, value in call.attributes.items() if key in example.attributes}
             call = Call(example.case, call.tensors, kept)
-        self._name = case.name
+        self._name = name
         self._form = Form.learned(Examples([*calls, call], selection).habits_of(call), Asker(selection))
         self._counts: dict[object, Counts] = {}
         self._start = _counts_at(self._form.ties, call.lengths)

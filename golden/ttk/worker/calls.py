@@ -27,7 +27,7 @@ _WIDER = {
 _DTYPE_KEYWORDS = ("input_dtypes", "output_dtypes", "tensor_dtypes", "scalar_dtypes")
 
 
-def make(request: Make, code: Code, *, traces: bool = True) -> Made:
+def make(request: Make, code: Code, *, traces: bool) -> Made:
     row, inputs, tolerance = request.row, request.inputs, _tolerance(code.spec)
     assert row.plugin
     if request.customise and code.input:

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from opgold.golden.ttk.messages import PluginError, Request, Step
+from opgold.golden.ttk.messages import MISSING_PACKAGE, PluginError, Request, Step
 from opgold.golden.ttk.row import Member, Plugin
 
 _LONGEST_MESSAGE = 500
@@ -105,7 +105,7 @@ class Loader:
             cause = cause.__context__
         said = " ".join(f"{type(error).__name__}: {error}".split())[:_LONGEST_MESSAGE]
         if isinstance(cause, ModuleNotFoundError) and cause.name:
-            return PluginError("missing_package", f"{place}: {self._step.value} needs {cause.name} ({said})")
+            return PluginError(MISSING_PACKAGE, f"{place}: {self._step.value} needs {cause.name} ({said})")
         return PluginError("plugin_error", f"{place}: {self._step.value} raised {said}")
 
 

@@ -60,6 +60,8 @@ def _answer(request: Make | Try | Compare, loader: Loader) -> object:
         with loader.loaded(request) as code:
             if isinstance(request, Try):
                 return trying.tried(request, code)
-            return calls.make(request, code) if isinstance(request, Make) else comparing.compare(request, code)
+            if isinstance(request, Make):  # on given inputs, the plugin stands in for a kernel, and needs no bound
+                return calls.make(request, code, traces=request.customise)
+            return comparing.compare(request, code)
     except PluginError as error:
         return error

@@ -1,5 +1,7 @@
 """Try a call that may be invalid. Its data is made here and stays here, as only the shapes are wanted."""
 
+import io
+from contextlib import redirect_stdout
 from dataclasses import replace
 
 from opgold.golden.tensor.number_types import Float
@@ -12,10 +14,11 @@ from opgold.golden.ttk.worker.loading import Code
 
 
 def tried(request: Try, code: Code) -> Tried:
-    with limited(code.files):
-        made = make(asked := request_for(request.case, request.row), code, traces=False)
-    shapes = {name: each.shape for name, each in {**made.inputs, **made.goldens}.items()}
-    return Tried(shapes, not request.checks_drift or _is_steady(asked, made, code))
+    with redirect_stdout(io.StringIO()):  # some plugins print their arrays, and hundreds of calls are tried
+        with limited(code.files):
+            made = make(asked := request_for(request.case, request.row), code, traces=False)
+        shapes = {name: each.shape for name, each in {**made.inputs, **made.goldens}.items()}
+        return Tried(shapes, not request.checks_drift or _is_steady(asked, made, code))
 
 
 def _is_steady(asked: Make, made: Made, code: Code) -> bool:

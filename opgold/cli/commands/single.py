@@ -81,7 +81,7 @@ def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_ru
             search.run(smaller_cases)
             search.take_first([spelled_out(search.case)])
         else:
-            search.run(_smaller_rows(case, selection))
+            search.run(_smaller_rows(case, name, selection))
         found = search.result
         where = found.backend + ("" if found.on_device else ", which is no device")
         comment = f"Shrunk from {case.id}. It failed as {found.reason} on {where}, as {case.soc}."
@@ -118,18 +118,17 @@ def _saved_as_yaml(small: Case, case: Case, name: str, path: Path, comment: str)
     return _Saved(text, replace(_loaded(path, case), name=case.name), named, beside)
 
 
-def _smaller_rows(case: Case, selection: Selection) -> _Smaller:
+def _smaller_rows(case: Case, name: str, selection: Selection) -> _Smaller:
     from opgold.cases.grown.rows.asking import DroppedError
     from opgold.cases.grown.rows.shrinking import Shrinker
 
     try:
-        return Shrinker(case, selection).smaller_cases
+        return Shrinker(case, name, selection).smaller_cases
     except DroppedError as error:
         raise InputError(f"{case.id} cannot be made smaller: {error}") from None
 
 
 def _saved_as_row(small: Case, selection: Selection, path: Path, comment: str) -> _Saved:
-    """The row keeps its name, from which its data is generated."""
     cells, text = {**row_of(small).cells, NAME: small.name, "remark": comment}, io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([cells, cells.values()])
     path.write_text(text.getvalue(), encoding="utf-8")
