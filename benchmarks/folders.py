@@ -13,6 +13,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import opgold
 from benchmarks.upstream import HAZARDS, cause_of
 from opgold.cases.grown.rows.call import Call
 from opgold.cases.grown.rows.growth import NOT_GROWN, grown_cases
@@ -29,12 +30,14 @@ _NEW_SHAPES, _TARGET = 30, 0.8
 _SMALL = 2**14  # elements; larger cases are tried only where these are too few
 _REACHED, _NO_IMPORT = "reached", "its plugin does not import"
 _OPERATORS_NAMED = 40
+_SAMPLED, _OF_EACH = 5, 6  # every fifth operator sends every sixth case through a graph
 
 
 @dataclass
 class Outcome:
     shapes: set[object] = field(default_factory=set)  # that no row of its table has
     rules: Counter[bool] = field(default_factory=Counter)  # goldens, by whether they have a derived bound
+    cases: list[Case] = field(default_factory=list)
     cause: str = ""
     is_declared: bool = False
 
@@ -67,6 +70,7 @@ def grow(rows: Sequence[Case], selection: Selection, outcome: Outcome) -> None:
             with suppress(PluginError):
                 expected = case.source.data_of(case).expected
                 outcome.shapes.add(_shapes(case))
+                outcome.cases.append(case)
                 outcome.is_declared |= case.source.has_contract
                 outcome.rules[any(each.standard and each.unrounded for each in expected.values())] += 1
         if len(outcome.shapes) >= _NEW_SHAPES:
@@ -80,6 +84,19 @@ def _shapes(case: Case) -> object:
         each.shape
         for each in (call.inputs if any(it.size > 1 for it in call.drawn.values()) else call.tensors).values()
     )
+
+
+def passes_on_a_graph(cases: Sequence[Case]) -> bool:
+    frame = opgold.run_cases(cases, "sim-graph").fillna({"reason": ""})
+    print(f"{len(frame)} cases of {frame['op'].nunique()} operators on sim-graph:")
+    for (outcome, reason), group in frame.groupby(["outcome", "reason"]):
+        examples = group.drop_duplicates("op") if reason else group[:0]
+        print(
+            f"{len(group):5}  {outcome} {reason}",
+            *(f"       {it.case}: {it.message}" for it in examples.itertuples()),
+            sep="\n",
+        )
+    return not frame["outcome"].isin(["fail", "error"]).any()
 
 
 def main() -> int:
@@ -121,7 +138,8 @@ def main() -> int:
     print(f"without those that call a missing package, of {importable}: {len(reached) / max(importable, 1):.1%}")
     print(f"{len(undeclared)} of them are not declared; {sum(bool(it.rules[True]) for it in undeclared)} of those,")
     print(f"and {rules[True]:,} of their {rules.total():,} cases, have derived bounds")
-    return 0 if is_met else 1
+    sample = [case for each in undeclared[::_SAMPLED] for case in each.cases[::_OF_EACH]]
+    return 0 if (not sample or passes_on_a_graph(sample)) and is_met else 1
 
 
 if __name__ == "__main__":

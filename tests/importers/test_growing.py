@@ -1,13 +1,16 @@
 """The nightly tier of an operator that has only a folder. Each plugin here takes some invalid call without a word."""
 
+import itertools
 import json
 import math
 
 import numpy as np
 import pytest
 
+from opgold.cases.grown.rows import growth
 from opgold.cases.grown.rows.inferred import inferred_from
 from opgold.golden.store.fingerprint import identity
+from opgold.system.alarm import OutOfTime
 from tests.importers.folders import GATE, GATE_ROWS, definition, folder_of, gate, grown, row, shapes_of
 from tests.importers.helpers import attribute, load, table, tensor_item, write
 
@@ -23,7 +26,7 @@ def test_rows_grow_to_other_shapes_and_to_the_dtypes_of_the_definition(tmp_path)
     shapes = {tuple(shapes_of(case)) for case in cases}
     assert len(shapes) > 60
     assert all(x[-1] % 2 == 0 and y == (x[0], x[1] // 2) for x, y in shapes)
-    assert {0, 1, 257} <= {x[0] for x, _ in shapes}
+    assert {0, 1, 65} <= {x[0] for x, _ in shapes}
     assert {(case.inputs["x"].dtype.name, case.outputs["y"].dtype.name) for case in cases} == {
         ("float32", "float32"),
         ("float16", "float16"),
@@ -54,6 +57,22 @@ def test_only_the_dtypes_of_the_chip_are_used(tmp_path):
         "no kernel for ascend310p"
         in load(folder, plugins=[folder], tier="nightly", soc="ascend310p")[-1].skip_reason.message
     )
+
+
+@pytest.mark.parametrize(("scale", "allowed"), [(0.5, {"float32"}), (2.0, {"float32", "int32"})])
+def test_integers_do_not_get_an_attribute_with_a_fraction(tmp_path, scale, allowed):
+    dtypes = ["float32", "int32"]
+    defined = definition("Mine", {"x": dtypes}, {"y": dtypes})
+    cases = grown(folder_of(tmp_path, GATE, [row([(5, 12)], [(5, 6)], scale=scale)], defined), 200)
+    assert {case.main_input.dtype.name for case in cases} == allowed
+
+
+def test_rows_with_other_strides_do_not_part_two_lengths(tmp_path):
+    golden = "def golden(x, grad, *, strides, **kwargs):\n    return x * np.resize(grad, x.shape)"
+    rows = [row([(3, 5, 12), (3, 5, 12 // n)], [(3, 5, 12)], strides=[1, n]) for n in (1, 2)]
+    cases = grown(folder_of(tmp_path, golden, rows), 500)
+    assert len(cases) > 10
+    assert all(shapes_of(case)[1][2] == -(-shapes_of(case)[0][2] // case.attributes["strides"][1]) for case in cases)
 
 
 def test_the_golden_gives_the_shapes_of_outputs_and_a_call_that_it_refuses_is_dropped(tmp_path):
@@ -212,6 +231,17 @@ def test_the_rows_of_a_declared_operator_grow_by_its_contract(tmp_path):
     cases = load(table(tmp_path, *rows), tier="nightly", most_elements=500)[2:]
     assert len({case.main_input.shape for case in cases}) > 30
     assert {(case.op, case.expect, case.source.has_contract) for case in cases} == {("softmax", "ok", True)}
+
+
+def test_what_has_grown_is_kept_when_the_budget_runs_out(tmp_path, monkeypatch):
+    whole = growth.grown_cases
+
+    def cut_short(*arguments):
+        yield from itertools.islice(whole(*arguments), 5)
+        raise OutOfTime
+
+    monkeypatch.setattr(growth, "grown_cases", cut_short)
+    assert len({case.factor for case in grown(gate(tmp_path), None)}) == 5
 
 
 def test_what_is_inferred_of_a_folder(tmp_path):

@@ -24,7 +24,7 @@ from opgold.golden.ttk.plugin_operator import PluginOperator, row_of
 from opgold.golden.ttk.row import COMPLEX32, UINT1
 from opgold.system.errors import InputError, NotCoveredError
 
-MOST_ELEMENTS = 2**21  # of a call that is asked about
+_MOST_ELEMENTS = 2**21  # of the inputs of a call, and of its outputs
 INVALID = "invalid"
 
 
@@ -67,14 +67,14 @@ class Asker:
 
     def answer(self, call: Call, name: str = "", *, checks_drift: bool = False) -> Answer:
         """Under a name, with the data of that case. Otherwise the seed makes no difference. Raises `DroppedError`."""
-        if call.input_size > MOST_ELEMENTS:
-            raise DroppedError(f"it has more than {MOST_ELEMENTS:,} elements")
+        _check_size(call.input_size)
         case = self.case(call, name) if name else self._unseeded.case(call, call.case.name)
         if case.source.has_contract:
             known = {**case.operator.with_lists(case.arguments), "soc": case.soc}
             tests = (each for each in case.operator.well_defined if by_name.can_call(each, known))
             if case.validation.api_limits or not all(by_name.call(each, known) for each in tests):
                 raise DroppedError("its result is not well defined")
+            _check_size(sum(spec.size for spec in case.outputs.values()))
             return Answer(call)
         with _asking(case):
             found = goldens.tried(case, row_of(case), checks_drift=checks_drift)
@@ -83,6 +83,7 @@ class Asker:
         if wrong := [name for name in other if name not in free]:
             raise DroppedError(f"its plugin gives {wrong[0]} another shape than the row")
         shaped = call.with_tensors({name: call.outputs[name].reshaped(shape) for name, shape in other.items()})
+        _check_size(sum(each.size for each in shaped.outputs.values()))
         return Answer(shaped, frozenset(found.shapes.keys() & case.outputs.keys()), found.is_steady)
 
     def data(self, call: Call, given: Mapping[str, Tensor] | None = None) -> CaseData:
@@ -93,6 +94,11 @@ class Asker:
     @cached_property
     def _unseeded(self) -> "Asker":
         return Asker(replace(self.selection, seed=0))
+
+
+def _check_size(elements: int) -> None:
+    if elements > _MOST_ELEMENTS:
+        raise DroppedError(f"it has more than {_MOST_ELEMENTS:,} elements")
 
 
 @contextmanager

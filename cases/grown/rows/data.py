@@ -80,6 +80,9 @@ class Palette:
         outputs = zip(old[count:], dtypes[count:], strict=True)
         if any(pair[0] != pair[1] and (names_a_dtype or pair not in changes) for pair in outputs):
             return None
+        has_fraction = any(type(each) is float and each % 1 for each in call.attributes.values())
+        if has_fraction and old[0] in _FLOATS and dtypes[0] not in _FLOATS:  # such as an alpha of 0.2 for integers
+            return None
         by_slot, changed = dict(zip((slot.name for slot in row.inputs + row.outputs), dtypes, strict=True)), {}
         for name, tensor in call.tensors.items():
             if (dtype := by_slot[tensor.slot.name] or tensor.dtype) != tensor.dtype:

@@ -40,8 +40,8 @@ class Table:
         return {key: items for key, items in pairs if key not in self.axis_keys and not _IS_NO_SIZE.search(key)}
 
     def mode_of(self, call: Call) -> str:
-        """Rows of another mode may tie their lengths in other ways."""
-        sizes = self.sizes_of(call)
+        """Rows of another mode may tie their lengths in other ways. Small lists, such as strides, are a mode."""
+        sizes = [key for key, items in self.sizes_of(call).items() if len(items) == 1 or max(items) > _HIGHEST_AXIS]
         pairs = call.attributes.items()
         return repr(sorted((key, repr(each)) for key, each in pairs if key not in sizes and type(each) is not float))
 

@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from opgold.cases.grown.rows.asking import MOST_ELEMENTS, Answer, Asker, DroppedError
+from opgold.cases.grown.rows.asking import Answer, Asker, DroppedError
 from opgold.cases.grown.rows.call import Call
 from opgold.cases.grown.rows.habits import Follower, Habits
 from opgold.cases.grown.rows.indices import ends_of
@@ -82,8 +82,6 @@ class Form:
         found = answer.call.axes
         if found.keys() != self.base.call.axes.keys() or any(found[it] != call.axes[it] for it in self._foreseen):
             raise DroppedError("its golden has another shape than the rows foretell, so an input does not fit")
-        if answer.call.size > MOST_ELEMENTS:
-            raise DroppedError("its golden is too large")
         return answer
 
     @cached_property
