@@ -15,7 +15,7 @@ from opgold.golden.spec.operator import Operator
 from opgold.system.producers import from_forks
 
 _SLICE = 0.004  # seconds that a strategy works for at a turn
-_OF_A_SEEDED = 8  # times the time of another strategy, as each of its cases sets many things at once
+_OF_A_SEEDED = 4  # times the time of another strategy, as each of its cases sets many things at once
 _OF_A_TILED = 3
 _OF_A_MISSING = 1e-3  # an operator that the SoC lacks, whose cases are all skipped
 _FEWEST_BASES_OF_A_FORK = 4  # with fewer, forks share a base, and each has to learn its contract

@@ -7,7 +7,7 @@ from pathlib import Path
 from opgold.system.errors import InputError
 from opgold.system.limits import start_of
 
-YAML, TABLES, JSON = (".yaml", ".yml"), (".csv", ".xlsx"), ".json"
+YAML, TABLES, JSON = (".yaml", ".yml"), (".csv", ".tsv", ".txt", ".xlsx"), ".json"
 SUFFIXES = (*YAML, *TABLES, JSON)
 _HEAD = 2**14
 _HAS_OP = re.compile(rb"""^(\xef\xbb\xbf)?[ {]*["']?op["']?\s*(:|\xef\xbc\x9a)""", re.MULTILINE)

@@ -50,7 +50,8 @@ class Report:
         meets_the_contract = not self.info.chip if abilities is None else "is_peer" in abilities
         unused = [] if meets_the_contract else [frame.CONTRACT_ONLY]
         unused += [] if self.info.known.entries else [frame.KNOWN]
-        counts = frame.by_operator(self.results).drop(columns=unused)
+        counts = frame.by_operator(self.results)
+        counts = counts.drop(columns=[*unused, *([] if counts.loc["total", frame.REFUSED] else [frame.REFUSED])])
         return frame.with_left_out(counts, self.info.budget.left_out) if self.info.budget else counts
 
     @cached_property

@@ -98,7 +98,7 @@ class CpuBackend(Backend):
     def lacks(self, case: Case) -> Diagnosis | None:
         if case.operator.in_torch:
             return None
-        others = "only a device runs it" if case.api.name else "only `gen` and `check` can judge its outputs"
+        others = "only a device runs it" if case.api.name else "try --backend graph, or `gen` and `check`"
         return Diagnosis("skip", NO_BACKEND, f"{why_no_torch(case)}, so {others}")
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:

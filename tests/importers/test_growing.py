@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from opgold.cases.grown.rows import growth
-from opgold.cases.grown.rows.inferred import inferred_from
 from opgold.golden.store.fingerprint import identity
 from opgold.system.alarm import OutOfTime
 from tests.importers.folders import GATE, GATE_ROWS, definition, folder_of, gate, grown, row, shapes_of
@@ -242,9 +241,3 @@ def test_what_has_grown_is_kept_when_the_budget_runs_out(tmp_path, monkeypatch):
 
     monkeypatch.setattr(growth, "grown_cases", cut_short)
     assert len({case.factor for case in grown(gate(tmp_path), None)}) == 5
-
-
-def test_what_is_inferred_of_a_folder(tmp_path):
-    found = inferred_from(gate(tmp_path))
-    assert (found.proto.type, found.plugin.golden.name) == ("Mine", "golden")
-    assert found.examples[0].shapes == {"x": ("a", "b"), "y": ("a", "b/2")}

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from opgold.cases.generate.interleaving import weight_of
+from opgold.cases.generate.strategies import AROUND
 from opgold.cases.loader.suite import MODELS
 from opgold.golden.spec.case import Case
 from opgold.session.budget.clock import Countdown
@@ -13,7 +14,7 @@ from opgold.session.budget.costs import Costs
 from opgold.session.budget.cover import Cover
 from opgold.session.budget.gathering import Entry
 
-_OF_A_WRITTEN = 10  # times the worth of a generated case
+_OF_A_BASE, _OF_A_WRITTEN, _OF_A_NEIGHBOUR = 25, 6, 2.5  # times the worth of another case
 _QUICK = 0.05  # seconds; of the cases at the front, the quick ones of all operators run before a slow one
 _MOST_OF_A_SHARE = 0.5  # of its operator's time, for one case while others wait
 # A case is cut off after the longest of these, so that a hang leaves time for other cases.
@@ -126,7 +127,7 @@ class Dealer:
         if op not in self._covers:
             entries = self._of_op[op]
             profiles, work = [each.profile for each in entries], [each.work for each in entries]
-            weights = [_OF_A_WRITTEN if _is_aimed(each.case) else 1 for each in entries]
+            weights = [_worth(each.case) for each in entries]
             cover = self._covers[op] = Cover(profiles, work, weights, f"{entries[0].case.seed} {op}")
             for number in (at for at, entry in enumerate(entries) if entry.case.id in self._taken):
                 cover.mark(number)
@@ -151,9 +152,13 @@ def in_turns(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=place)
 
 
-def _is_aimed(case: Case) -> bool:
-    """Somebody wrote it for a path of the kernel or a past bug, which its traits do not show."""
-    return not case.generated and case.file.parent != MODELS
+def _worth(case: Case) -> float:
+    """A written case and those around it are aimed at a path of the kernel, which their traits do not show."""
+    if case.generated:
+        return _OF_A_NEIGHBOUR if case.factor == AROUND else 1
+    if case.file.parent == MODELS:
+        return 1
+    return _OF_A_BASE if case.name.rpartition(".")[2] == "base" else _OF_A_WRITTEN
 
 
 def _weight(entries: Sequence[Entry]) -> float:

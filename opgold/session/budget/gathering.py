@@ -20,7 +20,7 @@ from opgold.system.alarm import OutOfTime, time_limit
 
 # Shares of the time that is left when each step begins.
 _FOR_READING, _FOR_PROFILES = 0.5, 0.25
-_FOR_GENERATING = 0.35
+_FOR_GENERATING = 0.25
 _FOR_TOO_FEW = 0.6  # while the cases so far would not fill the rest
 _FOR_SEEKING = 0.8
 _TO_JOIN = 4e-5  # seconds for each case, once generating has stopped

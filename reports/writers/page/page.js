@@ -6,7 +6,7 @@ const FILTERS = {
   tally: "outcome", op: "operator", dtype: "dtype", expect: "expectation", reason: "reason",
   change: "change", finding: "finding", cann: "cann verdict",
 };
-const URGENCY = ["failed", "errors", "known failures", "skipped", "passed", "contract only"];
+const URGENCY = ["failed", "errors", "known failures", "refused", "skipped", "passed", "contract only"];
 const form = document.getElementById("filters");
 const table = document.getElementById("table");
 
@@ -105,7 +105,7 @@ function filter() {
 function tableRow(row) {
   const tally = cell("tally", row), used = data.used[row], reason = cell("reason", row);
   const outcome = tally === "contract only" ? tally : `${tally.replace(/s$/, "")} on ${data.backend}`;
-  const tone = { failed: "bad", errors: "bad", "known failures": "warn", skipped: "warn" }[tally] ?? "";
+  const tone = { failed: "bad", errors: "bad", "known failures": "warn", refused: "warn", skipped: "warn" }[tally] ?? "";
   const opener = element("button", { type: "button", ariaExpanded: "false" }, data.cases[row]);
   const line = element("tr", {},
     element("td", {}, opener),
