@@ -9,7 +9,8 @@ from benchmarks.fixes.unread.movement import _split_grid, _splits_by_simt
 
 
 def _chunk_sizes(call: Call) -> list[int]:
-    return [chunk.shape[call.attrs["dim"]] for name, chunk in call.tensors.items() if name.startswith("out_")]
+    rows, _, inner = around(call["self"], call.attrs["dim"])
+    return [chunk.size // max(rows * inner, 1) for name, chunk in call.tensors.items() if name.startswith("out_")]
 
 
 def _tile_shape(height: int, width: int, block: int, room: int) -> tuple[int, int]:
