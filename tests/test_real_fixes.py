@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+import benchmarks.fixes
 import opgold
 from benchmarks.fixes.scoring import PARTS, met_by, triggers_of
 from benchmarks.fixes.trigger import Call
@@ -24,6 +26,8 @@ def test_a_case_file_can_meet_each_trigger(name):
 def test_each_fix_counts_once():
     commits = [each.commit for each in TRIGGERS.values()]
     assert len(set(commits)) == len(commits)
+    files = Path(benchmarks.fixes.__file__).parent.glob("*/*.py")
+    assert sum(file.read_text(encoding="utf-8").count("\n@trigger(") for file in files) == len(commits)  # no name twice
 
 
 def test_a_trigger_is_not_met_by_another_call_or_on_another_soc():

@@ -16,7 +16,7 @@ cases:
     dim: 1
 """,
 )
-def partial_sums_overrun_their_scratch(call: Call) -> bool:
+def sums_of_a_row_overrun_their_scratch(call: Call) -> bool:
     """The kernels that hold whole rows in UB had 512 bytes for the partial sums of a tile, however many rows it has.
     It is an overrun within UB, which may take a memory checker to see."""
     x = call["self" if call.op == "softmax" else "grad_output"]
