@@ -123,7 +123,7 @@ def test_a_few_cases_meet_more_of_the_levels_than_the_first_few_do(tmp_path):
         return {(spec.dtype.name, spec.rank, spec.is_view, spec.size.bit_length() // 4) for spec in inputs}
 
     machine, listed = Machine(seconds=lambda case: 10), list(whole("nightly", ("softmax",)).values())
-    machine.run(tmp_path, 600, {"ops": ["softmax"], "tier": "nightly"})
+    machine.run(tmp_path, 1800, {"ops": ["softmax"], "tier": "nightly"})  # the first dozens are mostly bases
     count = len(machine.ran)
     assert len(kinds(machine.ran)) > max(len(kinds(listed[:count])), len(kinds(listed[:: len(listed) // count])))
 
@@ -167,7 +167,7 @@ def test_files_that_there_is_no_time_to_read_are_told_of(tmp_path):
 
 
 def test_generating_takes_only_a_share_and_reaches_each_operator(tmp_path):
-    machine = Machine(seconds=lambda case: 1000, tick=100)
+    machine = Machine(seconds=lambda case: 100, tick=100)  # time for more cases than there are bases
     report = machine.run(tmp_path, 150_000, {"ops": ["conv1d", "matmul", "sum"], "tier": "nightly"})
     assert "at least" in report.headline
     assert {case.op for case in machine.ran if case.generated} == {"conv1d", "matmul", "sum"}
