@@ -123,19 +123,16 @@ def convolve(
     return sums.result(y.dtype).saturating(y.dtype)
 
 
-_USUAL_KERNEL = 16
-
-
 @contextmanager
-def torch_kernels_for(stride: Ints, kernel: Sequence[int]) -> Iterator[None]:
+def torch_kernels_for(stride: Ints) -> Iterator[None]:
     """
-    oneDNN takes minutes over a stride of thousands, or crashes. With any stride, a long kernel can corrupt its heap.
+    With a stride, oneDNN corrupts its heap on a long kernel or on many channels, and takes minutes if it is large.
 
     torch's own kernels are slow on many groups.
     """
     onednn: Any = torch.backends.mkldnn
     enabled = onednn.enabled
-    onednn.enabled = enabled and max(stride) <= (_rules.LONGEST_STRIDE if max(kernel) <= _USUAL_KERNEL else 1)
+    onednn.enabled = enabled and max(stride) <= 1
     try:
         yield
     finally:
@@ -153,7 +150,7 @@ def convolve_in_torch(
         plain = (torch.conv1d, torch.conv2d, torch.conv3d)[dims - 1]
         return cube.torch_result(plain(pad(x, pads), weight, bias, stride, 0, given["dilation"], given["groups"]), math)
     transposed = (torch.conv_transpose1d, torch.conv_transpose2d, torch.conv_transpose3d)[dims - 1]
-    with torch_kernels_for(stride, weight.shape[2:]):
+    with torch_kernels_for(stride):
         total = transposed(x, weight, None, stride, 0, given["output_padding"], given["groups"], given["dilation"])
     total = pad(total, [-each for each in pads])
     if bias is not None:

@@ -431,7 +431,7 @@ def _in_torch(
     pad, pads = torch.nn.functional.pad, torch_pads(given["padding"], dims)
     images = (pad(grad_output, pads), x) if transposed else (grad_output, pad(x, pads))
     geometry = (given["stride"], [0] * dims, given["dilation"], transposed, given["output_padding"][:dims])
-    with torch_kernels_for(given["stride"], weight.shape[2:]):
+    with torch_kernels_for(given["stride"]):
         grad_input, grad_weight, _ = torch.ops.aten.convolution_backward(
             *images, weight, None, *geometry, given["groups"], [*mask[:2], False]
         )
