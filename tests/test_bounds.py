@@ -16,7 +16,8 @@ from opgold.golden.numerics.bounded import layouts
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.tensor.dtypes import BFLOAT16, COMPLEX64, FLOAT16, FLOAT32, INT8
 from opgold.golden.tensor.tensors import Tensor
-from tests.helpers import tensor
+from opgold.runners.execute import Setup, execute
+from tests.helpers import load, tensor
 
 INF, NAN = math.inf, math.nan
 
@@ -182,3 +183,14 @@ def test_a_negative_divisor_turns_an_overflow_round():
 def test_nothing_is_guessed(attempt, message):
     with pytest.raises(TypeError, match=message):
         attempt(held([1]))
+
+
+def test_runs_of_equal_terms_each_lose_one_way_in_a_fold():
+    """Three runs that meet three ULPs. Their losses at one ULP may cancel, but not at their own."""
+    [case] = load(
+        "op: avg_pool\ncases:\n  it:\n    form: 2d\n"
+        "    kernel_size: [3, 261]\n    stride: [1, 261]\n    divisor_override: 1\n"
+        "    self: {dtype: float32, shape: [2000, 1, 9, 261], format: NCHW, strides: [9, 9, 1, 0], range: [-100, -1]}"
+    )
+    result = execute(case, Setup())
+    assert (result.outcome, result.message[:8]) == ("pass", "out: all")

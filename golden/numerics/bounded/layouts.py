@@ -214,6 +214,9 @@ class Folded(Layout):
         return found if len(factors) == 1 else np.asarray(found + self._alike(factors, count) * ulp / 2)
 
     def _of_elements(self, terms: Array) -> Callable[[float], Array]:
+        """Each run of equal terms loses one way, and at an ULP of its own, so the losses of two need not cancel."""
+        if patterns.is_in_runs(terms):
+            return lambda ulp: self.fold(np.abs(patterns.rounding_losses(terms, ulp)))
         return lambda ulp: np.abs(self.fold(patterns.rounding_losses(terms, ulp)))
 
     def _of_products(self, factors: Factors, count: Array, one_way: Array) -> Callable[[float], Array]:

@@ -90,6 +90,12 @@ def looks_random(factors: Sequence[Array]) -> bool:
     return any(factor.size and is_varied(factor) for factor in factors)
 
 
+def is_in_runs(values: Array) -> bool:
+    """Whether nearly all that are not zero equal the next, as in a tensor that is expanded along its last axis."""
+    start = values.reshape(-1)[:4096]
+    return bool(np.count_nonzero((start[1:] == start[:-1]) & (start[1:] != 0)) > 0.9 * np.count_nonzero(start))
+
+
 def repeats(values: Array, axes: tuple[int, ...]) -> Array:
     """For each element, how many along those axes have its value."""
     moved = np.moveaxis(values, axes, range(-len(axes), 0))
