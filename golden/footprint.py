@@ -4,6 +4,7 @@ from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.number_types import Complex, Float, part_of
 from opgold.golden.tensor.pages import pages_of
+from opgold.golden.tensor.storage import file_spec
 from opgold.golden.tensor.tensors import TensorSpec
 
 # Per element of a call's tensors, what a reference holds meanwhile: for moved data, other exact results, and floats.
@@ -28,7 +29,9 @@ def disk_for(case: Case) -> int:
     floats = [
         spec for name, spec in case.outputs.items() if name in computed and isinstance(part_of(spec.dtype), Float)
     ]
-    return sum(spec.nbytes for spec in _held(case)) + _BESIDE_A_COMPUTED_GOLDEN * sum(spec.size for spec in floats)
+    return sum(file_spec(spec).nbytes for spec in _held(case)) + _BESIDE_A_COMPUTED_GOLDEN * sum(
+        spec.size for spec in floats
+    )
 
 
 def _held(case: Case) -> list[TensorSpec]:

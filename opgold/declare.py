@@ -101,6 +101,7 @@ from opgold.golden.spec.scalars import converted, number_of
 from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.spec.socs import on_socs, with_bfloat16
 from opgold.golden.tensor import dtypes, fills, shapes
+from opgold.golden.tensor.blocks import NZ_FORMATS
 from opgold.golden.tensor.dtypes import FLOATS
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.literals import as_real
@@ -141,6 +142,7 @@ __all__ = [
     "NCHW",
     "ND",
     "NULL_POINTER",
+    "NZ_FORMATS",
     "PRIVATE_FORMATS",
     "TILING",
     "UNCHECKED",

@@ -4,6 +4,7 @@ from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.store.writing import write_tensors
+from opgold.golden.tensor.storage import in_file
 from opgold.runners.observation import Observation
 from opgold.system.limits import LOG
 
@@ -15,7 +16,8 @@ def evidence_files(case: Case, data: CaseData, seen: Observation, most_bytes: in
     files: dict[str, memoryview] = {}
     manifest = write_tensors(case, data, files.__setitem__)
     for suffix, outputs in zip(_ACTUAL_SUFFIXES, seen.runs.distinct, strict=False):
-        files |= {name + suffix: tensor.device_bytes().data for name, tensor in outputs.items()}
+        stored = {name: in_file(case.outputs.get(name, each.spec), each) for name, each in outputs.items()}
+        files |= {name + suffix: tensor.device_bytes().data for name, tensor in stored.items()}
     files |= {LOG: memoryview(seen.log)} if seen.log else {}
     if sum(raw.nbytes for raw in files.values()) > most_bytes:
         return {}

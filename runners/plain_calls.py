@@ -2,6 +2,7 @@
 
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.laying_out import declared_formats
 from opgold.golden.tensor.tensors import PRIVATE_FORMATS
 from opgold.runners.observation import Diagnosis
 from opgold.runners.options import Option
@@ -22,7 +23,11 @@ def _why(case: Case) -> str:
         return "the call is to be refused"
     if not case.source.has_contract:
         return ""
-    if labels := [spec.format for spec in (case.inputs | case.outputs).values() if spec.format in _CHANGE_THE_AXES]:
+    # A function for a bundled operator is written for the declared formats. A user's own cases say what theirs takes.
+    specs, declared = case.inputs | case.outputs, declared_formats(case.operator, case.arguments)
+    own = {name for name, spec in specs.items() if case.source.own_files or spec.format == declared[name]}
+    others = [spec for name, spec in specs.items() if not (spec.is_blocked and name in own)]
+    if labels := [spec.format for spec in others if spec.format in _CHANGE_THE_AXES]:
         return f"a tensor has the format {labels[0]}"
     for output in case.operator.outputs:
         inferred = contract.inferred(case.operator, output, {**case.arguments, "soc": case.soc})

@@ -10,6 +10,7 @@ from opgold.cases.generate.variables import Factors, Variable
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.variants import label_of
 from opgold.golden.spec import by_name, contract, lists
+from opgold.golden.spec.laying_out import why_not_laid_out
 from opgold.golden.spec.operator import Api, Arguments
 from opgold.golden.spec.signature import CType
 from opgold.golden.spec.traits import tensors_in, work_of
@@ -73,6 +74,8 @@ class CandidateMaker:
         known = {**self.operator.with_lists(arguments), "soc": self.scope.contract_soc}
         validation = contract.validate(self.operator, arguments, self.scope.contract_soc)
         if len(validation.broken) > 1 or validation.unchecked or validation.api_limits:
+            return None
+        if not self.scope.as_stored and why_not_laid_out(arguments, validation):
             return None
         overwritten = (arguments[name] for name in self.operator.api_named(validation.api).overwritten)
         if any(spec and spec.is_view and spec.layout.may_overlap for spec in overwritten):

@@ -18,6 +18,7 @@ from opgold.golden.data.recorded import excerpt_of
 from opgold.golden.expected import generate_inputs
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.laying_out import why_not_laid_out
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.literals import as_number
 from opgold.golden.tensor.number_types import DType, Integer
@@ -78,7 +79,10 @@ class _Shrinker:
         # Views are taken off, and put on again once the shapes are known.
         self.views = {name: spec for name, spec in (case.inputs | case.outputs).items() if spec.is_view}
         bare = {name: replace(case.arguments[name], **NO_VIEW) for name in self.views}
-        self.given = {**given_of(replace(case, arguments={**case.arguments, **bare})), "views": self.views}
+        self.given = {
+            **given_of(replace(case, arguments={**case.arguments, **bare}, as_stored=True)),
+            "views": self.views,
+        }
         self.axes = [
             _Axis(name, axis)
             for name in self.given
@@ -105,8 +109,10 @@ class _Shrinker:
         except InputError:
             return None
         validation = contract.validate(case.operator, arguments, case.soc)
-        found = replace(case, arguments=arguments, validation=validation)
-        return found if validation == case.validation and weight(found) < self.limit else None
+        if validation != case.validation or (not case.as_stored and why_not_laid_out(arguments, validation)):
+            return None
+        found = replace(case, arguments=arguments)
+        return found if weight(found) < self.limit else None
 
     def moves(self) -> Iterator[Iterator[Iterator[Given]]]:
         """Each move has several ways. Each way has options, of which the first that the contract takes is meant."""

@@ -134,7 +134,7 @@ def _case(context: Context, operator: Operator, given: Arguments, *, valid: bool
     for declared in (*operator.inputs, *operator.outputs):
         if given.get(declared.key) and isinstance(given[declared.key], tuple) != bool(declared.listed):
             raise NotCoveredError(f"{declared.key} is {'a' if declared.listed else 'no'} list")
-    scope = context.scope(operator)
+    scope = replace(context.scope(operator), as_stored=True)
     case = scope.case(context.name, given, context.place)
     if valid and case.validation.broken:
         first = replace(case, validation=replace(case.validation, broken=case.validation.broken[:1]))

@@ -8,19 +8,28 @@ from opgold.cases.loader.cursor import Cursor
 from opgold.golden.data.files.formats import is_raw, tensors_in
 from opgold.golden.data.files.saved_tensor import SavedTensor
 from opgold.golden.data.recorded import FileData
+from opgold.golden.tensor.blocks import Blocks
 from opgold.golden.tensor.number_types import DType
 from opgold.system.errors import InputError, describe, slip_in, unknown_name
 
 _MOST_KEYS_LISTED = 8
 
 
-def read_file(entries: Mapping[str, Cursor], dtype: DType | None, shape: tuple[int, ...] | None) -> FileData:
-    """`dtype` and `shape` are those that the case gives. Nothing is converted to fit them."""
+def read_file(
+    entries: Mapping[str, Cursor], dtype: DType | None, shape: tuple[int, ...] | None, blocks: Blocks | None
+) -> FileData:
+    """
+    `dtype` and `shape` are those that the case gives. Nothing is converted to fit them.
+
+    With `blocks`, a raw file holds the storage, and so does a tensor that has its shape.
+    """
     place = entries["file"]
     with place.blamed():
         try:
             path = _path(place)
-            key, saved = _raw(entries, path, dtype, shape) if is_raw(path) else _described(entries, path, dtype)
+            stored = blocks.storage_shape if blocks else shape
+            key, saved = _raw(entries, path, dtype, stored) if is_raw(path) else _described(entries, path, dtype)
+            saved = saved.unpacked(blocks)
             if dtype and dtype != saved.spec.dtype:
                 raise entries["dtype"].error(f"{path} holds {saved.spec}, not {dtype}; nothing is converted")
             if shape is not None and shape != saved.shape:

@@ -1,6 +1,7 @@
 """The `cases` of a document: each complete in itself, by argument name."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from opgold.cases.loader.cursor import Cursor
@@ -8,7 +9,7 @@ from opgold.cases.loader.scope import SCOPE_KEYS, Scope
 from opgold.cases.loader.tensors import read_input, read_output
 from opgold.golden.spec.case import Case, Expect
 from opgold.golden.spec.fields import Count
-from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Operator
+from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Input, Operator, Output
 from opgold.system.errors import unknown_name
 
 
@@ -43,12 +44,13 @@ def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
 
 def _read_arguments(operator: Operator, entries: dict[str, Cursor]) -> Arguments:
     given: dict[str, Any] = {}
-    for tensors, read in ((operator.inputs, read_input), (operator.outputs, read_output)):
-        for tensor in tensors:
-            if (entry := entries.get(tensor.key)) and tensor.listed and not entry.is_null:
-                given[tensor.key] = tuple(None if each.is_null else read(each) for each in entry.items()) or None
-            elif entry:
-                given[tensor.key] = None if entry.is_null else read(entry)
+    tensors: tuple[Input | Output, ...] = (*operator.inputs, *operator.outputs)
+    for tensor in tensors:
+        read = partial(read_input, declared_format=tensor.format) if isinstance(tensor, Input) else read_output
+        if (entry := entries.get(tensor.key)) and tensor.listed and not entry.is_null:
+            given[tensor.key] = tuple(None if each.is_null else read(each) for each in entry.items()) or None
+        elif entry:
+            given[tensor.key] = None if entry.is_null else read(entry)
     for attribute in operator.attributes:
         if entry := entries.get(attribute.name):
             is_null = (attribute.pointer or attribute.optional) and entry.is_null

@@ -16,6 +16,7 @@ from opgold.golden.spec import by_name, contract
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.case import Case, Tier
 from opgold.golden.spec.fields import Flag, SocName
+from opgold.golden.spec.laying_out import why_not_laid_out
 from opgold.golden.spec.operator import Arguments, Operator
 from opgold.golden.spec.socs import DEFAULT_SOC, SOCS
 from opgold.golden.spec.tolerances import Budget
@@ -43,6 +44,7 @@ class Scope:
     tolerance: Budget | None = None
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     degenerate: tuple[str, ...] = ()  # names of cases
+    as_stored: bool = False  # see `Case.as_stored`
 
     @property
     def operator(self) -> Operator:
@@ -117,6 +119,8 @@ class Scope:
         full_name = self.prefix + check_name(name, place)
         if len(full_name.encode()) > LONGEST_NAME:
             raise place.error(f"the case name is longer than {LONGEST_NAME} bytes; give it a shorter one")
+        if not self.as_stored and (why := why_not_laid_out(arguments, validation)):
+            raise place.error(why)
         return Case(
             source=self.source,
             op=self.operator.name,
@@ -131,6 +135,7 @@ class Scope:
             tolerance=self.tolerance,
             arithmetic=self.arithmetic,
             degenerate=name in self.degenerate,
+            as_stored=self.as_stored,
             **more,
         )
 

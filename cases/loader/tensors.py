@@ -12,12 +12,13 @@ from opgold.golden.spec.fields import Count, DTypeName, FormatName, Number, Rang
 from opgold.golden.tensor import fills
 from opgold.golden.tensor.literals import as_number, elements_of, typed_elements
 from opgold.golden.tensor.number_types import DType
-from opgold.golden.tensor.tensors import MAX_RANK, TensorSpec
+from opgold.golden.tensor.tensors import MAX_RANK, ND, TensorSpec
 from opgold.system.errors import InputError
 
 _SOME_NUMBERS = Annotated[tuple[Number, ...], Field(min_length=1)]
 _Finite = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 _MEAN_AND_DEVIATION = tuple[_Finite, Annotated[_Finite, Field(ge=0)]]
+_LARGEST_C0 = 1024
 _KINDS_OF_DATA = ("values", "range", "among", "normal", "file")
 _DESCRIPTOR: dict[str, Any] = {
     "dtype": DTypeName,
@@ -26,6 +27,8 @@ _DESCRIPTOR: dict[str, Any] = {
     "strides": Shape,
     "offset": Count,
     "storage_shape": Shape,
+    "c0": Annotated[int, Field(strict=True, gt=0, le=_LARGEST_C0)],
+    "packed_in": DTypeName,
 }
 
 
@@ -33,8 +36,8 @@ def read_output(cursor: Cursor) -> OutputChanges:
     return {key: entry.read(_DESCRIPTOR[key]) for key, entry in cursor.entries(allowed=_DESCRIPTOR).items()}
 
 
-def read_input(cursor: Cursor) -> TensorSpec:
-    entries = cursor.entries(allowed=(*_DESCRIPTOR, *_KINDS_OF_DATA, "include", "key", "at"))
+def read_input(cursor: Cursor, declared_format: str = ND) -> TensorSpec:
+    entries = cursor.entries(allowed=(*_DESCRIPTOR, *_KINDS_OF_DATA, "include", "key", "at", "padding"))
     if "dtype" not in entries and "file" not in entries:
         raise cursor.error("missing 'dtype'")
     described = {key: entries[key].read(annotation) for key, annotation in _DESCRIPTOR.items() if key in entries}
@@ -46,7 +49,11 @@ def read_input(cursor: Cursor) -> TensorSpec:
     if len(kinds := [key for key in _KINDS_OF_DATA if key in entries]) > 1:
         raise entries[kinds[1]].error(f"give `{kinds[0]}` or `{kinds[1]}`, not both")
     if "file" in entries:
-        file = read_file(entries, described.get("dtype"), described.get("shape"))
+        is_whole = "dtype" in described and "shape" in described
+        blocks = (
+            TensorSpec(**described).but(format=described.get("format", declared_format)).blocks if is_whole else None
+        )
+        file = read_file(entries, described.get("dtype"), described.get("shape"), blocks)
         described |= {"dtype": file.saved.dtype, "shape": file.saved.shape}
         fill = fills.Computed(file)
     dtype = described["dtype"]
@@ -68,6 +75,9 @@ def read_input(cursor: Cursor) -> TensorSpec:
         with entries["normal"].blamed():
             elements_of(dtype, [int(fill.mean)])
     marks = _read_marks(entries["at"], dtype, math.prod(described["shape"])) if "at" in entries else ()
+    if "padding" in entries:
+        with entries["padding"].blamed():
+            described["padding"] = typed_elements(dtype, [entries["padding"].read(Number)]).tobytes()
     return TensorSpec(**described, fill=fill, marks=marks)
 
 

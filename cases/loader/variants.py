@@ -12,7 +12,8 @@ from opgold.cases.loader.scope import Scope
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.fields import DTypeName, Flag
 from opgold.golden.spec.operator import Operator
-from opgold.golden.tensor.dtypes import DTYPES
+from opgold.golden.tensor.dtypes import DTYPES, INT4
+from opgold.golden.tensor.number_types import DType
 from opgold.system.errors import describe, unknown_name
 
 _SPAN = re.compile(r"(-?[0-9]{1,18}) *\.\. *(-?[0-9]{1,18})")
@@ -48,7 +49,7 @@ def read_variation(operator: Operator, base: Cursor, vary: Cursor | None, views:
         base,
         {name: hints[name] for name in parameters},
         {name: given.get(name, parameter.default) for name, parameter in parameters.items()},
-        {factor: _levels(levels, hints[factor]) for factor, levels in varied.items()},
+        {factor: _levels(levels, hints[factor], _dtypes(operator)) for factor, levels in varied.items()},
         _views(operator, views) if views else {},
     )
 
@@ -88,22 +89,27 @@ def named_levels(factors: Mapping[str, Any]) -> tuple[tuple[str, str], ...]:
     return tuple((name, written(level)) for name, level in factors.items() if isinstance(level, str | bool))
 
 
-def _levels(levels: Cursor, annotation: Any) -> list[Level]:
+def _dtypes(operator: Operator) -> Sequence[DType]:
+    """What `all` stands for."""
+    return (*DTYPES, INT4) if any(INT4 in each for each in operator.dtypes.values()) else DTYPES
+
+
+def _levels(levels: Cursor, annotation: Any, dtypes: Sequence[DType]) -> list[Level]:
     if levels.is_mapping:
         found = [(label, entry.read(annotation), entry) for label, entry in levels.entries().items()]
     elif levels.is_list:
         found = [("", item.read(annotation), item) for item in levels.items()]
     else:
-        found = [("", level, levels) for level in _implied_levels(levels, annotation)]
+        found = [("", level, levels) for level in _implied_levels(levels, annotation, dtypes)]
     if not found:
         raise levels.error("there is no level")
     implied = not (levels.is_mapping or levels.is_list)
     return [Level(name or label_of(value), value, place, implied) for name, value, place in found]
 
 
-def _implied_levels(levels: Cursor, annotation: Any) -> list[Any]:
+def _implied_levels(levels: Cursor, annotation: Any, dtypes: Sequence[DType]) -> list[Any]:
     if levels.text() == "all":
-        every = DTYPES if annotation == DTypeName else (False, True) if annotation == Flag else choices(annotation)
+        every = dtypes if annotation == DTypeName else (False, True) if annotation == Flag else choices(annotation)
         if not every:
             raise levels.error("`all` is for factors with a fixed set of levels; list the levels of this one")
         return list(every)

@@ -41,7 +41,7 @@ def given_of(case: Case) -> dict[str, Any]:
             differing = [
                 key for key in _OUTPUT_FIELDS if spec and not (usual and getattr(spec, key) == getattr(usual, key))
             ]
-            given[name] = spec and {key: getattr(spec, key) for key in differing} | _view_fields(spec)
+            given[name] = spec and {key: getattr(spec, key) for key in differing} | _layout_fields(spec)
     for listed in (each.listed for each in operator.outputs if each.listed):
         if (names := lists.members(listed, arguments)) != lists.members(listed, inferred):
             given[listed] = tuple(given.pop(name, {}) for name in names)
@@ -88,8 +88,10 @@ def entry_of(case: Case, *, with_its_data: bool = True, folder: Path | None = No
     return entry
 
 
-def _view_fields(spec: TensorSpec) -> dict[str, Any]:
-    return {key: value for key, value in asdict(spec.layout).items() if key != "shape"} if spec.is_view else {}
+def _layout_fields(spec: TensorSpec) -> dict[str, Any]:
+    left_out = ("shape", "offset", "storage_shape") if spec.is_blocked else ("shape",)
+    view = {key: value for key, value in asdict(spec.layout).items() if key not in left_out} if spec.is_view else {}
+    return view | {key: value for key in ("c0", "packed_in") if (value := getattr(spec, key))}
 
 
 def _tensor(spec: TensorSpec, usual_format: str, folder: Path | None) -> dict[str, Any]:
@@ -117,7 +119,8 @@ def _tensor(spec: TensorSpec, usual_format: str, folder: Path | None) -> dict[st
         entry["range"] = "bits"
     entry |= {"at": {at: literals_of(dtype, element)[0] for at, element in spec.marks}} if spec.marks else {}
     entry |= {"format": spec.format} if spec.format != usual_format else {}
-    plain: dict[str, Any] = _plain(entry | _view_fields(spec))
+    entry |= {"padding": literals_of(dtype, spec.padding)[0]} if spec.padding else {}
+    plain: dict[str, Any] = _plain(entry | _layout_fields(spec))
     return plain
 
 

@@ -52,6 +52,7 @@ def changes_of(output: Any) -> Any:
     if not isinstance(output, TensorSpec):
         return output and tuple(map(changes_of, output))
     view = asdict(output.layout) if output.is_view else {}
+    view |= {"packed_in": output.packed_in} if output.packed_in else {}
     return {"dtype": output.dtype, "shape": output.shape, "format": output.format, **view}
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.contract import Validation
+from opgold.golden.spec.laying_out import laid_out, special_tensors
 from opgold.golden.spec.operator import Api, Arguments, Operator
 from opgold.golden.spec.record import record_of
 from opgold.golden.spec.tolerances import Budget
@@ -61,6 +62,15 @@ class Case:
     left_out: SkipReason | None = None
     loaded_by: tuple[str, ...] = ()  # the files and flags that load it again, if it is from TTK or ATK
     unjudged: tuple[str, ...] = ()  # outputs that turn out to have no golden
+    # A row of a table gives the shapes of the storage. Only a tensor that has both shapes is laid out.
+    as_stored: bool = False
+
+    def __post_init__(self) -> None:
+        """Raises `InputError` for a valid call that cannot be laid out."""
+        if special_tensors(self.arguments) and self.source.has_contract:
+            soc = self.soc if self.available else next(iter(self.operator.dtypes))
+            arguments = laid_out(self.operator, self.arguments, self.validation, soc, as_stored=self.as_stored)
+            object.__setattr__(self, "arguments", arguments)
 
     @property
     def id(self) -> str:

@@ -13,13 +13,16 @@ from opgold.golden.spec.graph import Attr, AttrType, GraphCall, Member, Port, me
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Kernel, Operator, inferred_key
 from opgold.golden.spec.rules import INNER_TILING, TILING
+from opgold.golden.tensor.blocks import C0_BITS, FIXED_C0
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.storage import carried, descriptor_of
 from opgold.golden.tensor.tensors import ND, NO_VIEW, PLAIN_FORMATS, TensorSpec
 from opgold.system.errors import NotCoveredError
 
 _GE_LAYOUTS = ("NCHW", "NHWC", "NCDHW", "NDHWC")  # which GE lets a kernel for ND take, at the rank that they name
+_LEAST_GE_C0 = 16  # also for 4-byte dtypes, where aclnn has 8
 _OF_VALUE = {bool: "Bool", int: "Int", float: "Float", str: "String", DType: "Type", TensorSpec: "Tensor"}
 _OF_FIELD: dict[Any, str] = {Flag: "Bool", Real: "Float", Number: "Float", Text: "String"}  # for an empty list
 _WRONG_KIND = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -224,6 +227,8 @@ def _members(case: Case, node: Node, key: str, usual_format: str, written: Argum
 def _member(case: Case, node: Node, name: str, spec: TensorSpec, usual_format: str, written: Arguments) -> Member:
     if spec.is_view:
         raise NotCoveredError(f"{name} is a view, and a graph has none")
+    if spec.is_repacked:
+        return _repacked(name, spec)
     spec = replace(spec, shape=node.reshaped(spec.shape)) if node.reshaped else spec
     layout, label = written.get("data_format"), spec.format or ND
     fits_layout = layout in _GE_LAYOUTS and len(layout) == spec.rank  # GE infers by the format, which must agree
@@ -233,7 +238,19 @@ def _member(case: Case, node: Node, name: str, spec: TensorSpec, usual_format: s
     return Member(replace(spec, format=layout) if fits_layout else spec, name)
 
 
+def _repacked(name: str, spec: TensorSpec) -> Member:
+    if not (blocks := spec.laid_out_in):
+        return Member(carried(spec), name)
+    stored = carried(spec)
+    c0 = FIXED_C0.get(blocks.format) or max(C0_BITS // stored.dtype.bits, _LEAST_GE_C0)
+    if stored.shape[-1] != c0:
+        raise NotCoveredError(f"GE takes a C0 of {c0} for {name}, and the case has {stored.shape[-1]}")
+    return Member(stored, name, origin_shape=descriptor_of(spec)[1].shape, origin_format=blocks.origin_format)
+
+
 def _is_transposed(spec: TensorSpec) -> bool:
+    if spec.is_repacked:
+        return spec.is_transposed
     if not spec.is_view or spec.rank < 2 or spec.offset or spec.extent != spec.size:
         return False
     stored = spec.permuted((-1, -2))

@@ -238,10 +238,12 @@ class Operands:
                 shape = by_name.call(pattern, given) if pattern else given[output.shape_of].shape
             typed = given[output.dtype_of] if output.dtype_of else output.choices[0]
             typed = typed[0] if isinstance(typed, tuple) else typed
-            label = given[output.format_of].format if output.format_of else None
+            label, c0 = (
+                (given[output.format_of].format, given[output.format_of].c0) if output.format_of else (None, None)
+            )
             dtype = typed if isinstance(typed, DType) else typed.dtype
             is_refused = output.or_float32 and dtype not in self.dtype_table[given["soc"]]
-            return TensorSpec(FLOAT32 if is_refused else dtype, shape, format=label)
+            return TensorSpec(FLOAT32 if is_refused else dtype, shape, format=label, c0=c0)
 
         def specs(given: Arguments) -> tuple[TensorSpec, ...]:
             return tuple(spec({**given, output.shape_of: each}) for each in given[output.shape_of])

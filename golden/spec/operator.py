@@ -6,7 +6,7 @@ Every function in a declaration takes arguments of the operator, and `soc`, by n
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.graph import AttrType
@@ -21,6 +21,7 @@ from opgold.system.renamed import also_named
 
 # "exact" only copies or selects. The others compute: floats with a tolerance, and integers exactly.
 Accuracy = Literal["exact", "pointwise", "sum"]
+Padding = Literal["zero", "free"]
 Arguments = Mapping[str, Any]  # by name: a TensorSpec, an attribute's value, or None for a null pointer
 NULL_PARAMETER = "null_parameter"  # an argument only of a call that passes null for that `required` parameter
 EXTRA_ARGUMENTS = ("soc", "hf32", "dtypes")  # what a function may name besides those of the operator
@@ -30,6 +31,8 @@ EXTRA_ARGUMENTS = ("soc", "hf32", "dtypes")  # what a function may name besides 
 class _Tensor:
     name: str  # of a list: that of its first member
     listed: str = field(default="", kw_only=True)  # the name of the list; see `as_list`
+    # By a dtype that a device may be told of, the 4-bit one whose elements it then holds; see `TensorSpec.packed_in`.
+    packs: Mapping[DType, DType] | None = field(default=None, kw_only=True, hash=False)
 
     @property
     def key(self) -> str:
@@ -62,6 +65,7 @@ class Input(_Tensor):
     fill: Callable[..., Fill] | None = None  # for a case that names no data
     derive: Callable[..., TensorSpec] | None = None  # for a case that leaves the tensor out
     needs: Needs = ()  # `fill` and `derive` are called only if these hold
+    padding: Padding = "zero"  # of a blocked format; "free" if the result must not depend on it
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,7 @@ class Output(_Tensor):
     is_copy: Callable[..., bool] | None = None  # of a computed one: the calls that only copy, and so never saturate
     optional: bool = False  # it may be null, as it is where `infer` gives None; results for it are then ignored
     written: Callable[..., bool] | None = None  # false where a mask leaves it alone; its reference is then undefined
+    padding: Padding = "free"  # of a blocked format; "zero" if the kernel must write zeros there
 
 
 @dataclass(frozen=True)
@@ -222,7 +227,9 @@ class Operator:
             yield "an operator needs an input, an output and the dtypes of a SoC"
             return
         yield from (f"dtypes has the unknown SoC {soc!r}" for soc in self.dtypes if soc not in SOCS)
-        tensors = (*self.inputs, *self.outputs)
+        tensors: tuple[Input | Output, ...] = (*self.inputs, *self.outputs)
+        wrong = (each for each in tensors if each.padding not in get_args(Padding))
+        yield from (f"the padding of {each.key} is {each.padding!r}, and not 'zero' or 'free'" for each in wrong)
         known = {
             *(each.key for each in tensors),
             *(each.name for each in tensors),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from pydantic_core import to_jsonable_python
 
 from opgold.golden.data.random_inputs import has_independent_elements
@@ -37,6 +38,11 @@ def record_of(case: "Case") -> dict[str, Any]:
 
 def described(name: str, spec: TensorSpec) -> dict[str, Any]:
     view = {key: value for key, value in asdict(spec.layout).items() if value != 0} if spec.is_view else {}
+    if blocks := spec.laid_out_in:
+        padding = spec.padding and spec.dtype.widen(np.frombuffer(spec.padding, spec.dtype.storage)).item()
+        view |= {"storage_shape": blocks.storage_shape, "c0": blocks.c0}
+        view |= {} if padding is None else {"padding": padding}
+    view |= {"packed_in": spec.packed_in} if spec.packed_in else {}
     found: dict[str, Any] = _as_json(
         {"name": name, "dtype": spec.dtype, "shape": spec.shape, "format": spec.format, **view}
     )

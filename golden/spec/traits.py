@@ -1,5 +1,6 @@
 """What can be said of a call from outside: the stuff of which the triggers of kernel bugs are made."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,6 +43,8 @@ def work_of(operator: Operator, arguments: Arguments, validation: Validation) ->
 
 
 def _touched(spec: TensorSpec) -> int:
+    if blocks := spec.blocks:
+        return math.prod(blocks.storage_shape)
     is_held_whole = spec.is_view and not is_sparse(spec.size, spec.extent, spec.dtype.bits)
     return spec.layout.storage_size if is_held_whole else spec.size
 

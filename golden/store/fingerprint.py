@@ -20,6 +20,8 @@ def case_hash(case: Case) -> str:
     asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, case.source.call_of(case)]
     asked += [case.drawn_as] if case.drawn_as else []
     asked += [arithmetic] if (arithmetic := case.arithmetic.model_dump(exclude_defaults=True)) else []
+    if case.expect == "ok" and any(spec.is_blocked for spec in (case.inputs | case.outputs).values()):
+        asked += ["blocked"]  # release 0.1.0 stored such a tensor in row-major order
     return _hash(asked)
 
 
@@ -39,5 +41,6 @@ def _plain(value: TensorSpec | bytes | DType | complex) -> object:
         return str(value)
     view = [astuple(value.layout)] if value.is_view else []
     marks = [value.marks] if value.marks else []
+    packing = [[value.c0, value.padding, value.packed_in]] if value.c0 or value.padding or value.packed_in else []
     fill = value.fill and [getattr(value.fill, each.name) for each in fields(value.fill) if each.compare]
-    return [value.dtype.name, value.shape, value.format, fill, *view, *marks]
+    return [value.dtype.name, value.shape, value.format, fill, *view, *marks, *packing]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import xxhash
-from pydantic import ConfigDict, Field, ValidationError
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import to_json
 
 from opgold.golden.spec.arithmetic import Arithmetic
@@ -13,6 +13,8 @@ from opgold.golden.spec.case import Expect
 from opgold.golden.spec.fields import CaseId, Count, DTypeName, Record, Shape
 from opgold.golden.spec.tolerances import Budget, Standard
 from opgold.golden.store import cache_stamp
+from opgold.golden.tensor.fills import values
+from opgold.golden.tensor.literals import as_number
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.ttk.origin import Origin
 from opgold.system.errors import InputError
@@ -51,14 +53,27 @@ class Descriptor(Record):
     dtype: DTypeName
     shape: Shape
     format: str | None
-    # Only for a view: how to lay it out on a device. The file is row-major regardless.
+    # Only for a view: how to lay it out on a device. The file is row-major, unless there is a `c0`.
     strides: Shape | None = None
     offset: Count = 0
     storage_shape: Shape | None = None
+    c0: Annotated[int, Field(gt=0)] | None = None  # with it, the file holds the padded blocks of the format
+    padding: int | float | str | None = None  # what their padding holds; by default 0, and anything in an output
+    packed_in: DTypeName | None = None
+
+    @model_validator(mode="after")
+    def _can_be_laid_out(self) -> "Descriptor":
+        if self.c0 and (why := self.spec.why_not_blocked()):
+            raise ValueError(why)
+        return self
 
     @property
     def spec(self) -> TensorSpec:
-        return TensorSpec(self.dtype, self.shape, format=self.format)
+        spec = TensorSpec(self.dtype, self.shape, format=self.format)
+        if not self.c0:
+            return spec
+        padding = None if self.padding is None else values(self.dtype, [as_number(self.padding)]).elements
+        return spec.but(strides=self.strides, c0=self.c0, padding=padding, packed_in=self.packed_in, is_blocked=True)
 
 
 class StoredTensor(Descriptor):

@@ -13,7 +13,8 @@ from opgold.golden.store import cache_stamp
 from opgold.golden.store.fingerprint import case_hash
 from opgold.golden.store.manifest import MANIFEST, Manifest, StaleError, StoredTensor, StoreError, read_manifest
 from opgold.golden.tensor.number_types import Array, Float
-from opgold.golden.tensor.tensors import Tensor, from_device_bytes
+from opgold.golden.tensor.storage import file_spec, from_file
+from opgold.golden.tensor.tensors import Tensor
 from opgold.system import mapped
 
 _HASHED_AT_ONCE = 2**25
@@ -91,15 +92,15 @@ def load(folder: Path, manifest: Manifest) -> CaseData:
 
 def _read(folder: Path, entry: StoredTensor) -> Tensor:
     raw = _checked_bytes(folder, entry)
-    return Tensor(entry.dtype, from_device_bytes(entry.dtype, entry.shape, raw), entry.independent)
+    return Tensor(entry.dtype, from_file(entry.spec, raw), entry.independent)
 
 
 def _checked_bytes(folder: Path, entry: StoredTensor) -> Array:
     path = folder / str(entry.file)
     if not path.is_file():
         raise StoreError(f"{path} is missing")
-    if (size := path.stat().st_size) != entry.spec.nbytes:
-        raise StoreError(f"{path} has {size} bytes, but {entry.spec} takes {entry.spec.nbytes}")
+    if (size := path.stat().st_size) != (right := file_spec(entry.spec).nbytes):
+        raise StoreError(f"{path} has {size} bytes, but {entry.spec} takes {right}")
     raw, digest = mapped.bytes_of(path), xxhash.xxh3_128()
     for start in range(0, raw.size, _HASHED_AT_ONCE):
         digest.update(raw[start : start + _HASHED_AT_ONCE].data)

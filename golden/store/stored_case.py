@@ -34,6 +34,7 @@ def stored_case(folder: Path, manifest: Manifest, source: Source) -> Case:
         line=1,
         tolerance=manifest.tolerance,
         arithmetic=manifest.arithmetic,
+        as_stored=True,
     )
 
 

@@ -38,7 +38,8 @@ from opgold.golden.store.manifest import (
 )
 from opgold.golden.store.reading import hash_text, verify
 from opgold.golden.tensor.dtypes import COMPLEX128, FLOAT64, UINT8
-from opgold.golden.tensor.tensors import NO_VIEW, Tensor, TensorSpec
+from opgold.golden.tensor.storage import in_file
+from opgold.golden.tensor.tensors import ND, Tensor, TensorSpec
 from opgold.system.errors import InputError
 
 State = Literal["current", "new", "stale", "damaged"]
@@ -148,7 +149,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
     def write(name: str, role: Role, spec: TensorSpec, tensor: Tensor | None, **more: Any) -> StoredTensor:
         file = digest = None
         if tensor:
-            raw = tensor.device_bytes().data
+            raw = in_file(spec, tensor).device_bytes().data
             file, digest = f"{name}.bin", hash_text(xxhash.xxh3_128(raw))
             write_file(file, raw)
         return StoredTensor(**described(name, spec), role=role, file=file, hash=digest, **more)
@@ -161,17 +162,15 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
     for name, expected in data.expected.items():
         spec, sums = replace(case.outputs[name], shape=expected.golden.shape), expected.unrounded
         tensors.append(write(name, "golden", spec, expected.golden, hf32=expected.hf32, standard=expected.standard))
+        plain = TensorSpec(spec.dtype, spec.shape, format=ND if spec.is_blocked else spec.format)
+        wide, flags = (replace(plain, dtype=dtype) for dtype in (FLOAT64, UINT8))
         if expected.undefined is not None:
-            flags, undefined = (
-                TensorSpec(UINT8, spec.shape, format=spec.format),
-                expected.undefined * np.uint8(UNDEFINED),
-            )
+            undefined = expected.undefined * np.uint8(UNDEFINED)
             tensors.append(write(f"{name}.overflow", "overflow", flags, Tensor(UINT8, np.asarray(undefined))))
         if expected.alternative:
-            tensors.append(write(f"{name}.alternative", "reference", replace(spec, **NO_VIEW), expected.alternative))
+            tensors.append(write(f"{name}.alternative", "reference", plain, expected.alternative))
         if sums:
-            exact = replace(spec, dtype=COMPLEX128 if np.iscomplexobj(sums.value) else FLOAT64, **NO_VIEW)
-            wide, flags = (TensorSpec(dtype, spec.shape, format=spec.format) for dtype in (FLOAT64, UINT8))
+            exact = replace(plain, dtype=COMPLEX128 if np.iscomplexobj(sums.value) else FLOAT64)
             nature = {"via": sums.via, "unbiased": sums.unbiased, "exact": sums.exact}
             tensors.append(write(f"{name}.reference", "reference", exact, Tensor(exact.dtype, sums.value), **nature))
             tensors.append(write(f"{name}.scale", "scale", wide, Tensor(FLOAT64, sums.scale)))

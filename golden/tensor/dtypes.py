@@ -52,7 +52,7 @@ def _integer(name: str) -> Integer:
 BOOL = _integer("bool")
 INT8, INT16, INT32, INT64 = (_integer(f"int{bits}") for bits in (8, 16, 32, 64))
 UINT8, UINT16, UINT32, UINT64 = (_integer(f"uint{bits}") for bits in (8, 16, 32, 64))
-INT4 = Int4("int4", 4, _CODES)  # only as the result of cast, and in the rows of plugins
+INT4 = Int4("int4", 4, _CODES)
 FLOAT16 = Ieee("float16", 16, np.dtype(np.float16), fraction_bits=10)
 BFLOAT16 = Bfloat16("bfloat16", 16, np.dtype(np.uint16), fraction_bits=7)
 FLOAT32 = Ieee("float32", 32, np.dtype(np.float32), fraction_bits=23)

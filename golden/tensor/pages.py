@@ -49,7 +49,7 @@ def is_sparse(elements: int, storage_size: int, bits: int) -> bool:
 
 def pages_of(spec: TensorSpec) -> Pages | None:
     """None for a tensor whose storage is held whole."""
-    if spec.is_view and is_sparse(spec.size, spec.layout.storage_size, spec.dtype.bits):
+    if spec.is_view and not spec.is_blocked and is_sparse(spec.size, spec.layout.storage_size, spec.dtype.bits):
         return _pages(spec.layout, spec.dtype.bits)
     return None
 

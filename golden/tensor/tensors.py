@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from opgold.golden.tensor.blocks import BLOCKED_FORMATS, C0_BITS, FIXED_C0, NZ_FORMATS, Blocks, why_not_of_rank
 from opgold.golden.tensor.fills import Computed, Fill, Marks, Values
 from opgold.golden.tensor.layout import Layout, reach, row_major_strides
 from opgold.golden.tensor.number_types import Array, DType
@@ -17,7 +18,7 @@ from opgold.system.mapped import converted
 ND = "ND"
 NCHW = "NCHW"
 PLAIN_FORMATS = (ND, NCHW, "NHWC", "NCL", "NCDHW", "NDHWC", "HWCN", "NC")
-PRIVATE_FORMATS = ("NC1HWC0", "NDC1HWC0", "FRACTAL_Z", "FRACTAL_Z_3D", "FRACTAL_NZ")  # blocked hardware layouts
+PRIVATE_FORMATS = BLOCKED_FORMATS  # CANN's word for them
 MAX_RANK = 25  # an aclTensor descriptor holds no more
 NO_VIEW: dict[str, Any] = {"strides": None, "offset": 0, "storage_shape": None}
 _MOST_ELEMENTS_READ = 2**24
@@ -52,6 +53,11 @@ class TensorSpec:
     offset: int = 0
     storage_shape: tuple[int, ...] | None = None
     marks: Marks = ()
+    c0: int | None = None  # of a blocked format; see `blocks` for the default
+    padding: bytes | None = None  # the element in the padding of its blocks; by default 0, and any in an output
+    packed_in: DType | None = None  # a device is told of this dtype, each element of which holds several 4-bit ones
+    # Its case sets this where the format is more than a label. Host arrays are logical all the same.
+    is_blocked: bool = field(default=False, compare=False)
 
     def but(self, **changes: Any) -> "TensorSpec":
         """As `dataclasses.replace`, which took a fifth of the time of generating cases."""
@@ -78,12 +84,81 @@ class TensorSpec:
     @property
     def extent(self) -> int:
         """Its elements, or those of its storage if a view has more there."""
-        return max(self.size, self.layout.storage_size) if self.is_view else self.size
+        return max(self.size, self.layout.storage_size) if self.is_view or self.is_blocked else self.size
+
+    @property
+    def is_transposed(self) -> bool:
+        """Whether its strides are just those of a contiguous tensor with the last two axes swapped."""
+        if self.strides is None or self.rank < 2 or self.offset or self.strides == row_major_strides(self.shape):
+            return False
+        *batch, rows, columns = row_major_strides((*self.shape[:-2], self.shape[-1], self.shape[-2]))
+        return self.strides == (*batch, columns, rows)
+
+    @property
+    def innermost_axis(self) -> int:
+        return -2 if self.is_transposed else -1
+
+    @property
+    def per_word(self) -> int:
+        """How many of its elements a device counts as one."""
+        return self.packed_in.bits // self.dtype.bits if self.packed_in else 1
+
+    @property
+    def is_repacked(self) -> bool:
+        return self.is_blocked or self.packed_in is not None
+
+    @property
+    def blocks(self) -> Blocks | None:
+        """None for a plain format, and for a tensor that cannot be laid out in its own."""
+        return self._blocks() if self.format in BLOCKED_FORMATS and not self.why_not_blocked() else None
+
+    @property
+    def laid_out_in(self) -> Blocks | None:
+        return self.blocks if self.is_blocked else None
+
+    def _blocks(self) -> Blocks:
+        usual = FIXED_C0.get(str(self.format), 0) * self.per_word or C0_BITS // self.dtype.bits
+        c0 = self.c0 or (self.storage_shape and self.storage_shape[-1]) or usual
+        return Blocks(str(self.format), self.shape, c0, self.is_transposed)
+
+    def why_not_blocked(self) -> str:
+        """Why it cannot be laid out in its format, if it cannot."""
+        if self.format not in BLOCKED_FORMATS:
+            return "`c0` and `padding` need a blocked format" if self.c0 or self.padding else ""
+        if why := why_not_of_rank(self.format, self.rank):
+            return why
+        if not (self._is_contiguous or (self.is_transposed and self.format in NZ_FORMATS)):
+            return "the only view in a blocked format is FRACTAL_NZ with the last two axes swapped"
+        blocks, fixed = self._blocks(), FIXED_C0.get(self.format, 0) * self.per_word
+        if self.dtype.bits > 32 and not (self.c0 or self.storage_shape or fixed):
+            return f"CANN has no one C0 for {self.dtype}, so give `c0`"
+        if fixed not in (0, blocks.c0) or blocks.c0 % self.per_word or blocks.c0 * self.dtype.bits % 8:
+            return f"its C0 cannot be {blocks.c0}"
+        if self.storage_shape not in (None, blocks.storage_shape):
+            return f"its storage shape would be {list(blocks.storage_shape)}"
+        return f"its storage would have more than {MAX_RANK} axes" if len(blocks.storage_shape) > MAX_RANK else ""
+
+    def why_not_packed(self) -> str:
+        if self.packed_in and not self.dtype.bits == 4 < self.packed_in.bits:
+            return "`packed_in` puts 4-bit elements into wider ones"
+        if self.packed_in and not (self.rank and (self._is_contiguous or self.is_transposed)):
+            return "a packed tensor has an axis, and is contiguous or has its last two axes swapped"
+        if self.packed_in and self.shape[self.innermost_axis] % self.per_word:
+            return f"its innermost length must be a multiple of {self.per_word}"
+        if self.packed_in and self.is_transposed and self.shape[-2:] == (self.per_word, 1):
+            return "a matrix of one word has no strides that could show it to be transposed"
+        return ""
+
+    @property
+    def _is_contiguous(self) -> bool:
+        return not self.offset and self.strides in (None, row_major_strides(self.shape))
 
     @property
     def layout(self) -> Layout:
         """A view without a storage shape gets the least flat storage that holds it."""
         strides = row_major_strides(self.shape) if self.strides is None else self.strides
+        if blocks := self.laid_out_in:  # the strides are those of the logical tensor, as aclCreateTensor takes them
+            return Layout(self.shape, strides, 0, blocks.storage_shape)
         least = (reach(self.shape, strides, self.offset),) if self.is_view else self.shape
         return Layout(self.shape, strides, self.offset, least if self.storage_shape is None else self.storage_shape)
 
@@ -100,11 +175,12 @@ class TensorSpec:
         return np.frombuffer(self.fill.elements, self.dtype.storage)
 
     def integers(self) -> list[int]:
-        numbers: list[int] = self.elements().tolist()
+        numbers: list[int] = (self.dtype.widen(self.elements()) if self.dtype.bits == 4 else self.elements()).tolist()
         return numbers if self.dtype.storage.kind in "iu" else [int(number) for number in numbers]
 
     def __str__(self) -> str:
-        return f"{self.dtype}{list(self.shape)}" + ("" if self.format in (None, ND) else f" {self.format}")
+        packed = f" in {self.packed_in}" if self.packed_in else ""
+        return f"{self.dtype}{list(self.shape)}{packed}" + ("" if self.format in (None, ND) else f" {self.format}")
 
 
 @dataclass(frozen=True, eq=False)

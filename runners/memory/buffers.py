@@ -50,18 +50,26 @@ class Buffer:
         image = _repeated(list(surrounding), length) if surrounding else image
         if not self.described_only:
             poison = np.full(dtype.storage.itemsize, poison_of(launch) >> max(8 - dtype.bits, 0), np.uint8)
-            self.put(image, self.content.data if self.content else poison.view(dtype.storage).reshape(()))
+            element = poison.view(dtype.storage).reshape(())
+            padding = self.spec.padding or bytes(poison.size) if self.content else poison.tobytes()
+            self.put(image, self.content.data if self.content else element, padding)
         return image.tobytes()
 
     def elements(self, image: Array, layout: Layout | None = None) -> Array:
         storage = self._storage(image)
         if self.pages:
             return storage[self.pages.places.ravel()].view(self.spec.dtype.storage).reshape(self.spec.shape)
+        if blocks := self.spec.laid_out_in:
+            return blocks.unpack(storage).view(self.spec.dtype.storage)
         return (layout or self.spec.layout).view_of(storage).copy().view(self.spec.dtype.storage)
 
-    def put(self, image: Array, elements: Array) -> None:
+    def put(self, image: Array, elements: Array, padding: bytes | None = None) -> None:
+        """Without an element for it, the padding of blocks stays as it is."""
         storage = self._storage(image)
-        if self.pages:
+        if blocks := self.spec.laid_out_in:
+            around = np.frombuffer(padding, storage.dtype).reshape(()) if padding else storage
+            storage[...] = blocks.pack(elements.view(storage.dtype), around).reshape(-1)
+        elif self.pages:
             storage[self.pages.places] = elements.view(storage.dtype)
         else:
             self.spec.layout.view_of(storage)[...] = elements.view(storage.dtype)

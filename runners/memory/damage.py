@@ -25,7 +25,8 @@ def overruns(buffer: Buffer, before: bytes, after: bytes, soc: str) -> Iterator[
     old, new = (np.frombuffer(image, np.uint8) for image in (before, after))
     guards = (np.concatenate([image[:GUARD], image[-GUARD:]]) for image in (old, new))
     yield from guard_overruns(buffer.name, buffer.size, *guards, soc=soc)
-    if buffer.spec.is_view and not buffer.described_only:
+    is_kept = buffer.role == "input" if buffer.spec.is_blocked else buffer.spec.is_view  # what lies between elements
+    if is_kept and not buffer.described_only:
         restored = new.copy()
         buffer.put(restored, buffer.elements(old))
         changed = (restored ^ old)[GUARD:-GUARD]
@@ -33,7 +34,8 @@ def overruns(buffer: Buffer, before: bytes, after: bytes, soc: str) -> Iterator[
             changed[-1] &= 0x0F  # no rule is known for the spare nibble
         if (places := np.flatnonzero(changed)).size:
             places = buffer.pages.in_storage(places) if buffer.pages else places
-            yield Overrun(f"{buffer.name}: {_span(places)} of its storage, in the gaps of the view")
+            where = "padding of its blocks" if buffer.spec.is_blocked else "gaps of the view"
+            yield Overrun(f"{buffer.name}: {_span(places)} of its storage, in the {where}")
 
 
 def guard_overruns(name: str, size: int, old: Array, new: Array, *, soc: str) -> Iterator[Overrun]:

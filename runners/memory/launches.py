@@ -10,7 +10,8 @@ import numpy as np
 from opgold.golden.spec import by_name
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.number_types import Array
-from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.tensor.storage import wrong_padding
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.memory import damage
 from opgold.runners.memory.buffers import POISONS, Buffer, poison_of
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Outputs, Runs
@@ -75,6 +76,12 @@ def modification(buffers: Sequence[Buffer], before: Sequence[bytes], after: Sequ
 def failure(reason: str, texts: Iterable[str]) -> Diagnosis | None:
     text = "; ".join(filter(None, texts))
     return Diagnosis("fail", reason, text) if text else None
+
+
+def check_padding(name: str, spec: TensorSpec, raw: Array) -> None:
+    """Of an output's storage. Raises `DiagnosisError`."""
+    if text := wrong_padding(name, spec, raw):
+        raise DiagnosisError(Diagnosis("fail", "mismatch", text, "values"))
 
 
 def left_alone(case: Case) -> dict[str, Tensor]:

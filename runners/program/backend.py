@@ -15,10 +15,11 @@ from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.store.writing import write_tensors
-from opgold.golden.tensor.tensors import NO_VIEW, Tensor, TensorSpec, from_device_bytes
+from opgold.golden.tensor.storage import file_spec, from_file, in_file
+from opgold.golden.tensor.tensors import NO_VIEW, Tensor, TensorSpec
 from opgold.golden.ttk.plugin_operator import is_grown
 from opgold.runners.backend import Backend, Machine, Settings
-from opgold.runners.memory.launches import failure, left_alone
+from opgold.runners.memory.launches import check_padding, failure, left_alone
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Outputs, Runs
 from opgold.runners.options import Option
 from opgold.runners.plain_calls import ALL_CASES, only_for_aclnn
@@ -86,7 +87,8 @@ class ProgramBackend(Backend):
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         runs, log = Runs(), b""
-        dense = {name: replace(spec, **NO_VIEW) for name, spec in (case.inputs | case.outputs).items()}
+        specs = case.inputs | case.outputs
+        dense = {name: replace(spec, **NO_VIEW) for name, spec in specs.items() if not spec.is_blocked}
         case, files = replace(case, arguments={**case.arguments, **dense}), files_of(case, self._paths)
         for calls in range(1, repeat + 1):
             with tempfile.TemporaryDirectory(prefix="opgold-", ignore_cleanup_errors=True) as name:
@@ -97,7 +99,7 @@ class ProgramBackend(Backend):
                 try:
                     self._judge(case, ending)
                     runs = runs.and_then(_outputs(folder, case, files))
-                    _check_inputs(folder, inputs, files)
+                    _check_inputs(folder, case, inputs, files)
                 except DiagnosisError as error:
                     printed = " ".join(log[-4 * _QUOTED :].decode(errors="replace").split())[-_QUOTED:]
                     message = error.diagnosis.message + (f". Its last output: {printed}" if printed else "")
@@ -157,15 +159,21 @@ def _outputs(folder: Path, case: Case, files: Mapping[str, str]) -> Outputs:
         size = path.stat().st_size
         if name in open_shapes and spec.shape and (row := math.prod(spec.shape[1:]) * spec.dtype.bits // 8):
             spec = TensorSpec(spec.dtype, (min(size // row, spec.shape[0]), *spec.shape[1:]))
-        if size != spec.nbytes:
-            message = f"{files[name]} has {size} bytes, but {TensorSpec(spec.dtype, spec.shape)} takes {spec.nbytes}"
-            raise DiagnosisError(Diagnosis("fail", "unwritten" if size < spec.nbytes else "overrun", message))
-        found[name] = Tensor(spec.dtype, from_device_bytes(spec.dtype, spec.shape, np.fromfile(path, np.uint8)))
+        if size != (right := file_spec(spec).nbytes):
+            message = (
+                f"{files[name]} has {size} bytes, but {spec if spec.is_blocked else file_spec(spec)} takes {right}"
+            )
+            raise DiagnosisError(Diagnosis("fail", "unwritten" if size < right else "overrun", message))
+        raw = np.fromfile(path, np.uint8)
+        check_padding(name, spec, raw)
+        found[name] = Tensor(spec.dtype, from_file(spec, raw))
     return found
 
 
-def _check_inputs(folder: Path, inputs: Mapping[str, Tensor], files: Mapping[str, str]) -> None:
-    present = {name: tensor for name, tensor in inputs.items() if (folder / files[name]).is_file()}
+def _check_inputs(folder: Path, case: Case, inputs: Mapping[str, Tensor], files: Mapping[str, str]) -> None:
+    present = {
+        name: in_file(case.inputs[name], tensor) for name, tensor in inputs.items() if (folder / files[name]).is_file()
+    }
     changed = (
         name for name, tensor in present.items() if (folder / files[name]).read_bytes() != tensor.device_bytes().data
     )

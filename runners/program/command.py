@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
+from opgold.golden.tensor.storage import file_spec
 from opgold.system.errors import InputError, describe, unknown_name
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)(\.\w+)?(?:\[(-?[0-9]+)\])?\}")
@@ -70,7 +71,9 @@ def filled_in(words: Sequence[str], case: Case, paths: Mapping[str, str], folder
     values: dict[str, object] = {"dir": folder, "case": case.id, "op": case.op, "manifest": MANIFEST, **case.attributes}
     absent = {each.name for each in (*operator.inputs, *operator.outputs)} - files.keys()
     for name, spec in (case.inputs | case.outputs).items():
-        about = {"shape": spec.shape, "size": spec.size, "rank": spec.rank, "bytes": spec.nbytes, "dtype": spec.dtype}
+        stored = file_spec(spec)
+        about = {"shape": spec.shape, "size": spec.size, "rank": spec.rank, "bytes": stored.nbytes, "dtype": spec.dtype}
+        about |= {"format": str(spec.format), "storage_shape": stored.shape}
         values |= {name: files[name], **{f"{name}.{key}": each for key, each in about.items()}}
 
     def text(found: re.Match[str]) -> str:

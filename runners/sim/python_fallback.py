@@ -20,9 +20,9 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.calls import given_by, served_by
-from opgold.golden.spec.operator import Api, Arguments, Operator
+from opgold.golden.spec.operator import Api, Arguments, Input, Operator, Output
 from opgold.golden.spec.rules import INVALID
-from opgold.golden.spec.signature import CType
+from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
@@ -81,7 +81,7 @@ class PythonFallback:
     def _phase_1(self, *passed: Any) -> int:
         operator, api, (size, executor) = self._operator, self._api, passed[-2:]
         pairs = list(zip(api.parameters, passed, strict=False))
-        values = {parameter.name: descriptors.decoded(parameter.type, argument) for parameter, argument in pairs}
+        values = {parameter.name: self._decoded(parameter, argument) for parameter, argument in pairs}
         handles: dict[str, int] = {}
         for parameter, argument in pairs:
             if argument and parameter.type in (CType.TENSOR, CType.TENSOR_LIST) and isinstance(parameter.source, str):
@@ -108,6 +108,20 @@ class PythonFallback:
         if validation.api != api.name:
             raise TypeError(f"the arguments of {api.name}, read back, are those of a call of {validation.api}")
         return self._plan(arguments, {name: handle for name, handle in handles.items() if handle}, size, executor)
+
+    def _decoded(self, parameter: Parameter, argument: Any) -> Any:
+        tensors: tuple[Input | Output, ...] = (*self._operator.inputs, *self._operator.outputs)
+        packs = next((each.packs for each in tensors if each.key == parameter.source), None)
+        if not (packs and argument):
+            return descriptors.decoded(parameter.type, argument)
+
+        def unpacked(handle: int | None) -> TensorSpec | None:
+            packed_in = descriptors.unpack(handle, packs) if handle else None
+            spec: TensorSpec | None = descriptors.decoded(CType.TENSOR, handle)
+            return spec and spec.but(packed_in=packed_in)
+
+        is_list = parameter.type is CType.TENSOR_LIST
+        return tuple(map(unpacked, descriptors.items(argument))) if is_list else unpacked(argument)
 
     def _refuse(self, status: int, text: str) -> int:
         return int(typed(self._device, "opgoldSimRefuse", (c_int32, c_int32, c_char_p))(status, text.encode()))

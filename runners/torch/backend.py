@@ -83,7 +83,8 @@ class TorchBackend(Backend):
         for case in {case.op: case for case in cases if not case.skip_reason}.values():
             operator = case.operator
             names = [*(each.key for each in (*operator.inputs, *operator.outputs)), *case.attributes]
-            if unknown := [name for name in self.machine.details["required"] if name not in names]:
+            shapes = [f"{each.name}_shape" for each in (*operator.inputs, *operator.outputs)]
+            if unknown := [name for name in self.machine.details["required"] if name not in (*names, *shapes)]:
                 hint = "; select its operator with --op" if any(each.op != case.op for each in cases) else ""
                 raise InputError(
                     f"{self._function} does not fit {case.op}: {unknown_name('argument', unknown[0], names)}{hint}"

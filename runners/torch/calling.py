@@ -28,6 +28,7 @@ def observe(
     function: Callable[..., Any] | None, device: torch.device, case: Case, inputs: Mapping[str, Tensor], repeat: int
 ) -> Observation:
     """Without a function, torch's own operator is called."""
+    case = case if function else _plain(case)
     if why := _lacking_dtype(case):
         return Observation(diagnosis=Diagnosis("skip", NOT_IN_TORCH, why))
     if case.expect == "reject" and (case.inputs.keys() - inputs.keys() or NULL_PARAMETER in case.arguments):
@@ -36,8 +37,9 @@ def observe(
     buffers = [Buffer(name, case.inputs[name], "input", tensor) for name, tensor in inputs.items()]
     buffers += [Buffer(name, case.outputs[name], "output") for name in call.filled]
     devices = dict.fromkeys((each.name for each in buffers), device)
+    repacked = {name: spec for name, spec in case.outputs.items() if spec.is_repacked and case.expect == "ok"}
     seen = FunctionLaunches(
-        call, buffers, devices, call.on_error, bool(case.arithmetic.hf32), ignored=call.ignored
+        call, buffers, devices, call.on_error, bool(case.arithmetic.hf32), ignored=call.ignored, repacked=repacked
     ).run(repeat)
     if case.expect == "reject":
         return Observation(diagnosis=seen.diagnosis if not seen.runs.count else _accepted(case), columns=seen.columns)
@@ -48,6 +50,7 @@ def observe(
 
 def try_on_the_cpu(case: Case, inputs: Mapping[str, Tensor]) -> Observation:
     """torch's contracts are not aclnn's. Its own operator is held only to the calls that it takes on the CPU."""
+    case = _plain(case)
     onednn: Any = torch.backends.mkldnn
     enabled, onednn.enabled = onednn.enabled, False  # a large stride of a convolution can corrupt its heap
     try:
@@ -57,8 +60,23 @@ def try_on_the_cpu(case: Case, inputs: Mapping[str, Tensor]) -> Observation:
     return Observation(diagnosis=Diagnosis("skip", NOT_IN_TORCH, why) if why else None)
 
 
+def _plain(case: Case) -> Case:
+    """torch's own operators know no blocks and no packing."""
+    specs = {name: spec for name, spec in (case.inputs | case.outputs).items() if spec.is_repacked}
+    plain = {name: spec.but(is_blocked=False, packed_in=None) for name, spec in specs.items()}
+    return replace(case, arguments={**case.arguments, **plain}, as_stored=True) if plain else case
+
+
+def _shapes(case: Case) -> dict[str, tuple[int, ...]]:
+    """A function may name the logical shape of a tensor, which the padded storage of a blocked one does not tell."""
+    return {f"{name}_shape": spec.shape for name, spec in (case.inputs | case.outputs).items()}
+
+
 def _lacking_dtype(case: Case) -> str:
-    named = (*(spec.dtype for spec in (case.inputs | case.outputs).values()), *case.attributes.values())
+    named = (
+        *(spec.packed_in or spec.dtype for spec in (case.inputs | case.outputs).values()),
+        *case.attributes.values(),
+    )
     return next((f"torch has no {each}" for each in named if isinstance(each, DType) and not torch_dtype_of(each)), "")
 
 
@@ -79,8 +97,9 @@ class _Call:
             returned = self.function(*(known[each.key] for each in operator.inputs))
         else:
             takes_all = any(each.kind is each.VAR_KEYWORD for each in self._parameters.values())
+            offered = _shapes(self.case) | known | outputs
             given = (known if takes_all else {}) | {
-                name: each for name, each in (known | outputs).items() if name in self._parameters
+                name: each for name, each in offered.items() if name in self._parameters
             }
             first = [
                 given.pop(name)

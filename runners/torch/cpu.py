@@ -13,7 +13,7 @@ from opgold.golden.spec import by_name, contract
 from opgold.golden.spec.arithmetic import Arithmetic, saturated
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.operator import Arguments, Operator
-from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, dtype_named
+from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16, INT4, dtype_named
 from opgold.golden.tensor.number_types import Array, DType, Minifloat
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
@@ -150,11 +150,13 @@ def _as_bits(tensor: Tensor) -> "torch.Tensor":
 
 
 def _as_values(tensor: Tensor) -> "torch.Tensor":
-    """In the tensor's own dtype, except that 8-bit and 4-bit floats come as float32."""
+    """In the tensor's own dtype, except that 8-bit and 4-bit floats come as float32, and int4 as int8."""
     import torch
 
     if isinstance(tensor.dtype, Minifloat):
         return _to_torch(tensor.wide().astype(np.float32))
+    if tensor.dtype == INT4:
+        return _to_torch(tensor.wide())
     return _as_bits(tensor).view(torch.bfloat16) if tensor.dtype == BFLOAT16 else _to_torch(tensor.data)
 
 
@@ -170,6 +172,8 @@ def _from_torch(result: "torch.Tensor", dtype: DType) -> Tensor:
     if result.dtype == torch.bfloat16:
         return Tensor(BFLOAT16, result.view(torch.int16).numpy().view(BFLOAT16.storage))
     data = result.resolve_conj().numpy()
+    if dtype == INT4 and data.dtype == np.int8:
+        return Tensor(dtype, INT4.wrapped(data))
     if data.dtype == _carrier(dtype):
         return Tensor(dtype, data.view(dtype.storage))
     return Tensor(dtype_named(data.dtype.name), data)

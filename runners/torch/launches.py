@@ -1,7 +1,7 @@
 """The launches of a Python function on torch tensors, with the checks that an aclnn function gets."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ import torch
 from opgold.golden.numerics.results import same
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.golden.tensor.number_types import Array
-from opgold.golden.tensor.tensors import Tensor
+from opgold.golden.tensor.storage import carried, from_carried_bytes
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.golden.traced.tensors import from_torch, to_torch
 from opgold.runners.memory import damage
 from opgold.runners.memory.buffers import POISONS, Buffer, poison_of
-from opgold.runners.memory.launches import Launches, failure, modification
+from opgold.runners.memory.launches import Launches, check_padding, failure, modification
 from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
 from opgold.runners.torch.cpu import warm_up
 from opgold.runners.torch.devices import DeviceError, launching
@@ -38,6 +39,7 @@ class FunctionLaunches(Launches):
     hf32: bool = False
     unspecified: Mapping[str, Array] = field(default_factory=dict)  # by output: where it may be left unwritten
     ignored: Collection[str] = ()  # outputs that are given, and not judged
+    repacked: Mapping[str, TensorSpec] = field(default_factory=dict)  # outputs that come as a device holds them
     took_pointers: bool = False
 
     def _launch_all(self, repeat: int) -> Diagnosis | None:
@@ -112,6 +114,8 @@ class FunctionLaunches(Launches):
             message = f"{name} came back on the CPU, so {device} is not known to have computed it"
             raise DiagnosisError(Diagnosis("error", CPU_FALLBACK, message))
         found, may_stay = from_torch(tensor), self.unspecified.get(name)
+        if spec := self.repacked.get(name):
+            found = _logical(name, spec, found)
         if may_stay is not None and may_stay.shape == found.shape:
             found.data[may_stay & damage.holds_poison(found, poison_of(number)).any(axis=-1)] = 0
         return found
@@ -150,6 +154,16 @@ class FunctionLaunches(Launches):
             differs = ~same(one.wide(), other.wide())
         may_differ = self.unspecified.get(name)
         return not (differs if may_differ is None or may_differ.shape != one.shape else differs & ~may_differ).any()
+
+
+def _logical(name: str, spec: TensorSpec, found: Tensor) -> Tensor:
+    if spec.is_transposed and not spec.is_blocked and found.data.ndim > 1:
+        found = Tensor(found.dtype, found.data.swapaxes(-1, -2))
+    if found.spec != (right := replace(carried(spec), format=None)):
+        message = f"{name} is {spec}, which a device holds as {right}, but the function gave {found.spec}"
+        raise DiagnosisError(Diagnosis("fail", "mismatch", message, "values"))
+    check_padding(name, spec, raw := found.device_bytes())
+    return from_carried_bytes(spec, raw)
 
 
 def _fault(error: Exception) -> Diagnosis | None:

@@ -11,6 +11,7 @@ from torch.overrides import TorchFunctionMode
 
 from opgold.golden.tensor.number_types import Array, Float, Integer, part_of
 from opgold.golden.tensor.pages import is_sparse
+from opgold.golden.tensor.storage import carried, descriptor_of
 from opgold.golden.traced.tensors import torch_dtype_of
 from opgold.runners.memory import GUARD, Spans, damage
 from opgold.runners.memory.buffers import Buffer, poison_of, written_guard
@@ -43,13 +44,14 @@ class Guarded:
 
 def placed(buffer: Buffer, image: bytes, device: torch.device) -> tuple[torch.Tensor, Guarded]:
     """Only plain copies move the bytes: a device's strided copy may have the very fault that a view looks for."""
-    spec, kind = buffer.spec, torch_dtype_of(buffer.spec.dtype)
+    dtype, layout = descriptor_of(carried(buffer.spec) if buffer.spec.is_blocked else buffer.spec)
+    kind = torch_dtype_of(dtype)
     assert kind
     memory = Guarded.of(buffer.spans[-1][1], device, is_sparse=bool(buffer.pages))
     parts = torch.frombuffer(bytearray(image), dtype=torch.uint8).split([end - start for start, end in buffer.spans])  # type: ignore[no-untyped-call]
     for (start, end), part in zip(buffer.spans, parts, strict=True):
         memory.image[start:end].copy_(part)
-    return memory.view(kind, spec.shape, spec.layout.strides, spec.offset), memory
+    return memory.view(kind, layout.shape, layout.strides, layout.offset), memory
 
 
 def surrounding(buffer: Buffer, launch: int) -> bytes | None:
@@ -65,7 +67,7 @@ def surrounding(buffer: Buffer, launch: int) -> bytes | None:
     assert content
     least, greatest = (int(content.data.min()), int(content.data.max())) if content.data.size else (1, 0)
     value = min(greatest + 1, dtype.bounds[1]) if launch % 2 else max(least - 1, dtype.bounds[0])
-    return np.array([value], dtype.storage).tobytes()
+    return dtype.wrapped(np.array([value % 2**64], np.uint64)).tobytes()
 
 
 class Allocations(TorchFunctionMode):

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from opgold.golden.data.files.members import unpacked
+from opgold.golden.tensor.blocks import Blocks
 from opgold.golden.tensor.dtypes import BFLOAT16
 from opgold.golden.tensor.layout import reach, row_major_strides
 from opgold.golden.tensor.number_types import Array, DType, Int4, Minifloat
@@ -38,6 +39,7 @@ class SavedTensor:
     is_conjugated: bool = False
     sparse_layout: str = ""  # as torch names it; the elements are then in `parts`
     parts: tuple["SavedTensor", ...] = ()
+    blocks: Blocks | None = None  # in which its only part holds the elements
 
     @classmethod
     def raw(cls, path: Path, dtype: DType, shape: tuple[int, ...] | None, size: int) -> "SavedTensor":
@@ -54,6 +56,12 @@ class SavedTensor:
     def spec(self) -> TensorSpec:
         assert isinstance(self.dtype, DType)
         return TensorSpec(self.dtype, self.shape)
+
+    def unpacked(self, blocks: Blocks | None) -> "SavedTensor":
+        """The logical tensor, if this is the storage of those blocks."""
+        if blocks and self.shape == blocks.storage_shape != blocks.shape:
+            return SavedTensor(self.path, self.dtype, blocks.shape, parts=(self,), blocks=blocks)
+        return self
 
     def checked(self, end: int) -> "SavedTensor":
         """What a header says is not trusted. The tensor's storage ends at that byte."""
@@ -110,6 +118,8 @@ class SavedTensor:
         kind = self.spec.dtype.storage.newbyteorder(">" if self.is_big_endian else "<")
         if 0 in self.shape:
             return np.empty(0, kind)
+        if self.blocks:
+            return self.blocks.unpack(joined(self.parts[0].pieces(), self.parts[0].spec))
         if self.parts:
             return self._written_out()
         shape, strides = self._grid

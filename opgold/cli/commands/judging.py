@@ -23,6 +23,7 @@ from opgold.golden.store.reading import adopted
 from opgold.golden.store.stored_case import declared_source, stored_case
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.number_types import DType
+from opgold.golden.tensor.storage import file_spec, from_file, wrong_padding
 from opgold.golden.tensor.tensors import MAX_RANK, Tensor, TensorSpec
 from opgold.golden.ttk.finding import Plugins
 from opgold.golden.ttk.messages import PluginError
@@ -49,7 +50,8 @@ def check(
     data = adopted(folder, manifest, case)
     if saturates(case.soc, asked=saturation) and not case.arithmetic.saturation:
         case, data = _in_saturation_mode(case, data, tolerances)
-    specs = case.outputs | {name: expected.golden.spec for name, expected in data.expected.items()}
+    blocked = {name: spec for name, spec in case.outputs.items() if spec.is_blocked}
+    specs = case.outputs | {name: expected.golden.spec for name, expected in data.expected.items()} | blocked
     names = list(specs if len(actuals) == len(specs) else data.expected)
     if len(actuals) != len(names):
         raise InputError(f"{case.id} needs one file per output ({', '.join(specs)}), but got {len(actuals)}")
@@ -151,15 +153,23 @@ def parse_shape(text: str) -> tuple[int, ...]:
 
 
 def _read(path: Path, spec: TensorSpec, name: str = "") -> Tensor:
-    return read_raw(path, spec.dtype, spec.shape) if is_raw(path) else read_described(path, spec.dtype, name)
+    """A blocked tensor comes as it is stored, unless its file says that it has the logical shape."""
+    stored = file_spec(spec)
+    return read_raw(path, spec.dtype, stored.shape) if is_raw(path) else read_described(path, spec.dtype, name)
 
 
 def _read_actual(label: str, path: Path, spec: TensorSpec, name: str = "") -> Tensor | None:
     try:
-        return _read(path, spec, name)
+        tensor = _read(path, spec, name)
     except WrongSizeError as error:
         print(f"FAIL {label}: {error}")
         return None
+    if not (spec.is_blocked and tensor.spec == file_spec(spec)):
+        return tensor
+    if problem := wrong_padding(label, spec, tensor.device_bytes()):
+        print(f"FAIL {problem}")
+        return None
+    return Tensor(spec.dtype, from_file(spec, tensor.device_bytes()))
 
 
 def _say(

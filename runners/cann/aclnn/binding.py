@@ -14,6 +14,7 @@ from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.literals import Number
+from opgold.golden.tensor.storage import descriptor_of
 from opgold.golden.tensor.tensors import ND, Tensor
 from opgold.runners.cann.runtime.messages import Call, ScalarValue, TensorValue
 from opgold.runners.memory import GUARD
@@ -112,13 +113,15 @@ class _Binder:
             "in_place" if becomes else "output" if output else "input",
             self._inputs.get(name),
             described_only=self._case.expect == "reject" and largest > LARGEST_NEGATIVE_TENSOR,
-            shape_from_data=bool(output and output.shape_from_data and not (spec.is_view or becomes)),
+            shape_from_data=bool(
+                output and output.shape_from_data and not (spec.is_view or spec.is_repacked or becomes)
+            ),
         )
         self.buffers.append(buffer)
-        layout = spec.layout
+        dtype, layout = descriptor_of(spec)
         return TensorValue(
             len(self.buffers) - 1,
-            DTYPE_CODES[spec.dtype.name],
+            DTYPE_CODES[dtype.name],
             FORMAT_CODES[spec.format or ND],
             layout.shape,
             layout.strides,

@@ -12,9 +12,9 @@ from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.cann.aclnn.answers import judge_statuses
 from opgold.runners.cann.aclnn.binding import Binding
 from opgold.runners.cann.runtime.messages import Call, Reply, Status
-from opgold.runners.memory import damage
+from opgold.runners.memory import GUARD, damage
 from opgold.runners.memory.buffers import Buffer
-from opgold.runners.memory.launches import Launches, failure, left_alone, modification
+from opgold.runners.memory.launches import Launches, check_padding, failure, left_alone, modification
 from opgold.runners.observation import Diagnosis, DiagnosisError
 
 _PADDING_HINT = "; that is within the allocator's padding, which --allow-padding permits"
@@ -52,7 +52,9 @@ class CheckedLaunches(Launches):
                 continue
             if buffer.role != "input":
                 outputs[buffer.name] = _output(buffer, reply.images[index], reply.shapes.get(index))
-            poisoned += [buffer.name] if buffer.role == "output" else []
+            if buffer.role == "output":
+                check_padding(buffer.name, buffer.spec, np.frombuffer(reply.images[index], np.uint8)[GUARD:-GUARD])
+                poisoned.append(buffer.name)
         self._keep(outputs, poisoned)
 
     def _overrun(self, call: Call, reply: Reply) -> Diagnosis | None:

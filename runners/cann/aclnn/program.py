@@ -12,6 +12,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import ARRAY_ELEMENTS, CType
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.tensor.number_types import Float
+from opgold.golden.tensor.storage import carried_bytes, descriptor_of
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.runtime.messages import ScalarValue, TensorValue
 from opgold.runners.cann.runtime.programs import can_judge, expected_files, number, string
@@ -31,12 +32,13 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
             raise InputError(f"the program could not judge {name}, which is a complex sum or has several right values")
     binding = bind(case, data.inputs)
     files = {
-        f"{each.name}.bin": each.content.device_bytes()
+        f"{each.name}.bin": carried_bytes(each.spec, each.content)
         for each in binding.buffers
         if each.content and not each.described_only
     }
     for name, expected in data.expected.items():
-        files |= dict(expected_files(name, expected, expected.budget(tolerances, case.op, case.tolerance)))
+        budget = expected.budget(tolerances, case.op, case.tolerance)
+        files |= dict(expected_files(name, expected, budget, case.outputs[name]))
 
     libraries = "-lcust_opapi" if case.api.vendor_only else "-lopapi"
     command = f'g++ -std=c++17 repro.cpp -o repro -L"$ASCEND_HOME_PATH/lib64" {libraries} -lnnopbase -lascendcl'
@@ -47,6 +49,7 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         binding=binding,
         may_differ=bool(case.operator.nearest_answer),
         files=files,
+        layouts=[descriptor_of(each.spec)[1] for each in binding.buffers],
         expected=data.expected,
         launch=not (binding.is_oversized or case.validation.unchecked),
         sets_saturation=case.arithmetic.saturation and case.soc not in ALWAYS_SATURATING,

@@ -9,6 +9,7 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import Attr, GraphCall, Member, Port, members_of
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
+from opgold.golden.tensor.storage import carried_bytes
 from opgold.golden.tensor.tensors import ND, PLAIN_FORMATS, Tensor, TensorSpec
 from opgold.runners.backend import NO_BACKEND
 from opgold.runners.cann.graph.messages import Desc, Input, InputPort, Node, Options, OutputPort, Value
@@ -31,7 +32,7 @@ AS_GIVEN = {
     "ge.oo.constantFolding": "false",
 }
 DYNAMIC_MODE = "ge.compile_dynamic_mode"  # without it, GE replaces unknown lengths with those of the first run
-FORMATS = FORMAT_CODES | {"DHWCN": 31, "CHWN": 14, "C1HWNCoC0": 25, "FRACTAL_NZ_C0_16": 50, "FRACTAL_NZ_C0_32": 51}
+FORMATS = FORMAT_CODES | {"DHWCN": 31, "CHWN": 14, "C1HWNCoC0": 25}
 _NOT_FOLDED = ("_do_not_constant_folding", "Bool", True)  # also in the releases that lack the option
 _GE_DEFAULT_DTYPE = DTYPE_CODES["float32"]
 _LARGEST_NEGATIVE = 2**33  # bytes of inputs
@@ -72,7 +73,7 @@ def is_blocked(member: Member) -> bool:
 
 
 def node_of(case: Case, call: GraphCall, inputs: Mapping[str, Tensor], shapes: str, options: Options) -> Node:
-    ports = tuple(_input_port(port, inputs, shapes) for port in call.inputs)
+    ports = tuple(_input_port(port, case.inputs, inputs, shapes) for port in call.inputs)
     free = {each.name for each in case.operator.outputs_in(case.arguments) if each.free_dtype}
     outputs = tuple(
         OutputPort(
@@ -90,19 +91,21 @@ def node_of(case: Case, call: GraphCall, inputs: Mapping[str, Tensor], shapes: s
     return Node(call.type, ports, outputs, attributes, {**options, **own}, reads_back=case.expect == "ok")
 
 
-def _input_port(port: Port, inputs: Mapping[str, Tensor], shapes: str) -> InputPort:
+def _input_port(port: Port, specs: Mapping[str, TensorSpec], inputs: Mapping[str, Tensor], shapes: str) -> InputPort:
     members = []
     for member in port.members:
         is_constant = port.value_dependent and shapes != NO_CONSTANTS
         declared = None if is_constant else _desc(member, STATIC if is_blocked(member) else shapes)
-        members.append(Input(Value(_desc(member), _data(member, inputs)), declared))
+        members.append(Input(Value(_desc(member), _data(member, inputs, specs.get(member.name))), declared))
     return InputPort(port.name, tuple(members), port.is_list)
 
 
-def _data(member: Member, inputs: Mapping[str, Tensor]) -> bytes | int:
+def _data(member: Member, inputs: Mapping[str, Tensor], spec: TensorSpec | None = None) -> bytes | int:
     if member.name and member.name not in inputs:  # too large for a negative case to generate
         return member.spec.nbytes
     tensor = inputs[member.name] if member.name else generate_tensor(member.spec, 0, "", "")
+    if spec and spec.is_repacked:
+        return carried_bytes(spec, tensor).tobytes()
     if (tensor.dtype, tensor.data.size) != (member.spec.dtype, member.spec.size):
         raise TypeError(f"the graph binding takes {member.name}, which is {tensor.spec}, for {member.spec}")
     if member.axes is not None:

@@ -8,10 +8,11 @@ import numpy as np
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import GraphCall, Member, Port
 from opgold.golden.tensor.codes import DTYPE_CODES
+from opgold.golden.tensor.storage import from_carried_bytes
 from opgold.golden.tensor.tensors import Tensor, TensorSpec, from_device_bytes
 from opgold.runners.cann.graph.messages import Value
 from opgold.runners.cann.graph.nodes import is_blocked
-from opgold.runners.memory.launches import left_alone
+from opgold.runners.memory.launches import check_padding, left_alone
 from opgold.runners.observation import Diagnosis, DiagnosisError, Outputs
 
 _DTYPE_NAMES = {code: name for name, code in DTYPE_CODES.items()}
@@ -45,19 +46,22 @@ def _output(case: Case, port: Port, member: Member, value: Value) -> Tensor:
         message = f"{member.name}: GE gave it in its origin format, and the golden is in {spec.format}"
         raise DiagnosisError(Diagnosis("skip", "not_supported", message))
     if dtype != spec.dtype.name or not _fits(case, port, member, shape):
-        ours = f"{'at most ' if port.shape_from_data else ''}{spec.dtype}{list(spec.shape)}"
-        raise _mismatch(f"{member.name}: GE inferred {dtype}{list(shape)}, but it should be {ours}")
+        right = f"{'at most ' if port.shape_from_data else ''}{spec.dtype}{list(spec.shape)}"
+        raise _mismatch(f"{member.name}: GE inferred {dtype}{list(shape)}, but it should be {right}")
     size = TensorSpec(spec.dtype, shape).nbytes
     if len(data) < size:  # it may be longer, by the allocator's padding
         raise _mismatch(f"{member.name}: GE gave {len(data)} bytes for {dtype}{list(shape)}, which has {size}")
-    elements = from_device_bytes(spec.dtype, shape, np.frombuffer(data, np.uint8, size))
+    raw, ours = np.frombuffer(data, np.uint8, size), case.outputs[member.name]
+    if ours.is_repacked:
+        check_padding(member.name, ours, raw)
+        return from_carried_bytes(ours, raw)
+    elements = from_device_bytes(spec.dtype, shape, raw)
     if port.shape_from_data:
         return Tensor(spec.dtype, elements)
-    ours_shape = case.outputs[member.name].shape
     if member.axes is None:
-        return Tensor(spec.dtype, elements.reshape(ours_shape))
-    axes = [axis % len(ours_shape) for axis in member.axes]
-    transposed = elements.reshape([ours_shape[axis] for axis in axes])
+        return Tensor(spec.dtype, elements.reshape(ours.shape))
+    axes = [axis % len(ours.shape) for axis in member.axes]
+    transposed = elements.reshape([ours.shape[axis] for axis in axes])
     return Tensor(spec.dtype, np.transpose(transposed, np.argsort(axes)).copy())
 
 

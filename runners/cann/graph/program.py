@@ -50,7 +50,10 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
             raise InputError(f"the program could not judge {member.name}, which the node gives transposed")
         expected = data.expected[member.name]
         budget = expected.budget(tolerances, case.op, case.tolerance) if can_judge(expected) else None
-        writer.files |= {name: array.tobytes() for name, array in expected_files(member.name, expected, budget)}
+        spec = case.outputs[member.name]
+        if spec.packed_in:
+            raise InputError(f"the program could not judge {member.name}, which is packed in {spec.packed_in}")
+        writer.files |= {name: array.tobytes() for name, array in expected_files(member.name, expected, budget, spec)}
         shape = expected.golden.shape if port.shape_from_data else member.spec.shape
         outputs.append((index, member.name, shape, expected.golden))
     graphs = []

@@ -9,6 +9,8 @@ from opgold.golden.compare.judge import allowed_errors
 from opgold.golden.expected import Expected
 from opgold.golden.spec.tolerances import Budget
 from opgold.golden.tensor.number_types import Complex, Float
+from opgold.golden.tensor.storage import carried_bytes, in_storage
+from opgold.golden.tensor.tensors import Tensor, TensorSpec
 
 
 def can_judge(expected: Expected) -> bool:
@@ -21,17 +23,21 @@ def can_judge(expected: Expected) -> bool:
     return isinstance(dtype, Float) or (has_one_value and not isinstance(dtype, Complex))
 
 
-def expected_files(name: str, expected: Expected, budget: Budget | None) -> Iterator[tuple[str, Any]]:
+def expected_files(name: str, expected: Expected, budget: Budget | None, spec: TensorSpec) -> Iterator[tuple[str, Any]]:
+    """Those of a blocked or packed output are in the order of its storage."""
     dtype = expected.golden.dtype
-    yield f"{name}.golden.bin", expected.golden.device_bytes()
+    yield f"{name}.golden.bin", carried_bytes(spec, expected.golden)
+    if spec.is_blocked and not spec.padding:
+        ones = np.frombuffer(bytes([2 ** min(dtype.bits, 8) - 1]) * dtype.storage.itemsize, dtype.storage)
+        yield f"{name}.mask.bin", carried_bytes(spec, Tensor(dtype, np.broadcast_to(ones, spec.shape)))
     if isinstance(dtype, Float) and dtype.bits <= 16:  # so that the program needs no code for any of these types
         yield (
             f"{name}.codes.bin",
             dtype.widen(np.arange(2**dtype.bits, dtype=f"u{dtype.storage.itemsize}").view(dtype.storage)),
         )
     if budget and expected.unrounded:
-        yield f"{name}.reference.bin", expected.unrounded.value
-        yield f"{name}.allowed.bin", allowed_errors(expected, budget)
+        yield f"{name}.reference.bin", in_storage(spec, expected.unrounded.value)
+        yield f"{name}.allowed.bin", in_storage(spec, allowed_errors(expected, budget).reshape(expected.golden.shape))
 
 
 def string(text: str) -> str:

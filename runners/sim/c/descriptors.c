@@ -15,8 +15,8 @@ EXPORT aclTensor *aclCreateTensor(const int64_t *dims, uint64_t rank, int dtype,
     }
     aclTensor *tensor = new_object("tensor", sizeof *tensor);
     *tensor = (aclTensor){(int)rank, dtype, format, .offset = offset, .storage_size = 1, .address = (uint64_t)address};
-    for (uint64_t axis = 0; axis < storage_rank; axis++)
-        tensor->storage_size *= storage_dims[axis];
+    for (; tensor->storage_rank < (int64_t)storage_rank; tensor->storage_rank++)
+        tensor->storage_size *= tensor->storage_dims[tensor->storage_rank] = storage_dims[tensor->storage_rank];
     bool negative = offset < 0;
     for (int axis = tensor->rank - 1; axis >= 0; axis--) {
         tensor->dims[axis] = dims[axis];

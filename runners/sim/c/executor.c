@@ -45,6 +45,8 @@ bool transfer(const aclTensor *tensor, uint8_t *elements, bool to_device, enum C
         memcpy(to_device ? row : elements, to_device ? elements : row, size * width);
         return true;
     }
+    if (size && to_device && is_blocked(tensor))
+        memset(storage, 0, storage_bytes(tensor));
     for (int64_t element = 0; element < size; element++) {
         int64_t place = cut_place(tensor, element, cut);
         if (place < 0)

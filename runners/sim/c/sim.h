@@ -27,6 +27,7 @@ enum {
 };
 
 enum { NCHW = 0, NHWC = 1, ND = 2, HWCN = 16, NDHWC = 27, NCDHW = 30, NC = 35, NCL = 47 };
+enum { NC1HWC0 = 3, FRACTAL_Z = 4, FRACTAL_NZ = 29, NDC1HWC0 = 32, FRACTAL_Z_3D = 33, NZ_C0_16 = 50, NZ_C0_8 = 54 };
 
 enum { MAX_RANK = 25, MAX_TENSORS = 2100, MAX_NUMBERS = 2 * MAX_RANK };
 
@@ -34,6 +35,7 @@ typedef struct aclTensor {
     int rank, dtype, format;
     int64_t dims[MAX_RANK], strides[MAX_RANK], offset, storage_size;
     uint64_t address;
+    int64_t storage_rank, storage_dims[MAX_RANK];
 } aclTensor;
 
 typedef struct aclScalar { int dtype; uint8_t bits[16]; } aclScalar;
@@ -113,6 +115,10 @@ bool is_row_major(const aclTensor *tensor);
 bool same_shape(const aclTensor *left, const aclTensor *right);
 bool counts_as_nd(const aclTensor *tensor);
 bool is_float(int dtype); /* float16, bfloat16 or float32 */
+
+/* blocks.c */
+bool is_blocked(const aclTensor *tensor); /* its storage shape is that of its format, which is otherwise a label */
+int64_t blocked_place(const aclTensor *tensor, int64_t element);
 
 /* numbers.c: for the three of is_float, and hifloat8. */
 float load(int dtype, const void *data, int64_t at);

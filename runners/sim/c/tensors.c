@@ -37,6 +37,8 @@ int64_t storage_bytes(const aclTensor *tensor) { return (tensor->storage_size * 
 
 int64_t place_of(const aclTensor *tensor, int64_t element)
 {
+    if (is_blocked(tensor))
+        return blocked_place(tensor, element);
     int64_t place = tensor->offset;
     for (int axis = tensor->rank - 1; axis >= 0; element /= tensor->dims[axis--])
         place += element % tensor->dims[axis] * tensor->strides[axis];
@@ -48,7 +50,7 @@ bool is_row_major(const aclTensor *tensor)
     for (int axis = 0; axis < tensor->rank; axis++)
         if (tensor->dims[axis] > 1 && tensor->strides[axis] != product(tensor, axis + 1, tensor->rank))
             return false;
-    return true;
+    return !is_blocked(tensor);
 }
 
 bool same_shape(const aclTensor *left, const aclTensor *right)

@@ -19,6 +19,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import GraphCall, Member, Port
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.dtypes import FLOAT32
+from opgold.golden.tensor.storage import carried_bytes, from_carried_bytes
 from opgold.golden.tensor.tensors import ND, Tensor, TensorSpec, from_device_bytes
 from opgold.golden.ttk.plugin_operator import PluginOperator
 from opgold.runners.cann.graph.nodes import FORMATS
@@ -84,7 +85,10 @@ class PythonFallback:
                 if raw.tobytes() != _bytes(spec):
                     raise ValueError(f"the constant {port} of {self.call.type} has other values than the case gives")
                 continue
-            shape = self.case.inputs[member.name].shape
+            if (ours := self.case.inputs[member.name]).is_repacked:
+                inputs[member.name] = from_carried_bytes(ours, raw)
+                continue
+            shape = ours.shape
             axes = range(len(shape)) if member.axes is None else [axis % len(shape) for axis in member.axes]
             elements = from_device_bytes(spec.dtype, tuple(shape[axis] for axis in axes), raw)
             inputs[member.name] = Tensor(spec.dtype, np.moveaxis(elements, range(len(shape)), axes).copy())
@@ -95,6 +99,10 @@ class PythonFallback:
         for port in self.call.outputs:
             for member in port.members or (() if port.is_list else (_ABSENT,)):
                 spec = member.spec
+                if (ours := self.case.outputs.get(member.name)) and ours.is_repacked:
+                    raw = carried_bytes(ours, computed[member.name])
+                    yield Tensor(spec.dtype, from_device_bytes(spec.dtype, spec.shape, raw))
+                    continue
                 tensor = computed.get(member.name) or Tensor(spec.dtype, np.zeros(spec.shape, spec.dtype.storage))
                 elements = tensor.data if member.axes is None else np.transpose(tensor.data, member.axes)
                 is_as_inferred = elements.size == spec.size and not port.shape_from_data
