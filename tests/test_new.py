@@ -146,7 +146,6 @@ def test_a_name_may_be_a_word_of_python_or_yaml(drafted, name):
 @pytest.mark.parametrize(
     ("name", "header", "cause"),
     [
-        ("pad_v2", declared("aclTensor *x, aclTensor *y"), "there is an operator pad_v2 already"),
         ("../up", declared("aclTensor *x, aclTensor *y"), "starts with a letter"),
         ("mine", "int other(void);", "declares no aclnn"),
         ("mine", declared("aclTensor *x, size_t n, aclTensor *y"), "size_t n, a type that"),

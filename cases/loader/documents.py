@@ -11,6 +11,7 @@ from opgold.cases.loader.explicit import explicit_cases
 from opgold.cases.loader.scope import SCOPE_KEYS, Scope, check_name
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.variants import Variation, read_variation, variant_cases
+from opgold.golden.catalogue.lookup import BUNDLED_SUITES
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.socs import soc_named
 from opgold.system import limits
@@ -54,8 +55,9 @@ def load_file(file: Path, selection: Selection) -> Iterator[Case]:
 
 def parts_of(file: Path, selection: Selection) -> Iterator[Part]:
     read, count = [], 0
+    is_bundled = file.resolve().is_relative_to(BUNDLED_SUITES)
     for cursor in documents(file):
-        if document := _read(cursor, selection):
+        if document := _read(cursor, selection, is_bundled=is_bundled):
             read.append(document)
             limits.check_cases(count := count + document.written, file, document.line)
     with_base: set[str] = set()
@@ -83,13 +85,14 @@ def joined(
                 yield case
 
 
-def _read(cursor: Cursor, selection: Selection) -> _Document | None:
-    """None if its operator is not selected."""
+def _read(cursor: Cursor, selection: Selection, *, is_bundled: bool) -> _Document | None:
+    """None if its operator is not selected, or is a bundled one that the user has replaced."""
     entries = cursor.entries(allowed=_KEYS, required=["op"])
     with entries["op"].blamed():
         source = selection.catalogue.source_of(entries["op"].text())
         operator = source.operator
-    if selection.ops and not selection.wants(operator.name):
+    is_replaced = is_bundled and selection.catalogue.is_replaced(operator.name)
+    if is_replaced or (selection.ops and not selection.wants(operator.name)):
         return None
     prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
     scope = Scope(source, soc_named(selection.soc), selection.seed, prefix, arithmetic=selection.arithmetic)

@@ -24,7 +24,7 @@ from opgold.system.errors import InputError, unknown_name
 FOLDERS = "OPGOLD_OPS"  # a user's setting, which saves the flag; opgold never sets it
 ENTRY_POINTS = "opgold.operators"
 NAME = re.compile(r"[a-z][a-z0-9_]*")
-_BUNDLED_SUITES = modules.BUNDLED.parents[1] / "cases" / "suites"
+BUNDLED_SUITES = modules.BUNDLED.parents[1] / "cases" / "suites"
 
 
 def plain_name(name: str) -> str:
@@ -79,14 +79,23 @@ class Catalogue:
 
     @cached_property
     def files(self) -> dict[str, Path]:
-        files = {plain_name(file.stem): file for file in modules.BUNDLED.glob("*/[!_]*.py")}
+        """A user's operator replaces a bundled one of its name, so that a new release does not break it."""
+        files: dict[str, Path] = {}
         folders = dict.fromkeys([*self.folders, *_installed()])
         for file in (file for folder in folders for file in operator_files(folder)):
             if not NAME.fullmatch(file.stem):
                 raise InputError(f"{file}: an operator's file is named after it, in lower case with _")
             if (other := files.setdefault(plain_name(file.stem), file)) != file:
                 raise InputError(f"{file}: there is an operator of that name already, in {other}; rename yours")
-        return files
+        return self._bundled_files | files
+
+    def is_replaced(self, name: str) -> bool:
+        """Whether a user's operator stands in place of a bundled one."""
+        return plain_name(name) in self._bundled_files and not self.source_of(name).is_bundled
+
+    @cached_property
+    def _bundled_files(self) -> dict[str, Path]:
+        return {plain_name(file.stem): file for file in modules.BUNDLED.glob("*/[!_]*.py")}
 
     @cached_property
     def _sources(self) -> dict[str, "OperatorFile"]:
@@ -138,7 +147,7 @@ class OperatorFile(Source):
     @property
     def suite(self) -> Path:
         folder = self.path.parent
-        return (_BUNDLED_SUITES / folder.name if self.is_bundled else folder) / f"{self.name}.yaml"
+        return (BUNDLED_SUITES / folder.name if self.is_bundled else folder) / f"{self.name}.yaml"
 
     @property
     def folders(self) -> tuple[Path, ...]:

@@ -14,6 +14,7 @@ from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.operator import Operator
 from opgold.golden.store.manifest import MANIFEST, Manifest
 from opgold.golden.ttk.plugin_operator import names_alone
+from opgold.system.errors import InputError
 
 
 def stored_case(folder: Path, manifest: Manifest, source: Source) -> Case:
@@ -40,9 +41,21 @@ def stored_case(folder: Path, manifest: Manifest, source: Source) -> Case:
 
 def declared_source(manifest: Manifest, catalogue: Catalogue) -> Source:
     """The stored bounds suffice for a verdict, unless the operator has to choose among several right answers."""
-    if manifest.op in catalogue.names or manifest.several_answers:
-        return catalogue.source_of(manifest.op)
-    return _NotAtHand(manifest)
+    if manifest.op in catalogue.names:
+        source = catalogue.source_of(manifest.op)
+        if not (source.is_bundled and _is_of_a_namesake(manifest, source.operator)):
+            return source
+        if manifest.several_answers:
+            raise InputError(f"{manifest.case} is not a case of the bundled operator {manifest.op}; give --ops")
+    return catalogue.source_of(manifest.op) if manifest.several_answers else _NotAtHand(manifest)
+
+
+def _is_of_a_namesake(manifest: Manifest, operator: Operator) -> bool:
+    """A user's own operator may have the name of a bundled one, and other arguments."""
+    inputs = (each for each in manifest.tensors if each.role == "input")
+    tensors = dict.fromkeys(each.name for each in (*inputs, *manifest.outputs))
+    declared = (*operator.inputs_in(tensors), *operator.outputs_in(tensors), *operator.attributes)
+    return not {*tensors, *manifest.attrs} <= {each.name for each in declared}
 
 
 @dataclass(frozen=True)

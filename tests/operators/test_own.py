@@ -6,7 +6,10 @@ import shlex
 
 import pytest
 
-from opgold.golden.catalogue.lookup import FOLDERS
+from opgold.cases.loader.documents import load_file
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import MODELS
+from opgold.golden.catalogue.lookup import FOLDERS, Catalogue
 from tests.helpers import CATALOGUE, ROOT, files_under, result_rows, spawn
 
 
@@ -123,8 +126,24 @@ def test_a_slip_in_a_declaration_is_named(followed, tmp_path, opgold, old, new, 
     assert re.search(cause, ended.stderr)
 
 
-def test_a_bundled_operator_is_not_replaced_unnoticed(tmp_path, opgold):
-    (tmp_path / "pad_v2.py").write_text("OPERATOR = None")
+def test_an_operator_replaces_a_bundled_one_of_its_name(followed, tmp_path, opgold):
+    """The bundled models have calls of gelu, and its stored case is judged without --ops too."""
+    for suffix in ("py", "yaml"):
+        text = (followed / f"my_ops/scaled_square.{suffix}").read_text()
+        (tmp_path / f"gelu.{suffix}").write_text(text.replace("scaled_square", "gelu"))
+    assert re.search(r"gelu +aclnnScaledSquare \(yours, in place", opgold("ops", "--ops", tmp_path).stdout)
+    assert list(load_file(MODELS / "bert_base.yaml", Selection(ops=["gelu"])))
+    assert not list(load_file(MODELS / "bert_base.yaml", Selection(Catalogue.of([tmp_path]), ops=["gelu"])))
+    assert opgold("gen", "--ops", tmp_path, "--case", "gelu/base", "--out", tmp_path / "g").returncode == 0
+    ended = opgold("check", tmp_path / "g/gelu/base", tmp_path / "g/gelu/base/out.bin")
+    assert (ended.returncode, "give --ops" in ended.stdout) == (0, True)
+    drafted = opgold("new", "tanh", "--header", followed / "aclnn_scaled_square.h", "--out", tmp_path / "new")
+    assert (drafted.returncode, "place of the bundled operator tanh" in drafted.stdout) == (0, True)
+
+
+def test_two_of_a_users_operators_may_not_share_a_name(tmp_path, opgold):
+    for name in ("my_op", "myop"):
+        (tmp_path / f"{name}.py").write_text("OPERATOR = None")
     assert "there is an operator of that name already" in opgold("list", "--ops", tmp_path).stderr
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from opgold.cli.contract_page import GENERATED, index_page, page_of
 from opgold.cli.scaffold.drafting import drafted
-from opgold.golden.catalogue.lookup import NAME, Catalogue, plain_name
+from opgold.golden.catalogue.lookup import NAME, Catalogue
 from opgold.golden.spec.prototypes import snake_case
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.system.errors import InputError
@@ -17,7 +17,9 @@ def list_operators(known: Catalogue) -> int:
     operators = known.operators()
     width = max(len(operator.name) for operator in operators)
     for operator in operators:
-        print(f"{operator.name:{width}}  {' '.join(sorted(api.name for api in operator.apis))}".rstrip())
+        words = sorted(api.name for api in operator.apis)
+        words += ["(yours, in place of the bundled one)"] * known.is_replaced(operator.name)
+        print(f"{operator.name:{width}}  {' '.join(words)}".rstrip())
     return 0
 
 
@@ -72,8 +74,10 @@ def _free_name(written: str) -> str:
         raise InputError(
             f"an operator's name has letters, digits and _, and starts with a letter; {written!r} does not"
         )
-    if taken := [each for each in Catalogue.of().names if plain_name(each) == plain_name(name)]:
-        raise InputError(f"there is an operator {taken[0]} already; choose another name, such as my_{name}")
+    if name in (known := Catalogue.of()):
+        if not (taken := known.source_of(name)).is_bundled:
+            raise InputError(f"there is an operator {taken.name} already; choose another name, such as my_{name}")
+        print(f"note: with --ops, yours takes the place of the bundled operator {taken.name}")
     return name
 
 
