@@ -55,12 +55,12 @@ def test_no_other_module_names_an_operator():
     sources += [path.resolve() for path in (ROOT / "opgold").rglob("*.py")]
     of_aten = (ROOT / "golden/traced/rules", ROOT / "cases/importers/models")  # they name ATen's, and map them to ours
     sources = [path for path in sources if path.parent not in of_aten]
-    # A short name, such as sum, is an ordinary word too.
+    # A short name, such as sum, is an ordinary word too. NumPy has some of the longer ones, such as logical_or.
     operators = list(map(operator_named, CATALOGUE.names))
     names = [each.name for each in operators if "_" in each.name] + [
         api.name for each in operators for api in each.apis
     ]
-    pattern = re.compile(rf"\b({'|'.join(names)})\b")
+    pattern = re.compile(rf"(?<!np\.)\b({'|'.join(names)})\b")
     assert {path.parent.parent for path in sources if pattern.search(path.read_text("utf-8"))} == {ROOT / "golden/ops"}
 
 

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.graph import AttrType
 from opgold.golden.spec.node import Node
-from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Needs, Rule
+from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Needs, Rule, Status
 from opgold.golden.spec.signature import Parameter
 from opgold.golden.spec.socs import SOCS
 from opgold.golden.tensor.fills import Fill
@@ -196,6 +196,7 @@ class Operator:
     # Like `reference`, with a tighter bound that rests on the source of CANN's own kernel. Only that is held to it.
     built_in_reference: Callable[..., Any] | None = None
     graph_only: tuple[Kernel, ...] = ()  # kernels for a graph, which rows of TTK do not come to
+    dtype_status: Status = INVALID  # of the rule `dtype`, which a function that promotes its inputs may not check
 
     @cached_property
     def nodes(self) -> tuple[tuple[Kernel, Node], ...]:
@@ -295,7 +296,7 @@ class Operator:
             "dtype",
             f"the SoC supports the dtype of {main}",
             lambda soc, **given: given[main].dtype in self.dtypes[soc],
-            INVALID,
+            self.dtype_status,
             uses=(main,),
         )
         of_outputs = (rule for output in self.outputs for rule in self._output_rules(output, dtype))
