@@ -26,12 +26,19 @@ NOT_COVERED = "not_covered"
 def declared_as(
     catalogue: Catalogue, level: Level, name: str, read: Callable[[Operator], Arguments] | None = None
 ) -> Operator | None:
-    """Where operators share a function, `read` gives the row's parameters to choose by. Its signature is any one's."""
+    """Where operators share a function or a kernel, `read` gives the row's values to choose by."""
     operators = catalogue.with_kernel(name) if level == KERNEL else catalogue.with_api(name)
-    if read and level != KERNEL and len(operators) > 1:
+    if read and len(operators) > 1:
         with suppress(InputError, NotCoveredError, NotImplementedError, *WRONG_KIND):  # reading the case will say why
-            return served_by([(each, api_of(each, name)) for each in operators], read(operators[0]))[0]
+            values = read(operators[0])
+            if level != KERNEL:
+                return served_by([(each, api_of(each, name)) for each in operators], values)[0]
+            return next((each for each in operators if _serves(kernel_of(each, name), values)), operators[0])
     return operators[0] if operators else None
+
+
+def _serves(kernel: Kernel, values: Arguments) -> bool:
+    return not kernel.serves or by_name.call(kernel.serves, {name: values.get(name) for name in kernel.inputs})
 
 
 def api_of(operator: Operator, name: str) -> Api:

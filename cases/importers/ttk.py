@@ -32,7 +32,7 @@ def load_table(file: Path, selection: Selection, names: Names) -> Iterator[Case]
         name = line.text(NAME) or f"auto_testcase_name_{line.position}"
         place = Place(file, line.number, f"sheet {line.sheet}" if line.sheet else "")
         operator = declared_as(
-            selection.catalogue, level, op, partial(_parameters, Context(selection, place, op, name, ()), line)
+            selection.catalogue, level, op, partial(_parameters, Context(selection, place, op, name, ()), line, level)
         )
         if op == UNKNOWN_OP or selection.wants(op, operator.name if operator else op):
             name, files = names.take(operator.name if operator else op, name, file)
@@ -40,8 +40,8 @@ def load_table(file: Path, selection: Selection, names: Names) -> Iterator[Case]
             yield guarded(context, _case, line, level, operator)
 
 
-def _parameters(context: Context, line: Line, _operator: Operator) -> Arguments:
-    return values_of(aclnn_case(context, line))
+def _parameters(context: Context, line: Line, level: Level, _operator: Operator) -> Arguments:
+    return values_of(aclnn_case(context, line) if level == ACLNN else kernel_case(context, line))
 
 
 def _case(context: Context, line: Line, level: Level, operator: Operator | None) -> Case:

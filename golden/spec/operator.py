@@ -153,6 +153,9 @@ class Kernel:
     # By input, the flag which says that its last two axes are swapped. The operator then gets a transposed view.
     transposed_by: Mapping[str, str] = field(default_factory=dict)
     node: Node | None = field(default_factory=Node)  # None if it has no proto, and so cannot be in a graph
+    # Where several operators have this kernel: whether a row is this one's. It takes the kernel's inputs by name, each
+    # of which may be None. Without it, every row is.
+    serves: Callable[..., bool] | None = None
 
 
 @also_named(counterpart="in_torch", null_refusal="null_status", settled="well_defined")

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from opgold.cases.importers.cells import parse_cell
 from opgold.cases.importers.tables import read_lines
+from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.expected import generate, generate_inputs
 from opgold.golden.store.fingerprint import case_hash
 from opgold.system.errors import InputError
@@ -354,3 +355,24 @@ def test_the_whole_range_has_every_magnitude_and_no_nan(tmp_path):
     assert not np.isnan(values).any()
     assert np.isinf(values).any()
     assert all(((10.0**power < values) & (values < 10.0 ** (power + 5))).any() for power in range(-35, 35, 5))
+
+
+def test_a_row_goes_to_the_operator_that_serves_its_call(tmp_path):
+    for name, rank in (("of_vectors", 1), ("of_matrices", 2)):
+        (tmp_path / f"{name}.py").write_text(
+            "from opgold import declare\n"
+            "@declare.operator(\n"
+            f"    graph=declare.Kernel('doubled', {{'x': 'x'}}, serves=lambda x: x.rank == {rank}),\n"
+            "    inputs={'x': declare.tensor(dtypes=declare.FLOATS)},\n"
+            "    outputs={'y': declare.like('x')},\n"
+            ")\n"
+            f"def {name}(x):\n"
+            "    return x * 2\n"
+        )
+    common = {"op_name": "doubled", "input_dtypes": "('float32',)", "output_dtypes": "('float32',)"}
+    shapes = ("((3,),)", "((3, 2),)")
+    rows = [
+        {"testcase_name": f"row{at}", "input_shapes": each, "output_shapes": each} for at, each in enumerate(shapes)
+    ]
+    cases = load(table(tmp_path, *(common | row for row in rows)), catalogue=Catalogue((tmp_path,)))
+    assert [case.op for case in cases] == ["of_vectors", "of_matrices"]

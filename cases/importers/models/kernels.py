@@ -74,8 +74,10 @@ def kernels_of(kind: str, catalogue: Catalogue) -> list[tuple[Operator, Kernel]]
 
 
 def _declared(name: str, catalogue: Catalogue) -> list[tuple[Operator, Kernel]]:
-    operators = catalogue.with_kernel(name)[:1]
-    return [(each, kernel) for each in operators for kernel in each.kernels if plain_name(kernel.name) == name]
+    """The first operator with that kernel, or all of them if each serves only some of its calls."""
+    operators = catalogue.with_kernel(name)
+    found = [(each, kernel) for each in operators for kernel in each.kernels if plain_name(kernel.name) == name]
+    return [(each, kernel) for each, kernel in found if each is operators[0] or found[0][1].serves]
 
 
 def readings_of(launch: Launch, catalogue: Catalogue) -> Iterator[Reading]:

@@ -12,6 +12,8 @@ from opgold.golden.tensor.tensors import ND
 
 MOST_TRIED = 2000
 DEFAULT = object()  # that of the kernel
+# Of quantised products: the lengths of a group along M, N and K, in 16 bits each.
+_GROUP_SIZES = (32, 256, *(m << 32 | n << 16 | k for m, n, k in ((1, 1, 32), (1, 128, 128), (128, 128, 128))))
 
 
 @dataclass(frozen=True)
@@ -144,15 +146,18 @@ def _output_shape(reading: Reading) -> Iterable[Shape]:
 
 # They change no result, or follow from the outputs' dtypes, or have one value that any aclnn function passes.
 _AS_DECLARED = frozenset(
-    "N base batch_dims dtype dynamic_shape half_to_float include_self indices_dtype negative_index_support "  # noqa: SIM905
-    "noop_with_empty_axes offset offset_x opImplMode pad_mode padding paddings_contiguous scale shift "
-    "transpose use_locking y2_dtype".split()
+    "N base batch_dims compute_type dtype dynamic_shape half_to_float include_self indices_dtype "  # noqa: SIM905
+    "negative_index_support noop_with_empty_axes offset offset_x opImplMode pad_mode padding paddings_contiguous "
+    "scale shift transpose use_locking y2_dtype".split()
 )
 _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     **dict.fromkeys(("axis", "dim", "dimension", "concat_dim", "split_dim"), _axis),
     **dict.fromkeys(("begin_norm_axis", "begin_params_axis"), _axis),
     **dict.fromkeys(("keep_dims", "descending", "stable", "largest", "sorted", "exclusive", "reverse"), _flag),
     **dict.fromkeys(("count_include_pad", "scale_grad_by_freq"), _flag),
+    **dict.fromkeys(("transpose_x1", "transpose_x2"), _flag),
+    "antiquant_group_size": lambda reading: Usual([DEFAULT, 32, 64, 128]),
+    "group_size": lambda reading: Usual([DEFAULT, *_GROUP_SIZES]),
     **dict.fromkeys(("input_size", "orig_input_shape"), _output_shape),
     **dict.fromkeys(("alpha", "value"), lambda reading: Usual([2])),
     "approximate": lambda reading: ("none", "tanh"),
