@@ -77,7 +77,7 @@ def _attribute(parameter: inspect.Parameter, c_type: CType | None) -> Attribute:
         annotation = reduce(or_, (each for each in typing.get_args(annotation) if each is not types.NoneType))
     if annotation is Any or annotation in _OF_PYTHON_TYPE:
         plain = annotation if annotation is not Any else DType if isinstance(default, DType) else type(default)
-        annotation = _OF_C_TYPE[c_type] if c_type else _OF_PYTHON_TYPE.get(plain)
+        annotation = _OF_C_TYPE[c_type] if c_type and plain is not DType else _OF_PYTHON_TYPE.get(plain)
     if annotation is None:
         raise ValueError(f"{parameter.name} is no input, and as an attribute it needs an annotation or a default")
     is_optional = parameter.default is None

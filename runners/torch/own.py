@@ -23,7 +23,8 @@ from opgold.golden.traced.tensors import torch_dtype_of
 def function_for(case: Case) -> Callable[..., Any]:
     source, function = case.source, None
     if isinstance(source, OperatorFile) and source.is_bundled:
-        function = getattr(importlib.import_module(f"opgold.golden.ops.{source.path.parent.name}._torch"), case.op)
+        family = importlib.import_module(f"opgold.golden.ops.{source.path.parent.name}._torch")
+        function = getattr(family, case.op, None)
     if case.attributes.get("cube_math_type"):
         return _unsupported("torch has no cube_math_type")
     if function is None:
@@ -43,7 +44,7 @@ def function_for(case: Case) -> Callable[..., Any]:
 
 
 def _declared(case: Case) -> Callable[..., Any]:
-    """A user's operator has only its `in_torch`."""
+    """A user's operator has only its `in_torch`, and so has a bundled one that torch lacks."""
     in_torch = case.operator.in_torch
     assert in_torch
     known = dict.fromkeys(each.name for each in case.operator.outputs) | case.attributes | case.outputs

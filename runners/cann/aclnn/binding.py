@@ -14,6 +14,7 @@ from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.literals import Number
+from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.storage import descriptor_of
 from opgold.golden.tensor.tensors import ND, Tensor
 from opgold.runners.cann.runtime.messages import Call, ScalarValue, TensorValue
@@ -76,7 +77,7 @@ class _Binder:
             return tuple(self._scalar(each) for each in value)
         if kind is CType.SCALAR:
             return self._scalar(value)
-        return DTYPE_CODES[value.name] if kind is CType.DTYPE else value
+        return DTYPE_CODES[value.name] if isinstance(value, DType) else value
 
     def _given(self, parameter: Parameter) -> Any:
         source, arguments = parameter.source, self._case.arguments
