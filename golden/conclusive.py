@@ -64,7 +64,8 @@ def _weakness(case: Case, data: CaseData) -> float:
     powers = powers_of(case, data.expected)
     if why_inconclusive(powers):
         return np.inf
-    excesses = (_excess(power, data.expected[name].golden.spec) for name, power in powers.items())
+    goldens = {name: each.golden for name, each in data.expected.items() if not each.random}
+    excesses = (_excess(powers[name], golden.spec) for name, golden in goldens.items())
     return max(excesses, default=0) if case.generated else 0
 
 

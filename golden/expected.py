@@ -8,6 +8,7 @@ import numpy as np
 
 from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.numerics.bounded.array import BoundedArray, InputTensor, bounded, stepped
+from opgold.golden.numerics.distributions import RandomResult
 from opgold.golden.numerics.results import (
     MAY_FALL_TO_INF,
     MAY_RISE_TO_INF,
@@ -41,6 +42,7 @@ class Expected:
     standard: Standard | None = None  # of a plugin's golden
     undefined: Array | None = None  # of an exact output: elements that may be anything, or any NaN if the golden is one
     alternative: Tensor | None = None  # of an exact output: a second right value for each element
+    random: RandomResult | None = None  # what a random output is held to; its golden is only one sample
 
     def budget(self, tolerances: Tolerances, op: str, of_case: Budget | None) -> Budget | None:
         """Of an operator's output. An exact one never has a budget, and a rounded integer only its case's."""
@@ -207,6 +209,10 @@ def _expected(output: Output, spec: TensorSpec, result: Any, arithmetic: Arithme
             raise TypeError(f"the reference gave complex numbers for {output.name}, which is {spec.dtype}")
         expected = expected_of(result, spec.dtype)
         expected = expected.saturated() if arithmetic.saturation else expected
+    elif isinstance(result, RandomResult):
+        if not output.seeded_by:
+            raise TypeError(f"the reference gave a random result for {output.name}, which has no `seeded_by`")
+        expected = Expected(result.sample(spec), random=result)
     elif isinstance(result, MaskedResult):
         undefined = np.broadcast_to(result.undefined, np.shape(result.elements))
         golden = np.where(undefined, np.zeros((), result.elements.dtype), result.elements)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from opgold.golden.data import indices
 from opgold.golden.data.random_inputs import generate_tensor
-from opgold.golden.numerics import casts, cube, results
+from opgold.golden.numerics import casts, cube, distributions, results
 from opgold.golden.numerics.bounded.array import BoundedArray, bounded
 from opgold.golden.numerics.bounded.functions import (
     add_at,
@@ -18,6 +18,7 @@ from opgold.golden.numerics.bounded.functions import (
     sqrt,
     where,
 )
+from opgold.golden.numerics.distributions import Distribution, RandomResult
 from opgold.golden.numerics.matmul import reproducible_matmul
 from opgold.golden.numerics.results import BoundedResult, MaskedResult, within
 from opgold.golden.numerics.results import BoundedResult as Sum
@@ -158,6 +159,7 @@ __all__ = [
     "DType",
     "DTypeName",
     "Declaration",
+    "Distribution",
     "ErrorStatus",
     "Flag",
     "Float",
@@ -183,6 +185,7 @@ __all__ = [
     "Parameter",
     "Partly",
     "Prototype",
+    "RandomResult",
     "Range",
     "Rank",
     "Real",
@@ -219,6 +222,7 @@ __all__ = [
     "converted",
     "count_in",
     "cube",
+    "distributions",
     "dtype_in",
     "dtype_supported",
     "dtypes",

@@ -20,6 +20,7 @@ from opgold.golden.ttk.row import KERNEL, members_of
 from opgold.runners.backend import Backend
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.result import Outcome, Result
+from opgold.runners.seeding import ignored_seed
 from opgold.runners.torch.cpu import CpuBackend
 from opgold.runners.values import nondeterminism, with_values
 from opgold.runners.verdicts import rules_note, why_no_peer
@@ -98,7 +99,9 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
             case = replace(case, unjudged=unjudged)
         case = _shaped_as_made(case, data)
         stage = "backend_error"
-        seen = setup.backend.observe(case, data.inputs, setup.repeat)
+        if case.operator.is_random and case.expect == "ok":  # the same seed must give the same bits
+            setup = replace(setup, repeat=max(setup.repeat, 2))
+        seen = _observe(case, setup, data)
         stage = "harness_error"
         result = replace(_judge(case, setup, data, seen), **seen.columns)
         if result.outcome == "fail":
@@ -114,6 +117,16 @@ def _execute(case: Case, setup: Setup, on_failure: OnFailure) -> Result:
         return result_of(case, setup, "error", error.reason, f"{error}; {error.remedy}")
     except Exception as error:  # one broken case must not cost the others
         return result_of(case, setup, "error", stage, explained(error))
+
+
+def _observe(case: Case, setup: Setup, data: CaseData) -> Observation:
+    seen = setup.backend.observe(case, data.inputs, setup.repeat)
+    if not case.operator.is_random or seen.diagnosis or len(seen.runs.distinct) != 1:
+        return seen
+    ignored = ignored_seed(
+        case, data, seen.runs.distinct[0], lambda other: setup.backend.observe(other, data.inputs, 1)
+    )
+    return replace(seen, diagnosis=ignored)
 
 
 def _shaped_as_made(case: Case, data: CaseData) -> Case:

@@ -89,6 +89,8 @@ def _plugin_passes(case: Case, data: CaseData, actual: Outputs, name: str, polic
 
 def why_no_peer(case: Case, policy: str) -> str:
     """Empty if the policy needs none, or there is one."""
+    if policy in DUAL and case.operator.is_random:
+        return f"{policy} needs a peer with the same random numbers, and {case.op} has none"
     if policy not in DUAL or case.operator.in_torch:
         return ""
     return f"the cpu backend, the peer of {policy}, has no {case.op}"

@@ -155,14 +155,14 @@ class OperatorFile(Source):
 
     def adopted(self, case: Case, stored: CaseData, code_hash: str) -> CaseData:
         """A golden made by other code, such as an earlier release, stays usable if today's reference agrees with it."""
-        if not stored.expected or code_hash == self.code_hash:
+        if not stored.expected or (code_hash == self.code_hash and not self.operator.is_random):
             return stored
-        today = evaluate(case, stored.inputs)
+        today = evaluate(case, stored.inputs)  # a distribution is not stored
         for name, expected in stored.expected.items():
             golden, now = expected.golden, today[name]
             if golden.spec == now.golden.spec and (left_open := expected.unspecified) is not None:
                 golden = Tensor(golden.dtype, np.where(left_open, now.golden.data, golden.data))
-            if golden.has_bits_of(now.golden):
+            if now.random or golden.has_bits_of(now.golden):
                 continue
             # The last bit of a function such as exp depends on the CPU.
             if not (now.unrounded and judge(golden, now, Tolerances().budget(golden.dtype)).passed):

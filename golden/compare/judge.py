@@ -14,6 +14,7 @@ from opgold.golden.compare.policies.own import BitExact, WithinBudget
 from opgold.golden.compare.policies.pairs import Criterion, Measures, Pairs
 from opgold.golden.compare.policies.plain import Summary, may_be_plain
 from opgold.golden.compare.policies.published import Mixed
+from opgold.golden.compare.randomness import RandomnessTests
 from opgold.golden.compare.verdict import ERROR_FIGURES, Errors, Verdict, Worst
 from opgold.golden.expected import Expected
 from opgold.golden.numerics.results import same
@@ -37,6 +38,8 @@ def judge(
     golden, criterion = expected.golden, criterion_for(policy, expected, budget)
     if actual.spec != golden.spec:
         return _malformed(golden.data.size, criterion, f"is {actual.spec}, not {golden.spec}")
+    if expected.random:
+        return RandomnessTests(expected.random, golden.spec).verdict(actual)
     exact = budget is None or isinstance(golden.dtype, Integer)
     cann = None if exact or policy == CANN else criterion_for(CANN, expected, budget)
     tally, chunks = _Tally(criterion, cann, exact=exact), Chunks(actual, expected, peer)
@@ -100,6 +103,8 @@ def inspect(
     actual: Tensor, expected: Expected, budget: Budget | None, policy: str = DEFAULT, peer: Tensor | None = None
 ) -> Inspection:
     """Of an output that has failed with the right dtype and shape."""
+    if expected.random:
+        return Inspection(RandomnessTests(expected.random, actual.spec).out_of_range(actual), [])
     criterion, bad = criterion_for(policy, expected, budget), np.zeros(actual.data.size, np.bool_)
     ranked: list[tuple[float, Worst]] = []
     with np.errstate(all="ignore"):

@@ -11,6 +11,7 @@ from opgold.golden.compare.policies import own
 from opgold.golden.compare.policies.choice import criterion_for
 from opgold.golden.compare.policies.names import DEFAULT
 from opgold.golden.compare.policies.pairs import Criterion, Pairs
+from opgold.golden.compare.randomness import RandomnessTests
 from opgold.golden.expected import Expected
 from opgold.golden.numerics.bounded.patterns import sample_places
 from opgold.golden.spec.case import Case
@@ -33,10 +34,14 @@ class Power:
     passes_zeros: bool = False  # though they are wrong
     judged: int = 0  # elements at which not every value passes
     elements: int = 0
+    passes_a_constant: bool = False  # for a random output, whose `undetected` is a difference of probabilities
 
 
 def power_of(expected: Expected, budget: Budget | None, policy: str = DEFAULT, peer: Tensor | None = None) -> Power:
     size, criterion = expected.golden.data.size, criterion_for(policy, expected, budget)
+    if expected.random and size:
+        tests = RandomnessTests(expected.random, expected.golden.spec)
+        return Power(tests.undetected, judged=size, elements=size, passes_a_constant=tests.passes_a_constant())
     unspecified = expected.unspecified
     judged = size - (0 if unspecified is None else int(np.count_nonzero(unspecified)))
     if not judged:
@@ -68,6 +73,8 @@ def why_inconclusive(powers: Mapping[str, Power]) -> str:
     """Empty if a pass of these outputs means something. Outputs that are all empty have been checked by their shape."""
     if any(each.elements for each in powers.values()) and not any(each.judged for each in powers.values()):
         return "no element has one right value, so any output would pass"
+    if few := [name for name, each in powers.items() if each.passes_a_constant]:
+        return f"a constant would pass for {', '.join(few)}: too few or too coarse numbers show no distribution"
     weak = {name: each for name, each in powers.items() if each.passes_zeros}
     return "; ".join(
         f"zeros would pass for {name}, though they are wrong"

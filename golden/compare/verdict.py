@@ -85,6 +85,7 @@ class Verdict:
     passes_cann: bool = True
     malformed: str = ""  # why no element could be compared
     opinion: Opinion | None = None
+    summary: str = ""  # of a random output, which has no errors to tell of
 
     def overruled(self, opinion: Opinion | None) -> "Verdict":
         """The figures stay."""
@@ -97,8 +98,8 @@ class Verdict:
         )
 
     def __str__(self) -> str:
-        if self.malformed:
-            return self.malformed
+        if self.malformed or self.summary:
+            return self.malformed or self.summary
         if self.opinion:
             return f"{'passes' if self.passed else 'fails'} {self.comparison}: {self.opinion.text}".removesuffix(": ")
         if not self.elements:

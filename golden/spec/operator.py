@@ -98,6 +98,7 @@ class Output(_Tensor):
     optional: bool = False  # it may be null, as it is where `infer` gives None; results for it are then ignored
     written: Callable[..., bool] | None = None  # false where a mask leaves it alone; its reference is then undefined
     padding: Padding = "free"  # of a blocked format; "zero" if the kernel must write zeros there
+    seeded_by: Sequence[str] = ()  # of a random one: the integer attributes that choose its numbers
 
 
 @dataclass(frozen=True)
@@ -222,6 +223,15 @@ class Operator:
     def _lists(self) -> tuple[str, ...]:
         return tuple(each.listed for each in (*self.inputs, *self.outputs) if each.listed)
 
+    @cached_property
+    def is_random(self) -> bool:
+        return any(each.seeded_by for each in self.outputs)
+
+    @property
+    def has_several_answers(self) -> bool:
+        """So a stored golden does not suffice for a verdict."""
+        return bool(self.nearest_answer) or self.is_random
+
     def is_idle(self, outputs: Mapping[str, TensorSpec]) -> bool:
         return self.skips_empty and not any(spec.size for spec in outputs.values())
 
@@ -246,6 +256,8 @@ class Operator:
         for function in (*functions, *(each.holds for each in self.rules)):
             for name in set(by_name.names_taken(function)) - known - extras:
                 yield f"{function.__name__} takes {name!r}, which is none of {', '.join(sorted(known))}"
+        for seed in {name for each in self.outputs for name in each.seeded_by} - {a.name for a in self.attributes}:
+            yield f"seeded_by has {seed!r}, which is no attribute"
         needy: Sequence[Rule | Input | Output] = (*self.rules, *self.inputs, *self.outputs)
         for user in needy:
             for need in (each for each in user.needs if isinstance(each, str) and each not in self.rules_by_name):

@@ -192,6 +192,6 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         generator=GENERATOR_VERSION,
         fingerprint=fingerprint(case),
         plugin=data.origin,
-        several_answers=bool(data.expected and case.operator.nearest_answer),
+        several_answers=bool(data.expected and case.operator.has_several_answers),
         inconclusive="" if is_known else why_inconclusive(powers_of(case, data.expected)),
     )

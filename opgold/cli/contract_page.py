@@ -7,7 +7,7 @@ from typing import Any
 from opgold.cases.loader.variants import written
 from opgold.golden.spec.graph_calls import dtypes_of, has_own_contract, output_ports
 from opgold.golden.spec.node import Node
-from opgold.golden.spec.operator import Operator
+from opgold.golden.spec.operator import Operator, Output
 from opgold.golden.spec.rules import ErrorStatus, Rule
 from opgold.golden.spec.socs import SOCS
 from opgold.golden.tensor.number_types import DType
@@ -16,13 +16,17 @@ GENERATED = "<!-- Made by `opgold ops --pages`, from the declaration. -->"
 _COMPARISONS = {"exact": "bit for bit", "pointwise": "tolerance", "sum": "tolerance of a sum"}
 
 
+def _comparison(output: Output) -> str:
+    return "distribution" if output.seeded_by else _COMPARISONS[output.accuracy]
+
+
 def index_page(operators: Sequence[Operator]) -> str:
     rows = (
         (
             f"[{each.name}]({each.name}.md)",
             each.summary,
             ", ".join(sorted(api.name for api in each.apis)),
-            ", ".join(dict.fromkeys(_COMPARISONS[output.accuracy] for output in each.outputs)),
+            ", ".join(dict.fromkeys(_comparison(output) for output in each.outputs)),
         )
         for each in operators
     )
@@ -98,7 +102,7 @@ def _arguments(operator: Operator) -> Iterator[tuple[str, str]]:
         shaped += "; any right answer passes" if operator.nearest_answer else ""
         yield (
             f"`{output.key}`",
-            f"{'a list of outputs' if output.listed else 'an output'}: {_COMPARISONS[output.accuracy]}{shaped}",
+            f"{'a list of outputs' if output.listed else 'an output'}: {_comparison(output)}{shaped}",
         )
 
 

@@ -42,7 +42,8 @@ def not_green(cases):
 
 def is_green(case, result):
     """A case that says it is degenerate may have nothing to judge, as when a SoC saturates its NaN."""
-    return result.outcome == "pass" or (result.reason == "inconclusive" and case.degenerate)
+    is_small_sample = case.generated and case.operator.is_random and result.message.startswith("a constant would pass")
+    return result.outcome == "pass" or (result.reason == "inconclusive" and (case.degenerate or is_small_sample))
 
 
 def test_what_nightly_leaves_out_names_its_evidence(op):
@@ -103,6 +104,8 @@ def test_a_wrong_element_of_any_output_fails(op):
         output = outputs[name]
         raw = output.data.copy().reshape(-1).view(np.uint8)
         raw[-1] ^= 1 if output.dtype.bits <= 8 and output.dtype.storage != np.uint8 else 4
+        if any(each.seeded_by for each in case.operator.outputs if each.name == name):  # another value is as right
+            raw[-output.data.itemsize :] = 0xFF
         return outputs | {name: Tensor(output.dtype, raw.view(output.data.dtype).reshape(output.shape))}
 
     base = own_cases(op, home_soc(op))[0]

@@ -179,5 +179,5 @@ def _say(
     if budget and verdict.elements and not verdict.malformed:
         beside = "" if policy == CANN else f"; by the {CANN} rule it {'passes' if verdict.passes_cann else 'fails'}"
         print(f"  {verdict.errors}{beside}")
-    if verdict.passed and power.undetected:
+    if verdict.passed and power.undetected and not verdict.summary:
         print(f"  a relative error of {power.undetected:.3g} in every element would have passed too")

@@ -47,7 +47,7 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         case=case,
         command=command,
         binding=binding,
-        may_differ=bool(case.operator.nearest_answer),
+        may_differ=case.operator.has_several_answers,
         files=files,
         layouts=[descriptor_of(each.spec)[1] for each in binding.buffers],
         expected=data.expected,

@@ -71,7 +71,7 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         outputs=outputs,
         files=writer.files,
         codes=DTYPE_CODES,
-        may_differ=bool(case.operator.nearest_answer) or not all(map(can_judge, data.expected.values())),
+        may_differ=case.operator.has_several_answers or not all(map(can_judge, data.expected.values())),
         nan_scalar=False,
     )
     folder.mkdir(parents=True, exist_ok=True)

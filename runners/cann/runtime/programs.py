@@ -15,7 +15,7 @@ from opgold.golden.tensor.tensors import Tensor, TensorSpec
 
 def can_judge(expected: Expected) -> bool:
     sums, dtype = expected.unrounded, expected.golden.dtype
-    if expected.undefined is not None or expected.alternative or expected.standard:
+    if expected.undefined is not None or expected.alternative or expected.standard or expected.random:
         return False
     if not sums:
         return True

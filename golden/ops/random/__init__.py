@@ -1,0 +1,1 @@
+"""Random numbers, which are judged by their distribution."""

@@ -1,0 +1,60 @@
+"""What the operators that fill a tensor with random numbers share."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from opgold import declare
+from opgold.declare import DType, Ieee, Integer, Tensor, TensorSpec, dtypes, fills, torch
+
+SEEDS = ("seed", "offset")
+INTEGERS = (dtypes.INT8, dtypes.UINT8, dtypes.INT16, dtypes.INT32, dtypes.INT64)
+WORKING_BYTES = 40
+POISON_NOTE = (
+    "`self` holds NaN before the call, or the largest integer, so an element that is left alone is out of range."
+)
+
+
+def _poison(self: TensorSpec) -> Any:
+    if isinstance(self.dtype, Ieee):
+        return fills.values(self.dtype, [math.nan])
+    return fills.values(self.dtype, [self.dtype.bounds[1]]) if self.dtype in INTEGERS else None
+
+
+def overwritten(table: Mapping[str, Sequence[DType]]) -> declare.Operand:
+    return declare.tensor(None, table, shape_only=True, fill=_poison)
+
+
+def arithmetic_of(self: Tensor) -> Ieee:
+    """Kernels may scale and shift 16-bit numbers in their own dtype. For float64, some use float32."""
+    return self.dtype if isinstance(self.dtype, Ieee) and self.dtype.bits == 16 else dtypes.FLOAT32
+
+
+def can_hold(dtype: DType, *values: float) -> bool:
+    """Also as the float that the API passes."""
+    low, high = dtype.bounds if isinstance(dtype, Integer | Ieee) else (0, 0)
+    return all(low <= value <= high and abs(value) <= dtypes.FLOAT32.bounds[1] for value in values)
+
+
+def scalar(dtype: DType, number: float) -> TensorSpec:
+    return TensorSpec(dtype, (1,), fills.values(dtype, [number]))
+
+
+def node_inputs(self: TensorSpec, seed: int, offset: int) -> dict[str, Any]:
+    """A node has no `self`, but its shape and dtype."""
+    shape = declare.constant(dtypes.INT64, self.shape)
+    return {
+        "shape": shape,
+        "seed": scalar(dtypes.INT64, seed),
+        "offset": scalar(dtypes.INT64, offset),
+        "dtype": self.dtype,
+    }
+
+
+def source_for(like: "torch.Tensor", seed: int, offset: int) -> "torch.Generator":
+    """A CPU generator has no offset, and takes 32 bits of its seed."""
+    return torch.Generator(like.device).manual_seed(hash((seed, offset)) % 2**32)
+
+
+def blank(like: "torch.Tensor") -> "torch.Tensor":
+    return like.new_empty(like.shape, dtype=torch.float64 if like.dtype == torch.float64 else torch.float32)
