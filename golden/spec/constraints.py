@@ -191,6 +191,16 @@ def not_empty(name: str, status: Status = INVALID) -> Rule:
     return _on([name], f"{name}_not_empty", f"{name} is not empty", lambda spec: spec.size > 0, status)
 
 
+def contiguous_outputs(*names: str) -> Callable[..., bool]:
+    """For `well_defined`, where the aclnn function is a generated one."""
+
+    def contiguous_outputs(**given: TensorSpec | None) -> bool:
+        """An output that is a view. For a generated function, indv_executor_tensor.cpp copies only inputs."""
+        return not any((spec := given[name]) and spec.is_view for name in names)
+
+    return contiguous_outputs
+
+
 # Attributes. Of a list, each item counts.
 
 
