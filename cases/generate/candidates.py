@@ -77,8 +77,8 @@ class CandidateMaker:
             return None
         if not self.scope.as_stored and why_not_laid_out(arguments, validation):
             return None
-        overwritten = (arguments[name] for name in self.operator.api_named(validation.api).overwritten)
-        if any(spec and spec.is_view and spec.layout.may_overlap for spec in overwritten):
+        overwritten = (arguments[name] for name in self.operator.api_named(validation.api).overwritten_in(arguments))
+        if any(spec.is_view and spec.layout.may_overlap for spec in overwritten):
             return None
         well_defined = all(
             by_name.call(holds, known) for holds in self.operator.well_defined if by_name.can_call(holds, known)

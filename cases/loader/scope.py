@@ -80,8 +80,8 @@ class Scope:
                 given, more.get("drawn_as") or (self.seed, f"{self.operator.name}/{self.prefix}{name}")
             )
             validation = contract.validate(self.operator, arguments, self.contract_soc)
-            for tensor in self.operator.api_named(validation.api).overwritten:
-                if arguments[tensor] and arguments[tensor].is_view:
+            for tensor in self.operator.api_named(validation.api).overwritten_in(arguments):
+                if arguments[tensor].is_view:
                     check_view(tensor, arguments[tensor], written=True)
             for tensor, spec in () if validation.broken else arguments.items():
                 if isinstance(spec, TensorSpec) and spec.size > limits.ELEMENTS:

@@ -63,7 +63,7 @@ def complete(operator: Operator, given: Arguments, soc: str, fix: Callable[[str,
         found = evaluated(output.infer, output.needs) or _guessed(operator, output, known)
         if output.listed:
             specs, changes = found or (stand_in,), given.get(output.listed, ())
-            count = 0 if changes is None else len(changes) or len(specs)
+            count = 0 if changes is None or (output.optional and not found) else len(changes) or len(specs)
             asked = [changes[at] if changes else given.get(lists.member(output.listed, at), {}) for at in range(count)]
             made = [_output(output, specs[min(at, len(specs) - 1)], each) for at, each in enumerate(asked)]
             known |= lists.spread(output.listed, made)
@@ -101,9 +101,8 @@ def validate(operator: Operator, arguments: Arguments, soc: str) -> Validation:
     noticed = {name: error.statuses if tiled or not error.by_tiling else () for name, error in errors.items()}
     # In place, the output is the input. A case that describes another cannot be put to the API.
     if any(
-        _described(arguments[name]) != _described(arguments[output])
-        for name, output in api.overwritten.items()
-        if arguments[name]
+        _described(arguments[name]) != _described(arguments.get(output))
+        for name, output in api.overwritten_in(arguments).items()
     ):
         noticed = dict.fromkeys(noticed, ())
     statuses = tuple(sorted({status for allowed in noticed.values() for status in allowed}))

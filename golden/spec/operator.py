@@ -133,6 +133,14 @@ class Api:
             for source, output in zip((sources,) if isinstance(sources, str) else sources, outputs, strict=True)
         }
 
+    def overwritten_in(self, arguments: Arguments) -> dict[str, str]:
+        """The same for one call: with each member of a list, and without the inputs that are null."""
+        found = {}
+        for source, output in self.overwritten.items():
+            members = {name: lists.member(output, at) for at, name in enumerate(lists.members(source, arguments))}
+            found |= {name: each for name, each in (members or {source: output}).items() if arguments[name]}
+        return found
+
 
 NO_API = Api("", ())  # of an operator without an aclnn function
 

@@ -28,6 +28,7 @@ class Prototype:
     required: Collection[str] = ()
     in_place: bool | str = False
     options: Mapping[str, Any] = field(default_factory=dict)
+    changed: Collection[str] = ()
 
     def apis(self, inputs: Sequence[str], outputs: Sequence[str], attributes: Collection[str]) -> tuple[Api, ...]:
         """A parameter that is no tensor, and is named like no argument, stands for a new attribute."""
@@ -38,7 +39,8 @@ class Prototype:
         sources = [each.source for each in parameters]
         unbound = (name for name in outputs if name not in sources)
         for at, each in enumerate(parameters):
-            if each.name.endswith("Ref") and each.source in inputs and (output := next(unbound, None)):
+            is_changed = each.name.endswith("Ref") or each.name in self.changed
+            if is_changed and each.source in inputs and (output := next(unbound, None)):
                 parameters[at] = replace(each, becomes=(output,))
         api = Api(self.name, tuple(parameters), **self.options)
         first = "selfRef" if self.in_place is True else self.in_place
@@ -72,6 +74,7 @@ def aclnn(
     *,
     required: Collection[str] = (),
     in_place: bool | str = False,
+    changed: Collection[str] = (),
     **options: Any,
 ) -> Prototype:
     """
@@ -86,6 +89,7 @@ def aclnn(
         required: Pointers that a function fills, and that must not be null.
         in_place: Whether it has an aclnnInplace form, which the attribute `in_place` then chooses. A string names the
             first parameter of that form, where it is not selfRef.
+        changed: The parameters that are changed in place, though their names do not end in Ref.
         options: Further fields of `Api`, such as `when`, `given` and `generated`.
     """
     text = re.sub(r"^\s*(ACLNN_API\s+)?(aclnnStatus\s+)?", "aclnnStatus ", prototype) + ";"
@@ -98,9 +102,9 @@ def aclnn(
             valid = ", ".join(each.value for each in CType)
             raise ValueError(f"{function}: '{kind} {name}' needs a name of its own, and one of the types {valid}")
         types[name] = CType(kind)
-    if unknown := [name for name in (*(names or ()), *required) if name not in types]:
+    if unknown := [name for name in (*(names or ()), *required, *changed) if name not in types]:
         raise ValueError(f"{function} has no parameter {unknown[0]!r}, only {', '.join(types)}")
-    return Prototype(function, types, names or {}, required, in_place, options)
+    return Prototype(function, types, names or {}, required, in_place, options, changed)
 
 
 def with_in_place(apis: Sequence[Api], first: str, source: str = "self", output: str = "out") -> Iterator[Api]:

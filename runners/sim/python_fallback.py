@@ -136,7 +136,7 @@ class PythonFallback:
         return replace(spec, fill=Values(elements.tobytes()))
 
     def _plan(self, arguments: Arguments, handles: Mapping[str, int], size: Any, executor: Any) -> int:
-        operator, overwritten = self._operator, self._api.overwritten
+        operator, overwritten = self._operator, self._api.overwritten_in(arguments)
         outputs = [each for each in operator.outputs_in(arguments) if arguments[each.name]]
         held_in = {output.name: output.name for output in outputs} | {
             output: name for name, output in overwritten.items()

@@ -51,7 +51,8 @@ def reads_far_elements(solver: Solver, candidate: Candidate, name: str, least: i
     """Whether the result depends on the elements of a view from that place on. If not, a cut address would pass."""
     spec = candidate.arguments[name]
     far = np.flatnonzero(spec.layout.places() >= least)
-    if output := solver.api_of(candidate).overwritten.get(name):  # in place, an element that stays shows nothing
+    # In place, an element that stays shows nothing.
+    if output := solver.api_of(candidate).overwritten_in(candidate.arguments).get(name):
         tensors = _tensors(solver, candidate)
         return not tensors or len({tensors[each].data.ravel()[far].tobytes() for each in (name, output)}) > 1
     is_data = any(each.name == name and not each.shape_only for each in solver.operator.free_inputs)

@@ -67,8 +67,8 @@ class _Binder:
                 names = tuple(lists.members(source, self._case.arguments))
                 if len(names) == 1 and self._case.arguments[names[0]] is None:
                     return None
-            pairs = zip(names, parameter.becomes or ("",) * len(names), strict=True)
-            tensors = [self._tensor(name, becomes) for name, becomes in pairs]
+            overwritten = self._case.api.overwritten_in(self._case.arguments) if parameter.becomes else {}
+            tensors = [self._tensor(name, overwritten.get(name, "")) for name in names]
             return tuple(tensors) if kind is CType.TENSOR_LIST else tensors[0]
         value = self._given(parameter)
         if value is None or self._case.arguments.get(NULL_PARAMETER) == parameter.name:
