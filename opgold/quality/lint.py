@@ -93,6 +93,8 @@ def _weaknesses(case: Case, data: CaseData) -> Iterator[tuple[str, str]]:
     if not any(expected.golden.data.size for expected in data.expected.values()):
         return
     for name, expected in data.expected.items():
+        if expected.unspecified is not None and expected.unspecified.all():
+            continue
         elements = expected.golden.data.reshape(-1)
         if elements.size >= _FEWEST_FOR_CONSTANT and elements.tobytes() == elements[:1].tobytes() * elements.size:
             yield "constant-golden", f"has the same value in all {elements.size} elements of {name}"

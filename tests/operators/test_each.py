@@ -21,6 +21,7 @@ from opgold.golden.tensor.dtypes import DTYPES
 from opgold.golden.tensor.tensors import Tensor
 from opgold.quality.lint import lint
 from opgold.runners.execute import Setup, execute
+from opgold.runners.memory.launches import left_alone
 from opgold.runners.torch import cpu
 from tests.aclnn.helpers import job_of, run_all
 from tests.helpers import CATALOGUE, ROOT, home_soc, load, operator_named, own_cases
@@ -110,7 +111,7 @@ def test_a_wrong_element_of_any_output_fails(op):
 
     base = own_cases(op, home_soc(op))[0]
     assert execute(base, Setup()).outcome == "pass"
-    for name in base.outputs:
+    for name in base.outputs.keys() - left_alone(base).keys():
         assert execute(base, Setup(cpu.CpuBackend(partial(last_is_wrong, name)))).reason == "mismatch", name
 
 
