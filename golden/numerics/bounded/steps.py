@@ -21,10 +21,21 @@ def step(function: Callable[[Array], Array], given: Bounds) -> Bounds:
         value, low, high = (np.asarray(function(each), np.float64) for each in (side, side - x.error, side + x.error))
         below, above = (np.where(same(end, value), 0, np.abs(end - value)) for end in (low, high))
         # Two values with one error cover a range that is longer on one side.
-        shared = np.minimum(below, above)
+        shared = _shared_error(function, value, below, above)
         further = np.where(above > below, high - shared, np.where(below > above, low + shared, value))
         found = found.widened(np.maximum(shared - found.error, 0)).allowing(value).allowing(further)
     return found
+
+
+def _shared_error(function: Callable[[Array], Array], value: Array, below: Array, above: Array) -> Array:
+    """That of the shorter side, unless this leaves out a result between the two values, as at the end of a clamp."""
+    shorter, longer = np.array(np.minimum(below, above)), np.asarray(np.maximum(below, above))
+    if (is_open := np.isfinite(longer) & (longer > 3 * shorter)).any():
+        near, far = shorter[is_open], longer[is_open] - 2 * shorter[is_open]
+        towards = np.where(above > below, 1, -1)[is_open]
+        between = np.abs(function(value[is_open] + towards * (near + far) / 2) - value[is_open])
+        shorter[is_open] = np.where((near < between) & (between < far), longer[is_open] / 3, near)
+    return shorter
 
 
 def compare(function: Callable[[Array, Array], Array], left: Bounds, right: Bounds) -> Bounds:

@@ -1,0 +1,18 @@
+"""A step allows every result that its error reaches."""
+
+import numpy as np
+import pytest
+
+from opgold.declare import Tensor, bounded, dtypes
+from opgold.golden.compare.judge import judge
+from opgold.golden.expected import expected_of
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "allowed"),
+    [(127.2, 1.8, {125, 126, 127}), (-130, 6, {-128, -127, -126, -125, -124}), (3.5, 0.1, {3, 4})],
+)
+def test_the_integers_between_a_clamp_and_the_end_of_the_error_pass(value, error, allowed):
+    expected = expected_of(bounded(np.array([value]), error), dtypes.INT8)
+    tensors = {each: Tensor(dtypes.INT8, np.array([each], np.int8)) for each in range(-128, 128)}
+    assert {each for each, tensor in tensors.items() if judge(tensor, expected, None).passed} == allowed
