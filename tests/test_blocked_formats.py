@@ -18,7 +18,7 @@ from opgold.golden.tensor.blocks import Blocks
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.sim.build import SOURCES, compile_library
 from opgold.system.errors import InputError
-from tests.helpers import explicit, load, own_cases, shaped
+from tests.helpers import explicit, load, own_cases, shaped, spawn
 
 OPERATORS = {
     "project": """
@@ -238,6 +238,25 @@ def test_a_row_major_weight_passed_as_nz_fails(folder, cases):
     kernel = f"{folder.parent / 'kernels.py'}:"
     assert outcomes(chosen, "torch", kernel=f"{kernel}right") == ["pass"] * 2
     assert [each[:2] for each in outcomes(chosen, "torch", kernel=f"{kernel}row_major")] == [("fail", "mismatch")] * 2
+
+
+def test_nightly_finds_a_kernel_that_reads_free_padding(folder):
+    suite = folder.parent / "nightly" / "project.yaml"
+    suite.parent.mkdir()
+    suite.write_text("op: project\nnightly: [block]\nbase: {dtype: float16, shape: [3, 20], n: 35}")
+    source = (folder / "project.py").read_text().replace('padding="free"', 'padding="free", format="FRACTAL_NZ"')
+    suite.with_suffix(".py").write_text(source)
+    cases = api.load_cases(ops=[suite.parent, "project"], tier="nightly")
+    shapes = {case.inputs["weight"].shape for case in cases}
+    assert {(20, 1), (1, 35), (1, 1), (16, 16), (17, 1), (15, 35), (20, 33)} <= shapes
+    chosen, kernel = [case for case in cases if case.inputs["weight"].shape == (17, 1)], folder.parent / "kernels.py"
+    assert [case.name.partition("float16")[2] for case in chosen] == ["", "-padding_nan", "-padding_largest"]
+    assert outcomes(chosen, "torch", kernel=f"{kernel}:right") == outcomes(chosen, "sim") == ["pass"] * 3
+    zeros, nan, _ = outcomes(chosen, "torch", kernel=f"{kernel}:whole_blocks")
+    assert (zeros, nan[:2]) == ("pass", ("fail", "mismatch"))
+    suite.with_suffix(".py").write_text(source.replace('padding="free", ', ""))
+    listed = spawn("list", "--ops", suite.parent, "--op", "project", "--tier", "nightly").stdout
+    assert ("block-" in listed, "padding" in listed) == (True, False)
 
 
 def test_a_kernel_must_zero_the_padding_where_that_is_declared(folder, catalogue):

@@ -4,10 +4,11 @@ from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
 
 HUGE = "huge"  # only that tier needs it
+BLOCK = "block"  # only a blocked format has such cases
 AROUND = "around"  # the only one that keeps the size of its base, which may therefore be large
 NAMES = (
     *("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair"),
-    *("mode", "cross", "long", "triple", "balanced", "relative", AROUND, "random", HUGE),
+    *("mode", "cross", "long", BLOCK, "triple", "balanced", "relative", AROUND, "random", HUGE),
 )
 
 
@@ -18,4 +19,4 @@ def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
         if item.text() not in NAMES:
             raise item.error(unknown_name("strategy", item.text(), NAMES))
     listed = {item.text() for item in cursor.items()}
-    return tuple(name for name in NAMES if name in listed or (name == HUGE and listed - {AROUND}))  # free for a night
+    return tuple(name for name in NAMES if name in listed or (name in (BLOCK, HUGE) and listed - {AROUND}))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from opgold.cases.generate import (
     arguments,
     balanced,
+    blocks,
     contents,
     crossing,
     edges,
@@ -44,6 +45,7 @@ STRATEGIES = {
     "mode": Strategy(sweeps.modes),
     "cross": Strategy(crossing.crossed),
     "long": Strategy(sweeps.long_axes),
+    "block": Strategy(blocks.blocks),
     "triple": Strategy(triples.triples, is_seeded=True),
     "balanced": Strategy(balanced.balanced, is_seeded=True),
     "relative": Strategy(triples.relative, is_seeded=True),
