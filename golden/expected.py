@@ -132,7 +132,7 @@ def evaluate(
         return {each.name: _nothing(each, outputs[each.name]) for each in declared}
     known: dict[str, Any] = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
     known |= {name: InputTensor(each.dtype, each.data, each.independent) for name, each in inputs.items()}
-    known |= {**case.attributes, **outputs, "soc": case.soc, "hf32": case.arithmetic.hf32}
+    known |= {"formats": case.formats, **case.attributes, **outputs, "soc": case.soc, "hf32": case.arithmetic.hf32}
     known |= {actual_key(each.name): near.get(each.name) if near else None for each in operator.outputs}
     function = (near and operator.nearest_answer) or (built_in and operator.built_in_reference) or operator.reference
     with np.errstate(all="ignore"):  # NaN and Inf are fair data

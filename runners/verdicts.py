@@ -40,7 +40,9 @@ def judge_outputs(
         data = replace(data, expected=evaluate(case, data.inputs, near=actual))
     peers: Outputs = {}
     if policy in DUAL and any(expected.unrounded for expected in data.expected.values()):
-        peers = cpu.compute(case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+        peers = cpu.compute(
+            case.operator, data.inputs, case.attributes, case.outputs, case.soc, case.arithmetic, case.formats
+        )
     review, found = case.source.review(data, actual, policy), {}
     for name in data.expected:
         tensor, expected, peer = review.actual[name], review.expected[name], peers.get(name)

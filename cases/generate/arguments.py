@@ -66,6 +66,10 @@ def _nulls(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
     pointers += [each.name for each in solver.operator.attributes if each.pointer]
     for name in pointers:
         yield Mistake("null", f"{name}-null", partial(solver.with_argument, candidate, name, None))
+    for name in (
+        each.name for each in solver.operator.outputs if each.absent_if_empty and candidate.arguments[each.name]
+    ):
+        yield Mistake("null", f"{name}-empty", partial(solver.with_spec, candidate, name, shape=(0,), **NO_VIEW))
     for name in (each.name for each in solver.api_of(candidate).parameters if each.required):
         yield Mistake("null", f"{name}-null", partial(solver.with_argument, candidate, NULL_PARAMETER, name))
 

@@ -9,7 +9,7 @@ from opgold.cases.loader.scope import SCOPE_KEYS, Scope
 from opgold.cases.loader.tensors import read_input, read_output
 from opgold.golden.spec.case import Case, Expect
 from opgold.golden.spec.fields import Count
-from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Input, Operator, Output
+from opgold.golden.spec.operator import NULL_PARAMETER, RESULT_POINTERS, Arguments, Input, Operator, Output
 from opgold.system.errors import unknown_name
 
 
@@ -57,6 +57,7 @@ def _read_arguments(operator: Operator, entries: dict[str, Cursor]) -> Arguments
             given[attribute.name] = None if is_null else entry.read(attribute.type)
     if entry := entries.get(NULL_PARAMETER):
         required = [parameter.name for api in operator.apis for parameter in api.parameters if parameter.required]
+        required += RESULT_POINTERS if operator.apis else ()
         if entry.text() not in required:
             raise entry.error(unknown_name("parameter that only the API has", entry.text(), required))
         given[NULL_PARAMETER] = entry.text()

@@ -112,7 +112,17 @@ class Case:
     @cached_property
     def outputs(self) -> dict[str, TensorSpec]:
         outputs = self.operator.outputs_in(self.arguments)
+        return {each.name: spec for each in outputs if not each.is_absent(spec := self.arguments[each.name])}
+
+    @property
+    def passed_outputs(self) -> dict[str, TensorSpec]:
+        """With the empty tensors that stand for absent ones."""
+        outputs = self.operator.outputs_in(self.arguments)
         return {each.name: spec for each in outputs if (spec := self.arguments[each.name])}
+
+    @property
+    def formats(self) -> dict[str, str | None]:
+        return {name: spec.format for name, spec in self.inputs.items()}
 
     @property
     def attributes(self) -> dict[str, Any]:

@@ -6,8 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from opgold.golden.spec import by_name, lists
-from opgold.golden.spec.operator import NO_API, NULL_PARAMETER, Api, Arguments, Operator, Output, inferred_key
-from opgold.golden.spec.rules import Needs, RuleEvaluator
+from opgold.golden.spec.operator import (
+    NO_API,
+    NULL_PARAMETER,
+    RESULT_POINTERS,
+    Api,
+    Arguments,
+    Operator,
+    Output,
+    inferred_key,
+)
+from opgold.golden.spec.rules import NULL_POINTER, Needs, RuleEvaluator
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.fills import default_fill
 from opgold.golden.tensor.tensors import TensorSpec
@@ -105,6 +114,8 @@ def validate(operator: Operator, arguments: Arguments, soc: str) -> Validation:
         for name, output in api.overwritten_in(arguments).items()
     ):
         noticed = dict.fromkeys(noticed, ())
+    if arguments.get(NULL_PARAMETER) in RESULT_POINTERS:  # a common check, whatever the operator's own nulls get
+        noticed["not_null"] = NULL_POINTER.statuses
     statuses = tuple(sorted({status for allowed in noticed.values() for status in allowed}))
     unchecked = tuple(name for name, allowed in noticed.items() if not allowed)
     limits = () if broken else tuple(limit.name for limit in api.limits if evaluator.verdict(limit) is False)

@@ -24,7 +24,8 @@ Accuracy = Literal["exact", "pointwise", "sum"]
 Padding = Literal["zero", "free"]
 Arguments = Mapping[str, Any]  # by name: a TensorSpec, an attribute's value, or None for a null pointer
 NULL_PARAMETER = "null_parameter"  # an argument only of a call that passes null for that `required` parameter
-EXTRA_ARGUMENTS = ("soc", "hf32", "dtypes")  # what a function may name besides those of the operator
+RESULT_POINTERS = ("workspaceSize", "executor")  # the last parameters of each first phase, which it may name too
+EXTRA_ARGUMENTS = ("soc", "hf32", "dtypes", "formats")  # what a function may name besides those of the operator
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,10 @@ class Output(_Tensor):
     written: Callable[..., bool] | None = None  # false where a mask leaves it alone; its reference is then undefined
     padding: Padding = "free"  # of a blocked format; "zero" if the kernel must write zeros there
     seeded_by: Sequence[str] = ()  # of a random one: the integer attributes that choose its numbers
+    absent_if_empty: bool = False  # of an optional one: a tensor of shape [0] may stand for null. Rules see that tensor
+
+    def is_absent(self, spec: TensorSpec | None) -> bool:
+        return spec is None or (self.absent_if_empty and spec.shape == (0,))
 
 
 @dataclass(frozen=True)
@@ -178,7 +183,8 @@ class Operator:
     `reference` takes inputs as `Tensor`, and returns per output a `BoundedArray` for what is computed in floats, and
     otherwise an array in the dtype's storage, or a `MaskedResult`.
     `in_torch` takes and returns torch tensors (see runners.torch.cpu); it may also name `dtypes`, each input's dtype.
-    Both may name `hf32`, which is what the case declares of its products: true, false or None.
+    Both may name `formats`, each input's format, and `hf32`,
+    which is what the case declares of its products: true, false or None.
     `nearest_answer` is for an operator with several right answers. It takes what `reference` takes, and each actual
     output as `actual_<name>`. It returns a right answer, as `reference` does: the actual one, if that is right.
     The parameters of `build` are the factors of `base` and `vary`; it returns the arguments of one case.
@@ -343,6 +349,8 @@ class Operator:
             return all(each.dtype in allowed for each in specs(given, name))
 
         def has_shape(**given: Any) -> bool:
+            if not output.listed and output.is_absent(given[name]):
+                return True
             return [each.shape for each in specs(given, name)] == [each.shape for each in specs(given, inferred)]
 
         dtype_text = f"the SoC supports the dtype of {name}" if output.free_dtype else f"{name} has the inferred dtype"

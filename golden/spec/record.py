@@ -32,7 +32,7 @@ def record_of(case: "Case") -> dict[str, Any]:
         "api_limits": list(validation.api_limits),
         "attrs": _as_json(case.attributes),
         "tensors": inputs,
-        "outputs": [described(name, spec) for name, spec in case.outputs.items()],
+        "outputs": [described(name, spec) for name, spec in case.passed_outputs.items()],
     }
 
 

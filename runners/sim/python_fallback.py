@@ -137,7 +137,7 @@ class PythonFallback:
 
     def _plan(self, arguments: Arguments, handles: Mapping[str, int], size: Any, executor: Any) -> int:
         operator, overwritten = self._operator, self._api.overwritten_in(arguments)
-        outputs = [each for each in operator.outputs_in(arguments) if arguments[each.name]]
+        outputs = _present_outputs(operator, arguments)
         held_in = {output.name: output.name for output in outputs} | {
             output: name for name, output in overwritten.items()
         }
@@ -182,14 +182,19 @@ class PythonFallback:
             if (spec := arguments[name])
         }
         attributes = {each.name: arguments[each.name] for each in operator.attributes}
-        outputs = {each.name: spec for each in operator.outputs_in(arguments) if (spec := arguments[each.name])}
+        outputs = {each.name: arguments[each.name] for each in _present_outputs(operator, arguments)}
+        formats = {name: arguments[name].format for name in inputs}
         arithmetic = Arithmetic(saturation=typed(self._device, "opgoldSimSaturates", (c_bool,))())
-        results = cpu.compute(operator, inputs, attributes, outputs, self._soc, arithmetic)
+        results = cpu.compute(operator, inputs, attributes, outputs, self._soc, arithmetic, formats)
         if wrong := [name for name, result in results.items() if result.dtype != outputs[name].dtype]:
             raise TypeError(
                 f"the torch implementation gave {results[wrong[0]].spec} for {wrong[0]}, which is {outputs[wrong[0]]}"
             )
         return results
+
+
+def _present_outputs(operator: Operator, arguments: Arguments) -> list[Output]:
+    return [each for each in operator.outputs_in(arguments) if not each.is_absent(arguments[each.name])]
 
 
 def _row(spec: TensorSpec, address: int) -> Array:

@@ -31,7 +31,7 @@ def call(case: Case, inputs: Mapping[str, Tensor]) -> Outputs | None:
     """torch has contracts of its own, so it is ours that rejects a call here."""
     if contract.validate(case.operator, case.arguments, case.soc).broken:
         return None
-    return compute(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+    return compute(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic, case.formats)
 
 
 def compute(
@@ -41,10 +41,13 @@ def compute(
     outputs: Mapping[str, TensorSpec],
     soc: str,
     arithmetic: Arithmetic,
+    formats: Mapping[str, str | None] | None = None,
 ) -> Outputs:
+    """`formats` are those of the inputs, where they are not the declared ones."""
     if operator.is_idle(outputs):
         return {name: Tensor(spec.dtype, np.zeros(spec.shape, spec.dtype.storage)) for name, spec in outputs.items()}
     known: dict[str, Any] = dict.fromkeys(each.name for each in operator.outputs)
+    known["formats"] = formats or {each.name: each.format for each in operator.inputs_in(inputs)}
     known |= {**attributes, **outputs, "soc": soc, "hf32": arithmetic.hf32}
     known["dtypes"] = {name: tensor.dtype for name, tensor in inputs.items()}
     for declared in operator.inputs_in(inputs):

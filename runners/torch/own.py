@@ -50,6 +50,7 @@ def _declared(case: Case) -> Callable[..., Any]:
     known = dict.fromkeys(each.name for each in case.operator.outputs) | case.attributes | case.outputs
     known |= {
         "soc": case.soc,
+        "formats": case.formats,
         "hf32": case.arithmetic.hf32,
         "dtypes": {name: each.dtype for name, each in case.inputs.items()},
     }

@@ -9,7 +9,7 @@ import numpy as np
 from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.operator import NULL_PARAMETER
+from opgold.golden.spec.operator import NULL_PARAMETER, RESULT_POINTERS
 from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.tensor.dtypes import dtype_named
@@ -28,17 +28,24 @@ class Binding:
     arguments: tuple[tuple[CType, Any], ...]
     buffers: tuple[Buffer, ...]
     scalars: tuple[Tensor, ...]
+    null_results: tuple[bool, bool] = (False, False)  # see `Call`
 
     @property
     def is_oversized(self) -> bool:
         return any(buffer.described_only for buffer in self.buffers)
+
+    @property
+    def can_launch(self) -> bool:
+        return not (self.is_oversized or any(self.null_results))
 
     def call(self, number: int, faults: tuple[str, ...], *, launch: bool) -> Call:
         """`number` counts the launches of the case, from 0."""
         images = tuple(buffer.image(index, number) for index, buffer in enumerate(self.buffers))
         guards = written_guard(len(images), number, 2 * GUARD).tobytes()
         spans = {index: buffer.spans for index, buffer in enumerate(self.buffers) if buffer.pages}
-        return Call(self.api, self.arguments, images, poison_of(number), guards, launch, faults, spans)
+        return Call(
+            self.api, self.arguments, images, poison_of(number), guards, launch, faults, spans, self.null_results
+        )
 
 
 def bind(case: Case, inputs: Mapping[str, Tensor], parameters: Sequence[Parameter] = ()) -> Binding:
@@ -48,13 +55,16 @@ def bind(case: Case, inputs: Mapping[str, Tensor], parameters: Sequence[Paramete
     written = {buffer.name for buffer in binder.buffers if buffer.role != "input"}
     if case.expect == "ok" and (missing := set(case.outputs) - written):
         raise TypeError(f"no parameter of {case.api.name} is declared to give {', '.join(sorted(missing))}")
-    return Binding(case.api.name, arguments, tuple(binder.buffers), tuple(binder.scalars))
+    size, executor = (case.arguments.get(NULL_PARAMETER) == name for name in RESULT_POINTERS)
+    return Binding(case.api.name, arguments, tuple(binder.buffers), tuple(binder.scalars), (size, executor))
 
 
 class _Binder:
     def __init__(self, case: Case, inputs: Mapping[str, Tensor]) -> None:
         self._case, self._inputs = case, inputs
-        self._outputs = {output.name: output for output in case.operator.outputs_in(case.arguments)}
+        self._outputs = {
+            output.name: output for output in case.operator.outputs_in(case.arguments) if output.name in case.outputs
+        }
         self.buffers: list[Buffer] = []
         self.scalars: list[Tensor] = []
 

@@ -32,7 +32,7 @@ class CheckedLaunches(Launches):
 
     def _launch(self, number: int) -> Diagnosis | None:
         # If the library overlooks what it should refuse, an unchecked rule would let the kernel run wild.
-        safe = not (self.binding.is_oversized or self.case.validation.unchecked)
+        safe = self.binding.can_launch and not self.case.validation.unchecked
         call = self.binding.call(number, self.faults, launch=safe)
         reply = self.send(call)
         self.status = reply.fault or reply.error_status

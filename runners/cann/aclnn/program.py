@@ -51,7 +51,7 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
         files=files,
         layouts=[descriptor_of(each.spec)[1] for each in binding.buffers],
         expected=data.expected,
-        launch=not (binding.is_oversized or case.validation.unchecked),
+        launch=binding.can_launch and not case.validation.unchecked,
         sets_saturation=case.arithmetic.saturation and case.soc not in ALWAYS_SATURATING,
         nan_scalar=any(isinstance(each.dtype, Float) and np.isnan(each.wide()).all() for each in binding.scalars),
     )

@@ -91,6 +91,7 @@ class Call:
     launch: bool = True  # otherwise only the first phase is called
     faults: tuple[str, ...] = ()  # for the simulated device to plant
     spans: Mapping[int, Spans] = field(default_factory=dict)  # by buffer, where an image is only a part of it
+    null_results: tuple[bool, bool] = (False, False)  # whether the pointers for the size and the executor are null
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,9 @@ class PythonFallback:
     def _computed(self, inputs: Mapping[str, Tensor]) -> Mapping[str, Tensor]:
         case, source = self.case, self.case.source
         if case.operator.in_torch:
-            return cpu.compute(case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic)
+            return cpu.compute(
+                case.operator, inputs, case.attributes, case.outputs, case.soc, case.arithmetic, case.formats
+            )
         expected = (
             source.data_of(case, inputs).expected if isinstance(source, PluginOperator) else evaluate(case, inputs)
         )

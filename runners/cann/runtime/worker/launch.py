@@ -46,8 +46,11 @@ class Launcher:
         size, executor = c_uint64(), c_void_p()
         prototype = (c_int32, *map(type, arguments), *PHASE_1_TAIL)
         phase_1 = typed(self._library, f"{call.api}GetWorkspaceSize", prototype)
+        results = [
+            None if is_null else byref(it) for it, is_null in zip((size, executor), call.null_results, strict=True)
+        ]
         runtime.message()
-        if error_status := self._status(Step.PHASE_1, lambda: phase_1(*arguments, byref(size), byref(executor))):
+        if error_status := self._status(Step.PHASE_1, lambda: phase_1(*arguments, *results)):
             reply = Reply(error_status, fault=error_status if is_device_fault(error_status.code) else None)
         else:
             reply = self._launch(call, size.value, executor, owner)
@@ -73,7 +76,8 @@ class Launcher:
     def _launch(self, call: Call, size: int, executor: c_void_p, owner: ExitStack) -> Reply:
         runtime, stream = self._runtime, self._runtime.stream
         with ExitStack() as until_launched:
-            until_launched.callback(runtime.attempt, "aclDestroyAclOpExecutor", executor)
+            if executor:
+                until_launched.callback(runtime.attempt, "aclDestroyAclOpExecutor", executor)
             if not call.launch:
                 return Reply()
             workspace = self._workspace(call, size, owner) if size else None
