@@ -10,6 +10,7 @@ import yaml
 from opgold import declare
 from opgold.declare import FLOATS, TensorSpec, dtypes, like, socs, tensor
 from opgold.golden.spec import contract
+from opgold.golden.spec.calls import given_by
 
 F16, F32, I32 = dtypes.FLOAT16, dtypes.FLOAT32, dtypes.INT32
 ANY = tensor(dtypes=FLOATS)
@@ -267,3 +268,15 @@ def test_an_operator_without_a_prototype_has_none_on_its_page(tmp_path, opgold):
         (tmp_path / "mine.py").write_text(source)
         pages.append(opgold("ops", "mine", "--ops", tmp_path).stdout)
     assert [("```c" in page, "## Rules" in page) for page in pages] == [(True, True), (False, True)]
+
+
+def test_a_pointer_without_an_argument_is_always_null():
+    nulls = {"maskOptional": None, "sizes": None}
+    prototype = declare.aclnn(
+        "aclnnMine(aclTensor *x, aclTensor *maskOptional, aclIntArray *sizes, aclTensor *out)", nulls
+    )
+    operator = declared(x=ANY, aclnn=prototype).operator
+    assert (list(operator.problems()), operator.attributes) == ([], ())
+    assert given_by(operator, operator.apis[0], {"x": spec(3), **nulls}) == {"x": spec(3)}
+    with pytest.raises(declare.NotCoveredError, match="it passes null for sizes"):
+        given_by(operator, operator.apis[0], {"x": spec(3), "sizes": (1,)})

@@ -130,7 +130,7 @@ class CandidateMaker:
                 names += [*members[:2], members[-1]]
             elif parameter.type in (CType.TENSOR, CType.TENSOR_LIST) and not callable(parameter.source):
                 names += [parameter.source] if isinstance(parameter.source, str) else parameter.source
-        return list(dict.fromkeys(names))
+        return list(dict.fromkeys(filter(None, names)))
 
     def is_output(self, name: str) -> bool:
         return any(

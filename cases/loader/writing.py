@@ -1,7 +1,7 @@
 """A case as a standalone YAML document."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,16 @@ def given_of(case: Case) -> dict[str, Any]:
     return given
 
 
+def _without_computed_defaults(case: Case, given: dict[str, Any]) -> dict[str, Any]:
+    """Data that the operator gives an input by default may be far too large to write out."""
+    for name in (each.name for each in case.operator.inputs if each.fill):
+        if (spec := given.get(name)) and isinstance(spec.fill, fills.Computed):
+            bare = given | {name: replace(spec, fill=None)}
+            is_default = contract.complete(case.operator, bare, case.soc, lambda _, each: each)[name] == spec
+            given = bare if is_default else given
+    return given
+
+
 def as_yaml(case: Case, name: str, folder: Path | None = None) -> str:
     """Files in `folder`, where the document is to lie, are named relative to it."""
     return document_of(case.op, {name: entry_of(case, folder=folder)})
@@ -67,7 +77,7 @@ def entry_of(case: Case, *, with_its_data: bool = True, folder: Path | None = No
     """`with_its_data` keeps the data under another name or seed."""
     operator, entry = case.operator, {}
     formats = {declared.name: declared.format for declared in operator.inputs_in(case.arguments)}
-    for key, value in given_of(case).items():
+    for key, value in _without_computed_defaults(case, given_of(case)).items():
         entry[key] = _tensor(value, formats[key], folder) if isinstance(value, TensorSpec) else _plain(value)
     for listed in (each.listed for each in (*operator.inputs, *operator.outputs) if each.listed):
         if not entry.keys().isdisjoint(names := lists.members(listed, case.arguments)):
@@ -115,7 +125,7 @@ def _tensor(spec: TensorSpec, usual_format: str, folder: Path | None) -> dict[st
             entry["include"] = planted
     elif isinstance(fill, fills.Among):
         entry["among"] = literals_of(dtype, b"".join(fill.elements))
-    elif spec.size:
+    elif spec.size and fill:
         entry["range"] = "bits"
     entry |= {"at": {at: literals_of(dtype, element)[0] for at, element in spec.marks}} if spec.marks else {}
     entry |= {"format": spec.format} if spec.format != usual_format else {}

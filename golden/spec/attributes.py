@@ -12,7 +12,7 @@ from opgold.golden.spec import by_name
 from opgold.golden.spec.fields import Count, DTypeName, Flag, Int, Int8, Int32, Ints, Number, Real, Text
 from opgold.golden.spec.operator import EXTRA_ARGUMENTS, Api, Attribute, actual_key
 from opgold.golden.spec.prototypes import TENSOR_TYPES
-from opgold.golden.spec.signature import CType
+from opgold.golden.spec.signature import NULL, CType
 from opgold.golden.tensor.number_types import DType
 
 _EMPTY = inspect.Parameter.empty
@@ -59,7 +59,7 @@ def attributes_of(
         each.source: each.type
         for api in apis
         for each in api.parameters
-        if isinstance(each.source, str) and each.source not in tensors and each.type not in TENSOR_TYPES
+        if isinstance(each.source, str) and each.source not in (*tensors, NULL) and each.type not in TENSOR_TYPES
     }
     chosen = {name: value for api in reversed(apis) for name, value in api.given.items()}
     names = named_by(reference, tensors)

@@ -12,7 +12,7 @@ from opgold.golden.spec import by_name
 from opgold.golden.spec.fields import DTypeName, Shape, adapter
 from opgold.golden.spec.operator import Api, Arguments, Attribute, Operator
 from opgold.golden.spec.scalars import number_of
-from opgold.golden.spec.signature import CType
+from opgold.golden.spec.signature import NULL, CType
 from opgold.golden.tensor.codes import DTYPE_CODES
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.tensors import TensorSpec
@@ -41,7 +41,9 @@ def given_by(operator: Operator, api: Api, values: Arguments) -> dict[str, Any]:
         source, value = parameter.source, values[parameter.name]
         if isinstance(source, tuple) and not api.read:
             raise NotCoveredError(f"{parameter.name} is a list of several arguments")
-        if isinstance(source, str):
+        if source == NULL and value is not None:
+            raise NotCoveredError(f"it passes null for {parameter.name}")
+        if isinstance(source, str) and source != NULL:
             is_number = parameter.type is CType.SCALAR and source in attributes and value is not None
             given[source] = changes_of(value) if source in outputs else number_of(value) if is_number else value
     return checked(operator, given | (read_with(api.read, values, given.values()) if api.read else {}))

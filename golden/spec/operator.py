@@ -12,7 +12,7 @@ from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.graph import AttrType
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Needs, Rule, Status
-from opgold.golden.spec.signature import Parameter
+from opgold.golden.spec.signature import NULL, Parameter
 from opgold.golden.spec.socs import SOCS
 from opgold.golden.tensor.fills import Fill
 from opgold.golden.tensor.number_types import DType
@@ -277,7 +277,7 @@ class Operator:
             for need in (each for each in user.needs if isinstance(each, str) and each not in self.rules_by_name):
                 yield f"{user.name} needs the rule {need!r}, which is none of {', '.join(self.rules_by_name)}"
         for parameter in (each for api in self.apis for each in api.parameters):
-            if isinstance(parameter.source, str) and parameter.source not in known:
+            if isinstance(parameter.source, str) and parameter.source not in {*known, NULL}:
                 yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is no argument"
         for kernel, node in self.nodes:
             yield from (f"the node {node.type} {slip}" for slip in self._slips_of(kernel, node, {*known, *extras}))

@@ -8,7 +8,7 @@ from typing import Any
 
 from opgold.golden.spec import headers
 from opgold.golden.spec.operator import Api
-from opgold.golden.spec.signature import CType, Parameter
+from opgold.golden.spec.signature import NULL, CType, Parameter
 
 Source = str | tuple[str, ...] | Callable[..., Any]
 IN_PLACE = "in_place"  # the attribute that chooses the aclnnInplace form
@@ -24,7 +24,7 @@ def snake_case(name: str) -> str:
 class Prototype:
     name: str
     types: Mapping[str, CType]  # by parameter
-    names: Mapping[str, Source] = field(default_factory=dict)
+    names: Mapping[str, Source | None] = field(default_factory=dict)
     required: Collection[str] = ()
     in_place: bool | str = False
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Prototype:
 
     def _source(self, name: str, inputs: Sequence[str], outputs: Sequence[str], attributes: Collection[str]) -> Source:
         if name in self.names:
-            return self.names[name]
+            return self.names[name] or NULL
         plain, is_tensor = snake_case(name), self.types[name] in TENSOR_TYPES
         known = (*inputs, *outputs) if is_tensor else (*inputs, *attributes)
         for spelling in (name, *(plain.removesuffix(suffix) for suffix in _SUFFIXES)):
@@ -70,7 +70,7 @@ class Prototype:
 
 def aclnn(
     prototype: str,
-    names: Mapping[str, Source] | None = None,
+    names: Mapping[str, Source | None] | None = None,
     *,
     required: Collection[str] = (),
     in_place: bool | str = False,
@@ -86,6 +86,7 @@ def aclnn(
             Failing that, self or input is the main input, and out or output the only output. An input that ends in
             Ref holds an output after the call, if no parameter gives that.
         names: For the other parameters, the argument that fills each; or as `Parameter.source`, a function.
+            None is for a pointer that is always null, as that of a mode which the operator leaves out.
         required: Pointers that a function fills, and that must not be null.
         in_place: Whether it has an aclnnInplace form, which the attribute `in_place` then chooses. A string names the
             first parameter of that form, where it is not selfRef.

@@ -27,6 +27,7 @@ class CType(Enum):
     DTYPE = "aclDataType"
 
 
+NULL = ""  # the source of a pointer that no argument fills
 ARRAY_ELEMENTS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT, CType.BOOL_ARRAY: CType.BOOL}
 
 

@@ -97,7 +97,7 @@ class _Binder:
         known = {**arguments, **self._inputs}
         if not isinstance(source, str):
             return [known[name] if name else None for name in source]
-        value = known[source]
+        value = known[source] if source else None
         if isinstance(value, Tensor) and parameter.type is not CType.SCALAR:  # an input that is read on the host
             return value.wide().reshape(-1).tolist()
         return value
