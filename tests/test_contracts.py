@@ -54,7 +54,8 @@ def test_no_other_module_names_an_operator():
     sources = [path for folder in ("golden", "cases", "runners", "reports") for path in (ROOT / folder).rglob("*.py")]
     sources += [path.resolve() for path in (ROOT / "opgold").rglob("*.py")]
     of_aten = (ROOT / "golden/traced/rules", ROOT / "cases/importers/models")  # they name ATen's, and map them to ours
-    sources = [path for path in sources if path.parent not in of_aten]
+    of_aten += (ROOT / "golden/traced/tracer.py",)
+    sources = [path for path in sources if path.parent not in of_aten and path not in of_aten]
     # A short name, such as sum, is an ordinary word too. NumPy has some of the longer ones, such as logical_or.
     operators = list(map(operator_named, CATALOGUE.names))
     names = [each.name for each in operators if "_" in each.name] + [

@@ -53,5 +53,5 @@ def torch_cast(values: "torch.Tensor", target: DType) -> "torch.Tensor":
     if values.is_complex() and not (kind.is_complex or target == BOOL):
         values = values.real
     if values.is_floating_point() and isinstance(target, Integer) and target != BOOL:
-        values = values.masked_fill(values.isnan(), 0)
+        values = torch.where(values.isnan(), 0, values)
     return values.to(kind)

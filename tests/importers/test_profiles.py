@@ -160,7 +160,9 @@ def test_a_settled_call_is_the_call_that_was_made(op):
     soc, explained = home_soc(op), 0
     for case in own_cases(op, soc):
         with suppress(NotCoveredError, LeftOutError):
-            if not all(0 < spec.size < 10_000 and spec.rank for spec in case.inputs.values()):
+            if not (case.main_input and case.main_input.rank):
+                continue
+            if not all(0 < spec.size < 10_000 for spec in case.inputs.values()):
                 continue
             found = search(launch_of(case), Selection(CATALOGUE, soc=soc))
             explained += 1

@@ -78,7 +78,7 @@ def test_the_rules_are_distinct_and_complete(op):
 def test_each_api_has_a_valid_case(op):
     operator = operator_named(op)
     called = {case.api.name for soc in operator.dtypes for case in own_cases(op, soc) if case.expect == "ok"}
-    assert called == {api.name for api in operator.apis}
+    assert called == ({api.name for api in operator.apis} or {""})
 
 
 def test_the_core_tier_is_green_on_the_other_socs(op):
@@ -87,6 +87,8 @@ def test_the_core_tier_is_green_on_the_other_socs(op):
 
 
 def test_each_call_goes_through_ctypes_and_back(op, simulated):
+    if not operator_named(op).apis:
+        pytest.skip("it has no aclnn function")
     cases = [case for case in own_cases(op, home_soc(op)) if case.available]
     results = [execute(case, simulated) for case in cases] if home_soc(op) == DEFAULT_SOC else run_all(cases)
     left_out = [

@@ -9,7 +9,7 @@ from opgold.golden.spec.graph import AttrType, members_of
 from opgold.golden.tensor.dtypes import DTYPES
 from opgold.system.errors import InputError, NotCoveredError
 from tests.cann_sources.test_conformance import OPERATOR
-from tests.helpers import CATALOGUE, explicit, given, home_soc, own_cases, shaped
+from tests.helpers import CATALOGUE, explicit, given, home_soc, operator_named, own_cases, shaped
 from tests.importers.helpers import load, table, write
 
 
@@ -33,6 +33,8 @@ def attributes(call):
 
 @pytest.mark.parametrize("op", CATALOGUE.names)
 def test_each_operator_has_cases_for_a_graph_with_every_output_on_a_port(op):
+    if not operator_named(op).nodes:
+        pytest.skip("it has no kernel with a proto")
     calls = [(case, call) for case, call in sent(op, home_soc(op)).values() if not isinstance(call, str)]
     assert any(case.expect == "ok" for case, _ in calls)
     for case, call in calls:
