@@ -18,6 +18,7 @@ from opgold.system.errors import NotCoveredError
 
 Rule = Callable[..., Call]
 Ints = tuple[int, ...]
+Indices = tuple[TensorSpec | None, ...]
 RESULT, IN_PLACE = "result", "in_place"  # beside the arguments: the first output, and whether it is `self`
 
 _FORMATS = {3: "NCL", 4: "NCHW", 5: "NCDHW"}
@@ -184,17 +185,42 @@ def _scatter(**given: Any) -> Call:
     return Call("scatter", given | {"reduce": {None: 0, "add": 1, "multiply": 2}[given.get("reduce")]})
 
 
-def _index_put(self: TensorSpec, indices: tuple[TensorSpec | None, ...], values: TensorSpec, accumulate: bool) -> Call:
+def _index_list(self: TensorSpec, indices: Indices, *, any_mask: bool = False) -> tuple[TensorSpec, ...]:
+    """The count of a mask's true elements is a length of another tensor, unless `any_mask` will do."""
     specs, axis = [], 0
     for index in indices:
         if index is None:
             specs.append(TensorSpec(INT64, (0,)))
-        elif index.dtype == BOOL:  # the count of its true elements is a length of `values`
-            specs.append(replace(index, fill=None) if values.size == 1 else _known("the mask", index))
+        elif index.dtype == BOOL:
+            specs.append(replace(index, fill=None) if any_mask else _known("the mask", index))
         else:
             specs.append(replace(index, fill=fills.Uniform(0, max(self.shape[axis] - 1, 0))))
         axis += index.rank if index and index.dtype == BOOL else 1
-    return Call(f"index_put{'_accumulate' * accumulate}", {"self": self, "indices": tuple(specs), "values": values})
+    return tuple(specs)
+
+
+def _index_put(self: TensorSpec, indices: Indices, values: TensorSpec, accumulate: bool) -> Call:
+    specs = _index_list(self, indices, any_mask=values.size == 1)
+    return Call(f"index_put{'_accumulate' * accumulate}", {"self": self, "indices": specs, "values": values})
+
+
+def _index(self: TensorSpec, indices: Indices) -> Call:
+    return Call("index", {"self": self, "indices": _index_list(self, indices)})
+
+
+def _put(self: TensorSpec, index: TensorSpec, source: TensorSpec, accumulate: bool) -> Call:
+    return Call(
+        f"put{'_accumulate' * accumulate}", {"self": self, "index": replace(index, fill=None), "source": source}
+    )
+
+
+def _filling(op: str) -> Rule:
+    return lambda **given: Call(f"{op}_tensor" if isinstance(given["value"], TensorSpec) else op, given)
+
+
+def _unfold_backward(grad_in: TensorSpec, input_sizes: Ints, dim: int, size: int, step: int) -> Call:
+    window = {"dim": dim % max(len(input_sizes), 1), "size": size, "step": step}
+    return Call("unfold_grad", {"grad_out": grad_in, "input_sizes": input_sizes, **window})
 
 
 RULES: dict[str, Rule] = {
@@ -230,6 +256,11 @@ RULES: dict[str, Rule] = {
     "embedding": _embedding,
     "embedding_dense_backward": _renamed("embedding_backward", {"grad_output": "grad"}),
     **dict.fromkeys(("index_put", "_index_put_impl", "_unsafe_index_put"), _index_put),
+    **dict.fromkeys(("index", "_unsafe_index"), _index),
+    "put": _put,
+    **{op: _filling(op) for op in ("fill", "masked_fill")},
+    "unfold_backward": _unfold_backward,
+    "_chunk_cat": _renamed("chunk_cat"),
     "index_fill": _index_fill,
     "scatter": _scatter,
     "repeat_interleave": _repeat_interleave,

@@ -38,7 +38,8 @@ def _flag(reading: Reading) -> Iterable[bool]:
 
 
 def _axis(reading: Reading) -> Iterable[int]:
-    return range(max(reading.x.rank, 1))
+    """A new axis is one of the output."""
+    return range(max(reading.x.rank, reading.outputs[0].rank, 1))
 
 
 def _axes(reading: Reading) -> Iterable[tuple[int, ...]]:
@@ -144,6 +145,30 @@ def _output_shape(reading: Reading) -> Iterable[Shape]:
     return [reading.outputs[0].shape]
 
 
+def _multiples(reading: Reading) -> Iterable[list[int]]:
+    return [[new // max(old, 1) for old, new in zip(reading.x.shape, reading.outputs[0].shape, strict=False)]]
+
+
+def _block_shape(reading: Reading) -> Usual:
+    """Right where less than a block is cropped."""
+    lengths = zip(reading.x.shape[1:], reading.outputs[0].shape[1:], strict=False)
+    return Usual([[-(-new // max(old, 1)) for old, new in lengths][: reading.inputs["block_shape"].size]])
+
+
+def _crops(reading: Reading) -> Usual:
+    [blocks] = _block_shape(reading).values
+    lengths = zip(reading.x.shape[1:], blocks, reading.outputs[0].shape[1:], strict=False)
+    return Usual([[crop for old, block, new in lengths for crop in (0, old * block - new)]])
+
+
+def _k(reading: Reading) -> Iterable[int] | Usual:
+    """A count of elements, or beside `diagonal` the first and the last diagonal of a band."""
+    if not (band := reading.inputs.get("diagonal")):
+        return dict.fromkeys(reading.outputs[0].shape)
+    count = band.shape[-2] if band.rank == reading.x.rank > 1 else 1
+    return Usual([0, [-(count // 2), (count - 1) // 2]])
+
+
 # They change no result, or follow from the outputs' dtypes, or have one value that any aclnn function passes.
 _AS_DECLARED = frozenset(
     "N base batch_dims compute_type dtype dynamic_shape half_to_float include_self indices_dtype "  # noqa: SIM905
@@ -167,7 +192,7 @@ _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     "dilations": lambda reading: [DEFAULT] if _is_pointwise(reading) else Usual([DEFAULT]),
     "dst_type": lambda reading: [reading.outputs[0].dtype.name],
     "groups": _groups,
-    "k": lambda reading: dict.fromkeys(reading.outputs[0].shape),
+    "k": _k,
     "ksize": _ksize,
     "mode": lambda reading: (DEFAULT, "reflect", "edge", "REFLECT"),
     "normalized_shape": lambda reading: [reading.x.shape[axis:] for axis in range(reading.x.rank)],
@@ -180,5 +205,17 @@ _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     "reduction": lambda reading: ("none", "add", "mul", "mean", "sum"),
     "repeats": _repeats,
     "size_splits": _size_splits,
+    "block_shape": _block_shape,
+    "crops": _crops,
+    "depth": lambda reading: dict.fromkeys(reading.outputs[0].shape),
+    "dims": lambda reading: _output_shape(reading) if "dims" in reading.kernel.inputs else Usual([DEFAULT]),
+    "input_sizes": _output_shape,
+    "multiples": _multiples,
+    "num_chunks": lambda reading: reading.outputs[0].shape[:1],
+    "shape": _output_shape,
+    "shifts": lambda reading: Usual([(1,)]),
+    "size": lambda reading: Usual(reading.x.shape[-1:] if "input_sizes" in reading.inputs else [DEFAULT]),
+    "step": lambda reading: Usual([1, 2, *reading.x.shape[-1:]]),
+    **dict.fromkeys(("begin", "end"), lambda reading: Usual([0])),
     "strides": _strides,
 }
