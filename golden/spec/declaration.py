@@ -14,7 +14,7 @@ from opgold.golden.spec.operands import Operand, Operands
 from opgold.golden.spec.operator import Accuracy, Api, Arguments, Attribute, Kernel, Operator, actual_key
 from opgold.golden.spec.prototypes import Prototype, snake_case
 from opgold.golden.spec.quantities import Quantity, around_axis
-from opgold.golden.spec.rules import NULL_POINTER, ErrorStatus, Rule, Status
+from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Rule, Status
 
 Function = Callable[..., Any]
 _F = TypeVar("_F", bound=Function)
@@ -83,6 +83,7 @@ def operator(
     working_bytes: int | None = None,
     well_defined: Sequence[Callable[..., bool]] = (),
     null_status: ErrorStatus = NULL_POINTER,
+    dtype_status: Status = INVALID,
     name: str = "",
     summary: str = "",
     notes: Sequence[str] = (),
@@ -110,7 +111,7 @@ def operator(
         axis: The attribute that names an axis of the main input, if its shape has no @. `rank` keeps it on its length.
         build: In place of all the usual factors; see `Operator`.
         quantities: By default, the sizes around the axis that the main shape marks with @.
-        skips_empty, work, working_bytes, well_defined, null_status, notes: As in `Operator`.
+        skips_empty, work, working_bytes, well_defined, null_status, dtype_status, notes: As in `Operator`.
         name, summary: By default, the name of the function and the docstring of its file.
     """
 
@@ -149,6 +150,7 @@ def operator(
                 in_torch=torch_function,
                 build=build or usual.build(defaults or {}, no_factors, _choosers(apis)),
                 null_status=null_status,
+                dtype_status=dtype_status,
                 nearest_answer=nearest,
                 quantities=tuple(usual_quantities if quantities is None else quantities),
                 work=work,

@@ -31,7 +31,7 @@ def attributes(call):
     return {each.name: each.value for each in call.attributes}
 
 
-@pytest.mark.parametrize("op", CATALOGUE.names)
+@pytest.mark.parametrize("op", [name for name in CATALOGUE.names if CATALOGUE.operator_named(name).nodes])
 def test_each_operator_has_cases_for_a_graph_with_every_output_on_a_port(op):
     if not operator_named(op).nodes:
         pytest.skip("it has no kernel with a proto")
