@@ -235,6 +235,8 @@ def _member(case: Case, node: Node, name: str, spec: TensorSpec, usual_format: s
     is_known = (fits_layout and label in PLAIN_FORMATS) or (label in _GE_LAYOUTS and len(label) == spec.rank)
     if not (label in (usual_format, layout) or (is_known and case.expect == "ok")):
         raise NotCoveredError(f"{name} has the format {label}, which GE would convert or not know")
+    if label == "NCL" and node.reshaped and spec.rank == 4:  # it has become an image
+        spec = replace(spec, format="NCHW")
     return Member(replace(spec, format=layout) if fits_layout else spec, name)
 
 

@@ -199,6 +199,7 @@ _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     "num_groups": lambda reading: reading.outputs[-1].shape[-1:],
     "num_split": lambda reading: [len(reading.outputs)],
     "num_weights": lambda reading: reading.outputs[0].shape[:1],
+    "output_size": lambda reading: [reading.outputs[0].shape[-_pooled_axes(reading) :]],
     "paddings": _paddings,
     "pads": _pads,
     "perm": _perm,
