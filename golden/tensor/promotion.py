@@ -31,6 +31,15 @@ def common_dtype(dtypes: Iterable[DType]) -> DType | None:
     return reduce(lambda left, right: left and right and promoted(left, right), distinct)
 
 
+def promoted_by_kind(tensor: DType, number: DType) -> DType | None:
+    """As in torch: a number, or a tensor of rank 0, widens a tensor only if it is of a higher kind."""
+    if _kind(number) <= _kind(tensor):
+        return tensor
+    if isinstance(number, Complex):
+        return number if isinstance(tensor, Integer) else promoted(tensor, COMPLEX64)
+    return promoted(tensor, number)
+
+
 def can_cast(source: DType, target: DType) -> bool:
     """It may narrow, but not go down from complex to float to integer to bool."""
     return _kind(source) <= _kind(target)

@@ -316,3 +316,178 @@ def test_a_slip_in_a_declaration_is_named(slip, message):
     }
     with pytest.raises(ValueError, match=message):
         unary("same", **parts | slip)
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "values"),
+    [
+        ("adds", "worked_example", [3, 4, 5]),
+        ("subs", "worked_example", [-1, 0, 1]),
+        ("rsubs", "worked_example", [-3.5, -7.5, -11.5]),
+        ("sub", "worked_example", [[-4, -8, -12], [-1, -5, -9]]),
+        ("rsub", "worked_example", [[9.5, 19, 28.5], [8, 17.5, 27]]),
+        ("muls", "worked_example", [0.5, -1, 1.5]),
+        ("divs", "worked_example", [-3.5, 3.5, -3, 0]),
+        ("divs", "worked_example_trunc", [-3, 3, -3, 0]),
+        ("divs", "worked_example_floor", [-4, 3, -3, 0]),
+        ("floor_divide", "worked_example", [3, -4, -4, 3, -2, 0]),
+        ("remainder", "worked_example", [1, 1, -1, -1, 0, 1.5]),
+        ("pow_tensor_scalar", "worked_example", [8, -8, 0, 0.125]),
+        ("pow_scalar_tensor", "worked_example", [1, 64, 0.0625, 2]),
+        ("exp2", "worked_example", [1, 8, 0.5, 1.41421356]),
+        ("eq", "worked_example", [[0, 0], [1, 0], [0, 1]]),
+        ("ne", "worked_example", [[1, 1], [0, 1], [1, 0]]),
+        ("lt", "worked_example", [[1, 1], [0, 1], [0, 0]]),
+        ("le", "worked_example", [[1, 1], [1, 1], [0, 1]]),
+        ("gt", "worked_example", [[0, 0], [0, 0], [1, 0]]),
+        ("ge", "worked_example", [[0, 0], [1, 0], [1, 1]]),
+        ("eq_scalar", "worked_example", [0, 1, 0, 1, 0, 0]),
+        ("ne_scalar", "worked_example", [1, 0, 1, 0, 1, 1]),
+        ("lt_scalar", "worked_example", [1, 0, 0, 0, 1, 0]),
+        ("le_scalar", "worked_example", [1, 1, 0, 1, 1, 0]),
+        ("gt_scalar", "worked_example", [0, 0, 1, 0, 0, 1]),
+        ("ge_scalar", "worked_example", [0, 1, 1, 1, 0, 1]),
+        ("bitwise_and", "worked_example", [8, 255, 0]),
+        ("bitwise_or", "worked_example", [14, -1, 7]),
+        ("bitwise_xor", "worked_example", [6, -256, 7]),
+        ("bitwise_not", "worked_example", [-13, 0, -1]),
+        ("logical_and", "worked_example", [[0, 0], [0, 1]]),
+        ("logical_or", "worked_example", [[0, 1], [1, 1]]),
+        ("logical_xor", "worked_example", [[0, 1], [1, 0]]),
+        ("logical_not", "worked_example", [1, 0, 0]),
+        ("abs", "modulus", [5, 5e-30, 5e30]),
+        ("rsqrt", "worked_example", [INF, 0.5, 0.70710678, NAN]),
+        ("log", "worked_example", [0, 0.69314718, -INF, NAN]),
+        ("erf", "worked_example", [0, 1.12837917e-5, 0.84270079, -0.99532227]),
+        ("silu", "worked_example", [0, 0.73105858, -4.12230724e-8, 20]),
+        ("leaky_relu", "worked_example", [1.5, -0.5, 0]),
+        ("floor", "worked_example", [0, 1, 2, -1, -2, 3]),
+        ("ceil", "worked_example", [1, 2, 3, 0, -1, 3]),
+        ("round", "worked_example", [0, 2, 2, 0, -2, 3]),
+        ("maximum", "worked_example", [[2, 7], [5, 7]]),
+        ("clamp", "worked_example", [-1, 0, 1, 2.5]),
+        ("clamp", "crossed", [2, 2, 2, 2]),
+        ("addcmul", "worked_example", [[4, -4], [7, -10]]),
+        ("addcdiv", "worked_example", [[1.75, 1.625], [2.5, 1.25]]),
+        ("lerp", "worked_example", [[2, 5], [3.25, 10]]),
+        ("tanh_backward", "worked_example", [2, 1.5, -0.9375, 0]),
+        ("sigmoid_backward", "worked_example", [0, 0.5, -0.1875, 0]),
+        ("threshold_backward", "worked_example", [0, 2, 0, 3]),
+    ],
+)
+def test_worked_examples_of_the_everyday_functions(op, name, values):
+    np.testing.assert_allclose(only_expected(named(op, name)).golden.wide(), values, rtol=2e-7)
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "function"),
+    [
+        ("silu_backward", "base", torch.nn.functional.silu),
+        ("gelu_backward", "base", tanh_gelu),
+        ("gelu_backward", "erf.base", torch.nn.functional.gelu),
+    ],
+)
+def test_a_gradient_is_the_slope_of_its_function(op, name, function):
+    def by_differences(grad, x, **_):
+        return grad * (function(x.double() + 1e-5) - function(x.double() - 1e-5)) / 2e-5
+
+    assert outcome(named(op, name), by_differences) == "pass"
+
+
+def test_a_scalar_widens_only_a_lower_kind():
+    half, byte = given("float16", [1]), given("int8", [3])
+    assert golden("muls", self=half, other=0.5) == ("float16", [0.5])
+    assert golden("muls", self=byte, other=50) == ("int8", [-106])
+    assert golden("muls", self=byte, other=0.5) == ("float32", [1.5])
+    assert golden("adds", self=given("bool", [1]), other=2) == ("int64", [3])
+    assert golden("muls", self=given("float64", [2]), other="1j") == ("complex128", [2j])
+
+
+def test_a_tensor_of_rank_0_is_a_scalar_only_on_ascend950():
+    tenths = {"self": given("float16", [0.1]), "other": {**given("float32", [0.1]), "shape": []}}
+    assert [golden("eq", soc=soc, **tenths)[1] for soc in ("ascend950", "ascend910b")] == [[1], [0]]
+
+
+def test_a_scalar_that_older_socs_may_widen_leaves_only_its_ties_unjudged():
+    tenths = {"self": given("float16", [0.1, 0.2]), "other": 0.1}
+    assert [unjudged("ge_scalar", soc=soc, **tenths) for soc in ("ascend950", "ascend910b")] == [[], [0]]
+    assert unjudged("le_scalar", soc="ascend910b", **tenths) == []
+
+
+@pytest.mark.parametrize(
+    ("op", "own", "other", "statuses"),
+    [
+        ("remainder", shaped("int8", 3), shaped("float32", 3), ()),
+        ("remainder", shaped("int8", 3), shaped("int8", 3), (161002,)),
+        ("ne", shaped("uint16", 0), shaped("uint16", 0), ()),
+        ("ne", shaped("uint16", 3), shaped("uint16", 3), (161002,)),
+    ],
+)
+def test_a_dtype_must_be_refused_only_where_the_function_checks_it(op, own, other, statuses):
+    assert explicit(op, self=own, other=other, expect="reject", rule="dtype").validation.statuses == statuses
+
+
+def gelu_backward_of_950(grad, x, **_):
+    power = (x * (-1.5957691216 - 0.0713548163 * x * x)).exp()
+    share = 1 / (1 + power)
+    return grad * ((power * share * (x * (1.5957691216 + 0.2140644488 * x * x)) * share).nan_to_num() + share)
+
+
+@pytest.mark.parametrize(
+    ("op", "inputs", "kernel"),
+    [
+        ("sigmoid", ["self"], lambda x, **_: 1 / (1 + (-x).exp())),
+        ("rsqrt", ["self"], lambda x, **_: 1 / x.sqrt()),
+        ("gelu_backward", ["grad_output", "self"], gelu_backward_of_950),
+        ("silu_backward", ["grad_output", "self"], lambda g, x, **_: g * (x.sigmoid() * (1 + (1 - x.sigmoid()) * x))),
+        ("remainder", ["self", "other"], lambda a, b, **_: a - (a / b).floor() * b),
+        ("lerp", ["self", "end", "weight"], lambda a, b, w, **_: b + (w - 1) * (b - a)),
+    ],
+)
+@pytest.mark.parametrize("reach", [1e-3, 12, 120])
+def test_the_usual_formulas_pass(op, inputs, kernel, reach):
+    tensors = dict.fromkeys(inputs, shaped("float32", 20_000, range=[-reach, reach]))
+    assert outcome(explicit(op, **tensors), kernel) == "pass"
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "kernel"),
+    [
+        ("adds", "inexact_float16", lambda x, other, **_: x + float(np.float16(other))),
+        ("adds", "all_of_int64", lambda x, other, **_: x + int(float(other))),
+        ("muls", "beyond_float16", lambda x, other, **_: x * torch.tensor([other]).half()),
+        ("rsub", "alpha-whole", lambda a, b, alpha, **_: alpha * b - a),
+        ("pow_tensor_scalar", "beyond_float64", lambda x, exponent, **_: (x.double() ** exponent).long()),
+        ("le", "base", lambda a, b, **_: a < b),
+        ("eq", "base", lambda a, b, **_: (a - b).abs() < 1e-6),
+        ("eq", "base", lambda a, b, **_: a.view(torch.int32) == b.view(torch.int32)),
+        ("eq", "dtype-int32", lambda a, b, **_: a.float() == b.float()),
+        ("eq", "dtype-complex64", lambda a, b, **_: a.real == b.real),
+        ("lt", "dtype-int32", lambda a, b, **_: a - b < 0),
+        ("lt", "dtype-uint8", lambda a, b, **_: a.view(torch.int8) < b.view(torch.int8)),
+        ("ge", "special_values", lambda a, b, **_: ~(a < b)),
+        ("lt_scalar", "fraction_and_integers", lambda x, other, **_: x < int(other)),
+        ("logical_and", "dtype-int32", lambda a, b, **_: (a & b) != 0),
+        ("logical_not", "dtype-float32", lambda x, **_: x.half() == 0),
+        ("bitwise_xor", "dtype-int64", lambda a, b, **_: (a.int() ^ b.int()).long()),
+        ("bitwise_not", "dtype-int8", lambda x, **_: -x),
+        ("relu", "base", lambda x, **_: torch.where(x > 0, x.nextafter(x + 1), 0)),
+        ("floor", "large_float16", lambda x, **_: torch.where(x > 1024, x - 1, x.floor())),
+        ("floor", "range-beyond_int32", lambda x, **_: x.floor().clamp(-(2**31), 2**31)),
+        ("round", "worked_example", lambda x, **_: (x + 0.5).floor()),
+        ("maximum", "special_values", lambda a, b, **_: a.fmax(b)),
+        ("clamp", "crossed", lambda x, min, max, **_: x.clamp(max=max).clamp(min=min)),
+        ("remainder", "base", lambda a, b, **_: a.fmod(b)),
+        ("sigmoid", "range-tail", lambda x, **_: (1 + (x / 2).tanh()) / 2),
+        ("rsqrt", "base", lambda x, **_: x.rsqrt().half()),
+        ("sin", "range-many_turns", lambda x, **_: x.remainder(6.28318).sin()),
+        ("addcmul", "base", lambda x, a, b, value, **_: (x + a * b) * value),
+        ("lerp", "base", lambda a, b, w, **_: a.lerp(b, w.clamp(0, 1))),
+        ("tanh_backward", "base", lambda grad, y, **_: y * (1 - grad * grad)),
+        ("sigmoid_backward", "base", lambda grad, y, **_: grad * y.sigmoid() * (1 - y.sigmoid())),
+        ("threshold_backward", "at_the_threshold", lambda grad, x, threshold, **_: grad * (x >= threshold)),
+        ("gelu_backward", "erf.base", gelu_backward_of_950),
+    ],
+)
+def test_wrong_kernels_of_the_everyday_functions_fail(op, name, kernel):
+    assert outcome(named(op, name), kernel) == "fail"

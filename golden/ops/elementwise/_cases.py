@@ -1,7 +1,8 @@
 """The factors of an elementwise operator."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Literal
 
 from opgold import declare
@@ -9,6 +10,7 @@ from opgold.declare import Arguments, DType, DTypeName, Integer, Range, Rank, Sh
 
 from ._parts import Parts
 
+Smaller = Literal["none", "scalar", "row", "column"]
 Broadcast = Literal["none", "scalar", "row", "column", "self_scalar", "self_row", "self_column", "alternating"]
 
 _MIXED_INTEGERS = 100  # stays finite in any float that it is promoted to
@@ -21,22 +23,26 @@ _BROADCAST = (
 
 def builder(parts: Parts) -> Callable[..., Arguments]:
     """Each attribute is a factor too."""
-    second = parts.inputs[1] if len(parts.inputs) > 1 else None
+    first, *others = parts.inputs
 
     def tensor(name: str, dtype: DType, shape: Shape, bounds: Range | None, *, mixed: bool) -> TensorSpec:
+        if parts.among and not bounds and dtype in parts.supported:
+            return TensorSpec(dtype, shape, _among(parts.among, dtype))
         bounds = bounds or _default_range(dtype, (parts.ranges or {}).get(name), mixed=mixed)
         return declare.random_tensor(dtype, shape, bounds, parts.supported)
 
     def call(factors: Arguments) -> Arguments:
         dtype, shape = factors["dtype"], declare.with_rank(factors["shape"], factors["rank"])
-        shapes = _shapes(shape, factors.get("broadcast", "none"))
+        shapes = list(_shapes(shape, factors.get("broadcast", "none")))
+        shapes += [_shapes(shape, factors.get(f"{name}_broadcast", "none"))[1] for name in others[1:]]
         # Beside an unsupported dtype, a supported one leaves only the check of self to refuse the call.
-        second_dtype = factors.get(f"{second}_dtype") or (dtype if dtype in parts.supported else dtypes.FLOAT32)
-        mixed = second_dtype != dtype
+        usual = dtype if dtype in parts.supported else supported_one(parts)
+        typed = {name: factors[f"{name}_dtype"] or usual for name in others}
+        mixed = any(each != dtype for each in typed.values())
         arguments = {each.name: factors[each.name] for each in parts.all_attributes}
-        arguments["self"] = tensor("self", dtype, shapes[0], factors["range"], mixed=mixed)
-        if second:
-            arguments[second] = tensor(second, second_dtype, shapes[1], factors[f"{second}_range"], mixed=mixed)
+        arguments[first] = tensor(first, dtype, shapes[0], factors["range"], mixed=mixed)
+        for name, own_shape in zip(others, shapes[1:], strict=False):
+            arguments[name] = tensor(name, typed[name], own_shape, factors[f"{name}_range"], mixed=mixed)
         if factors["out_dtype"] and not factors.get("in_place"):
             arguments["out"] = {"dtype": factors["out_dtype"]}
         return arguments
@@ -44,13 +50,25 @@ def builder(parts: Parts) -> Callable[..., Arguments]:
     factor = by_name.parameter
     factors = [factor("dtype", DTypeName), factor("shape", Shape)]
     factors += [factor("rank", Rank | None, None), factor("range", Range | None, None)]
-    if second:
-        factors += [factor("broadcast", Broadcast, "none"), factor(f"{second}_dtype", DTypeName | None, None)]
-        factors += [factor(f"{second}_range", Range | None, None)]
+    for at, name in enumerate(others):
+        factors += [factor(f"{name}_broadcast", Smaller, "none") if at else factor("broadcast", Broadcast, "none")]
+        factors += [factor(f"{name}_dtype", DTypeName | None, None), factor(f"{name}_range", Range | None, None)]
     factors += [factor("out_dtype", DTypeName | None, None)]
     for each in parts.all_attributes:
-        factors += [factor(each.name, each.type) if each.is_required else factor(each.name, each.type, each.default)]
-    return by_name.function_of("build", factors, call, doc=f"{_BROADCAST} {_OUT}" if second else _OUT)
+        kind = each.type | None if each.optional else each.type
+        factors += [factor(each.name, kind) if each.is_required else factor(each.name, kind, each.default)]
+    return by_name.function_of(
+        "build", factors, call, doc=f"{_BROADCAST.replace(' self ', f' {first} ')} {_OUT}" if others else _OUT
+    )
+
+
+@cache
+def _among(values: Callable[[DType], Sequence[declare.Number]], dtype: DType) -> declare.fills.Among:
+    return declare.fills.among(dtype, values(dtype))
+
+
+def supported_one(parts: Parts) -> DType:
+    return dtypes.FLOAT32 if parts.reference or parts.value or parts.predicate else parts.supported[0]
 
 
 def _default_range(dtype: DType, declared: tuple[float, float] | None, *, mixed: bool) -> Range | None:

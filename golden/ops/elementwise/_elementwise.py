@@ -1,6 +1,7 @@
 """`unary` and `binary`, which declare an elementwise operator from its formula. `Parts` explains their arguments."""
 
 import functools
+import itertools
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ParamSpec
@@ -8,8 +9,8 @@ from typing import Any, ParamSpec
 from opgold import declare
 from opgold.declare import Api, Arguments, CType, DType, Kernel, Operator, Parameter, Rule, TensorSpec, by_name
 
-from . import _cases, _values
-from ._parts import BinaryParts, Graph, Parts
+from . import _cases, _scalars, _values
+from ._parts import BinaryParts, Graph, Parts, TernaryParts
 
 _P = ParamSpec("_P")
 _RELEASED = {"counterpart": "in_torch", "refusals": "statuses", "settled": "well_defined"}
@@ -38,41 +39,61 @@ def _factory(name: str, parts_class: Callable[_P, Parts]) -> Callable[_P, Operat
 
 
 unary, binary = _factory("unary", Parts), _factory("binary", BinaryParts)
+ternary = _factory("ternary", TernaryParts)
 
 
 def _operator(parts: Parts) -> Operator:
     statuses, built_in = parts.statuses or {}, parts.built_in_reference
-    rules = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _rules(parts)]
+    own = {rule.name: rule for rule in parts.rules}
+    usual = [rule.but(status=statuses.get(rule.name, rule.status)) for rule in _rules(parts)]
+    rules = [own.pop(rule.name, rule) for rule in usual]
+    kernels = [_kernel(parts, each) for each in parts.kernels]
     return Operator(
         name=parts.name,
         inputs=tuple(map(declare.Input, parts.inputs)),
         attributes=parts.all_attributes,
-        outputs=(declare.Output("out", lambda **given: _inferred(parts, given), "pointwise", checks_dtype=False),),
+        outputs=(
+            declare.Output(
+                "out",
+                lambda **given: _inferred(parts, given),
+                "pointwise",
+                checks_dtype=False,
+                wrong_shape=statuses.get("out_shape", declare.INVALID),
+            ),
+        ),
         dtypes=parts.dtypes,
-        rules=(*rules, *parts.rules),
+        rules=(*rules, *own.values()),
+        null_status=parts.null_status,
+        dtype_status=statuses.get("dtype", declare.INVALID),
         apis=_apis(parts),
         reference=lambda **given: _values.expected(parts, given, parts.reference),
         built_in_reference=built_in and (lambda **given: _values.expected(parts, given, built_in)),
         in_torch=lambda **given: _values.computed(parts, given),
         build=_cases.builder(parts),
         quantities=(declare.size_of("elements", "out"),),
-        well_defined=parts.well_defined,
-        kernels=tuple(_kernel(parts, each) for each in parts.kernels),
+        well_defined=(*parts.well_defined, *_scalars.well_defined(parts)),
+        kernels=tuple(each for each in kernels if not each.node or each.node.in_tables),
+        graph_only=tuple(each for each in kernels if each.node and not each.node.in_tables),
         summary=parts.summary,
         notes=(*parts.notes, *_notes(parts)),
     )
 
 
 def _notes(parts: Parts) -> Iterator[str]:
-    if len(parts.inputs) > 1:
+    is_truth = bool(parts.predicate)
+    if parts.scalars:
+        yield _scalars.NOTE
+    if parts.exact:
+        yield "A real result must be exact, except for the sign of a zero and the bits of a NaN."
+    if len(parts.inputs) > 1 and parts.casts_out and not parts.promotion:
         yield "Inputs are rounded to their common dtype first. Unlike in torch, one of rank 0 counts like any other."
-    if parts.casts_out:
+    if parts.casts_out and not is_truth:
         yield "The result is rounded to its own dtype before it is cast, so a wider out gains no digits."
     if parts.casts_out and parts.integer:
         yield "An integer that out cannot hold is not judged."
     if parts.may_flush:
         yield "A result below the normal numbers of float32, or of float64 if it is computed in that, may be 0."
-    if any(isinstance(dtype, declare.Complex) for dtype in parts.supported):
+    if not is_truth and any(isinstance(dtype, declare.Complex) for dtype in parts.supported):
         yield "A complex element is not judged where an input or the result is not finite."
 
 
@@ -85,18 +106,23 @@ def _check_names(parts: Parts, keywords: Collection[str]) -> None:
             slip = f"{written.get(part, part)} {verb} {unknown[0]!r}"
             raise ValueError(f"{parts.name}: {slip}, which is none of {', '.join(known)}")
 
-    if bool(parts.reference) == bool(parts.value) or (parts.reference and (parts.error or parts.may_flush)):
+    is_only_whole = parts.integer and all(isinstance(dtype, declare.Integer) for dtype in parts.supported)
+    formulas = sum(map(bool, (parts.reference, parts.value, parts.predicate)))
+    if formulas > 1 or not (formulas or is_only_whole) or (parts.reference and (parts.error or parts.may_flush)):
         raise ValueError(f"{parts.name}: give either `reference`, or `value` with `error` and `may_flush`")
     of_dtypes = [*(each.name for each in parts.all_attributes), "soc", "promoted"]
     of_values = [*parts.inputs, *of_dtypes, "dtype", "roundoff"]
     for functions, known in (
-        (["result_dtype", "computed_in"], of_dtypes),
-        (["reference", "built_in_reference", "value", "integer", "in_torch"], of_values),
-        (["error", "undefined"], [*of_values, *(["result"] if parts.value else [])]),
+        (["result_dtype"], of_dtypes),
+        (["computed_in"], [*of_dtypes, "out"]),
+        (["promotion"], [*parts.inputs, *of_dtypes[:-1]]),
+        (["reference", "built_in_reference", "value", "predicate", "integer", "in_torch"], of_values),
+        (["error", "undefined"], [*of_values, *(["result"] if parts.value or parts.predicate else [])]),
     ):
         for part in (each for each in functions if callable(getattr(parts, each))):
             check(part, "takes", by_name.names_taken(getattr(parts, part)), known)
-    check("statuses", "has", parts.statuses or (), [rule.name for rule in _rules(parts)])
+    check("statuses", "has", parts.statuses or (), [*(rule.name for rule in _rules(parts)), "dtype", "out_shape"])
+    check("scalars", "has", parts.scalars, [each.name for each in parts.attributes])
     check("ranges", "has", parts.ranges or (), parts.inputs)
 
 
@@ -104,21 +130,19 @@ def _shape(parts: Parts, given: Arguments) -> declare.Shape | None:
     return declare.shapes.broadcast_shape(*(given[name].shape for name in parts.inputs))
 
 
-def _common(parts: Parts, given: Arguments) -> DType | None:
-    return declare.common_dtype([given[name].dtype for name in parts.inputs])
-
-
 def _result(parts: Parts, given: Arguments) -> DType:
     """For an unsupported input, one that breaks no further rule."""
-    if (common := _common(parts, given)) not in parts.supported:
-        return declare.dtypes.FLOAT32 if parts.casts_out else given["self"].dtype
+    if (common := _values.promoted_dtype(parts, given)) not in parts.supported:
+        if parts.predicate:
+            return declare.dtypes.BOOL
+        return _cases.supported_one(parts) if parts.casts_out else given[parts.first].dtype
     return _values.result_dtype(parts, {**given, "promoted": common})
 
 
 def _inferred(parts: Parts, given: Arguments) -> TensorSpec | None:
     if not all(given[name] for name in parts.inputs):
         return None
-    first, shape = given["self"], _shape(parts, given)
+    first, shape = given[parts.first], _shape(parts, given)
     if given.get("in_place"):
         return TensorSpec(first.dtype, first.shape, format=first.format)
     label = first.format if len(parts.inputs) == 1 else None
@@ -126,38 +150,60 @@ def _inferred(parts: Parts, given: Arguments) -> TensorSpec | None:
 
 
 def _rules(parts: Parts) -> Iterator[Rule]:
-    inputs, both = parts.inputs, " and ".join(parts.inputs)
+    inputs, both = parts.inputs, " and ".join(parts.inputs).replace(" and", ",", len(parts.inputs) - 2)
+    out_dtypes = parts.out_dtypes or parts.dtypes
 
     def rule(name: str, text: str, holds: Callable[[Arguments], bool], *needs: Rule | str, out: bool = False) -> Rule:
         return Rule(name, text, lambda **given: holds(given), needs=needs, uses=(*inputs, "out") if out else inputs)
 
     def fits(given: Arguments) -> bool:
-        return not given["in_place"] or _shape(parts, given) == given["self"].shape
+        return not given["in_place"] or _shape(parts, given) == given[parts.first].shape
 
     def casts(given: Arguments) -> bool:
-        return declare.can_cast(_result(parts, given), given["out"].dtype)
+        has_result = _values.promoted_dtype(parts, given) is not None
+        return not has_result or declare.can_cast(_result(parts, given), given["out"].dtype)
 
     def out_is_supported(given: Arguments) -> bool:
-        return given["out"].dtype in ([given["self"].dtype] if given.get("in_place") else parts.dtypes[given["soc"]])
+        return given["out"].dtype in ([given[parts.first].dtype] if given.get("in_place") else out_dtypes[given["soc"]])
 
     def out_is_same(given: Arguments) -> bool:
         dtype = given["out"].dtype
-        return dtype == _result(parts, given) and (not given.get("in_place") or dtype == given["self"].dtype)
+        return dtype == _result(parts, given) and (not given.get("in_place") or dtype == given[parts.first].dtype)
 
-    yield from (typed := [declare.dtype_supported(name, parts.dtypes).but(needs=["dtype"]) for name in inputs[1:]])
+    yield from (declare.dtype_supported(name, parts.dtypes).but(needs=["dtype"]) for name in inputs[1:])
+    typed = ["dtype", *(f"{name}_dtype" for name in inputs[1:])]
     yield declare.rank_at_most(inputs)
     if len(inputs) > 1:
         yield (broadcast := rule("broadcast", f"{both} broadcast", lambda given: _shape(parts, given) is not None))
         if parts.in_place:
             yield rule("in_place_shape", "in place, they broadcast to the shape of self", fits, broadcast)
-        if any(declare.common_dtype([one, other]) is None for one in parts.supported for other in parts.supported):
-            promotion = rule("promotion", f"{both} have a common dtype", lambda given: bool(_common(parts, given)))
-            yield from (typed := [promotion.but(needs=typed)])
-    if parts.casts_out:
-        yield (cast := rule("can_cast", "the result can be cast to the dtype of out", casts, "dtype", *typed, out=True))
+    if lacking := [soc for soc, table in parts.dtypes.items() if _may_lack_promotion(parts, table)]:
+        names = " and ".join((*inputs, *parts.scalars)).replace(" and", ",", len(inputs) + len(parts.scalars) - 2)
+        text = f"{names} have a common dtype" + ", which is supported" * parts.checks_promoted
+        promotion = rule("promotion", text, lambda given: bool(_values.promoted_dtype(parts, given)), *typed)
+        yield promotion if len(lacking) == len(parts.dtypes) else promotion.but(socs=lacking)
+    if parts.predicate:  # bool can be cast to any dtype
+        yield rule("out_dtype", "the SoC supports the dtype of out", out_is_supported, *typed, out=True)
+    elif parts.casts_out:
+        yield (cast := rule("can_cast", "the result can be cast to the dtype of out", casts, *typed, out=True))
         yield rule("out_dtype", "the SoC supports the dtype of out", out_is_supported, cast, out=True)
     else:
-        yield rule("out_dtype", "out has the dtype of the result", out_is_same, "dtype", *typed, out=True)
+        yield rule("out_dtype", "out has the dtype of the result", out_is_same, *typed, out=True)
+
+
+def _may_lack_promotion(parts: Parts, table: tuple[DType, ...]) -> bool:
+    if parts.scalars:
+        found: set[DType | None] = {
+            declare.scalars.common_dtype(dtype, number) for dtype in table for number in (1, 1.0, 1j)
+        }
+    else:
+        found = _promoted_pairs(table) if len(parts.inputs) > 1 else set(table)
+    return not found <= set(parts.supported) if parts.checks_promoted else None in found
+
+
+@functools.cache
+def _promoted_pairs(table: tuple[DType, ...]) -> set[DType | None]:
+    return {declare.promoted(*pair) for pair in itertools.combinations(table, 2)}
 
 
 def _parameter(attribute: declare.Attribute) -> Parameter:
@@ -184,7 +230,7 @@ def _apis(parts: Parts) -> tuple[Api, ...]:
     several = [parts.api] if isinstance(parts.api, str | declare.Prototype | Api) else parts.api
     found = [api for each in several for api in _bound(parts, each)]
     first = "selfRef" if parts.in_place is True else parts.in_place
-    return tuple(declare.with_in_place(found, first) if first else found)
+    return tuple(declare.with_in_place(found, first, parts.first) if first else found)
 
 
 def _kernel(parts: Parts, graph: Graph) -> Kernel:
@@ -197,7 +243,9 @@ def _kernel(parts: Parts, graph: Graph) -> Kernel:
     found = graph if isinstance(graph, Kernel) else graph.kernel(parts.inputs, parts.attributes)
 
     def write(**given: Any) -> Arguments:
-        if len({given[name].dtype for name in (*parts.inputs, "out")}) > 1:
+        dtype = given[parts.first].dtype
+        wanted = dict.fromkeys(parts.inputs, dtype) | {"out": declare.dtypes.BOOL if parts.predicate else dtype}
+        if any(given[name].dtype != each for name, each in wanted.items()):
             raise declare.NotCoveredError(f"the kernel {found.name} does not cast")
         if other := [key for key, value in fixed.items() if given[key] != value]:
             raise declare.NotCoveredError(f"the kernel {found.name} has no {other[0]} of {given[other[0]]}")

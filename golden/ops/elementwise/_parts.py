@@ -5,10 +5,26 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any
 
-from opgold.declare import Api, Arguments, Attribute, DType, Flag, Kernel, NameMap, Node, Prototype, Rule, Status
+from opgold.declare import (
+    NULL_POINTER,
+    Api,
+    Arguments,
+    Attribute,
+    DType,
+    ErrorStatus,
+    Flag,
+    Kernel,
+    NameMap,
+    Node,
+    Number,
+    Prototype,
+    Rule,
+    Status,
+)
 
 Function = Callable[..., Any]
-Graph = str | Node | tuple[str | Node, Arguments] | NameMap | Kernel
+_Binding = str | Node | NameMap | Kernel
+Graph = _Binding | tuple[_Binding, Arguments]
 
 
 @dataclass(frozen=True)
@@ -36,18 +52,26 @@ class Parts:
         integer: The result from integer arrays. Without it, integers and bool are computed in float32.
         undefined: True where any value passes. It takes NumPy floats even for integers, and with `value` also `result`.
         may_flush: With `value`, whether a result below the normal numbers of float32, or float64, may become 0.
+        predicate: In place of `reference`, a result of bool from NumPy arrays. Integers come as they are.
+        exact: Whether a real result is only selected or rounded to a whole number, and so gets no budget.
+        first: The name of the main input.
+        scalars: The attributes that take part in promotion, as in torch. Functions get them like inputs of rank 0.
+        promotion: The inputs' common dtype, or None, from their `TensorSpec`s, `soc` and attributes.
         attributes: Each is also a factor of `base` and `vary`. One with `pointer` is an aclScalar.
         in_place: Whether each API has an aclnnInplace form, which the attribute `in_place` then chooses. A string
             names the first parameter of that form, where it is not selfRef.
         casts_out: Whether out may have any dtype that the result can be cast to, or only the result's.
+        out_dtypes: Per SoC, where out has others than the inputs.
         result_dtype: What out is by default, from `promoted`, `soc` and attributes. Without it, see `integer`.
         computed_in: Likewise `dtype`, where it is not that of the result.
-        rules: Besides not_null, dtype, max_rank, can_cast, out_dtype and out_shape.
-        statuses: By name, for those from max_rank to out_dtype that a device does not answer with 161002.
+        rules: Besides not_null, dtype, max_rank, can_cast, out_dtype and out_shape. One with the name of a rule from
+            max_rank to out_dtype takes its place.
+        statuses: By name, for those from dtype to out_shape that a device does not answer with 161002.
         ranges: By input, the data of a case that names none. The default is [-1, 1], and half the bits of an integer.
-        kernels: Each a `NameMap`, a `Kernel`, the name or the `Node` of one without attributes, or that with the
-            values that the operator's attributes have in it. The output of a node is y, unless it names another.
-        well_defined, summary, notes: As in `Operator`.
+        among: In place of that default, a function from a dtype to the few values that its data is picked from.
+        kernels: Each a `NameMap`, a `Kernel`, the name or the `Node` of one without attributes, or any of these with
+            the values that the operator's attributes have in it. The output of a node is y, unless it names another.
+        well_defined, null_status, summary, notes: As in `Operator`.
     """
 
     name: str
@@ -74,14 +98,27 @@ class Parts:
     well_defined: tuple[Callable[..., bool], ...] = ()
     summary: str = ""
     notes: tuple[str, ...] = ()
+    predicate: Function | None = None
+    exact: bool = False
+    first: str = "self"
+    scalars: Sequence[str] = ()
+    promotion: Function | None = None
+    out_dtypes: Mapping[str, tuple[DType, ...]] | None = None
+    among: Callable[[DType], Sequence[Number]] | None = None
+    null_status: ErrorStatus = NULL_POINTER
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return ("self",)
+        return (self.first,)
 
     @property
     def all_attributes(self) -> tuple[Attribute, ...]:
         return (*self.attributes, *([Attribute("in_place", Flag, default=False)] if self.in_place else []))
+
+    @property
+    def checks_promoted(self) -> bool:
+        """Whether the common dtype must be one of `dtypes` too."""
+        return bool(self.scalars) or len(self.inputs) > 2
 
     @cached_property
     def supported(self) -> tuple[DType, ...]:
@@ -107,4 +144,15 @@ class BinaryParts(Parts):
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return ("self", self.second)
+        return (self.first, self.second)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TernaryParts(BinaryParts):
+    """Declare `out = f(self, second, third)`, as `binary` does for two inputs."""
+
+    third: str
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return (self.first, self.second, self.third)

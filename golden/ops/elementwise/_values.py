@@ -1,6 +1,7 @@
 """The values of an elementwise call: inputs are cast to one dtype, and the result from that to the dtype of out."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,15 @@ from opgold.declare import Arguments, Array, BoundedArray, DType, Integer, Tenso
 
 from ._parts import Function, Parts
 
-Result = BoundedArray | declare.MaskedResult
+Result = BoundedArray | declare.BoundedResult | declare.MaskedResult
 WHOLE = (dtypes.BOOL, dtypes.UINT8, *dtypes.INTEGERS[:4])
-NUMBERS = (*dtypes.FLOATS, dtypes.FLOAT64, *WHOLE, dtypes.COMPLEX64, dtypes.COMPLEX128)
+WIDE_UNSIGNED = (dtypes.UINT16, dtypes.UINT32, dtypes.UINT64)
+ALL_FLOATS = (*dtypes.FLOATS, dtypes.FLOAT64)
+COMPLEX = (dtypes.COMPLEX64, dtypes.COMPLEX128)
+REALS = (*ALL_FLOATS, *WHOLE)
+NUMBERS = (*REALS, *COMPLEX)
+EVERY_BIT = (-(2**64), 2**64)  # a range, which each integer dtype cuts to its own
+NOT_310 = (socs.ASCEND310B, socs.ASCEND310P)
 _BYTES = (dtypes.INT8, dtypes.UINT8)
 KERNEL_INTEGERS = (*_BYTES, dtypes.INT32)  # that the kernels with two inputs all have
 FLOAT_NODE = declare.Node("y", declare.on_950(*dtypes.FLOATS))
@@ -23,8 +30,18 @@ def binary_node(type: str, *others: DType, **rest: Any) -> declare.Node:
     return declare.Node("y", declare.on_950(*dtypes.FLOATS, *others), type=type, checks={"broadcast": True}, **rest)
 
 
+def float_node(type: str, *others: DType) -> declare.Node:
+    return declare.Node("y", declare.on_950(*dtypes.FLOATS, *others), type=type)
+
+
 def floating(promoted: DType) -> DType:
     return dtypes.FLOAT32 if isinstance(promoted, Integer) else promoted
+
+
+def signed(tensor: "torch.Tensor") -> "torch.Tensor":
+    """The same bits in a dtype that torch computes in, which it does not in the wide unsigned ones."""
+    name = str(tensor.dtype).removeprefix("torch.")
+    return tensor.view(getattr(torch, name[1:])) if name in ("uint16", "uint32", "uint64") else tensor
 
 
 def intermediate(dtype: DType, soc: str) -> declare.Ieee:
@@ -43,7 +60,20 @@ def may_not_wrap(result: Array, dtype: DType, soc: str) -> Array | bool:
     return isinstance(dtype, Integer) and dtype in _BYTES and soc != socs.ASCEND950 and outside(result, dtype)
 
 
+def promoted_dtype(parts: Parts, given: Arguments) -> DType | None:
+    """It takes each input as a `TensorSpec`."""
+    if parts.promotion:
+        found: DType | None = by_name.call(parts.promotion, given)
+        return found
+    found = declare.common_dtype([given[name].dtype for name in parts.inputs])
+    if found and parts.scalars:
+        found = declare.scalars.common_dtype(found, *(given[name] for name in parts.scalars))
+    return None if parts.checks_promoted and found not in parts.supported else found
+
+
 def result_dtype(parts: Parts, known: Arguments) -> DType:
+    if parts.predicate:
+        return dtypes.BOOL
     default = known["promoted"] if parts.integer else floating(known["promoted"])
     found: DType = by_name.call(parts.result_dtype, known) if parts.result_dtype else default
     return found
@@ -51,16 +81,51 @@ def result_dtype(parts: Parts, known: Arguments) -> DType:
 
 def expected(parts: Parts, given: Arguments, reference: Function | None) -> Result:
     tensors, out = {name: given[name] for name in parts.inputs}, given["out"].dtype
-    known = _known(parts, given, [each.dtype for each in tensors.values()])
+    known = _known(parts, given, {name: each.dtype for name, each in tensors.items()})
+    numbers = {name: _as_tensor(given[name]) for name in parts.scalars if given[name] is not None}
+    if parts.predicate:
+        return _of_predicate(parts, known, tensors | numbers, out)
     if isinstance(dtype := known["dtype"], Integer):
-        return _of_integers(parts, known, tensors, out)
-    operands = {name: declare.rounded_input(each, dtype) for name, each in tensors.items()}
+        return _of_integers(parts, known, tensors | numbers, out)
+    rounded = tensors | numbers if parts.exact else tensors
+    operands = {name: held(given[name], dtype, given["soc"]) for name in numbers}
+    operands |= {name: declare.rounded_input(each, dtype) for name, each in rounded.items()}
     plain = known | {name: each.value for name, each in operands.items()}
     result = by_name.call(reference, known | operands) if reference else _by_hand(parts, plain, operands.values())
     if parts.undefined:
         result = result.unspecified(by_name.call(parts.undefined, plain | {"result": result.value}))
     result = result.cast(dtype)
-    return result.cast(out) if isinstance(out, Integer) else result
+    if isinstance(out, Integer):
+        return result.cast(out)
+    return replace(result.result(out), exact=True) if parts.exact and dtype not in COMPLEX else result
+
+
+def held(number: declare.Number, dtype: DType, soc: str) -> BoundedArray:
+    """A scalar, which the API converts before the kernel gets it."""
+    return declare.bounded(number, dtype=dtype).cast(intermediate(dtype, soc))
+
+
+def _as_tensor(number: declare.Number) -> Tensor:
+    spec = declare.scalars.as_passed(number)
+    return Tensor(spec.dtype, np.array(number, spec.dtype.storage))
+
+
+def _of_predicate(parts: Parts, known: Arguments, tensors: Mapping[str, Tensor], out: DType) -> Result:
+    assert parts.predicate
+    undefined = np.zeros((), np.bool_)
+    if isinstance(dtype := known["dtype"], Integer):
+        operands = {name: each.wide().astype(dtype.storage) for name, each in tensors.items()}
+    else:
+        rounded = {name: declare.rounded_input(each, dtype) for name, each in tensors.items()}
+        operands = {name: each.value for name, each in rounded.items()}
+        for each in rounded.values():
+            undefined = undefined | (each.error > 0)  # a cast with two results
+    holds = np.asarray(by_name.call(parts.predicate, {**known, **operands}))
+    if parts.undefined:
+        uncast = {name: each.wide() for name, each in tensors.items()}
+        undefined = undefined | by_name.call(parts.undefined, {**known, **uncast, "result": holds})
+    elements = out.round(holds.astype(np.float64)) if isinstance(out, declare.Float) else holds.astype(out.storage)
+    return declare.MaskedResult(np.asarray(elements), np.asarray(undefined))
 
 
 def _of_integers(parts: Parts, known: Arguments, tensors: Mapping[str, Tensor], out: DType) -> Result:
@@ -95,17 +160,24 @@ def _by_hand(parts: Parts, known: Arguments, operands: Collection[BoundedArray])
 
 
 def computed(parts: Parts, given: Arguments) -> "torch.Tensor":
-    known = _known(parts, given, [given["dtypes"][name] for name in parts.inputs])
+    known = _known(parts, given, given["dtypes"])
     dtype, out_dtype = declare.torch_dtype(known["dtype"]), declare.torch_dtype(given["out"].dtype)
     wide = torch.float32 if known["dtype"] in (dtypes.FLOAT16, dtypes.BFLOAT16) else dtype
     known |= {name: given[name].to(dtype).to(wide) for name in parts.inputs}
-    result: torch.Tensor = by_name.call(parts.in_torch, known).to(dtype)
+    for name in (each for each in parts.scalars if given[each] is not None):
+        number = torch.from_numpy(_as_tensor(given[name]).data).to(given[parts.first].device)
+        known[name] = number.to(dtype if parts.exact or parts.predicate else wide).to(wide)
+    result: torch.Tensor = by_name.call(parts.in_torch, known)
+    if not (parts.predicate or (dtype.is_complex and not out_dtype.is_complex)):
+        result = result.to(dtype)
     if given["soc"] in declare.ALWAYS_SATURATING and result.is_floating_point():  # before out could hold more
         result = result.nan_to_num()
     return result.to(out_dtype)
 
 
-def _known(parts: Parts, given: Arguments, input_dtypes: Sequence[DType]) -> dict[str, Any]:
-    known = {**given, "promoted": declare.common_dtype(input_dtypes)}
-    dtype = by_name.call(parts.computed_in, known) if parts.computed_in else result_dtype(parts, known)
+def _known(parts: Parts, given: Arguments, input_dtypes: Mapping[str, DType]) -> dict[str, Any]:
+    specs = {name: declare.TensorSpec(input_dtypes[name], tuple(given[name].shape)) for name in parts.inputs}
+    known = {**given, "promoted": promoted_dtype(parts, {**given, **specs})}
+    usual = known["promoted"] if parts.predicate else result_dtype(parts, known)
+    dtype = by_name.call(parts.computed_in, known) if parts.computed_in else usual
     return known | {"dtype": dtype, "roundoff": results.unit_roundoff(results.arithmetic_of(dtype))}

@@ -7,23 +7,22 @@ import numpy as np
 from opgold import declare
 from opgold.declare import FLOATS, Attribute, BoundedArray, Flag, Int, socs, torch
 
+from ._gelu import CUBIC, SLOPE, SUM_ROUNDOFFS
 from ._values import FLOAT_NODE
 
-_SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
 _FORMS = ("none", "tanh")
-_SUM_ROUNDOFFS = 5  # of 1 + erf, or 1 + tanh
 _unless_v2 = declare.unchecked_if("by aclnnGeluV2", lambda approximate, v2: v2 or approximate != 1)
 
 
 def _by_exp(x: BoundedArray) -> BoundedArray:
-    return x / (1 + declare.exp(-_SLOPE * (x + _CUBIC * x * x * x)))
+    return x / (1 + declare.exp(-SLOPE * (x + CUBIC * x * x * x)))
 
 
 def _textbook(self: BoundedArray, approximate: int, roundoff: float) -> BoundedArray:
     """The values come from forms that do not cancel. The textbook's add 1 to something near -1 in the tail."""
     if not approximate:
-        return self * declare.erfc(self * -math.sqrt(0.5)).widened(_SUM_ROUNDOFFS * roundoff) * 0.5
-    return _by_exp(self).widened(_SUM_ROUNDOFFS * roundoff * np.abs(self.value) / 2)
+        return self * declare.erfc(self * -math.sqrt(0.5)).widened(SUM_ROUNDOFFS * roundoff) * 0.5
+    return _by_exp(self).widened(SUM_ROUNDOFFS * roundoff * np.abs(self.value) / 2)
 
 
 def _built_in(self: BoundedArray, approximate: int, roundoff: float, soc: str) -> BoundedArray:
@@ -37,7 +36,7 @@ def _or_limit(self: BoundedArray, result: BoundedArray) -> BoundedArray:
 
 
 def _in_torch(self: "torch.Tensor", approximate: int) -> "torch.Tensor":
-    share = (_SLOPE * self * (1 + _CUBIC * self * self)).sigmoid() if approximate else ((self * 0.5**0.5).erf() + 1) / 2
+    share = (SLOPE * self * (1 + CUBIC * self * self)).sigmoid() if approximate else ((self * 0.5**0.5).erf() + 1) / 2
     return self * share
 
 

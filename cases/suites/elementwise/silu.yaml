@@ -1,0 +1,13 @@
+op: silu
+base: {dtype: float32, shape: [3, 7, 5]}
+vary:
+  dtype: all
+  rank: [1, 4, 8, 9]
+  range: {small: [-1e-3, 1e-3], tail: [-80, -10], beyond: [-120, 120]}
+  out_dtype: [float16]
+  shape: {empty: [3, 0, 5], long: [4099]}
+cases:
+  worked_example: {self: {dtype: float32, values: [0, 1, -20, 20]}}
+  special_values: {self: {dtype: float32, values: [nan, inf, -inf, -0.0, 1e-40, 0.5, 3e38, -3e38]}}
+  null_out: {<<: &negative {self: {dtype: float32, shape: [2, 3]}, expect: reject}, out: null, rule: not_null}
+  out_of_another_shape: {<<: *negative, out: {shape: [1, 2, 3]}, rule: out_shape}

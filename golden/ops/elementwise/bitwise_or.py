@@ -1,0 +1,22 @@
+"""BitwiseOrTensor: the OR of the bits of each pair of integers."""
+
+from opgold import declare
+from opgold.declare import dtypes, socs
+
+from ._checks import ANY_OUT
+from ._values import EVERY_BIT, WHOLE, WIDE_UNSIGNED, signed
+
+_NODE = declare.Node("y", declare.on_950(*dtypes.INTEGERS), type="BitwiseOr", checks={"broadcast": True})
+
+OPERATOR = declare.binary(
+    "bitwise_or",
+    api="aclnnBitwiseOrTensor",
+    in_place=True,
+    dtypes=declare.on_socs((*WHOLE, *WIDE_UNSIGNED), without=[socs.ASCEND310B]),
+    integer=lambda self, other: self | other,
+    in_torch=lambda self, other: signed(self).bitwise_or(signed(other)),
+    statuses=ANY_OUT,
+    ranges=dict.fromkeys(("self", "other"), EVERY_BIT),
+    kernels=[_NODE],
+    notes=("The form with a scalar is not covered.",),
+)

@@ -1,0 +1,20 @@
+"""LogicalNot: whether each element is 0."""
+
+from opgold import declare
+from opgold.declare import socs
+
+from ._checks import unless_bfloat16
+from ._logical import OF_TRUTHS, bool_node
+from ._values import REALS
+
+OPERATOR = declare.unary(
+    "logical_not",
+    api="aclnnLogicalNot",
+    in_place=True,
+    dtypes=declare.on_socs(REALS, without=[socs.ASCEND310B]),
+    predicate=lambda self: ~self,
+    in_torch=lambda self: self.logical_not(),
+    statuses={"max_rank": declare.UNCHECKED, "dtype": unless_bfloat16("self"), "out_dtype": unless_bfloat16("out")},
+    kernels=[bool_node("LogicalNot")],
+    **OF_TRUTHS,
+)

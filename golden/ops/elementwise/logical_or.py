@@ -1,0 +1,19 @@
+"""LogicalOr: whether either element of each pair is true."""
+
+from opgold import declare
+from opgold.declare import FLOATS, socs
+
+from ._logical import OF_TRUTHS, bool_node
+from ._values import NUMBERS, WHOLE, WIDE_UNSIGNED
+
+OPERATOR = declare.binary(
+    "logical_or",
+    api="aclnnLogicalOr",
+    in_place=True,
+    dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310B]),
+    out_dtypes=declare.on_socs(NUMBERS, on_950=WIDE_UNSIGNED),
+    predicate=lambda self, other: self | other,
+    in_torch=lambda self, other: self.logical_or(other),
+    kernels=[bool_node("LogicalOr", *FLOATS, *WHOLE[1:], checks={"broadcast": True})],
+    **OF_TRUTHS,
+)

@@ -1,0 +1,7 @@
+"""Minimum: the lesser of each pair of elements."""
+
+import numpy as np
+
+from ._extremes import extreme
+
+OPERATOR = extreme("minimum", np.minimum)

@@ -1,0 +1,21 @@
+"""Reciprocal: 1 over each element."""
+
+from opgold import declare
+from opgold.declare import socs
+
+from ._functions import BY_LIST
+from ._values import NUMBERS, float_node
+
+OPERATOR = declare.unary(
+    "reciprocal",
+    api="aclnnReciprocal",
+    in_place=True,
+    dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310B]),
+    reference=lambda self: 1 / self,
+    in_torch=lambda self: self.reciprocal(),
+    rules=[declare.same_format(["self", "out"])],
+    statuses={"can_cast": BY_LIST["can_cast"]},
+    ranges={"self": (-4, 4)},
+    kernels=[float_node("Reciprocal")],
+    notes=("It may err by 2 roundoffs, or 6 if complex.",),
+)
