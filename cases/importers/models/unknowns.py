@@ -33,6 +33,11 @@ def values_of(name: str, reading: Reading) -> Iterable[Any] | Usual:
     return _BY_NAME[name](reading) if name in _BY_NAME else Usual([DEFAULT])
 
 
+def _mode(reading: Reading) -> Iterable[Any] | Usual:
+    """Only a pad's modes are known here. Another kernel's stays open."""
+    return (DEFAULT, "reflect", "edge", "REFLECT") if "paddings" in reading.kernel.inputs else Usual([DEFAULT])
+
+
 def _flag(reading: Reading) -> Iterable[bool]:
     return False, True
 
@@ -194,7 +199,7 @@ _BY_NAME: dict[str, Callable[[Reading], Iterable[Any] | Usual]] = {
     "groups": _groups,
     "k": _k,
     "ksize": _ksize,
-    "mode": lambda reading: (DEFAULT, "reflect", "edge", "REFLECT"),
+    "mode": _mode,
     "normalized_shape": lambda reading: [reading.x.shape[axis:] for axis in range(reading.x.rank)],
     "num_groups": lambda reading: reading.outputs[-1].shape[-1:],
     "num_split": lambda reading: [len(reading.outputs)],
