@@ -191,7 +191,7 @@ class Growth:
         before = self._small.tensors[name]
         least = limit.elements(before.dtype)
         held = [each for each in movers if self.effect(each).is_held]
-        if len(held) == len(movers):
+        if len(held) == len(movers) or not before.size:
             return None
         most = dict.fromkeys(held, self._most_held(held)) if held else {}
         weights = {each: self._chance.uniform(0.6, 1.6) for each in movers}

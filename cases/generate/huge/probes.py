@@ -44,7 +44,8 @@ def counted_lengths(
 def _greatest(solver: Solver, candidate: Candidate | None, names: Sequence[str]) -> Mapping[str, int]:
     """Of those that are never negative."""
     tensors = _tensors(solver, candidate) if candidate else {}
-    return {name: int(each.data.max()) for name in names if (each := tensors.get(name)) and each.data.min() >= 0}
+    filled = {name: each.data for name in names if (each := tensors.get(name)) and each.data.size}
+    return {name: int(data.max()) for name, data in filled.items() if data.min() >= 0}
 
 
 def reads_far_elements(solver: Solver, candidate: Candidate, name: str, least: int) -> bool:
