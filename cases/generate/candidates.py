@@ -53,6 +53,7 @@ Task = Iterator[Proposal]
 class CandidateMaker:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.operator = scope, scope.operator
+        self.exceeded: tuple[str, ...] = ()  # limits of the API that the base is beyond, so that only a graph takes it
 
     def chance(self, *purpose: object) -> random.Random:
         """The same for the same purpose, whatever else is generated and whatever the seed."""
@@ -73,7 +74,9 @@ class CandidateMaker:
     def judged(self, factors: Factors, arguments: Arguments) -> Candidate | None:
         known = {**self.operator.with_lists(arguments), "soc": self.scope.contract_soc}
         validation = contract.validate(self.operator, arguments, self.scope.contract_soc)
-        if len(validation.broken) > 1 or validation.unchecked or validation.api_limits:
+        if len(validation.broken) > 1 or validation.unchecked or set(validation.api_limits) - set(self.exceeded):
+            return None
+        if validation.broken and self.exceeded:  # the API might refuse it for the limit, with another status
             return None
         if not self.scope.as_stored and why_not_laid_out(arguments, validation):
             return None

@@ -11,6 +11,7 @@ from opgold.cases.generate.candidates import Candidate, CandidateMaker
 from opgold.cases.generate.variables import Factors, Variable, variable_factors, variables_of, with_values
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.variants import Variation
+from opgold.golden.spec import contract
 from opgold.golden.spec.hardware import hardware_of
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import TensorSpec
@@ -32,6 +33,9 @@ class Solver(CandidateMaker):
         self.hardware = hardware_of(scope.contract_soc)
         self.counts = self.hardware.counts()
         self.base: Factors = variation.base
+        if any(api.limits for api in self.operator.apis):
+            base = scope.complete(self.operator.build(**self.base), (0, self.operator.name))
+            self.exceeded = contract.validate(self.operator, base, scope.contract_soc).api_limits
         self.holders = variable_factors(variation.annotations)
         self.variables = self.variables_of(self.base)
         self._probe = min(max([_PROBE, *(2 * variable.of(self.base) + 1 for variable in self.variables)]), 251)

@@ -22,6 +22,7 @@ from opgold.golden.tensor.tensors import ND, NO_VIEW, PLAIN_FORMATS, TensorSpec
 from opgold.system.errors import NotCoveredError
 
 _GE_LAYOUTS = ("NCHW", "NHWC", "NCDHW", "NDHWC")  # which GE lets a kernel for ND take, at the rank that they name
+_FILTER_LAYOUTS = (*_GE_LAYOUTS, "HWCN", "DHWCN")
 _LEAST_GE_C0 = 16  # also for 4-byte dtypes, where aclnn has 8
 _OF_VALUE = {bool: "Bool", int: "Int", float: "Float", str: "String", DType: "Type", TensorSpec: "Tensor"}
 _OF_FIELD: dict[Any, str] = {Flag: "Bool", Real: "Float", Number: "Float", Text: "String"}  # for an empty list
@@ -231,6 +232,8 @@ def _member(case: Case, node: Node, name: str, spec: TensorSpec, usual_format: s
         return _repacked(name, spec)
     spec = replace(spec, shape=node.reshaped(spec.shape)) if node.reshaped else spec
     layout, label = written.get("data_format"), spec.format or ND
+    if name in node.own_formats and label in _FILTER_LAYOUTS and len(label) == spec.rank and case.expect == "ok":
+        return Member(spec, name)
     fits_layout = layout in _GE_LAYOUTS and len(layout) == spec.rank  # GE infers by the format, which must agree
     is_known = (fits_layout and label in PLAIN_FORMATS) or (label in _GE_LAYOUTS and len(label) == spec.rank)
     if not (label in (usual_format, layout) or (is_known and case.expect == "ok")):
