@@ -15,6 +15,7 @@ from opgold.golden.conclusive import with_final_data
 from opgold.golden.data import recorded
 from opgold.golden.data.files.saved_tensor import SavedTensor
 from opgold.golden.expected import generate, generate_inputs
+from opgold.golden.tensor.storage import in_file
 from tests.helpers import CATALOGUE, given, home_soc, own_cases, result_rows, shaped, spawn
 
 X = np.random.default_rng(0).standard_normal((40, 50)).astype(np.float32)
@@ -24,10 +25,11 @@ def from_files(case, folder):
     """The same call, with the bytes of each input in a raw file."""
     entry, specs = entry_of(case, with_its_data=False), case.inputs
     for name, tensor in generate_inputs(case).items():
-        (folder / f"{name}.bin").write_bytes(tensor.device_bytes().tobytes())
         spec = specs[name]
+        (folder / f"{name}.bin").write_bytes(in_file(spec, tensor).device_bytes().tobytes())
         described = {"file": f"{name}.bin", **shaped(spec.dtype.name, *spec.shape, format=spec.format)}
-        if spec.is_view:
+        described |= {"packed_in": spec.packed_in.name} if spec.packed_in else {}
+        if spec.is_view or spec.is_blocked:
             layout = spec.layout
             described |= {
                 "strides": list(layout.strides),

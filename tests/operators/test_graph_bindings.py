@@ -7,6 +7,7 @@ import pytest
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.graph import AttrType, members_of
 from opgold.golden.tensor.dtypes import DTYPES
+from opgold.golden.tensor.storage import carried
 from opgold.system.errors import InputError, NotCoveredError
 from tests.cann_sources.test_conformance import OPERATOR
 from tests.helpers import CATALOGUE, explicit, given, home_soc, operator_named, own_cases, shaped
@@ -38,7 +39,7 @@ def test_each_operator_has_cases_for_a_graph_with_every_output_on_a_port(op):
     calls = [(case, call) for case, call in sent(op, home_soc(op)).values() if not isinstance(call, str)]
     assert any(case.expect == "ok" for case, _ in calls)
     for case, call in calls:
-        specs = case.inputs | case.outputs
+        specs = {name: carried(it) if it.is_repacked else it for name, it in (case.inputs | case.outputs).items()}
         named = [member for _, member in members_of(call.inputs + call.outputs) if member.name]
         assert {member.name for member in named} >= case.outputs.keys()
         assert all(
