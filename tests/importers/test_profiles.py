@@ -158,11 +158,13 @@ def launch_of(case):
 def test_a_settled_call_is_the_call_that_was_made(op):
     """With the operator's own cases as the model, whose attributes are known."""
     soc, explained = home_soc(op), 0
-    for case in own_cases(op, soc):
+    cases = own_cases(op, soc)
+    most = max(10_000, *(spec.size + 1 for spec in cases[0].inputs.values()))  # some operators have no smaller call
+    for case in cases:
         with suppress(NotCoveredError, LeftOutError):
             if not (case.main_input and case.main_input.rank):
                 continue
-            if not all(0 < spec.size < 10_000 for spec in case.inputs.values()):
+            if not all(0 < spec.size < most for spec in case.inputs.values()):
                 continue
             found = search(launch_of(case), Selection(CATALOGUE, soc=soc))
             explained += 1

@@ -250,7 +250,9 @@ class Growth:
 
 
 def bytes_of(candidate: Candidate) -> int:
-    return sum(spec.extent * spec.dtype.bits // 8 for spec in candidate.tensors.values())
+    """With the padding of blocked formats, which a thin tensor has most of."""
+    specs = (spec.but(is_blocked=spec.blocks is not None) for spec in candidate.tensors.values())
+    return sum(spec.extent * spec.dtype.bits // 8 for spec in specs)
 
 
 def _filled(candidate: Candidate) -> dict[str, int]:
