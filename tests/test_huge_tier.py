@@ -14,8 +14,9 @@ from opgold.cases.generate.strategies import HUGE
 from opgold.cases.loader.documents import parts_of
 from opgold.cases.loader.selection import Selection
 from opgold.golden.data import indices
+from opgold.golden.spec import by_name
 from opgold.golden.tensor.dtypes import INT32
-from tests.helpers import CATALOGUE, load
+from tests.helpers import CATALOGUE, home_soc, load, own_cases
 
 GATHER = """
 op: gather
@@ -50,6 +51,12 @@ def tensors(case):
     return case.inputs | case.outputs
 
 
+def takes_a_view(case):
+    known = {**case.arguments, case.operator.inputs[0].name: case.main_input.but(offset=2), "soc": case.soc}
+    known = case.operator.with_lists(known)
+    return all(by_name.call(each, known) for each in case.operator.well_defined if by_name.can_call(each, known))
+
+
 @pytest.mark.parametrize("op", CATALOGUE.names)
 def test_each_operator_passes_both_limits_as_dense_data_and_as_views(op):
     cases = [case for case in bundled_huge(op) if case.expect == "ok"]
@@ -59,8 +66,9 @@ def test_each_operator_passes_both_limits_as_dense_data_and_as_views(op):
     }
     assert {32, 33} <= dense
     views = [case for case in cases if "huge-view-" in case.name]
-    assert max(spec.size for case in views for spec in tensors(case).values()) < 2**20
-    assert max(spec.extent for case in views for spec in tensors(case).values()) > 2**32
+    if views or takes_a_view(own_cases(op, home_soc(op))[0]):
+        assert max(spec.size for case in views for spec in tensors(case).values()) < 2**20
+        assert max(spec.extent for case in views for spec in tensors(case).values()) > 2**32
     assert max(sum(spec.extent * spec.dtype.bits // 8 for spec in tensors(case).values()) for case in cases) <= 2**37
 
 
