@@ -204,7 +204,7 @@ def special_masks(dtype: object, data: Array) -> dict[str, Array]:
     """Where the data has each kind of special value."""
     if isinstance(dtype, Integer):
         return {
-            "an extreme": np.isin(data, np.array(dtype.bounds, data.dtype))
+            "an extreme": np.isin(values := dtype.widen(data), np.array(dtype.bounds, values.dtype))
             & (data != 0)
             & (dtype.bits > 8 or data.dtype != np.bool_)
         }
