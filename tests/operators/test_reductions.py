@@ -239,3 +239,62 @@ def test_nightly_has_long_masks_of_each_density():
     shares = [np.mean(x != 0) for x in long_rows("nonzero", "flat")]
     assert {0, 1} <= set(shares)
     assert any(0.01 < share < 0.02 for share in shares)
+
+
+@pytest.mark.parametrize(
+    ("op", "wanted"),
+    [
+        ("any", [[False, True, True]]),
+        ("all", [[False, False, True]]),
+        ("amax", [[6, 10]]),
+        ("amin", [[1, -4]]),
+        ("max", [10]),
+        ("min", [-4]),
+        ("prod", [[12, 0]]),
+        ("std", [[7**0.5, 52**0.5]]),
+        ("var_mean", [[7, 52], [3, 2]]),
+        ("logsumexp", [[6.0247449, 10.0000462]]),
+        ("linalg_vector_norm", [[3, 5]]),
+        ("equal", [[False]]),
+        ("mean_v2", [[3, 2]]),
+        ("global_average_pool", [[[[[3]], [[2]]]]]),
+    ],
+)
+def test_the_worked_example_of_a_suite(op, wanted):
+    [case] = [case for case in own_cases(op) if case.name == "worked_example"]
+    for expected, values in zip(generate(case).expected.values(), wanted, strict=True):
+        np.testing.assert_allclose(expected.golden.wide(), values, rtol=1e-7)
+
+
+@pytest.mark.parametrize("op", ["any", "all", "amax", "amin", "max", "min", "prod", "logsumexp", "linalg_vector_norm"])
+def test_a_kernel_that_reads_the_last_element_from_its_neighbour_fails(op):
+    def kernel(case, inputs):
+        data = inputs["self"].data.copy()
+        data[..., -1] = data[..., -2]
+        return cpu.call(case, {"self": Tensor(inputs["self"].dtype, data)})
+
+    [case] = [case for case in own_cases(op) if case.name in ("last_axis.dtype-float32", "shape-long")]
+    assert execute(case, Setup(cpu.CpuBackend(kernel))).reason == "mismatch"
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "wrong"),
+    [
+        ("amax", "base", lambda x: np.maximum(x.max(1), 0)),  # it starts from 0
+        ("amin", "base", lambda x: np.minimum(x.min(1), 0)),
+        ("any", "base", lambda x: x.astype(np.int32).any(1)),
+        ("prod", "base", lambda x: x.astype(np.float16).prod(1)),
+        ("std", "base", lambda x: x.std(1)),
+        ("logsumexp", "range-large", lambda x: np.log(np.exp(x).sum(1))),
+        ("linalg_vector_norm", "ord-one", lambda x: np.abs(x.sum(1))),
+        ("equal", "differs-last", lambda x: np.array([True])),
+    ],
+)
+def test_a_usual_slip_fails(op, name, wrong):
+    def kernel(case, inputs):
+        dtype = case.outputs["out"].dtype
+        with np.errstate(over="ignore"):
+            return {"out": Tensor(dtype, wrong(inputs["self"].data).astype(dtype.storage))}
+
+    [case] = [case for case in own_cases(op) if case.name == name]
+    assert execute(case, Setup(cpu.CpuBackend(kernel))).reason == "mismatch"

@@ -1,1 +1,1 @@
-"""Sums, means and scans along axes."""
+"""Sums, means, scans, extremes and norms along axes."""

@@ -1,0 +1,5 @@
+"""Min: the least element of a whole tensor."""
+
+from . import _extremes
+
+OPERATOR = _extremes.of_all("min", "aclnnMin")
