@@ -53,3 +53,36 @@ def embedding_backward(
     grad: Tensor, indices: Tensor, num_weights: int, padding_idx: int, scale_grad_by_freq: bool
 ) -> Any:
     return torch.ops.aten.embedding_dense_backward(grad, indices, num_weights, padding_idx, scale_grad_by_freq)
+
+
+def index(self: Tensor, indices: list[Tensor]) -> Any:
+    return torch.ops.aten.index(self, [each if each.numel() else None for each in indices])
+
+
+def embedding(weight: Tensor, indices: Tensor) -> Tensor:
+    return torch.embedding(weight, indices)
+
+
+def scatter_nd_update(var: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+    return var.index_put(indices.long().unbind(-1), updates)
+
+
+def scatter_nd_add(var: Tensor, indices: Tensor, updates: Tensor) -> Tensor:
+    return var.index_put(indices.long().unbind(-1), updates, accumulate=True)
+
+
+def put(self: Tensor, index: Tensor, source: Tensor) -> Tensor:
+    return self.put(index.long(), source)
+
+
+def put_accumulate(self: Tensor, index: Tensor, source: Tensor) -> Tensor:
+    return self.put(index.long(), source, accumulate=True)
+
+
+def one_hot(self: Tensor, on_value: Tensor, off_value: Tensor, num_classes: int, axis: int) -> Tensor:
+    is_on = self.long().unsqueeze(-1) == torch.arange(num_classes, device=self.device)
+    return torch.where(is_on.movedim(-1, axis), on_value.flatten()[0], off_value.flatten()[0]).contiguous()
+
+
+def take(self: Tensor, index: Tensor) -> Tensor:
+    return self.take(index.long())

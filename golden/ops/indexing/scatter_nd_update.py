@@ -1,0 +1,54 @@
+"""ScatterNdUpdate: overwrite the slices of `var` at the coordinates in `indices`."""
+
+from opgold import declare
+from opgold.declare import Array, Tensor, dtypes, socs, torch
+
+from . import _by_coordinates as family
+from ._writes import overwritten
+
+_EVERYWHERE = (*dtypes.FLOATS, dtypes.BOOL, dtypes.INT8, dtypes.INT64)
+DTYPES = {
+    **dict.fromkeys(socs.A2_A3, (*_EVERYWHERE, dtypes.INT16, dtypes.INT32)),
+    socs.ASCEND950: (*_EVERYWHERE, dtypes.UINT8, *dtypes.FLOAT8S),
+}
+_BY_TILING = ("min_rank", "coordinate_count", "updates_shape")
+_WRONG_SHAPE = declare.unchecked_if(
+    "before ascend950, or if a tensor is empty",
+    lambda var, indices, updates, soc: (
+        soc != socs.ASCEND950 or not all(each and each.size for each in (var, indices, updates))
+    ),
+    declare.EARLY_OR_LATE,
+)
+
+
+@declare.operator(
+    aclnn="aclnnScatterNdUpdate(aclTensor *varRef, aclTensor *indices, aclTensor *updates)",
+    graph=declare.NameMap(
+        "scatter_nd_update",
+        ignored={"use_locking": None},
+        node=declare.Node("var", constants=(), checks=dict.fromkeys(_BY_TILING, lambda soc: soc == socs.ASCEND950)),
+    ),
+    inputs={
+        "var": declare.tensor(dtypes=DTYPES, copied=True),
+        "indices": family.INDICES,
+        "updates": declare.tensor(like="var", copied=True),
+    },
+    outputs={"out": declare.like("var", format_of="var")},
+    rules=family.RULES,
+    statuses=dict.fromkeys(_BY_TILING, _WRONG_SHAPE),
+    factors=family.with_updates,
+    quantities=family.QUANTITIES,
+    notes=(
+        "The call is always in place. Where indices meet, each element must be one of the values sent there; the "
+        "stored golden has the last.",
+        "No coordinate is negative. One out of range is not refused, so such a case never reaches a device.",
+        "The dtypes follow the code. The document lacks int16, int32 and uint8.",
+    ),
+)
+def scatter_nd_update(var: Tensor, indices: Tensor, updates: Tensor, actual_out: Tensor | None) -> Array:
+    return overwritten(var.data, family.targets(var, indices), updates.data, actual_out)
+
+
+@scatter_nd_update.in_torch
+def _in_torch(var: "torch.Tensor", indices: "torch.Tensor", updates: "torch.Tensor") -> "torch.Tensor":
+    return var.index_put(family.torch_key(indices), updates)
