@@ -2,11 +2,18 @@
 
 import itertools
 
-from opgold.declare import InputError, Shape, TensorSpec, dtypes, shapes
+import numpy as np
+
+from opgold.declare import Array, InputError, Shape, TensorSpec, dtypes, rule, shapes, socs
 
 Specs = tuple[TensorSpec, ...]
 STANDARD = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
 MOST_PIECES = 2100  # just past the last count at which an API changes its path, 2048
+
+
+@rule("self is not bfloat16, which the API takes and these SoCs have no kernel for", socs=socs.BEFORE_A2)
+def has_bfloat16(self: TensorSpec) -> bool:
+    return self.dtype != dtypes.BFLOAT16
 
 
 def keeps_format(self: TensorSpec, out: TensorSpec | Specs) -> bool:
@@ -17,10 +24,19 @@ def keeps_format(self: TensorSpec, out: TensorSpec | Specs) -> bool:
     return all(each.format == self.format for each in (out if isinstance(out, tuple) else [out]))
 
 
-def pieces(shape: Shape, dim: int, others: Shape, count: int | None) -> list[Shape]:
-    """`shape`, then the same with each of `others` as its length on `dim`. `count` repeats or cuts that list."""
+def diagonal_numbers(shape: Shape) -> Array:
+    """For each element of a matrix: its column less its row."""
+    return np.arange(shape[-1]) - np.arange(shape[-2])[:, None]
+
+
+def cycled(found: list[Shape], count: int | None) -> list[Shape]:
+    """`count` repeats or cuts the list."""
     if count is not None and not 1 <= count <= MOST_PIECES:
         raise InputError(f"count is {count}, but must be from 1 to {MOST_PIECES}")
-    on_axis = shapes.has_axis(len(shape), dim)
-    found = [shape, *(shapes.with_length(shape, dim, length) if on_axis else shape for length in others)]
     return list(itertools.islice(itertools.cycle(found), count or len(found)))
+
+
+def pieces(shape: Shape, dim: int, others: Shape, count: int | None) -> list[Shape]:
+    """`shape`, then the same with each of `others` as its length on `dim`. `count` repeats or cuts that list."""
+    on_axis = shapes.has_axis(len(shape), dim)
+    return cycled([shape, *(shapes.with_length(shape, dim, length) if on_axis else shape for length in others)], count)

@@ -1,6 +1,6 @@
 """Cat: join any number of tensors along one axis, in their common dtype."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -8,7 +8,6 @@ import numpy as np
 
 from opgold import declare
 from opgold.declare import (
-    Array,
     Count,
     DType,
     DTypeName,
@@ -22,6 +21,7 @@ from opgold.declare import (
     torch,
 )
 
+from ._conversions import moved, through
 from ._movement import Specs, pieces
 
 _USUAL = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.BFLOAT16)
@@ -193,28 +193,12 @@ def cat(tensors: tuple[Tensor, ...], out: TensorSpec, soc: str, dim: int = 0) ->
     may_skip = soc == socs.ASCEND950 and len({each.dtype for each in filled}) == 1
 
     def piece(tensor: Tensor) -> MaskedResult:
-        if len(filled) == 1 or common in (tensor.dtype, out.dtype):
-            return casts.cast(tensor, out.dtype, soc)
-        between = casts.cast(tensor, common, soc)
-        result = casts.cast(Tensor(common, between.elements), out.dtype, soc)
-        if may_skip:
-            result = replace(result, alternative=casts.cast(tensor, out.dtype, soc).elements)
-        elif between.alternative is not None:
-            other = casts.cast(Tensor(common, between.alternative), out.dtype, soc)
-            result = replace(result, alternative=other.elements)
-        return replace(result, undefined=between.undefined | result.undefined)
+        result = through(tensor, out.dtype if len(filled) == 1 else common, out.dtype, soc)
+        if may_skip and len(filled) > 1 and common not in (tensor.dtype, out.dtype):
+            return replace(result, alternative=casts.cast(tensor, out.dtype, soc).elements)
+        return result
 
-    def joined(arrays: Iterable[Array]) -> Array:
-        return np.concatenate(list(arrays), dim).reshape(out.shape)
-
-    parts = list(map(piece, filled))
-    others = [each.elements if each.alternative is None else each.alternative for each in parts]
-    return MaskedResult(
-        joined(each.elements for each in parts),
-        joined(each.undefined for each in parts),
-        joined(each.undefined & False if each.any_nan is None else each.any_nan for each in parts),
-        joined(others) if any(each.alternative is not None for each in parts) else None,
-    )
+    return moved(lambda *arrays: np.concatenate(arrays, dim).reshape(out.shape), *map(piece, filled))
 
 
 @cat.in_torch

@@ -1,0 +1,22 @@
+# Every result is constant. The written cases are few and small, so that lint need not be told so of each.
+op: fill_tensor
+nightly: [limit, argument, empty, view, data, edge, large, pair, cross, long, around, random]
+base: {dtype: float32, shape: [3]}
+vary:
+  dtype: all
+  shape: {scalar: [], empty: [3, 0], eight_axes: [1, 1, 1, 3, 1, 1, 1, 1], nine_axes: [1, 1, 1, 3, 1, 1, 1, 1, 1]}
+  value_dtype: [float16, int32, float8_e8m0]
+degenerate: [worked_example]
+cases:
+  worked_example: &call {self: {dtype: int32, values: [[1, 2, 3], [4, 5, 6]]}, value: {dtype: float32, values: [9.75]}}
+  null_value: {<<: &negative {<<: *call, expect: reject}, value: null, rule: not_null}
+  two_values: {<<: *negative, value: {dtype: int32, values: [1, 2]}, rule: value_shape}
+  out_of_another_dtype: {<<: *negative, out: {dtype: int64}, rule: out_dtype}
+  out_of_another_shape: {<<: *negative, out: {shape: [3, 2]}, rule: out_shape}
+---
+op: fill_tensor
+group: matrix
+tier: nightly
+nightly: [view, around]
+base: {dtype: float16, shape: [5, 7, 9]}
+degenerate: [base]
