@@ -26,3 +26,15 @@ def topk(self: Tensor, k: int, dim: int, largest: bool, sorted: bool) -> Any:
 
 def nonzero(self: Tensor) -> Tensor:
     return self.nonzero()
+
+
+def max_dim(self: Tensor, dim: int, keepdim: bool) -> Any:
+    return tuple(self.max(dim, keepdim))[::-1]
+
+
+def min_dim(self: Tensor, dim: int, keepdim: bool) -> Any:
+    return tuple(self.min(dim, keepdim))[::-1]
+
+
+def argsort(self: Tensor, dim: int, descending: bool) -> Tensor:
+    return self.argsort(dim, descending)

@@ -1,0 +1,5 @@
+"""MaxDim: along one axis, the first greatest element and its index."""
+
+from ._with_values import extreme_with_index
+
+OPERATOR = extreme_with_index("max")

@@ -1,0 +1,5 @@
+"""MinDim: along one axis, the first least element and its index."""
+
+from ._with_values import extreme_with_index
+
+OPERATOR = extreme_with_index("min")
