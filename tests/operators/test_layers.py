@@ -6,12 +6,14 @@ from math import inf, nan
 
 import numpy as np
 import pytest
+import torch
 
 from opgold.golden.expected import generate
 from opgold.golden.tensor.dtypes import BFLOAT16, FLOAT16
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, own_cases, shaped, tensor
+from tests.operators.faults import caught, with_attributes, with_inputs, with_output
 
 NORMS = ("layer_norm", "rms_norm")
 OPS = ("softmax", "softmax_backward", *NORMS)
@@ -154,6 +156,16 @@ def core(op, dtype):
         ("rms_norm", "zero_rows", [[0] * 64, [1000] * 4]),
         ("layer_norm", "worked_example", [[-1, 2, 7, 14, 1, -2, 7, 14], [2, 6], [0.5, 0.5]]),
         ("layer_norm", "shape-empty_rows", [[], [0] * 15, [nan] * 15]),
+        ("log_softmax", "worked_example", [[0, -inf, -inf, 0, -200, -100]]),
+        ("log_softmax_backward", "worked_example", [[-8, 0, 8, 1, 2, -3]]),
+        ("add_rms_norm", "worked_example", [[0.5, -1, 1.5, -2, 1, 0, 0, 0], [0.5, 0.5], [1, -1, 1, -1, 2, 0, 0, 0]]),
+        ("add_layer_norm", "worked_example", [[-1, 2, -3, 4, 9, 12, 7, 14], [2], [0.5], [1, 3] * 4]),
+        ("rms_norm_grad", "worked_example", [[31.5] + [-0.5] * 63 + [-4, 60] + [-4] * 62, [64, 64] + [0] * 62]),
+        ("layer_norm_backward", "worked_example", [[1, 0, -1, 0, -2, 2, -4, 4], [4, -2, 0, 2], [4, 2, 0, 2]]),
+        ("batch_norm", "worked_example", [[-1, 12, 1, 8], [3, 3], [1.5, 3], [2, 6], [0.5, 0.5]]),
+        ("batch_norm_backward", "worked_example", [[4, -3, 0, 3, -4, -3, 0, 3], [4, 0], [4, 4]]),
+        ("group_norm", "worked_example", [[-1, 2, 13, 6], [2, 6], [0.5, 0.5]]),
+        ("group_norm_backward", "worked_example", [[2, 0, -2, 0], [4, 0], [4, 0]]),
     ],
 )
 def test_worked_examples(op, name, wanted):
@@ -233,3 +245,74 @@ def test_the_core_tier_catches_wrong_kernels(op, dtype):
 @pytest.mark.parametrize("fault", ["zeros", "uniform", "small_ones_lost"])
 def test_small_probabilities_are_judged_relatively(dtype, fault):
     assert outcome(on_rows("softmax", dtype, [1, 65537], range=[-4, 4]), Kernel(fault=fault)) == "mismatch"
+
+
+def zeros(values, _):
+    return values * 0
+
+
+def rstd_of_x(rstd, given):
+    return 1 / np.sqrt(np.square(given["x"]).mean(-1, keepdims=True))
+
+
+def biased_running_var(new, given):
+    return 0.75 * given["running_var"] + 0.25 * given["input"].var((0, 2, 3))
+
+
+def one_pass_invstd(_, given):
+    x = given["input"].astype(np.float32)
+    return 1 / np.sqrt((x * x).mean((0, 2, 3)) - x.mean((0, 2, 3)) ** 2 + 1e-5)
+
+
+def without_last_row(gradient, _):
+    rows = gradient.reshape(-1, gradient.shape[-1]).copy()
+    rows[-1] = 0
+    return rows.reshape(gradient.shape)
+
+
+FUSED_FAULTS = {
+    "add_rms_norm/base": with_output("x", lambda _, given: given["x1"]),
+    "add_rms_norm/range-tiny": with_attributes(epsilon=0),
+    "add_rms_norm_cast/base": with_output("y1", lambda _, given: given["y2"] * (1 + 2**-8)),
+    "add_layer_norm/biased-by_column": with_inputs(bias=zeros),
+    "rms_norm_grad/base": with_inputs(rstd=rstd_of_x),
+    "rms_norm_grad/shape-many_rows": with_output("dgamma", lambda sums, _: sums.astype(np.float16)),
+    "layer_norm_backward/base": with_inputs(mean=zeros),
+    "layer_norm_backward/shape-many_rows": with_inputs(grad_out=without_last_row),
+    "batch_norm/base": with_output("new_running_var", biased_running_var),
+    "batch_norm/momentum-large": with_attributes(momentum=0.125),
+    "batch_norm/inference.base": with_attributes(training=True),
+    "batch_norm/large_mean.base": with_output("save_invstd", one_pass_invstd),
+    "batch_norm_backward/base": with_inputs(save_invstd=lambda variance, _: (variance + 1e-5) ** -0.5),
+    "batch_norm_backward/inference.base": with_attributes(eps=0),
+    "group_norm/base": with_inputs(gamma=lambda gamma, _: gamma[::2].repeat(2)),
+    "group_norm_backward/base": with_inputs(rstd=lambda rstd, _: rstd[::-1]),
+    "log_softmax/base": with_attributes(dim=2),
+    "log_softmax/range-large_mean": with_output(
+        "out", lambda out, given: given["self"] - np.float32(given["self"] - out)
+    ),
+    "log_softmax_backward/base": with_inputs(output=lambda output, _: np.exp(output)),
+}
+
+
+@pytest.mark.parametrize("case_id", FUSED_FAULTS)
+def test_a_core_case_catches_the_fault_of_a_fused_layer(case_id):
+    assert caught(case_id, FUSED_FAULTS[case_id])
+
+
+def test_older_chips_save_the_variance_of_batch_norm():
+    [case] = (each for each in own_cases("batch_norm", "ascend910b") if each.name == "worked_example")
+    assert generate(case).expected["save_invstd"].golden.data.tolist() == [1, 1]
+
+
+def test_rms_norm_grad_is_the_gradient_that_autograd_finds():
+    """Its torch implementation follows the same formula, so it cannot show a slip in that."""
+    x, gamma, dy = (
+        torch.randn(shape, generator=torch.manual_seed(at)) for at, shape in enumerate([(3, 9), (9,), (3, 9)])
+    )
+    rstd = x.requires_grad_().square().mean(1, keepdim=True).rsqrt()
+    wanted = torch.autograd.grad(x * rstd * gamma.requires_grad_(), [x, gamma], dy)
+    tensors = {"dy": dy, "x": x, "rstd": rstd, "gamma": gamma}
+    case = explicit("rms_norm_grad", **{name: given("float32", each.tolist()) for name, each in tensors.items()})
+    for expected, gradient in zip(generate(case).expected.values(), wanted, strict=True):
+        np.testing.assert_allclose(expected.golden.data, gradient, atol=1e-5)

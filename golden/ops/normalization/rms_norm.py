@@ -10,29 +10,8 @@ from . import _tensors
 DTYPES = declare.on_socs((dtypes.FLOAT16, dtypes.FLOAT32, dtypes.BFLOAT16), without=[socs.ASCEND310B])
 
 
-@declare.rule("gamma has the dtype of x, or from Atlas A2 on float32")
-def gamma_dtype(x: TensorSpec, gamma: TensorSpec, soc: str) -> bool:
-    return gamma.dtype == x.dtype or (gamma.dtype == dtypes.FLOAT32 and soc in socs.FROM_A2)
-
-
-@declare.rule(
-    "the last axis has 32 bytes or more", declare.UNCHECKED, needs=["gamma_not_empty"], socs=[socs.ASCEND310P]
-)
-def last_axis_fills_a_block(x: TensorSpec, soc: str) -> bool:
-    return x.dtype not in DTYPES[soc] or x.shape[-1] * x.dtype.bits >= 8 * declare.BLOCK
-
-
-@declare.rule("epsilon is not negative", declare.TILING)
-def epsilon_not_negative(epsilon: float) -> bool:
-    return not epsilon < -(2.0**-150)  # as a float
-
-
 def _broadcasts(x: TensorSpec, rstd: TensorSpec) -> bool:
     return all(ours in (1, theirs) for ours, theirs in zip(rstd.shape, x.shape, strict=False))
-
-
-def row_count(x: TensorSpec, gamma: TensorSpec) -> int:
-    return _tensors.count_of_rows(x.shape, gamma.rank)
 
 
 _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _broadcasts, declare.TILING)
@@ -50,16 +29,16 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
         "rstd": declare.tensor("*rows *axes=1", dtypes.FLOAT32, wrong_shape=_WRONG_RSTD),
     },
     rules=[
-        gamma_dtype,
+        _tensors.gamma_dtype("x"),
         declare.format_in(["x", "gamma", "y", "rstd"], declare.LIKE_ND),
         declare.rank_at_most(["x"], status=declare.TILING),
         declare.not_empty("gamma", declare.TILING).but(needs=["gamma_shape"]),
-        last_axis_fills_a_block,
-        epsilon_not_negative,
+        _tensors.last_axis_fills_a_block("x", DTYPES, needs="gamma_not_empty"),
+        _tensors.epsilon_not_negative,
     ],
     accuracy="sum",
     skips_empty=True,
-    quantities=[row_count, declare.size_of("row_length", "gamma")],
+    quantities=[_tensors.rows_beside("x", "gamma"), declare.size_of("row_length", "gamma")],
     notes=(
         "On ascend910, whose kernel is in the code but not in the document, float16 rounds x * rstd before it meets "
         "`gamma`, and that is allowed. No other kernel rounds to 16 bits on the way, so none may.",
