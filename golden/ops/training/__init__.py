@@ -1,0 +1,1 @@
+"""Gates, losses and optimisers."""
