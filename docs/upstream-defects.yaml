@@ -21,6 +21,31 @@
   soc: all
   fails_as: mismatch
   reason: "ops-math, aclnn_add.cpp: IsEqualToOne holds for NaN"
+- case: rsubs/other-complex
+  backend: aclnn
+  soc: *older
+  fails_as: mismatch
+  reason: "ops-math, aclnn_rsub.cpp: PromoteTypeScalar keeps a real dtype beside a complex scalar"
+- case: pow_tensor_scalar/real_part_one
+  backend: aclnn
+  soc: *older
+  fails_as: mismatch
+  reason: "ops-math, aclnn_pow.cpp: canNoUseOp looks only at the real part of the exponent"
+- case: [maximum/narrow_out, minimum/narrow_out]
+  backend: aclnn
+  soc: ascend950
+  fails_as: mismatch
+  reason: "ops-math, aclnn_maximum.cpp and aclnn_minimum.cpp: GetComputeType casts the inputs to a narrower out"
+- case: threshold_backward/tiny_threshold
+  backend: aclnn
+  soc: all
+  fails_as: mismatch
+  reason: "ops-nn, aclnn_threshold_backward.cpp: IsFloatEqual takes a threshold within 2^-23 of 0 for 0"
+- case: threshold_backward/int32_past_2_24
+  backend: aclnn
+  soc: ascend950
+  fails_as: mismatch
+  reason: "ops-nn, threshold_grad_v2_d_dag.h: the gradient of int32 goes through float32"
 - case: softplus/tiny_beta
   backend: aclnn
   soc: ascend950

@@ -54,7 +54,7 @@ def _is_of_a_namesake(manifest: Manifest, operator: Operator) -> bool:
     """A user's own operator may have the name of a bundled one, and other arguments."""
     inputs = (each for each in manifest.tensors if each.role == "input")
     tensors = dict.fromkeys(each.name for each in (*inputs, *manifest.outputs))
-    declared = (*operator.inputs_in(tensors), *operator.outputs_in(tensors), *operator.attributes)
+    declared: list[Any] = [*operator.inputs_in(tensors), *operator.outputs_in(tensors), *operator.attributes]
     return not {*tensors, *manifest.attrs} <= {each.name for each in declared}
 
 

@@ -59,8 +59,8 @@ def imported(tmp_path, opgold):
 
 def test_repeated_calls_become_one_case_and_every_row_is_counted(imported, tmp_path):
     blocked = row("MatMulV2", "2,1,16,16;1,2,16,16", "1,1,16,16", 3, layout="FRACTAL_NZ")
-    sines = [row("Sin", "4", "4", 2)] * 5
-    ended, [case] = imported(text_of(LINEAR, *sines, ALL_REDUCE, LINEAR, SQUARE, blocked))
+    gammas = [row("Lgamma", "4", "4", 2)] * 5
+    ended, [case] = imported(text_of(LINEAR, *gammas, ALL_REDUCE, LINEAR, SQUARE, blocked))
     assert (ended.returncode, case.op, case.inputs["mat2"].shape, case.inputs["mat2"].strides) == (
         0,
         "matmul",
@@ -76,7 +76,7 @@ def test_repeated_calls_become_one_case_and_every_row_is_counted(imported, tmp_p
         ("1", "3.00", "in a blocked format"),
         ("10", "146.00", "in all"),
     ]
-    assert ended.stdout.index("hcom_allReduce_") < ended.stdout.index("  Sin")  # by time, not by calls
+    assert ended.stdout.index("hcom_allReduce_") < ended.stdout.index("  Lgamma")  # by time, not by calls
     assert "unknown transpose_x2; 2 calls fit" in ended.stdout
 
 

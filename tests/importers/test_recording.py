@@ -100,6 +100,14 @@ def test_a_case_computes_what_the_call_did(name):
     assert compared
 
 
+def test_an_overload_with_other_kinds_of_argument_is_left_out(tmp_path, capsys):
+    x = torch.randn(4)
+    with record(tmp_path / "m.yaml"):
+        x.lerp(x, 0.5).clamp(x, x).abs()
+    assert [case.op for case in load_cases(tmp_path / "m.yaml")] == ["abs"]
+    assert "no operator for this overload" in capsys.readouterr().out
+
+
 def test_each_rule_names_an_operation_of_torch():
     assert [name for name in RULES if "." not in name and not hasattr(torch.ops.aten, name)] == []
 
@@ -108,7 +116,7 @@ def test_strides_attributes_and_counts(tmp_path, capsys):
     x, layer = torch.randn(6, 20), torch.nn.Linear(8, 3)
     with record(tmp_path / "模型 1.yaml"), torch.no_grad():
         for _ in range(3):
-            layer(x[:, 2:18:2]).softmax(0).sin()
+            layer(x[:, 2:18:2]).softmax(0).lgamma()
         x.t().reshape(2, 10, 6).permute(2, 0, 1).contiguous()
         torch.randn(2, 3, 4).permute(2, 0, 1).contiguous()
     addmm, softmax, permute = load_cases(tmp_path / "模型 1.yaml")
@@ -117,7 +125,7 @@ def test_strides_attributes_and_counts(tmp_path, capsys):
     assert (permute.inputs["self"].shape, permute.attributes["dims"]) == ((2, 3, 4), (2, 0, 1))
     assert addmm.id.startswith("addmm/模型_1.float32-")
     assert "# addmm: 3 calls" in (tmp_path / "模型 1.yaml").read_text(encoding="utf-8")
-    assert re.search(r"7 calls  in 3 cases.*3 calls  sin", capsys.readouterr().out, re.DOTALL)
+    assert re.search(r"7 calls  in 3 cases.*3 calls  lgamma", capsys.readouterr().out, re.DOTALL)
 
 
 def test_a_model_too_large_for_memory_is_recorded_on_meta(tmp_path):
@@ -160,7 +168,7 @@ def test_no_other_file_is_replaced_and_an_error_writes_nothing(tmp_path):
     with pytest.raises(ZeroDivisionError), record(tmp_path / "m.yaml"):
         _ = torch.ones(1).exp(), 1 / 0
     with pytest.raises(ValueError, match="nothing was written"), record(tmp_path / "m.yaml"):
-        torch.ones(1).sin()
+        torch.ones(1).lgamma()
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("mine.yaml", "op: exp\n")]
     assert not torch._C._dispatch_has_kernel_for_dispatch_key("aten::rms_norm", "AutogradCPU")
 
@@ -220,8 +228,8 @@ def test_a_dump_forward_and_backward(dumped):
                 gives=tensor(1, 4, 4, 4, dtype="float16"),
             ),
             "NPU.npu_rms_norm.0.forward": forward(tensor(3, 16), tensor(16), epsilon=plain(1e-3), gives=tensor(3, 16)),
-            "Torch.cos.0.forward": forward(y, gives=y),
-            "Torch.cos.1.forward": forward(x, gives=x),
+            "Torch.lgamma.0.forward": forward(y, gives=y),
+            "Torch.lgamma.1.forward": forward(x, gives=x),
             "Functional.conv2d.0.backward": {"input": [y], "output": [weight]},
             "Functional.gelu.7.backward": {"input": [y], "output": [y]},
         }
@@ -230,7 +238,7 @@ def test_a_dump_forward_and_backward(dumped):
     assert (cases["conv2d"].attributes["stride"], cases["softmax"].attributes["dim"]) == ((2, 2), 1)
     assert cases["convolution_backward"].attributes["output_mask"] == (False, True, False)
     assert cases["rms_norm"].attributes["epsilon"] == 1e-3
-    for words in ("10 records: 1 of modules", "2 calls  Torch.cos", "lacks its forward call", "9 calls  in all"):
+    for words in ("10 records: 1 of modules", "2 calls  Torch.lgamma", "lacks its forward call", "9 calls  in all"):
         assert words in ended.stdout
     assert set(run_cases(cases.values())["outcome"]) == {"pass"}
 

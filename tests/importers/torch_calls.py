@@ -69,6 +69,9 @@ CALLS = {
     "softplus": ([(5, 7)], lambda x: F.softplus(x, 2).exp(), "softplus exp", "mul"),
     "reductions": ([(5, 7)], lambda x: x.cumsum(1).var(0).sum(), "cumsum var sum", "cumsum"),
     "ordering": ([(5, 70)], lambda x: x.topk(3).values.sort(0, descending=True).values, "topk sort", "scatter"),
-    "count": ([(5, 7)], lambda x: (x > 0).sum(1), "sum", ""),
+    "count": ([(5, 7)], lambda x: (x > 0).sum(1), "gt_scalar sum", ""),
+    "differences": ([(5, 7), (7,)], lambda a, b: (1 - a) - (b - 2), "rsubs subs sub", "neg"),
+    "activations": ([(5, 7)], lambda x: F.silu(x.relu()).sigmoid(), "relu silu sigmoid", "threshold_backward"),
+    "limits": ([(5, 7), (7,)], lambda a, b: (a.clamp(min=-0.5) < b) ^ True, "clamp lt bitwise_xor", ""),
     "extremes": ([(5, 7)], lambda x: x.argmax() + x.argmin(1), "argmax argmin add", ""),
 }

@@ -37,6 +37,12 @@ def call_of(name: str, arguments: Arguments, catalogue: Catalogue) -> Call:
     given = {key: value for key, value in call.given.items() if value is not None and key not in _BESIDE}
     if unknown := [key for key in given if key not in (*attributes, *(each.key for each in operator.inputs))]:
         raise NotCoveredError(f"{call.op} takes no {unknown[0]}")
+    if any(
+        isinstance(value, TensorSpec) == (key in attributes)
+        for key, value in given.items()
+        if not isinstance(value, tuple)
+    ):
+        raise NotCoveredError("opgold has no operator for this overload")
     if arguments[IN_PLACE] and IN_PLACE in attributes:
         given[IN_PLACE] = True
     if (result := arguments[RESULT]) and not (operator.outputs[0].listed or operator.outputs[0].optional):
@@ -65,6 +71,10 @@ def _binary(op: str, second: str = "other", **fixed: Any) -> Rule:
         return Call(op, given | tensors | mode | fixed, note)
 
     return rule
+
+
+def _or_scalar(op: str, with_scalar: str) -> Rule:
+    return lambda **given: Call(op if isinstance(given["other"], TensorSpec) else with_scalar, given)
 
 
 def _gelu(self: TensorSpec, approximate: str) -> Call:
@@ -224,7 +234,9 @@ def _unfold_backward(grad_in: TensorSpec, input_sizes: Ints, dim: int, size: int
 
 
 RULES: dict[str, Rule] = {
-    **{op: _binary(op) for op in ("add", "mul", "div")},
+    **{op: _binary(op) for op in ("add", "mul", "div", "remainder", "bitwise_and", "bitwise_or", "bitwise_xor")},
+    **{op: _or_scalar(op, f"{op}s") for op in ("sub", "rsub")},
+    **{op: _or_scalar(op, f"{op}_scalar") for op in ("eq", "ne", "lt", "le", "gt", "ge")},
     "floor_divide": _binary("div", mode=2),
     "pow": _binary("pow", "exponent"),
     "gelu": _gelu,
