@@ -112,9 +112,26 @@ def _extreme(op: str) -> Rule:
     return rule
 
 
-def _var(self: TensorSpec, dim: Ints | None = None, correction: float | None = None, keepdim: bool = False) -> Call:
-    whole = int(correction) if correction is not None and correction == int(correction) else correction
-    return Call("var", {"self": self, "dim": dim, "correction": whole, "keepdim": keepdim})
+def _variance(op: str) -> Rule:
+    def rule(self: TensorSpec, dim: Ints | None = None, correction: float | None = None, keepdim: bool = False) -> Call:
+        whole = int(correction) if correction is not None and correction == int(correction) else correction
+        return Call(op, {"self": self, "dim": dim, "correction": whole, "keepdim": keepdim})
+
+    return rule
+
+
+def _truth(op: str) -> Rule:
+    def rule(self: TensorSpec, dim: int | Ints | None = None, keepdim: bool = False) -> Call:
+        return Call(op, {"self": self, "dim": (dim,) if isinstance(dim, int) else dim, "keepdim": keepdim})
+
+    return rule
+
+
+def _adaptive_pool(op: str) -> Rule:
+    def rule(**given: Any) -> Call:
+        return Call(op, given | {name: _labelled(given[name]) for name in ("self", "grad_output") if name in given})
+
+    return rule
 
 
 def _labelled(spec: TensorSpec) -> TensorSpec:
@@ -277,7 +294,13 @@ RULES: dict[str, Rule] = {
     "scatter": _scatter,
     "repeat_interleave": _repeat_interleave,
     **{op: _extreme(op) for op in ("argmax", "argmin")},
-    "var": _var,
+    **{op: _variance(op) for op in ("var", "std", "var_mean")},
+    **{op: _truth(op) for op in ("any", "all")},
+    **{
+        f"_adaptive_avg_pool{form}{direction}": _adaptive_pool(f"adaptive_avg_pool{form}{direction}")
+        for form in ("2d", "3d")
+        for direction in ("", "_backward")
+    },
     "npu.npu_rms_norm": _npu_rms_norm,
     **dict.fromkeys(("npu.npu_dtype_cast", "npu._npu_dtype_cast"), _npu_dtype_cast),
 }
