@@ -1,4 +1,4 @@
-"""matmul, bmm and addmm: worked examples, the roundings that each path may make, and wrong kernels."""
+"""The products of floats: worked examples, the roundings that each path may make, and wrong kernels."""
 
 from dataclasses import replace
 
@@ -47,6 +47,15 @@ def giving(compute):
         ("addmm", "nan_in_ignored_self", [[0.5, 13], [2, 28]]),
         ("addmm", "nan_in_ignored_self_in_place", [[1, 26], [4, 56]]),
         ("addmm", "nan_in_ignored_matrix", [[10, 20], [30, 40]]),
+        ("mm", "worked_example", [[0.5, 13], [2, 28]]),
+        ("matmul_weight_nz", "worked_example", [[0.5, 13], [2, 28]]),
+        ("mv", "worked_example", [0.5, 2]),
+        ("addmv", "worked_example", [6, 14]),
+        ("addmv", "nan_in_ignored_self", [0.5, 2]),
+        ("baddbmm", "worked_example", [[[3, 18]], [[16, 36]]]),
+        ("addbmm", "worked_example", [[14, 44]]),
+        ("fused_matmul", "worked_example", [[3, 6], [-3, 108]]),
+        ("transpose_batch_matmul", "worked_example", [[[1, 10], [300, -3]], [[2, 20], [400, -4]]]),
     ],
 )
 def test_worked_examples(op, name, expected):
@@ -189,3 +198,26 @@ def test_addmm_may_round_its_product_only_where_the_api_does(soc, addend, more, 
     assert outcome(case, giving(lambda self, mat1, mat2: self + mat1 @ mat2)) == "pass"
     twice = outcome(case, giving(lambda self, mat1, mat2: self + FLOAT16.nearest(mat1 @ mat2)))
     assert twice == ("pass" if may_round_twice else "fail")
+
+
+def test_a_grouped_product_gives_each_run_of_rows_its_own_weight_and_bias():
+    assert golden(named("grouped_matmul", "worked_example", "ascend910b")) == [[121], [299], [298]]
+
+
+def test_a_grouped_product_that_skips_no_weight_for_an_empty_group_fails():
+    def kernel(case, inputs):
+        ends = inputs["group_list"].data
+        busy = np.unique(ends[ends > 0])
+        packed = np.concatenate([busy, np.full(ends.size - busy.size, ends[-1])])
+        return cpu.call(case, {**inputs, "group_list": Tensor(inputs["group_list"].dtype, packed)})
+
+    cases = (named("grouped_matmul", each, "ascend910b") for each in ("base", "pattern-some_empty"))
+    assert [outcome(case, kernel) for case in cases] == ["pass", "fail"]
+
+
+def test_a_fused_sum_may_round_its_product_unless_it_is_asked_not_to():
+    def rounding(case, inputs):
+        return cpu.call(replace(case, arguments={**case.arguments, "cube_math_type": 0}), inputs)
+
+    cases = (named("fused_matmul", each) for each in ("base", "cube_math_type-4"))
+    assert [outcome(case, rounding) for case in cases] == ["pass", "fail"]

@@ -1,4 +1,4 @@
-"""The arithmetic of a matrix product on the cube unit, for matmul, bmm and addmm."""
+"""The arithmetic of a matrix product on the cube unit, for the products of floats."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,16 +10,19 @@ from opgold.declare import BoundedArray, BoundedResult, DType, Float, Tensor, Te
 
 FLOAT32_RESULT = -1  # a cube_math_type that only the code has: as KEEP_DTYPE, with the product left in float32
 
-NOTES = (
-    "Products are added in float32. Mixed operands are widened to float32, though the documents refuse some mixtures.",
+OF_MATH_TYPE = (
     "`cube_math_type` 1 and 3 take float32 products in HF32, each within 2^-10. 2 rounds the operands and the product "
     "to float16, unless both are bfloat16. -1 is in the code alone, and leaves the product in float32.",
     "ascend310p and ascend910 multiply in float16 only. The code indexes a table with a `cube_math_type` that they "
     "lack, so those calls are not made.",
+)
+NOTES = (
+    "Products are added in float32. Mixed operands are widened to float32, though the documents refuse some mixtures.",
+    *OF_MATH_TYPE,
     "`out` may have any supported dtype. Two operands of one 16-bit dtype reach a float32 `out` unrounded. A product "
     "that passes through another 16-bit dtype on its way is allowed one ULP of that too.",
     "A product beyond a 16-bit dtype may be infinite or the largest value.",
-    "`mat2` in FRACTAL_NZ is a feature of its own, and is not covered.",
+    "A weight in FRACTAL_NZ is covered only by matmul_weight_nz.",
 )
 
 

@@ -4,7 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from opgold.declare import FLOATS, Arguments, Kernel, Node, NotCoveredError, TensorSpec, cube, dtypes, fills, on_950
+from opgold.declare import (
+    FLOATS,
+    Arguments,
+    Kernel,
+    Node,
+    NotCoveredError,
+    Shape,
+    TensorSpec,
+    cube,
+    dtypes,
+    fills,
+    on_950,
+)
 
 from ._arithmetic import plan_of
 
@@ -72,10 +84,11 @@ def _widens(mat2: TensorSpec, out: TensorSpec) -> bool:
     return out.dtype != mat2.dtype
 
 
+_SAME_DTYPE = "a graph gives the product the dtype of its operands"
 _NODE = Node(
     "y",
     on_950(*FLOATS),
-    not_sent={"a graph gives the product the dtype of its operands": _widens},
+    not_sent={_SAME_DTYPE: _widens},
     checks={"inner_lengths": True},
 )
 _GRAPH_ONLY = replace(_NODE, in_tables=False)
@@ -101,3 +114,35 @@ OF_BMM = replace(BATCHED, node=_GRAPH_ONLY)
 PLAIN = replace(
     WITH_BIAS, inputs={"x1": "self", "x2": "mat2", "bias": None, "offset_w": None}, write=_write_plain, node=_GRAPH_ONLY
 )
+_FUSED = "the API runs other kernels before or after the product"
+
+
+def product_alone(
+    of: Kernel, left: str, right: str, reshaped: Callable[[Shape], Shape] | None = None, *, has_addend: bool = False
+) -> Kernel:
+    """For a function that may come down to one product of these operands, as the node that it then launches."""
+
+    def write(**given: Any) -> Arguments:
+        if has_addend and (given["alpha"], given["beta"]) != (1, 0):
+            raise NotCoveredError(_FUSED)
+        if given[left].rank > given["out"].rank + (given[right].rank == 1) and {
+            *given[left].shape[:1],
+            *given[right].shape[:1],
+        } != {1}:
+            raise NotCoveredError(_FUSED)
+        hf32 = _uses_hf32(given[left], given[right], given["out"], given)
+        return (
+            {"adj_x1": False, "adj_x2": False, "enable_hf32": hf32}
+            if of is BATCHED
+            else _of_mat_mul(hf32, given["cube_math_type"])
+        )
+
+    def widens(**given: TensorSpec) -> bool:
+        return given["out"].dtype != given[right].dtype
+
+    node = replace(_GRAPH_ONLY, reshaped=reshaped, not_sent={_SAME_DTYPE: widens}, checks={})
+    return replace(of, inputs={"x1": left, "x2": right, "bias": None, "offset_w": None}, write=write, node=node)
+
+
+def as_column(shape: Shape) -> Shape:
+    return (*shape, 1) if len(shape) == 1 else shape

@@ -1,14 +1,11 @@
 """beta times self, plus alpha times the product of two matrices."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import Literal
 
-import numpy as np
-
 from opgold import declare
 from opgold.declare import (
-    BoundedArray,
     BoundedResult,
     Float,
     Shape,
@@ -22,12 +19,12 @@ from opgold.declare import (
 )
 
 from . import _arithmetic, _kernels
-from ._arithmetic import Plan, is_16_bit_pair, plan_of
+from ._addend import Steps, snapped, specs_of, torch_with_addend, with_addend
+from ._arithmetic import is_16_bit_pair, plan_of
 from ._declaration import product
 
 Addend = Literal["matrix", "transposed", "bias", "row", "column", "one", "one_by_one"]
 
-_EPSILON = 2.0**-23  # a scalar this near 0 or 1 counts as that
 _SPLIT_K = 8  # from this many times M and N on, ascend310p and ascend910 split K, and then take no bias
 
 
@@ -94,24 +91,6 @@ def _factors(
     }
 
 
-@dataclass(frozen=True)
-class Steps:
-    """The kernels that aclnnAddmm strings together, and the dtype that each rounds to."""
-
-    alpha: float
-    beta: float
-    plan: Plan | None  # of the product; None where there is none
-    scaled: Float | None  # the dtype of beta * self; None where self is ignored, or is the product's bias
-    total: Float  # what the last kernel writes
-    as_bias: bool = False
-    multiplies_by_zero: bool = False  # beta is 0, but a kernel gets self
-
-
-def _scalar(number: float) -> float:
-    number = float(dtypes.FLOAT32.nearest(np.array(number)))
-    return next((each for each in (0.0, 1.0) if abs(number - each) <= _EPSILON), number)
-
-
 def _is_bias(self: TensorSpec, mat1: TensorSpec, mat2: TensorSpec, out: TensorSpec, soc: str) -> bool:
     if self.shape not in (out.shape[1:], (1, out.shape[1])):
         return False
@@ -131,7 +110,7 @@ def _steps_of(
     soc: str,
     hf32: bool | None,
 ) -> Steps:
-    alpha, beta = map(_scalar, scalars)
+    alpha, beta = map(snapped, scalars)
     assert isinstance(self.dtype, Float)
     if alpha == 0 or mat1.size == 0:
         return Steps(0, beta, None, self.dtype, self.dtype, multiplies_by_zero=beta == 0)
@@ -152,16 +131,6 @@ def _steps_of(
     scaled = dtypes.FLOAT32 if adds_wide or (is_pair and out.dtype == dtypes.FLOAT32) else self.dtype
     total = scaled if scaled == plan.result else dtypes.FLOAT32
     return Steps(alpha, beta, plan, scaled, self.dtype if is_gemm and out.dtype != dtypes.FLOAT32 else total)
-
-
-def _added(self: Tensor, sums: BoundedArray | None, steps: Steps, shape: Shape) -> BoundedArray:
-    if not (sums is not None and steps.plan):  # alone, the term is the total, and is rounded as that
-        return (steps.beta * declare.bounded(self)).moved(lambda each: np.broadcast_to(each, shape))
-    terms = [steps.alpha * sums.cast(steps.plan.result)]
-    terms += [(steps.beta * declare.bounded(self)).cast(steps.scaled)] if steps.scaled else []
-    total = sum(terms[1:], terms[0])
-    # Where a term overflows on its way, the total depends on whether that step saturates.
-    return total.unspecified(reduce(np.logical_or, (np.isinf(each.error) for each in terms)))
 
 
 @product(
@@ -205,11 +174,7 @@ def addmm(
 ) -> BoundedResult:
     steps = _steps_of(self.spec, mat1.spec, mat2.spec, out, (alpha, beta), cube_math_type, soc, hf32)
     sums = _arithmetic.product(mat1, mat2, steps.plan.math, self if steps.as_bias else None) if steps.plan else None
-    if sums is None or steps.scaled or steps.alpha != 1:
-        sums = _added(self, sums, steps, out.shape)
-    if steps.multiplies_by_zero:  # the documented formula makes NaN of these, and torch ignores them
-        sums = sums.allowing(np.where(np.isfinite(self.wide()), sums.value, np.nan))
-    return _arithmetic.delivered(sums, steps.total, out)
+    return with_addend(self, sums, steps, out)
 
 
 @addmm.in_torch
@@ -225,13 +190,8 @@ def _in_torch(
     soc: str,
     hf32: bool | None,
 ) -> "torch.Tensor":
-    given = {"self": self, "mat1": mat1, "mat2": mat2}
-    addend, left, right = (TensorSpec(dtypes[name], tuple(each.shape)) for name, each in given.items())
+    addend, left, right = specs_of(dtypes, self=self, mat1=mat1, mat2=mat2)
     steps = _steps_of(addend, left, right, out, (alpha, beta), cube_math_type, soc, hf32)
-    total = torch.zeros(out.shape)
-    if steps.scaled:
-        total = total + cube.torch_rounded(self.float() * steps.beta, steps.scaled)
-    if steps.plan:
-        bias = self if steps.as_bias else None
-        total = total + _arithmetic.torch_product(mat1, mat2, steps.plan, soc, bias) * steps.alpha
-    return cube.torch_rounded(total, steps.total)
+    bias = self if steps.as_bias else None
+    sums = _arithmetic.torch_product(mat1, mat2, steps.plan, soc, bias) if steps.plan else None
+    return torch_with_addend(self, sums, steps, out)

@@ -6,7 +6,7 @@ from opgold import declare
 from opgold.declare import Count, Rank, Shape, TensorSpec, cube, with_rank
 
 from ._arithmetic import NOTES
-from ._declaration import two_operands
+from ._declaration import batches_broadcast, two_operands
 from ._kernels import OF_BMM
 
 
@@ -35,6 +35,7 @@ def _shapes(
 
 OPERATOR = two_operands(
     "aclnnBatchMatMul",
+    [batches_broadcast],
     name="bmm",
     rank=declare.one_rank(["self", "mat2"], [3]),
     out=declare.tensor(_infer, needs=["batches_broadcast"], free_dtype=True),

@@ -6,7 +6,7 @@ from opgold import declare
 from opgold.declare import INNER_ERROR, UNCHECKED, Count, Rank, Shape, TensorSpec, cube, shapes
 
 from ._arithmetic import NOTES
-from ._declaration import two_operands
+from ._declaration import batches_broadcast, two_operands
 from ._kernels import BATCHED, PLAIN
 
 Form = Literal[
@@ -59,6 +59,7 @@ def _shapes(shape: Shape, columns: Count, rank: Rank | None = None, form: Form =
 
 OPERATOR = two_operands(
     "aclnnMatmul",
+    [batches_broadcast],
     name="matmul",
     rank=rank,
     out=declare.tensor(_infer, needs=["batches_broadcast"], wrong_shape=_by_size, free_dtype=True),

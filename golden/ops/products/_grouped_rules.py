@@ -1,0 +1,147 @@
+"""The contract of aclnnGroupedMatmulV4 and V5, for one x and one result."""
+
+import numpy as np
+
+from opgold import declare
+from opgold.declare import UNCHECKED, Array, TensorSpec, dtypes
+
+from ._declaration import lies_transposed
+
+Specs = tuple[TensorSpec, ...]
+ALONG_M, ALONG_K = 0, 2  # of group_type
+CUMULATIVE, COUNTS = 0, 1  # of group_list_type
+_SCALES: dict[declare.DType, declare.DType] = {
+    dtypes.FLOAT16: dtypes.FLOAT32,
+    dtypes.BFLOAT16: dtypes.BFLOAT16,
+}  # by the dtype of the result
+_LONGEST_INNERMOST, _MOST_GROUPS, _MOST_MEMBERS = 65535, 1024, 128
+
+
+def bias_dtype(dtype: declare.DType) -> declare.DType:
+    return {dtypes.INT8: dtypes.INT32, dtypes.BFLOAT16: dtypes.FLOAT32}.get(dtype, dtype)
+
+
+def counts_of(group_list: Array, group_list_type: int) -> Array:
+    return np.diff(group_list, prepend=0) if group_list_type == CUMULATIVE else group_list
+
+
+@declare.rule("the lists of the other modes and of activations are null")
+def unused(reserved: Specs | None) -> bool:
+    return reserved is None
+
+
+@declare.rule("x and out have one member each", UNCHECKED)
+def one_member(x: Specs, out: Specs) -> bool:
+    return len(x) == len(out) == 1
+
+
+@declare.rule(
+    "split_item is 2 or 3, group_type 0 or 2, group_list_type 0 or 1, and act_type 0",
+    declare.unchecked_if("unless group_type is 1, which splits N", lambda group_type: group_type != 1),
+)
+def modes(split_item: int, group_type: int, group_list_type: int, act_type: int) -> bool:
+    is_split = split_item in (2, 3) and group_type in (ALONG_M, ALONG_K)
+    return is_split and group_list_type in (CUMULATIVE, COUNTS) and act_type == 0
+
+
+@declare.rule(
+    "weight has the dtype of x, and so has out, unless int8 has a scale: float32 for float16, or bfloat16 for "
+    "bfloat16; only int8 has scales, and per_token_scale is float32; bias is int32 for int8, float32 for bfloat16, "
+    "and else like x",
+    UNCHECKED,
+    needs=["dtype", one_member],
+)
+def dtype_combination(
+    x: Specs, weight: Specs, bias: Specs | None, scale: Specs | None, per_token_scale: Specs | None, out: Specs
+) -> bool:
+    dtype, result = x[0].dtype, out[0].dtype
+    wanted = [
+        (weight, dtype),
+        (bias, bias_dtype(dtype)),
+        (scale, _SCALES.get(result)),
+        (per_token_scale, dtypes.FLOAT32),
+    ]
+    has_result = bool(scale) if dtype == dtypes.INT8 else result == dtype and not (scale or per_token_scale)
+    return has_result and all(each.dtype == kind for members, kind in wanted for each in members or ())
+
+
+@declare.rule(
+    "x is a matrix; along M, weight is one tensor of rank 3 or several matrices, and along K one matrix; all have one "
+    "shape, with as many rows as x has columns",
+    declare.unchecked_if(
+        "for several weights along K", lambda weight, group_type: len(weight) > 1 and group_type == ALONG_K
+    ),
+    needs=[one_member, modes],
+)
+def operands(x: Specs, weight: Specs, group_type: int) -> bool:
+    rank = 3 if len(weight) == 1 and group_type == ALONG_M else 2
+    is_alike = {each.shape for each in weight} == {weight[0].shape} and (len(weight) == 1 or group_type == ALONG_M)
+    return is_alike and x[0].rank == 2 and weight[0].rank == rank and weight[0].shape[-2] == x[0].shape[1]
+
+
+@declare.rule(
+    "along M, x is not transposed, and all weights are or none; along K, only x is, and there is no bias and no int8",
+    declare.unchecked_if("for an x with an axis of 1", lambda x: 1 in x[0].shape),
+    needs=[operands],
+)
+def layout(x: Specs, weight: Specs, bias: Specs | None, group_type: int) -> bool:
+    transposes = set(map(lies_transposed, weight))
+    if group_type == ALONG_M:
+        return not lies_transposed(x[0]) and len(transposes) == 1
+    return lies_transposed(x[0]) and transposes == {False} and not bias and x[0].dtype != dtypes.INT8
+
+
+@declare.rule("weight is not empty, nor along K is x; float32 has one weight", UNCHECKED, needs=[operands])
+def weight_is_usual(x: Specs, weight: Specs, group_type: int) -> bool:
+    is_empty = not weight[0].size or (group_type == ALONG_K and not x[0].size)
+    return not is_empty and (len(weight) == 1 or x[0].dtype != dtypes.FLOAT32)
+
+
+@declare.rule("the innermost axes of x and weight are 65535 long at most", needs=[layout])
+def innermost_length(x: Specs, weight: Specs) -> bool:
+    return all(each.shape[-2 if lies_transposed(each) else -1] <= _LONGEST_INNERMOST for each in (x[0], weight[0]))
+
+
+@declare.rule(
+    "group_list is an int64 vector with an element for each weight; there are 1 to 1024 groups, and 128 members at "
+    "most",
+    declare.unchecked_if("beside one weight of one group", lambda weight: weight[0].shape[:-2] == (1,)),
+    needs=[operands, weight_is_usual],
+)
+def group_count(weight: Specs, group_list: TensorSpec, group_type: int) -> bool:
+    count = group_list.size if group_type == ALONG_K else len(weight) if len(weight) > 1 else weight[0].shape[0]
+    is_few = 0 < count <= _MOST_GROUPS and len(weight) <= _MOST_MEMBERS
+    return is_few and (group_list.dtype, group_list.shape) == (dtypes.INT64, (count,))
+
+
+@declare.rule(
+    "the groups cover the axis that is split, and none is negative; along K, none is empty",
+    UNCHECKED,
+    needs=[group_count],
+)
+def groups_cover(x: Specs, group_list: TensorSpec, group_type: int, group_list_type: int) -> bool:
+    counts = counts_of(group_list.elements(), group_list_type)
+    return bool(counts.min() >= (group_type == ALONG_K) and counts.sum() == x[0].shape[group_type == ALONG_K])
+
+
+@declare.rule(
+    "bias and scale have a row of N for each group, in as many members as weight; per_token_scale is one vector of M",
+    declare.unchecked_if(
+        "if one is empty",
+        lambda bias, scale, per_token_scale: any(
+            not each.size for members in (bias, scale, per_token_scale) for each in members or ()
+        ),
+    ),
+    needs=[group_count, layout],
+)
+def row_shapes(x: Specs, weight: Specs, bias: Specs | None, scale: Specs | None, per_token_scale: Specs | None) -> bool:
+    rows = [(*each.shape[:-2], each.shape[-1]) for each in weight]
+    wanted = ((bias, rows), (scale, rows), (per_token_scale, [x[0].shape[:1]]))
+    return all(not members or [each.shape for each in members] == shapes for members, shapes in wanted)
+
+
+RULES = (
+    *(unused, one_member, modes, dtype_combination, operands, layout, weight_is_usual, innermost_length),
+    *(group_count, groups_cover, row_shapes),
+    declare.no_private_format(["x", "weight", "bias", "scale", "per_token_scale", "group_list", "out"], UNCHECKED),
+)

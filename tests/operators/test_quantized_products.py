@@ -1,0 +1,153 @@
+"""The quantised products: worked examples, and kernels that misread a scale, an offset, a bias or a layout."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from opgold.golden.tensor.dtypes import FLOAT32, INT8
+from opgold.golden.tensor.storage import in_file
+from opgold.golden.tensor.tensors import Tensor
+from opgold.runners.torch import cpu
+from tests.helpers import explicit, load, shaped, tensor
+from tests.operators.test_products import golden, named, outcome
+
+
+def base(op, **factors):
+    [case] = load(f"{{op: {op}, base: {factors}}}")
+    return case
+
+
+def misreading(**changes):
+    """A kernel that is right, but for what it makes of the stored elements of some inputs."""
+
+    def kernel(case, inputs):
+        changed = {
+            name: replace(inputs[name], data=np.array(each(inputs[name].data))) for name, each in changes.items()
+        }
+        return cpu.call(case, {**inputs, **changed})
+
+    return kernel
+
+
+@pytest.mark.parametrize(
+    ("op", "name", "expected"),
+    [
+        ("quant_matmul", "worked_example", [[10, 16], [1.75, 24]]),
+        ("quant_matmul", "float_bias_after_the_scales", [[10.5, 18], [2.625, 23]]),
+        ("quant_matmul", "requantized", [[8, -20], [6, 127]]),
+        ("quant_matmul_block", "worked_example", [[184], [1232]]),
+        ("quant_matmul_mx", "worked_example", [[312, 336], [144, 300]]),
+        ("quant_matmul_float4_group", "worked_example", [[88]]),
+        ("quant_matmul_inplace_add", "worked_example", [[-14, -25], [87, 70]]),
+        ("weight_quant_matmul", "worked_example", [[21, 28], [17, 116]]),
+    ],
+)
+def test_worked_examples(op, name, expected):
+    assert golden(named(op, name)) == expected
+
+
+def test_each_group_of_int4_has_its_scale_and_offset():
+    assert golden(named("quant_matmul_int4_group", "worked_example"))[0][:3] == [-1536, -768, -1024]
+
+
+def test_a_scale_on_the_wrong_axis_fails():
+    def swapped(case, inputs):
+        return cpu.call(case, {**inputs, "x1_scale": inputs["x2_scale"], "x2_scale": inputs["x1_scale"]})
+
+    case = named("quant_matmul", "shape-square")
+    assert [outcome(case, each) for each in (cpu.call, swapped)] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(
+    ("op", "factors", "name"),
+    [
+        ("quant_matmul_block", {"dtype": "hifloat8", "shape": [2, 200], "columns": 200}, "x2_scale"),
+        ("quant_matmul_mx", {"dtype": "float8_e4m3fn", "shape": [3, 192], "columns": 3}, "x2_scale"),
+        (
+            "weight_quant_matmul",
+            {"dtype": "bfloat16", "shape": [2, 96], "columns": 3, "scales": "group"},
+            "antiquant_scale",
+        ),
+    ],
+)
+def test_scales_of_groups_that_are_read_transposed_fail(op, factors, name):
+    assert outcome(base(op, **factors), misreading(**{name: lambda data: data.swapaxes(0, 1)})) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("op", "case", "name"),
+    [
+        *(("quant_matmul", "base", name) for name in ("x1_scale", "x2_scale", "bias")),
+        *(("quant_matmul", "packed.base", name) for name in ("x2_scale", "bias")),
+        ("quant_matmul", "bias_dtype-float32", "bias"),
+        ("quant_matmul", "requantized.base", "x2_scale"),
+        *(("quant_matmul_block", "int8.base", name) for name in ("x1_scale", "x2_scale", "bias")),
+        *(("quant_matmul_mx", "widened.base", name) for name in ("x1_scale", "x2_scale", "bias")),
+        *(("quant_matmul_int4_group", "base", name) for name in ("x1_scale", "x2_scale", "x2_offset")),
+        *(("quant_matmul_float4_group", "base", name) for name in ("x2_scale", "y_scale")),
+        *(("quant_matmul_inplace_add", "base", name) for name in ("x1_scale", "x2_scale", "y")),
+        *(("weight_quant_matmul", "base", name) for name in ("antiquant_scale", "antiquant_offset", "bias")),
+    ],
+)
+def test_no_scale_offset_or_bias_has_data_that_hides_a_shift(op, case, name):
+    assert outcome(named(op, case), misreading(**{name: lambda data: np.roll(data, 1)})) == "fail"
+
+
+def test_ignoring_the_packed_offset_fails():
+    kernel = misreading(x2_scale=lambda data: data & np.uint64(0xFFFFFFFF))
+    cases = (named("quant_matmul", f"requantized.{each}") for each in ("x2_offset-false", "base"))
+    assert [outcome(case, kernel) for case in cases] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize(("rounding", "expected"), [(np.rint, "pass"), (np.trunc, "fail")])
+def test_an_int8_result_is_rounded_to_the_nearest(rounding, expected):
+    def kernel(_, inputs):
+        scales = inputs["x2_scale"].data.astype(np.uint32).view(np.float32)
+        sums = inputs["x1"].data.astype(int) @ inputs["x2"].data + inputs["bias"].data
+        return {"out": Tensor(INT8, rounding(sums * scales).clip(-128, 127).astype(np.int8))}
+
+    assert outcome(named("quant_matmul", "requantized.x2_offset-false"), kernel) == expected
+
+
+@pytest.mark.parametrize(("columns", "expected"), [(1, "pass"), (2, "fail")])
+def test_only_a_scale_for_the_whole_tensor_may_be_cut_to_19_bits(columns, expected):
+    def kernel(_, inputs):
+        cut = (inputs["x2_scale"].data.view(np.uint32) & np.uint32(0xFFFFE000)).view(np.float32)
+        return {"out": tensor(FLOAT32, inputs["x1"].wide() @ inputs["x2"].wide() * cut)}
+
+    operands = {"x1": shaped("hifloat8", 4, 8), "x2": shaped("hifloat8", 8, 2), "out": {"dtype": "float32"}}
+    scales = {
+        "x1_scale": shaped("float32", 1, values=[1]),
+        "x2_scale": shaped("float32", columns, range=[1.0009, 1.0009]),
+    }
+    assert outcome(explicit("quant_matmul", **operands, **scales), kernel) == expected
+
+
+@pytest.mark.parametrize(
+    ("op", "case", "name"),
+    [
+        ("quant_matmul", "x2_format-fractal_nz", "x2"),
+        ("weight_quant_matmul", "weight_format-fractal_nz", "weight"),
+        ("matmul_weight_nz", "base", "mat2"),
+    ],
+)
+def test_reading_a_weight_in_nz_as_row_major_fails(op, case, name):
+    def kernel(case, inputs):
+        weight = inputs[name]
+        stored = in_file(case.inputs[name], weight).data.reshape(-1)[: weight.data.size]
+        return cpu.call(case, {**inputs, name: replace(weight, data=stored.reshape(weight.shape))})
+
+    assert outcome(named(op, case), kernel) == "fail"
+
+
+def test_the_last_scale_of_an_odd_number_of_mx_groups_is_padding():
+    def with_nan_at(place):
+        def change(data):
+            changed = data.copy()
+            changed[:, -1, place] = 0xFF
+            return changed
+
+        return misreading(x1_scale=change)
+
+    assert [outcome(named("quant_matmul_mx", "base"), with_nan_at(place)) for place in (1, 0)] == ["pass", "fail"]
