@@ -1,0 +1,1 @@
+"""Attention, and what a transformer has around it: rotary embedding, and the gating of experts."""
