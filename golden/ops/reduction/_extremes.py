@@ -48,7 +48,9 @@ def _data(kind: str, dtype: DType, shape: Shape, dim: shapes.Dim, place: _places
     return {"self": TensorSpec(dtype, shape, fill, marks=marks)}
 
 
-def along_axes(kind: str, aclnn: Sequence[Any], attributes: Sequence[declare.Attribute] = ()) -> declare.Declaration:
+def along_axes(
+    kind: str, aclnn: Sequence[Any], attributes: Sequence[declare.Attribute] = (), notes: Sequence[str] = ()
+) -> declare.Declaration:
     @declare.rule(
         "no reduced axis is empty", declare.unchecked_if("for an empty dim", lambda dim: not dim), needs=["dim_range"]
     )
@@ -65,7 +67,7 @@ def along_axes(kind: str, aclnn: Sequence[Any], attributes: Sequence[declare.Att
         rules=[declare.rank_at_most(["self"]), *_axes.DIM_RULES, axes_not_empty],
         accuracy="exact",
         skips_empty=True,
-        notes=(_plain.EVERY_AXIS, *_NOTES),
+        notes=(_plain.EVERY_AXIS, *_NOTES, *notes),
     )
     def reference(self: Tensor, dim: Ints, out: TensorSpec, soc: str) -> MaskedResult:
         return _extreme(kind, self, dim, out, soc)

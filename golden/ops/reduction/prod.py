@@ -70,8 +70,14 @@ def _of_floats(terms: declare.BoundedArray, dtype: DType, axes: Shape) -> declar
     may_vanish = fall < np.log2(arithmetic.smallest_normal) + 1
     error = error + may_vanish * 2 * arithmetic.smallest_normal * np.exp2(rise)
     may_overflow = rise > np.log2(arithmetic.bounds[1]) - 1
-    is_open = may_overflow | (~np.isfinite(sizes).all(axes) & (may_vanish | isinstance(dtype, Complex)))
-    return declare.bounded(value, np.where(is_open, 0, error), dtype=dtype).unspecified(is_open)
+    # An infinity on the way stays one, unless it meets a zero. In float64 and complex, the reference has it too.
+    is_infinite = may_overflow | ~np.isfinite(sizes).all(axes)
+    is_open = is_infinite & (may_vanish | isinstance(dtype, Complex))
+    is_open |= may_overflow & ((sizes == 0).any(axes) | (dtype == dtypes.FLOAT64))
+    found = declare.bounded(value, np.where(is_open, 0, error), dtype=dtype)
+    if not isinstance(dtype, Complex):
+        found = found.allowing(np.where(may_overflow & np.isfinite(value), np.copysign(np.inf, value), value))
+    return found.unspecified(is_open)
 
 
 @_plain.operator(
@@ -99,7 +105,8 @@ def _of_floats(terms: declare.BoundedArray, dtype: DType, axes: Shape) -> declar
     notes=(
         "`dtype` defaults to that of `self`; torch widens integers to int64. In bool, the product is a logical and.",
         "float16 and bfloat16 are held to float32 products, in any order. Each factor that is no power of two may "
-        "round once. Where some order would overflow, the result is undefined.",
+        "round once. Where some order would overflow, an infinity passes too; if a zero may meet it, anything does.",
+        "Upstream's golden.py multiplies float16 in float16, and so errs by more. The API casts it to float32 first.",
         "int32 and int64 wrap. A product beyond a narrower integer is undefined.",
         f"A product of more than {_MOST_RANDOM} elements gets random signs as data, and a few other factors. "
         + _places.PLACE_NOTE,
