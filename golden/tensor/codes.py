@@ -35,6 +35,7 @@ FORMAT_CODES = {
     "NDHWC": 27,
     "FRACTAL_NZ": 29,
     "NCDHW": 30,
+    "DHWCN": 31,
     "NDC1HWC0": 32,
     "FRACTAL_Z_3D": 33,
     "NC": 35,

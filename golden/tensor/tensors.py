@@ -17,7 +17,7 @@ from opgold.system.mapped import converted
 
 ND = "ND"
 NCHW = "NCHW"
-PLAIN_FORMATS = (ND, NCHW, "NHWC", "NCL", "NCDHW", "NDHWC", "HWCN", "NC")
+PLAIN_FORMATS = (ND, NCHW, "NHWC", "NCL", "NCDHW", "NDHWC", "HWCN", "NC", "DHWCN")
 PRIVATE_FORMATS = BLOCKED_FORMATS  # CANN's word for them
 MAX_RANK = 25  # an aclTensor descriptor holds no more
 NO_VIEW: dict[str, Any] = {"strides": None, "offset": 0, "storage_shape": None}

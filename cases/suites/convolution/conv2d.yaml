@@ -663,3 +663,21 @@ cases:
   step_too_long:
     x: {dtype: float16, shape: [256, 256, 2, 3], strides: [256, 1, 196608, 65536]}
     weight: {dtype: float16, shape: [5, 256, 2, 2]}
+---
+# The kernel takes NHWC with a filter in HWCN. aclnnConvolution does not, so these are for a graph.
+op: conv2d
+group: channels_last
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, format: NHWC, shape: [2, 12, 9, 11], out_channels: 20, kernel: [3, 2], stride: [1, 2], padding: [1, 0], bias: true}
+vary: {dtype: [bfloat16, float32], groups: [4], dilation: [[2, 1]], kernel: [[1, 1]], shape: {few_channels: [1, 3, 17, 70]}}
+cases:
+  worked_example:
+    x: {dtype: float16, format: NHWC, values: [[[[1, 10], [2, 20], [3, 30]]]]}
+    weight: {dtype: float16, format: HWCN, values: [[[[1], [2]], [[3], [4]]]]}
+  y_with_channels_first:
+    x: {dtype: float16, format: NHWC, shape: [1, 2, 2, 2]}
+    weight: {dtype: float16, format: HWCN, shape: [1, 1, 2, 2]}
+    y: {format: NCHW}
+    expect: reject
+    rule: format

@@ -292,3 +292,11 @@ vary:
   shape: [[1, 300, 2, 1, 3], [300, 9, 2, 1, 3]]
   out_channels: [1, 280]
   stride: [[2, 2, 2]]
+---
+# The kernel takes NDHWC with a filter in DHWCN. aclnnConvolution does not, so these are for a graph.
+op: conv3d
+group: channels_last
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, format: NDHWC, shape: [2, 18, 3, 5, 7], out_channels: 6, kernel: [2, 3, 4], stride: [1, 1, 2], padding: [1, 1, 0], bias: true}
+vary: {dtype: [bfloat16, float32], groups: [3], dilation: [[2, 1, 1]]}

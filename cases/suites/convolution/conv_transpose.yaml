@@ -989,3 +989,18 @@ vary:
   stride: [[3]]
   cube_math_type: [1]
   shape: [[1, 150, 1], [300, 40, 1]]
+---
+# The kernel takes NDHWC, and a filter in any of three formats. aclnnConvolution does not, so these are for a graph.
+op: conv_transpose
+group: channels_last
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, format: NDHWC, shape: [2, 18, 3, 4, 5], out_channels: 6, kernel: [2, 3, 4], stride: [1, 2, 3], output_padding: [0, 1, 2]}
+vary: {dtype: [bfloat16, float32], weight_format: [NDHWC, NCDHW], groups: [3], dilation: [[2, 1, 1]]}
+---
+op: conv_transpose
+group: filter_last
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, weight_format: DHWCN, shape: [2, 18, 3, 4, 5], out_channels: 6, kernel: [2, 3, 4], stride: [1, 2, 3], bias: true}
+vary: {weight_format: [NDHWC]}

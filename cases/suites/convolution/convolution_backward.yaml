@@ -949,3 +949,22 @@ cases:
     x: {dtype: float16, shape: [2, 384, 1026, 1]}
     weight: {dtype: float16, shape: [384, 1, 3, 1]}
     groups: 384
+---
+# The kernels take NDHWC, and a filter in any of three formats. The aclnn function does not, so these are for a graph.
+op: convolution_backward
+group: channels_last
+degenerate: [base, dtype-float16, dtype-bfloat16, weight_format-ndhwc, weight_format-ncdhw, groups-3]
+socs: [ascend950]
+nightly: [around]
+base:
+  {dtype: float32, format: NDHWC, shape: [2, 18, 3, 5, 7], out_channels: 6, kernel: [2, 3, 4], stride: [1, 1, 2], output_mask: [true, false, false]}
+vary: {dtype: [float16, bfloat16], weight_format: [NDHWC, NCDHW], groups: [3]}
+---
+op: convolution_backward
+group: filter_last
+degenerate: [base, weight_format-ndhwc, format-ndhwc, groups-3]
+socs: [ascend950]
+nightly: [around]
+base:
+  {dtype: float32, weight_format: DHWCN, shape: [2, 18, 3, 5, 7], out_channels: 6, kernel: [2, 3, 4], stride: [1, 1, 2], output_mask: [false, true, false]}
+vary: {weight_format: [NDHWC], format: [NDHWC], groups: [3]}

@@ -337,3 +337,18 @@ vary:
   count_include_pad: [false]
   kernel_size: [[2, 2, 3], [2, 4, 2], [3, 3, 2]]
   stride: [[2, 2, 2]]
+---
+# The kernels take channels last. The aclnn functions do not, so these are for a graph.
+op: avg_pool
+group: channels_last
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, format: NHWC, shape: [2, 7, 11, 5], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
+vary: {dtype: [bfloat16, float32], count_include_pad: [false], divisor_override: [5], shape: {many_channels: [1, 5, 4, 150]}}
+---
+op: avg_pool
+group: channels_last_3d
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, form: 3d, format: NDHWC, shape: [2, 4, 5, 7, 3], kernel_size: [2, 3, 2], stride: [1, 2, 3], padding: [1, 0, 1]}
+vary: {dtype: [float16], ceil_mode: [true], count_include_pad: [false], shape: {many_channels: [1, 2, 3, 4, 150]}}

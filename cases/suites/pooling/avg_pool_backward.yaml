@@ -182,3 +182,18 @@ nightly: [around]
 socs: [ascend910b, ascend910_93, ascend950]
 base: {dtype: float16, shape: [3, 25, 12, 17], kernel_size: [3, 2], stride: [3, 2], padding: [0, 0], ceil_mode: true}
 vary: {dtype: [bfloat16, float32], count_include_pad: [false], kernel_size: [[2, 2]], shape: {few: [1, 2, 70, 17]}}
+---
+# The kernels take channels last. The aclnn functions do not, so these are for a graph.
+op: avg_pool_backward
+group: channels_last
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, format: NHWC, shape: [2, 7, 11, 5], kernel_size: [3, 2], stride: [2, 3], padding: [1, 1]}
+vary: {dtype: [bfloat16, float32], count_include_pad: [false], divisor_override: [5], shape: {many_channels: [1, 5, 4, 150]}}
+---
+op: avg_pool_backward
+group: channels_last_3d
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float32, form: 3d, format: NDHWC, shape: [2, 4, 5, 7, 3], kernel_size: [2, 3, 2], stride: [1, 2, 3], padding: [1, 0, 1]}
+vary: {dtype: [float16], ceil_mode: [true], count_include_pad: [false], shape: {many_channels: [1, 2, 3, 4, 150]}}

@@ -2,11 +2,16 @@
 
 from ._forward import convolution
 from ._geometry import dilated_kernel_height, dilated_kernel_width
+from ._layouts import IN_2D, with_channels_last
 from ._rules import DTYPES
 
-OPERATOR = convolution(
+_PLAIN = convolution(
     2,
     dtypes=DTYPES,
     quantities=(dilated_kernel_height, dilated_kernel_width),
-    notes=("Four pads are top, bottom, left and right.",),
+    notes=(
+        "Four pads are top, bottom, left and right.",
+        "A weight that aclnnTransConvolutionWeight has made FRACTAL_Z, which ascend310p takes, is not covered.",
+    ),
 )
+OPERATOR = with_channels_last(_PLAIN, IN_2D)

@@ -7,6 +7,7 @@ from opgold.declare import BLOCK, INNER_TILING, Ints, TensorSpec, cube, rule, so
 
 from ._forward import convolution
 from ._geometry import dilated_kernel_height, dilated_kernel_width
+from ._layouts import IN_3D, with_channels_last
 from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
 
 _INPUT_PIXELS = declare.size_of("input_pixels", "x", 2)
@@ -52,7 +53,7 @@ def dilated_kernel_depth(weight: TensorSpec, dilation: Ints) -> int:
     return dilation[-3] * (weight.shape[-3] - 1) + 1
 
 
-OPERATOR = convolution(
+_PLAIN = convolution(
     3,
     dtypes=DTYPES_BEYOND_2D,
     quantities=(dilated_kernel_depth, dilated_kernel_height, dilated_kernel_width, _INPUT_PIXELS),
@@ -67,3 +68,4 @@ OPERATOR = convolution(
         "The document gives ascend310p only float16. The code also takes float32, as float16, and is followed here.",
     ),
 )
+OPERATOR = with_channels_last(_PLAIN, IN_3D)

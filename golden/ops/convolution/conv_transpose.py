@@ -9,6 +9,7 @@ from . import _factors, _geometry, _rules
 from ._forward import PROTOTYPE, convolve, convolve_in_torch, inputs_of
 from ._geometry import format_of, implied_pads, largest_implied_pad, transposed_image
 from ._kernels import TRANSPOSED_KERNELS
+from ._layouts import OF_GRADIENTS, with_channels_last
 from ._rules import MOST_IN_8_BITS, one_per_axis
 
 _EIGHT_BITS = (dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
@@ -109,7 +110,7 @@ def terms_per_sum(weight: TensorSpec, groups: int) -> int:
     return weight.shape[0] // groups * _geometry.kernel_taps(weight)
 
 
-OPERATOR = declare.operator(
+_PLAIN = declare.operator(
     name="conv_transpose",
     aclnn=declare.aclnn(PROTOTYPE, {"transposed": lambda: True}, serves=lambda transposed: bool(transposed)),
     graph=TRANSPOSED_KERNELS,
@@ -146,8 +147,9 @@ OPERATOR = declare.operator(
         "Unlike torch, it takes four pads in 2d (top, bottom, left, right), and pads that leave y empty.",
         "The document refuses a y of another dtype than x, and mixed 8-bit floats. The code does not, so both are "
         "unspecified.",
-        "A tensor in 1d or 3d needs its format, NCL or NCDHW, in an explicit case. NDHWC, which the code takes before "
-        "ascend950, is not covered.",
+        "A tensor in 1d or 3d needs its format, NCL or NCDHW, in an explicit case. NDHWC before ascend950, which the "
+        "code takes, is not covered.",
         "Rows of the kernel conv3d_backprop_input_v2 are read as this operator, since the sum is the same.",
     ),
 )(convolve)
+OPERATOR = with_channels_last(_PLAIN, OF_GRADIENTS)

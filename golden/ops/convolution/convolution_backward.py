@@ -16,6 +16,7 @@ from ._factors import CUBE_MATH_TYPE, at_any_rank, builder, per_axis, tensor_mak
 from ._forward import torch_kernels_for
 from ._geometry import format_of, kernel_taps, output_image, torch_pads, transposed_image, work_between
 from ._kernels import GRADIENT_KERNELS
+from ._layouts import OF_GRADIENTS, with_channels_last
 from ._rules import groups_positive, one_per_axis
 from ._sums import Link, sum_of_products
 
@@ -440,3 +441,6 @@ def _in_torch(
     if mask[1]:
         results[1] = grad_weight
     return results
+
+
+OPERATOR = with_channels_last(convolution_backward, OF_GRADIENTS)

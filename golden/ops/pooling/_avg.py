@@ -31,10 +31,22 @@ NOTES = (
     _windows.NOTE,
     "A window is divided by `divisor_override`, unless that is 0. Otherwise its elements are counted, with those in "
     "the padding if `count_include_pad` is set, and never with those that `ceil_mode` adds beyond it.",
-    "In 2d the tensors must be labelled NCHW, or NCL without a batch axis. Neither function has channels last. Only "
-    "the 2d one has `cube_math_type`.",
+    "In 2d the tensors must be labelled NCHW, or NCL without a batch axis. Only the 2d function has `cube_math_type`.",
+    "The kernels of ascend950 take NHWC and NDHWC with a batch axis. Neither aclnn function does, so on a device only "
+    "a graph runs such a case.",
 )
 operator = partial(_windows.operator, accuracy="sum", work=_windows.work)
+
+
+def is_channels_last(self: TensorSpec, form: Form) -> bool:
+    return self.format == CHANNELS_LAST[form]
+
+
+LIMITS = (
+    declare.Rule(
+        "channels_first", "the tensors have their channels first", lambda self, form: not is_channels_last(self, form)
+    ),
+)
 
 
 def labelled(spec: TensorSpec, form: Form = "2d") -> TensorSpec:
@@ -44,8 +56,10 @@ def labelled(spec: TensorSpec, form: Form = "2d") -> TensorSpec:
 
 
 def format_rule(name: str, unbatched: Sequence[str]) -> declare.Rule:
-    def holds(form: Form, **given: Any) -> bool:
+    def holds(form: Form, soc: str, **given: Any) -> bool:
         spec = given[name]
+        if is_channels_last(spec, form) and soc == socs.ASCEND950 and spec.rank == len(spec.format):
+            return True
         if form == "3d":
             return spec.format not in (*declare.PRIVATE_FORMATS, CHANNELS_LAST[form])
         return spec.format in (unbatched if spec.rank == 3 else [declare.NCHW])
@@ -55,7 +69,8 @@ def format_rule(name: str, unbatched: Sequence[str]) -> declare.Rule:
         lambda form, **given: form == "3d" and given[name].format == CHANNELS_LAST[form],
     )
     in_2d = f"in 2d {name} is NCHW, or {' or '.join(unbatched)} without a batch axis"
-    return declare.Rule("format", f"{in_2d}; in 3d it is neither private nor NDHWC", holds, status, uses=(name,))
+    text = f"{in_2d}; in 3d it is neither private nor NDHWC; on ascend950 a batch may have its channels last"
+    return declare.Rule("format", text, holds, status, uses=(name,))
 
 
 def cube_math_type_range(most: int) -> declare.Rule:
@@ -121,6 +136,10 @@ def torch_pool(x: "torch.Tensor", windows: Windows, given: Arguments) -> "torch.
         function = torch.nn.functional.avg_pool2d if len(kernel) == 2 else torch.nn.functional.avg_pool3d
         return function(data, kernel, stride, padding, given["ceil_mode"], given["count_include_pad"], divisor or None)
 
+    if windows.channel_axis == -1:
+        first = windows.to_torch(x)
+        plain = windows_of(TensorSpec(dtypes.FLOAT32, tuple(first.shape)), given)
+        return windows.from_torch(torch_pool(first, plain, given))
     lists, divisor = windows.lists("kernel", "stride", "pad"), given["divisor_override"]
     if given["form"] == "2d" or all(axis.kernel <= axis.length for axis in windows.axes):
         return pool(x, lists, divisor)
@@ -131,9 +150,14 @@ def torch_pool(x: "torch.Tensor", windows: Windows, given: Arguments) -> "torch.
 
 
 def read_row(count_include_pad: bool = True, divisor_override: int = 0, data_format: str = "NDHWC") -> Arguments:
-    if data_format != "NCDHW":
-        raise declare.NotCoveredError(f"its functions have no data_format {data_format!r}")
+    if data_format not in ("NCDHW", "NDHWC"):
+        raise declare.NotCoveredError(f"it has no data_format {data_format!r}")
     return {"form": "3d", "count_include_pad": count_include_pad, "divisor_override": divisor_override}
+
+
+def as_the_kernel_reads(spec: TensorSpec, data_format: str) -> TensorSpec:
+    """A kernel goes by `data_format`, and the operator by the formats of its tensors."""
+    return replace(spec, format=data_format) if CHANNELS_LAST["3d"] in (data_format, spec.format) else spec
 
 
 def write_row(self: TensorSpec, **given: Any) -> Arguments:
@@ -141,7 +165,8 @@ def write_row(self: TensorSpec, **given: Any) -> Arguments:
         raise declare.NotCoveredError("its kernel takes only 3d calls with a batch axis")
     ksize, strides, pads = windows_of(self, given).lists("kernel", "stride", "pad")
     flags = {name: given[name] for name in ("ceil_mode", "count_include_pad", "divisor_override")}
-    return {"ksize": ksize, "strides": strides, "pads": pads, **flags, "data_format": "NCDHW"}
+    data_format = self.format if is_channels_last(self, "3d") else "NCDHW"
+    return {"ksize": ksize, "strides": strides, "pads": pads, **flags, "data_format": data_format}
 
 
 def write_2d(self: TensorSpec, **given: Any) -> Arguments:
@@ -149,12 +174,13 @@ def write_2d(self: TensorSpec, **given: Any) -> Arguments:
     if given["form"] != "2d" or self.rank != 4:
         raise declare.NotCoveredError("its kernel for 2d takes only 2d calls with a batch axis")
     ksize, strides, (rows, columns) = windows_of(self, given).lists("kernel", "stride", "pad")
+    is_last = is_channels_last(self, "2d")
     return {
-        "ksize": (1, 1, *ksize),
-        "strides": (1, 1, *strides),
+        "ksize": (1, *ksize, 1) if is_last else (1, 1, *ksize),
+        "strides": (1, *strides, 1) if is_last else (1, 1, *strides),
         "padding_mode": "CALCULATED",
         "pads": (rows, rows, columns, columns),
-        "data_format": declare.NCHW,
+        "data_format": self.format if is_last else declare.NCHW,
         "ceil_mode": given["ceil_mode"],
         "exclusive": not given["count_include_pad"],
         "divisor_override": given["divisor_override"],

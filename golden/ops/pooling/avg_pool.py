@@ -73,11 +73,16 @@ def _read_padding(padding: str = "valid") -> Arguments:
     return {}
 
 
+def _read_tensors(x: TensorSpec, out: TensorSpec, data_format: str = "NDHWC") -> Arguments:
+    self, result = (_avg.as_the_kernel_reads(each, data_format) for each in (x, out))
+    return {} if self is x else {"self": self, "out": declare.changes_of(result)}
+
+
 def _drops_a_window(self: TensorSpec, **given: Any) -> bool:
     return any(axis.count <= axis.space // axis.stride for axis in windows_of(self, given).axes)
 
 
-_READ_ROW = declare.by_name.merged(_read_padding, _avg.read_row, _windows.read_window)
+_READ_ROW = declare.by_name.merged(_read_padding, _read_tensors, _avg.read_row, _windows.read_window)
 _KEEPS_WINDOW = {"the shape inference of AvgPoolV2 keeps a last window that starts in the padding": _drops_a_window}
 _NODE_2D = _avg.node("AvgPoolV2", "y", not_sent=_KEEPS_WINDOW, in_tables=False)
 
@@ -89,11 +94,13 @@ _NODE_2D = _avg.node("AvgPoolV2", "y", not_sent=_KEEPS_WINDOW, in_tables=False)
             f"{_avg.PARAMETERS}, int8_t cubeMathType, aclTensor *out)",
             {"strides": "stride", "paddings": "padding"},
             given={"form": "2d"},
+            limits=_avg.LIMITS,
             read=_read_call,
         ),
         declare.aclnn(
             f"aclnnAvgPool3d(aclTensor *self, {_windows.PARAMETERS}, {_avg.PARAMETERS}, aclTensor *out)",
             given={"form": "3d"},
+            limits=_avg.LIMITS,
         ),
     ],
     graph=[
@@ -155,5 +162,13 @@ def _in_torch(self: "torch.Tensor", out: TensorSpec, **given: Any) -> "torch.Ten
 
 
 @avg_pool.factors
-def _factors(dtype: declare.DType, shape: Shape, range: declare.Range | None, form: Form = "2d") -> Arguments:
-    return {"self": _avg.labelled(declare.random_tensor(dtype, shape, range, declare.FLOATS), form)}
+def _factors(
+    dtype: declare.DType,
+    shape: Shape,
+    range: declare.Range | None,
+    form: Form = "2d",
+    format: declare.FormatName | None = None,
+) -> Arguments:
+    return {
+        "self": _avg.labelled(replace(declare.random_tensor(dtype, shape, range, declare.FLOATS), format=format), form)
+    }

@@ -74,7 +74,9 @@ def _is_on_cube(self: TensorSpec, given: Arguments) -> bool:
 
 
 def _is_narrowed(self: TensorSpec, given: Arguments) -> bool:
-    """Whether upstream holds operands in float16, or in HF32, which is no coarser."""
+    """Whether the aclnn function holds operands in float16, or in HF32, which is no coarser."""
+    if _avg.is_channels_last(self, given["form"]):
+        return False
     if _is_whole_plane(self, given):
         return self.dtype == dtypes.FLOAT16 or given["cube_math_type"] in cube.TO_FLOAT16
     return _is_on_cube(self, given) and (self.dtype == dtypes.FLOAT16 or given["cube_math_type"] != cube.KEEP_DTYPE)
@@ -93,8 +95,14 @@ def _read_call(gradOutput: TensorSpec | None = None, self: TensorSpec | None = N
     return {name: spec and _avg.labelled(spec) for name, spec in (("grad_output", gradOutput), ("self", self))}
 
 
-def _read_self(orig_input_shape: TensorSpec, grads: TensorSpec) -> Arguments:
-    return {"self": TensorSpec(grads.dtype, tuple(orig_input_shape.integers()), format=grads.format)}
+def _read_self(
+    orig_input_shape: TensorSpec, grads: TensorSpec, grad_input: TensorSpec, data_format: str = "NDHWC"
+) -> Arguments:
+    gradient, result = (_avg.as_the_kernel_reads(each, data_format) for each in (grads, grad_input))
+    self = TensorSpec(grads.dtype, tuple(orig_input_shape.integers()), format=gradient.format)
+    return {"self": self} | (
+        {} if gradient is grads else {"grad_output": gradient, "grad_input": declare.changes_of(result)}
+    )
 
 
 def _with_shape(write: Callable[..., Arguments]) -> Callable[..., Arguments]:
@@ -109,9 +117,12 @@ def _with_shape(write: Callable[..., Arguments]) -> Callable[..., Arguments]:
         declare.aclnn(
             f"aclnnAvgPool2dBackward({_PARAMETERS}, int8_t cubeMathType, aclTensor *gradInput)",
             given={"form": "2d"},
+            limits=_avg.LIMITS,
             read=_read_call,
         ),
-        declare.aclnn(f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", given={"form": "3d"}),
+        declare.aclnn(
+            f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", given={"form": "3d"}, limits=_avg.LIMITS
+        ),
     ],
     graph=[
         declare.Kernel(
@@ -186,7 +197,9 @@ def _in_torch(grad_output: "torch.Tensor", grad_input: TensorSpec, **given: Any)
 
 
 @avg_pool_backward.factors
-def _factors(dtype: declare.DType, shape: Shape, form: Form = "2d", **given: Any) -> Arguments:
+def _factors(
+    dtype: declare.DType, shape: Shape, form: Form = "2d", format: declare.FormatName | None = None, **given: Any
+) -> Arguments:
     """`shape` is that of self."""
-    self = _avg.labelled(TensorSpec(dtype, shape), form)
+    self = _avg.labelled(TensorSpec(dtype, shape, format=format), form)
     return {"grad_output": _windows.random_gradient(self, {**given, "form": form}), "self": self}

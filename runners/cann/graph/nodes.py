@@ -32,7 +32,7 @@ AS_GIVEN = {
     "ge.oo.constantFolding": "false",
 }
 DYNAMIC_MODE = "ge.compile_dynamic_mode"  # without it, GE replaces unknown lengths with those of the first run
-FORMATS = FORMAT_CODES | {"DHWCN": 31, "CHWN": 14, "C1HWNCoC0": 25}
+FORMATS = FORMAT_CODES | {"CHWN": 14, "C1HWNCoC0": 25}
 _NOT_FOLDED = ("_do_not_constant_folding", "Bool", True)  # also in the releases that lack the option
 _GE_DEFAULT_DTYPE = DTYPE_CODES["float32"]
 _LARGEST_NEGATIVE = 2**33  # bytes of inputs
@@ -69,7 +69,7 @@ def _why_not_passable(case: Case, call: GraphCall) -> str:
 
 
 def is_blocked(member: Member) -> bool:
-    return (member.spec.format or ND) not in (*PLAIN_FORMATS, "DHWCN", "CHWN") and member.origin_shape is not None
+    return (member.spec.format or ND) not in (*PLAIN_FORMATS, "CHWN") and member.origin_shape is not None
 
 
 def node_of(case: Case, call: GraphCall, inputs: Mapping[str, Tensor], shapes: str, options: Options) -> Node:
