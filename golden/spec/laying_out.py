@@ -60,7 +60,7 @@ def _at_fault(operator: Operator, arguments: Arguments, validation: Validation, 
     mended = {
         name: spec.but(format=declared[name], is_blocked=False)
         for name, spec in special_tensors(arguments).items()
-        if spec.format != declared[name]
+        if spec.format != declared[name] and not spec.c0
     }
     still_broken = contract.validate(operator, {**arguments, **mended}, soc).broken if mended else validation.broken
     return mended if set(validation.broken) - set(still_broken) else {}
