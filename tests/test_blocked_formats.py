@@ -332,3 +332,9 @@ def test_the_program_of_repro_has_the_blocks(folder, opgold, tmp_path):
     stored = np.fromfile(tmp_path / "it/x.bin", np.float16)
     stored[::-1].tofile(tmp_path / "it/x.bin")
     assert subprocess.run(["./repro"], cwd=tmp_path / "it", check=False).returncode == 1
+
+
+def test_the_golden_of_a_format_cast_is_the_blocks(opgold, tmp_path):
+    assert opgold("gen", "--case", "npu_format_cast/worked_example", "--out", tmp_path).returncode == 0
+    stored = np.fromfile(tmp_path / "npu_format_cast/worked_example/dst.bin", np.int8).reshape(16, 32)
+    assert np.array_equal(stored, np.pad([[1, 2, 3], [4, 5, 6]], [(0, 14), (0, 29)]))

@@ -1,0 +1,1 @@
+"""Operators that change how a tensor is laid out."""
