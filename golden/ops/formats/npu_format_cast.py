@@ -69,9 +69,16 @@ def c0(src: TensorSpec, dst: TensorSpec, soc: str) -> bool:
     return blocked.blocks.c0 in (usual.c0, *([16] if src.dtype.bits == 32 and soc != socs.ASCEND950 else []))
 
 
-@declare.rule("src and dst are no views", UNCHECKED)
+@declare.rule("src and dst are contiguous", declare.unchecked_if("on ascend950", lambda soc: soc == socs.ASCEND950))
 def contiguous(src: TensorSpec, dst: TensorSpec) -> bool:
-    return not any(each.offset or each.layout.strides != declare.row_major_strides(each.shape) for each in (src, dst))
+    return all(
+        length == 1 or stride == usual
+        for each in (src, dst)
+        for length, stride, usual in zip(
+            each.shape, each.layout.strides, declare.row_major_strides(each.shape), strict=True
+        )
+        if each.size
+    )
 
 
 @declare.rule(
@@ -95,6 +102,11 @@ def as_its_size_function_takes(src: TensorSpec, dst: TensorSpec, soc: str) -> bo
     return src.rank <= 3 if dst.format != _NZ else not (src.dtype in FLOATS and src.shape[-2] == 1)
 
 
+def starts_its_storage(src: TensorSpec, dst: TensorSpec) -> bool:
+    """A tensor with an offset, whose storage shape aclnn_npu_format_cast.cpp replaces with that of the view."""
+    return not (src.offset or dst.offset)
+
+
 def _infer(src: TensorSpec) -> TensorSpec:
     label = _ORIGINS.get(str(src.format), ND) if src.format in declare.PRIVATE_FORMATS else _NZ
     return TensorSpec(src.dtype, src.shape, format=label)
@@ -116,7 +128,7 @@ _NODE = declare.Node("dst", declare.on_950(*_DTYPES[socs.ASCEND950]), in_tables=
     outputs={"dst": declare.tensor(_infer, wrong_shape=UNCHECKED, format=_NZ, padding="zero")},
     rules=[formats, rank, c0, contiguous, dst_dtype, declare.not_empty("src", _OUT_OF_NZ)],
     null_status=declare.INNER_ERROR,
-    well_defined=[as_its_size_function_takes],
+    well_defined=[as_its_size_function_takes, starts_its_storage],
     notes=(
         "`dst` is FRACTAL_NZ, or plain if `src` is blocked, unless a case gives its format. Its padding must be zero.",
         "The values are only copied, so `cpu` shows nothing here. A device, and `sim`, test the layouts.",

@@ -42,11 +42,9 @@ def is_channels_last(self: TensorSpec, form: Form) -> bool:
     return self.format == CHANNELS_LAST[form]
 
 
-LIMITS = (
-    declare.Rule(
-        "channels_first", "the tensors have their channels first", lambda self, form: not is_channels_last(self, form)
-    ),
-)
+def limits(form: Form) -> tuple[declare.Rule]:
+    text = f"in {form} the tensors are not {CHANNELS_LAST[form]}"
+    return (declare.Rule("channels_first", text, lambda self: not is_channels_last(self, form)),)
 
 
 def labelled(spec: TensorSpec, form: Form = "2d") -> TensorSpec:

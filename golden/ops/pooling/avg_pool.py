@@ -94,13 +94,13 @@ _NODE_2D = _avg.node("AvgPoolV2", "y", not_sent=_KEEPS_WINDOW, in_tables=False)
             f"{_avg.PARAMETERS}, int8_t cubeMathType, aclTensor *out)",
             {"strides": "stride", "paddings": "padding"},
             given={"form": "2d"},
-            limits=_avg.LIMITS,
+            limits=_avg.limits("2d"),
             read=_read_call,
         ),
         declare.aclnn(
             f"aclnnAvgPool3d(aclTensor *self, {_windows.PARAMETERS}, {_avg.PARAMETERS}, aclTensor *out)",
             given={"form": "3d"},
-            limits=_avg.LIMITS,
+            limits=_avg.limits("3d"),
         ),
     ],
     graph=[

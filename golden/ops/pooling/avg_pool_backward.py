@@ -117,11 +117,11 @@ def _with_shape(write: Callable[..., Arguments]) -> Callable[..., Arguments]:
         declare.aclnn(
             f"aclnnAvgPool2dBackward({_PARAMETERS}, int8_t cubeMathType, aclTensor *gradInput)",
             given={"form": "2d"},
-            limits=_avg.LIMITS,
+            limits=_avg.limits("2d"),
             read=_read_call,
         ),
         declare.aclnn(
-            f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", given={"form": "3d"}, limits=_avg.LIMITS
+            f"aclnnAvgPool3dBackward({_PARAMETERS}, aclTensor *output)", given={"form": "3d"}, limits=_avg.limits("3d")
         ),
     ],
     graph=[
