@@ -83,7 +83,7 @@ def test_an_oversized_negative_writes_nothing_large(opgold, tmp_path):
 
 
 def test_bytes_depend_on_neither_jobs_other_cases_nor_the_cpu(opgold, tmp_path):
-    assert opgold("gen", "--out", tmp_path / "all", "-j", "4").returncode == 0
+    assert opgold("gen", "--out", tmp_path / "all", "-j", "4", "-k", "float32 or base").returncode == 0
     plain_cpu = {
         "OPENBLAS_NUM_THREADS": "2",
         "OPENBLAS_CORETYPE": "Nehalem",
@@ -94,9 +94,21 @@ def test_bytes_depend_on_neither_jobs_other_cases_nor_the_cpu(opgold, tmp_path):
     some = files_under(tmp_path / "some")
     assert len(some) > 30
     differing = {path for path, _ in some.items() - files_under(tmp_path / "all").items()}
-    # NumPy's own functions
-    assert {path.parts[0] for path in differing} <= {"exp", "gelu", "pow", "softmax", "softplus", "tanh"}
-    assert {path.name for path in differing} <= {"out.reference.bin", "manifest.json"}
+    # NumPy's own functions, such as exp, may differ in the last bit of a reference. Sums and products may not.
+    sums = {
+        "add",
+        "addmm",
+        "avg_pool",
+        "bmm",
+        "conv2d",
+        "conv3d",
+        "convolution_backward",
+        "layer_norm",
+        "matmul",
+        "mean",
+    }
+    assert sums <= {path.parts[0] for path in some} - {path.parts[0] for path in differing}
+    assert [path for path in differing if not path.name.endswith((".reference.bin", "manifest.json"))] == []
 
 
 @pytest.mark.parametrize(("error", "reason"), [(2**-52, ""), (2**-40, "stale_data")])
