@@ -3,45 +3,23 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Arguments, Array, Shape, Tensor, TensorSpec, dtypes, socs, torch
+from opgold.declare import Array, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 _DTYPES = (*dtypes.FLOATS, dtypes.BOOL, dtypes.INT8, dtypes.UINT8, dtypes.INT32, dtypes.INT64)
 
 
-def _taken(length: int, start: int, end: int, step: int) -> range:
-    return range(length)[start:end:step]
-
-
 def _shape(self: TensorSpec, dim: int, start: int, end: int, step: int) -> Shape:
-    return declare.shapes.with_length(self.shape, dim, len(_taken(self.shape[dim], start, end, step)))
-
-
-def _write_box(self: TensorSpec, dim: int, start: int, end: int, step: int, out: TensorSpec) -> Arguments:
-    if step != 1:
-        raise declare.NotCoveredError("Slice has no step")
-    offsets = declare.shapes.with_length((0,) * self.rank, dim, _taken(self.shape[dim], start, end, step).start)
-    return {"offsets": declare.constant(dtypes.INT64, offsets), "size": declare.constant(dtypes.INT64, out.shape)}
+    return declare.shapes.with_length(self.shape, dim, len(range(self.shape[dim])[start:end:step]))
 
 
 @declare.operator(
     name="slice",
     aclnn="aclnnSlice(aclTensor *self, int64_t dim, int64_t start, int64_t end, int64_t step, aclTensor *out)",
-    graph=[
-        # The API never calls this kernel, so a graph is the only way to it.
-        declare.Kernel(
-            "slice",
-            {"x": "self", "offsets": None, "size": None},
-            write=_write_box,
-            node=declare.Node("y", declare.on_950(*_DTYPES), in_tables=False),
-        ),
-        declare.NameMap(
-            "strided_slice_v3",
-            {"x": "self", "begin": "start", "end": "end", "axes": "dim", "strides": "step"},
-            node=declare.Node(
-                "y", declare.on_950(*_DTYPES), not_sent={"Slice takes a step of 1": lambda step: step == 1}
-            ),
-        ),
-    ],
+    graph=declare.NameMap(
+        "strided_slice_v3",
+        {"x": "self", "begin": "start", "end": "end", "axes": "dim", "strides": "step"},
+        node=declare.Node("y", declare.on_950(*_DTYPES), in_tables=False),
+    ),
     inputs={
         "self": declare.tensor(
             "*outer length@dim *inner",
@@ -52,10 +30,7 @@ def _write_box(self: TensorSpec, dim: int, start: int, end: int, step: int, out:
     outputs={"out": declare.tensor(_shape, like="self", needs=["dim_range", "step_range"])},
     rules=[declare.rank_at_most(["self"]), declare.at_least("step", 1)],
     defaults={"start": 1, "end": -1},
-    notes=(
-        "As in Python, a negative `start` or `end` counts from the end, and both are clamped to the axis.",
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
-    ),
+    notes=("As in Python, a negative `start` or `end` counts from the end, and both are clamped to the axis.",),
 )
 def sliced(self: Tensor, dim: int = 0, start: int = 0, end: int = 2**63 - 1, step: int = 1) -> Array:
     return np.moveaxis(np.moveaxis(self.data, dim, 0)[start:end:step], 0, dim).copy()

@@ -38,3 +38,7 @@ def min_dim(self: Tensor, dim: int, keepdim: bool) -> Any:
 
 def argsort(self: Tensor, dim: int, descending: bool) -> Tensor:
     return self.argsort(dim, descending)
+
+
+def nonzero_v2(self: Tensor) -> Tensor:
+    return self.nonzero().t().contiguous()
