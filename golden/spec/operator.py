@@ -99,7 +99,7 @@ class Output(_Tensor):
     optional: bool = False  # it may be null, as it is where `infer` gives None; results for it are then ignored
     written: Callable[..., bool] | None = None  # false where a mask leaves it alone; its reference is then undefined
     padding: Padding = "free"  # of a blocked format; "zero" if the kernel must write zeros there
-    seeded_by: Sequence[str] = ()  # of a random one: the integer attributes that choose its numbers
+    seeded_by: Sequence[str] = ()  # of a random one: the integer attributes or inputs that choose its numbers
     absent_if_empty: bool = False  # of an optional one: a tensor of shape [0] may stand for null. Rules see that tensor
 
     def is_absent(self, spec: TensorSpec | None) -> bool:
@@ -270,8 +270,8 @@ class Operator:
         for function in (*functions, *(each.holds for each in self.rules)):
             for name in set(by_name.names_taken(function)) - known - extras:
                 yield f"{function.__name__} takes {name!r}, which is none of {', '.join(sorted(known))}"
-        for seed in {name for each in self.outputs for name in each.seeded_by} - {a.name for a in self.attributes}:
-            yield f"seeded_by has {seed!r}, which is no attribute"
+        for seed in {name for each in self.outputs for name in each.seeded_by} - known:
+            yield f"seeded_by has {seed!r}, which is no argument"
         needy: Sequence[Rule | Input | Output] = (*self.rules, *self.inputs, *self.outputs)
         for user in needy:
             for need in (each for each in user.needs if isinstance(each, str) and each not in self.rules_by_name):

@@ -108,7 +108,7 @@ def test_a_wrong_element_of_any_output_fails(op):
         raw = output.data.copy().reshape(-1).view(np.uint8)
         raw[-1] ^= 1 if output.dtype.bits <= 8 and output.dtype.storage != np.uint8 else 4
         if any(each.seeded_by for each in case.operator.outputs if each.name == name):  # another value is as right
-            raw[-output.data.itemsize :] = 0xFF
+            raw[-64:] = 0xFF
         return outputs | {name: Tensor(output.dtype, raw.view(output.data.dtype).reshape(output.shape))}
 
     base = own_cases(op, home_soc(op))[0]
