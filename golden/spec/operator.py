@@ -140,7 +140,7 @@ class Api:
 
     def overwritten_in(self, arguments: Arguments) -> dict[str, str]:
         """The same for one call: with each member of a list, and without the inputs that are null."""
-        found = {}
+        found: dict[str, str] = {}
         for source, output in self.overwritten.items():
             members = {name: lists.member(output, at) for at, name in enumerate(lists.members(source, arguments))}
             found |= {name: each for name, each in (members or {source: output}).items() if arguments[name]}
