@@ -103,7 +103,7 @@ class CandidateMaker:
         specs: dict[str, TensorSpec] = {}
         for name, change in changes:
             if (old := specs.get(name) or candidate.arguments.get(name)) and (spec := change(old)):
-                specs[name] = spec
+                specs |= {} if self.exceeded and spec.is_view else {name: spec}  # a graph has no views
         return self.judged(candidate.factors, {**candidate.arguments, **specs}) if specs else None
 
     def with_argument(self, candidate: Candidate, name: str, value: Any) -> Candidate | None:

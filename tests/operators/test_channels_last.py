@@ -8,6 +8,7 @@ from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
 from tests.helpers import explicit, given, only_expected, own_cases, shaped
+from tests.helpers import load as load_text
 from tests.importers.helpers import load, table
 
 OPS = ("conv2d", "conv3d", "conv_transpose", "convolution_backward", "avg_pool", "avg_pool_backward")
@@ -78,6 +79,13 @@ def test_a_kernel_that_reads_the_filter_with_channels_first_fails():
         return cpu.call(case, {**inputs, "weight": Tensor(weight.dtype, misread)})
 
     assert execute(named("conv2d", "channels_last.base"), Setup(cpu.CpuBackend(call))).reason == "mismatch"
+
+
+def test_nightly_grows_valid_cases_without_views_from_such_a_base():
+    base = "{dtype: float16, format: NHWC, shape: [2, 7, 11, 5], kernel_size: [3, 2]}"
+    cases = load_text(f"op: avg_pool\nnightly: [around]\nbase: {base}", tier="nightly")
+    assert len(cases) > 40
+    assert {(case.expect, case.main_input.format, case.main_input.is_view) for case in cases} == {("ok", "NHWC", False)}
 
 
 def test_older_socs_refuse_them():
