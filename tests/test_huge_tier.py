@@ -51,6 +51,10 @@ def tensors(case):
     return case.inputs | case.outputs
 
 
+# Their contracts bound every axis, and the tier grows a call along few of them.
+BOUNDED = {"flat_quant"}
+
+
 def takes_a_view(case):
     known = {**case.arguments, case.operator.inputs[0].name: case.main_input.but(offset=2), "soc": case.soc}
     known = case.operator.with_lists(known)
@@ -64,7 +68,7 @@ def test_each_operator_passes_both_limits_as_dense_data_and_as_views(op):
     dense = {
         max(spec.size for spec in tensors(case).values()).bit_length() for case in cases if "huge-dense-" in case.name
     }
-    assert {32, 33} <= dense
+    assert {32, 33} <= dense or op in BOUNDED
     views = [case for case in cases if "huge-view-" in case.name]
     if views or takes_a_view(own_cases(op, home_soc(op))[0]):
         assert max(spec.size for case in views for spec in tensors(case).values()) < 2**20
