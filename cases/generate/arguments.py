@@ -74,22 +74,22 @@ def _nulls(solver: Solver, candidate: Candidate) -> Iterator[Mistake]:
         yield Mistake("null", f"{name}-null", partial(solver.with_argument, candidate, NULL_PARAMETER, name))
 
 
+def retyped(solver: Solver, candidate: Candidate, name: str, dtype: DType) -> Candidate | None:
+    if solver.is_output(name):
+        return solver.with_spec(candidate, name, dtype=dtype)
+    is_read = any(each.name == name and each.read_by_contract for each in solver.operator.inputs)
+    changed = solver.candidate(candidate.factors, {name: dtype})
+    return None if changed and changed.is_valid and is_read else changed
+
+
 def _other_kinds(solver: Solver, candidate: Candidate, *, every: bool) -> Iterator[Mistake]:
-    read = {each.name for each in solver.operator.inputs if each.read_by_contract}
-
-    def retyped(name: str, dtype: DType) -> Candidate | None:
-        if solver.is_output(name):
-            return solver.with_spec(candidate, name, dtype=dtype)
-        changed = solver.candidate(candidate.factors, {name: dtype})
-        return None if changed and changed.is_valid and name in read else changed
-
     def formatted(name: str, label: str) -> Candidate | None:
         changed = solver.with_spec(candidate, name, format=label)
         return None if changed and changed.is_valid else changed
 
     for name in (name for name in solver.device_tensors(candidate) if candidate.arguments[name]):
         for dtype in DTYPES if every else map(solver.main_dtype, solver.dtypes[:4]):
-            yield Mistake(f"dtype of {name}", f"{name}-{dtype}", partial(retyped, name, dtype))
+            yield Mistake(f"dtype of {name}", f"{name}-{dtype}", partial(retyped, solver, candidate, name, dtype))
         for label in _WRONG_FORMATS if every else ():
             yield Mistake("format", f"{name}-{label}", partial(formatted, name, label))
 

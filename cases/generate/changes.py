@@ -30,6 +30,7 @@ VIEWS = (
     "broadcast_last",
 )
 MORE_VIEWS = (*VIEWS, "some_rows", "broadcast_middle", "outer_swapped")  # `random` keeps to the first, for its ids
+NAMED_VIEWS = (*MORE_VIEWS, "first_two_inside")  # that a document may list
 SPECIALS = ("nan", "inf", "neginf", "negzero", "subnormal", "largest", "least", "inexact")
 PLACES = ("first", "last", "edges", "all")
 SPREADS = ("positive", "negative", "tiny", "small", "large", "huge", "ties", "ones", "zeros")
@@ -66,8 +67,9 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
         "reversed": long_axes[::-1],
         "outer_swapped": [*long_axes[:-3], *long_axes[-3:-1][::-1], long_axes[-1]],
     }
-    if kind in orders:
-        stored = [*(axis for axis in axes if axis not in long_axes), *orders[kind]]
+    if kind in (*orders, "first_two_inside"):
+        ones = [axis for axis in axes if axis not in long_axes]
+        stored = [*ones, *orders[kind]] if kind in orders else [*axes[2:], *axes[:2]]
         storage = tuple(shape[axis] for axis in stored)
         return replace(spec, strides=_strides_in(storage, stored), storage_shape=storage)
     axis = long_axes[0] if kind in ("row_stepped", "broadcast") else long_axes[-1]

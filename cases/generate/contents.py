@@ -19,8 +19,9 @@ _MOST_ORDERED = 4  # axes
 _MILLIONS = 2**22 + 1
 
 
-def _widened(solver: Solver, factors: Factors, row: int = _WIDE_ROW) -> Candidate | None:
-    return (solver.innermost and solver.fitted(factors, {solver.innermost: row})) or solver.valid(factors)
+def widened(solver: Solver, factors: Factors, row: int = _WIDE_ROW) -> Candidate | None:
+    innermost = solver.innermost if solver.innermost in solver.variables_of(factors) else None
+    return (innermost and solver.fitted(factors, {innermost: row})) or solver.valid(factors)
 
 
 def views(solver: Solver) -> Iterator[Task]:
@@ -44,8 +45,8 @@ def _viewed(solver: Solver, tensors: list[str], name: str, kind: str) -> Task:
     chance = solver.chance("view", name, kind)
     candidates = {
         "": solver.base_candidate,
-        "-wide": _widened(solver, solver.context(chance)),
-        "-long": _widened(solver, solver.context(chance), 4099),
+        "-wide": widened(solver, solver.context(chance)),
+        "-long": widened(solver, solver.context(chance), 4099),
         "-deep": solver.valid({**solver.context(chance), "rank": max(ranks)}) if ranks else None,
     }
     for label, candidate in candidates.items():
@@ -63,7 +64,7 @@ def data(solver: Solver) -> Iterator[Task]:
 
 def _special_data(solver: Solver, factors: Factors, turn: int) -> Task:
     inputs = [each for each in solver.operator.free_inputs if solver.base.get(each.name, True)]
-    dtype, candidate = solver.main_dtype(factors), _widened(solver, factors)
+    dtype, candidate = solver.main_dtype(factors), widened(solver, factors)
     for declared, kind in itertools.product(inputs, SPECIALS):
         # Random bits already have these everywhere, so a copy gets fewer cases in its further dtypes.
         sparing = declared.shape_only or (declared.copied and turn >= 4)

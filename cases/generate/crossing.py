@@ -1,11 +1,12 @@
 """Families crossed: each way to break a rule where a check is often skipped, and views and special data at size."""
 
+import itertools
 from collections.abc import Iterator
 from functools import partial
 
 from opgold.cases.generate.arguments import Mistake, mistakes
 from opgold.cases.generate.balanced import large_contents
-from opgold.cases.generate.candidates import Candidate, Proposal, Task
+from opgold.cases.generate.candidates import Candidate, Proposal, Task, pinned
 from opgold.cases.generate.modes import Mode, Modes
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Factors, Variable, with_values
@@ -24,6 +25,19 @@ def crossed(solver: Solver) -> Iterator[Task]:
     yield from large_contents(solver)
     levels = [each for each in modes.every if not each.is_distinct]
     yield from (_broken(mode, mode.label, mode.factors, every=False) for mode in levels)
+    base = modes.forms[0]
+    for factors in base.solver.dtypes[1:]:  # a dtype may have a route, and checks, of its own
+        yield _broken(base, str(solver.main_dtype(factors)), factors, every=False)
+    yield _two_small_lengths(base)
+
+
+def _two_small_lengths(mode: Mode) -> Task:
+    """One empty axis may make a function return before it looks at another."""
+    solver = mode.solver
+    for pair, values in itertools.product(itertools.combinations(solver.lengths, 2), ((0, 0), (0, 1), (1, 0))):
+        pins = dict(zip(pair, values, strict=True))
+        factors = solver.context(solver.chance("two small", *pins.items()))
+        yield from pinned(solver, solver.candidate(with_values(factors, pins)), pins)
 
 
 def _contexts(mode: Mode) -> Iterator[tuple[str, Factors]]:

@@ -32,29 +32,35 @@ _Step = Callable[[Factors], Factors]
 
 def around(solver: Solver) -> Iterator[Task]:
     if solver.base_candidate:
-        cost, neighbours = cost_of(solver.base_candidate), _Neighbours(solver)
+        cost, neighbours = cost_of(solver.base_candidate), Neighbours(solver)
         count = next(count for most, count in _COUNTS if cost <= most)
         count *= _OF_A_FIRST_BASE if solver.is_first and cost <= _LEAST_COST_ALLOWED else 1
         yield from (neighbours.task(f"s{solver.scope.seed}-{number}") for number in range(count))
 
 
-class _Neighbours:
+class Neighbours:
     def __init__(self, solver: Solver) -> None:
         self._solver, self._roles = solver, Roles(solver)
 
     def task(self, label: str) -> Task:
         solver, chance = self._solver, self._solver.chance("around", label)
-        assert solver.base_candidate
-        boldness = chance.choice(_BOLDNESS)
-        levels = [partial(_with_level, name, level) for name, level in self._other_levels(chance, boldness)]
-        start = self._after(solver.base_candidate, levels, math.inf)
+        start = self.levelled(chance, boldness := chance.choice(_BOLDNESS))
         steps = [partial(with_values, values=each) for each in _other_integers(solver, start.factors, chance, boldness)]
         found = self._after(start, steps, max(_MOST_GROWTH * cost_of(start), _LEAST_COST_ALLOWED))
         if self._mixes and chance.random() < _RETYPED:
             retyped = solver.candidate(found.factors, dict([chance.choice(self._mixes)]))
             found = retyped if retyped and retyped.is_valid else found
         changed = [f"{name}: {written(level)}" for name, level in found.factors.items() if level != solver.base[name]]
-        yield Proposal(label, ", ".join(changed), with_contents(self._roles, found, chance))
+        yield Proposal(label, ", ".join(changed), self.with_contents(found, chance))
+
+    def levelled(self, chance: random.Random, boldness: float) -> Candidate:
+        """The base with some of the document's levels."""
+        assert self._solver.base_candidate
+        levels = [partial(_with_level, name, level) for name, level in self._other_levels(chance, boldness)]
+        return self._after(self._solver.base_candidate, levels, math.inf)
+
+    def with_contents(self, found: Candidate, chance: random.Random) -> Candidate:
+        return with_contents(self._roles, found, chance)
 
     def _other_levels(self, chance: random.Random, boldness: float) -> Iterator[tuple[str, Any]]:
         """Only those that the document lists, so that it can keep the calls on their path."""

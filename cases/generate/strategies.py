@@ -3,13 +3,16 @@
 from opgold.cases.loader.cursor import Cursor
 from opgold.system.errors import unknown_name
 
-HUGE = "huge"  # only that tier needs it
+HUGE, FARTHER = OF_THE_HUGE_TIER = ("huge", "farther")
 BLOCK = "block"  # only a blocked format has such cases
 AROUND = "around"  # the only one that keeps the size of its base, which may therefore be large
+FAR = "far"
 NAMES = (
     *("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair"),
-    *("mode", "cross", "long", BLOCK, "triple", "balanced", "relative", AROUND, "random", HUGE),
+    *("mode", "cross", "long", BLOCK, "scalar", "special", "dtypes"),
+    *("triple", "balanced", "relative", AROUND, FAR, "random", HUGE, FARTHER),
 )
+_BROUGHT_BY = {"cross": ("scalar", "special", "dtypes"), AROUND: (FAR, FARTHER)}
 
 
 def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
@@ -19,4 +22,6 @@ def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:
         if item.text() not in NAMES:
             raise item.error(unknown_name("strategy", item.text(), NAMES))
     listed = {item.text() for item in cursor.items()}
-    return tuple(name for name in NAMES if name in listed or (name in (BLOCK, HUGE) and listed - {AROUND}))
+    listed |= {BLOCK, HUGE} if listed - {AROUND, FAR, FARTHER} else set()
+    listed |= {each for name in listed for each in _BROUGHT_BY.get(name, ())}
+    return tuple(name for name in NAMES if name in listed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opgold.cases.generate.strategies import AROUND, HUGE, read_strategies
+from opgold.cases.generate.strategies import AROUND, OF_THE_HUGE_TIER, read_strategies
 from opgold.cases.loader.cursor import Cursor, documents
 from opgold.cases.loader.explicit import explicit_cases
 from opgold.cases.loader.scope import SCOPE_KEYS, Scope, check_name
@@ -141,5 +141,5 @@ def _base(document: _Document, strategies: Sequence[str], selection: Selection, 
         start = f"{scope.operator.name}/{scope.prefix}"
         strategies = [name for name in strategies if any(each.startswith(f"{start}{name}-") for each in selection.ids)]
     elif selection.tier != TIERS[-1]:
-        strategies = [name for name in strategies if name != HUGE]
+        strategies = [name for name in strategies if name not in OF_THE_HUGE_TIER]
     return Base(scope, variation, strategies, is_first, is_sparing=not selection.ids)

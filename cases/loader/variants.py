@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, get_type_hints
 
-from opgold.cases.generate.changes import MORE_VIEWS
+from opgold.cases.generate.changes import NAMED_VIEWS
 from opgold.cases.loader.cursor import Cursor, choices
 from opgold.cases.loader.scope import Scope
 from opgold.golden.spec.case import Case
@@ -57,8 +57,8 @@ def read_variation(operator: Operator, base: Cursor, vary: Cursor | None, views:
 def _views(operator: Operator, views: Cursor) -> dict[str, list[str]]:
     found = {}
     for name, kinds in views.entries(allowed=[each.key for each in (*operator.inputs, *operator.outputs)]).items():
-        if unknown := next((each for each in kinds.items() if each.text() not in MORE_VIEWS), None):
-            raise unknown.error(unknown_name("view", unknown.text(), MORE_VIEWS))
+        if unknown := next((each for each in kinds.items() if each.text() not in NAMED_VIEWS), None):
+            raise unknown.error(unknown_name("view", unknown.text(), NAMED_VIEWS))
         if not (listed := [each.text() for each in kinds.items()]):
             raise kinds.error("there is no view")
         found[name] = listed

@@ -19,6 +19,7 @@ from opgold.cases.generate.huge.limits import (
     highest_passed,
 )
 from opgold.cases.generate.huge.views import views
+from opgold.cases.generate.huge.wrapping import wrapping
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.triples import triples_past_the_cache
 from opgold.cases.generate.variables import Factors, Variable
@@ -34,6 +35,7 @@ def huge(solver: Solver) -> Iterator[Task]:
     if solver.base_candidate:
         yield from past_the_cache(solver)
         yield from triples_past_the_cache(solver)
+        yield from wrapping(solver)
 
 
 def past_32_bits(solver: Solver) -> Iterator[Task]:
