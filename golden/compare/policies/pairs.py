@@ -177,8 +177,12 @@ class Pairs:
             return self.distance_to(self.wanted)
         # At the edge of the dtype, only the accumulator's error can carry a result across: a budget cannot.
         ends = [self._held(end) for end in (self.wanted - self.slack, self.wanted + self.slack)]
+        # A narrow result is rounded to float32 first, which can carry it onto the edge.
+        via_float32 = self._held(
+            self.wanted.astype(np.float32).astype(float) if self.float_type.bits < 32 else self.wanted
+        )
         may_be_finite = np.isfinite(ends[0]) | np.isfinite(ends[1]) | np.isfinite(self.rounded)
-        paired = ~np.isfinite(self.found) & (same(self.found, ends[0]) | same(self.found, ends[1]))
+        paired = ~np.isfinite(self.found) & np.any([same(self.found, each) for each in (*ends, via_float32)], axis=0)
         return np.where(paired | self.excused, 0, np.where(may_be_finite, self.distance_to(self.wanted), np.inf))
 
     def distance_to(self, golden: Array) -> Array:

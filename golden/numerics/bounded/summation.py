@@ -230,10 +230,12 @@ class _Sum:
             traits=SumTraits(bool(is_exact.any()), unbiased, self.method.hf32),
         )
         if not np.isfinite(error).all():  # float64 terms overflow in the reference too; of both signs, they have no sum
-            signs = [np.sign(each) for each in terms.finite]
-            is_mixed = np.abs(terms.layout.fold(*signs)) < terms.layout.fold(*map(np.abs, signs))
-            found = found.flagged(~np.isfinite(error) & (is_mixed | np.isfinite(value)))
+            found = found.flagged(~np.isfinite(error) & (self._has_both_signs() | np.isfinite(value)))
         return found.flagged(terms.unspecified())
+
+    def _has_both_signs(self) -> Array:
+        layout, signs = self.terms.layout, [np.sign(each) for each in self.terms.finite]
+        return np.asarray(np.abs(layout.fold(*signs)) < layout.fold(*map(np.abs, signs)))
 
     def _is_exact(self) -> Array:
         """Where no order rounds a partial sum, but perhaps the last."""
@@ -305,5 +307,8 @@ class _Sum:
         absolute, total = terms.absolute + np.abs(terms.first), terms.total + terms.first
         headroom = largest - _finite(error)
         rises, falls = ((part > 0) & (part > headroom) for part in (absolute / 2 + total / 2, absolute / 2 - total / 2))
+        if (hides := absolute * np.finfo(float).eps > largest / 4).any():  # one part may be lost beside the other
+            either = hides & self._has_both_signs()
+            rises, falls = rises | either, falls | either
         flags = np.asarray(rises * MAY_RISE_TO_INF + falls * MAY_FALL_TO_INF, np.uint8)
         return flags if flags.any() else None
