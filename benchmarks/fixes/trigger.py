@@ -75,7 +75,10 @@ class Call:
         self.op: str = record["op"]
         self.api: str = record["api"]
         self.rules: list[str] = record["rules"]
-        self.attrs: dict[str, Any] = record["attrs"]
+        self.attrs: dict[str, Any] = {
+            name: float(value) if value in ("nan", "inf", "-inf") else value  # JSON holds those as text
+            for name, value in record["attrs"].items()
+        }
         self.tensors = {entry["name"]: Operand.of(entry) for entry in (*record["tensors"], *record["outputs"])}
 
     def __getitem__(self, name: str) -> Operand:

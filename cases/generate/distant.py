@@ -1,5 +1,5 @@
 """
-Calls that keep most of a base, and move one to three of its lengths far away.
+Calls that keep most of a base, and move one to three of its integers far away.
 
 A path is mostly open at one end. Its loops get a second round, or its buffer fills, only far from the base's lengths.
 """
@@ -10,7 +10,10 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 
 from opgold.cases.generate.candidates import Candidate, Proposal, Task
-from opgold.cases.generate.classes import LENGTHS, Span, log_uniform
+from opgold.cases.generate.classes import ATTRIBUTES, LENGTHS, Span, log_uniform
+from opgold.cases.generate.huge.growth import Growth
+from opgold.cases.generate.huge.levels import Dealer
+from opgold.cases.generate.huge.limits import IN_ELEMENTS
 from opgold.cases.generate.neighbours import Neighbours
 from opgold.cases.generate.roles import cost_of
 from opgold.cases.generate.solver import Solver
@@ -18,6 +21,7 @@ from opgold.cases.generate.variables import Variable, with_values
 
 _A_NIGHT, _NIGHTLY_COST = 10, 2**21
 _OF_THE_HUGE_TIER, _HUGE_COST = 24, 2**28
+_MOST_PAST_32_BITS = 3
 _HOW_MANY_MOVE = (5, 4, 1)  # weights of one, two and three lengths
 _FOLLOWS, _TRIES = 0.6, 3
 _ALIGNMENTS = (1, 1, 16, 128)
@@ -32,20 +36,39 @@ def far(solver: Solver) -> Iterator[Task]:
 def farther(solver: Solver) -> Iterator[Task]:
     """For the huge tier: those that a night cannot afford."""
     labels = {number: str(number) for number in range(_OF_THE_HUGE_TIER)}
-    return _tasks(solver, labels, LENGTHS[3:], (_NIGHTLY_COST, _HUGE_COST))
+    yield from _tasks(solver, labels, LENGTHS[3:], (_NIGHTLY_COST, _HUGE_COST))
+    yield _past_32_bits(solver)
+
+
+def _past_32_bits(solver: Solver) -> Task:
+    """Each path has index arithmetic of its own. One length grows, and all else stays."""
+    if solver.is_first or not (base := solver.base_candidate):
+        return
+    chance = solver.chance("farther")
+    growth = Growth(Dealer(solver, chance), base)
+    lengths = [each for each in growth.variables if each.is_length and growth.effect(each).tensors]
+    for length in chance.sample(lengths, min(len(lengths), _MOST_PAST_32_BITS)):
+        name = max(sorted(growth.effect(length).tensors), key=lambda name: base.arguments[name].size)
+        for limit in IN_ELEMENTS[::-1]:
+            if found := growth.rows(length, {}, name, limit):
+                yield Proposal(f"{name}_{limit.label}-{length.label}", f"{name} past {limit}, from {length}", found)
+                break
 
 
 def _tasks(solver: Solver, labels: Mapping[int, str], spans: Sequence[Span], costs: tuple[int, int]) -> Iterator[Task]:
     """Each length meets each class in turn, and the next seed goes on where this one stopped."""
-    moves = [
-        (length, span)
-        for length, span in itertools.product(solver.lengths if solver.base_candidate else (), spans)
-        if not span.low <= length.of(solver.base) <= span.high
-    ]
+    if not solver.base_candidate:
+        return
+    attributes = [each for each in solver.variables if not each.is_length]
+    moves, of_attributes = (
+        [(each, span) for each, span in pairs if not span.low <= each.of(solver.base) <= span.high]
+        for pairs in (itertools.product(solver.lengths, spans), itertools.product(attributes, ATTRIBUTES[1:4]))
+    )
     solver.chance("far").shuffle(moves)
     neighbours = Neighbours(solver)
     for turn, label in labels.items() if moves else ():
-        yield _moved(solver, neighbours, label, moves[turn % len(moves)], moves, costs)
+        others = [*moves, *solver.chance("attributes", label).sample(of_attributes, min(len(of_attributes), 4))]
+        yield _moved(solver, neighbours, label, moves[turn % len(moves)], others, costs)
 
 
 def _moved(
@@ -62,7 +85,7 @@ def _moved(
         [count] = chance.choices(range(len(_HOW_MANY_MOVE)), _HOW_MANY_MOVE)
         found, moved = start, []
         for length, span in (first, *chance.choices(moves, k=count)):
-            if length not in moved and (further := _with_length(solver, found, length, span, chance)):
+            if length not in moved and (further := _with_value(solver, found, length, span, chance)):
                 found, moved = further, [*moved, length]
         thin = _thinned(solver, found, moved, most_cost, chance) if moved else None
         if thin and cost_of(thin) > least_cost:
@@ -71,7 +94,7 @@ def _moved(
             return
 
 
-def _with_length(
+def _with_value(
     solver: Solver, start: Candidate, length: Variable, span: Span, chance: random.Random
 ) -> Candidate | None:
     """Equal lengths often follow it, and so do those that must."""
@@ -81,7 +104,7 @@ def _with_length(
     old, new = values[length], log_uniform(chance, span.low, span.high)
     alignment = chance.choice([*_ALIGNMENTS, min(old & -old, max(_ALIGNMENTS)) or 1])
     new = new // alignment * alignment or new
-    equal = {each: new for each, value in values.items() if each.is_length and value == old > 1}
+    equal = {each: new for each, value in values.items() if each.is_length and value == old > 1 and length.is_length}
     options = [{length: new}, equal] if chance.random() >= _FOLLOWS else [equal, {length: new}]
     for step in filter(None, options):
         if found := solver.valid(with_values(start.factors, step), math.inf):

@@ -681,3 +681,13 @@ cases:
     y: {format: NCHW}
     expect: reject
     rule: format
+---
+# An x in the order H, W, N, C, with more images than cores, so that a block holds several.
+op: conv2d
+group: pixels_outermost_batches
+tier: nightly
+socs: [ascend950]
+nightly: [around]
+base: {dtype: float16, shape: [70, 16, 9, 10], out_channels: 24, kernel: [3, 3]}
+views: {x: [first_two_inside]}
+vary: {dtype: [float32, bfloat16], stride: [[2, 2], [3, 1]], padding: [[1, 1]], bias: [true]}
