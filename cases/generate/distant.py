@@ -14,13 +14,14 @@ from opgold.cases.generate.classes import ATTRIBUTES, LENGTHS, Span, log_uniform
 from opgold.cases.generate.huge.growth import Growth
 from opgold.cases.generate.huge.levels import Dealer
 from opgold.cases.generate.huge.limits import IN_ELEMENTS
-from opgold.cases.generate.neighbours import Neighbours
+from opgold.cases.generate.neighbours import Neighbours, left_out_of_a_night
 from opgold.cases.generate.roles import cost_of
 from opgold.cases.generate.solver import Solver
 from opgold.cases.generate.variables import Variable, with_values
 
 _A_NIGHT, _NIGHTLY_COST = 10, 2**21
 _OF_THE_HUGE_TIER, _HUGE_COST = 24, 2**28
+_FIRST_OCTAVE, _LAST_OCTAVE, _COST_AT_16_BITS = 8, 21, 2**36
 _MOST_PAST_32_BITS = 3
 _HOW_MANY_MOVE = (5, 4, 1)  # weights of one, two and three lengths
 _FOLLOWS, _TRIES = 0.6, 3
@@ -37,14 +38,35 @@ def farther(solver: Solver) -> Iterator[Task]:
     """For the huge tier: those that a night cannot afford."""
     labels = {number: str(number) for number in range(_OF_THE_HUGE_TIER)}
     yield from _tasks(solver, labels, LENGTHS[3:], (_NIGHTLY_COST, _HUGE_COST))
-    yield _past_32_bits(solver)
+    if not solver.base_candidate:
+        return
+    neighbours = Neighbours(solver)
+    yield from (neighbours.task(f"near-{number}") for number in range(left_out_of_a_night(solver.base_candidate)))
+    if not solver.is_first:  # whose own strategies sweep each length
+        yield from (_doubled(solver, neighbours, length) for length in solver.lengths)
+        yield _past_32_bits(solver)
+
+
+def _doubled(solver: Solver, neighbours: Neighbours, length: Variable) -> Task:
+    """
+    The lengths at which one row fits a buffer, and two do not, span a factor of 2. So each octave gets a call.
+
+    No other length shrinks, as that might leave the path. The first call past 16 bits may cost more than the others.
+    """
+    chance = solver.chance("doubled", length)
+    phase = 2 ** chance.random()
+    for octave in range(max(length.of(solver.base).bit_length(), _FIRST_OCTAVE), _LAST_OCTAVE + 1):
+        value, start = round(2**octave * phase) + 1, neighbours.levelled(chance, boldness=0.25)
+        found = _with_value(solver, start, length, Span("", value, value), chance)
+        if not found or cost_of(found) > (_COST_AT_16_BITS if octave == 16 else _HUGE_COST):
+            continue
+        yield Proposal(f"{length.label}_{value}", f"{length} near {value}", found)
 
 
 def _past_32_bits(solver: Solver) -> Task:
     """Each path has index arithmetic of its own. One length grows, and all else stays."""
-    if solver.is_first or not (base := solver.base_candidate):
-        return
-    chance = solver.chance("farther")
+    base, chance = solver.base_candidate, solver.chance("farther")
+    assert base
     growth = Growth(Dealer(solver, chance), base)
     lengths = [each for each in growth.variables if each.is_length and growth.effect(each).tensors]
     for length in chance.sample(lengths, min(len(lengths), _MOST_PAST_32_BITS)):
@@ -80,6 +102,8 @@ def _moved(
     costs: tuple[int, int],
 ) -> Task:
     chance, (least_cost, most_cost) = solver.chance("far", label), costs
+    if least_cost and solver.base_candidate:  # the huge tier also has bases beyond its usual cost
+        most_cost = max(most_cost, 4 * round(cost_of(solver.base_candidate)))
     for _ in range(_TRIES):
         start = neighbours.levelled(chance, boldness=0.5)
         [count] = chance.choices(range(len(_HOW_MANY_MOVE)), _HOW_MANY_MOVE)

@@ -33,9 +33,18 @@ _Step = Callable[[Factors], Factors]
 def around(solver: Solver) -> Iterator[Task]:
     if solver.base_candidate:
         cost, neighbours = cost_of(solver.base_candidate), Neighbours(solver)
-        count = next(count for most, count in _COUNTS if cost <= most)
+        count = _count_for(cost)
         count *= _OF_A_FIRST_BASE if solver.is_first and cost <= _LEAST_COST_ALLOWED else 1
         yield from (neighbours.task(f"s{solver.scope.seed}-{number}") for number in range(count))
+
+
+def _count_for(cost: float) -> int:
+    return next(count for most, count in _COUNTS if cost <= most)
+
+
+def left_out_of_a_night(base: Candidate) -> int:
+    """How many fewer calls it gets than a cheap base does."""
+    return _count_for(0) - _count_for(cost_of(base))
 
 
 class Neighbours:

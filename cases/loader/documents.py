@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from opgold.cases.generate.strategies import AROUND, OF_THE_HUGE_TIER, read_strategies
+from opgold.cases.generate.strategies import AROUND, FARTHER, OF_THE_HUGE_TIER, read_strategies
 from opgold.cases.loader.cursor import Cursor, documents
 from opgold.cases.loader.explicit import explicit_cases
 from opgold.cases.loader.scope import SCOPE_KEYS, Scope, check_name
@@ -129,7 +129,7 @@ def _written(document: _Document) -> list[Case]:
 def _base(document: _Document, strategies: Sequence[str], selection: Selection, *, is_first: bool) -> "Base | None":
     scope, variation = document.scope, document.variation
     if scope.tier == TIERS[-1]:  # too large to start from, unless it asks for calls of its own size
-        strategies = [AROUND] if "nightly" in document.entries and AROUND in strategies else []
+        strategies = [AROUND, FARTHER] if "nightly" in document.entries and AROUND in strategies else []
         is_asked_for = bool(strategies and (selection.ids or selection.tier == scope.tier))
     else:
         is_asked_for = bool(selection.ids or selection.tier != TIERS[0])
