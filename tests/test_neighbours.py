@@ -21,7 +21,7 @@ base: {dtype: float16, shape: [2, 34, 9, 9], out_channels: 68, kernel: [3, 3], g
 
 
 def around(text, tier="nightly", **more):
-    return [case for case in load(text, tier=tier, **more) if case.generated]
+    return [case for case in load(text, tier=tier, **more) if case.factor == "around"]
 
 
 def test_many_calls_keep_all_that_the_path_takes_and_the_rest_varies():
