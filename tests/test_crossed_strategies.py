@@ -48,11 +48,14 @@ def test_a_special_attribute_meets_special_data():
 
 def test_two_inputs_hold_each_pair_of_special_values_in_each_mode():
     cases = generated("op: div\nnightly: [special]\nbase: {dtype: float32, shape: [3]}", "special")
-    cases = [case for case in cases if case.main_input.dtype.name == "float32"]
+    cases = [case for case in cases if case.main_input.dtype.name == "float32" and case.inputs["other"].size > 1]
     assert {case.arguments["mode"] for case in cases} >= {1, 2}
     wanted = set(itertools.product(["nan", "inf", "-inf", "-0.0", "0.0", "-1.0"], repeat=2))
     for inputs in map(generate_inputs, cases):
-        assert set(zip(*(map(str, inputs[name].data.tolist()) for name in ("self", "other")), strict=True)) >= wanted
+        assert (
+            set(zip(*(map(str, inputs[name].data.ravel().tolist()) for name in ("self", "other")), strict=True))
+            >= wanted
+        )
 
 
 def test_a_dtype_that_only_one_mode_refuses_is_tried_there():
@@ -80,7 +83,7 @@ def test_the_huge_tier_doubles_each_length_of_a_path_and_keeps_the_others():
 
 def test_huge_counts_wrap_to_small_ones_and_pass_32_bits_between_tensors():
     cases = generated("op: index_fill\nnightly: [huge]\nbase: {dtype: float32, shape: [3, 4], dim: 1}", "huge", "huge")
-    assert {2**31, 2**32, 2**32 + 15} <= {case.inputs["self"].shape[1] for case in cases}
+    assert {2**31, 2**32, 2**32 + 15} <= {case.inputs["self"].shape[-1] for case in cases}
     small = [case.inputs for case in cases if case.inputs["self"].size < 2**20]
     assert any(each["self"].shape[0] * each["index"].size > 2**32 for each in small)
 

@@ -46,7 +46,8 @@ def test_a_costly_base_gets_few_calls_of_about_its_size():
     def is_plain(case):
         return not any(spec.is_view for spec in (case.inputs | case.outputs).values())
 
-    base, *cases = load("op: exp\nnightly: [around]\nbase: {dtype: float16, shape: [2000, 2000]}", tier="nightly")
+    text = "op: exp\nnightly: [around]\nbase: {dtype: float16, shape: [2000, 2000]}"
+    [base], cases = load(text), around(text)
     work = [work_of(case.operator, case.arguments, case.validation) for case in (base, *cases) if is_plain(case)]
     assert 3 <= len(cases) <= 10
     assert max(work) <= 2.5 * work[0]

@@ -259,7 +259,7 @@ def test_data_keys(spec, values):
         ({"x": shaped("int8", 4, at={0: "nan"})}, "int8 has no nan"),
         ({"x": shaped("int8", 4, among=[])}, "among"),
         ({"x": shaped("int8", 4, among=[1], range=[0, 1])}, "not both"),
-        ({"null_parameter": "pad"}, "did you mean 'value'"),
+        ({"null_parameter": "pad"}, "valid: value, workspaceSize"),
         ({"drawn_as": {"seed": 1}}, "missing 'case'"),
     ],
 )

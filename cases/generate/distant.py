@@ -107,7 +107,7 @@ def _moved(
     for _ in range(_TRIES):
         start = neighbours.levelled(chance, boldness=0.5)
         [count] = chance.choices(range(len(_HOW_MANY_MOVE)), _HOW_MANY_MOVE)
-        found, moved = start, []
+        found, moved = start, list[Variable]()
         for length, span in (first, *chance.choices(moves, k=count)):
             if length not in moved and (further := _with_value(solver, found, length, span, chance)):
                 found, moved = further, [*moved, length]
