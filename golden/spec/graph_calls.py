@@ -231,6 +231,7 @@ def _member(case: Case, node: Node, name: str, spec: TensorSpec, usual_format: s
     if spec.is_repacked:
         return _repacked(name, spec)
     spec = replace(spec, shape=node.reshaped(spec.shape)) if node.reshaped else spec
+    spec = replace(spec, shape=by_name.call(node.shapes[name], _known(case))) if name in node.shapes else spec
     layout, label = written.get("data_format"), spec.format or ND
     if name in node.own_formats and label in _FILTER_LAYOUTS and len(label) == spec.rank and case.expect == "ok":
         return Member(spec, name)

@@ -36,9 +36,9 @@ class Node:
     takes_empty: bool | None = None  # tensors without elements; by default, if the contract is its own
     least_rank: int = 0  # of the main input, in a valid call
     reshaped: Callable[[Shape], Shape] | None = None  # from the shape of each tensor, to the one that it gets
-    own_formats: Collection[
-        str
-    ] = ()  # our tensors that keep their format, whatever `data_format` says, as a filter does
+    # By tensor of ours, a function for the shape that it gets, where that depends on other arguments.
+    shapes: Mapping[str, Callable[..., Shape]] = field(default_factory=dict)
+    own_formats: Collection[str] = ()  # our tensors that keep theirs whatever `data_format` says, as a filter does
     # By rule, whether it refuses a call that breaks the rule, or a function that tells. By default it does where
     # tiling does, and if the contract is its own, wherever a device does.
     checks: Mapping[str, bool | Callable[..., object]] = field(default_factory=dict)
