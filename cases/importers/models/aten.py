@@ -183,6 +183,36 @@ def _rms_norm(input: TensorSpec, normalized_shape: Ints, weight: TensorSpec | No
     )
 
 
+def _variances(given: Arguments) -> dict[str, TensorSpec | None]:
+    """The default data would be negative in half of the channels. In inference, torch saves empty statistics."""
+    specs = {name: given[name] for name in ("running_var", "save_mean", "save_invstd") if name in given}
+    positive = {name: spec and replace(spec, fill=spec.fill or fills.Uniform(0.25, 2)) for name, spec in specs.items()}
+    return {name: spec if spec and spec.size else None for name, spec in positive.items()}
+
+
+def _batch_norm(**given: Any) -> Call:
+    return Call("batch_norm", given | _variances(given) | {"input": _labelled(given["input"])})
+
+
+def _batch_norm_backward(**given: Any) -> Call:
+    images = {name: _labelled(given[name]) for name in ("grad_out", "input")}
+    return Call("batch_norm_backward", {"training": given.pop("train")} | given | _variances(given) | images)
+
+
+def _group_norm(op: str, **names: str) -> Rule:
+    """N, C and HxW follow from the shape."""
+    rule = _renamed(op, {"weight": "gamma", **names})
+    return lambda **given: rule(**{key: value for key, value in given.items() if key not in ("N", "C", "HxW")})
+
+
+def _nll_loss(
+    self: TensorSpec, target: TensorSpec, weight: TensorSpec | None, reduction: int, ignore_index: int
+) -> Call:
+    weights = weight or TensorSpec(self.dtype, self.shape[-1:], fills.values(self.dtype, [1]))
+    given = {"self": self, "target": target, "weight": weights, "reduction": reduction, "ignore_index": ignore_index}
+    return Call("nll_loss", given, "" if weight else "The model had no weight.")
+
+
 def _npu_rms_norm(self: TensorSpec, gamma: TensorSpec, epsilon: float = 1e-6) -> Call:
     return Call("rms_norm", {"x": self, "gamma": gamma, "epsilon": epsilon})
 
@@ -267,6 +297,14 @@ RULES: dict[str, Rule] = {
     "native_layer_norm": _renamed("layer_norm"),
     **dict.fromkeys(("rms_norm", "_fused_rms_norm"), _rms_norm),
     **dict.fromkeys(("_softmax", "_safe_softmax"), lambda self, dim: Call("softmax", {"self": self, "dim": dim})),
+    "_log_softmax": lambda self, dim: Call("log_softmax", {"self": self, "dim": dim}),
+    "_log_softmax_backward_data": _renamed("log_softmax_backward"),
+    "native_layer_norm_backward": _renamed("layer_norm_backward"),
+    "native_batch_norm": _batch_norm,
+    "native_batch_norm_backward": _batch_norm_backward,
+    "native_group_norm": _group_norm("group_norm", input="self", bias="beta"),
+    "native_group_norm_backward": _group_norm("group_norm_backward"),
+    "nll_loss_forward": _nll_loss,
     "_softmax_backward_data": _renamed("softmax_backward"),
     **{
         f"{kind}_pool{form}{indices}{direction}": _pool(f"{kind}_pool{direction}", form)
