@@ -48,7 +48,11 @@ def test_a_special_attribute_meets_special_data():
 
 def test_two_inputs_hold_each_pair_of_special_values_in_each_mode():
     cases = generated("op: div\nnightly: [special]\nbase: {dtype: float32, shape: [3]}", "special")
-    cases = [case for case in cases if case.main_input.dtype.name == "float32" and case.inputs["other"].size > 1]
+    cases = [
+        case
+        for case in cases
+        if case.main_input.dtype.name == "float32" and case.inputs["other"].shape == case.main_input.shape
+    ]
     assert {case.arguments["mode"] for case in cases} >= {1, 2}
     wanted = set(itertools.product(["nan", "inf", "-inf", "-0.0", "0.0", "-1.0"], repeat=2))
     for inputs in map(generate_inputs, cases):
