@@ -1,8 +1,13 @@
 """What a cast of CANN's makes of each element."""
 
+from dataclasses import replace
+from functools import partial
+from typing import Literal
+
 import numpy as np
 
-from opgold.golden.numerics.results import MaskedResult
+from opgold.golden.numerics.bounded.array import BoundedArray, stepped
+from opgold.golden.numerics.results import BoundedResult, MaskedResult
 from opgold.golden.spec.socs import ASCEND310P, ASCEND950
 from opgold.golden.tensor.dtypes import (
     BFLOAT16,
@@ -23,6 +28,9 @@ from opgold.golden.tensor.number_types import Array, Complex, DType, Float, Inte
 from opgold.golden.tensor.tensors import Tensor
 
 _CAST_GROUPS = ((FLOAT16, BFLOAT16, FLOAT32), FLOAT8S, FLOAT4S)
+# "nearest" breaks ties as the dtype does, which is to even except in hifloat8. "away" breaks them away from zero.
+Rounding = Literal["nearest", "away", "floor", "ceil", "trunc"]
+Quantized = BoundedArray | BoundedResult | MaskedResult
 
 
 def has_cast(source: DType, target: DType) -> bool:
@@ -58,6 +66,42 @@ def cast(tensor: Tensor, target: DType, soc: str) -> MaskedResult:
         undefined, nans = undefined | has_no_value, np.zeros_like(nans)
     elements, undefined, nans = (each.reshape(tensor.shape) for each in (elements, undefined, nans))
     return MaskedResult(elements, undefined, nans, alternative)
+
+
+def quantized(values: BoundedArray, target: DType, rounding: Rounding = "nearest") -> Quantized:
+    """
+    For an output of integers, or of 8-bit or 4-bit floats, which saturates. NaN may give anything.
+
+    A value within its error of a step may fall on either side. Any other has one right result, whereas the budget of a
+    computed float would let a kernel truncate.
+    """
+    found = stepped(partial(saturating_round, target=target, rounding=rounding), values)
+    other = found.bounds.alternative
+    found = found.unspecified(np.isnan(found.value if other is None else found.value + other))
+    if isinstance(target, Integer):
+        return found
+    assert isinstance(target, Minifloat)
+    result = replace(found.result(target), exact=True)
+    if target not in FLOAT4S:
+        return result
+    # These are compared by their bits, so the other zero takes the place of a second value. Three do not fit.
+    other = result.value if result.alternative is None else result.alternative
+    has_three = (result.scale > 0) | ((other != result.value) & (np.abs(values.value) <= values.error))
+    undefined = has_three if result.overflow is None else has_three | (result.overflow != 0)
+    other = np.where((other == 0) & (result.value == 0), -result.value, other)
+    return MaskedResult(target.round(result.value), undefined, alternative=target.round(other))
+
+
+def saturating_round(values: Array, target: DType, rounding: Rounding = "nearest") -> Array:
+    """To the finite values of an integer or a float, as float64. NaN stays."""
+    assert isinstance(target, Integer | Float)
+    values = np.clip(values, *target.bounds)
+    if rounding == "nearest":
+        return np.rint(values) if isinstance(target, Integer) else target.nearest(values)
+    gap = 1 if isinstance(target, Integer) else target.ulp(np.abs(values))
+    whole = {"floor": np.floor, "ceil": np.ceil, "trunc": np.trunc}.get(rounding)
+    steps = whole(values / gap) if whole else np.copysign(np.floor(np.abs(values) / gap + 0.5), values)
+    return np.asarray(steps * gap)
 
 
 def _rounded(values: Array, target: Float) -> Array:

@@ -1,0 +1,1 @@
+"""Quantisers, their inverses, and the layers that end in one."""

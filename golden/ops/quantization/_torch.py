@@ -1,0 +1,1 @@
+"""torch has none of these operators, so `--backend torch` runs each one's `in_torch`."""
