@@ -18,9 +18,10 @@ from opgold.golden.tensor import fills
 from opgold.golden.tensor.number_types import Integer
 from opgold.golden.tensor.tensors import TensorSpec
 
-# Those with a shortcut, those that are no numbers, and the first that float16 and float32 cannot hold.
-_REALS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, math.nan, math.inf, -math.inf, 1e-8, 65520.0, 1e-46, 3.5e38)
-_WHOLE_NUMBERS = (0, 1, -1, 2, 256, 2**24 + 1, 2**31, 2**53 + 1, -(2**63))  # an aclScalar has a dtype of its own
+# Those with a shortcut, those that are no numbers, and some that float16 or float32 cannot hold.
+_REALS = (0.0, -0.0, 1.0, -1.0, 2.0, 0.5, math.nan, math.inf, -math.inf, 1e-8, 65520.0, 1e-46)
+# An aclScalar has a dtype of its own, and checks for it. A plain double beyond float32 has no defined conversion.
+_OF_A_SCALAR = (3.5e38, 0, 1, -1, 2, 256, 2**24 + 1, 2**31, 2**53 + 1, -(2**63))
 _ORDINARY = (0, 1, -1)
 _OF_FURTHER_DTYPES, _OF_FURTHER_MODES = 0.25, 0.5
 _USUAL_DTYPES = 3
@@ -29,7 +30,7 @@ _USUAL_DTYPES = 3
 def scalars(solver: Solver) -> Iterator[Task]:
     """Each attribute that is a real number takes the special values, beside plain and special data."""
     for attribute in (each for each in solver.operator.attributes if each.type in (Real, Number)):
-        values = (*_REALS, *(_WHOLE_NUMBERS if attribute.type is Number else ()))
+        values = (*_REALS, *(_OF_A_SCALAR if attribute.type is Number else ()))
         for turn, factors in enumerate(solver.dtypes):
             yield _with_scalars(solver, factors, attribute.name, values, is_further=turn >= _USUAL_DTYPES)
 
