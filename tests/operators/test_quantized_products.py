@@ -18,6 +18,10 @@ def base(op, **factors):
     return case
 
 
+def fused(name):
+    return named("fused_quant_matmul", name, "ascend910b")
+
+
 def misreading(**changes):
     """A kernel that is right, but for what it makes of the stored elements of some inputs."""
 
@@ -49,6 +53,22 @@ def test_worked_examples(op, name, expected):
 
 def test_each_group_of_int4_has_its_scale_and_offset():
     assert golden(named("quant_matmul_int4_group", "worked_example"))[0][:3] == [-1536, -768, -1024]
+
+
+def test_the_fused_product_is_gelu_of_the_scaled_sums():
+    [first, second] = golden(fused("worked_example"))
+    # Of 11, -1, 2 and -1.5.
+    assert first + second == pytest.approx([11, -0.158655, 1.954500, -0.100211], rel=2**-11)
+
+
+def test_the_other_form_of_gelu_fails():
+    kernels = (cpu.call, lambda _, inputs: cpu.call(fused("fused_op_type-gelu_tanh"), inputs))
+    assert [outcome(fused("base"), each) for each in kernels] == ["pass", "fail"]
+
+
+@pytest.mark.parametrize("name", ["x1_scale", "x2_scale", "bias"])
+def test_gelu_hides_no_shift_of_a_scale_or_a_bias(name):
+    assert outcome(fused("base"), misreading(**{name: lambda data: np.roll(data, 1)})) == "fail"
 
 
 def test_a_scale_on_the_wrong_axis_fails():

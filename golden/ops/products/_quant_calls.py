@@ -92,8 +92,8 @@ class Call:
     y_offset: TensorSpec | None
     bias: TensorSpec | None
     out: TensorSpec
-    transpose_x1: bool
-    transpose_x2: bool
+    transpose_x1: bool = False
+    transpose_x2: bool = False
     group_size: int
     function: Function
     soc: str

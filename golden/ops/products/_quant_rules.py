@@ -15,6 +15,7 @@ ScaleShapes = Callable[[Call], Mapping[str, Collection[Shape]]]  # by tensor, th
 # The rules without which those on scales and alignment have no meaning.
 OF_SHAPES = ("inner_lengths", "batches_broadcast", "not_empty", "lengths_fit")
 _LONGEST = 2**31 - 1
+LONGEST_INNERMOST = 65535  # before ascend950
 
 
 def _reserved_status(call: Call) -> ErrorStatus:
@@ -89,6 +90,17 @@ def bias_shape(call: Call) -> bool:
 
 
 @check(
+    "int4 operands have an even K and even innermost axes; x1 is not transposed, x2 has rank 2, and bias rank 1",
+    needs=["inner_lengths", "bias_shape"],
+)
+def int4_layout(call: Call) -> bool:
+    if call.x1.dtype != declare.dtypes.INT4:
+        return True
+    is_plain = not call.transposes[0] and call.x2.rank == 2 and (not call.bias or call.bias.rank == 1)
+    return is_plain and not any(length % 2 for length in call.innermost)
+
+
+@check(
     "WeightNz has x2 in FRACTAL_NZ, and V5 on ascend950 has not",
     unchecked_if("before ascend950", lambda call: not call.on_950),
     needs=(),
@@ -113,7 +125,7 @@ def common_rules(
     def scale_shapes(call: Call) -> bool:
         return all(not (spec := getattr(call, name)) or spec.shape in each for name, each in shapes(call).items())
 
-    yield from (reserved, dtype_combination, rank, inner_lengths, batches_broadcast, not_empty, lengths_fit)
+    yield from (dtype_combination, rank, inner_lengths, batches_broadcast, not_empty, lengths_fit)
     yield from (scale_shapes, formats, out_shape)
 
 

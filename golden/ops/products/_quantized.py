@@ -113,7 +113,7 @@ def quantized(
             "y_offset": declare.tensor(optional=True),
             "bias": declare.tensor(optional=True),
         },
-        outputs={"out": declare.tensor(_infer, needs=["batches_broadcast"], checks_dtype=False)},
+        outputs={"out": declare.tensor(infer, needs=["batches_broadcast"], checks_dtype=False)},
         aclnn=apis,
         attributes=[
             Attribute("transpose_x1", declare.Flag, False),
@@ -121,13 +121,15 @@ def quantized(
             Attribute("group_size", declare.Int, 0),
             Attribute("function", names, derive=usual_function),
         ],
-        rules=[_quant_rules.only_checked_in(mode, rule) for rule in (*common, of_format, *rules)],
+        rules=[
+            _quant_rules.only_checked_in(mode, rule) for rule in (_quant_rules.reserved, *common, of_format, *rules)
+        ],
         dtype_status=_quant_rules.dtype_status,
         accuracy="sum",
         skips_empty=True,
         build=_builder(factors, names, scale_axes),
         quantities=[declare.size_of("output_rows", "out", stop=-1), output_fractals],
-        work=of_call(_work),
+        work=of_call(work),
         well_defined=[
             _quant_rules.views_of_scales(scale_axes),
             *well_defined,
@@ -137,12 +139,13 @@ def quantized(
     )
 
 
-def _infer(x1: TensorSpec, x2: TensorSpec, transpose_x1: bool, transpose_x2: bool) -> TensorSpec:
+def infer(x1: TensorSpec, x2: TensorSpec, x2_scale: TensorSpec, transpose_x1: bool, transpose_x2: bool) -> TensorSpec:
     call = Call({"x1": x1, "x2": x2, "transpose_x1": transpose_x1, "transpose_x2": transpose_x2})
-    return TensorSpec(dtypes.FLOAT16, (*(call.batch or ()), call.m, call.n))
+    dtype = dtypes.BFLOAT16 if x2_scale.dtype == dtypes.BFLOAT16 else dtypes.FLOAT16
+    return TensorSpec(dtype, (*(call.batch or ()), call.m, call.n))
 
 
-def _work(call: Call) -> int:
+def work(call: Call) -> int:
     return call.x1.size + call.x2.size + call.out.size + call.out.size * call.k // 64
 
 
@@ -182,7 +185,7 @@ def _of_x2_offset(x2_scale: TensorSpec, x2_offset: TensorSpec) -> fills.Fill:
     return fills.Computed(_scales.Offsets())
 
 
-def _operands(
+def operands(
     dtype: DTypeName,
     shape: Shape,
     columns: Count,
@@ -219,7 +222,7 @@ def _operands(
 
 def _builder(own: Callable[..., Arguments], names: Any, scale_axes: Sequence[int] | None) -> Callable[..., Arguments]:
     def build(factors: dict[str, Any]) -> Arguments:
-        given = by_name.call(_operands, factors)
+        given = by_name.call(operands, factors)
         given |= by_name.call(own, {**factors, "call": Call(dict(given))})
         for name in ("x1", "x2") if scale_axes else ():
             if factors[f"{name}_storage"] == "view" and (scale := given.get(f"{name}_scale")):
@@ -228,9 +231,9 @@ def _builder(own: Callable[..., Arguments], names: Any, scale_axes: Sequence[int
             given["x1"] = TensorSpec(given["x1"].dtype, left)
         return given | ({"function": factors["function"]} if factors["function"] else {})
 
-    factors = {each.name: each for function in (_operands, own) for each in by_name.parameters_of(function)}
+    factors = {each.name: each for function in (operands, own) for each in by_name.parameters_of(function)}
     del factors["call"]
-    doc = "\n\n".join(" ".join((each.__doc__ or "").split()) for each in (_operands, own))
+    doc = "\n\n".join(" ".join((each.__doc__ or "").split()) for each in (operands, own))
     return by_name.function_of(
         "build", [*factors.values(), by_name.parameter("function", names | None, None)], build, doc=doc
     )

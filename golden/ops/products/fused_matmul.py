@@ -1,6 +1,5 @@
 """The product of matrices plus a bias, and in the same kernel a sum, a product, an activation or a cast."""
 
-import math
 from typing import Literal
 
 import numpy as np
@@ -11,7 +10,6 @@ from opgold.declare import (
     NULL_POINTER,
     UNCHECKED,
     Arguments,
-    BoundedArray,
     BoundedResult,
     DTypeName,
     Tensor,
@@ -22,19 +20,18 @@ from opgold.declare import (
 )
 
 from . import _arithmetic, _declaration
+from ._gelu import GELUS, gelu, torch_gelu
 
-_WITH_X3, _GELUS, _WIDENING = ("add", "mul"), ("gelu_erf", "gelu_tanh"), "16cast32"
-_OPS = ("", "relu", *_WITH_X3, *_GELUS, _WIDENING)
+_WITH_X3, _WIDENING = ("add", "mul"), "16cast32"
+_OPS = ("", "relu", *_WITH_X3, *GELUS, _WIDENING)
 _TENSORS = ("x1", "x2", "bias", "x3", "y")
 _KNOWN = ["fused_op_type_range"]
-_SLOPE, _CUBIC = math.sqrt(8 / math.pi), 0.044715
-_GELU_ERROR = 5 * 2.0**-24  # of 1 + erf or 1 + tanh, which cancels in the tail
 _HF32_ERROR = 2.0**-10
 
 
 @declare.rule("add and mul have x3, and gelu has no bias", NULL_POINTER, needs=_KNOWN)
 def pointers(bias: TensorSpec | None, x3: TensorSpec | None, fused_op_type: str) -> bool:
-    return bool(x3) if fused_op_type in _WITH_X3 else not (bias and fused_op_type in _GELUS)
+    return bool(x3) if fused_op_type in _WITH_X3 else not (bias and fused_op_type in GELUS)
 
 
 @declare.rule("only add and mul have x3", UNCHECKED, needs=_KNOWN)
@@ -47,7 +44,7 @@ def no_spare_x3(x3: TensorSpec | None, fused_op_type: str) -> bool:
     needs=_KNOWN,
 )
 def batches(x1: TensorSpec, x2: TensorSpec, fused_op_type: str) -> bool:
-    most = 6 if fused_op_type in ("", "relu") else 2 if fused_op_type in _GELUS else 3
+    most = 6 if fused_op_type in ("", "relu") else 2 if fused_op_type in GELUS else 3
     return 2 <= x1.rank == x2.rank <= most and x1.shape[:-2] == x2.shape[:-2]
 
 
@@ -79,7 +76,7 @@ def bias_dtype(x1: TensorSpec, bias: TensorSpec) -> bool:
 
 @declare.rule("float32 has cube_math_type 3, and neither gelu nor 16cast32", needs=[*_KNOWN, "cube_math_type_range"])
 def float32_in_hf32(x1: TensorSpec, fused_op_type: str, cube_math_type: int) -> bool:
-    return x1.dtype != dtypes.FLOAT32 or (cube_math_type == cube.USE_HF32 and fused_op_type not in (*_GELUS, _WIDENING))
+    return x1.dtype != dtypes.FLOAT32 or (cube_math_type == cube.USE_HF32 and fused_op_type not in (*GELUS, _WIDENING))
 
 
 @declare.rule("16cast32 has no empty operand", UNCHECKED)
@@ -111,15 +108,6 @@ def _write(x1: TensorSpec, fused_op_type: str, cube_math_type: int) -> Arguments
         "fused_op_type": fused_op_type,
         "inner_precise": int(not (cube_math_type == cube.USE_FP32_ADD and fused_op_type in _WITH_X3)),
     }
-
-
-def _gelu(x: BoundedArray, form: str) -> BoundedArray:
-    """The values come from forms that do not cancel. At -inf, the limit passes as well as the formula's NaN."""
-    if form == "gelu_erf":
-        found = x * declare.erfc(x * -math.sqrt(0.5)).widened(_GELU_ERROR) * 0.5
-    else:
-        found = (x / (1 + declare.exp(-_SLOPE * (x + _CUBIC * x * x * x)))).widened(_GELU_ERROR * np.abs(x.value) / 2)
-    return found.allowing(np.where(x.value == -np.inf, 0, found.value))
 
 
 @declare.operator(
@@ -163,8 +151,10 @@ def _gelu(x: BoundedArray, form: str) -> BoundedArray:
     notes=(
         "Products and the bias are added in float32. float32 operands are multiplied in HF32, and `x3` may then be "
         "cut to HF32 too, as upstream's golden does.",
-        "Before add and mul, the product may be rounded to its dtype, unless `cube_math_type` is 4.",
+        "Before add and mul, the product may be rounded to its dtype, unless `cube_math_type` is 4. Upstream's "
+        "golden does not read the kernel's `inner_precise`, and rounds it then too.",
         "The kernel's modes that quantise the result have no aclnn function, and are not covered.",
+        "Some kernel rows of upstream have float32 without HF32, which both the API and a graph refuse.",
     ),
 )
 def fused_matmul(
@@ -184,8 +174,8 @@ def fused_matmul(
         sums = (sums + other if fused_op_type == "add" else sums * other).unspecified(np.isinf(sums.error))
     elif fused_op_type == "relu":
         sums = sums.clip(0)
-    elif fused_op_type in _GELUS:
-        sums = _gelu(sums, fused_op_type)
+    elif fused_op_type in GELUS:
+        sums = gelu(sums, fused_op_type)
     return _arithmetic.delivered(sums, dtypes.FLOAT32, y)
 
 
@@ -206,13 +196,8 @@ def _(
     if x3 is not None:
         total = total if cube_math_type == cube.USE_FP32_ADD else cube.torch_result(total, unit)
         return total + x3.float() if fused_op_type == "add" else total * x3.float()
-    if fused_op_type in _GELUS:
-        inner = (
-            (total * 0.5**0.5).erf()
-            if fused_op_type == "gelu_erf"
-            else (_SLOPE / 2 * (total + _CUBIC * total**3)).tanh()
-        )
-        return total * (1 + inner) / 2
+    if fused_op_type in GELUS:
+        return torch_gelu(total, fused_op_type)
     return total.relu() if fused_op_type == "relu" else total
 
 

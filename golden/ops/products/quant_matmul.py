@@ -45,7 +45,6 @@ _COMBINATIONS = (
     *(Combination(each, each, _NULL, PACKED, (None, _F32), (*HALVES, _F32)) for each in (FLOAT8, _HIF8)),
     *(Combination(each, each, (_F32,), (_F32,), (None, _F32), (*HALVES, _F32)) for each in (FLOAT8, _HIF8)),
 )
-_LONGEST_INNERMOST = 65535
 _REST = "aclTensor *bias, bool transposeX1, bool transposeX2, aclTensor *out)"
 
 
@@ -94,24 +93,15 @@ def no_groups(call: Call) -> bool:
 
 
 @check(
-    "int4 operands have an even K and even innermost axes; x1 is not transposed, x2 has rank 2, and bias rank 1",
-    needs=["inner_lengths", "bias_shape"],
-)
-def int4_layout(call: Call) -> bool:
-    if call.x1.dtype != types.INT4:
-        return True
-    is_plain = not call.transposes[0] and call.x2.rank == 2 and (not call.bias or call.bias.rank == 1)
-    return is_plain and not any(length % 2 for length in call.innermost)
-
-
-@check(
     "the innermost axes of x1 and x2 are 65535 long at most, unless int8 has x1_scale",
     EARLY_OR_LATE,
     needs=["lengths_fit"],
     socs=socs.A2_A3,
 )
 def innermost_length(call: Call) -> bool:
-    return max(call.innermost) <= _LONGEST_INNERMOST or (call.x1.dtype == types.INT8 and bool(call.x1_scale))
+    return max(call.innermost) <= _quant_rules.LONGEST_INNERMOST or (
+        call.x1.dtype == types.INT8 and bool(call.x1_scale)
+    )
 
 
 def _takes_nz(call: Call) -> bool:
@@ -176,7 +166,7 @@ def _factors(
         _quant_rules.bias_shape,
         function_has_parameters,
         no_groups,
-        int4_layout,
+        _quant_rules.int4_layout,
         innermost_length,
         _quant_rules.nz_rule(
             "it is not float8_e5m2, and int4 only in WeightNz before ascend950; 8-bit floats with x1_scale have one "

@@ -112,6 +112,8 @@ def _write(x1: TensorSpec, x2: TensorSpec, transpose_x1: bool, transpose_x2: boo
         "float8 has MX scales, as in quant_matmul_mx. hifloat8 has one scale for each tensor, whose product may be "
         "cut to the 19 bits that the hardware multiplies by. `x1_scale` must not be null, despite its name in the "
         "header.",
+        "Upstream's golden differs for MX scales. It reshapes them without moving their axes, and spreads the padding "
+        "over K. The golden of QuantBatchMatmulV3 reads them as this operator does.",
     ),
 )
 def quant_matmul_inplace_add(

@@ -113,6 +113,7 @@ def _factors(
         "each row is padding, and holds data that must not count.",
         "A float4 weight beside float8 is widened by the kernel. It is covered in ND, and not in FRACTAL_NZ or packed "
         "in float32.",
+        "Upstream's golden raises an error for scales that have batch axes.",
     ),
 )
 def quant_matmul_mx(

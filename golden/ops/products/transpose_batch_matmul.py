@@ -166,7 +166,8 @@ def _write(
         "N).",
         "Products are added in float32, and written in the dtype of `x1` before they are cast to that of `out`. Only "
         "`cube_math_type` 3 changes anything: it takes float32 products in HF32.",
-        "`scale` is packed as in quant_matmul, and gives an int8 result of the shape (M, 1, batch by N).",
+        "`scale` is packed as in quant_matmul, and gives an int8 result of the shape (M, 1, batch by N). Upstream's "
+        "golden multiplies by the 64-bit integer itself, so it differs.",
         "aclnnTransposeBatchMatMulWeightNz is not covered.",
     ),
 )

@@ -112,6 +112,7 @@ def _write(weight: TensorSpec, antiquant_group_size: int, inner_precise: int) ->
         "`function` chooses the aclnn function. By default it is V2, or on ascend950 Nz for a weight in FRACTAL_NZ.",
         "ascend310p is not covered. Of ascend910b and ascend910_93, an int8 result, scales that are packed in 64 "
         "bits, and int4 in FRACTAL_NZ are not.",
+        "Upstream's golden raises an error for MX scales if K has an odd number of groups, of which the last is short.",
     ),
 )
 def weight_quant_matmul(
