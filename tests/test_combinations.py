@@ -135,7 +135,18 @@ def test_a_sample_is_green(op):
 
 
 def test_the_generator_names_no_operator():
-    words = {"add", "sum", "sort", "split", "mean", "exp", "pow", "cast", "var", "neg"}  # also words of Python or English
+    words = {
+        "add",
+        "sum",
+        "sort",
+        "split",
+        "mean",
+        "exp",
+        "pow",
+        "cast",
+        "var",
+        "neg",
+    }  # also words of Python or English
     names = "|".join(sorted(set(Catalogue.of().names) - words))
     for file in Path(opgold.cases.generate.__file__).parent.rglob("*.py"):
         assert re.findall(rf"""["']({names})["']""", file.read_text()) == []

@@ -439,6 +439,11 @@ def gelu_backward_of_950(grad, x, **_):
         ("sigmoid", ["self"], lambda x, **_: 1 / (1 + (-x).exp())),
         ("rsqrt", ["self"], lambda x, **_: 1 / x.sqrt()),
         ("gelu_backward", ["grad_output", "self"], gelu_backward_of_950),
+        (
+            "gelu_backward",
+            ["grad_output", "self"],
+            lambda g, x, **_: torch.ops.aten.gelu_backward(g, x, approximate="tanh"),
+        ),
         ("silu_backward", ["grad_output", "self"], lambda g, x, **_: g * (x.sigmoid() * (1 + (1 - x.sigmoid()) * x))),
         ("remainder", ["self", "other"], lambda a, b, **_: a - (a / b).floor() * b),
         ("lerp", ["self", "end", "weight"], lambda a, b, w, **_: b + (w - 1) * (b - a)),
@@ -491,3 +496,30 @@ def test_the_usual_formulas_pass(op, inputs, kernel, reach):
 )
 def test_wrong_kernels_of_the_everyday_functions_fail(op, name, kernel):
     assert outcome(named(op, name), kernel) == "fail"
+
+
+@pytest.mark.parametrize(
+    ("op", "inputs", "of_950", "textbook"),
+    [
+        (
+            "gelu_backward",
+            ["grad_output", "self"],
+            gelu_backward_of_950,
+            lambda g, x: torch.ops.aten.gelu_backward(g, x, approximate="tanh"),
+        ),
+        ("remainder", ["self", "other"], torch.remainder, lambda a, b: a - (a / b).floor() * b),
+    ],
+)
+def test_canns_own_kernel_may_not_lose_what_the_textbook_does(op, inputs, of_950, textbook):
+    def built_in(kernel):
+        class BuiltIn(Backend):
+            def compute(self, case, inputs):
+                return {"out": kernel(*map(torch.from_numpy, inputs.values())).numpy()}
+
+            def observe(self, case, inputs, repeat):
+                return replace(super().observe(case, inputs, repeat), is_built_in=True)
+
+        return Setup(BuiltIn())
+
+    case = explicit(op, **dict.fromkeys(inputs, shaped("float32", 50_000, range=[-12, 12])))
+    assert [execute(case, built_in(kernel)).outcome for kernel in (of_950, textbook)] == ["pass", "fail"]

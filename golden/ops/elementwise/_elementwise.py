@@ -56,7 +56,7 @@ def _operator(parts: Parts) -> Operator:
             declare.Output(
                 "out",
                 lambda **given: _inferred(parts, given),
-                "pointwise",
+                "exact" if parts.predicate else "pointwise",
                 checks_dtype=False,
                 wrong_shape=statuses.get("out_shape", declare.INVALID),
             ),

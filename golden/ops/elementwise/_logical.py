@@ -19,12 +19,16 @@ def half_zeros(dtype: DType) -> Sequence[Number]:
     )
 
 
-def bool_node(type: str, *others: DType, **rest: Any) -> declare.Node:
-    return declare.Node("y", declare.on_950(dtypes.BOOL, *others), type=type, **rest)
+def kernel(type: str, *others: DType, inputs: int = 2, **rest: Any) -> declare.NameMap:
+    """For bool and `others`. The function casts the rest."""
+    table = (dtypes.BOOL, *others)
+    node = declare.Node(
+        "y", declare.on_950(*table), type=type, checks={"broadcast": True} if inputs > 1 else {}, **rest
+    )
+    ports = {"x1": "self", "x2": "other"} if inputs > 1 else {"x": "self"}
+    not_exported = {"the function casts self to bool first": lambda self: self.dtype not in table}
+    return declare.NameMap(declare.snake_case(type), ports, not_exported=not_exported, node=node)
 
 
-OF_TRUTHS: dict[str, Any] = {
-    "promotion": lambda: dtypes.BOOL,
-    "among": half_zeros,
-    "notes": ("An element is true unless it is 0, so NaN is true. Without a `range`, half of the data is 0.",),
-}
+OF_TRUTHS: dict[str, Any] = {"promotion": lambda: dtypes.BOOL, "among": half_zeros}
+NOTE = "An element is true unless it is 0, so NaN is true. Without a `range`, half of the data is 0."

@@ -22,5 +22,6 @@ OPERATOR = scaled_term(
     ranges={"tensor2": (0.1, 4)},
     notes=(
         "The function takes three inputs of int64, but no source says how it divides them, and torch refuses them.",
+        "Upstream's golden.py computes float64 in float32.",
     ),
 )

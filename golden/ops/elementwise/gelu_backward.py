@@ -13,17 +13,20 @@ from ._gelu import CUBIC, SLOPE, SUM_ROUNDOFFS
 from ._gradients import gradient, node, prototype
 
 _DTYPES = declare.on_socs(FLOATS, without=[socs.ASCEND310B])
-_CUBE_OVERFLOWS = 6e12
+_CUBE_OVERFLOWS, _EXP_RANGE = 6e12, 87  # in float32
 
 
-def _by_tanh(x: Array, roundoff: float) -> BoundedArray:
+def _by_tanh(x: Array, roundoff: float, *, cancels: bool = True) -> BoundedArray:
     """The value comes from a form that does not cancel. The textbook's has 1 + tanh and 1 - tanh^2."""
     t, steepness = SLOPE * (x + CUBIC * x**3), np.abs(x) * SLOPE * (1 + 3 * CUBIC * x * x)
     share, bell = 1 / (1 + np.exp(-t)), (2 * np.cosh(t / 2)) ** -2
-    bump, lost = (
-        np.where(bell > 0, steepness * each, 0) for each in (bell, np.minimum(SUM_ROUNDOFFS * roundoff, 4 * bell))
-    )
-    error = lost + roundoff * (SUM_ROUNDOFFS + bump * (10 + 6 * np.fmin(np.abs(t), 1000)))
+    bump = np.where(bell > 0, steepness * bell, 0)
+    error = roundoff * ((bump + bell) * (10 + 6 * np.fmin(np.abs(t), 1000)) + SUM_ROUNDOFFS * share)
+    if cancels:
+        lost = SUM_ROUNDOFFS * roundoff
+        error += lost + np.where(bell > 0, steepness * np.minimum(lost, 4 * bell), 0)
+    else:
+        error += np.where(t < -_EXP_RANGE, share + bump, 0)
     slope = declare.bounded(share + np.copysign(bump, x), error)
     return slope.allowing(np.where(np.abs(x) > _CUBE_OVERFLOWS, np.nan, slope.value))
 
@@ -38,9 +41,19 @@ def _reference(grad_output: BoundedArray, self: BoundedArray, approximate: str, 
     return grad_output * (_by_tanh(self.value, roundoff) if approximate == "tanh" else _by_erf(self, roundoff))
 
 
+def _built_in(
+    grad_output: BoundedArray, self: BoundedArray, approximate: str, roundoff: float, soc: str
+) -> BoundedArray:
+    if approximate == "tanh" and soc == socs.ASCEND950:
+        return grad_output * _by_tanh(self.value, roundoff, cancels=False)
+    return _reference(grad_output, self, approximate, roundoff)
+
+
 def _in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", approximate: str) -> Any:
-    """oneDNN, which torch may call, does not broadcast."""
-    shape = np.broadcast_shapes(grad_output.shape, self.shape)
+    if approximate == "tanh":  # torch's own cancels in the tail
+        t = SLOPE * self * (1 + CUBIC * self * self)
+        return grad_output * (t.sigmoid() * (1 + (-t).sigmoid() * (self * (SLOPE + 3 * SLOPE * CUBIC * self * self))))
+    shape = np.broadcast_shapes(grad_output.shape, self.shape)  # oneDNN, which torch may call, does not broadcast
     return torch.ops.aten.gelu_backward(grad_output.expand(shape), self.expand(shape), approximate=approximate)
 
 
@@ -75,6 +88,7 @@ OPERATOR = gradient(
     dtypes=_DTYPES,
     casts_out=False,
     reference=_reference,
+    built_in_reference=_built_in,
     in_torch=_in_torch,
     rules=[declare.one_of("approximate", ("none", "tanh"))],
     statuses={
@@ -89,5 +103,7 @@ OPERATOR = gradient(
         "aclnnGeluBackwardV2.",
         "A kernel may use the textbook's 1 + tanh or 1 + erf, which cancel in the negative tail. Where x or its cube "
         "is infinite, the formulas give NaN, and the limit passes too.",
+        "On ascend950, CANN's own kernel takes the tanh form through exp, and is held to that relative error in the "
+        "tail too.",
     ),
 )

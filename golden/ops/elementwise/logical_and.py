@@ -4,7 +4,7 @@ from opgold import declare
 from opgold.declare import socs
 
 from ._checks import ANY_OUT, unless_bfloat16
-from ._logical import OF_TRUTHS, bool_node
+from ._logical import NOTE, OF_TRUTHS, kernel
 from ._values import NUMBERS
 
 OPERATOR = declare.binary(
@@ -15,6 +15,7 @@ OPERATOR = declare.binary(
     predicate=lambda self, other: self & other,
     in_torch=lambda self, other: self.logical_and(other),
     statuses={**ANY_OUT, "dtype": unless_bfloat16("self"), "other_dtype": unless_bfloat16("other")},
-    kernels=[bool_node("LogicalAnd", checks={"broadcast": True})],
+    kernels=[kernel("LogicalAnd")],
     **OF_TRUTHS,
+    notes=(NOTE,),
 )

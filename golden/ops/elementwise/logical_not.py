@@ -4,7 +4,7 @@ from opgold import declare
 from opgold.declare import socs
 
 from ._checks import unless_bfloat16
-from ._logical import OF_TRUTHS, bool_node
+from ._logical import NOTE, OF_TRUTHS, kernel
 from ._values import REALS
 
 OPERATOR = declare.unary(
@@ -15,6 +15,7 @@ OPERATOR = declare.unary(
     predicate=lambda self: ~self,
     in_torch=lambda self: self.logical_not(),
     statuses={"max_rank": declare.UNCHECKED, "dtype": unless_bfloat16("self"), "out_dtype": unless_bfloat16("out")},
-    kernels=[bool_node("LogicalNot")],
+    kernels=[kernel("LogicalNot", inputs=1)],
     **OF_TRUTHS,
+    notes=(NOTE,),
 )

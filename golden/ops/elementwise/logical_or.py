@@ -3,7 +3,7 @@
 from opgold import declare
 from opgold.declare import FLOATS, socs
 
-from ._logical import OF_TRUTHS, bool_node
+from ._logical import NOTE, OF_TRUTHS, kernel
 from ._values import NUMBERS, WHOLE, WIDE_UNSIGNED
 
 OPERATOR = declare.binary(
@@ -14,6 +14,7 @@ OPERATOR = declare.binary(
     out_dtypes=declare.on_socs(NUMBERS, on_950=WIDE_UNSIGNED),
     predicate=lambda self, other: self | other,
     in_torch=lambda self, other: self.logical_or(other),
-    kernels=[bool_node("LogicalOr", *FLOATS, *WHOLE[1:], checks={"broadcast": True})],
+    kernels=[kernel("LogicalOr", *FLOATS, *WHOLE[1:])],
     **OF_TRUTHS,
+    notes=(NOTE, "Upstream's golden.py takes a maximum in float16, which is right only for bool."),
 )

@@ -3,7 +3,7 @@
 from opgold import declare
 from opgold.declare import Complex, TensorSpec, socs
 
-from ._logical import OF_TRUTHS, bool_node
+from ._logical import NOTE, OF_TRUTHS, kernel
 from ._values import NUMBERS
 
 
@@ -19,6 +19,7 @@ OPERATOR = declare.binary(
     predicate=lambda self, other: self ^ other,
     in_torch=lambda self, other: self.logical_xor(other),
     rules=[complex_rank],
-    kernels=[bool_node("NotEqual", checks={"broadcast": True}, in_tables=False)],
+    kernels=[kernel("NotEqual", in_tables=False)],
     **OF_TRUTHS,
+    notes=(NOTE,),
 )

@@ -5,9 +5,10 @@ from opgold.declare import FLOATS, socs
 
 from ._scalars import scalar
 from ._sums import SCALAR_NOTE
-from ._values import FLOAT_NODE, NUMBERS, may_not_wrap
+from ._values import NUMBERS, may_not_wrap
 
 _NOT_FLOATS = {"the kernel takes the scalar as a float": lambda self: self.dtype not in FLOATS}
+_NODE = declare.Node("y", declare.on_950(*FLOATS), attribute_types={"value": "Float"})
 
 OPERATOR = declare.unary(
     "muls",
@@ -26,7 +27,7 @@ OPERATOR = declare.unary(
     },
     kernels=[
         declare.NameMap(
-            "muls", {"x": "self"}, {"value": "other"}, required=["value"], not_exported=_NOT_FLOATS, node=FLOAT_NODE
+            "muls", {"x": "self"}, {"value": "other"}, required=["value"], not_exported=_NOT_FLOATS, node=_NODE
         )
     ],
     notes=(SCALAR_NOTE,),

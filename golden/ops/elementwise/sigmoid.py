@@ -23,5 +23,6 @@ OPERATOR = declare.unary(
         "The bound is that of the formula, which the kernel of ascend950 follows. So (1 + tanh(x / 2)) / 2 fails for "
         "negative x.",
         IN_OUT_NOTE,
+        "Upstream's golden.py computes float16 in float16, and so misses the bound that its kernel meets.",
     ),
 )

@@ -33,5 +33,8 @@ OPERATOR = gradient(
             node=node("z", broadcasts=False),
         )
     ],
-    notes=("The products may be taken in either order. As in torch, a complex `output` is conjugated.",),
+    notes=(
+        "The products may be taken in either order. As in torch, a complex `output` is conjugated.",
+        "Upstream's golden.py does not conjugate, but the function asks its kernel to.",
+    ),
 )

@@ -18,8 +18,9 @@ def alike(grad_output: TensorSpec, self: TensorSpec) -> bool:
 
 def _reference(grad_output: BoundedArray, self: BoundedArray) -> BoundedArray:
     share = 1 / (1 + declare.exp(-self))
-    slope = share * (1 + self * (1 - share))
-    return grad_output * slope.allowing(np.where(np.isinf(self.value), self.value > 0, slope.value))
+    rest = 1 + self * (1 - share)
+    result = declare.either(grad_output * (share * rest), grad_output * share * rest)
+    return result.allowing(np.where(np.isinf(self.value), grad_output.value * (self.value > 0), result.value))
 
 
 OPERATOR = gradient(

@@ -26,5 +26,8 @@ OPERATOR = gradient(
             "tanh_grad", {"y": "output", "dy": "grad_output"}, ignored={"complex_conj": None}, node=node("z")
         )
     ],
-    notes=("The square may be rounded: to float32 on ascend950, and to the inputs' dtype elsewhere.",),
+    notes=(
+        "The square may be rounded: to float32 on ascend950, and to the inputs' dtype elsewhere.",
+        "Upstream's golden.py computes float64 in float32.",
+    ),
 )
