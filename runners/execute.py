@@ -123,10 +123,7 @@ def _observe(case: Case, setup: Setup, data: CaseData) -> Observation:
     seen = setup.backend.observe(case, data.inputs, setup.repeat)
     if not case.operator.is_random or seen.diagnosis or len(seen.runs.distinct) != 1:
         return seen
-    ignored = ignored_seed(
-        case, data, seen.runs.distinct[0], lambda other: setup.backend.observe(other, data.inputs, 1)
-    )
-    return replace(seen, diagnosis=ignored)
+    return replace(seen, diagnosis=ignored_seed(case, data, seen.runs.distinct[0], setup.backend.observe))
 
 
 def _shaped_as_made(case: Case, data: CaseData) -> Case:

@@ -32,6 +32,7 @@ class RandomnessTests:
 
     def __init__(self, result: RandomResult, spec: TensorSpec) -> None:
         self._distribution, self._bits, self._spec = result.distribution, result.bits, spec
+        self._free_padding = result.free_padding
         self.count = spec.size if result.bits is None else result.bits
         self._thresholds = np.unique(self._quantiles(_LEVELS))
         self._thresholds = self._thresholds[np.isfinite(self._thresholds)]
@@ -66,7 +67,7 @@ class RandomnessTests:
         """A mask in the output's shape. NaN is in no range."""
         if self._bits is not None:
             padding = np.unpackbits(actual.data.ravel(), bitorder="little")
-            padding[: self._bits] = 0
+            padding[: None if self._free_padding else self._bits] = 0
             return np.asarray(np.packbits(padding).reshape(actual.shape) != 0)
         values, (low, high) = actual.wide(), self._range
         return np.asarray(~((values >= low) & (values <= high)))

@@ -51,8 +51,9 @@ class RandomResult:
     """Independent elements of one distribution."""
 
     distribution: Distribution
-    # The output is uint8, and holds so many elements of one bit, from the lowest bit of each byte on. The rest is 0.
+    # The output is uint8, and holds so many elements of one bit, from the lowest bit of each byte on.
     bits: int | None = None
+    free_padding: bool = False  # the bits after those may be anything, and not only 0
 
     def sample(self, spec: TensorSpec) -> Tensor:
         """One right output, which is stored as the golden. Nothing is compared with it."""

@@ -17,7 +17,7 @@ from opgold.golden.tensor.dtypes import UINT8, dtype_named
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
 from opgold.runners.torch import cpu
-from tests.helpers import ROOT, explicit, only_expected, shaped, spawn, tensor
+from tests.helpers import ROOT, explicit, given, only_expected, shaped, spawn, tensor
 
 ROWS, COLUMNS = 50, 1001
 SIZE = ROWS * COLUMNS
@@ -140,6 +140,18 @@ def test_the_bits_follow_the_seed_and_the_offset_alone(op):
     )
     assert "same bits with seed 1027" in result_of(case, lambda *call: with_attributes(*call, seed=0)).message
     assert "same bits with offset 1032" in result_of(case, lambda *call: with_attributes(*call, offset=0)).message
+
+
+def test_a_kernel_that_ignores_its_seed_tensor_fails():
+    case = case_of("normal_tensor", seed_tensor=given("int64", [5]), offset_tensor=given("int64", [0]))
+    result = result_of(case, lambda case, inputs: cpu.call(case, {**inputs, "seed_tensor": inputs["offset_tensor"]}))
+    assert "same bits with seed_tensor [1029] for [5]" in result.message
+
+
+def test_a_mask_is_read_from_its_lowest_bit():
+    mask = given("uint8", [0b0110] + [0] * 15)
+    case = explicit("dropout_do_mask", self=given("float32", [1, 2, 3, 4]), mask=mask, prob=0.75)
+    assert only_expected(case).golden.data.tolist() == [0, 8, 12, 0]
 
 
 def test_an_element_that_is_left_alone_fails():

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from opgold import declare
-from opgold.declare import DType, Ieee, Integer, Tensor, TensorSpec, dtypes, fills, torch
+from opgold.declare import DType, Ieee, Integer, Status, Tensor, TensorSpec, dtypes, fills, torch
 
 SEEDS = ("seed", "offset")
+SEED_TENSORS = ("seed_tensor", "offset_tensor")
 INTEGERS = (dtypes.INT8, dtypes.UINT8, dtypes.INT16, dtypes.INT32, dtypes.INT64)
 WORKING_BYTES = 40
 POISON_NOTE = (
@@ -23,6 +24,30 @@ def _poison(self: TensorSpec) -> Any:
 
 def overwritten(table: Mapping[str, Sequence[DType]]) -> declare.Operand:
     return declare.tensor(None, table, shape_only=True, fill=_poison)
+
+
+def seed_inputs(kinds: Sequence[DType], status: Status, *, optional: bool = False) -> dict[str, declare.Operand]:
+    """Of a form whose seed is on the device. Its offset is `offset_tensor` plus `offset`."""
+
+    def of(name: str, number: int) -> declare.Operand:
+        def fill(**given: TensorSpec) -> Any:
+            return fills.values(given[name].dtype, [number]) if given[name] and given[name].dtype in kinds else None
+
+        return declare.tensor(None, kinds, wrong_dtype=status, optional=optional, fill=fill)
+
+    return {"seed_tensor": of("seed_tensor", 2**40 + 7), "offset_tensor": of("offset_tensor", 8)}
+
+
+def one_number_each(status: Status) -> list[declare.Rule]:
+    def of(name: str) -> declare.Rule:
+        text = f"{name} has the shape [1]"
+        return declare.Rule(f"{name}_shape", text, lambda **given: given[name].shape == (1,), status, uses=(name,))
+
+    return list(map(of, SEED_TENSORS))
+
+
+def seed_factors(seed_dtype: declare.DTypeName = dtypes.INT64) -> declare.Arguments:
+    return dict.fromkeys(SEED_TENSORS, TensorSpec(seed_dtype, (1,)))
 
 
 def arithmetic_of(self: Tensor) -> Ieee:

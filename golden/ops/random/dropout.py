@@ -5,23 +5,18 @@ import numpy as np
 from opgold import declare
 from opgold.declare import FLOATS, Array, BoundedArray, MaskedResult, RandomResult, Tensor, TensorSpec, dtypes, torch
 
-from . import _generators
+from . import _generators, _masks
 
 DTYPES = declare.on_950(*FLOATS)
 
 
 def _mask_shape(input: TensorSpec) -> tuple[int]:
-    return (-(-input.size // 128) * 16,)
+    return (_masks.bytes_for(input.size),)
 
 
 @declare.rule("mask has 16 bytes for each 128 elements or part of them")
 def mask_shape(input: TensorSpec, mask: TensorSpec) -> bool:
     return (mask.size,) == _mask_shape(input)
-
-
-@declare.rule("the dtype of input can be cast to that of out", needs=["dtype"])
-def out_dtype(input: TensorSpec, out: TensorSpec) -> bool:
-    return not isinstance(out.dtype, declare.Integer)
 
 
 @declare.rule("noise_shape is null")
@@ -32,11 +27,6 @@ def no_noise_shape(noise_shape: TensorSpec | None) -> bool:
 @declare.rule("offset is a multiple of 4, unless p is 0 or 1", declare.INNER_TILING)
 def offset_aligned(input: TensorSpec, offset: int, p: float) -> bool:
     return offset % 4 == 0 or p in (0, 1) or not input.size
-
-
-def out_is_documented(out: TensorSpec | None) -> bool:
-    """aclnn_dropout_v3.cpp lets `out` have any dtype to cast to, and aclnnDropoutV3.md only three."""
-    return out is None or out.dtype in FLOATS or isinstance(out.dtype, declare.Integer)
 
 
 def _read(noise_shape: TensorSpec | None, p: TensorSpec, seed: TensorSpec, offset: TensorSpec) -> declare.Arguments:
@@ -74,19 +64,19 @@ def _write(input: TensorSpec, out: TensorSpec, p: float, seed: int, offset: int)
     rules=[
         declare.rank_at_most(["input"]),
         declare.between("p", 0, 1),
-        out_dtype,
+        _masks.out_dtype(),
         mask_shape,
         no_noise_shape,
         offset_aligned,
     ],
-    well_defined=[out_is_documented],
+    well_defined=[_masks.out_is_documented],
     working_bytes=_generators.WORKING_BYTES,
     notes=(
-        "`mask` has one bit for each element, from the lowest bit of a byte on; 1 keeps the element. Its padding is 0. "
-        "`out` is held to the mask that the kernel gave, within the usual tolerance.",
-        "A NaN or an infinity that is dropped may become 0, as aclnnDropoutV3.md says, or NaN, as in the kernel.",
+        _masks.NOTE + " Its padding is 0. `out` is held to the mask that the kernel gave.",
+        _masks.DROPPED_NOTE,
         "With a `p` of 0 or 1, the mask is all ones or all zeros, though aclnnDropoutV3.md says that it is left alone. "
         "With 0, its padding is unjudged.",
+        "Upstream's golden.py gives a mask without its padding, so `crosscheck` finds that the shapes differ.",
     ),
 )
 def dropout(
@@ -99,11 +89,7 @@ def dropout(
     if p == 1:
         return declare.bounded(np.zeros(x.shape)), np.zeros(mask.shape, np.uint8)
     bits = RandomResult(declare.distributions.bernoulli(1 - p), bits=count)
-    packed = (actual_mask or bits.sample(mask)).data.ravel()
-    is_kept = np.unpackbits(packed, count=count, bitorder="little").reshape(x.shape) != 0
-    scaled = (x * (1 / (1 - p))).cast(input.dtype)
-    out, is_finite = declare.where(is_kept, scaled, 0.0), np.isfinite(x.value)
-    return out if is_finite.all() else out.allowing(np.where(is_kept | is_finite, out.value, np.nan)), bits
+    return _masks.applied((actual_mask or bits.sample(mask)).data, x, (x * (1 / (1 - p))).cast(input.dtype)), bits
 
 
 @dropout.in_torch
@@ -112,6 +98,4 @@ def _in_torch(
 ) -> tuple["torch.Tensor", ...]:
     is_kept = _generators.blank(input).bernoulli_(1 - p, generator=_generators.source_for(input, seed, offset))
     values = (input.float() * is_kept / (1 - p) if p < 1 else is_kept).to(input.dtype)
-    flags = torch.nn.functional.pad(is_kept.flatten(), (0, 8 * mask.size - input.numel())).view(-1, 8)
-    packed = (flags * 2 ** torch.arange(8, device=input.device)).sum(1).to(torch.uint8)
-    return declare.torch_cast(values, out.dtype), packed.view(mask.shape)
+    return declare.torch_cast(values, out.dtype), _masks.torch_packed(is_kept, mask)

@@ -1,0 +1,54 @@
+"""Uniform, with the seed and a part of the offset in tensors, as a captured graph needs them."""
+
+from opgold import declare
+from opgold.declare import ErrorStatus, RandomResult, Status, Tensor, TensorSpec, dtypes, socs, torch
+
+from . import _generators, _uniform
+
+
+def _checked(status: ErrorStatus) -> Status:
+    words = "on Atlas A2 and A3, or if self is empty"
+    return declare.unchecked_if(words, lambda self, soc: soc in socs.A2_A3 or not (self and self.size), status)
+
+
+@declare.rule("neither seed_tensor nor offset_tensor is null", _checked(declare.NULL_POINTER))
+def seeds_given(seed_tensor: TensorSpec | None, offset_tensor: TensorSpec | None) -> bool:
+    return bool(seed_tensor and offset_tensor)
+
+
+@declare.operator(
+    aclnn=declare.aclnn(
+        "aclnnInplaceUniformTensor(aclTensor *selfRef, double from, double to, aclTensor *seedTensor, "
+        "aclTensor *offsetTensor, uint64_t offset)",
+        {"from": "low", "to": "high"},
+    ),
+    inputs={
+        "self": _generators.overwritten({soc: _uniform.DTYPES[soc] for soc in socs.FROM_A2}),
+        **_generators.seed_inputs((dtypes.INT64, dtypes.UINT64), _checked(declare.INVALID), optional=True),
+    },
+    outputs={"out": declare.like("self", seeded_by=(*_generators.SEED_TENSORS, "offset"))},
+    rules=[
+        declare.rank_at_most(["self"]),
+        _uniform.ends_in_order,
+        seeds_given,
+        *_generators.one_number_each(declare.UNCHECKED),
+    ],
+    factors=_generators.seed_factors,
+    well_defined=[_uniform.ends_fit, _uniform.offset_is_aligned],
+    working_bytes=_generators.WORKING_BYTES,
+    notes=_uniform.NOTES,
+)
+def uniform_tensor(self: Tensor, low: float = 0, high: float = 1, offset: int = 0) -> RandomResult:
+    return _uniform.result(self, low, high)
+
+
+@uniform_tensor.in_torch
+def _in_torch(
+    self: "torch.Tensor",
+    low: float,
+    high: float,
+    seed_tensor: "torch.Tensor",
+    offset_tensor: "torch.Tensor",
+    offset: int,
+) -> "torch.Tensor":
+    return _uniform.in_torch(self, low, high, int(seed_tensor.item()), int(offset_tensor.item()) + offset)
