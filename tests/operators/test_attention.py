@@ -155,6 +155,13 @@ def test_a_mask_that_disagrees_with_its_mode_proves_nothing():
     assert execute(case, Setup()).reason == "inconclusive"
 
 
+def test_values_may_overflow_before_they_are_normalised():
+    value = given("float32", [[[3e38, 1], [3e38, 2]]])
+    tensors = {"query": shaped("float32", 1, 1, 2, range=[0, 0]), "key": shaped("float32", 1, 2, 2), "value": value}
+    result = execute(explicit(TRAINING, SOC, **tensors, head_num=1, input_layout="BSH"), Setup())
+    assert (result.outcome, result.unjudged) == ("pass", 1)
+
+
 def test_the_triangle_is_not_written_out_with_its_case():
     assert entry_of(named(TRAINING, "triangle.base"))["atten_mask"] == {"dtype": "bool", "shape": [2048, 2048]}
 

@@ -15,7 +15,8 @@ _SCORES_AT_ONCE = 2**20
 _TILE = 128  # keys
 BOUND_NOTE = (
     "Scores and sums are float32. The bound admits an online softmax in tiles, whose probabilities are rounded to the "
-    "dtype of `query` before the second product."
+    "dtype of `query` before the second product. Such a kernel divides last, so a column of `value` whose magnitudes "
+    "add up beyond float32 is unjudged."
 )
 SPECIAL_VALUES_NOTE = (
     "NaN or an infinity leaves unjudged its row in `query`, its head in `key`, and its column of that head in `value`: "
@@ -77,7 +78,9 @@ def _attend(
     step = max(_SCORES_AT_ONCE * rows // math.prod(scores), 1)
     parts = zip(*(of_rows(slice(start, start + step)) for start in range(0, rows, step)), strict=True)
     out, *others = (_joined(each, 2).unspecified(is_open) for each in parts)
-    return Attended(out.unspecified(~np.isfinite(value).all(2, keepdims=True).repeat(group, 1)), *others)
+    # An online softmax adds up the values with weights of up to 1, and divides last.
+    may_overflow = ~(np.abs(value).sum(2, keepdims=True) < declare.dtypes.FLOAT32.bounds[1])
+    return Attended(out.unspecified(may_overflow.repeat(group, 1)), *others)
 
 
 def _joined(parts: Sequence[BoundedArray], axis: int) -> BoundedArray:
