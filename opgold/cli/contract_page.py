@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from opgold.cases.loader.variants import written
+from opgold.golden.catalogue.lookup import OperatorFile
+from opgold.golden.catalogue.upstream import functions_left
 from opgold.golden.spec.graph_calls import dtypes_of, has_own_contract, output_ports
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import Operator, Output
@@ -34,7 +36,8 @@ def index_page(operators: Sequence[Operator]) -> str:
     return f"# Catalogue\n\n{_table(('`op`', 'Computes', 'Through', 'Comparison'), rows)}\n\n{note}\n"
 
 
-def page_of(operator: Operator) -> str:
+def page_of(source: OperatorFile) -> str:
+    operator = source.operator
     limits = [limit for api in operator.apis for limit in api.limits]
     left_out = [" ".join(text.split()) for each in operator.well_defined if (text := inspect.getdoc(each))]
     parts = [
@@ -57,8 +60,15 @@ def page_of(operator: Operator) -> str:
         inspect.getdoc(operator.build),
         left_out and "## Calls that nightly leaves out\n\n" + "\n".join(f"- {text}" for text in left_out),
         operator.notes and "## Notes\n\n" + "\n".join(f"- {note}" for note in operator.notes),
+        source.is_bundled and _undeclared(operator),
     ]
     return "\n\n".join(str(part) for part in parts if part) + "\n"
+
+
+def _undeclared(operator: Operator) -> str:
+    rows = [(f"`{folder}`", ", ".join(names)) for folder, names in functions_left(operator).items()]
+    table = _table(("Upstream folder", "Its functions that no bundled operator declares"), rows)
+    return f"## Functions that are left\n\n{table}" if rows else ""
 
 
 def _by_soc(table: Mapping[str, Iterable[DType]]) -> list[tuple[str, str]]:

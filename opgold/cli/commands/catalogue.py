@@ -24,14 +24,14 @@ def list_operators(known: Catalogue) -> int:
 
 
 def show_operator(known: Catalogue, name: str) -> int:
-    print(page_of(known.operator_named(name)), end="")
+    print(page_of(known.source_of(name)), end="")
     return 0
 
 
 def write_pages(known: Catalogue, folder: Path) -> int:
     """A page that someone has written stays."""
-    operators = known.operators()
-    pages = {f"{each.name}.md": page_of(each) for each in operators} | {"catalogue.md": index_page(operators)}
+    pages = {f"{name}.md": page_of(known.source_of(name)) for name in known.names}
+    pages["catalogue.md"] = index_page(known.operators())
     folder.mkdir(parents=True, exist_ok=True)
     ours = [
         name
