@@ -56,12 +56,13 @@ def rms_norm_grad() -> Any:
 def layer_norm_backward(
     grad_out: Tensor, input: Tensor, normalized_shape: Ints, mean: Tensor, rstd: Tensor, weight: Tensor | None
 ) -> Any:
+    """On the CPU, torch adds up the rows in the dtype of the input, so it gets float32."""
     like = input.new_ones(normalized_shape) if weight is None else weight
-    gamma = like.float() if input.is_cpu else like  # only beside that does it take float32 statistics on the CPU
+    gradient, x, gamma = (each.float() if input.is_cpu else each for each in (grad_out, input, like))
     found = torch.ops.aten.native_layer_norm_backward(
-        grad_out, input, normalized_shape, mean.float(), rstd.float(), gamma, gamma, [True] * 3
+        gradient, x, normalized_shape, mean.float(), rstd.float(), gamma, gamma, [True] * 3
     )
-    return found[0], found[1].to(like.dtype), found[2].to(like.dtype)
+    return found[0].to(input.dtype), found[1].to(like.dtype), found[2].to(like.dtype)
 
 
 def batch_norm() -> Any:

@@ -66,6 +66,7 @@ def whole_vectors(gamma: TensorSpec) -> bool:
         "`rstd` is taken as it is given, and need not belong to `x`. So a kernel that computes it again fails.",
         "All kernels compute in float32. That of ascend910 is in the code but not in the document.",
         "Without rows, `dgamma` may be 0, which is the sum, or NaN, which CANN's kernel and its golden give.",
+        "CANN's golden.py raises for float16 and float32, and flattens the axes of bfloat16 results.",
     ),
 )
 def rms_norm_grad(dy: Tensor, x: Tensor, rstd: Tensor, gamma: Tensor) -> tuple[BoundedArray, ...]:

@@ -1,7 +1,5 @@
 """What the losses share whose reduction is a number, as in ATen."""
 
-from typing import Any
-
 import numpy as np
 
 from opgold import declare
@@ -15,10 +13,6 @@ NOTE = (
     "`reduction` is 0 for none, 1 for the mean and 2 for the sum. 16-bit inputs are held to float32 arithmetic, also "
     "on the SoCs whose kernels are not published."
 )
-
-
-def kernel(name: str, inputs: dict[str, str], **rest: Any) -> declare.NameMap:
-    return declare.NameMap(name, inputs, codes={"reduction": REDUCTIONS}, **rest)
 
 
 def of_nothing(reduction: int, shape: declare.Shape) -> BoundedArray:

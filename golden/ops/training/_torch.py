@@ -30,11 +30,17 @@ def cross_entropy(
 
 
 def fused_sgd(params: Any, grads: Any, momentum_buffers: Any, grad_scale: Tensor | None, **given: Any) -> Any:
-    lists = [[each.contiguous().clone() for each in group or ()] for group in (params, grads, momentum_buffers)]
+    """On the CPU, torch's kernel for 16 bits gives other results than its plain optimiser, so it gets float32."""
+    dtype = params[0].dtype
+    held_in = torch.float32 if params[0].is_cpu else dtype
+    lists = [
+        [each.contiguous().to(held_in, copy=True) for each in group or ()]
+        for group in (params, grads, momentum_buffers)
+    ]
     names = ("weight_decay", "momentum", "lr", "dampening", "nesterov", "maximize", "is_first_step")
     scale = grad_scale.float() if grad_scale is not None and grad_scale.numel() else None
     torch._fused_sgd_(*lists, **{name: given[name] for name in names}, grad_scale=scale)
-    return lists
+    return [[each.to(dtype) for each in group] for group in lists]
 
 
 def mse_loss(self: Tensor, target: Tensor, reduction: int) -> Any:

@@ -27,16 +27,27 @@ def _out(self: TensorSpec, target: TensorSpec, reduction: int, soc: str) -> Tens
     return TensorSpec(dtype if dtype in _losses.DTYPES[soc] else dtypes.FLOAT32, () if reduction else shape)
 
 
-def _is_converted(self: TensorSpec, target: TensorSpec, out: TensorSpec) -> bool:
-    return not (self.size and self.shape == target.shape and self.dtype == target.dtype == out.dtype)
+def _read(out: TensorSpec, reduction: str = "mean") -> Arguments:
+    """A row may give one element the shape [1], which the API refuses."""
+    if reduction not in _losses.REDUCTIONS:
+        raise declare.NotCoveredError(f"it takes no reduction of {reduction!r}")
+    is_scalar = reduction != "none" and out.size == 1
+    return {"reduction": _losses.REDUCTIONS.index(reduction)} | ({"out": {"dtype": out.dtype}} if is_scalar else {})
+
+
+def _write(self: TensorSpec, target: TensorSpec, reduction: int, out: TensorSpec) -> Arguments:
+    if not (self.size and self.shape == target.shape and self.dtype == target.dtype == out.dtype):
+        raise declare.NotCoveredError("the API casts or broadcasts for mse_loss")
+    return {"reduction": _losses.REDUCTIONS[reduction]}
 
 
 @declare.operator(
     aclnn="aclnnMseLoss(aclTensor *self, aclTensor *target, int64_t reduction, aclTensor *out)",
-    graph=_losses.kernel(
+    graph=declare.Kernel(
         "mse_loss",
         {"predict": "self", "label": "target"},
-        not_exported={"the API casts or broadcasts for mse_loss": _is_converted},
+        _read,
+        _write,
         node=declare.Node("y", declare.on_950(*dtypes.FLOATS)),
     ),
     inputs={"self": declare.tensor(dtypes=_losses.DTYPES), "target": declare.tensor()},
@@ -52,7 +63,7 @@ def _is_converted(self: TensorSpec, target: TensorSpec, out: TensorSpec) -> bool
         _losses.NOTE,
         "The result is rounded to the promoted dtype of the inputs before it takes that of `out`.",
         "The mean of no elements is NaN, and their sum 0.",
-        "aclnnMseLossOut is not covered.",
+        "aclnnMseLossOut, which reduces only the first axis, is not covered.",
     ),
 )
 def mse_loss(self: Tensor, target: Tensor, out: TensorSpec, reduction: int = _losses.MEAN) -> BoundedArray:

@@ -50,9 +50,10 @@ def _is_converted(self: TensorSpec, out: TensorSpec, total_weight: TensorSpec) -
 @declare.operator(
     aclnn="aclnnNLLLoss(aclTensor *self, aclTensor *target, aclTensor *weight, int64_t reduction, int64_t ignoreIndex, "
     "aclTensor *out, aclTensor *totalWeightOut)",
-    graph=_losses.kernel(
+    graph=declare.NameMap(
         "nll_loss",
         {"x": "self", "target": "target", "weight": "weight"},
+        codes={"reduction": _losses.REDUCTIONS},
         not_exported={"the API does not get these outputs from nll_loss as they are": _is_converted},
         node=declare.Node(["y", "total_weight"], declare.on_950(*dtypes.FLOATS), type="NLLLoss", constants=()),
     ),
