@@ -17,7 +17,7 @@ def format_of(rank: int, layout: Layout) -> str:
 
 
 def axis_of(input: TensorSpec) -> int:
-    return input.rank - 1 if input.format == _LAST.get(input.rank) else 1
+    return input.rank - 1 if (input.rank, input.format) in _LAST.items() else 1
 
 
 def per_channel(input: TensorSpec) -> Shape:

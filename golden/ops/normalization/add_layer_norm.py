@@ -96,6 +96,7 @@ _STATISTIC = declare.tensor("*rows *axes=1", dtypes.FLOAT32, wrong_shape=declare
         "infinite `mean` may be NaN too.",
         "ascend310p does not write `mean` and `rstd`.",
         "Rows of no elements count as invalid, as in the document. The code of ascend950 has a path for them.",
+        "CANN's golden.py normalizes only the last axis, and gives each output with two axes.",
     ),
 )
 def add_layer_norm(

@@ -118,6 +118,7 @@ _STATISTIC = declare.tensor(
         _statistics.FOLDED_NOTE,
         "A null running mean is 0 and a null running variance is 1, also in inference, which torch refuses.",
         "With an empty `input`, `save_mean` is 0, `save_invstd` is NaN, and the API checks only for nulls.",
+        "CANN's own cases of ATK leave the format to their executors, so those of rank 5 read as ND, and are skipped.",
     ),
 )
 def batch_norm(

@@ -61,10 +61,12 @@ def _differs(params: Specs, momentum_buffers: Specs | None, grad_scale: TensorSp
 
 
 def _updated(name: str) -> declare.Operand:
-    def described(given: Arguments) -> Specs:
-        return tuple(TensorSpec(each.dtype, each.shape) for each in given[name])
+    def infer(**given: Any) -> Specs | None:
+        """In a negative case, the tensors beside a null one are still described."""
+        members = [given[each] for each in declare.lists.members(name, given)]
+        first = next(filter(None, members), None)
+        return tuple(TensorSpec((each or first).dtype, (each or first).shape) for each in members) if first else None
 
-    infer = declare.by_name.function_of(name, [name], described)
     return declare.tensor(
         infer, listed=True, optional=name == "momentum_buffers", checks_dtype=False, checks_shape=False
     )

@@ -63,6 +63,8 @@ def _write(self: TensorSpec, target: TensorSpec, reduction: int, out: TensorSpec
         _losses.NOTE,
         "The result is rounded to the promoted dtype of the inputs before it takes that of `out`.",
         "The mean of no elements is NaN, and their sum 0.",
+        "A row of TTK may give a mean or a sum axes of length 1. It is read without them, so `crosscheck` reports "
+        "that shape as a difference.",
         "aclnnMseLossOut, which reduces only the first axis, is not covered.",
     ),
 )
