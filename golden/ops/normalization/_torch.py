@@ -56,11 +56,14 @@ def rms_norm_grad() -> Any:
 def layer_norm_backward(
     grad_out: Tensor, input: Tensor, normalized_shape: Ints, mean: Tensor, rstd: Tensor, weight: Tensor | None
 ) -> Any:
-    """On the CPU, torch adds up the rows in the dtype of the input, so it gets float32."""
+    """On the CPU, torch adds up rows in the input's dtype and multiplies x - mean out, so it gets centred float32."""
     like = input.new_ones(normalized_shape) if weight is None else weight
-    gradient, x, gamma = (each.float() if input.is_cpu else each for each in (grad_out, input, like))
+    gradient, x, centre, gamma = grad_out, input, mean.float(), like
+    if input.is_cpu:
+        centred = (input.float().reshape(mean.numel(), like.numel()) - centre.reshape(-1, 1)).reshape(input.shape)
+        gradient, x, centre, gamma = grad_out.float(), centred, torch.zeros_like(centre), like.float()
     found = torch.ops.aten.native_layer_norm_backward(
-        gradient, x, normalized_shape, mean.float(), rstd.float(), gamma, gamma, [True] * 3
+        gradient, x, normalized_shape, centre, rstd.float(), gamma, gamma, [True] * 3
     )
     return found[0].to(input.dtype), found[1].to(like.dtype), found[2].to(like.dtype)
 

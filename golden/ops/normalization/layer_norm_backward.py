@@ -94,6 +94,8 @@ def _write(input: TensorSpec, mean: TensorSpec, rstd: TensorSpec, output_mask: M
     well_defined=[mean_keeps_the_axes, _gradients.asks_for_a_gradient],
     notes=(
         _statistics.GIVEN_NOTE,
+        "`mean` must be subtracted before any product, as in CANN's kernels. torch's kernel for the CPU multiplies "
+        "the difference out, and fails where the mean is large against the spread.",
         "The API casts each gradient to any float dtype. `grad_input` is rounded to the dtype of `input` first.",
         "The kernels of ascend310p and ascend910 are not published, and are held to float32 arithmetic too. The API "
         "lets bfloat16 through there, so expect another error status for it.",
