@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from opgold.golden.tensor.dtypes import FLOAT32, INT8
+from opgold.golden.tensor.dtypes import FLOAT16, FLOAT32, INT8
 from opgold.golden.tensor.storage import in_file
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.torch import cpu
@@ -53,6 +53,33 @@ def test_worked_examples(op, name, expected):
 
 def test_each_group_of_int4_has_its_scale_and_offset():
     assert golden(named("quant_matmul_int4_group", "worked_example"))[0][:3] == [-1536, -768, -1024]
+
+
+def test_the_documented_y_offset_gives_the_plain_product_of_int8_by_int4():
+    # [100, -7] times the columns [3, -2] and [-1, 5], the scales 0.25 and 0.5, and then 2.
+    assert golden(named("quant_matmul_int4_weight", "worked_example", "ascend910b"))[0][:2] == [157, -135]
+
+
+@pytest.mark.parametrize("case", ["base", "group.base"])
+@pytest.mark.parametrize("name", ["x1_scale", "x2_scale", "y_offset"])
+def test_the_error_of_float16_halves_hides_no_shift(case, name):
+    kernel = misreading(**{name: lambda data: np.roll(data, 1)})
+    assert outcome(named("quant_matmul_int4_weight", case, "ascend910b"), kernel) == "fail"
+
+
+@pytest.mark.parametrize(("high_digit", "expected"), [(np.floor, "pass"), (np.trunc, "fail")])
+def test_int8_may_be_split_into_digits_whose_sums_are_kept_in_float16(high_digit, expected):
+    def kernel(_, inputs):
+        x1, x2 = inputs["x1"].wide().astype(float), inputs["x2"].wide()
+        scales = inputs["x2_scale"].data.astype(np.uint32).view(np.float32)
+        high, low = (
+            sum(np.float16(digit[:, at : at + 256] @ x2[at : at + 256] * scales[at // 256]) for at in (0, 256))
+            for digit in (high_digit(x1 / 16), x1 % 16 - 8)
+        )
+        total = high.astype(np.float32) * 16 + low + inputs["y_offset"].data
+        return {"out": Tensor(FLOAT16, np.float16(total * inputs["x1_scale"].data))}
+
+    assert outcome(named("quant_matmul_int4_weight", "group.base", "ascend910b"), kernel) == expected
 
 
 def test_the_fused_product_is_gelu_of_the_scaled_sums():

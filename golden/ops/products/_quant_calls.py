@@ -27,7 +27,7 @@ class Mode(Enum):
     MX = auto()
     INT4_GROUP = auto()
     FLOAT4_GROUP = auto()
-    INT8_BY_INT4 = auto()  # which no operator has
+    INT8_BY_INT4 = auto()
 
 
 def mode_of(

@@ -62,7 +62,7 @@ def _x1_is_not_nz(call: Call) -> bool:
 @check("only x2 has a private format, which is FRACTAL_NZ", unchecked_if("unless x1 is NZ", _x1_is_not_nz), needs=())
 def formats(call: Call) -> bool:
     others = (call.x1, call.x1_scale, call.x2_scale, call.y_scale, call.bias, call.out, None if call.is_nz else call.x2)
-    is_plain = not any(each and each.format in declare.PRIVATE_FORMATS for each in others)
+    is_plain = not any(each and each.format in declare.PRIVATE_FORMATS for each in (*others, call.y_offset))
     return is_plain and (not call.x2_offset or call.x2_offset.format == declare.ND)
 
 

@@ -14,6 +14,7 @@ from opgold.declare import (
     Count,
     DType,
     DTypeName,
+    ErrorStatus,
     Prototype,
     Rank,
     Rule,
@@ -48,7 +49,7 @@ NOTES = (
     "`function` chooses the aclnn function. By default it is V5, or WeightNz for `x2` in FRACTAL_NZ.",
     "The other modes of these functions are operators of their own, whose names start with `quant_matmul`. No rule is "
     "taken as checked for a call that the device would read as another mode, or that ascend950 answers as empty.",
-    "ascend310p is not covered, nor is int8 by int4 with `y_offset`.",
+    "ascend310p is not covered.",
     "A result beyond a 16-bit dtype may be infinite or the largest value.",
 )
 
@@ -68,6 +69,8 @@ def quantized(
     scale_axes: Sequence[int] | None = None,
     older_functions: Sequence[Prototype] = (),
     well_defined: Sequence[Callable[..., bool]] = (),
+    reserved: Rule = _quant_rules.reserved,
+    dtype_status: ErrorStatus | Callable[..., ErrorStatus] = _quant_rules.dtype_status,
     **more: Any,
 ) -> Callable[[Callable[..., Any]], declare.Declaration]:
     """
@@ -121,10 +124,8 @@ def quantized(
             Attribute("group_size", declare.Int, 0),
             Attribute("function", names, derive=usual_function),
         ],
-        rules=[
-            _quant_rules.only_checked_in(mode, rule) for rule in (_quant_rules.reserved, *common, of_format, *rules)
-        ],
-        dtype_status=_quant_rules.dtype_status,
+        rules=[_quant_rules.only_checked_in(mode, rule) for rule in (reserved, *common, of_format, *rules)],
+        dtype_status=dtype_status,
         accuracy="sum",
         skips_empty=True,
         build=_builder(factors, names, scale_axes),
