@@ -80,7 +80,7 @@ def transposes(call: Call) -> bool:
 
 @unspecified
 def rows_of_the_weight_are_short(call: Call) -> bool:
-    """An innermost axis of x2 beyond 65535, which aclnnQuantMatmulV5.md forbids to other modes, and leaves open here."""
+    """An innermost axis of x2 beyond 65535, which aclnnQuantMatmulV5.md forbids to other modes and leaves open here."""
     return call.innermost[1] <= _quant_rules.LONGEST_INNERMOST
 
 
