@@ -51,6 +51,9 @@ def giving(values):
         ([f"upsample_nearest{dims}d_backward" for dims in (1, 2, 3)], [[3, 12, 16]]),
         (["upsample_linear1d", "upsample_bilinear2d", "upsample_trilinear3d"], [[4, 5, 7, 8]]),
         ([f"upsample_{kind}_backward" for kind in ("linear1d", "bilinear2d", "trilinear3d")], [[14, 46]]),
+        (["col2im"], [[1, 10, 20, 32]]),
+        (["roi_pooling_with_arg_max"], [[5, 8, 0, 0], [1, 7, -1, -1]]),
+        (["roi_pooling_grad_with_arg_max"], [[1, 0, 0, 10]]),
         (["grid_sampler_2d_backward"], [[4, 18, 1, 25], [10, 18, 12, 28, -416, 192]]),
     ],
 )
@@ -88,6 +91,10 @@ def in_bfloat16(values):
         ("upsample_linear1d", "scales.dtype-float16", with_attributes(scales=0.0)),
         ("upsample_bilinear2d", "align_corners-true", with_attributes(align_corners=False)),
         ("upsample_bilinear2d_backward", "dtype-bfloat16", with_attributes(align_corners=True)),
+        ("col2im", "padding-none", with_input("self", in_bfloat16)),
+        ("roi_pooling_with_arg_max", "base", with_attributes(spatial_scale_w=0.25)),
+        ("roi_pooling_with_arg_max", "spatial_scale_h-1.0", with_input("rois", lambda rois: rois - [0, 0, 0, 1, 1])),
+        ("roi_pooling_grad_with_arg_max", "base", with_input("rois", lambda rois: 0 * rois)),
         ("upsample_trilinear3d", "base", with_input("self", in_bfloat16)),
     ],
 )
@@ -152,3 +159,17 @@ def test_a_1d_upsampling_goes_to_a_graph_as_an_image_of_one_row():
     call = case.source.graph_call_of(case)
     specs = [str(member.spec) for _, member in members_of(call.inputs + call.outputs) if member.name]
     assert specs == ["float32[1, 1, 1, 3] NCHW", "float32[1, 1, 1, 5] NCHW"]
+
+
+def test_col2im_goes_to_a_graph_with_an_axis_for_the_taps():
+    case = case_of("col2im", "base")
+    assert case.source.graph_call_of(case).inputs[0].members[0].spec.shape == (2, 3, 6, 25)
+
+
+def test_of_equal_pixels_in_a_bin_only_the_first_passes():
+    def the_last(case, inputs):
+        outputs = cpu.call(case, inputs)
+        places = outputs["argmax"]
+        return {**outputs, "argmax": Tensor(places.dtype, np.where(places.data == 1, np.int32(4), places.data))}
+
+    assert outcome(case_of("roi_pooling_with_arg_max", "worked_example"), the_last) == "fail"

@@ -15,8 +15,8 @@ def _shape(self: TensorSpec, dim: Ints, keepdim: bool, noop_with_empty_axes: boo
 
 
 def integer_count_fits(self: TensorSpec, dim: Ints) -> bool:
-    """An integer mean of more elements than its dtype counts, which aclnnMeanV2.md does not define."""
-    return not isinstance(self.dtype, declare.Integer) or shapes.count_of(self.shape, dim) <= self.dtype.bounds[1]
+    """An integer mean of no elements, or of more than its dtype counts, which aclnnMeanV2.md does not define."""
+    return not isinstance(self.dtype, declare.Integer) or 0 < shapes.count_of(self.shape, dim) <= self.dtype.bounds[1]
 
 
 @_plain.operator(

@@ -1,1 +1,1 @@
-"""Images that are read at other places: grid samplers, adaptive pools and upsampling."""
+"""Images that are read at other places: grid samplers, adaptive and ROI pools, upsampling, and col2im."""

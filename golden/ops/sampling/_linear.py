@@ -43,6 +43,8 @@ def _map(axis: Axis, align_corners: bool) -> AxisMap:
     weights = np.stack([1 - fraction, fraction, 0 * fraction], 1)
     is_read = np.ones(weights.shape, np.bool_)
     is_read[:, 2] = (error > 0) & (np.minimum(fraction, 1 - fraction) <= error)
+    if axis.old == axis.new:  # torch then gives the weight of 0 to the pixel itself
+        sources[:, 2], is_read[:, 2] = cell, True
     targets = np.nonzero(is_read)[0]
     slack = (error + 2 * _ROUNDOFF)[targets]
     return AxisMap(axis.at, axis.old, axis.new, sources[is_read].astype(np.int64), targets, weights[is_read], slack)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from torch import Tensor
+from torch.nn import functional
 
 from opgold.declare import Ints, TensorSpec
 
@@ -44,3 +45,7 @@ upsample_nearest1d = upsample_nearest2d = upsample_nearest3d = _upsample
 upsample_linear1d = upsample_bilinear2d = upsample_trilinear3d = _upsample
 upsample_nearest1d_backward = upsample_nearest2d_backward = upsample_nearest3d_backward = _upsample_backward
 upsample_linear1d_backward = upsample_bilinear2d_backward = upsample_trilinear3d_backward = _upsample_backward
+
+
+def col2im(self: Tensor, output_size: Ints, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints) -> Tensor:
+    return functional.fold(self, output_size, kernel_size, dilation, padding, stride)
