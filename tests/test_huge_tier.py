@@ -53,6 +53,7 @@ def tensors(case):
 
 # Their contracts bound every axis, and the tier grows a call along few of them.
 BOUNDED = {"flat_quant"}
+BOUNDED |= {"col2im", "roi_pooling_with_arg_max", "roi_pooling_grad_with_arg_max"}  # their kernels count in 32 bits
 
 
 def takes_a_view(case):
