@@ -192,7 +192,7 @@ def axes_not_empty(*tensors: str) -> declare.Rule:
     return declare.Rule("not_empty", text, holds, uses=tensors, needs=["self_rank"])
 
 
-def read_3d(data_format: str = "NDHWC", dynamic_shape: object = None) -> Arguments:
+def read_3d(data_format: str = "NDHWC") -> Arguments:
     if data_format not in ("NCDHW", "CDHW"):
         raise declare.NotCoveredError(f"its function has no data_format {data_format!r}")
     return {}

@@ -20,6 +20,11 @@ def _only_in_the_batch(grad_input: TensorSpec, self: TensorSpec, soc: str) -> bo
     return soc == socs.ASCEND950 and grad_input.shape[1:] == self.shape[1:]
 
 
+def _read_row(grad_input: TensorSpec, data_format: str = "NDHWC", dynamic_shape: object = None) -> declare.Arguments:
+    """Rows label the result ND, where the API needs the format of self."""
+    return {**_adaptive.read_3d(data_format), "grad_input": {"dtype": grad_input.dtype, "shape": grad_input.shape}}
+
+
 _TABLE = declare.on_socs(_images.REALS, without=[socs.ASCEND310B])
 
 
@@ -30,7 +35,7 @@ _TABLE = declare.on_socs(_images.REALS, without=[socs.ASCEND310B])
     graph=declare.Kernel(
         "adaptive_avg_pool3d_grad",
         {"y_grad": "grad_output", "x": "self"},
-        _adaptive.read_3d,
+        _read_row,
         lambda: {"data_format": "NCDHW"},
         node=declare.Node("x_grad", declare.on_950(*declare.FLOATS)),
     ),
