@@ -15,7 +15,7 @@ def _only_in_the_image(grad_input: TensorSpec, self: TensorSpec) -> bool:
     return grad_input.rank == self.rank and grad_input.shape[:-2] == self.shape[:-2]
 
 
-def _read_row(input_grad: TensorSpec, orig_input_shape: Ints = (), dynamic_shape: object = None) -> Arguments:
+def _read_row(input_grad: TensorSpec, orig_input_shape: Ints = (), dynamic_shape: object | None = None) -> Arguments:
     if input_grad.format == "NHWC":
         raise declare.NotCoveredError("its function has no NHWC")
     return {"self": TensorSpec(input_grad.dtype, tuple(orig_input_shape), format=input_grad.format)}

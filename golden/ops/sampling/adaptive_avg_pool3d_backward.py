@@ -20,7 +20,9 @@ def _only_in_the_batch(grad_input: TensorSpec, self: TensorSpec, soc: str) -> bo
     return soc == socs.ASCEND950 and grad_input.shape[1:] == self.shape[1:]
 
 
-def _read_row(grad_input: TensorSpec, data_format: str = "NDHWC", dynamic_shape: object = None) -> declare.Arguments:
+def _read_row(
+    grad_input: TensorSpec, data_format: str = "NDHWC", dynamic_shape: object | None = None
+) -> declare.Arguments:
     """Rows label the result ND, where the API needs the format of self."""
     return {**_adaptive.read_3d(data_format), "grad_input": {"dtype": grad_input.dtype, "shape": grad_input.shape}}
 
