@@ -8,7 +8,8 @@ from typing import Any
 from opgold.cases.importers import sources
 from opgold.cases.importers.columns import attributes_of, chip_name, closeness_of, specs_of, with_constants
 from opgold.cases.importers.context import Context
-from opgold.cases.importers.declared import api_of, declared_as
+from opgold.cases.importers.declared import api_of
+from opgold.cases.importers.precedence import operator_for_row
 from opgold.cases.importers.ranges import random_spec
 from opgold.cases.importers.slots import Shapes, is_flat, is_sequence, shape_of
 from opgold.cases.importers.tables import NAME, Line
@@ -97,7 +98,7 @@ def _signature(
     context: Context, plugin: Plugin | None, tensors: int, scalars: int, attributes: Mapping[str, Any]
 ) -> Signature | None:
     """The row does not say how its tensors, scalars and attributes interleave."""
-    if operator := declared_as(context.selection.catalogue, ACLNN, context.op):
+    if operator := operator_for_row(context.selection, ACLNN, context.op):
         return [(each.name, each.type.value) for each in api_of(operator, context.op).parameters]
     if found := sources.api_parameters(context.op, context.near(plugin), context.selection.header_folders):
         return found

@@ -9,7 +9,8 @@ import numpy as np
 from opgold.cases.importers import sources
 from opgold.cases.importers.columns import attributes_of, chip_name, closeness_of, specs_of, with_constants
 from opgold.cases.importers.context import Context
-from opgold.cases.importers.declared import declared_as, kernel_of
+from opgold.cases.importers.declared import kernel_of
+from opgold.cases.importers.precedence import operator_for_row
 from opgold.cases.importers.ranges import random_spec
 from opgold.cases.importers.slots import Shape, Shapes, held_as, is_flat, is_sequence
 from opgold.cases.importers.tables import NAME, Line
@@ -29,7 +30,7 @@ def kernel_case(context: Context, line: Line) -> Case:
     outputs = _output_shapes(line, inputs, attributes)
     source = sources.kernel_source(context.op, context.near(plugin), context.selection.headers)
     defined, defined_outputs = source.names
-    if operator := declared_as(context.selection.catalogue, KERNEL, context.op):
+    if operator := operator_for_row(context.selection, KERNEL, context.op):
         defined = list(kernel_of(operator, context.op).inputs)
         defined_outputs = [output.key for output in operator.outputs]
     spellings = [names for names in (defined, plugin.parameters if plugin else ()) if len(names) >= len(inputs.sizes)]

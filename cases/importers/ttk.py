@@ -8,8 +8,9 @@ from pathlib import Path
 
 from opgold.cases.importers.aclnn_rows import aclnn_case
 from opgold.cases.importers.context import Context, Names, guarded
-from opgold.cases.importers.declared import NOT_COVERED, case_of_row, declared_as, values_of
+from opgold.cases.importers.declared import NOT_COVERED, case_of_row, values_of
 from opgold.cases.importers.kernel_rows import kernel_case
+from opgold.cases.importers.precedence import operator_for_row
 from opgold.cases.importers.slots import is_sequence
 from opgold.cases.importers.tables import API, NAME, OP, Line, read_lines
 from opgold.cases.loader.cursor import Place
@@ -31,8 +32,8 @@ def load_table(file: Path, selection: Selection, names: Names) -> Iterator[Case]
         op = re.sub(r"\W", "_", written, flags=re.ASCII)[:100] or UNKNOWN_OP
         name = line.text(NAME) or f"auto_testcase_name_{line.position}"
         place = Place(file, line.number, f"sheet {line.sheet}" if line.sheet else "")
-        operator = declared_as(
-            selection.catalogue, level, op, partial(_parameters, Context(selection, place, op, name, ()), line, level)
+        operator = operator_for_row(
+            selection, level, op, partial(_parameters, Context(selection, place, op, name, ()), line, level)
         )
         if op == UNKNOWN_OP or selection.wants(op, operator.name if operator else op):
             name, files = names.take(operator.name if operator else op, name, file)

@@ -31,6 +31,7 @@ class Selection:
     shard: tuple[int, int] | None = None  # which one, from 1, and of how many
     # The rest is for the files of TTK and ATK.
     plugins: Plugins = field(default_factory=Plugins)
+    prefers_declared: bool = False  # over a plugin that has the row's golden too
     encoding: str = UTF_8
     headers: Sequence[Path] = ()  # asked for
     installed_headers: Sequence[Path] = ()

@@ -1,5 +1,6 @@
 """The commands that go between opgold and CANN's own test kits."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,7 +16,7 @@ def crosscheck(cases: PluginFlags, policy_flags: PolicyFlags) -> None:
 
     if not cases.plugins:
         raise InputError("crosscheck needs --plugins DIR, the TTK plugins to check")
-    selection = cases.selection()
+    selection = replace(cases.selection(), prefers_declared=True)
     terms = policy_flags.terms(selection.catalogue)
     raise typer.Exit(crosscheck(cases.load(selection), selection, *terms))
 

@@ -5,6 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from opgold.cases.loader.selection import Selection
+from opgold.cases.loader.suite import load_suite
+from opgold.golden.ttk.finding import Plugins
 from opgold.golden.ttk.messages import PluginError
 from tests.helpers import ROOT, files_under, result_rows, spawn
 from tests.importers.helpers import DECLARATION, TWICE, load, made, only_case, plugin, skip_reasons, table, write
@@ -338,3 +341,16 @@ def test_without_a_header_the_golden_gives_the_order_of_an_aclnn_row(tmp_path):
 def test_a_stored_golden_of_a_plugin_keeps_opening(opgold):
     folder = ROOT / "tests/stored/plugin_format_1/twice/row0"
     assert [opgold("check", folder, folder / name).returncode for name in ("output_0.bin", "x.bin")] == [0, 1]
+
+
+def test_a_row_stays_with_its_plugin_when_its_operator_is_bundled_later(tmp_path, opgold):
+    """Release 0.1.0 had tanh, and not neg. The plugins are wrong, which crosscheck sees for both."""
+    for op in ("neg", "tanh"):
+        plugin(tmp_path / op, DOUBLES, DECLARATION.replace("twice", op))
+    rows = table(tmp_path, *({**TWICE, "op_name": op} for op in ("neg", "tanh")))
+    assert [case.source.has_contract for case in load(rows, plugins=[tmp_path])] == [False, True]
+    assert [case.source.has_contract for case in load(rows)] == [True, True]
+    assert opgold("gen", rows, "--plugins", tmp_path, "--out", tmp_path / "g").returncode == 0
+    from_the_store = load_suite([rows], Selection(plugins=Plugins(stored=tmp_path / "g")))
+    assert [case.source.has_contract for case in from_the_store] == [False, True]
+    assert opgold("crosscheck", rows, "--plugins", tmp_path).stdout.count("0 agree, 1 differ") == 2
