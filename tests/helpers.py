@@ -74,6 +74,12 @@ def home_soc(op):
     return DEFAULT_SOC if DEFAULT_SOC in socs else next(iter(socs))
 
 
+def is_always_repacked(op):
+    """No row of TTK is written for such a call."""
+    valid = (case for case in own_cases(op, home_soc(op)) if case.expect == "ok")
+    return all(any(spec.is_repacked for spec in (case.inputs | case.outputs).values()) for case in valid)
+
+
 def spawn(*arguments, **options):
     return subprocess.run([OPGOLD, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
 

@@ -108,7 +108,8 @@ def test_the_api_follows_the_call_and_may_refuse_a_valid_one():
     assert validations["circular_pad_grad/base"].api == "aclnnCircularPad2dBackward"
     assert validations["circular_pad_grad/3d.base"].api == "aclnnCircularPad3dBackward"
     limited = {name: validation.api_limits for name, validation in validations.items() if validation.api_limits}
-    assert limited == {"pad_v2/paddings-crop_to_zero_and_pad": ("no_empty_padded_output",)}
+    assert limited.pop("pad_v2/paddings-crop_to_zero_and_pad") == ("no_empty_padded_output",)
+    assert set(limited.values()) == {("channels_first",)}
 
 
 SMALL = st.integers(-2, 4)

@@ -83,6 +83,8 @@ def kernel_row(case: Case) -> KernelRow:
 
 def _of_kernel(case: Case, kernel: Kernel, name: str) -> KernelRow:
     operator, specs = case.operator, case.inputs | case.outputs
+    if repacked := [name for name, spec in specs.items() if spec.is_repacked]:
+        raise NotCoveredError(f"{repacked[0]} is in blocks or packed, which opgold does not write for TTK")
     attributes = written_by(kernel, case)
 
     def members(key: str | None) -> Any:

@@ -8,7 +8,7 @@ import pytest
 from opgold.cases.importers.exporting import kernel_row
 from opgold.golden.expected import evaluate, generate, generate_inputs
 from opgold.system.errors import NotCoveredError
-from tests.helpers import CATALOGUE, files_under, home_soc, operator_named, own_cases
+from tests.helpers import CATALOGUE, files_under, home_soc, is_always_repacked, operator_named, own_cases
 from tests.importers.helpers import PAD, TWICE, atk_file, atk_pad, load, plugin, skip_reasons, table, tensor_item, write
 
 PAD_PLUGIN = """
@@ -76,6 +76,9 @@ def test_an_exported_row_means_what_its_case_means(tmp_path, op):
             exported.append((case, kernel_row(case)))
         except NotCoveredError:
             continue
+    assert not any(spec.is_repacked for case, _ in exported for spec in (case.inputs | case.outputs).values())
+    if not exported and is_always_repacked(op):
+        return
     again = load(table(tmp_path, *(row.cells for _, row in exported)), soc=home_soc(op))
     assert skip_reasons(again) == [None] * len(exported) != []
     for (case, row), read in zip(exported, again, strict=True):

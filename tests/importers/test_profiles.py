@@ -19,7 +19,7 @@ from opgold.cases.loader.selection import Selection
 from opgold.golden.expected import evaluate, generate, generate_inputs
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.system.errors import NotCoveredError
-from tests.helpers import CATALOGUE, home_soc, operator_named, own_cases
+from tests.helpers import CATALOGUE, home_soc, is_always_repacked, operator_named, own_cases
 
 TENSORS = [f"{side} {part}" for side in ("Input", "Output") for part in ("Shapes", "Data Types", "Formats")]
 OLD, NEW = ["Name", "Type", "Duration(us)"], ["Op Name", "OP Type", "Task Duration(us)"]
@@ -178,7 +178,7 @@ def test_a_settled_call_is_the_call_that_was_made(op):
                 }
                 for name, expected in evaluate(fit.case, generate_inputs(fit.case) | inputs).items():
                     assert expected.golden.has_bits_of(data.expected[name].golden), case.id
-    assert explained
+    assert explained or is_always_repacked(op)
 
 
 @pytest.mark.parametrize(

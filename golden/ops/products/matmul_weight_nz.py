@@ -1,5 +1,6 @@
 """The product of a matrix and a weight in FRACTAL_NZ."""
 
+from dataclasses import replace
 from typing import Literal
 
 from opgold import declare
@@ -69,7 +70,7 @@ def _factors(
 OPERATOR = declare.operator(
     name="matmul_weight_nz",
     aclnn="aclnnMatmulWeightNz(aclTensor *self, aclTensor *mat2, aclTensor *out, int8_t cubeMathType)",
-    graph=_kernels.PLAIN,
+    graph=replace(_kernels.PLAIN, node=declare.Node("y", declare.on_950(*FLOATS), in_tables=False)),
     inputs={
         "self": declare.tensor("m k", _DTYPES),
         "mat2": declare.tensor("k n", like="self", wrong_dtype=_mixture_status, format=_NZ),
