@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from opgold import declare
-from opgold.declare import Array, Integer, Number, TensorSpec, dtypes, fills
+from opgold.declare import Array, BoundedArray, DType, Integer, Number, TensorSpec, dtypes, fills
 
 from ._scalars import common
 from ._values import outside
@@ -28,6 +28,14 @@ def int32_exponents_are_small(self: TensorSpec | Number, exponent: TensorSpec, o
     """Large int32 exponents, for which aclnnPowTensorTensor&aclnnInplacePowTensorTensor.md warns of a timeout."""
     small = isinstance(exponent.fill, fills.Uniform | fills.Among) and not exponent.marks
     return small or not exponent.dtype == dtypes.INT32 == common(self, exponent) or out.size < 64
+
+
+def as_held(scalar: BoundedArray, dtype: DType) -> list[BoundedArray]:
+    """In the common dtype, and in that of the arithmetic. A rounding can make it whole or 0, which no error covers."""
+    parts = dict.fromkeys((declare.float_of(dtype), declare.results.arithmetic_of(dtype)))
+    if isinstance(dtype, declare.Complex):
+        return [declare.bounded(scalar.value.astype(dtype.storage), dtype=dtype)]
+    return [declare.bounded(part.nearest(scalar.value), dtype=dtype) for part in parts]
 
 
 def _integer(self: Array, exponent: Array) -> Array:

@@ -1,7 +1,7 @@
 """LeakyRelu: each element, times `negative_slope` unless it is positive."""
 
 from opgold import declare
-from opgold.declare import BoundedArray, DType, dtypes, torch
+from opgold.declare import BoundedArray, DType, dtypes
 
 from ._checks import ANY_OUT
 from ._scalars import real, scalar
@@ -20,7 +20,7 @@ OPERATOR = declare.unary(
     attributes=[scalar("negative_slope", 0.01)],
     dtypes=declare.on_socs(ALL_FLOATS, without=NOT_310),
     reference=_reference,
-    in_torch=lambda self, negative_slope: torch.nn.functional.leaky_relu(self, negative_slope),
+    in_torch=lambda self, negative_slope: self.where(self > 0, self * negative_slope),
     rules=[real("negative_slope")],
     statuses=ANY_OUT,
     kernels=[declare.NameMap("leaky_relu", {"x": "self"}, defaults={"negative_slope": 0.0}, node=FLOAT_NODE)],

@@ -4,7 +4,7 @@ from opgold import declare
 from opgold.declare import FLOATS, dtypes
 
 from ._checks import ANY_OUT
-from ._powers import NOTES, OF_INTEGERS, int32_exponents_are_small, not_both_bool
+from ._powers import NOTES, OF_INTEGERS, as_held, int32_exponents_are_small, not_both_bool
 from ._scalars import scalar, with_constants
 from ._values import KERNEL_INTEGERS, NUMBERS
 
@@ -15,7 +15,7 @@ OPERATOR = declare.unary(
     attributes=[scalar("self")],
     scalars=["self"],
     dtypes=declare.on_socs(NUMBERS),
-    reference=lambda self, exponent, dtype: self.cast(dtype) ** exponent,
+    reference=lambda self, exponent, dtype: declare.either(*(each**exponent for each in as_held(self, dtype))),
     in_torch=lambda self, exponent: (self * 1).pow(exponent * 1),
     **OF_INTEGERS,
     rules=[not_both_bool],

@@ -1,7 +1,5 @@
 """ThresholdBackward: `grad_output`, or 0 where `self` is at most the threshold. With 0 it is the backward of relu."""
 
-from typing import Any
-
 import numpy as np
 
 from opgold import declare
@@ -25,12 +23,9 @@ def _reference(grad_output: BoundedArray, self: BoundedArray, threshold: float, 
     return result if threshold else result.allowing(np.where(self.value <= 0, grad_output.value * 0, result.value))
 
 
-def _in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", threshold: float) -> Any:
-    return (
-        torch.ops.aten.threshold_backward(grad_output, self, threshold)
-        if self.is_floating_point()
-        else grad_output * (self > threshold)
-    )
+def _in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", threshold: float) -> "torch.Tensor":
+    """torch's own converts the threshold to the dtype of self, and refuses one beyond that."""
+    return torch.where(self.double() <= torch.tensor(threshold, dtype=torch.float64).float().item(), 0, grad_output)
 
 
 _PORTS = {"gradients": "grad_output", "features": "self"}
@@ -50,7 +45,7 @@ OPERATOR = gradient(
     casts_out=False,
     exact=True,
     reference=_reference,
-    integer=lambda grad_output, self, threshold: np.where(self <= np.float64(threshold), 0, grad_output),
+    integer=lambda grad_output, self, threshold: np.where(self <= float(np.float32(threshold)), 0, grad_output),
     in_torch=_in_torch,
     rules=[one_dtype("self"), real("threshold"), int64_threshold],
     kernels=[(_RELU_GRAD, {"threshold": 0}), _OTHERS],
