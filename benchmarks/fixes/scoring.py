@@ -15,7 +15,8 @@ from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.system.errors import TooLargeToReadError
 
 PARTS = ("read", "unread", "wider")
-_LIKELIEST = ("around", "triple", "balanced", "relative", "long", "mode", "cross")  # asked first, which only saves time
+# Asked first, which only saves time.
+_LIKELIEST = ("around", "triple", "balanced", "relative", "far", "long", "mode", "cross")
 
 
 def triggers_of(part: str) -> dict[str, Trigger]:

@@ -15,7 +15,7 @@ from opgold.cases.generate.variables import Factors
 from opgold.cases.loader.variants import label_of
 from opgold.golden.spec.fields import Number, Real
 from opgold.golden.tensor import fills
-from opgold.golden.tensor.number_types import Integer
+from opgold.golden.tensor.number_types import Complex, Integer
 from opgold.golden.tensor.tensors import TensorSpec
 
 # Those with a shortcut, those that are no numbers, and some that float16 or float32 cannot hold.
@@ -39,7 +39,8 @@ def _with_scalars(solver: Solver, factors: Factors, name: str, values: Sequence[
     start, dtype = widened(solver, factors), solver.main_dtype(factors)
     if not start or start.arguments[name] is None:
         return
-    for value in values:
+    # Formulas for complex numbers differ over NaN and infinities, so nothing could be judged.
+    for value in (each for each in values if math.isfinite(each) or not isinstance(dtype, Complex)):
         if is_further and not solver.keeps(_OF_FURTHER_DTYPES, name, repr(value), dtype):
             continue
         if found := solver.with_argument(start, name, value):
