@@ -191,9 +191,10 @@ def nz_rule(text: str, holds: Callable[[Call], bool], on: Sequence[str] = socs.S
 
     @check(f"x2 in FRACTAL_NZ has K and N above 1, and its usual blocks; {text}", status, socs=on)
     def nz_weight(call: Call) -> bool:
-        if not call.is_nz or call.returns_early:
+        if not call.is_nz or (call.returns_early and call.function != "weight_nz"):
             return True
         blocks = call.x2.blocks
-        return bool(blocks and blocks.c0 * call.x2.dtype.bits == 256) and 1 not in call.x2.shape[-2:] and holds(call)
+        is_whole = bool(blocks and blocks.c0 * call.x2.dtype.bits == 256) and 1 not in call.x2.shape[-2:]
+        return is_whole and (call.returns_early or holds(call))  # WeightNz looks at x2 before it returns early
 
     return nz_weight
