@@ -163,3 +163,15 @@ def test_a_call_that_leaves_rows_unwritten_is_not_judged(dst_type):
     tensors = {"x": shaped("float16", 4, 256), "group_index": given("int64", [1, 2])}
     case = explicit("swiglu_group_quant", **tensors, quant_mode=1, round_scale=True, dst_type=dst_type)
     assert execute(case, Setup()).reason == "inconclusive"
+
+
+@pytest.mark.parametrize("op", ["add_rms_norm_quant", "add_rms_norm_quant_v2"])
+def test_a_float8_result_that_does_not_saturate_fails(op, monkeypatch):
+    right = _quantized.in_torch
+
+    def overflowing(values, dtype):
+        return right(values, dtype).masked_fill(values.abs() > _quantized.largest(dtype), torch.nan)
+
+    assert outcome(case_of(op, "float8_saturates")) == "pass"
+    monkeypatch.setattr(_quantized, "in_torch", overflowing)
+    assert outcome(case_of(op, "float8_saturates")) == "fail"

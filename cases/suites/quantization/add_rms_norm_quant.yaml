@@ -30,6 +30,11 @@ cases:
       scales1: &scales {dtype: float32, shape: [16], range: [0.02, 0.04]}
       scales2: *scales
     x1: {dtype: float16, shape: [3, 16], at: {1: nan, 20: inf}}
+  float8_saturates:
+    <<: *usual
+    socs: [ascend950]
+    scales1: {dtype: float32, shape: [16], range: [0.0005, 0.001]}
+    dst_type: float8_e4m3fn
   null_gamma: {<<: &negative {<<: *usual, expect: reject}, gamma: null, rule: not_null}
   wide_x2: {<<: *negative, x2: {dtype: float32, shape: [3, 16]}, rule: x2_dtype}
   broadcast_x2: {<<: *negative, x2: *row, rule: x2_shape}

@@ -15,7 +15,6 @@ TAIL = "int64_t axis, double epsilon, bool divMode, aclTensor *y1Out, aclTensor 
 LAST_AXIS = {"axis": lambda: -1}
 NOTES = (
     _quantized.STEP_NOTE,
-    _norm.OVERFLOW_NOTE,
     _norm.SUM_NOTE,
     "Without `scales2`, `y2` must be passed all the same, and is unjudged. `axis` has no effect, and is passed as -1.",
 )
@@ -76,7 +75,7 @@ def zero_points2_dtype(
 def rules(*others: str) -> list[declare.Rule]:
     tensors = ["x1", "x2", "gamma", "scales1", "scales2", "zero_points1", "zero_points2", "y1", "y2", "x", *others]
     return [
-        declare.rank_at_most(tensors, status=declare.unchecked_if_empty("x1", "gamma", "y2", otherwise=_norm.REFUSED)),
+        declare.rank_at_most(tensors, status=_norm.UNLESS_EMPTY),
         declare.dtype_supported("dst_type", _quantized.from_a2(dtypes.INT8, on_950=dtypes.FLOAT8S), _LATE),
         scales1_dtype,
         scales1_shape,

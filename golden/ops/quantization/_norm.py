@@ -9,18 +9,20 @@ from opgold.declare import BoundedArray, DType, Tensor, TensorSpec, casts, dtype
 
 from . import _quantized
 
-# The documents give 561002 or 161002, and the functions pass on what their kernel's launch says.
-REFUSED = declare.ErrorStatus((161002, 561002, 561103), by_tiling=True)
+# The documents give 561002 or 161002. The functions ignore a failure to prepare their kernel, so the second phase
+# meets it again: 561103 from tiling, or 561000 for dtypes that no binary has.
+REFUSED = declare.ErrorStatus((161002, 561000, 561002, 561103), by_tiling=True)
+_SKIPPED_IF_EMPTY = ("x1", "x2", "gamma", "y2")
 SUM_NOTE = "The sum may be rounded to the dtype of `x` before it is normalised, or stay in float32."
-OVERFLOW_NOTE = "The kernel does not switch on saturation for the 8-bit floats, so a value beyond them is unjudged."
 
 
 def _is_not_checked(soc: str, **given: Any) -> bool:
-    is_empty = any(given[name] and not given[name].size for name in ("x1", "gamma", "y2"))
+    is_empty = any(given[name] and not given[name].size for name in _SKIPPED_IF_EMPTY)
     return is_empty or soc != socs.ASCEND950
 
 
-BY_TILING = declare.unchecked_if("before ascend950, or if x1, gamma or y2 is empty", _is_not_checked, REFUSED)
+BY_TILING = declare.unchecked_if("before ascend950, or if x1, x2, gamma or y2 is empty", _is_not_checked, REFUSED)
+UNLESS_EMPTY = declare.unchecked_if_empty(*_SKIPPED_IF_EMPTY, otherwise=REFUSED)
 
 
 @declare.rule("epsilon is not negative", declare.UNCHECKED)
@@ -67,8 +69,6 @@ def quantized(
 ) -> casts.Quantized:
     values = values / flat(scales) if div_mode else values * flat(scales)
     values = values if zero_points is None else values + flat(zero_points)
-    if y.dtype in dtypes.FLOAT8S:
-        values = values.unspecified(np.abs(values.value) > _quantized.largest(y.dtype))
     return casts.quantized(values.cast(held_in).reshape(y.shape), y.dtype)
 
 

@@ -139,6 +139,7 @@ def _write_row(epsilon: float, output_mask: Mask, dst_type: DType) -> declare.Ar
         *map(_scale_shape, (1, 2)),
         _quantized.unblocked(*_INPUTS, *_OUTPUTS),
     ],
+    dtype_status=_norm.UNLESS_EMPTY,
     accuracy="sum",
     skips_empty=True,
     quantities=[_norm.row_count, declare.size_of("row_length", "gamma")],

@@ -39,6 +39,7 @@ def y2_shape(x1: TensorSpec, y2: TensorSpec, inferred_y2: TensorSpec) -> bool:
         "x": declare.like("x1", wrong_shape=_norm.BY_TILING),
     },
     rules=[*_add_norm.rules(), y2_shape],
+    dtype_status=_norm.UNLESS_EMPTY,
     accuracy="sum",
     skips_empty=True,
     factors=_add_norm.factors,

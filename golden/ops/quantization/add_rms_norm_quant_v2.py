@@ -21,9 +21,13 @@ _KERNEL = declare.NameMap(
 )
 
 
-def gamma_is_no_matrix(gamma: TensorSpec) -> bool:
-    """aclnn_add_rms_norm_quant_v2.cpp reshapes a `gamma` of rank 2 to one row, which the documents do not say."""
-    return gamma.rank != 2 or gamma.shape[0] == 1
+def gamma_is_no_matrix(x1: TensorSpec, gamma: TensorSpec, beta: TensorSpec | None) -> bool:
+    """
+    aclnn_add_rms_norm_quant_v2.cpp reshapes a `gamma` or a `beta` of rank 2 to one row, which the documents do not say.
+    """
+    if 2 not in (gamma.rank, beta and beta.rank):
+        return True
+    return gamma.shape == x1.shape[-2:] == (1, *x1.shape[-1:]) and (not beta or beta.shape == gamma.shape)
 
 
 def _further_factors(
@@ -49,6 +53,7 @@ def _further_factors(
         "rms_norm": declare.like("x1", optional=True, wrong_shape=_norm.BY_TILING),
     },
     rules=_add_norm.rules("rms_norm"),
+    dtype_status=_norm.UNLESS_EMPTY,
     accuracy="sum",
     skips_empty=True,
     in_torch=_add_norm.results_in_torch,

@@ -129,7 +129,6 @@ def _read_dst_type(y: TensorSpec | None = None) -> declare.Arguments:
     notes=(
         _quantized.STEP_NOTE,
         _quantized.PACKED_NOTE,
-        _norm.OVERFLOW_NOTE,
         "The documents forbid a scale of 0, so its results are unjudged. Before ascend950 the value is rounded to "
         "float16 first, and that is allowed.",
         "On ascend950 the function calls the kernel RmsNormQuantV2. That kernel's second output and its mode that "
