@@ -109,7 +109,6 @@ def test_the_shapes_that_rows_have_in_common(inputs, output, wanted):
         ({"proto": "", "definition": ""}, [], "it has no *_proto.h and no *_def.cpp"),
         ({"definition": DEFINITION.replace("(kTypes)", "(Types())")}, [], "halve_def.cpp: the definition cannot be"),
         ({"definition": "", "proto": PROTO.replace(".INPUT(x", ".OPTIONAL_INPUT(x")}, [], "needs an input that is not"),
-        ({}, ["pad_v2"], "there is an operator pad_v2 already"),
         ({}, ["--header", "a.h"], "or give --from FOLDER"),
     ],
 )

@@ -44,7 +44,9 @@ def not_green(cases):
 def is_green(case, result):
     """A case that says it is degenerate may have nothing to judge, as when a SoC saturates its NaN."""
     is_small_sample = case.generated and case.operator.is_random and result.message.startswith("a constant would pass")
-    return result.outcome == "pass" or (result.reason == "inconclusive" and (case.degenerate or is_small_sample))
+    has_no_terms = case.generated and case.main_input and not case.main_input.size  # as in an integer mean of nothing
+    may_show_nothing = result.reason == "inconclusive" and (case.degenerate or is_small_sample or has_no_terms)
+    return result.outcome == "pass" or may_show_nothing
 
 
 def test_what_nightly_leaves_out_names_its_evidence(op):

@@ -9,7 +9,7 @@ import numpy as np
 from opgold.golden.expected import LARGEST_NEGATIVE_TENSOR
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.operator import NULL_PARAMETER, RESULT_POINTERS
+from opgold.golden.spec.operator import NULL_PARAMETER, RESULT_POINTERS, Api
 from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
 from opgold.golden.tensor.dtypes import dtype_named
@@ -77,7 +77,8 @@ class _Binder:
                 names = tuple(lists.members(source, self._case.arguments))
                 if len(names) == 1 and self._case.arguments[names[0]] is None:
                     return None
-            overwritten = self._case.api.overwritten_in(self._case.arguments) if parameter.becomes else {}
+            # By the parameter alone, since that of a header is in no declared function.
+            overwritten = Api("", (parameter,)).overwritten_in(self._case.arguments) if parameter.becomes else {}
             tensors = [self._tensor(name, overwritten.get(name, "")) for name in names]
             return tuple(tensors) if kind is CType.TENSOR_LIST else tensors[0]
         value = self._given(parameter)
