@@ -20,14 +20,20 @@ def ignored_seed(case: Case, data: CaseData, first: Outputs, observe: Observe) -
         expected = data.expected.get(output.name)
         if not (expected and expected.random and expected.golden.data.size <= _MOST_ELEMENTS):
             continue
-        if RandomnessTests(expected.random, expected.golden.spec).can_be_equal_by_chance():
+        tests = RandomnessTests(expected.random, expected.golden.spec)
+        if tests.can_be_equal_by_chance():
             continue
         for name in (name for name in output.seeded_by if case.arguments[name] is not None):
             seen, words = _with_another(name, case, data.inputs, observe)
             if seen.diagnosis:
                 return replace(seen.diagnosis, message=f"with {words}: {seen.diagnosis.message}")
-            if seen.runs.distinct[0][output.name].has_bits_of(first[output.name]):
+            one, other = first[output.name], seen.runs.distinct[0][output.name]
+            if other.has_bits_of(one):
                 return Diagnosis("fail", "mismatch", f"{output.name}: has the same bits with {words}")
+            stretch = one.spec == other.spec == expected.golden.spec and tests.shared_stretch(one, other)
+            if stretch and tests.verdict(one).passed:  # a part that is not random at all has a better message
+                text = f"the {len(stretch)} elements from position {stretch.start} on stay the same with {words}"
+                return Diagnosis("fail", "mismatch", f"{output.name}: {text}")
     return None
 
 

@@ -93,6 +93,13 @@ class RandomnessTests:
         """Two outputs for different seeds."""
         return self.count <= self._run
 
+    def shared_stretch(self, one: Tensor, other: Tensor) -> range | None:
+        """The longest in which two outputs for different seeds agree, if that is too long for chance."""
+        ends = np.concatenate([[-1], np.flatnonzero(self._elements(one) != self._elements(other)), [self.count]])
+        at = int(np.diff(ends).argmax())
+        stretch = range(ends[at] + 1, ends[at + 1])
+        return stretch if len(stretch) >= self._run else None
+
     def _as_pass(self) -> str:
         if not self.count:
             return "empty, so there is nothing to compare"

@@ -142,6 +142,16 @@ def test_the_bits_follow_the_seed_and_the_offset_alone(op):
     assert "same bits with offset 1032" in result_of(case, lambda *call: with_attributes(*call, offset=0)).message
 
 
+def test_a_kernel_whose_tail_ignores_the_offset_fails():
+    def kernel(case, inputs):
+        outputs = cpu.call(case, inputs)
+        outputs["out"].data.reshape(-1)[-24:] = with_attributes(case, inputs, offset=0)["out"].data.reshape(-1)[-24:]
+        return outputs
+
+    result = result_of(case_of("uniform", seed=3, offset=8), kernel)
+    assert f"the 24 elements from position {SIZE - 24} on stay the same with offset 1032" in result.message
+
+
 def test_a_kernel_that_ignores_its_seed_tensor_fails():
     case = case_of("normal_tensor", seed_tensor=given("int64", [5]), offset_tensor=given("int64", [0]))
     result = result_of(case, lambda case, inputs: cpu.call(case, {**inputs, "seed_tensor": inputs["offset_tensor"]}))
