@@ -16,11 +16,13 @@ def k_range(x: TensorSpec, k: int) -> bool:
     return 1 <= k <= min(1024, x.shape[-1])
 
 
-def _chosen(dtype: declare.DType | None = None) -> declare.Operand:
+def _chosen(name: str, dtype: declare.DType | None = None) -> declare.Operand:
+    def is_unchecked(x: TensorSpec, **given: TensorSpec) -> bool:
+        return not x.size or given[name].shape[:-1] == x.shape[:-1]
+
+    status = declare.unchecked_if("if only the last length is wrong, or x is empty", is_unchecked, TILING)
     like = "" if dtype else "x"
-    return declare.tensor(
-        lambda x, k: (*x.shape[:-1], k), dtype, like=like, needs=[k_range], wrong_shape=declare.UNCHECKED
-    )
+    return declare.tensor(lambda x, k: (*x.shape[:-1], k), dtype, like=like, needs=[k_range], wrong_shape=status)
 
 
 @declare.rule("finished has the shape of x without its last axis", TILING, needs=["x_rank"])
@@ -36,7 +38,7 @@ def finished_shape(x: TensorSpec, finished: TensorSpec) -> bool:
     ),
     graph="MoeGatingTopKSoftmax",
     inputs={"x": declare.tensor(None, DTYPES), "finished": declare.tensor(None, dtypes.BOOL, optional=True)},
-    outputs={"y": _chosen(), "expert_idx": _chosen(dtypes.INT32), "row_idx": _chosen(dtypes.INT32)},
+    outputs={"y": _chosen("y"), **{name: _chosen(name, dtypes.INT32) for name in _OUTPUTS[1:]}},
     rules=[declare.rank_in("x", (2, 3), TILING), k_range, finished_shape],
     accuracy="sum",
     skips_empty=True,
