@@ -90,3 +90,35 @@
   soc: all
   fails_as: crash
   reason: "ops-math, aclnn_cat.cpp and aclnn_split_tensor.cpp: they read through a null member of a list"
+# A view with only an offset works. The documents of rms_norm, rms_norm_grad and trans_quant_param promise strides too.
+- case: [
+    rms_norm_grad/stepped_dx, trans_quant_param/stepped_out,
+    "rms_norm/*view-y_[!o]*", "rms_norm/*view-y_outer*", "rms_norm/*cross-large-y_[!o]*",
+    "rms_norm/*view-rstd_[!o]*", "rms_norm/*view-rstd_outer*", "rms_norm/*cross-large-rstd_[!o]*",
+    "arg_max_grad/*view-y_[!o]*", "arg_max_grad/*view-y_outer*",
+    "repeat_interleave_grad/*view-x_grad_[!o]*", "repeat_interleave_grad/*view-x_grad_outer*",
+    "repeat_interleave_grad/*cross-large-x_grad_[!o]*",
+  ]
+  backend: aclnn
+  soc: all
+  fails_as: &misplaced [mismatch, unwritten, overrun]
+  reason: "opbase, indv_executor_tensor.cpp: a generated function ignores the strides of an output"
+- case: dropout/stepped_mask
+  backend: aclnn
+  soc: ascend950
+  fails_as: *misplaced
+  reason: "ops-math, aclnn_dropout_v3.cpp: the kernel writes to maskOut itself, as if that were contiguous"
+- case: dropout_gen_mask/stepped_mask
+  backend: aclnn
+  soc: [ascend910b, ascend910_93]
+  fails_as: *misplaced
+  reason: "ops-math, aclnn_dropout_gen_mask.cpp: ComputeMask writes to the storage of out, whatever its strides and offset"
+- case: cross_entropy/rows_past_the_buffer
+  backend: aclnn
+  soc: [ascend910b, ascend910_93]
+  reason: "ops-nn, cross_entropy_loss_tiling.cpp: UbSplitTiling reserves 12 bytes for each row of a core, without a limit"
+- case: "fused_infer_attention_score/*-key_0-null*"
+  backend: aclnn
+  soc: [ascend910b, ascend910_93]
+  fails_as: crash
+  reason: "ops-transformer, aclnn_fused_infer_attention_score_inner.cpp: TensorPreProcess reads through a null first key"

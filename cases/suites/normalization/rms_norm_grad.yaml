@@ -19,6 +19,13 @@ cases:
     x: {dtype: float16, shape: [3, 64], at: {70: inf}}
     rstd: {dtype: float32, shape: [3, 1], range: [0.5, 2]}
     gamma: &gamma {dtype: float16, shape: [64]}
+  stepped_dx:
+    dy: {dtype: float16, shape: [3, 64]}
+    x: {dtype: float16, shape: [3, 64]}
+    rstd: {dtype: float32, shape: [3, 1], range: [0.5, 2]}
+    gamma: *gamma
+    dx: {strides: [128, 2]}
+    tier: nightly
   null_rstd:
     <<: &negative
       {dy: &x {dtype: float16, shape: [2, 64]}, x: *x, rstd: {dtype: float32, shape: [2]}, gamma: *gamma, expect: reject}

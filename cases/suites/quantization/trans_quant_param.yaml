@@ -18,6 +18,7 @@ cases:
   any_scale: {scale: {dtype: float32, shape: [600], range: finite}, round_mode: 1}
   one_scale: {scale: {dtype: float32, shape: [1]}, offset: {dtype: float32, shape: [9], range: [-99, 99]}}
   groups: {scale: {dtype: float32, shape: [3, 9]}, socs: [ascend950]}
+  stepped_out: {scale: {dtype: float32, shape: [16]}, out: {strides: [2]}, tier: nightly}
   null_scale: {scale: null, expect: reject, rule: not_null}
   offset_of_another_dtype:
     <<: &negative {scale: {dtype: float32, shape: [16]}, expect: reject}

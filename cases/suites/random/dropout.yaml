@@ -14,6 +14,7 @@ vary:
 cases:
   nan_and_inf: {input: {dtype: float32, shape: [2051], range: [-1, 1], include: [nan, inf, -inf]}, p: 0.4}
   mask_of_two_axes: {input: &input {dtype: float16, shape: [1000]}, mask: {shape: [8, 16]}}
+  stepped_mask: {input: *input, mask: {strides: [2]}, tier: nightly}
   null_input:
     <<: &negative {input: *input, expect: reject}
     input: null

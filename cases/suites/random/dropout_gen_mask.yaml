@@ -10,6 +10,7 @@ vary:
   shape: {no_padding: [16, 128], empty: [3, 0, 131]}
 cases:
   mask_of_two_axes: {mask: {dtype: uint8, shape: [8, 16]}, size: [1000]}
+  stepped_mask: {mask: {dtype: uint8, shape: [128], strides: [2]}, size: [1000], tier: nightly}
   null_size:
     <<: &negative {mask: {dtype: uint8, shape: [128]}, size: [1000], expect: reject}
     size: null

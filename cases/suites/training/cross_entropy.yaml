@@ -24,6 +24,10 @@ cases:
     target: {dtype: int64, values: [1, 2]}
     ignore_index: 1
   all_ignored: {input: &input {dtype: float16, shape: [2, 5]}, target: {dtype: int64, values: [-100, -100]}}
+  rows_past_the_buffer:
+    input: {dtype: float32, shape: [800003, 2], range: [-4, 4]}
+    target: {dtype: int64, shape: [800003]}
+    tier: nightly
   null_zloss:
     <<: &negative {input: *input, target: {dtype: int64, values: [0, 4]}, expect: reject}
     zloss: null
