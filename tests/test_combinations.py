@@ -102,7 +102,7 @@ def test_an_illegal_value_beside_zeros_and_beside_an_empty_tensor():
 
 
 def test_views_special_values_and_mixed_dtypes_in_large_calls():
-    large = [case for case in generated("mul", "cross") if case.expect == "ok"]
+    large = [case for case in generated("mul", "cross") if case.name.startswith("cross-large-")]
     assert min(work_of(case.operator, case.arguments, case.validation) for case in large) > 2**16
     seen = {flag for case in large for flag in traits_of(case).flags}
     assert {"a stepped view of self", "a broadcast view of self", "NaN in other", "-Inf in self"} <= seen
@@ -146,6 +146,8 @@ def test_the_generator_names_no_operator():
         "cast",
         "var",
         "neg",
+        "any",
+        "all",
     }  # also words of Python or English
     names = "|".join(sorted(set(Catalogue.of().names) - words))
     for file in Path(opgold.cases.generate.__file__).parent.rglob("*.py"):

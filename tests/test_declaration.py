@@ -239,7 +239,7 @@ def test_a_name_map_exports_a_row_and_imports_it_again(tmp_path, opgold):
         ('"*rows n"', '"... n"', r"mine.py:6: .* has '\.\.\.'; write n, 3"),
         ('"*rows n"', '"*rows n@axis"', "x names 'axis', which is none of"),
         (", FLOATS)", ")", "a first input with its dtypes"),
-        ('like="x"', 'like="x", optinal=True', "w has the option 'optinal'; an input takes optional"),
+        ('like="x"', 'like="x", optinal=True', "w has the option 'optinal'; an input takes .*optional"),
         ('like("x")', 'like("y")', "out names 'y', which is none of"),
         ('like("x")', 'tensor("*rows m", like="x")', "has 'm', which no input and no attribute gives"),
         ('like("x")', 'tensor("*rows", FLOATS)', "out needs one dtype"),

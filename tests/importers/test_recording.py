@@ -132,7 +132,8 @@ def test_a_model_too_large_for_memory_is_recorded_on_meta(tmp_path):
     with torch.device("meta"), record(tmp_path / "m.yaml"):
         table = torch.nn.Embedding(200_000, 16384, dtype=torch.bfloat16)
         table(torch.zeros(8, 4096, dtype=torch.int64)).sum().backward()
-    assert {case.op for case in load_cases(tmp_path / "m.yaml")} == {"index_select", "sum", "embedding_backward"}
+    recorded = {case.op for case in load_cases(tmp_path / "m.yaml")}
+    assert recorded == {"normal", "index_select", "sum", "embedding_backward"}
     assert (tmp_path / "m.yaml").stat().st_size < 4000  # no index is written out
 
 
