@@ -15,6 +15,7 @@ from opgold.golden.spec.operator import NULL_PARAMETER, Arguments, Kernel, Opera
 from opgold.golden.spec.rules import INNER_TILING, TILING
 from opgold.golden.tensor.blocks import C0_BITS, FIXED_C0
 from opgold.golden.tensor.codes import DTYPE_CODES
+from opgold.golden.tensor.fills import default_fill
 from opgold.golden.tensor.layout import row_major_strides
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.storage import carried, descriptor_of
@@ -197,7 +198,8 @@ def _inputs(case: Case, kernel: Kernel, node: Node, written: dict[str, Any]) -> 
         is_read = constant is not None or bool(own and own.read_by_contract)
         is_read = is_read if node.constants is None else name in node.constants
         if constant is not None:
-            members = [Member(replace(constant, format=constant.format or ND))]
+            fill = constant.fill or default_fill(constant.dtype, copied=False)  # it may stand only for its shape
+            members = [Member(replace(constant, format=constant.format or ND, fill=fill))]
         elif own and theirs in kernel.transposed_by and _is_transposed(spec := case.inputs[own.name]):
             written[kernel.transposed_by[theirs]] = True
             stored = _member(case, node, own.name, replace(spec.permuted((-1, -2)), **NO_VIEW), own.format, written)

@@ -9,7 +9,6 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import Attr, GraphCall, Member, Port, members_of
 from opgold.golden.tensor.codes import DTYPE_CODES, FORMAT_CODES
-from opgold.golden.tensor.fills import default_fill
 from opgold.golden.tensor.storage import carried_bytes
 from opgold.golden.tensor.tensors import ND, PLAIN_FORMATS, Tensor, TensorSpec
 from opgold.runners.backend import NO_BACKEND
@@ -104,8 +103,7 @@ def _input_port(port: Port, specs: Mapping[str, TensorSpec], inputs: Mapping[str
 def _data(member: Member, inputs: Mapping[str, Tensor], spec: TensorSpec | None = None) -> bytes | int:
     if member.name and member.name not in inputs:  # too large for a negative case to generate
         return member.spec.nbytes
-    fill = member.spec.fill or default_fill(member.spec.dtype, copied=False)  # a node may want only a tensor's shape
-    tensor = inputs[member.name] if member.name else generate_tensor(member.spec.but(fill=fill), 0, "", "")
+    tensor = inputs[member.name] if member.name else generate_tensor(member.spec, 0, "", "")
     if spec and spec.is_repacked:
         return carried_bytes(spec, tensor).tobytes()
     if (tensor.dtype, tensor.data.size) != (member.spec.dtype, member.spec.size):
