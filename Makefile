@@ -4,9 +4,10 @@ OUT ?= out
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
 SUITE = cases/suites/*/$(OP).yaml
+OF_EACH := tests/test_huge_tier.py tests/test_fingerprint.py tests/files/test_cases.py tests/importers/test_converting.py tests/importers/test_profiles.py
 QUICK := tests/test_core_tier.py tests/test_declaration.py tests/test_judge.py tests/test_case_files.py cases/suites
 
-.PHONY: run quick test nightly fixes verdicts bench bench-size docs lint env bytecode
+.PHONY: run quick test test-slow nightly fixes verdicts bench bench-size docs lint env bytecode
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
@@ -19,10 +20,13 @@ quick: bytecode
 test: bytecode
 ifdef OP
 	@test -f $(SUITE) || { echo "There is no bundled operator $(OP); 'opgold ops' lists them."; exit 2; }
-	$(BIN)/pytest -n auto -q tests/operators $(SUITE) -k '[$(OP)] or [$(OP)- or $(OP).yaml'
+	$(BIN)/pytest -n auto -q tests/operators $(OF_EACH) $(SUITE) -k '[$(OP)] or [$(OP)- or $(OP).yaml'
 else
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -m 'not slow'
 endif
+
+test-slow: bytecode
+	$(BIN)/pytest -n auto -m slow tests
 
 nightly: $(READY)
 	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"

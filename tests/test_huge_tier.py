@@ -63,6 +63,7 @@ def takes_a_view(case):
 
 
 @pytest.mark.parametrize("op", CATALOGUE.names)
+@pytest.mark.slow
 def test_each_operator_passes_both_limits_as_dense_data_and_as_views(op):
     cases = [case for case in bundled_huge(op) if case.expect == "ok"]
     assert len(cases) < 250

@@ -3,9 +3,12 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.helpers import ROOT, every_case, result_rows
 
 
+@pytest.mark.slow
 def test_the_built_package_runs_in_a_folder_that_has_its_own_golden_and_cases(tmp_path):
     source, site, work = tmp_path / "source", tmp_path / "site", tmp_path / "work"
     for name in ("opgold", "golden", "cases", "runners", "reports"):

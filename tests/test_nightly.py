@@ -54,13 +54,14 @@ def flags(cases):
 
 
 @pytest.mark.parametrize("op", WITH_KERNELS)
+@pytest.mark.slow
 def test_the_bundled_tier_is_sound_and_a_sample_is_green(op):
     cases = [case for case in load_suite([], Selection(ops=[op], tier="nightly")) if case.generated]
     assert len(cases) > 3000
-    assert all(
-        len(case.validation.broken) <= 1 and not (case.validation.unchecked or case.validation.api_limits)
-        for case in cases
-    )
+    assert all(len(case.validation.broken) <= 1 and not case.validation.unchecked for case in cases)
+    for_graphs = [case for case in cases if case.validation.api_limits]
+    assert all(case.name.startswith("channels_last") and case.expect == "ok" for case in for_graphs)
+    cases = [case for case in cases if not case.validation.api_limits]
     sample = [case for case in cases[::23] if work_of(case.operator, case.arguments, case.validation) < 2**18]
     assert all(contract.validate(case.operator, case.arguments, case.soc) == case.validation for case in sample)
     results = [*run_all(sample), *(execute(case, Setup()) for case in sample)]

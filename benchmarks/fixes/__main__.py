@@ -11,6 +11,8 @@ from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
 from opgold.golden.spec.case import TIERS, Case
 
+_OPENED = frozenset(Path(__file__).with_name("opened.txt").read_text("utf-8").split())  # held out, but read since
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.fixes", description=__doc__)
@@ -45,7 +47,10 @@ def main() -> None:
 
 def _shares(names: Collection[str], met: Collection[str]) -> str:
     parts = {part: [name in met for name in names if name.startswith(f"{part}/")] for part in PARTS}
-    return "; ".join(f"{part} {sum(of)} of {len(of)} ({sum(of) / len(of):.0%})" for part, of in parts.items() if of)
+    parts["held out and met unseen"] = [
+        name in met and name not in _OPENED for name in names if not name.startswith("read/")
+    ]
+    return "; ".join(f"{part} {sum(of)} of {len(of)} ({sum(of) / len(of):.1%})" for part, of in parts.items() if of)
 
 
 def _of_a_run(folder: Path, triggers: Mapping[str, Trigger], hits: Mapping[str, Case]) -> str:

@@ -1,11 +1,12 @@
 """torch's own operators, called as a model would call them: in the case's dtype, and with its strides.
 
-Each family has them in its `_torch.py`, under the operators' names. They take arguments as a --kernel does, and `spec`,
+A family has them in its `_torch.py`, under the operators' names. They take arguments as a --kernel does, and `spec`,
 which describes the first output. `in_torch` is something else: it follows an Ascend chip's arithmetic, in float32.
 """
 
 import importlib
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import torch
@@ -23,8 +24,8 @@ from opgold.golden.traced.tensors import torch_dtype_of
 def function_for(case: Case) -> Callable[..., Any]:
     source, function = case.source, None
     if isinstance(source, OperatorFile) and source.is_bundled:
-        family = importlib.import_module(f"opgold.golden.ops.{source.path.parent.name}._torch")
-        function = getattr(family, case.op, None)
+        family = f"opgold.golden.ops.{source.path.parent.name}._torch"
+        function = getattr(importlib.import_module(family), case.op, None) if find_spec(family) else None
     if case.attributes.get("cube_math_type"):
         return _unsupported("torch has no cube_math_type")
     if function is None:

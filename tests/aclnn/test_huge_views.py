@@ -69,6 +69,7 @@ def test_huge_views_pass_in_little_memory(suite):
 @pytest.mark.parametrize(
     ("suite", "fault"), [*(("in C", each) for each in CUTS), ("with an index", "offset_in_uint32")]
 )
+@pytest.mark.slow
 def test_exactly_the_huge_views_that_a_cut_moves_fail_and_no_nightly_view_does(suite, fault):
     cases = views_of(SUITES[suite], "huge", "huge-view-")
     unread = {each.name for each in cases[0].operator.inputs if each.shape_only}
@@ -112,6 +113,7 @@ def test_a_device_with_too_little_memory_blames_no_kernel():
         ("has_no_room", ("error", "out_of_memory")),
     ],
 )
+@pytest.mark.slow
 def test_a_function_gets_the_real_strides(kernel, verdict, tmp_path):
     (tmp_path / "kernels.py").write_text(KERNELS)
     case = explicit("exp", self=shaped("float32", 2, 5, **FAR), out=FAR)

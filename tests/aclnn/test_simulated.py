@@ -53,6 +53,7 @@ def expected_verdict(case):
 
 
 @pytest.mark.parametrize("soc", SOCS)
+@pytest.mark.slow
 def test_the_core_tier_is_green_and_leaks_nothing(soc, capsys):
     """The device is audited after each call, and a leak is an error. One found at shut-down is printed."""
     cases = bundled(soc)

@@ -46,6 +46,7 @@ def from_files(case, folder):
 
 
 @pytest.mark.parametrize("op", CATALOGUE.names)
+@pytest.mark.slow
 def test_the_same_bytes_from_files_get_the_same_goldens_and_bounds(op, tmp_path):
     valid = [case for case in own_cases(op, home_soc(op)) if case.expect == "ok"]
     small = [case for case in valid if sum(spec.size for spec in (case.inputs | case.outputs).values()) < 10**5]

@@ -53,6 +53,7 @@ def copies(cache):
     return {path.stat().st_size: (path.stat().st_ino, path.stat().st_mtime_ns) for path in cache.rglob("*.bin")}
 
 
+@pytest.mark.slow
 def test_a_host_gets_each_tensor_that_it_needs_once(run, tmp_path):
     cache = tmp_path / "cache"
     workers = ("--tx", f"2*popen//env:XDG_CACHE_HOME={cache}")

@@ -47,6 +47,7 @@ def beyond(x, count):
 
 
 @pytest.mark.parametrize(("name", "bug"), [(name, bug) for name, each in FAMILIES.items() for bug in each.wrong])
+@pytest.mark.slow
 def test_a_narrow_bug_is_found_and_its_call_repeats_it(name, bug):
     family = FAMILIES[name]
     kernel, reference = family.wrong[bug], lambda *args: family.reference(*args)
@@ -57,6 +58,7 @@ RIGHT = [(name, form) for name, each in FAMILIES.items() for form in each.right]
 
 
 @pytest.mark.parametrize(("name", "form"), RIGHT)
+@pytest.mark.slow
 def test_a_correct_form_passes(name, form):
     family = FAMILIES[name]
     examples, dtypes = [family.example(torch.float32)], [torch.float16, torch.bfloat16]

@@ -145,15 +145,19 @@ def test_a_run_with_its_report_its_rerun_line_and_shrink(kernels, suite, tmp_pat
 
 
 def test_torchs_own_operators_pass_in_float32_and_are_called_in_the_dtype_of_the_case():
-    results = library.run_cases(library.load_cases(dtypes="float32"), "torch")
-    # Where aclnn departs from torch: it casts before a mean, and counts a scalar as set.
-    departures = {"mean/to-float16", "nonzero/scalar"}
+    cases = library.load_cases(dtypes="float32")
+    results = library.run_cases(cases, "torch")
+    # Where aclnn departs from torch: it reduces in float32, counts a scalar as set, and floors an infinite quotient.
+    departures = {"mean/to-float16", "prod/to-float16", "nonzero/scalar", "floor_divide/special_values"}
     # On some CPUs, oneDNN's erf errs by 11 roundoffs, which is twice what gelu allows.
     departures |= {
         f"gelu/{name}" for name in ("worked_example_erf", "special_values_erf", "erf.base", "erf.range-tail")
     }
     assert set(results[results.outcome.isin(["fail", "error"])].case) <= departures
-    assert set(results[results.outcome == "pass"].op) == set(results.op) - {"circular_pad"}
+    unmatched = {"batch_norm", "batch_norm_backward", "rms_norm_grad", "fused_matmul", "npu_format_cast"}
+    unmatched |= {"trans_quant_param", "matmul_weight_nz"}  # torch lacks these calls, or their dtype or format
+    valid = {case.op for case in cases if case.available and case.expect == "ok"}
+    assert set(results[results.outcome == "pass"].op) >= valid - unmatched
     halves = library.run_cases(library.load_cases(ops="reflection_pad_grad", dtypes="float16"), "torch")
     assert "mismatch" in set(halves.reason)  # on the CPU, it adds in 16 bits
 

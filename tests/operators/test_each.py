@@ -54,6 +54,7 @@ def test_what_nightly_leaves_out_names_its_evidence(op):
     assert [name for name, text in texts.items() if not re.search(r"\w\.(md|cpp|h)\b", text)] == []
 
 
+@pytest.mark.slow
 def test_lint_is_clean_on_each_soc(op):
     """So each rule has a negative that breaks it alone, and each dtype a valid case."""
     assert {soc: list(map(str, lint(own_cases(op, soc)))) for soc in operator_named(op).dtypes} == {
@@ -83,6 +84,7 @@ def test_each_api_has_a_valid_case(op):
     assert called == ({api.name for api in operator.apis} or {""})
 
 
+@pytest.mark.slow
 def test_the_core_tier_is_green_on_the_other_socs(op):
     socs = [soc for soc in operator_named(op).dtypes if soc != DEFAULT_SOC]
     assert not_green(case for soc in socs for case in own_cases(op, soc) if case.expect == "ok") == []
@@ -119,6 +121,7 @@ def test_a_wrong_element_of_any_output_fails(op):
         assert execute(base, Setup(cpu.CpuBackend(partial(last_is_wrong, name)))).reason == "mismatch", name
 
 
+@pytest.mark.slow
 def test_cases_survive_yaml_and_the_store(op, tmp_path):
     soc = home_soc(op)
     cases = [case for case in own_cases(op, soc) if work_of(case.operator, case.arguments, case.validation) < 2**14][
@@ -133,6 +136,7 @@ def test_cases_survive_yaml_and_the_store(op, tmp_path):
         assert execute(case, Setup(data=tmp_path)).outcome == "pass"
 
 
+@pytest.mark.slow
 def test_a_sample_of_the_nightly_tier_is_green(op):
     """The strategies that take longest to generate are left to `make nightly`."""
     ids = [f"{op}/{strategy}-" for strategy in ("argument", "empty", "data", "view")]

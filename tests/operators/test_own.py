@@ -63,6 +63,7 @@ def test_its_kernel_can_fail_and_the_rerun_finds_the_operator(followed, tmp_path
         (2, "sim", "self.hypot(other)", "self.hypot(other) * 1.01"),
     ],
 )
+@pytest.mark.slow
 def test_each_operator_of_the_manual_runs_and_a_slip_in_it_fails(tmp_path, at, backend, right, wrong):
     assert [language for language, _ in MANUAL] == ["python", "yaml"] * 3
     (_, source), (_, suite) = MANUAL[2 * at : 2 * at + 2]
