@@ -1,6 +1,6 @@
 # `shape` is the batch, M and K; `columns` is N.
 op: baddbmm
-nightly: [limit, argument, empty, view, data, edge, pair, mode, triple, balanced, around, random]
+nightly: [limit, argument, empty, view, data, edge, pair, scalar, special, dtypes, mode, triple, balanced, around, random]
 base: {dtype: float16, shape: [3, 5, 19], columns: 7, alpha: 0.5, beta: -1.5}
 vary:
   dtype: all

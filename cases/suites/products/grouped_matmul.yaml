@@ -1,6 +1,6 @@
 # `shape` is M and K; `columns` is N.
 op: grouped_matmul
-nightly: [limit, argument, empty, view, data, edge, pair, mode, triple, balanced, around, random]
+nightly: [limit, argument, empty, view, data, edge, pair, scalar, special, dtypes, mode, triple, balanced, around, random]
 base: {dtype: float16, shape: [23, 19], columns: 7, groups: 4, bias: true}
 vary:
   dtype: all

@@ -1,6 +1,6 @@
 # `shape` is M and K; `columns` is N. matmul has the bases for the kernel's paths.
 op: mm
-nightly: [limit, argument, empty, view, data, edge, pair, mode, triple, balanced, around, random]
+nightly: [limit, argument, empty, view, data, edge, pair, scalar, special, dtypes, mode, triple, balanced, around, random]
 base: {dtype: float16, shape: [5, 19], columns: 7}
 vary:
   dtype: all

@@ -1,5 +1,5 @@
 op: mv
-nightly: [limit, argument, empty, view, data, edge, pair, mode, triple, balanced, around, random]
+nightly: [limit, argument, empty, view, data, edge, pair, scalar, special, dtypes, mode, triple, balanced, around, random]
 base: {dtype: float16, shape: [7, 19]}
 vary:
   dtype: all

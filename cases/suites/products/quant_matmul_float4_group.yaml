@@ -1,6 +1,6 @@
 # `shape` is M and K; `columns` is N.
 op: quant_matmul_float4_group
-nightly: [argument, limit, empty, view, data, edge, pair, triple, balanced, around, random]
+nightly: [argument, limit, empty, view, data, edge, pair, scalar, special, dtypes, triple, balanced, around, random]
 base: {dtype: float8_e4m3fn, shape: [5, 96], columns: 7, x2_storage: flagged}
 vary:
   dtype: all

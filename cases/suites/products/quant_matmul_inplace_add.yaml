@@ -1,6 +1,6 @@
 # `shape` is M and K; `columns` is N.
 op: quant_matmul_inplace_add
-nightly: [limit, argument, empty, view, data, edge, pair, mode, triple, balanced, around, random]
+nightly: [limit, argument, empty, view, data, edge, pair, scalar, special, dtypes, mode, triple, balanced, around, random]
 base: {dtype: float8_e4m3fn, shape: [5, 70], columns: 7}
 vary:
   dtype: all

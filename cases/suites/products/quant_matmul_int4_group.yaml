@@ -1,6 +1,6 @@
 # `shape` is M and K; `columns` is N.
 op: quant_matmul_int4_group
-nightly: [argument, limit, empty, view, data, pair, around, random]
+nightly: [argument, limit, empty, view, data, pair, scalar, special, dtypes, around, random]
 base: {dtype: int4, shape: [3, 1024], columns: 256, x2_storage: flagged}
 vary:
   dtype: all

@@ -1,6 +1,6 @@
 # `shape` is the batch, M and K; `columns` is N.
 op: transpose_batch_matmul
-nightly: [limit, argument, empty, view, data, edge, pair, mode, triple, balanced, around, random]
+nightly: [limit, argument, empty, view, data, edge, pair, scalar, special, dtypes, mode, triple, balanced, around, random]
 base: {dtype: float16, shape: [4, 5, 19], columns: 7}
 vary:
   dtype: all
