@@ -22,11 +22,11 @@ ifdef OP
 	@test -f $(SUITE) || { echo "There is no bundled operator $(OP); 'opgold ops' lists them."; exit 2; }
 	$(BIN)/pytest -n auto -q tests/operators $(OF_EACH) $(SUITE) -k '[$(OP)] or [$(OP)- or $(OP).yaml'
 else
-	$(BIN)/pytest -n auto -m 'not slow'
+	$(BIN)/pytest -n auto --dist worksteal -m 'not slow'
 endif
 
 test-slow: bytecode
-	$(BIN)/pytest -n auto -m slow tests
+	$(BIN)/pytest -n auto --dist worksteal -m slow tests
 
 nightly: $(READY)
 	$(BIN)/opgold run --tier nightly --backend cpu --out "$(OUT)/nightly-cpu"

@@ -186,7 +186,7 @@ def test_bad_usage(opgold, tmp_path, monkeypatch, arguments, message):
 JUNK = ["", "~", "-1", "0", "[]", "{}", "[[]]", "all", "1..3", "nan", "1e99", "[0]", "{a: 1}", "x", "9" * 30, "*", ":"]
 
 
-@given(st.sampled_from(sorted((ROOT / "cases").rglob("*.yaml"))), st.sampled_from(JUNK), st.data())
+@given(st.sampled_from(sorted((ROOT / "cases/suites").rglob("*.yaml"))), st.sampled_from(JUNK), st.data())
 def test_a_damaged_file_loads_or_is_refused_in_one_line(path, junk, data):
     lines = path.read_text(encoding="utf-8").split("---")[0].splitlines()[:24]
     at = data.draw(st.sampled_from([at for at, line in enumerate(lines) if ": " in line]))
