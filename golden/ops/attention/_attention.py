@@ -60,6 +60,7 @@ def _attend(
     hidden = np.broadcast_to(hidden, scores)
     is_open = hidden.all(3, keepdims=True) | ~np.isfinite(query).all(3, keepdims=True)
     is_open |= ~np.isfinite(key).all((2, 3), keepdims=True).repeat(group, 1)
+    is_open |= not math.isfinite(scale)  # as with such a query or key, no score is a number
     if shift is not None:
         is_open |= ~np.isfinite(shift).all(3, keepdims=True)
         shift = np.broadcast_to(_finite(shift), scores)
