@@ -67,9 +67,10 @@ def _view(spec: TensorSpec, kind: str) -> TensorSpec | None:
         "reversed": long_axes[::-1],
         "outer_swapped": [*long_axes[:-3], *long_axes[-3:-1][::-1], long_axes[-1]],
     }
-    if kind in (*orders, "first_two_inside"):
-        ones = [axis for axis in axes if axis not in long_axes]
-        stored = [*ones, *orders[kind]] if kind in orders else [*axes[2:], *axes[:2]]
+    if kind == "first_two_inside":
+        return stored_as([*axes[2:], *axes[:2]])(spec)
+    if kind in orders:
+        stored = [*(axis for axis in axes if axis not in long_axes), *orders[kind]]
         storage = tuple(shape[axis] for axis in stored)
         return replace(spec, strides=_strides_in(storage, stored), storage_shape=storage)
     axis = long_axes[0] if kind in ("row_stepped", "broadcast") else long_axes[-1]

@@ -29,6 +29,10 @@ def _mixes(mode: Mode, factors: Factors) -> Task:
     if not (start := solver.valid(factors)):
         return
     main, seen = solver.main_dtype(factors), set[object]()
+    # A mere level need not repeat what the base refuses in the same way.
+    plain = (
+        None if mode.is_distinct else solver.valid(next(it for it in solver.dtypes if solver.main_dtype(it) == main))
+    )
     for name in (name for name in solver.device_tensors(start)[1:] if start.arguments[name]):
         chance = solver.chance("dtype", mode.label, main, name)
         others: list[DType] = [each for each in DTYPES if each != start.arguments[name].dtype]
@@ -36,17 +40,10 @@ def _mixes(mode: Mode, factors: Factors) -> Task:
             if not (found := retyped(solver, start, name, dtype)):
                 continue
             broken = found.validation.broken
-            if mode.label and broken and _is_so_in_the_base(mode, factors, name, dtype, broken):
+            in_the_base = broken and plain and plain.arguments.get(name) and retyped(solver, plain, name, dtype)
+            if in_the_base and in_the_base.validation.broken == broken:
                 continue
             kind = name, broken, type(dtype) if found.is_valid or mode.label else None
             if kind not in seen or (found.is_valid and (not mode.label or chance.random() < _OF_A_MODE)):
                 yield Proposal(f"{mode.prefix}{main}-{name}_{dtype}", f"{name} of {dtype} beside {main}", found)
             seen.add(kind)
-
-
-def _is_so_in_the_base(mode: Mode, factors: Factors, name: str, dtype: DType, broken: tuple[str, ...]) -> bool:
-    solver = mode.solver
-    plain = next(each for each in solver.dtypes if solver.main_dtype(each) == solver.main_dtype(factors))
-    start = solver.valid(plain)
-    found = retyped(solver, start, name, dtype) if start and start.arguments.get(name) else None
-    return bool(found and found.validation.broken == broken and not mode.is_distinct)
