@@ -128,6 +128,7 @@ class Result:
     clock: str = ""
     cache: str = ""
     untimed: str = ""  # why a case that is large enough has no time
+    cause: str = ""  # why it failed, where that is known; all failures with the same text are one finding
     outputs: tuple[OutputResult, ...] = ()  # the rows of outputs.csv
     measurements: tuple[Measurement, ...] = ()
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from opgold.golden.compare.pattern import pattern_of
+from opgold.golden.spec.conditions import Condition
 from opgold.golden.spec.traits import traits_of
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.tensors import Tensor
@@ -99,6 +100,21 @@ def test_a_lone_failure_and_a_total_one():
     assert "too few to compare" in findings(lambda case: case.name == "axis-0" and "crash")[0].explanation
     assert findings(lambda case: "crash")[0].explanation == "no case of this kind passes"
     assert findings(lambda case: "") == []
+
+
+def test_failures_that_state_one_cause_are_one_finding_across_operators():
+    failed = [result_of(case, Setup(), "fail", "mismatch") for case in cases()[:5]]
+    stated = [replace(each, op=f"op{at % 2}", cause="a race") for at, each in enumerate(failed[:4])]
+    first, second = find([*stated, failed[4]], traits())
+    assert (first.summary, first.conditions, second.cause) == ("op0, op1: 4 mismatch; a race", (), "")
+
+
+def test_conditions_survive_as_text_and_match_other_cases():
+    [finding] = findings(lambda case: has_zero(case) and case.outputs["x_grad"].shape[-1] % 16 == 0 and "unwritten")
+    read = [Condition.parsed(str(each)) for each in finding.conditions]
+    assert tuple(read) == finding.conditions
+    matching = {case for case, of_case in traits().items() if all(each.holds(of_case) for each in read)}
+    assert matching == {result.case for result in finding.results}
 
 
 def test_patterns_that_differ_in_a_number_count_as_one():

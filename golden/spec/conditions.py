@@ -1,5 +1,6 @@
 """Conditions on the traits of a case, and which of many cases meet them."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -19,6 +20,7 @@ _NUMERIC: dict[Test, tuple[Callable[[Array, int], Array], str]] = {
     "no multiple": (lambda numbers, value: numbers % value != 0, "{name} no multiple of {value}"),
     "one over": (lambda numbers, value: numbers % value == 1, "{name} one over a multiple of {value}"),
 }
+_LACKS = "anything but "
 
 
 class Condition(NamedTuple):
@@ -28,8 +30,27 @@ class Condition(NamedTuple):
 
     def __str__(self) -> str:
         if self.test in ("has", "lacks"):
-            return self.name if self.test == "has" else f"anything but {self.name}"
+            return self.name if self.test == "has" else _LACKS + self.name
         return _NUMERIC[self.test][1].format(name=self.name, value=self.value)
+
+    @classmethod
+    def parsed(cls, text: str) -> "Condition":
+        """The reverse of `str`. Text that compares no number names a flag."""
+        if text.startswith(_LACKS):
+            return cls(text.removeprefix(_LACKS), "lacks")
+        for test, (_, form) in _NUMERIC.items():
+            if found := re.fullmatch(form.format(name=r"(\S+)", value="(-?[0-9]{1,19})"), text):
+                return cls(found[1], test, int(found[2]))
+        return cls(text)
+
+    def holds(self, traits: Traits) -> bool:
+        if self.test in ("has", "lacks"):
+            return (self.name in traits.flags) == (self.test == "has")
+        if self.name not in traits.numbers:
+            return str(self) in traits.flags  # a text attribute that looks like a number
+        if not self.value and self.test not in ("=", ">=", "<="):
+            return False
+        return bool(_NUMERIC[self.test][0](np.array([traits.numbers[self.name]], object), self.value)[0])
 
 
 def in_words(conditions: Sequence[Condition]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from opgold.golden.spec.conditions import Members, Population, in_words
+from opgold.golden.spec.conditions import Condition, Members, Population, in_words
 from opgold.golden.spec.traits import Traits
 from opgold.reports.analysis.changes import Changes, fails_as_before, is_random
 from opgold.reports.analysis.separation import FEWEST_TO_EXPLAIN, Separation, causes, separate
@@ -14,21 +14,32 @@ from opgold.runners.result import NOT_RUN, Result
 
 _NO_TRAITS = Traits(frozenset(), {})
 _MOST_GROWTH = 4  # unseen failures for each old one of a cause; far more are a new bug that is wider than the old
-_MOST_FACTORS, _MOST_LEVELS = 3, 5
+_MOST_FACTORS, _MOST_LEVELS, _MOST_OPS = 3, 5, 3
 _RANKS = {"fail": 0, "error": 1, "pass": 2}
 
 
 @dataclass(frozen=True)
 class Finding:
-    results: tuple[Result, ...]  # of one operator
+    results: tuple[Result, ...]  # of one operator, unless they state their cause
     explanation: str = ""
     is_new: bool = False
     novelty: str = ""  # how it stands to the baseline, if there is one
+    conditions: tuple[Condition, ...] = ()  # that all its cases meet
+
+    @property
+    def cause(self) -> str:
+        """The one that its results state, if they do."""
+        return self.results[0].cause
+
+    @property
+    def ops(self) -> list[str]:
+        return list(dict.fromkeys(result.op for result in self.results))
 
     @cached_property
     def heading(self) -> str:
         reasons = Counter(result.reason for result in self.results).most_common()
-        return f"{self.results[0].op}: " + ", ".join(f"{count} {reason}" for reason, count in reasons)
+        ops = ", ".join(self.ops) if len(self.ops) <= _MOST_OPS else f"{len(self.ops)} operators"
+        return f"{ops}: " + ", ".join(f"{count} {reason}" for reason, count in reasons)
 
     @property
     def pattern(self) -> str:
@@ -90,10 +101,13 @@ class SlowdownFinding(Finding):
 def find(results: Sequence[Result], traits: Mapping[str, Traits], changes: Changes | None = None) -> list[Finding]:
     """New ones first, then the largest, then errors, then slowdowns. A valid case is set only against valid ones."""
     groups: dict[tuple[str, str], list[Result]] = {}
+    stated: dict[str, list[Result]] = {}
     for result in results:
-        if result.outcome == "pass" or (result.is_bad and result.reason != NOT_RUN):
+        if result.is_bad and result.cause:
+            stated.setdefault(result.cause, []).append(result)
+        elif result.outcome == "pass" or (result.is_bad and result.reason != NOT_RUN):
             groups.setdefault((result.op, result.expect), []).append(result)
-    findings: list[Finding] = []
+    findings = [finding for failures in stated.values() for finding in _of_stated_cause(failures, changes)]
     for key, group in groups.items():
         if any(result.is_bad for result in group):
             bygone = (
@@ -102,6 +116,25 @@ def find(results: Sequence[Result], traits: Mapping[str, Traits], changes: Chang
             findings += _Group(group, traits, bygone).findings(changes.before if changes else None)
     findings += _of_slowdowns(results, changes) if changes and changes.slowdowns.found else []
     return sorted(findings, key=lambda each: (not each.is_new, _RANKS[each.results[0].outcome], -len(each.results)))
+
+
+def _of_stated_cause(failures: Sequence[Result], changes: Changes | None) -> Iterator[Finding]:
+    cause = failures[0].cause
+    if changes is None:
+        yield Finding(tuple(failures), cause)
+        return
+    before = changes.before
+    earlier = (*before.values(), *(result for result, _ in changes.redrawn_failures))
+    troubled = {result.op for result in earlier if result.cause == cause}
+
+    def is_old(result: Result) -> bool:
+        is_unseen = is_random(result) and result.case not in before
+        return result.op in troubled if is_unseen else fails_as_before(before.get(result.case), result)
+
+    if old := tuple(filter(is_old, failures)):
+        yield Finding(old, cause, novelty="as in the baseline")
+    if new := tuple(result for result in failures if not is_old(result)):
+        yield Finding(new, cause, is_new=True, novelty=_novelty(new, before))
 
 
 def _of_slowdowns(results: Sequence[Result], changes: Changes) -> Iterator[Finding]:
@@ -161,7 +194,10 @@ class _Group:
 
     def _finding(self, cause: Separation) -> Finding:
         failures = tuple(self._results[index] for index in self._population.indices(cause.failing))
-        return Finding(failures, _in_words(cause, self._passing, failures) if self._is_described else "")
+        if not self._is_described:
+            return Finding(failures)
+        conditions = cause.conditions if len(failures) >= FEWEST_TO_EXPLAIN else ()
+        return Finding(failures, _in_words(cause, self._passing, failures), conditions=conditions)
 
 
 def _novelty(failures: Sequence[Result], before: Mapping[str, Result]) -> str:
