@@ -81,6 +81,8 @@ class Result:
     identity: str
     change: str = ""
     known: str = ""
+    defect: str = ""  # the known defect of upstream that makes it an xfail
+    defect_triggers: str = ""  # those whose trigger the call has, however it has ended
     policy: str = ""
     budget: str = ""
     cann: str = ""
@@ -128,6 +130,8 @@ class Result:
     clock: str = ""
     cache: str = ""
     untimed: str = ""  # why a case that is large enough has no time
+    inputs: str = ""  # of a case that failed or erred: each tensor's dtype, shape and layout
+    attributes: str = ""
     cause: str = ""  # why it failed, where that is known; all failures with the same text are one finding
     outputs: tuple[OutputResult, ...] = ()  # the rows of outputs.csv
     measurements: tuple[Measurement, ...] = ()
