@@ -77,6 +77,14 @@ from opgold.golden.spec.fields import (
     Text,
 )
 from opgold.golden.spec.hardware import BLOCK
+from opgold.golden.spec.history import (
+    added_check,
+    added_dtypes,
+    added_function,
+    changed_status,
+    dropped_check,
+    dropped_limit,
+)
 from opgold.golden.spec.input_specs import constant, listed, random_tensor
 from opgold.golden.spec.name_maps import NameMap
 from opgold.golden.spec.node import Node, on_950
@@ -202,6 +210,9 @@ __all__ = [
     "accumulate",
     "aclnn",
     "add_at",
+    "added_check",
+    "added_dtypes",
+    "added_function",
     "alike",
     "also_named",
     "around_axis",
@@ -217,6 +228,7 @@ __all__ = [
     "by_name",
     "can_cast",
     "casts",
+    "changed_status",
     "changes_of",
     "check_readable",
     "common_dtype",
@@ -226,6 +238,8 @@ __all__ = [
     "count_in",
     "cube",
     "distributions",
+    "dropped_check",
+    "dropped_limit",
     "dtype_in",
     "dtype_supported",
     "dtypes",

@@ -1,12 +1,13 @@
 """One call of one operator, and what is expected of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from opgold.golden.spec.arithmetic import Arithmetic
+from opgold.golden.spec.cann_versions import CannVersion
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.laying_out import laid_out, special_tensors
 from opgold.golden.spec.operator import Api, Arguments, Operator
@@ -64,17 +65,28 @@ class Case:
     unjudged: tuple[str, ...] = ()  # outputs that turn out to have no golden
     # A row of a table gives the shapes of the storage. Only a tensor that has both shapes is laid out.
     as_stored: bool = False
+    cann: CannVersion | None = None  # whose contract `validation` follows, if one is named; see `earlier.on_cann`
+    on_newest: Validation | None = None  # what the newest contract says, where that differs
 
     def __post_init__(self) -> None:
         """Raises `InputError` for a valid call that cannot be laid out."""
         if special_tensors(self.arguments) and self.source.has_contract:
             soc = self.soc if self.available else next(iter(self.operator.dtypes))
-            arguments = laid_out(self.operator, self.arguments, self.validation, soc, as_stored=self.as_stored)
+            arguments = laid_out(self.operator, self.arguments, self.newest_validation, soc, as_stored=self.as_stored)
             object.__setattr__(self, "arguments", arguments)
 
     @property
     def id(self) -> str:
         return f"{self.op}/{self.name}"
+
+    @property
+    def newest_validation(self) -> Validation:
+        return self.on_newest or self.validation
+
+    @property
+    def newest(self) -> "Case":
+        """Under the newest contract, which alone decides its identity and its data."""
+        return replace(self, validation=self.newest_validation, on_newest=None, cann=None) if self.cann else self
 
     @property
     def operator(self) -> Operator:

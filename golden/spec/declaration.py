@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from opgold.golden.spec import by_name, prototypes
 from opgold.golden.spec.attributes import attributes_of, named_by
 from opgold.golden.spec.factors import Factors
+from opgold.golden.spec.history import Change
 from opgold.golden.spec.name_maps import NameMap
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.operands import Operand, Operands
@@ -180,6 +181,12 @@ def operator_in(module: ModuleType) -> Operator:
         raise ValueError(f"the file must declare an operator with the name {name!r}")
     if not found.summary and module.__doc__:
         found = vars(module)["OPERATOR"] = replace(found, summary=module.__doc__.strip().split("\n\n")[0])
+    history = getattr(module, "HISTORY", ())
+    # A file from before there were histories may have something else under that name.
+    if not found.history and any(isinstance(each, Change) for each in _several(history)):
+        if not all(isinstance(each, Change) for each in _several(history)):
+            raise ValueError("each item of HISTORY must be a change, such as declare.added_check(...)")
+        found = vars(module)["OPERATOR"] = replace(found, history=tuple(_several(history)))
     return found
 
 

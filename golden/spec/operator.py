@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.evaluation import Plan
 from opgold.golden.spec.graph import AttrType
+from opgold.golden.spec.history import Change
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Needs, Rule, Status
 from opgold.golden.spec.signature import NULL, Parameter
@@ -232,6 +233,8 @@ class Operator:
     dtype_status: Status = INVALID  # of the rule `dtype`, which a function that promotes its inputs may not check
     # Each output element depends only on the input elements that broadcast to its place. A large call is then cut up.
     in_chunks: bool = False
+    history: tuple[Change, ...] = ()  # the `HISTORY` of its file: how earlier versions of CANN differ
+    earlier_statuses: Mapping[str, Status] = field(default_factory=dict)  # by rule, once some of that is undone
 
     @cached_property
     def nodes(self) -> tuple[tuple[Kernel, Node], ...]:
@@ -298,6 +301,22 @@ class Operator:
                 yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is no argument"
         for kernel, node in self.nodes:
             yield from (f"the node {node.type} {slip}" for slip in self._slips_of(kernel, node, {*known, *extras}))
+        yield from (f"HISTORY {slip}" for each in self.history for slip in self._slips_in(each, {*known, *extras}))
+
+    def _slips_in(self, change: Change, arguments: Collection[str]) -> Iterator[str]:
+        own = (*change.rules, *change.limits)
+        dropped = [rule.name for each in self.history for rule in (*each.rules, *each.limits)]
+        present = [*self.rules_by_name, *(limit.name for api in self.apis for limit in api.limits)]
+        functions = [*(rule.holds for rule in own), *filter(None, [change.when])]
+        yield from (f"drops {rule.name!r}, which the operator still has" for rule in own if rule.name in present)
+        needs = [need for rule in own for need in rule.needs if isinstance(need, str)]
+        yield from _unknown(
+            ("rule", change.statuses, [*present, *dropped]),
+            ("rule", needs, self.rules_by_name),
+            ("function", change.apis, [api.name for api in self.apis]),
+            ("SoC", change.socs, SOCS),
+            ("argument", (name for each in functions for name in by_name.names_read(each) or ()), sorted(arguments)),
+        )
 
     def _slips_of(self, kernel: Kernel, node: Node, arguments: Collection[str]) -> Iterator[str]:
         ours, ports = [each.key for each in self.outputs], [node.renamed.get(name, name) for name in kernel.inputs]
@@ -306,7 +325,7 @@ class Operator:
         if outputs and not sources and len(outputs) != len(ours):
             yield f"has {len(outputs)} output(s), and the operator {len(ours)}"
         functions = filter(callable, (node.write, *node.not_sent.values(), *node.checks.values(), *sources))
-        named: list[tuple[str, Iterable[Any], Collection[str]]] = [
+        yield from _unknown(
             ("output", (each for each in sources if isinstance(each, str)), ours),
             ("SoC", node.dtypes or (), SOCS),
             ("input", node.renamed, kernel.inputs),
@@ -314,9 +333,7 @@ class Operator:
             ("attribute type", node.attribute_types.values(), [kind.value for kind in AttrType]),
             ("rule", node.checks, self.rules_by_name),
             ("argument", (name for each in functions for name in by_name.names_taken(each)), sorted(arguments)),
-        ]
-        for what, names, valid in named:
-            yield from (f"names the {what} {n!r}, which is none of {', '.join(valid)}" for n in names if n not in valid)
+        )
 
     @cached_property
     def free_inputs(self) -> tuple[Input, ...]:
@@ -353,7 +370,8 @@ class Operator:
             uses=(main,),
         )
         of_outputs = (rule for output in self.outputs for rule in self._output_rules(output, dtype))
-        return (not_null, dtype, *self.rules, *of_outputs)
+        rules, earlier = (not_null, dtype, *self.rules, *of_outputs), self.earlier_statuses
+        return tuple(rule.but(status=earlier[rule.name]) if rule.name in earlier else rule for rule in rules)
 
     @cached_property
     def rules_by_name(self) -> Mapping[str, Rule]:
@@ -402,6 +420,12 @@ class Operator:
         if output.checks_shape:
             holds = by_name.reading(uses, has_shape)
             yield Rule(f"{name}_shape", f"{name} has the inferred shape", holds, output.wrong_shape, uses=uses)
+
+
+def _unknown(*named: tuple[str, Iterable[Any], Collection[str]]) -> Iterator[str]:
+    """Each has a kind of thing, the names that are used, and the valid ones."""
+    for what, names, valid in named:
+        yield from (f"names the {what} {n!r}, which is none of {', '.join(valid)}" for n in names if n not in valid)
 
 
 def _pascal_case(name: str) -> str:

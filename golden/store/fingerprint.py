@@ -16,6 +16,7 @@ def fingerprint(case: Case) -> str:
 
 def case_hash(case: Case) -> str:
     """Stored goldens stay usable only while this gives the same hash for the same case."""
+    case = case.newest
     budget = case.tolerance and case.tolerance.model_dump(exclude_defaults=True)
     asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, case.source.call_of(case)]
     asked += [case.drawn_as] if case.drawn_as else []
@@ -27,7 +28,7 @@ def case_hash(case: Case) -> str:
 
 def identity(case: Case) -> str:
     """Of what the case asks, whatever its name and seed. Stored results are matched by it, so it must not change."""
-    return _hash(case.source.identity_of(case))
+    return _hash(case.source.identity_of(case.newest))
 
 
 def _hash(asked: object) -> str:

@@ -143,3 +143,11 @@ def _in_torch(grad_output: "torch.Tensor", self: "torch.Tensor", padding: Ints, 
     x = torch.zeros(self.shape, requires_grad=True)
     y = pad(pad(x, crops), wraps, "circular") if soc in socs.A2_A3 else pad(pad(x, wraps, "circular"), crops)
     return torch.autograd.grad(y, x, grad_output.float())[0]
+
+
+@declare.rule("each pad is below the length of its axis in self", needs=["rank"])
+def pad_below_axis(self: TensorSpec, padding: Ints) -> bool:
+    return all(max(left, right) < self.shape[axis] for axis, left, right in axis_pads(padding))
+
+
+HISTORY = [declare.dropped_check("9.2.0", pad_below_axis, apis="aclnnCircularPad3dBackward")]
