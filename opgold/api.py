@@ -108,6 +108,7 @@ def run_cases(
     baseline: PathName | None = None,
     slowdown: float | None = None,
     per_output: bool = False,
+    encoding: str = "utf-8",
     **options: Any,
 ) -> "pandas.DataFrame":
     """
@@ -139,6 +140,7 @@ def run_cases(
             devices=None if device is None else str(device),
             saturation=suite[0].arithmetic.saturation and suite[0].soc not in ALWAYS_SATURATING,
             memory_mib=memory_mib,
+            encoding=encoding,
         )
         course = Course(out=folder, tier=tier, baseline=_path(baseline), slowdown=slowdown)
         report, ending = run(suite, Job.of(asked, folder and folder / RERUN), course)

@@ -90,6 +90,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-repeat", type=int)
     group.addoption("--opgold-memory-mib", type=int)
     group.addoption("--opgold-devices")
+    group.addoption("--opgold-encoding", default="utf-8")
     for option in options_with().values():
         action = "append" if option.repeatable else "store_true" if option.type is bool else "store"
         group.addoption(f"--opgold{option.flag[1:]}", dest=f"opgold_{option.name}", action=action)
@@ -109,7 +110,14 @@ def pytest_configure(config: pytest.Config) -> None:
         except (InputError, OSError) as error:
             raise pytest.UsageError(str(error)) from None
         seed, saturation = config.option.opgold_seed, options.saturation
-        selection = Selection(options.catalogue, tier=options.tier, soc=job.soc, seed=seed, saturation=saturation)
+        selection = Selection(
+            options.catalogue,
+            tier=options.tier,
+            soc=job.soc,
+            seed=seed,
+            saturation=saturation,
+            encoding=options.encoding,
+        )
         config.stash[PLAN] = Plan(job, selection)
     config.add_cleanup(config.stash[PLAN].job.setup.backend.close)
 

@@ -17,7 +17,6 @@ from opgold.cases.importers.atk_items import NULL, OMITTED, value_of, values_by_
 from opgold.cases.importers.context import Context, Names, guarded
 from opgold.cases.importers.declared import NOT_COVERED, api_of, case_of_call, declared_as
 from opgold.cases.importers.executors import digests_in, rewriting_types
-from opgold.cases.importers.tables import read_text
 from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.selection import Selection
 from opgold.golden.catalogue.modules import executors_beside
@@ -33,6 +32,7 @@ from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.ttk.row import ACLNN
 from opgold.system import limits
 from opgold.system.errors import InputError, NotCoveredError, describe
+from opgold.system.text import read_text
 
 NO_OPERATOR, _NEEDS_EXECUTOR = "no_operator", "needs_executor"
 _HANDLES = (CType.TENSOR, CType.TENSOR_LIST, CType.SCALAR)

@@ -1,6 +1,5 @@
 """The lines of a TTK table, from CSV or from a workbook."""
 
-import codecs
 import csv
 import difflib
 import io
@@ -8,15 +7,16 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
 from opgold.cases.importers.cells import parse_cell
 from opgold.system import limits
 from opgold.system.errors import InputError, slip_in
+from opgold.system.text import read_text
 
 NAME, OP, API = "testcase_name", "op_name", "api_name"
 _REQUIRED = {OP: ("output_shapes", "output_dtypes"), API: ("tensor_view_shapes", "tensor_dtypes")}
@@ -27,7 +27,6 @@ _WEIGHTY = {
     API: ("tensor_view_strides", "tensor_view_offsets", "attributes", "input_data_ranges", "output_tensor_indexes"),
 }
 _MOST_ROWS_READ = limits.CASES + 2  # with the header, one too many
-_OTHER_ENCODING = "save it as UTF-8, or name its encoding, as in --encoding gb18030 or --encoding utf-16"
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs"}  # Excel's, by the locale and the type of file
 _SEPARATOR_LINE = re.compile(r'\A"?sep=([^\w "\r\n])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 _LINES_FOR_HEADER = 10
@@ -54,38 +53,6 @@ class Line:
             return parse_cell(self.cells.get(column, ""), bare_words=bare_words)
         except InputError as error:
             raise InputError(f"{column}: {error}") from None
-
-
-def read_text(file: Path, encoding: str) -> str:
-    content = limits.read_limited(file)
-    encoding = _marked(content, encoding)
-    try:
-        text = content.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"{file}:{line}: not {encoding.upper()} text; {_OTHER_ENCODING}") from None
-    if "\0" in text:
-        raise InputError(f"{file}:1: it has NUL characters; if it is UTF-16, give --encoding utf-16-le")
-    return text
-
-
-def _marked(start: bytes, encoding: str) -> str:
-    """Excel's "Unicode Text" is UTF-16, and says so in its first bytes."""
-    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else encoding
-
-
-@contextmanager
-def opened_text(file: Path, encoding: str) -> Iterator[Iterator[str]]:
-    """The lines of a file of any size."""
-    with file.open("rb") as raw:
-        encoding = _marked(raw.read(2), encoding)
-    try:
-        with file.open(encoding=encoding) as opened:
-            if "\0" in (first := opened.readline()):
-                raise InputError(f"{file}:1: it has NUL characters; if it is UTF-16, give --encoding utf-16-le")
-            yield chain([first.removeprefix("\ufeff")], opened)
-    except UnicodeError:
-        raise InputError(f"{file}: not {encoding.upper()} text; {_OTHER_ENCODING}") from None
 
 
 def first_sheet_with(

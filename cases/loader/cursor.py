@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from opgold.cases.loader.yaml_nodes import Node, read_documents, scalar
 from opgold.golden.spec.fields import adapter
 from opgold.system.errors import InputError, NotCoveredError, describe, unknown_name
+from opgold.system.text import UTF_8
 from opgold.system.tracebacks import explained, place_of
 
 _EXPECTED = {
@@ -135,9 +136,9 @@ class Cursor(Place):
         return cursor
 
 
-def documents(file: Path, *, may_be_empty: bool = False) -> list[Cursor]:
+def documents(file: Path, encoding: str = UTF_8, *, may_be_empty: bool = False) -> list[Cursor]:
     """Those that are not empty. An emptied case file must not drop out of a suite unnoticed."""
-    cursors = [Cursor(file, node.line, node=node) for node in read_documents(file)]
+    cursors = [Cursor(file, node.line, node=node) for node in read_documents(file, encoding)]
     if (found := [cursor for cursor in cursors if not cursor.is_null]) or may_be_empty:
         return found
     raise InputError(f"{file}:1: the file is empty")

@@ -56,7 +56,7 @@ def load_file(file: Path, selection: Selection) -> Iterator[Case]:
 def parts_of(file: Path, selection: Selection) -> Iterator[Part]:
     read, count = [], 0
     is_bundled = file.resolve().is_relative_to(BUNDLED_SUITES)
-    for cursor in documents(file):
+    for cursor in documents(file, selection.encoding):
         if document := _read(cursor, selection, is_bundled=is_bundled):
             read.append(document)
             limits.check_cases(count := count + document.written, file, document.line)

@@ -11,8 +11,7 @@ from opgold.golden.spec.case import Tier
 from opgold.golden.spec.socs import DEFAULT_SOC, soc_named
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.ttk.finding import Plugins
-
-UTF_8 = "utf-8"
+from opgold.system.text import UTF_8
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,10 @@ class Selection:
     most_elements: int | None = None
     dtypes: Sequence[DType] = ()  # of the first input
     shard: tuple[int, int] | None = None  # which one, from 1, and of how many
+    encoding: str = UTF_8
     # The rest is for the files of TTK and ATK.
     plugins: Plugins = field(default_factory=Plugins)
     prefers_declared: bool = False  # over a plugin that has the row's golden too
-    encoding: str = UTF_8
     headers: Sequence[Path] = ()  # asked for
     installed_headers: Sequence[Path] = ()
 

@@ -9,6 +9,7 @@ from opgold.golden.spec.tolerances import Budget, Tolerances
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.number_types import DType
 from opgold.system.errors import InputError
+from opgold.system.text import UTF_8
 
 
 def read_budget(cursor: Cursor) -> Budget:
@@ -17,16 +18,16 @@ def read_budget(cursor: Cursor) -> Budget:
     return budget
 
 
-def tolerances_for(policy: str, file: Path | None, catalogue: Catalogue) -> Tolerances:
+def tolerances_for(policy: str, file: Path | None, catalogue: Catalogue, encoding: str = UTF_8) -> Tolerances:
     if file and policy != DEFAULT:
         raise InputError(f"--tolerances holds budgets of the {DEFAULT} policy; those of {policy} are fixed")
-    return read_tolerances(file, catalogue)
+    return read_tolerances(file, catalogue, encoding)
 
 
-def read_tolerances(file: Path | None, catalogue: Catalogue) -> Tolerances:
+def read_tolerances(file: Path | None, catalogue: Catalogue, encoding: str = UTF_8) -> Tolerances:
     if file is None:
         return Tolerances()
-    found = documents(file)
+    found = documents(file, encoding)
     if len(found) != 1:
         raise InputError(f"{file}: expected one YAML document, found {len(found)}")
     entries = found[0].entries(allowed=Tolerances.model_fields)

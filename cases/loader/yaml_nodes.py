@@ -10,6 +10,7 @@ import yaml
 from opgold.golden.tensor.literals import parse_number
 from opgold.system import limits
 from opgold.system.errors import InputError, describe, slip_in
+from opgold.system.text import read_text
 
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # neither resolves nor constructs anything
 _CHARACTERS_PER_VALUE = 64  # a long text counts as several
@@ -24,13 +25,13 @@ class Node(NamedTuple):
     depth: int = 0
 
 
-def read_documents(file: Path) -> list[Node]:
-    content = limits.read_limited(file)
+def read_documents(file: Path, encoding: str) -> list[Node]:
+    content = read_text(file, encoding).encode(errors="surrogatepass")
     try:
         return list(_composed(file, content))
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
-        raise InputError(f"{file}:{line}: not UTF-8 text ({error.reason}); save the file as UTF-8") from None
+        raise InputError(f"{file}:{line}: not YAML text ({error.reason})") from None
     except yaml.MarkedYAMLError as error:
         raise InputError(_syntax_message(file, content, error)) from None
 

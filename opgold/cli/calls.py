@@ -130,7 +130,9 @@ def repro(
     from opgold.cli.commands.graph_repro import graph_repro
 
     write = graph_repro if graph else single.repro
-    raise typer.Exit(write(single.one_case(one)[0], out, read_tolerances(tolerances, catalogue_of(one.own))))
+    raise typer.Exit(
+        write(single.one_case(one)[0], out, read_tolerances(tolerances, catalogue_of(one.own), one.encoding))
+    )
 
 
 def doctor(

@@ -46,7 +46,9 @@ HeaderPaths = Annotated[
     list[Path] | None, typer.Option("--headers", metavar="DIR", help="Headers and protos for TTK's rows; repeatable.")
 ]
 Promote = Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")]
-Encoding = Annotated[str, typer.Option("--encoding", metavar="NAME", help="Of CSV and JSON files.")]
+Encoding = Annotated[
+    str, typer.Option("--encoding", metavar="NAME", help="The encoding of your YAML, CSV and JSON files, such as gbk.")
+]
 Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
 FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
 Slowdown = Annotated[
@@ -171,13 +173,14 @@ class PolicyFlags:
         ),
     ] = "default"
     tolerances: TolerancesFile = None
+    encoding: Encoding = "utf-8"
 
     def terms(self, catalogue: "Catalogue") -> "tuple[str, Tolerances]":
         from opgold.cases.loader.tolerance_file import tolerances_for
         from opgold.golden.compare.policies.names import policy_named
 
         policy = policy_named(self.policy)
-        return policy, tolerances_for(policy, self.tolerances, catalogue)
+        return policy, tolerances_for(policy, self.tolerances, catalogue, self.encoding)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import Baseline, FailOnSkip, FailOnSlowdown, KeepMib, KnownFile, Runs, Slowdown
+from opgold.cli.flags import Baseline, Encoding, FailOnSkip, FailOnSlowdown, KeepMib, KnownFile, Runs, Slowdown
 from opgold.system.limits import KEEP_MIB
 
 
@@ -41,6 +41,7 @@ def merge(
     keep_mib: KeepMib = KEEP_MIB,
     slowdown: Slowdown = None,
     fail_on_slowdown: FailOnSlowdown = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Put the shards of a run together, and write the reports."""
     from opgold.cli.commands import reporting
@@ -53,6 +54,7 @@ def merge(
             known_failures,
             keep_mib * 2**20,
             slowdown,
+            encoding=encoding,
             fail_on_skip=fail_on_skip,
             fail_on_slowdown=fail_on_slowdown,
         )

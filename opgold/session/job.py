@@ -37,6 +37,7 @@ from opgold.session.known_file import read_known
 from opgold.system.errors import InputError
 from opgold.system.memory_budget import MemoryBudget
 from opgold.system.process import checked_timeout
+from opgold.system.text import UTF_8, checked_encoding
 
 _NIGHTLY_REPEAT = 3
 _quoted = lru_cache(256)(shlex.quote)
@@ -60,8 +61,10 @@ class Options:
     devices: str | None = None
     saturation: bool = False
     memory_mib: int | None = None
+    encoding: str = UTF_8
 
     def check(self, abilities: Abilities) -> None:
+        checked_encoding(self.encoding)
         if self.data and not self.data.is_dir():
             raise InputError(f"{self.data}: no such folder")
         if self.repeat is not None and self.repeat < 1:
@@ -88,6 +91,7 @@ class Job:
     time_limit: Callable[[], AbstractContextManager[None]] = nullcontext  # around a case, once its files are here
     sitting: int | None = None  # with one, `run` only times a case that has passed
     timing_ends: float = math.inf  # by time.time()
+    encoding: str = UTF_8  # of the user's files
 
     @classmethod
     def of(cls, options: Options, rerun_out: Path | None = None, tx: Sequence[str] = ()) -> "Job":
@@ -96,9 +100,9 @@ class Job:
         abilities = kind.abilities_with(own_options := option_values(options.backend, options.backend_options))
         options.check(abilities)
         timeout = checked_timeout(options.timeout)
-        policy, known_for = policy_named(options.policy), read_known(options.known_failures)
+        policy, known_for = policy_named(options.policy), read_known(options.known_failures, options.encoding)
         repeat = options.repeat or (1 if options.tier == TIERS[0] or abilities.is_peer else _NIGHTLY_REPEAT)
-        tolerances = tolerances_for(policy, options.tolerances, options.catalogue)
+        tolerances = tolerances_for(policy, options.tolerances, options.catalogue, options.encoding)
         devices = (0,) if options.devices is None else parse_devices(options.devices)
         if policy in DUAL and not tx:
             torch_version(f"the peer of {policy}")
@@ -125,7 +129,9 @@ class Job:
             backend, options.data and options.data.absolute(), tolerances, repeat, policy, MemoryBudget(memory)
         )
         flags, known = _flags(options, policy, repeat, rerun_out), known_for(options.backend, soc)
-        return cls(setup, soc, flags, hosts[0], remote, known, devices if abilities.devices else ())
+        return cls(
+            setup, soc, flags, hosts[0], remote, known, devices if abilities.devices else (), encoding=options.encoding
+        )
 
     def placed(self, host: Host, device: int | None) -> "Job":
         """For one worker."""
@@ -163,7 +169,9 @@ class Job:
         values = self.setup.backend.options_for(like)
         words += [word for option in self.setup.backend.options for word in option.words(values[option.name])]
         words += [word for worker in self.remote if worker.host == self.host for word in ("--tx", worker.spec)][:2]
-        return [*(start or start_of_command(case)), *words, *self.flags]
+        start = start or start_of_command(case)
+        words += ["--encoding", self.encoding] if self.encoding != UTF_8 and "--encoding" not in start else []
+        return [*start, *words, *self.flags]
 
 
 def start_of_command(case: Case) -> tuple[str, ...]:

@@ -9,15 +9,16 @@ from opgold.reports.analysis.known import KnownFailure, KnownFailures
 from opgold.runners.registry import backend_names
 from opgold.runners.result import FAILURE_REASONS
 from opgold.system.errors import unknown_name
+from opgold.system.text import UTF_8
 
 _REQUIRED = ("case", "backend", "soc", "reason")  # so that an entry for one device cannot hide a fault of another
 
 
-def read_known(file: Path | None) -> Callable[[str, str], KnownFailures]:
+def read_known(file: Path | None, encoding: str = UTF_8) -> Callable[[str, str], KnownFailures]:
     """The whole file is checked at once. Returns what picks the entries of a backend and a SoC."""
     found: list[tuple[list[str], list[str], KnownFailure]] = []
     for item in (
-        item for document in (documents(file, may_be_empty=True) if file else ()) for item in document.items()
+        item for document in (documents(file, encoding, may_be_empty=True) if file else ()) for item in document.items()
     ):
         entries = item.entries(allowed=(*_REQUIRED, "fails_as"), required=_REQUIRED)
         backends, socs = _names(entries["backend"], "backend", backend_names()), _names(entries["soc"], "SoC", SOCS)

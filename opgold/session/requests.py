@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from opgold.cases.loader.keywords import check_keyword
-from opgold.cases.loader.selection import UTF_8, Selection
+from opgold.cases.loader.selection import Selection
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Tier
 from opgold.golden.tensor.dtypes import dtype_named
@@ -17,6 +17,7 @@ from opgold.runners.cann.runtime.install import find_install
 from opgold.runners.cann.runtime.probe import chosen_soc
 from opgold.system.errors import InputError, describe, unknown_name
 from opgold.system.process import checked_timeout
+from opgold.system.text import UTF_8, checked_encoding
 
 
 def selection_of(
@@ -56,7 +57,7 @@ def selection_of(
         most_elements=None if most_elements is None else _count(most_elements),
         dtypes=tuple(dtype_named(name.strip()) for given in dtypes or () for name in given.split(",")),
         plugins=plugins_of(plugins, timeout, promote=promote),
-        encoding=_encoding(encoding),
+        encoding=checked_encoding(encoding),
         headers=headers or (),
         installed_headers=_installed_headers(),
     )
@@ -87,14 +88,6 @@ def _count(text: str) -> int:
         if (number := float(text.replace(",", "_"))) == int(number) >= 0:
             return int(number)
     raise InputError(f"--max-elements takes a count, such as 1000000 or 1e6, not {describe(text)}")
-
-
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except (LookupError, UnicodeError):
-        raise InputError(f"--encoding takes the name of one, such as gb18030 or utf-16, not {describe(name)}") from None
-    return name
 
 
 def _installed_headers() -> list[Path]:

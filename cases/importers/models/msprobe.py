@@ -22,10 +22,10 @@ from opgold.cases.importers.models.aten import IN_PLACE, RESULT, RULES
 from opgold.cases.importers.models.calls import LeftOutError, Observed, Why
 from opgold.cases.importers.models.recording import Operation, Recorder, add_operations, keeping_whole
 from opgold.cases.importers.models.tally import Spent, Tally, counted
-from opgold.cases.importers.tables import opened_text
 from opgold.golden.traced.call import tensors_in
 from opgold.golden.traced.shadows import storage_of
 from opgold.system.errors import InputError
+from opgold.system.text import opened_text
 
 _KEY = re.compile(r"(?P<api>\w+\..+)\.\d+\.(?P<direction>forward|backward)")
 _HOMES = {"Functional": torch.nn.functional, "Tensor": torch.Tensor, "Torch": torch, "VF": torch}

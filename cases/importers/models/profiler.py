@@ -13,11 +13,12 @@ from opgold.cases.importers.models.calls import LeftOutError, Why
 from opgold.cases.importers.models.kernels import Launch, Specs, kernels_of
 from opgold.cases.importers.models.search import search
 from opgold.cases.importers.models.tally import Spent, Tally, counted
-from opgold.cases.importers.tables import first_sheet_with, opened_text
+from opgold.cases.importers.tables import first_sheet_with
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.tensors import MAX_RANK, PLAIN_FORMATS, TensorSpec
 from opgold.system import limits
 from opgold.system.errors import InputError, describe
+from opgold.system.text import opened_text
 
 HEADER_LINES = 10  # that may stand above the header
 _MOST_CANDIDATES = 16  # of one row

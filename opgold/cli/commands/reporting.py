@@ -85,10 +85,11 @@ def merge(
     keep_bytes: int,
     slowdown: float | None,
     *,
+    encoding: str,
     fail_on_skip: bool,
     fail_on_slowdown: bool,
 ) -> int:
-    known_for = read_known(known)
+    known_for = read_known(known, encoding)
     shards = [read_run(path) for path in paths]
     if any(out.resolve() == path.resolve() for path in paths):
         raise InputError(f"--out {out} is one of the shards; give another folder")

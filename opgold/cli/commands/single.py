@@ -15,7 +15,7 @@ from opgold.cases.generate.shrinking import smaller_cases, spelled_out
 from opgold.cases.importers.tables import NAME
 from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import SUFFIXES
-from opgold.cases.loader.selection import UTF_8, Selection
+from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
 from opgold.cases.loader.writing import as_yaml
 from opgold.cli.flags import OneCaseFlags
@@ -31,6 +31,7 @@ from opgold.runners.result import DEVICE_DEAD, Result
 from opgold.session.job import Job
 from opgold.session.requests import selection_of
 from opgold.system.errors import InputError
+from opgold.system.text import UTF_8
 
 _Smaller = Callable[[Case], Iterable[Iterable[Case]]]  # for each thing that can be made smaller, the ways to do so
 

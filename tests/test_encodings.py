@@ -1,0 +1,45 @@
+"""Users' YAML in other encodings than UTF-8, and terminals that lack Chinese."""
+
+import os
+
+import pytest
+
+from opgold import load_results
+from opgold.system.text import read_text
+from tests.helpers import spawn
+
+CASES = "# 中文注释\nop: softmax\ncases:\n  small: {self: {dtype: float16, shape: [2, 8]}, dim: 1}\n"
+KNOWN = "- {case: softmax/small, backend: all, soc: all, reason: 精度问题待修复}\n"
+TOLERANCES = "# 容差\ndtypes: {float16: {ulp: 2}}\n"
+FILES = {"": CASES, "--known-failures": KNOWN, "--tolerances": TOLERANCES}
+
+
+def arguments(folder, in_gbk):
+    words = ["run", "-j1", "--out", folder / "out"]
+    for flag, text in FILES.items():
+        (file := folder / f"file{flag}.yaml").write_bytes(text.encode("gbk" if flag in in_gbk else "utf-8"))
+        words += filter(None, [flag, file])
+    return words
+
+
+@pytest.mark.parametrize("flag", FILES)
+def test_gbk_without_the_flag_names_the_cause(opgold, tmp_path, flag):
+    ending = opgold(*arguments(tmp_path, [flag]))
+    assert ending.returncode == 2
+    assert f"file{flag}.yaml:1: not UTF-8 text" in ending.stderr
+    assert "--encoding gbk" in ending.stderr
+
+
+def test_gbk_files_on_a_terminal_that_has_only_ascii(tmp_path):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    ending = spawn(*arguments(tmp_path, FILES), "--encoding", "gbk", env=ascii_only)
+    assert ending.returncode == 0, ending.stderr
+    [row] = load_results(tmp_path / "out").itertuples()
+    assert ("精度问题待修复" in row.known, "--encoding gbk" in row.rerun, row.budget[0]) == (True, True, "2")
+
+
+@pytest.mark.parametrize("saved_as", ["gbk", "utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["原因: 精度", "reason: 准", "plain"])  # the bytes of 准 in GBK are valid UTF-8
+def test_files_of_several_encodings_may_stand_together(tmp_path, text, saved_as):
+    (tmp_path / "file").write_bytes(text.encode(saved_as))
+    assert read_text(tmp_path / "file", "gbk") == text
