@@ -18,6 +18,7 @@ from opgold.system.process import Cargo
 PAUSES = (0, 2, 8)  # seconds before each attempt to get a working device; a driver takes time to recover one
 _LEAST_START_SECONDS = 30
 LARGEST_CANARY = 2**20  # bytes
+MOST_ABANDONED_EXECUTORS = 1000  # then the worker is replaced, which frees them
 
 
 class Supervisor(ABC):
@@ -89,7 +90,11 @@ class Device(Supervisor):
         transfer = Transfer(call.images)
         reply: Reply = self._ask(call, self._start.timeout, transfer)
         reply, status = reply if reply.fault else replace(reply, images=transfer.returned), reply.error_status
-        if reply.fault or (status and status.code == RUNTIME_ERROR):  # either can stick to the context
+        if (
+            reply.fault
+            or (status and status.code == RUNTIME_ERROR)
+            or reply.abandoned_executors >= MOST_ABANDONED_EXECUTORS
+        ):  # either can stick to the context
             self.close()
         elif call.launch and not (status or self._canary) and sum(each[-1][1] for each in call.spans) <= LARGEST_CANARY:
             pairs = zip(call.images, reply.images, strict=True)

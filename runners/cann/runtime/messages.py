@@ -136,6 +136,7 @@ class Reply:
     workspace_guards: bytes = b""
     milliseconds: float | None = None
     estimate: Estimate | None = None  # of a timed call
+    abandoned_executors: int = 0  # since the worker started: those that were not launched and could not be destroyed
 
 
 @dataclass(frozen=True)

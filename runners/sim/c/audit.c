@@ -85,6 +85,7 @@ EXPORT const char *aclGetRecentErrMsg(void)
 EXPORT const char *opgoldSimAudit(void)
 {
     static char finding[sizeof first_violation];
+    forget_abandoned_executor();
     const char *leaked = leaked_kind("stream");
     if (leaked)
         violation("a %s was leaked", leaked);

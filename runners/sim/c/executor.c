@@ -5,6 +5,10 @@
 
 #include "sim.h"
 
+enum { CANNOT_REPEAT = 561000, MOST_ABANDONED = 1024 };
+
+static aclOpExecutor *unrepeatable; /* the last that could not be made repeatable, unless phase 2 has got it since */
+
 int32_t finish_phase_1(aclOpExecutor plan, uint64_t *workspace_size, aclOpExecutor **executor)
 {
     REQUIRE(workspace_size && executor, NULL_POINTER);
@@ -21,16 +25,46 @@ int32_t phase_2(void *workspace, uint64_t size, aclOpExecutor *executor, void *s
     if (!is_live(executor, "executor"))
         return INVALID_ARGUMENT;
     aclOpExecutor plan = *executor;
-    delete_object(executor, "executor");
+    if (executor == unrepeatable)
+        unrepeatable = NULL;
+    if (!plan.is_repeatable)
+        delete_object(executor, "executor");
     if (size != plan.workspace_size || (size && !device_memory((uint64_t)workspace, size)) || (uint64_t)workspace % 32)
         return violation("phase 2 did not get the workspace that phase 1 asked for");
     int32_t status = enqueue(stream, &plan, (uint64_t)workspace);
     return status == OK && plan.reshapes ? aclrtSynchronizeStream(stream) : status;
 }
 
+/* A caller has no way to free such an executor, so it is no leak until a process has left very many. */
+void forget_abandoned_executor(void)
+{
+    static int abandoned;
+    if (unrepeatable && delete_object(unrepeatable, "executor") && ++abandoned > MOST_ABANDONED)
+        violation("one process has abandoned more than %d executors", MOST_ABANDONED);
+    unrepeatable = NULL;
+}
+
+/* CANN refuses this for several kinds of executor. One that sets the shape of its output stands for them here. */
+EXPORT int32_t aclSetAclOpExecutorRepeatable(aclOpExecutor *executor)
+{
+    REQUIRE(executor, INNER_ERROR);
+    if (!is_live(executor, "executor"))
+        return INVALID_ARGUMENT;
+    if (executor->reshapes) {
+        if (executor != unrepeatable)
+            forget_abandoned_executor();
+        unrepeatable = executor;
+        return refuse(CANNOT_REPEAT, "the executor cannot be repeated");
+    }
+    executor->is_repeatable = true;
+    return OK;
+}
+
 EXPORT int32_t aclDestroyAclOpExecutor(aclOpExecutor *executor)
 {
     REQUIRE(executor, INNER_ERROR);
+    if (is_live(executor, "executor") && !executor->is_repeatable)
+        return violation("aclDestroyAclOpExecutor got an executor that is not repeatable");
     return delete_object(executor, "executor") ? OK : INVALID_ARGUMENT;
 }
 

@@ -48,13 +48,15 @@ EXPORT int32_t aclFinalize(void)
     if (!initialised)
         return 100037;
     initialised = false;
+    forget_abandoned_executor();
     const char *leaked = device >= 0 ? "device" : leaked_kind("");
     if (leaked)
         violation("a %s was still held at aclFinalize", leaked);
     return opgoldSimAudit() ? INVALID_ARGUMENT : OK;
 }
 
-EXPORT const char *aclrtGetSocName(void) { return socs[soc()].chip; }
+/* Another chip may follow the contracts of the SoC. */
+EXPORT const char *aclrtGetSocName(void) { return getenv("OPGOLD_SIM_CHIP") ?: socs[soc()].chip; }
 
 EXPORT int32_t aclrtGetDeviceCount(uint32_t *count)
 {

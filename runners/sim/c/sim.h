@@ -57,6 +57,7 @@ typedef struct aclOpExecutor {
     aclScalar scalar;
     uint64_t workspace_size;
     bool reshapes; /* the kernel sets the shape of its output, so phase 2 waits for it */
+    bool is_repeatable; /* phase 2 keeps it, and the caller must destroy it */
 } aclOpExecutor;
 
 /* audit.c: every handle is registered, so that leaks, double frees and use after free are noticed. */
@@ -97,6 +98,7 @@ enum Cut { NO_CUT, STRIDE_IN_UINT32, OFFSET_IN_UINT32, OFFSET_IN_INT32, BYTE_OFF
 /* executor.c */
 int32_t finish_phase_1(aclOpExecutor plan, uint64_t *workspace_size, aclOpExecutor **executor);
 int32_t phase_2(void *workspace, uint64_t size, aclOpExecutor *executor, void *stream);
+void forget_abandoned_executor(void);
 bool transfer(const aclTensor *tensor, uint8_t *elements, bool to_device, enum Cut cut);
 int32_t execute(const aclOpExecutor *plan, uint64_t workspace);
 #define DEFINE_PHASE_2(api) \

@@ -32,7 +32,7 @@ class Launcher:
             if reply.fault:  # the kernel may still be running, so nothing is safe to free; the process ends instead
                 owner.pop_all()
             self._announce(Step.FREE)
-        return reply
+        return replace(reply, abandoned_executors=count) if (count := self._runtime.abandoned_executors) else reply
 
     def _perform(self, call: Call, owner: ExitStack) -> Reply:
         blocks, marshaller, arguments = self._upload(call, owner)
@@ -72,8 +72,7 @@ class Launcher:
     def _launch(self, call: Call, size: int, executor: c_void_p, owner: ExitStack) -> Reply:
         runtime, stream = self._runtime, self._runtime.stream
         with ExitStack() as until_launched:
-            if executor:
-                until_launched.callback(runtime.attempt, "aclDestroyAclOpExecutor", executor)
+            until_launched.callback(runtime.release_executor, executor)
             if not call.launch:
                 return Reply()
             workspace = self._workspace(call, size, owner) if size else None

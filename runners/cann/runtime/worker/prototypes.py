@@ -62,6 +62,7 @@ DESCRIPTORS: dict[str, Prototype] = {
         f"aclDestroy{kind}": (_STATUS, _HANDLE)
         for kind in ("Tensor", "Scalar", "IntArray", "FloatArray", "BoolArray", "TensorList", "ScalarList")
     },
+    "aclSetAclOpExecutorRepeatable": (_STATUS, _HANDLE),
     "aclDestroyAclOpExecutor": (_STATUS, _HANDLE),
     "aclGetViewShape": (_STATUS, _HANDLE, POINTER(_LENGTHS), POINTER(c_uint64)),
     "_ZdaPv": (None, c_void_p),  # C++ delete[], the only way to free what aclGetViewShape returns

@@ -37,6 +37,7 @@ class Runtime:
             if hasattr(library, name)  # older releases lack some
         }
         self.stream = c_void_p()
+        self.abandoned_executors = 0
         self._start(start, life)
 
     def has(self, name: str) -> bool:
@@ -99,6 +100,18 @@ class Runtime:
             return None
         owner.callback(self.check, "aclrtDestroyEvent", event)
         return event
+
+    def release_executor(self, executor: c_void_p) -> None:
+        """
+        For one that phase 2 will not get. CANN lets a caller destroy only an executor that it has made repeatable.
+
+        Some cannot be made so, such as those with a copy from the host. Only the end of the process frees them.
+        """
+        if executor and not (
+            self.attempt("aclSetAclOpExecutorRepeatable", executor)
+            and self.attempt("aclDestroyAclOpExecutor", executor)
+        ):
+            self.abandoned_executors += 1
 
     def check_health(self) -> None:
         """Memory keeps what is written, and the stream finishes a task."""

@@ -12,6 +12,7 @@ from opgold.runners.cann.runtime.worker.blocks import uploaded
 from opgold.runners.cann.runtime.worker.launch import Launcher
 from opgold.runners.cann.runtime.worker.marshal import Marshaller
 from opgold.runners.cann.runtime.worker.prototypes import PHASE_2, typed
+from opgold.runners.cann.runtime.worker.runtime import AclError
 from opgold.runners.memory import GUARD
 from opgold.runners.timing import COLD, LEAST_COPIED
 from opgold.runners.timing.sampling import EVENT_TICK_MS, Sample, sampled
@@ -71,14 +72,12 @@ class TimedLauncher(Launcher):
             try:
                 began, copied, start, end = events = [self._event(owner) for _ in range(4)]
                 timed = self._arguments(owner)
-                first = self._prepared(timed if call.timing.cache == COLD else self._arguments(owner))
-                self._queue(*self._restoring, began, self._flush, copied)
-                if call.timing.cache != COLD:
-                    self._second_phase(*first)
-                    first = self._prepared(timed)
-                    self._queue(*self._restoring)
-                self._queue(start)
-                self._second_phase(*first)
+                flushing = (*self._restoring, began, self._flush, copied)
+                if call.timing.cache == COLD:
+                    self._launch_after(timed, *flushing, start)
+                else:
+                    self._launch_after(self._arguments(owner), *flushing)
+                    self._launch_after(timed, *self._restoring, start)
                 self._queue(end)
                 self._wait()
             except _StatusError:
@@ -90,16 +89,19 @@ class TimedLauncher(Launcher):
         marshaller = Marshaller(self._runtime, self._addresses)
         return [marshaller.argument(kind, value, owner) for kind, value in self._call.arguments]
 
-    def _prepared(self, arguments: Sequence[Any]) -> tuple[int, c_void_p]:
+    def _launch_after(self, arguments: Sequence[Any], *tasks: _Copy | c_void_p) -> None:
+        """The tasks are queued between the two phases."""
         status, size, executor = self._phase_1(self._call, arguments)
         if status:
             raise _StatusError(status)
-        if size > self._shared_workspace[1]:
-            self._shared_workspace = self._runtime.allocate(size, self._owner), size
-        self._announce(Step.PHASE_2)
-        return size, executor
-
-    def _second_phase(self, size: int, executor: c_void_p) -> None:
+        try:
+            if size > self._shared_workspace[1]:
+                self._shared_workspace = self._runtime.allocate(size, self._owner), size
+            self._announce(Step.PHASE_2)
+            self._queue(*tasks)
+        except AclError:
+            self._runtime.release_executor(executor)
+            raise
         workspace = self._shared_workspace[0] if size else None
         if code := self._phase_2(workspace, size, executor, self._runtime.stream):
             raise _StatusError(Status(Step.PHASE_2, code, self._runtime.message()))
