@@ -85,6 +85,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-policy", default="default")
     group.addoption("--opgold-tolerances", type=Path)
     group.addoption("--opgold-known-failures", type=Path)
+    group.addoption("--opgold-no-upstream-defects", action="store_false", dest="opgold_upstream_defects")
     group.addoption("--opgold-saturation", action="store_true")
     group.addoption("--opgold-timeout", type=float)
     group.addoption("--opgold-repeat", type=int)
@@ -201,6 +202,9 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
         from opgold.reports.writers.terminal import times  # only now, since it loads pandas
 
         terminalreporter.write_line(f"opgold: {times(timed)}")
-    for standing in config.stash[PLAN].job.known.standings(results):
+    known = config.stash[PLAN].job.known
+    for each in known.defect_standings(results):
+        terminalreporter.write_line(f"opgold: upstream defect {each.defect.name}: {each}")
+    for standing in known.standings(results):
         if standing.is_stale:
-            terminalreporter.write_line(f"opgold: {standing.entry.place}: {standing.entry.case}: {standing}")
+            terminalreporter.write_line(f"opgold: {standing.entry.place}: {standing.entry.title}: {standing}")

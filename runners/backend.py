@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from opgold.runners.options import Option
 from opgold.runners.timing.options import TIMING
 from opgold.runners.timing.sampling import Estimate
 from opgold.system.process import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from opgold.golden.defects.declaration import Defect
 
 CPU = "cpu"  # the default
 NO_BACKEND = "no_backend"
@@ -125,6 +128,11 @@ class Backend:
     def clock(self) -> str:
         """What its times are read from. Times of different clocks are never compared."""
         return ""
+
+    @property
+    def defects(self) -> Sequence["Defect"]:
+        """Upstream's known ones that its calls can meet. Its results name those that they do in `defect_triggers`."""
+        return ()
 
     @property
     def own_files(self) -> set[Path]:

@@ -62,7 +62,8 @@ def test_no_other_module_names_an_operator():
         api.name for each in operators for api in each.apis
     ]
     pattern = re.compile(rf"(?<!np\.)\b({'|'.join(names)})\b")
-    assert {path.parent.parent for path in sources if pattern.search(path.read_text("utf-8"))} == {ROOT / "golden/ops"}
+    naming = {path.parent.parent for path in sources if pattern.search(path.read_text("utf-8"))}
+    assert naming == {ROOT / "golden/ops", ROOT / "golden/defects"}
 
 
 @pytest.mark.parametrize(

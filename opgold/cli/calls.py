@@ -29,6 +29,7 @@ def run(
     resume: Annotated[bool, typer.Option("--resume", help="Run only the cases that --out lacks.")] = False,
     baseline: flags.Baseline = None,
     known_failures: flags.KnownFile = None,
+    no_upstream_defects: flags.NoUpstreamDefects = False,
     fail_on_skip: flags.FailOnSkip = False,
     slowdown: flags.Slowdown = None,
     fail_on_slowdown: flags.FailOnSlowdown = False,
@@ -62,6 +63,7 @@ def run(
         raise InputError("--budget chooses the order of the cases itself; leave out --order")
     tier = tier_named(cases.tier)
     options = how.options(cases, tier=tier, data=data, known_failures=known_failures, memory_mib=memory_mib)
+    options = replace(options, upstream_defects=not no_upstream_defects)
     shuffle, part = _order_seed(order, tier, cases.seed), shard_named(shard)
     job = Job.of(options, rerun_out=out / RERUN, tx=[*tx, *[LOCAL] * (jobs or 0)] if tx else ())
     is_timed = (job.setup.backend.able.timing and job.setup.backend.subject) or job.setup.backend.timing

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from opgold.cases.loader.variants import written
+from opgold.cli.defect_text import section_of
 from opgold.golden.catalogue.lookup import OperatorFile
 from opgold.golden.catalogue.upstream import functions_left
+from opgold.golden.defects.lookup import defects_of
 from opgold.golden.spec.graph_calls import dtypes_of, has_own_contract, output_ports
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import Operator, Output
@@ -61,15 +63,17 @@ def page_of(source: OperatorFile) -> str:
         inspect.getdoc(operator.build),
         left_out and "## Calls that nightly leaves out\n\n" + "\n".join(f"- {text}" for text in left_out),
         operator.notes and "## Notes\n\n" + "\n".join(f"- {note}" for note in operator.notes),
+        section_of(defects_of(source)),
         source.is_bundled and _undeclared(operator),
     ]
     return "\n\n".join(str(part) for part in parts if part) + "\n"
 
 
 def with_generated_end(page: str, source: OperatorFile) -> str:
-    """A page that someone has written may ask for the table of the functions that are left."""
+    """A page that someone has written may ask for the known defects, and the functions that are left."""
     written, mark, _ = page.partition(GENERATED_END)
-    return f"{written}{mark}\n\n{_undeclared(source.operator)}".rstrip() + "\n" if mark else page
+    end = "\n\n".join(filter(None, [section_of(defects_of(source)), _undeclared(source.operator)]))
+    return f"{written}{mark}\n\n{end}".rstrip() + "\n" if mark else page
 
 
 def _undeclared(operator: Operator) -> str:

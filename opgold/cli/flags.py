@@ -65,6 +65,9 @@ FailOnSlowdown = Annotated[
 KnownFile = Annotated[
     Path | None, typer.Option("--known-failures", metavar="FILE", help="YAML of failures to report as xfail.")
 ]
+NoUpstreamDefects = Annotated[
+    bool, typer.Option("--no-upstream-defects", help="Report the known defects of upstream CANN as failures.")
+]
 Shard = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Only every Nth case, from the Ith.")]
 KeepMib = Annotated[int, typer.Option("--keep-mib", metavar="N", min=0, help="Disk space for the data of failures.")]
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of finished runs.")]

@@ -11,12 +11,20 @@ from opgold.cli.flags import OwnOperators, catalogue_of
 def ops(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Show this operator's contract.")] = None,
     pages: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the catalogue and its pages there.")] = None,
+    defects: Annotated[bool, typer.Option("--defects", help="List the known defects of upstream CANN.")] = False,
+    defect: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Print one known defect, with its smallest case as a case file.")
+    ] = None,
     own: OwnOperators = None,
 ) -> None:
     """List the operators, or show one's contract."""
     from opgold.cli.commands import catalogue
 
     known = catalogue_of(own)
+    if defect is not None:
+        raise typer.Exit(catalogue.show_defect(defect))
+    if defects:
+        raise typer.Exit(catalogue.list_defects(known, name))
     if pages:
         raise typer.Exit(catalogue.write_pages(known, pages))
     raise typer.Exit(catalogue.show_operator(known, name) if name else catalogue.list_operators(known))

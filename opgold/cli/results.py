@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from opgold.cli.flags import Baseline, Encoding, FailOnSkip, FailOnSlowdown, KeepMib, KnownFile, Runs, Slowdown
+from opgold.cli.flags import (
+    Baseline,
+    Encoding,
+    FailOnSkip,
+    FailOnSlowdown,
+    KeepMib,
+    KnownFile,
+    NoUpstreamDefects,
+    Runs,
+    Slowdown,
+)
 from opgold.system.limits import KEEP_MIB
 
 
@@ -37,6 +47,7 @@ def merge(
     out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
     baseline: Baseline = None,
     known_failures: KnownFile = None,
+    no_upstream_defects: NoUpstreamDefects = False,
     fail_on_skip: FailOnSkip = False,
     keep_mib: KeepMib = KEEP_MIB,
     slowdown: Slowdown = None,
@@ -55,6 +66,7 @@ def merge(
             keep_mib * 2**20,
             slowdown,
             encoding=encoding,
+            upstream_defects=not no_upstream_defects,
             fail_on_skip=fail_on_skip,
             fail_on_slowdown=fail_on_slowdown,
         )

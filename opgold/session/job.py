@@ -21,6 +21,7 @@ from opgold.golden.expected import CaseData
 from opgold.golden.spec.arithmetic import saturates
 from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.golden.spec.socs import soc_named
+from opgold.golden.spec.traits import traits_of
 from opgold.reports.analysis.known import KnownFailures
 from opgold.runners.backend import CPU, Abilities, Settings
 from opgold.runners.cann.runtime.probe import chosen_soc, parse_devices
@@ -33,7 +34,7 @@ from opgold.runners.result import Result
 from opgold.runners.timing.measuring import measured, out_of_time
 from opgold.runners.torch.cpu import torch_version
 from opgold.session.hosts import LOCAL, Host, Worker, shared_soc, this_host, workers_of
-from opgold.session.known_file import read_known
+from opgold.session.known_file import read_known, recorded
 from opgold.system.errors import InputError
 from opgold.system.memory_budget import MemoryBudget
 from opgold.system.process import checked_timeout
@@ -56,6 +57,7 @@ class Options:
     policy: str = DEFAULT
     tolerances: Path | None = None
     known_failures: Path | None = None
+    upstream_defects: bool = True  # whether their failures are known ones
     timeout: float | None = None
     repeat: int | None = None
     devices: str | None = None
@@ -129,6 +131,7 @@ class Job:
             backend, options.data and options.data.absolute(), tolerances, repeat, policy, MemoryBudget(memory)
         )
         flags, known = _flags(options, policy, repeat, rerun_out), known_for(options.backend, soc)
+        known = replace(known, upstream=recorded(backend.defects if options.upstream_defects else ()))
         return cls(
             setup, soc, flags, hosts[0], remote, known, devices if abilities.devices else (), encoding=options.encoding
         )
@@ -153,7 +156,8 @@ class Job:
         failed: list[tuple[CaseData, Observation]] = []
         with self.time_limit():
             result = execute(case, self.setup, lambda data, seen: failed.append((data, seen)), lookahead)
-        result = self.known.applied(result)
+        needs_traits = result.outcome == "fail" and self.known.needs_traits(case.id)
+        result = self.known.applied(result, traits_of(case) if needs_traits else None)
         is_kept = failed and result.outcome == "fail" and most_bytes > 0
         return result, evidence_files(case, *failed[0], most_bytes) if is_kept else {}
 
@@ -200,6 +204,7 @@ def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -
     flags += ["--timeout", f"{options.timeout:g}"] if options.timeout else []
     flags += ["--memory-mib", str(options.memory_mib)] if options.memory_mib else []
     flags += ["--saturation"] if options.saturation else []
+    flags += [] if options.upstream_defects else ["--no-upstream-defects"]
     paths = {"--data": options.data, "--tolerances": options.tolerances, "--out": rerun_out}
     flags += [word for folder in options.catalogue.folders for word in ("--ops", str(folder))]
     return (*flags, *(word for flag, path in paths.items() if path for word in (flag, str(path.resolve()))))

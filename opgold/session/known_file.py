@@ -1,17 +1,26 @@
-"""Read the file of known failures."""
+"""The known failures of a run: those of the user's file, and upstream's defects."""
 
-from collections.abc import Callable, Iterable
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from opgold.cases.loader.cursor import Cursor, documents
+from opgold.golden.defects.declaration import Defect
+from opgold.golden.defects.symptom import Symptom
+from opgold.golden.spec.case import Expect
+from opgold.golden.spec.fields import Int
 from opgold.golden.spec.socs import SOCS
-from opgold.reports.analysis.known import KnownFailure, KnownFailures
+from opgold.reports.analysis.known import KnownFailure, KnownFailures, UpstreamDefect
+from opgold.runners.cann.runtime.messages import Step
 from opgold.runners.registry import backend_names
 from opgold.runners.result import FAILURE_REASONS
 from opgold.system.errors import unknown_name
 from opgold.system.text import UTF_8
 
 _REQUIRED = ("case", "backend", "soc", "reason")  # so that an entry for one device cannot hide a fault of another
+
+_DETAILS = ("status", "step", "tensors")  # of the way in which it fails
 
 
 def read_known(file: Path | None, encoding: str = UTF_8) -> Callable[[str, str], KnownFailures]:
@@ -20,20 +29,52 @@ def read_known(file: Path | None, encoding: str = UTF_8) -> Callable[[str, str],
     for item in (
         item for document in (documents(file, encoding, may_be_empty=True) if file else ()) for item in document.items()
     ):
-        entries = item.entries(allowed=(*_REQUIRED, "fails_as"), required=_REQUIRED)
+        entries = item.entries(allowed=(*_REQUIRED, "when", "expect", "fails_as", *_DETAILS), required=_REQUIRED)
         backends, socs = _names(entries["backend"], "backend", backend_names()), _names(entries["soc"], "SoC", SOCS)
-        fails_as = _names(entries["fails_as"], "failure", FAILURE_REASONS) if "fails_as" in entries else []
-        reason = _text(entries["reason"])
+        reason, symptom = _text(entries["reason"]), _symptom(entries)
+        when = tuple(map(_condition, _one_or_more(entries["when"]))) if "when" in entries else ()
+        expect = entries["expect"].read(Expect) if "expect" in entries else ""
         for case in _one_or_more(entries["case"]):
             if "/" not in _text(case) and _text(case) != "*":
                 raise case.error(f"a case's id starts with its operator, as in OP/{_text(case)} or */{_text(case)}")
-            entry = KnownFailure(_text(case), reason, f"{case.file}:{case.line}", tuple(fails_as))
+            entry = KnownFailure(_text(case), reason, f"{case.file}:{case.line}", when, expect, **vars(symptom))
             found.append((backends, socs, entry))
 
     def picked(backend: str, soc: str) -> KnownFailures:
         return KnownFailures(tuple(entry for backends, socs, entry in found if backend in backends and soc in socs))
 
     return picked
+
+
+def recorded(defects: Iterable[Defect]) -> tuple[UpstreamDefect, ...]:
+    return tuple(UpstreamDefect(each.name, each.summary, str(each.evidence), **vars(each.symptom)) for each in defects)
+
+
+def _symptom(entries: Mapping[str, Cursor]) -> Symptom:
+    if "fails_as" not in entries:
+        if detail := next((key for key in _DETAILS if key in entries), None):
+            raise entries[detail].error(f"`{detail}` goes with `fails_as`")
+        return Symptom()
+    statuses, tensors = (_one_or_more(entries[key]) if key in entries else [] for key in ("status", "tensors"))
+    steps = [step.value for step in Step]
+    if "step" in entries and _text(entries["step"]) not in steps:
+        raise entries["step"].error(unknown_name("step", entries["step"].text(), steps))
+    return Symptom(
+        fails_as=tuple(_names(entries["fails_as"], "failure", FAILURE_REASONS)),
+        statuses=tuple(each.read(Int) for each in statuses),
+        step=_text(entries["step"]) if "step" in entries else "",
+        tensors=tuple(map(_text, tensors)),
+    )
+
+
+def _condition(cursor: Cursor) -> str:
+    """As reports spell it, whatever the spaces and the width of its signs."""
+    if cursor.is_mapping:
+        raise cursor.error("a condition is one text, such as `dtype float16`; one with a colon needs quotes")
+    text = " ".join(re.sub(r"([<>]=|(?<![<>!])=)", r" \1 ", unicodedata.normalize("NFKC", _text(cursor))).split())
+    if re.search(r"!=|= =|[<>](?!=)|[≤≥≠]", text):
+        raise cursor.error("a condition compares a number with =, >= or <=")
+    return text
 
 
 def _one_or_more(cursor: Cursor) -> list[Cursor]:

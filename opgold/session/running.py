@@ -22,6 +22,7 @@ from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.traits import Traits, traits_of
 from opgold.golden.store.fingerprint import case_hash, identity
 from opgold.reports.analysis.changes import check_comparable
+from opgold.reports.analysis.known import KnownFailures
 from opgold.reports.analysis.report import Report, report_of
 from opgold.reports.records import folder
 from opgold.reports.records.kept import FAILURES, KeptFailures
@@ -83,7 +84,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending
 
         done |= {result.case: result for result in ending.results}
         results, ending = timed(ending, [done[each] for each in ids], among(cases), job, course, info, baseline)
-        traits = traits_for(among(cases), results, of_all=len(cases) < len(suite))
+        traits = traits_for(among(cases), results, job.known, of_all=len(cases) < len(suite))
         whole = folder.Run(out or Path(), info, results, traits)
         return reported(whole, baseline) if out else as_finished(report_of(whole, baseline)), ending
 
@@ -189,11 +190,12 @@ def _unrecorded(result: Result, files: Mapping[str, bytes]) -> Result:
     return result
 
 
-def traits_for(find: Finder, results: Sequence[Result], *, of_all: bool) -> dict[str, Traits]:
+def traits_for(find: Finder, results: Sequence[Result], known: KnownFailures, *, of_all: bool) -> dict[str, Traits]:
     """Only to explain slowdowns, and failures, which a shard cannot know of. Many cases have the same flags."""
     troubled = {(result.op, result.expect) for result in results if result.outcome not in ("pass", "skip")}
     found, flags = {}, dict[frozenset[str], frozenset[str]]()
-    for case in find({it.case for it in results if of_all or it.measurements or (it.op, it.expect) in troubled}):
+    wanted = {it.case for it in results if of_all or it.measurements or (it.op, it.expect) in troubled}
+    for case in find(wanted | {it.case for it in results if known.needs_traits(it.case)}):
         traits = traits_of(case)
         numbers = {sys.intern(name): number for name, number in traits.numbers.items()}
         found[case.id] = Traits(flags.setdefault(traits.flags, traits.flags), numbers)

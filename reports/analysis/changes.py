@@ -139,7 +139,7 @@ def changes_between(old: Run, new: Run) -> Changes:
 
 def _failures_left_out(old: Run, new: Run, left_out: Iterable[Result], absent: Collection[str]) -> Iterator[Change]:
     """With those that the baseline's own budget left out, so that a failure is not forgotten after one night."""
-    for result in map(new.info.known.applied, left_out):
+    for result in (new.info.known.applied(each, old.traits.get(each.case)) for each in left_out):
         if result.is_bad and result.reason != NOT_RUN:
             yield Change(Kind.FAILURE_LEFT_OUT, result.case, f"was {_state(result)}")
     for case in old.info.budget.owed if old.info.budget else ():

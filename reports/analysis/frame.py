@@ -10,12 +10,13 @@ import pandas as pd
 from opgold.golden.compare.verdict import BIT_EXACT, ERROR_FIGURES, ULP_BINS
 from opgold.runners.result import OutputResult, Result
 
-PASSED, CONTRACT_ONLY, FAILED, ERRORS, KNOWN, REFUSED, SKIPPED = TALLIES = (
+PASSED, CONTRACT_ONLY, FAILED, ERRORS, KNOWN, UPSTREAM, REFUSED, SKIPPED = TALLIES = (
     "passed",
     "contract only",
     "failed",
     "errors",
     "known failures",
+    "upstream defects",
     "refused",
     "skipped",
 )
@@ -52,6 +53,8 @@ def tally_of(result: Result) -> str:
     """A negative case that only the contract refused is not counted as passed."""
     if (result.outcome, result.reason) == ("skip", REFUSED):  # a grown call, which may be invalid
         return REFUSED
+    if result.defect:
+        return UPSTREAM
     contract_only = (result.outcome, result.checked) == ("pass", "contract")
     return CONTRACT_ONLY if contract_only else _TALLY_OF_OUTCOME[result.outcome]
 

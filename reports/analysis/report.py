@@ -9,7 +9,7 @@ import pandas as pd
 from opgold.reports.analysis import frame
 from opgold.reports.analysis.changes import Changes, Kind, changes_between
 from opgold.reports.analysis.findings import Finding, find
-from opgold.reports.analysis.known import Standing
+from opgold.reports.analysis.known import DefectStanding, Standing
 from opgold.reports.analysis.untested import Gap, folded_operators, untested
 from opgold.reports.records.folder import Run
 from opgold.reports.records.run_info import RunInfo
@@ -51,7 +51,8 @@ class Report:
         unused = [] if meets_the_contract else [frame.CONTRACT_ONLY]
         unused += [] if self.info.known.entries else [frame.KNOWN]
         counts = frame.by_operator(self.results)
-        counts = counts.drop(columns=[*unused, *([] if counts.loc["total", frame.REFUSED] else [frame.REFUSED])])
+        unused += [tally for tally in (frame.UPSTREAM, frame.REFUSED) if not counts.loc["total", tally]]
+        counts = counts.drop(columns=unused)
         return frame.with_left_out(counts, self.info.budget.left_out) if self.info.budget else counts
 
     @cached_property
@@ -146,6 +147,11 @@ class Report:
         )
         return f"Green on {where}: {counts}{left_out}" + (f"; but {' and '.join(buts)}" if buts else "")
 
+    @cached_property
+    def defects(self) -> list[DefectStanding]:
+        """Upstream's known ones that a case of this run has triggered."""
+        return self.info.known.defect_standings(self.results)
+
     @property
     def stale(self) -> list[Standing]:
         return [standing for standing in self.standings if standing.is_stale]
@@ -154,7 +160,7 @@ class Report:
 def report_of(run: Run, baseline: Run | None = None) -> Report:
     """Its results have the columns that only a whole run can fill: `finding`, `change`, `known` and `time_ratio`."""
     known = run.info.known
-    run = replace(run, results=list(map(known.applied, run.results)))
+    run = replace(run, results=[known.applied(each, run.traits.get(each.case)) for each in run.results])
     changes = changes_between(baseline, run) if baseline else None
     if changes and run.info.budget:
         owed = tuple(change.case for change in changes.by_kind[Kind.FAILURE_LEFT_OUT])
@@ -164,7 +170,7 @@ def report_of(run: Run, baseline: Run | None = None) -> Report:
         changes = changes.with_old_failures({it.case for each in findings if not each.is_new for it in each.results})
     # The cases that keep a pattern alive may be in another shard, or left out.
     is_whole = not (run.info.shard or run.info.is_partial or run.info.lacks_rows)
-    standings = [each for each in known.standings(run.results) if each.failing or is_whole or _is_sure(each)]
+    standings = [it for it in known.standings(run.results, run.traits) if it.failing or is_whole or _is_sure(it)]
 
     summaries = {result.case: finding.summary for finding in findings for result in finding.results}
     words, stale = changes.words() if changes else {}, {each.entry: each for each in standings if each.is_stale}
@@ -172,7 +178,8 @@ def report_of(run: Run, baseline: Run | None = None) -> Report:
     ratios = changes.slowdowns.ratios if changes else {}
 
     def completed(result: Result) -> Result:
-        flagged = (f"{stale[each]} ({each.reason})" for each in known.naming(result.case) if each in stale)
+        entries = known.naming(result, run.traits.get(result.case)) if stale else ()
+        flagged = (f"{stale[each]} ({each.reason})" for each in entries if each in stale)
         columns = summaries.get(result.case, ""), words.get(result.case, ""), result.known or next(flagged, "")
         ratio = ratios.get(result.case)
         if (*columns, ratio) == (result.finding, result.change, result.known, result.time_ratio):

@@ -49,6 +49,8 @@ def _write(run: RunInfo, results: Sequence[Result], trouble: str, path: Path) ->
         {"budget": f"{run.budget.seconds:g} s", "left out": run.budget.amount}.items() if run.budget else ()
     ):
         ElementTree.SubElement(properties, "property", name=name, value=value)
+    for each in run.known.defect_standings(results):
+        ElementTree.SubElement(properties, "property", name=f"upstream defect {each.defect.name}", value=str(each))
     for name, version in run.versions.items():
         ElementTree.SubElement(properties, "property", name=f"{name} version", value=version)
     ElementTree.SubElement(suite, _PLACE_OF_CASES)
@@ -72,7 +74,8 @@ def _element(result: Result) -> ElementTree.Element:
     classname = f"{result.backend}.{result.op}" + (".contract_only" if result.checked == "contract" else "")
     case = ElementTree.Element("testcase", classname=classname, name=result.case, time=str(result.seconds or 0))
     if tag := _ELEMENT_OF_OUTCOME.get(result.outcome):
-        message = f"known failure: {result.known}" if result.outcome == "xfail" else result.message
+        known = result.known if result.defect else f"known failure: {result.known}"
+        message = known if result.outcome == "xfail" else result.message
         ElementTree.SubElement(case, tag, type=result.reason, message=message).text = result.failure_text()
     elif result.known:
         ElementTree.SubElement(case, "system-out").text = f"known failure that {result.known}"

@@ -37,9 +37,15 @@ def _blocks(report: Report) -> Iterator[str]:
         if changes and (found := changes.by_kind[kind]):
             yield f"**{kind.value.capitalize()}** ({len(found):,})"
             yield _bullets([_code(f"{each.case}: {each.detail}") for each in found])
+    if failing := [each for each in report.defects if not each.is_probably_fixed]:
+        yield "**Known defects of upstream CANN**"
+        yield _bullets([_code(f"{each.defect.name}: {each}. {each.defect.summary}") for each in failing])
+    if fixed := [each for each in report.defects if each.is_probably_fixed]:
+        yield "**Known defects of upstream CANN that are probably fixed**"
+        yield _bullets([_code(f"{each.defect.name}: {each}") for each in fixed])
     if report.stale:
         yield "**Known failures that no longer hold**"
-        yield _bullets([_code(f"{each.entry.case}: {each} ({each.entry.place})") for each in report.stale])
+        yield _bullets([_code(f"{each.entry.title}: {each} ({each.entry.place})") for each in report.stale])
     if report.timed:
         yield f"**Speed.** {_code(figures.heading(report.timed))}"
         yield from _times(report)

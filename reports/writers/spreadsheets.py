@@ -54,6 +54,7 @@ def write_workbook(report: Report, path: Path) -> None:
         "Totals": report.counts.reset_index(names=f"operator on {report.info.backend}"),
         "Findings": _findings(report),
         "Changes": _changes(report),
+        "Upstream defects": _defects(report),
         "Accuracy": report.accuracy.drop(columns="exact").assign(backend=report.info.backend),
         "Speed": report.frame.loc[report.frame["time_ms"].notna(), list(_SPEED_COLUMNS)],
         "Cases": cases[[name for name in _CASE_COLUMNS if name != "device_ms" or report.info.on_device]],
@@ -74,7 +75,7 @@ def _summary(report: Report) -> pd.DataFrame:
     rows += [("speed", figures.heading(report.timed))] if report.timed else []
     rows += [("against the baseline", note) for note in report.changes.slowdowns.notes] if report.changes else []
     rows += [("not tested", str(gap)) for gap in report.untested]
-    rows += [("known failure", f"{each.entry.case}: {each} ({each.entry.reason})") for each in report.standings]
+    rows += [("known failure", f"{each.entry.title}: {each} ({each.entry.reason})") for each in report.standings]
     return pd.DataFrame(rows, columns=["opgold", info.title])
 
 
@@ -84,6 +85,14 @@ def _findings(report: Report) -> pd.DataFrame:
         for each in report.findings
     ]
     return pd.DataFrame(rows, columns=["against the baseline", "finding", "explanation", "pattern", "example", "rerun"])
+
+
+def _defects(report: Report) -> pd.DataFrame:
+    rows = [
+        (each.defect.name, str(each), each.defect.summary, each.defect.evidence, each.defect.command)
+        for each in report.defects
+    ]
+    return pd.DataFrame(rows, columns=["defect", "in this run", "summary", "evidence", "smallest case"])
 
 
 def _changes(report: Report) -> pd.DataFrame:

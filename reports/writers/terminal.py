@@ -7,6 +7,7 @@ import pandas as pd
 from opgold.reports.analysis.changes import NEWS, Changes, Kind
 from opgold.reports.analysis.findings import Finding
 from opgold.reports.analysis.frame import CONTRACT_ONLY, LEFT_OUT, TALLIES
+from opgold.reports.analysis.known import DefectStanding
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.speed import figures
 from opgold.reports.analysis.trend import LEGEND, Trend
@@ -21,6 +22,7 @@ def summary(report: Report) -> str:
     info, frame = report.info, report.frame
     parts = list(_findings(report.findings, _MOST_FINDINGS))
     parts += _changes(report.changes, _BESIDE_FINDINGS, _MOST_CASES) if report.changes else []
+    parts += [defects(report.defects)] if report.defects else []
     parts += [times(report.timed)] if report.timed else []
     parts.append(f"{info.title} ({info.conditions})\n{report.brief_counts.to_string(col_space=8)}")
     notes = []
@@ -35,10 +37,19 @@ def summary(report: Report) -> str:
     if disputed := ((frame["outcome"] == "pass") & (frame["cann"] == "fail")).sum():
         notes.append(f"{disputed} of the passes would fail under --policy cann")
     notes += [
-        f"{each.entry.place}: known failure {each.entry.case}: {each}" for each in report.standings if not each.failing
+        f"{each.entry.place}: known failure {each.entry.title}: {each}" for each in report.standings if not each.failing
     ]
     notes += map(str, [*left_out(report.run), *untimed(report.run)])
     return "\n\n".join([*parts, "\n".join([*notes, report.headline])])
+
+
+def defects(standings: Sequence[DefectStanding]) -> str:
+    lines = []
+    for each in standings:
+        lines += [f"  {each.defect.name}: {each}", *([f"    {each.defect.summary}"] if each.failing else [])]
+    heading = "Known defects of upstream CANN. Cases that fail as known do not fail the run."
+    hint = "For the evidence and a smallest case: opgold ops --defect NAME. To fail them: --no-upstream-defects."
+    return "\n".join([heading, *lines, hint])
 
 
 def times(timed: Sequence[Result]) -> str:

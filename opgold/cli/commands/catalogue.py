@@ -6,8 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from opgold.cli.contract_page import GENERATED, index_page, page_of, with_generated_end
+from opgold.cli.defect_text import case_file_of
 from opgold.cli.scaffold.drafting import drafted
 from opgold.golden.catalogue.lookup import NAME, Catalogue
+from opgold.golden.defects.lookup import all_defects, defect_named, defects_of
 from opgold.golden.spec.prototypes import snake_case
 from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.system.errors import InputError
@@ -25,6 +27,20 @@ def list_operators(known: Catalogue) -> int:
 
 def show_operator(known: Catalogue, name: str) -> int:
     print(page_of(known.source_of(name)), end="")
+    return 0
+
+
+def list_defects(known: Catalogue, name: str | None) -> int:
+    defects = defects_of(known.source_of(name)) if name else all_defects()
+    for each in defects:
+        print(f"{each.name} ({', '.join(each.examples)}; CANN {each.versions})\n  {each.summary}")
+    if not defects:
+        print(f"No defect of upstream is known for {name}.")
+    return 0
+
+
+def show_defect(name: str) -> int:
+    print(case_file_of(defect_named(name)), end="")
     return 0
 
 

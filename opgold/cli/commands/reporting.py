@@ -86,6 +86,7 @@ def merge(
     slowdown: float | None,
     *,
     encoding: str,
+    upstream_defects: bool,
     fail_on_skip: bool,
     fail_on_slowdown: bool,
 ) -> int:
@@ -95,6 +96,7 @@ def merge(
         raise InputError(f"--out {out} is one of the shards; give another folder")
     run = merged(shards, out)
     entries = known_for(run.info.backend, run.info.soc) if known else run.info.known
+    entries = replace(entries, upstream=run.info.known.upstream if upstream_defects else ())
     run = replace(run, info=replace(run.info, known=entries, fail_on_skip=fail_on_skip or run.info.fail_on_skip))
     is_gated = fail_on_slowdown or bool(baseline and any(shard.info.fail_on_slowdown for shard in shards))
     run = replace(run, info=run.info.with_gate(slowdown, fail_on_slowdown=is_gated, has_baseline=bool(baseline)))

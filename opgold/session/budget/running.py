@@ -100,7 +100,8 @@ def run(suite: Suite, job: Job, course: Course, means: Means) -> tuple[Report, E
         info = replace(info, suite_size=len(results) + left_out.total(), budget=budgeted)
         seconds = countdown.left + for_timing
         results, ending = timed(ending, results, running.among(cases), job, course, info, baseline, seconds)
-        whole = Run(out, info, results, running.traits_for(running.among(cases), results, of_all=bool(course.shard)))
+        traits = running.traits_for(running.among(cases), results, job.known, of_all=bool(course.shard))
+        whole = Run(out, info, results, traits)
         report = _report(whole, baseline, budget.left - countdown.for_reports / 2)
         write_reports(report)
     return running.as_finished(report), ending
@@ -119,7 +120,8 @@ def _failures(baseline: Run | None, job: Job) -> dict[str, str]:
     if not baseline:
         return {}
     owed = dict.fromkeys(baseline.info.budget.owed if baseline.info.budget else (), "")
-    failed = (job.known.applied(each) for each in baseline.results if each.outcome in ("fail", "error", "xfail"))
+    troubled = (each for each in baseline.results if each.outcome in ("fail", "error", "xfail"))
+    failed = (job.known.applied(each, baseline.traits.get(each.case)) for each in troubled)
     return owed | {each.case: each.identity for each in failed if each.is_bad and each.reason != NOT_RUN}
 
 

@@ -62,7 +62,7 @@ def run(suite: Suite, job: Job, course: Course, workers: int, jobs: int) -> tupl
                 baseline = replace(baseline, results=[each for each in baseline.results if each.case in done])
             if is_whole:
                 results, ending = timed(ending, results, stock.cases, job, course, info, baseline)
-            traits = running.traits_for(stock.cases, results, of_all=stock.own_count < len(stock))
+            traits = running.traits_for(stock.cases, results, job.known, of_all=stock.own_count < len(stock))
             report = running.reported(folder.Run(out, info, results, traits), baseline)
     stock.check()
     return report, ending

@@ -11,8 +11,11 @@ from typing import Any, ClassVar
 
 from pydantic import TypeAdapter
 
+from opgold.golden.defects.declaration import Defect
+from opgold.golden.defects.lookup import defects_in, triggered
 from opgold.golden.expected import generate_inputs
 from opgold.golden.footprint import bytes_held, memory_for
+from opgold.golden.spec.cann_versions import version_in
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import Parameter
 from opgold.golden.tensor.tensors import Tensor
@@ -81,6 +84,12 @@ class AclnnBackend(Backend):
     def clock(self) -> str:
         return SIMULATED_CLOCK if self.machine.simulated else DEVICE_EVENTS
 
+    @property
+    def defects(self) -> Sequence[Defect]:
+        if self.machine.simulated:
+            return ()
+        return defects_in(self.machine.soc, version_in(self._install.version), self._install.vendor_kernels)
+
     def faults_for(self, case: Case) -> tuple[str, ...]:
         """For a simulated device to plant."""
         return ()
@@ -140,6 +149,9 @@ class AclnnBackend(Backend):
             seen = replace(seen, diagnosis=self._doubt(case, status) or seen.diagnosis)
         is_built_in = self._routes.get(_route_key(case), Route()).library in self._install.built_in
         columns = {**seen.columns, "device": self.settings.device, "after": before}
+        if is_built_in and (defects := self.defects):
+            met = triggered(defects, case, inputs, deterministic=self.settings.deterministic)
+            columns["defect_triggers"] = " ".join(each.name for each in met)
         return replace(seen, is_built_in=is_built_in, scalars=binding.scalars, columns=columns)
 
     def measure(self, case: Case, inputs: Mapping[str, Tensor], sitting: int) -> Estimate | None:

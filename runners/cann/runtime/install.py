@@ -17,6 +17,11 @@ _SPLIT = tuple(f"libopapi_{family}.so" for family in ("math", "nn", "cv", "trans
 _LAST_RESORT = tuple(f"libaclnn_{family}.so" for family in ("ops_infer", "ops_train", "math", "sparse", "fft", "rand"))
 VENDOR_LIBRARY = "op_api/lib/libcust_opapi.so"
 SIMULATED = "simulated"  # the version of the sim backend, which has no install
+_KERNEL_LISTS = (
+    "op_impl/ai_core/tbe/config/*/*.json",
+    "op_impl/ai_core/tbe/kernel/config/*/binary_info_config.json",
+    "op_impl/cpu/config/*.json",
+)
 _ARCH = platform.machine()
 _VERSION_FILES = (
     "share/info/runtime/version.info",
@@ -38,6 +43,7 @@ class Install:
     environment: Mapping[str, str]  # changes for the worker
     folder: Path  # the worker's: CANN leaves its dumps there, and the user's relative paths start there
     operator_folders: tuple[Path, ...] = ()  # of --ops, whose operators the simulated device has too
+    vendor_kernels: tuple[str, ...] = ()  # types; CANN's own functions launch a vendor's kernel in place of their own
 
     def header_folders(self, library: Path) -> list[Path]:
         """Where the headers of an operator library would be."""
@@ -71,6 +77,7 @@ def find_install() -> Install:
         built_in=(*in_folders(*_SPLIT), *unsplit, *in_folders(*_LAST_RESORT)),
         environment=searching(folders),
         folder=Path.cwd(),
+        vendor_kernels=_vendor_kernels(),
     )
 
 
@@ -93,6 +100,13 @@ def vendor_folders() -> list[Path]:
         names = _setting(vendors / "config.ini", "load_priority").split(",")
         folders += [vendors / name.strip() for name in names if name.strip()]
     return list(dict.fromkeys(folders))
+
+
+def _vendor_kernels() -> tuple[str, ...]:
+    """A package lists them as the keys of its JSON files, which are searched as text so that no flaw hides one."""
+    files = (file for folder in vendor_folders() for pattern in _KERNEL_LISTS for file in folder.glob(pattern))
+    texts = (file.read_text(encoding="utf-8", errors="replace") for file in files if file.is_file())
+    return tuple(sorted({name for text in texts for name in re.findall(r'"([A-Z]\w*)"\s*:\s*\{', text)}))
 
 
 def roots_of(home: Path) -> tuple[Path, Path]:

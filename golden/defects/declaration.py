@@ -1,0 +1,120 @@
+"""One known defect of upstream: which calls have it, how they fail, and how that is known."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from textwrap import dedent, indent
+from typing import Any
+
+from opgold.golden.defects.symptom import Symptom
+from opgold.golden.spec import by_name
+from opgold.golden.spec.cann_versions import NEWEST, CannVersion, version_named
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor.tensors import Tensor
+
+PHASE_1 = "phase 1"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    repository: str
+    file: str  # from the root of the repository
+    place: str  # a function, or a commit
+    compiled: bool = False  # the compiled code has shown it; otherwise it was only read
+
+    def __str__(self) -> str:
+        how = "seen in the compiled code" if self.compiled else "only read in the source"
+        return f"{self.repository}, {self.file}, {self.place} ({how})"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Defect:
+    name: str
+    summary: str
+    trigger: Callable[..., bool]
+    symptom: Symptom
+    socs: tuple[str, ...]
+    since: CannVersion
+    fixed_in: CannVersion | None
+    evidence: Evidence
+    examples: Mapping[str, str]
+    breaks: tuple[str, ...]
+    kernel: str
+
+    @property
+    def calls(self) -> str:
+        """The trigger in words."""
+        return " ".join((inspect.getdoc(self.trigger) or "").split())
+
+    @property
+    def versions(self) -> str:
+        return f"from {self.since}" + (f", fixed in {self.fixed_in}" if self.fixed_in else "")
+
+    def is_in(self, soc: str, version: CannVersion | None) -> bool:
+        """An unknown version counts as the newest, as it does for contracts."""
+        version = version or NEWEST
+        return soc in self.socs and self.since <= version and not (self.fixed_in and self.fixed_in <= version)
+
+    def is_triggered_by(self, case: Case, inputs: Mapping[str, Tensor], *, deterministic: bool) -> bool:
+        broken = case.validation.broken
+        is_of_its_kind = any(rule in broken for rule in self.breaks) if self.breaks else not broken
+        if case.op not in self.examples or not is_of_its_kind:
+            return False
+        call = {**case.operator.with_lists(case.arguments), "arguments": case.arguments, "data": inputs}
+        call |= {"op": case.op, "api": case.api.name, "soc": case.soc, "broken": broken, "deterministic": deterministic}
+        return by_name.can_call(self.trigger, call) and bool(by_name.call(self.trigger, call))
+
+    @property
+    def suite(self) -> str:
+        """Its smallest cases, as a case file."""
+        socs = ", ".join(self.socs)
+        return "---\n".join(
+            f"op: {op}\nsocs: [{socs}]\ncases:\n  {self.name}:\n{indent(dedent(example).strip(), '    ')}\n"
+            for op, example in self.examples.items()
+        )
+
+
+def defect(
+    summary: str,
+    *,
+    fails_as: str | Sequence[str],
+    socs: Collection[str],
+    since: str,
+    evidence: Evidence,
+    examples: Mapping[str, str],
+    fixed_in: str = "",
+    statuses: Sequence[int] = (),
+    step: str = "",
+    tensors: Sequence[str] = (),
+    breaks: Sequence[str] = (),
+    kernel: str = "",
+) -> Callable[[Callable[..., Any]], Defect]:
+    """
+    Declare the defect whose trigger is the decorated function. It has that function's name.
+
+    The function takes arguments of the operator by name, as a rule does. It may also name `op`, `api`, `soc`, `broken`
+    (the broken rules), `deterministic` (the device's setting), `arguments` (all, with the members of lists) and `data`
+    (the inputs, as `Tensor`). Its docstring says in words which calls it holds for.
+
+    Args:
+        summary: One sentence that says what upstream does wrong.
+        fails_as, statuses, step, tensors: How the calls fail; see `Symptom`.
+        since, fixed_in: The first version of CANN that is known to have it, and the first that no longer has.
+        examples: For each operator that has the defect, a smallest case in YAML.
+        breaks: For a defect of invalid calls: the rules, of which a call must break one. Otherwise it must be valid.
+        kernel: For a defect of a kernel or its tiling: its type, so that a vendor's own kernel is not excused.
+    """
+    kinds = (fails_as,) if isinstance(fails_as, str) else tuple(fails_as)
+    return lambda trigger: Defect(
+        name=trigger.__name__,
+        summary=summary,
+        trigger=trigger,
+        symptom=Symptom(fails_as=kinds, statuses=tuple(statuses), step=step, tensors=tuple(tensors)),
+        socs=tuple(socs),
+        since=version_named(since),
+        fixed_in=version_named(fixed_in) if fixed_in else None,
+        evidence=evidence,
+        examples=examples,
+        breaks=tuple(breaks),
+        kernel=kernel,
+    )

@@ -1,0 +1,73 @@
+from opgold.declare import TensorSpec, dtypes, socs
+from opgold.golden.defects.calls import is_contiguous
+from opgold.golden.defects.declaration import Evidence, defect
+
+_FOLDER = "index/inplace_scatter_add/op_host/op_api"
+_ON_AI_CORE = (*dtypes.FLOATS, dtypes.INT16, dtypes.INT32)
+_ALSO_ON_950 = (dtypes.INT8, dtypes.UINT8, dtypes.INT64, dtypes.BOOL)
+_MOST_SORTED_ROWS = 2139095040
+_ONE_ROW = """
+    self: {dtype: float32, values: [[1]]}
+    index: {dtype: int64, values: [0]}
+    source: {dtype: float32, values: [[2]]}
+"""
+_NO_ROW = """
+    self: {dtype: float32, values: [1]}
+    index: {dtype: int64, shape: [0]}
+    source: {dtype: float32, shape: [0]}
+"""
+
+
+def _adds_in_place(self: TensorSpec, dim: int, soc: str) -> bool:
+    if soc not in socs.A2_A3:
+        return self.dtype in (*_ON_AI_CORE, *_ALSO_ON_950)
+    is_sorted = dim == 0 and not (self.rank == 0 or self.shape[0] >= _MOST_SORTED_ROWS)
+    return self.dtype in _ON_AI_CORE and (self.dtype != dtypes.BFLOAT16 or is_sorted)  # or a cast makes a copy
+
+
+@defect(
+    "aclnnIndexAdd adds into self, which its header declares const, and then copies self to out.",
+    fails_as="input_modified",
+    tensors=["self"],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "aclnnIndexAddGetWorkspaceSize"),
+    examples={"index_add": _ONE_ROW},
+)
+def index_add_writes_to_self(self: TensorSpec, source: TensorSpec, dim: int, soc: str) -> bool:
+    """self is contiguous, source has elements, and a kernel of the AI Core gets self without a cast."""
+    return bool(self.size and source.size) and is_contiguous(self) and _adds_in_place(self, dim, soc)
+
+
+@defect(
+    "aclnnIndexAddV2 adds into self, which its header declares const, and then copies self to out.",
+    fails_as="input_modified",
+    tensors=["self"],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add_v2.cpp", "UnDeterministicImpl"),
+    examples={"index_add_v2": f"{_ONE_ROW}    mode: 0"},
+)
+def index_add_v2_writes_to_self(
+    self: TensorSpec, source: TensorSpec, dim: int, mode: int, soc: str, deterministic: bool
+) -> bool:
+    """
+    self is contiguous and source has elements, in mode 0 with float32 or int32. A device that is set to be
+    deterministic, as with --repeat, calls aclnnIndexAdd in any mode, and has the defect of that function.
+    """
+    is_uncast = mode == 0 and self.dtype in (dtypes.FLOAT32, dtypes.INT32)
+    is_in_place = _adds_in_place(self, dim, soc) if deterministic else is_uncast
+    return bool(self.size and source.size) and is_contiguous(self) and is_in_place
+
+
+@defect(
+    "With an empty source, aclnnIndexAdd and aclnnIndexAddV2 return before they copy self to out.",
+    fails_as="unwritten",
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "aclnnIndexAddGetWorkspaceSize"),
+    examples={"index_add": _NO_ROW, "index_add_v2": _NO_ROW},
+)
+def index_add_of_empty_source(self: TensorSpec, source: TensorSpec) -> bool:
+    """source is empty, and self is not."""
+    return bool(self.size) and not source.size

@@ -1,0 +1,52 @@
+"""Find the known defects, and those that a call triggers."""
+
+import importlib
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from opgold.golden.catalogue.lookup import OperatorFile
+from opgold.golden.defects.declaration import Defect
+from opgold.golden.spec.cann_versions import CannVersion
+from opgold.golden.spec.case import Case
+from opgold.golden.tensor.tensors import Tensor
+from opgold.system.errors import unknown_name
+
+
+@cache
+def all_defects() -> tuple[Defect, ...]:
+    files = sorted(Path(__file__).parent.glob("*/[!_]*.py"))
+    modules = (importlib.import_module(f"{__package__}.{file.parent.name}.{file.stem}") for file in files)
+    found = {each for module in modules for each in vars(module).values() if isinstance(each, Defect)}
+    return tuple(sorted(found, key=lambda each: each.name))
+
+
+def defect_named(name: str) -> Defect:
+    by_name = {each.name: each for each in all_defects()}
+    if name not in by_name:
+        raise unknown_name("defect", name, by_name)
+    return by_name[name]
+
+
+def defects_of(source: object) -> list[Defect]:
+    """A user's own operator has none, even under the name of a bundled one."""
+    if not (isinstance(source, OperatorFile) and source.is_bundled):
+        return []
+    return [each for each in all_defects() if source.name in each.examples]
+
+
+def defects_in(soc: str, version: CannVersion | None, vendor_kernels: Collection[str] = ()) -> list[Defect]:
+    """Those of one install. A kernel that a vendor has replaced has none of upstream's."""
+    return [each for each in all_defects() if each.is_in(soc, version) and each.kernel not in vendor_kernels]
+
+
+def triggered(
+    defects: Collection[Defect], case: Case, inputs: Mapping[str, Tensor], *, deterministic: bool = False
+) -> list[Defect]:
+    found = []
+    for each in (each for each in defects_of(case.source) if each in defects):
+        # An invalid call may lack what the trigger reads, and is then not excused.
+        with suppress(*(IndexError, ZeroDivisionError, ValueError) if each.breaks else ()):
+            found += [each] if each.is_triggered_by(case, inputs, deterministic=deterministic) else []
+    return found

@@ -1,0 +1,1 @@
+"""Known defects of the code that all operators share."""
