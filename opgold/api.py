@@ -11,10 +11,12 @@ from opgold.cases.loader.suite import check_unique, load_suite
 from opgold.golden.catalogue.lookup import NAME, Catalogue, plain_name
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
 from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.earlier import on_cann
 from opgold.golden.store.manifest import read_manifest
 from opgold.golden.store.reading import load
 from opgold.golden.tensor.arrays import array_of
 from opgold.golden.tensor.number_types import Array
+from opgold.runners.cann.runtime.install import chosen_cann, installed_cann
 from opgold.session.requests import selection_of
 from opgold.system.errors import InputError, said
 
@@ -39,6 +41,7 @@ def load_cases(
     plugins: PathName | Iterable[PathName] = (),
     headers: PathName | Iterable[PathName] = (),
     encoding: str = "utf-8",
+    cann: str | None = None,
 ) -> list[Case]:
     """
     The cases of these files and folders, or the bundled ones, as `opgold list` shows them.
@@ -60,7 +63,8 @@ def load_cases(
             headers=list(map(Path, _several(headers))),
             encoding=encoding,
         )
-        return load_suite(list(map(Path, suites)), selection)
+        version = chosen_cann(cann)
+        return [on_cann(case, version) for case in load_suite(list(map(Path, suites)), selection)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,12 +114,14 @@ def run_cases(
     slowdown: float | None = None,
     per_output: bool = False,
     encoding: str = "utf-8",
+    cann: str | None = None,
     **options: Any,
 ) -> "pandas.DataFrame":
     """
     Run cases from `load_cases` in this process, one after another, and give the frame that `load_results` would.
 
     The arguments are the flags of `opgold run`, and `options` those of the backend. Only `out` writes any file.
+    `cann` is by default the version that the cases were loaded for, unless that is the install's.
     A failed case is a row, not an exception. Raises ValueError for bad arguments.
     """
     from opgold.reports.records.folder import RERUN
@@ -131,6 +137,7 @@ def run_cases(
             backend_options=options,
             catalogue=Catalogue(tuple(dict.fromkeys(each for case in suite for each in case.source.folders))),
             soc=suite[0].soc,
+            cann=_named_version(suite) if cann is None else cann,
             tier=tier,
             data=_path(data),
             policy=policy,
@@ -145,7 +152,7 @@ def run_cases(
             encoding=encoding,
         )
         course = Course(out=folder, tier=tier, baseline=_path(baseline), slowdown=slowdown)
-        report, ending = run(suite, Job.of(asked, folder and folder / RERUN), course)
+        report, ending = run([case.newest for case in suite], Job.of(asked, folder and folder / RERUN), course)
     if ending.interrupted:
         raise KeyboardInterrupt
     return frame_of(report.results, report.info, per_output=per_output)
@@ -270,6 +277,15 @@ def _one_suite(cases: list[Case]) -> list[Case]:
         raise InputError("the cases of one run have one SoC, one seed and one saturation mode; run each kind apart")
     check_unique(cases)
     return list({case.id: case for case in cases}.values())
+
+
+def _named_version(cases: list[Case]) -> str | None:
+    """Each backend tells the version of its own install, as the simulated device has none."""
+    installed = installed_cann()
+    named = {case.cann for case in cases} - {installed}
+    if len(named) > 1:
+        raise InputError("the cases of one run have one version of CANN; give `cann`, or run each kind apart")
+    return next((str(version) for version in named if version), None)
 
 
 def _is_a_name(text: str, known: Catalogue) -> bool:

@@ -79,6 +79,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--opgold-backend", default="cpu")
     group.addoption("--opgold-ops", action="append", default=[], type=Path)
     group.addoption("--opgold-soc")
+    group.addoption("--opgold-cann")
     group.addoption("--opgold-tier", default=TIERS[0], choices=TIERS)
     group.addoption("--opgold-seed", default=0, type=int)
     group.addoption("--opgold-data", type=Path)

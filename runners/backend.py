@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -11,6 +12,7 @@ import numpy as np
 from opgold.golden.catalogue import imports
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.footprint import memory_for
+from opgold.golden.spec.cann_versions import CannVersion, version_in
 from opgold.golden.spec.case import Case
 from opgold.golden.tensor.arrays import array_of, tensor_of
 from opgold.golden.tensor.number_types import Array
@@ -52,6 +54,7 @@ class Settings:
 
     backend: str = CPU
     soc: str = ""  # empty where real hardware is to tell it
+    cann: CannVersion | None = None  # of --cann
     device: int = 0
     deterministic: bool = False  # the runs of a case will be compared bit for bit
     timeout: float = DEFAULT_TIMEOUT  # seconds for one call
@@ -104,6 +107,11 @@ class Backend:
     @property
     def name(self) -> str:
         return self.settings.backend
+
+    @cached_property
+    def cann(self) -> CannVersion | None:
+        """Whose contracts apply: that of --cann, or else the machine's. None if it is unknown."""
+        return self.settings.cann or version_in(self.machine.versions.get("CANN", ""))
 
     @property
     def on_device(self) -> bool:

@@ -26,6 +26,7 @@ from opgold.runners.seeding import ignored_seed
 from opgold.runners.torch.cpu import CpuBackend
 from opgold.runners.values import nondeterminism, with_values
 from opgold.runners.verdicts import rules_note, why_no_peer
+from opgold.runners.versioned import run_under
 from opgold.system.memory_budget import MemoryBudget
 from opgold.system.tracebacks import explained
 
@@ -51,9 +52,11 @@ def execute(
     early = lookahead.taken(case) if lookahead else None
     if not early and (result := without_running(case, setup)):
         return result
+    version, case = setup.backend.cann or case.cann, case.newest
+    run = partial(_execute, setup=setup, on_failure=on_failure, early=early, lookahead=lookahead)
     with early or setup.memory_budget.held(setup.backend.memory_for(case)):
         started = time.perf_counter()
-        result = _execute(case, setup, on_failure, early, lookahead)
+        result = run_under(version, case, setup.backend.able, run, partial(_found, case, setup))
         seconds = time.perf_counter() - started + (early.seconds_saved if early else 0)
     return replace(result, seconds=round(seconds, 4))
 

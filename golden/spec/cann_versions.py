@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from opgold.system.errors import InputError, describe
 
-# Huawei's own builds, such as 9.1.T6 and 9.2.0.B050, may be from any time before the release, so they count as earliest.
+# Builds such as 9.1.T6 and 9.2.0.B050 may be from any time before the release, so they count as the earliest.
 _STAGES = {"t": 0, "b": 0, "dev": 0, "alpha": 1, "beta": 2, "rc": 3, "pre": 4}
 _RELEASED = (5, 0)
 _FORM = re.compile(

@@ -13,29 +13,35 @@ from opgold.golden.spec.cann_versions import NEWEST, CannVersion
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.history import Change
-from opgold.golden.spec.operator import Operator
+from opgold.golden.spec.operator import Arguments, Operator
 from opgold.golden.spec.rules import UNCHECKED, Status
 
 API_EXISTS = "api_exists"  # among the API limits of a valid case, where its version may lack the function
 
 
+def changes_met(
+    operator: Operator, arguments: Arguments, soc: str, api: str, after: CannVersion | None
+) -> tuple[Change, ...]:
+    """Those after that version, or else all, that affect the call. The newest comes first."""
+    known = {**operator.with_lists(arguments), "soc": soc}
+    later = (each for each in operator.history if after is None or after < each.version)
+    return tuple(sorted((each for each in later if each.affects(api, known)), key=_version_of, reverse=True))
+
+
 def changes_after(case: Case, version: CannVersion | None) -> tuple[Change, ...]:
-    """Those that this call may meet, the newest first. Without a version, all."""
-    if version == NEWEST or case.left_out or not case.source.has_contract:
+    if version == NEWEST or case.left_out or not (case.source.has_contract and case.operator.history):
         return ()
-    if not ((history := case.operator.history) and case.available):
-        return ()
-    arguments = {**case.operator.with_lists(case.arguments), "soc": case.soc}
-    later = (each for each in history if version is None or version < each.version)
-    found = (each for each in later if each.affects(case.validation.api, arguments))
-    return tuple(sorted(found, key=lambda change: change.version, reverse=True))
+    return changes_met(case.operator, case.arguments, case.soc, case.validation.api, version) if case.available else ()
 
 
 def validation_before(case: Case, changes: Sequence[Change]) -> Validation:
-    """With these changes undone, the newest first."""
-    if not (changes := [each for each in changes if not each.lacks_api]):
-        return case.newest_validation
-    return contract.validate(_undone(case.operator, tuple(changes)), case.arguments, case.soc)
+    older = undone(case.operator, tuple(changes)) if changes else None
+    return contract.validate(older, case.arguments, case.soc) if older else case.newest_validation
+
+
+def arrival_of_api(case: Case, version: CannVersion | None) -> CannVersion | None:
+    """The version that brought the case's aclnn function, if that is a later one."""
+    return next((each.version for each in changes_after(case, version) if each.lacks_api), None)
 
 
 def on_cann(case: Case, version: CannVersion | None) -> Case:
@@ -43,16 +49,16 @@ def on_cann(case: Case, version: CannVersion | None) -> Case:
     case = case.newest
     if version is None:
         return case
-    changes = changes_after(case, version)
-    validation = validation_before(case, changes)
-    if not validation.broken and any(each.lacks_api for each in changes):
+    validation = validation_before(case, changes_after(case, version))
+    if not validation.broken and arrival_of_api(case, version):
         validation = replace(validation, api_limits=(*validation.api_limits, API_EXISTS))
     on_newest = None if validation == case.validation else case.validation
     return replace(case, validation=validation, on_newest=on_newest, cann=version)
 
 
 @lru_cache(maxsize=256)
-def _undone(operator: Operator, changes: tuple[Change, ...]) -> Operator:
+def undone(operator: Operator, changes: tuple[Change, ...]) -> Operator:
+    """As it was before these changes, of which the newest comes first."""
     statuses: dict[str, Status] = {name: was for change in changes for name, was in change.statuses.items()}
     absent = {name for name, was in statuses.items() if was == UNCHECKED}
     rules = [rule for change in changes for rule in change.rules if rule.name not in absent]
@@ -62,3 +68,7 @@ def _undone(operator: Operator, changes: tuple[Change, ...]) -> Operator:
         for api in operator.apis
     )
     return replace(operator, rules=(*operator.rules, *rules), apis=apis, earlier_statuses=statuses, history=())
+
+
+def _version_of(change: Change) -> CannVersion:
+    return change.version

@@ -48,7 +48,7 @@ def _names(given: str | Sequence[str]) -> tuple[str, ...]:
 
 def added_check(version: str, *rules: str, **where: Any) -> Change:
     """
-    The rules or API limits of these names hold from this version on. An earlier one is not sent what breaks such a rule.
+    These rules or API limits hold from this version on. An earlier one is not sent a call that breaks such a rule.
 
     Each change also takes `apis`, `socs` and `when`, which narrow it to some functions, SoCs and calls.
     """

@@ -102,6 +102,7 @@ class Manifest(Record):
     statuses: tuple[int, ...]
     api: str
     api_limits: tuple[str, ...]
+    cann: str = ""  # the version that `expect` and the four keys above follow, where the newest contract says otherwise
     null_parameter: str | None = None
     factor: str
     level: str
@@ -114,6 +115,11 @@ class Manifest(Record):
     plugin: Origin | None = None
     several_answers: bool = False  # the goldens may be one right answer among others
     inconclusive: str = ""  # why no output could pass under the built-in tolerances
+
+    @property
+    def is_negative(self) -> bool:
+        """A call that only an earlier version of CANN refuses still has its goldens."""
+        return self.expect == "reject" and not any(each.role == "golden" for each in self.tensors)
 
     @property
     def case_hash(self) -> str:

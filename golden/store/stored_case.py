@@ -23,12 +23,13 @@ def stored_case(folder: Path, manifest: Manifest, source: Source) -> Case:
     attributes = {each.name: manifest.attrs.get(each.name, each.default) for each in operator.attributes}
     tensors = [*(each for each in manifest.tensors if each.role == "input"), *manifest.outputs]
     absent = dict.fromkeys(each.name for each in (*operator.inputs, *operator.outputs))
+    broken, statuses = (manifest.rules, manifest.statuses) if manifest.is_negative else ((), ())
     return Case(
         source=source,
         op=manifest.op,
         name=manifest.case.partition("/")[2],
         arguments=absent | checked(operator, attributes) | {each.name: each.spec for each in tensors},
-        validation=Validation(manifest.rules, manifest.statuses, (), manifest.api, manifest.api_limits),
+        validation=Validation(broken, statuses, (), manifest.api, manifest.api_limits),
         soc=manifest.soc,
         seed=manifest.seed,
         file=folder / MANIFEST,

@@ -71,7 +71,7 @@ def store(root: Path, case: Case, on_note: Callable[[str], object] = lambda note
     state = state_of(folder, case)
     if state == "current":
         return state
-    data = case.source.data_of(case)
+    data = case.source.data_of(case.newest)
     for note in data.origin.notes if data.origin else ():
         on_note(note)
     new = root / f"{_ASIDE}{uuid.uuid4().hex}"
@@ -100,11 +100,17 @@ def state_of(folder: Path, case: Case) -> State:
         return "new"
     try:
         manifest = verify(folder)
-        return "current" if manifest.fingerprint == fingerprint(case) and case.source.made(manifest.plugin) else "stale"
+        is_alike = (manifest.fingerprint, manifest.cann) == (fingerprint(case), _version_named_in(case))
+        return "current" if is_alike and case.source.made(manifest.plugin) else "stale"
     except LaterFormatError:
         raise
     except StoreError:
         return "damaged"
+
+
+def _version_named_in(case: Case) -> str:
+    """So the manifests of all other cases are the same for every version."""
+    return str(case.cann) if case.on_newest else ""
 
 
 def _settle(root: Path, aside: Path) -> None:
@@ -182,6 +188,7 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
     record["tensors"] = tuple(tensors)
     return Manifest(
         **record,
+        cann=_version_named_in(case),
         null_parameter=case.arguments.get(NULL_PARAMETER),
         factor=case.factor,
         level=case.level,
@@ -193,5 +200,5 @@ def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryv
         fingerprint=fingerprint(case),
         plugin=data.origin,
         several_answers=bool(data.expected and case.operator.has_several_answers),
-        inconclusive="" if is_known else why_inconclusive(powers_of(case, data.expected)),
+        inconclusive="" if is_known else why_inconclusive(powers_of(case.newest, data.expected)),
     )

@@ -130,11 +130,13 @@ def repro(
     from opgold.cases.loader.tolerance_file import read_tolerances
     from opgold.cli.commands import single
     from opgold.cli.commands.graph_repro import graph_repro
+    from opgold.golden.spec.cann_versions import contract_version
+    from opgold.golden.spec.earlier import on_cann
 
-    write = graph_repro if graph else single.repro
-    raise typer.Exit(
-        write(single.one_case(one)[0], out, read_tolerances(tolerances, catalogue_of(one.own), one.encoding))
-    )
+    # Only a version that is named counts. A run judges the values of an install that is newer than it says.
+    version = None if one.cann is None else contract_version(one.cann)
+    case, budgets = single.one_case(one)[0], read_tolerances(tolerances, catalogue_of(one.own), one.encoding)
+    raise typer.Exit(graph_repro(case, out, budgets) if graph else single.repro(on_cann(case, version), out, budgets))
 
 
 def doctor(

@@ -10,6 +10,7 @@ from opgold.golden.catalogue.lookup import OperatorFile
 from opgold.golden.catalogue.upstream import functions_left
 from opgold.golden.defects.lookup import defects_of
 from opgold.golden.spec.graph_calls import dtypes_of, has_own_contract, output_ports
+from opgold.golden.spec.history import Change
 from opgold.golden.spec.node import Node
 from opgold.golden.spec.operator import Operator, Output
 from opgold.golden.spec.rules import ErrorStatus, Rule
@@ -55,6 +56,7 @@ def page_of(source: OperatorFile) -> str:
             ((f"`{each.name}`", each.text, _status(each)) for each in operator.contract),
         ),
         limits and _table(("Limit of the API", "Holds when"), ((f"`{each.name}`", each.text) for each in limits)),
+        _history(operator),
         operator.nodes and "## In a graph",
         operator.nodes and _table(("Node", "SoC", f"dtypes of `{operator.inputs[0].key}`"), _nodes(operator)),
         *dict.fromkeys(remark for _, node in operator.nodes for remark in _remarks(operator, node)),
@@ -70,10 +72,25 @@ def page_of(source: OperatorFile) -> str:
 
 
 def with_generated_end(page: str, source: OperatorFile) -> str:
-    """A page that someone has written may ask for the known defects, and the functions that are left."""
+    """A page that someone has written may ask for the history, the known defects and the functions that are left."""
     written, mark, _ = page.partition(GENERATED_END)
-    end = "\n\n".join(filter(None, [section_of(defects_of(source)), _undeclared(source.operator)]))
+    parts = [_history(source.operator), section_of(defects_of(source)), _undeclared(source.operator)]
+    end = "\n\n".join(filter(None, parts))
     return f"{written}{mark}\n\n{end}".rstrip() + "\n" if mark else page
+
+
+def _history(operator: Operator) -> str:
+    changes = sorted(operator.history, key=lambda change: change.version, reverse=True)
+    rows = [(str(each.version), each.before, _where(each)) for each in changes]
+    table = _table(("Before CANN", "What was different", "Where"), rows)
+    return f"## Earlier versions of CANN\n\n{table}" if rows else ""
+
+
+def _where(change: Change) -> str:
+    parts = [] if change.lacks_api else list(change.apis)
+    parts += [] if set(change.socs) == set(SOCS) else change.socs
+    parts += [(inspect.getdoc(change.when) or "some calls").rstrip(".")] if change.when else []
+    return ", ".join(parts) or "every call"
 
 
 def _undeclared(operator: Operator) -> str:

@@ -12,6 +12,7 @@ from opgold.system.threads import cores
 if TYPE_CHECKING:
     from opgold.cases.loader.selection import Selection
     from opgold.golden.catalogue.lookup import Catalogue
+    from opgold.golden.spec.cann_versions import CannVersion
     from opgold.golden.spec.case import Case
     from opgold.golden.spec.tolerances import Tolerances
     from opgold.session.job import Options
@@ -24,6 +25,12 @@ OwnOperators = Annotated[
 Soc = Annotated[
     str | None,
     typer.Option("--soc", metavar="NAME", help="Whose contract applies; default: the device's, else ascend950."),
+]
+Cann = Annotated[
+    str | None,
+    typer.Option(
+        "--cann", metavar="VERSION", help="The CANN version of the contracts; default: the install's, else newest."
+    ),
 ]
 Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
 MemoryMib = Annotated[
@@ -81,7 +88,7 @@ def catalogue_of(own: list[Path] | None) -> "Catalogue":
 
 @dataclass(frozen=True, kw_only=True)
 class SuiteFlags:
-    """Whole suites. But for `suites`, the fields are arguments of `selection_of`."""
+    """Whole suites. But for `suites` and `cann`, the fields are arguments of `selection_of`."""
 
     suites: Annotated[
         list[Path] | None,
@@ -95,12 +102,26 @@ class SuiteFlags:
         "core"
     )
     soc: Soc = None
+    cann: Cann = None
     seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the random data.")] = 0
 
     def selection(self) -> "Selection":
         from opgold.session.requests import selection_of
 
-        return selection_of(**{name: value for name, value in vars(self).items() if name != "suites"})
+        if self.cann is not None:
+            self.version()  # a misspelt one is named before any case is loaded
+        return selection_of(**{name: value for name, value in vars(self).items() if name not in ("suites", "cann")})
+
+    def version(self) -> "CannVersion | None":
+        from opgold.runners.cann.runtime.install import chosen_cann
+
+        return chosen_cann(self.cann)
+
+    def load_on_cann(self) -> "list[Case]":
+        from opgold.golden.spec.earlier import on_cann
+
+        version = self.version()
+        return [on_cann(case, version) for case in self.load()]
 
     def load(self, selection: "Selection | None" = None) -> "list[Case]":
         from opgold.cases.loader.suite import load_suite
@@ -152,6 +173,7 @@ class OneCaseFlags:
         str | None, typer.Option("--tier", metavar="NAME", help="That of its run. The case is found in any tier.")
     ] = None
     soc: Soc = None
+    cann: Cann = None
     seed: Annotated[
         int | None,
         typer.Option(
@@ -213,4 +235,5 @@ class BackendFlags(PolicyFlags):
     def options(self, like: DataFlags | OneCaseFlags, **more: Any) -> "Options":
         from opgold.session.job import Options
 
-        return Options(**vars(self), catalogue=catalogue_of(like.own), soc=like.soc, saturation=like.saturation, **more)
+        more |= {"soc": like.soc, "cann": like.cann, "saturation": like.saturation}
+        return Options(**vars(self), catalogue=catalogue_of(like.own), **more)

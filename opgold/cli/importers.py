@@ -57,4 +57,4 @@ def export(
     """Write cases as TTK kernel tables, and their data in TTK's replay layout."""
     from opgold.cli.commands import converting
 
-    raise typer.Exit(converting.export_cases(cases.load(), out))
+    raise typer.Exit(converting.export_cases(cases.load_on_cann(), out))

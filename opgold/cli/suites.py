@@ -17,7 +17,8 @@ def list_(
     from opgold.cases.loader.suite import Suite
     from opgold.cli.commands.listing import list_cases
 
-    raise typer.Exit(list_cases(Suite(cases.suites or [], cases.selection()), DEFAULT_JOBS, as_json=as_json))
+    suite = Suite(cases.suites or [], cases.selection())
+    raise typer.Exit(list_cases(suite, DEFAULT_JOBS, as_json=as_json, cann=cases.version()))
 
 
 def gen(
@@ -34,7 +35,8 @@ def gen(
 
     memory_budget = MemoryBudget(memory_mib * 2**20 if memory_mib else free_memory())
     selection = replace(cases.selection(), shard=shard_named(shard))
-    raise typer.Exit(generating.gen(cases.suites or [], selection, out, jobs or DEFAULT_JOBS, memory_budget))
+    suites, version = cases.suites or [], cases.version()
+    raise typer.Exit(generating.gen(suites, selection, out, jobs or DEFAULT_JOBS, memory_budget, version))
 
 
 def score(
@@ -44,7 +46,7 @@ def score(
     """Tell how many planted faults a suite catches, with no device."""
     from opgold.cli.commands import quality
 
-    raise typer.Exit(quality.score(cases.load(), show_all=show_all))
+    raise typer.Exit(quality.score(cases.load_on_cann(), show_all=show_all))
 
 
 def lint(cases: SuiteFlags) -> None:

@@ -19,6 +19,7 @@ from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.compare.policies.names import DEFAULT, DUAL, policy_named
 from opgold.golden.expected import CaseData
 from opgold.golden.spec.arithmetic import saturates
+from opgold.golden.spec.cann_versions import contract_version
 from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.golden.spec.socs import soc_named
 from opgold.golden.spec.traits import traits_of
@@ -52,6 +53,7 @@ class Options:
     backend_options: Mapping[str, Any] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=Catalogue)
     soc: str | None = None
+    cann: str | None = None
     tier: Tier = "core"
     data: Path | None = None
     policy: str = DEFAULT
@@ -114,6 +116,7 @@ class Job:
         settings = Settings(
             backend=options.backend,
             soc=soc,
+            cann=None if options.cann is None else contract_version(options.cann),
             device=devices[0],
             deterministic=repeat > 1,
             timeout=timeout,
@@ -199,6 +202,7 @@ def _agreed_soc(asked: str, found: str) -> str:
 
 def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -> tuple[str, ...]:
     flags = ["--backend", options.backend]
+    flags += ["--cann", str(contract_version(options.cann))] if options.cann else []
     flags += ["--policy", policy] if policy != DEFAULT else []
     flags += ["--repeat", str(repeat)] if repeat > 1 or options.repeat else []
     flags += ["--timeout", f"{options.timeout:g}"] if options.timeout else []

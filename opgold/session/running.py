@@ -239,6 +239,7 @@ def heading(job: Job, course: Course, soc: str, seed: int, *, saturation: bool) 
         on_device=backend.on_device,
         soc=soc,
         seed=seed,
+        cann=str(backend.cann or ""),
         tier=course.tier,
         policy=setup.policy,
         started=datetime.now().astimezone().isoformat(timespec="seconds"),

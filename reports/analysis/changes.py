@@ -6,6 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from opgold.golden.compare.power import INCONCLUSIVE
+from opgold.golden.spec.cann_versions import NEWEST
 from opgold.golden.spec.case import TIERS
 from opgold.golden.spec.traits import Traits
 from opgold.reports.analysis.matching import same_cases
@@ -19,7 +20,7 @@ _GROWTH = 1.5
 _ROUNDING_SHARE = 0.5  # of the default tolerance, which a correctly rounded result can use
 _LEAST_SLOWDOWN = 0.05  # ms; a launch varies by some tens of microseconds
 _SEEDED_STRATEGY = "random"
-_SKIPS_BY_CONTRACT = ("unchecked_rule", "api_limit", "not_launched")
+_SKIPS_BY_CONTRACT = ("unchecked_rule", "api_limit", "not_launched", "earlier_cann")
 
 
 class Kind(Enum):
@@ -209,6 +210,8 @@ def _other_check(earlier: Result, result: Result, old: RunInfo, new: RunInfo) ->
         return f"with --repeat {new.repeat}, not {old.repeat}"
     if earlier.reason == "overrun" and result.used_padding:
         return "only by --allow-padding"
+    if earlier.status is not None and earlier.status == result.status and old.cann != new.cann:
+        return f"with the same status, which the contract of CANN {new.cann or NEWEST} expects"
     if earlier.reason != "mismatch":
         return ""
     if earlier.budget != result.budget:

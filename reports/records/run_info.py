@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
+from opgold.golden.spec.cann_versions import OLDEST_MODELLED, version_in
 from opgold.reports.analysis.known import KnownFailures
 from opgold.system.errors import InputError
 from opgold.system.limits import SLOWDOWN_PERCENT
@@ -93,6 +94,7 @@ class RunInfo:
     options: Mapping[str, Any] = field(default_factory=dict)  # of the backend, but for those with a field above
     abilities: tuple[str, ...] | None = None  # of the backend; None in a record that does not tell
     caveat: str = ""  # the backend's, where no NPU took part
+    cann: str = ""  # the version whose contracts applied; empty if it was unknown, and the newest did
     subject: str = ""  # the function or the program that was called, and where it ran
 
     def with_options(self, options: Mapping[str, Any]) -> "RunInfo":
@@ -130,7 +132,12 @@ class RunInfo:
 
     @property
     def conditions(self) -> str:
-        parts = [f"contract of {self.soc}", f"tier {self.tier}", f"seed {self.seed}", f"policy {self.policy}"]
+        parts = [
+            f"contract of {self.soc}{self._of_cann}",
+            f"tier {self.tier}",
+            f"seed {self.seed}",
+            f"policy {self.policy}",
+        ]
         parts += [f"budget {self.budget.seconds:g} s"] if self.budget else []
         parts += ["with --tolerances"] if self.tolerances else []
         parts += ["saturation mode"] if self.saturation else []
@@ -145,6 +152,16 @@ class RunInfo:
         parts += [f"planted faults: {' '.join(self.faults)}"] if self.faults else []
         parts += [f"{name} {value}" for name, value in self.options.items()]
         return ", ".join(parts)
+
+    @property
+    def _of_cann(self) -> str:
+        version, installed = version_in(self.cann), version_in(self.versions.get("CANN", ""))
+        if version and version < OLDEST_MODELLED:
+            return f" and CANN {OLDEST_MODELLED}, the oldest that opgold knows"
+        named = f" and CANN {version}" if version else " and the newest CANN" if self.cann else ""
+        return named + (
+            f" (by --cann; the install says {installed})" if named and installed not in (None, version) else ""
+        )
 
     @property
     def size(self) -> int:
@@ -185,7 +202,9 @@ class RunInfo:
     def switches(self) -> dict[str, str]:
         """The flags that change what a case can show."""
         flags = {"--saturation": self.saturation, "--nan-first": self.nan_first, "--allow-padding": self.allow_padding}
-        return {flag: "on" if is_on else "off" for flag, is_on in flags.items()}
+        asked = self.cann if version_in(self.cann) != version_in(self.versions.get("CANN", "")) else ""
+        switches = {flag: "on" if is_on else "off" for flag, is_on in flags.items()}
+        return {**switches, "--cann": asked or "not given"}
 
     def _settings(self) -> dict[str, object]:
         return {

@@ -1,17 +1,21 @@
 """The aclnn backend on a device of our own making."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from opgold.golden.footprint import bytes_held
+from opgold.golden.spec.cann_versions import NEWEST, contract_version
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.earlier import arrival_of_api
 from opgold.runners.backend import NO_BACKEND, Settings
 from opgold.runners.cann.aclnn.backend import AclnnBackend
+from opgold.runners.cann.aclnn.routes import not_yet_there
 from opgold.runners.cann.runtime.install import Install
 from opgold.runners.observation import Diagnosis
-from opgold.runners.sim.build import has_kernel, simulated_install
+from opgold.runners.sim.build import CANN_VARIABLE, has_kernel, simulated_install
 from opgold.runners.sim.faults import FAULTS, Faults
 from opgold.runners.torch.cpu import why_no_torch
 
@@ -23,7 +27,10 @@ class SimulatedBackend(AclnnBackend):
     @classmethod
     def install_for(cls, settings: Settings) -> Install:
         Faults.of(settings.options[FAULTS.name])  # a misspelt one is named before anything is built
-        return replace(simulated_install(settings.soc), operator_folders=settings.catalogue.folders)
+        install = simulated_install(settings.soc)
+        version = contract_version(os.environ.get(CANN_VARIABLE) or str(settings.cann or NEWEST))
+        environment = {**install.environment, CANN_VARIABLE: str(version)}
+        return replace(install, environment=environment, operator_folders=settings.catalogue.folders)
 
     def memory_for(self, case: Case) -> int:
         of_torch = 0 if has_kernel(case.op) else 2 * bytes_held(case, (case.inputs | case.outputs).values())
@@ -39,6 +46,8 @@ class SimulatedBackend(AclnnBackend):
         return {**self.settings.options, FAULTS.name: self.faults_for(case)}
 
     def lacks(self, case: Case) -> Diagnosis | None:
+        if self.cann and (arrival := arrival_of_api(case, self.cann)):
+            return not_yet_there(case, self.cann, arrival)
         if case.operator.in_torch or not case.api.name:
             return super().lacks(case)
         return Diagnosis("skip", NO_BACKEND, f"{why_no_torch(case)}, so the simulated device has no {case.api.name}")

@@ -20,6 +20,8 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.calls import given_by, served_by
+from opgold.golden.spec.cann_versions import NEWEST, contract_version
+from opgold.golden.spec.earlier import changes_met, undone
 from opgold.golden.spec.operator import Api, Arguments, Input, Operator, Output
 from opgold.golden.spec.rules import INVALID
 from opgold.golden.spec.signature import CType, Parameter
@@ -28,7 +30,7 @@ from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.cann.runtime.worker.prototypes import PHASE_1_TAIL, SERVES_ONLY, typed
 from opgold.runners.sim import descriptors
-from opgold.runners.sim.build import SOC_VARIABLE
+from opgold.runners.sim.build import CANN_VARIABLE, SOC_VARIABLE
 from opgold.runners.torch import cpu
 from opgold.system.errors import NotCoveredError
 
@@ -49,6 +51,7 @@ class PythonFallback:
 
     def __init__(self, candidates: Sequence[tuple[Operator, Api]], device: ctypes.CDLL) -> None:
         self._candidates, self._device, self._soc = candidates, device, os.environ[SOC_VARIABLE]
+        self._cann = contract_version(os.environ.get(CANN_VARIABLE) or str(NEWEST))
         self._operator, self._api = candidates[0]  # of the call under way
         only = self._api.name + SERVES_ONLY
         self._in_c = (c_char_p.in_dll(device, only).value or b"").decode() if hasattr(device, only) else None
@@ -108,7 +111,8 @@ class PythonFallback:
         arguments = contract.complete(
             operator, given, self._soc, lambda name, spec: self._read(spec, handles.get(name))
         )
-        validation = contract.validate(operator, arguments, self._soc)
+        changes = changes_met(operator, arguments, self._soc, api.name, self._cann)
+        validation = contract.validate(undone(operator, changes) if changes else operator, arguments, self._soc)
         if validation.broken:
             return self._refuse(
                 (validation.statuses or INVALID.statuses)[0], f"expected {', '.join(validation.broken)}"

@@ -16,7 +16,9 @@ from opgold.cli.commands.progress import progress_bar
 from opgold.cli.flags import DEFAULT_JOBS
 from opgold.golden.data.recorded import file_of
 from opgold.golden.footprint import disk_for, memory_for
+from opgold.golden.spec.cann_versions import CannVersion
 from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.earlier import on_cann
 from opgold.golden.store import cache_stamp, writing
 from opgold.golden.store.manifest import read_manifest
 from opgold.system.errors import InputError, SkipReason
@@ -33,12 +35,19 @@ _WORDING = {
 }
 
 
-def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, memory_budget: MemoryBudget) -> int:
-    request = _request(suites, selection, out)
+def gen(
+    suites: Sequence[Path],
+    selection: Selection,
+    out: Path,
+    jobs: int,
+    memory_budget: MemoryBudget,
+    cann: CannVersion | None = None,
+) -> int:
+    request = _request(suites, selection, out, cann)
     if request and (report := cache_stamp.report_if_unchanged(out, request)):
         print(report)
         return 0
-    cases = load_suite(suites, selection, min(jobs, DEFAULT_JOBS))
+    cases = [on_cann(case, cann) for case in load_suite(suites, selection, min(jobs, DEFAULT_JOBS))]
     if not any(case.available for case in cases):
         raise InputError(f"{cases[0].soc} has none of the selected operators; nothing was written")
 
@@ -60,7 +69,7 @@ def gen(suites: Sequence[Path], selection: Selection, out: Path, jobs: int, memo
     return 1 if counts["error"] else 0
 
 
-def _request(suites: Sequence[Path], selection: Selection, out: Path) -> str:
+def _request(suites: Sequence[Path], selection: Selection, out: Path, cann: CannVersion | None) -> str:
     """Empty for the files of TTK and ATK, whose cases depend on plugins, headers and executors too."""
     files = suite_files(suites, selection)
     if any(file.suffix.lower() not in YAML for file in files):
@@ -71,11 +80,11 @@ def _request(suites: Sequence[Path], selection: Selection, out: Path) -> str:
         code = sorted({file for source in own for file in source.code_files})
     except InputError:  # it is reported if its cases are wanted
         return ""
-    return cache_stamp.request_of([*files, *code], selection, out)
+    return cache_stamp.request_of([*files, *code], selection, out, cann)
 
 
 def _store_all(cases: Sequence[Case], out: Path, jobs: int, memory_budget: MemoryBudget) -> list[str | SkipReason]:
-    needs = {case.id: 0 if case.skip_reason else memory_for(case) for case in cases}
+    needs = {case.id: 0 if case.skip_reason else memory_for(case.newest) for case in cases}
     skip_reasons = [
         case.skip_reason or _unless_current(memory_budget.skip_reason(needs[case.id]), case, out) for case in cases
     ]
@@ -111,7 +120,7 @@ def _unless_current(skip_reason: SkipReason | None, case: Case, out: Path) -> Sk
 
 def _beyond_disk(cases: Sequence[Case], out: Path, free: int) -> dict[str, SkipReason]:
     """The largest cases of the huge tier give way to the others. A folder that is replaced gives its space back."""
-    new = [(disk_for(case), case) for case in cases if not (out / case.id).exists()]
+    new = [(disk_for(case.newest), case) for case in cases if not (out / case.id).exists()]
     need, beyond = sum(size for size, _ in new), {}
     for size, case in sorted(new, key=lambda each: -each[0]):
         if case.tier == TIERS[-1] and need > _MOST_OF_DISK * free:

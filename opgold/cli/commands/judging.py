@@ -44,7 +44,7 @@ def check(
     saturation: bool,
 ) -> int:
     manifest = read_manifest(folder)
-    if manifest.expect == "reject":
+    if manifest.is_negative:
         raise InputError(f"{manifest.case} is a negative case: the call must be refused, so there is no golden")
     case = stored_case(folder, manifest, _source(folder, manifest, plugins, catalogue))
     data = adopted(folder, manifest, case)

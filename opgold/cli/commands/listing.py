@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from opgold.cases.loader.mapping import mapped
 from opgold.cases.loader.suite import Suite
+from opgold.golden.spec.cann_versions import CannVersion
 from opgold.golden.spec.case import BAD_FILE, BAD_ROW, Case
+from opgold.golden.spec.earlier import arrival_of_api, on_cann
 from opgold.golden.ttk.messages import PluginError
 from opgold.system.errors import SkipReason
 from opgold.system.tracebacks import explained
@@ -25,8 +27,8 @@ class _Row(NamedTuple):
     is_left_out: bool
 
 
-def list_cases(suite: Suite, jobs: int, *, as_json: bool) -> int:
-    rows = mapped(suite, partial(_row, as_json=as_json), jobs)
+def list_cases(suite: Suite, jobs: int, *, as_json: bool, cann: CannVersion | None = None) -> int:
+    rows = mapped(suite, partial(_row, as_json=as_json, cann=cann), jobs)
     width = min(max((len(row.id) for row in rows if row.text), default=0), _WIDEST_ID)
     sys.stdout.writelines(f"{it.text}\n" if as_json else f"{it.id:{width}}  {it.text}\n" for it in rows if it.text)
     skip_reasons = [(row.id, row.skip_reason) for row in rows if row.skip_reason]
@@ -38,7 +40,8 @@ def list_cases(suite: Suite, jobs: int, *, as_json: bool) -> int:
     return 1 if any(skip_reason.outcome == "error" for _, skip_reason in skip_reasons) else 0
 
 
-def _row(case: Case, *, as_json: bool) -> _Row:
+def _row(case: Case, *, as_json: bool, cann: CannVersion | None) -> _Row:
+    case = on_cann(case, cann)
     skip_reason, variation = case.skip_reason, f"{case.factor}: {case.level}" if case.factor else ""
     if skip_reason and skip_reason.reason in (BAD_ROW, BAD_FILE):
         text = ""
@@ -52,7 +55,12 @@ def _status(case: Case) -> str:
         return f"{case.skip_reason.outcome} ({' '.join(case.skip_reason.message.split())})"
     if not case.source.has_contract:
         return "ok (by its plugin)"
-    return f"reject ({', '.join(case.validation.broken)})" if case.validation.broken else "ok"
+    status = f"reject ({', '.join(case.validation.broken)})" if case.validation.broken else "ok"
+    if case.cann and arrival_of_api(case, case.cann):
+        return f"{status}; CANN {case.cann} may lack {case.api.name}"
+    if case.newest_validation.statuses and not case.validation.statuses:
+        return f"{status}; CANN {case.cann} does not check that"
+    return status if case.expect == case.newest.expect else f"{status} on CANN {case.cann}"
 
 
 def skip_reason_of(error: Exception) -> SkipReason:

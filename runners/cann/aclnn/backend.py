@@ -15,7 +15,7 @@ from opgold.golden.defects.declaration import Defect
 from opgold.golden.defects.lookup import defects_in, triggered
 from opgold.golden.expected import generate_inputs
 from opgold.golden.footprint import bytes_held, memory_for
-from opgold.golden.spec.cann_versions import version_in
+from opgold.golden.spec.cann_versions import NEWEST, version_in
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import Parameter
 from opgold.golden.tensor.tensors import Tensor
@@ -23,7 +23,7 @@ from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Sett
 from opgold.runners.cann.aclnn.answers import judge_statuses, said
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.aclnn.checked_launch import CheckedLaunches
-from opgold.runners.cann.aclnn.routes import Route, parameters_of_call, route_of
+from opgold.runners.cann.aclnn.routes import Route, parameters_of_call, route_of, why_absent
 from opgold.runners.cann.runtime.controls import controls_among, primer_among, with_nan
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.cann.runtime.install import Install, find_install
@@ -88,7 +88,8 @@ class AclnnBackend(Backend):
     def defects(self) -> Sequence[Defect]:
         if self.machine.simulated:
             return ()
-        return defects_in(self.machine.soc, version_in(self._install.version), self._install.vendor_kernels)
+        version = version_in(self._install.version) if self.cann == NEWEST else self.cann
+        return defects_in(self.machine.soc, version, self._install.vendor_kernels)
 
     def faults_for(self, case: Case) -> tuple[str, ...]:
         """For a simulated device to plant."""
@@ -116,7 +117,7 @@ class AclnnBackend(Backend):
         if (key := _route_key(case)) not in self._routes:
             self._routes[key] = route_of(api, self._device, self._install)
         if skip_reason := self._routes[key].skip_reason:
-            return skip_reason
+            return why_absent(case, skip_reason, self.cann) if self._routes[key].is_absent else skip_reason
         self._parameters(case)
         if validation.broken and not validation.statuses:
             message = (
@@ -124,7 +125,8 @@ class AclnnBackend(Backend):
             )
             return Diagnosis("skip", "unchecked_rule", message)
         if validation.api_limits:
-            texts = " and ".join(limit.text for limit in api.limits if limit.name in validation.api_limits)
+            limits = (*api.limits, *(limit for change in case.operator.history for limit in change.limits))
+            texts = " and ".join(limit.text for limit in limits if limit.name in validation.api_limits)
             return Diagnosis("skip", "api_limit", f"the case is valid, but {api.name} requires that {texts}")
         return None
 

@@ -3,10 +3,12 @@
 import os
 import platform
 import re
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from opgold.golden.spec.cann_versions import CannVersion, contract_version, version_in
 from opgold.system.errors import InputError
 
 HOME, OPP, CUSTOM_OPP = VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH")
@@ -23,10 +25,11 @@ _KERNEL_LISTS = (
     "op_impl/cpu/config/*.json",
 )
 _ARCH = platform.machine()
+_PACKAGE_VERSION_FILES = "share/info/ops_*/version.info"
 _VERSION_FILES = (
     "share/info/runtime/version.info",
-    "runtime/version.info",
     f"{_ARCH}-linux/ascend_toolkit_install.info",
+    "runtime/version.info",  # before 8.5 it has a number of its own, such as 7.6.0.1.220
     "opp/version.info",
     "version.info",
 )
@@ -118,7 +121,24 @@ def _existing(paths: Iterable[Path]) -> list[Path]:
 
 
 def version_of(home: Path) -> str:
+    """From 8.5 on, the operator packages are installed apart from the runtime, and they have the contracts."""
+    packages = (version_in(_setting(file, "version")) for file in sorted(home.glob(_PACKAGE_VERSION_FILES)))
+    if oldest := min(filter(None, packages), default=None):
+        return str(oldest)
     return next(filter(None, (_setting(home / name, "version") for name in _VERSION_FILES)), "")
+
+
+def installed_cann() -> CannVersion | None:
+    return version_in(version_of(find_home())) if os.environ.get(HOME) else None
+
+
+def chosen_cann(asked: str | None) -> CannVersion | None:
+    """For a command that needs no device. It follows the install, as it follows the device's SoC."""
+    if asked is not None:
+        return contract_version(asked)
+    if version := installed_cann():
+        print(f"opgold: the contracts are those of CANN {version}, the install's", file=sys.stderr)
+    return version
 
 
 def _setting(file: Path, key: str) -> str:
