@@ -13,7 +13,7 @@ from opgold.cases.loader.suite import load_suite
 from opgold.golden.compare.judge import judge
 from opgold.golden.expected import generate
 from opgold.golden.spec import contract
-from opgold.golden.spec.hardware import hardware_of
+from opgold.golden.spec.chips import chip_named
 from opgold.golden.spec.socs import SOCS
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.spec.traits import traits_of, work_of
@@ -109,7 +109,7 @@ def test_boundaries_in_elements_of_each_dtype_on_inner_and_outer_axes():
 
 
 def test_boundaries_follow_the_soc():
-    assert all(hardware_of(soc).cores for soc in SOCS)
+    assert all(chip_named(soc).hardware.cores for soc in SOCS)
     rows = numbers(generated(CIRCULAR, "edge, limit", soc="ascend910b"), "grad_output.shape[-1]")
     assert {16361, 24543, 196608 // 16 // 2 + 3} <= rows  # the last legal rows, and a sixteenth of its buffer
 

@@ -12,7 +12,6 @@ from opgold.cases.generate.variables import Factors, Variable, variable_factors,
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.variants import Variation
 from opgold.golden.spec import contract
-from opgold.golden.spec.hardware import hardware_of
 from opgold.golden.tensor.dtypes import FLOATS
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.tensor.tensors import TensorSpec
@@ -31,7 +30,7 @@ class Solver(CandidateMaker):
         super().__init__(scope)
         self.variation, self.is_first = variation, is_first
         self._is_sparing = is_sparing
-        self.hardware = hardware_of(scope.contract_soc)
+        self.hardware = scope.hardware
         self.counts = self.hardware.counts()
         self.base: Factors = variation.base
         if any(api.limits for api in self.operator.apis):

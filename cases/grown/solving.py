@@ -9,6 +9,7 @@ from opgold.cases.grown.ties import Counts
 from opgold.cases.loader.scope import Scope
 from opgold.cases.loader.variants import Variation
 from opgold.golden.catalogue.source import Source
+from opgold.golden.spec.chips import Chip
 from opgold.golden.spec.fields import Shape
 from opgold.golden.spec.operator import Attribute, Input, Operator, Output
 from opgold.golden.spec.socs import SOCS
@@ -32,7 +33,7 @@ class Tied:
     work_at: Callable[[Counts], int]
     is_wanted: Callable[[Counts, Specs], bool]
 
-    def solver(self, soc: str, seed: int) -> Solver:
+    def solver(self, soc: str, seed: int, chip: Chip | None = None) -> Solver:
         operator = Operator(
             name="function",
             inputs=tuple(self.inputs),
@@ -48,7 +49,8 @@ class Tied:
             well_defined=(lambda **given: self.is_wanted(given[_COUNTS], tensors_in(given)),),
         )
         variation = Variation(None, {"lengths": Shape}, {"lengths": self.base}, {})  # type: ignore[arg-type]
-        return Solver(Scope(FunctionSource(operator), soc, seed), variation, is_first=True, is_sparing=False)
+        scope = Scope(FunctionSource(operator), soc, seed, chosen_chip=chip)
+        return Solver(scope, variation, is_first=True, is_sparing=False)
 
 
 def counts_of(candidate: Candidate) -> Counts:

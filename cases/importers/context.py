@@ -35,7 +35,11 @@ class Context:
     def scope(self, operator: Operator) -> Scope:
         selection = self.selection
         return Scope(
-            selection.catalogue.source_of(operator.name), selection.soc, selection.seed, arithmetic=selection.arithmetic
+            selection.catalogue.source_of(operator.name),
+            selection.soc,
+            selection.seed,
+            arithmetic=selection.arithmetic,
+            chosen_chip=selection.chip,
         )
 
     def plugin(self, level: Level) -> tuple[Plugin | None, SkipReason | None]:
@@ -69,6 +73,7 @@ class Context:
             arguments={**{name: value for name, value in numbers.items() if value is not None}, **specs},
             validation=Validation((), (), (), row.api or self.op, ()),
             soc=self.selection.soc,
+            chosen_chip=self.selection.chip,
             seed=self.selection.seed,
             file=self.place.file,
             line=self.place.line,

@@ -16,13 +16,12 @@ from opgold.cases.importers.tables import API, NAME, OP, Line, read_lines
 from opgold.cases.loader.cursor import Place
 from opgold.cases.loader.selection import Selection
 from opgold.golden.spec.case import NO_GOLDEN, UNKNOWN_OP, Case
+from opgold.golden.spec.chips import Chip, current_name
 from opgold.golden.spec.operator import Arguments, Operator
-from opgold.golden.spec.socs import ASCEND950
 from opgold.golden.ttk.row import ACLNN, KERNEL, Level
 from opgold.system.errors import InputError, NotCoveredError, SkipReason, describe
 
 _MANUAL = ("manual_input_binaries", "manual_tensor_binaries", "manual_golden_binaries")
-_OLD_CHIP_NAMES = {"ascend910_95": ASCEND950, "ascend910d": ASCEND950}
 
 
 def load_table(file: Path, selection: Selection, names: Names) -> Iterator[Case]:
@@ -57,7 +56,7 @@ def _case(context: Context, line: Line, level: Level, operator: Operator | None)
         )
     if written != context.op:
         raise InputError(f"{OP} or {API}: expected a name, not {describe(written or None)}")
-    if not _is_for(line, context.selection.soc):
+    if not _is_for(line, context.selection.chip):
         return context.left_out("skip", "unsupported_soc", f"its soc_series is {line.text('soc_series')}")
     if manual := [column for column in _MANUAL if re.search(r"\w", line.text(column).replace("None", ""))]:
         raise NotImplementedError(f"opgold does not read the files of {manual[0]}")
@@ -79,14 +78,17 @@ def _is_enabled(line: Line) -> bool:
     return value is None or bool(value)
 
 
-def _is_for(line: Line, soc: str) -> bool:
+def _is_for(line: Line, target: Chip) -> bool:
+    """A chip that the row does not name counts as the one that it follows, if it has all of that one's operators."""
     text = line.text("soc_series")
     written = line.value("soc_series", bare_words=True) if text.startswith(("(", "[", "'")) else text.split(",")
     names = [str(name).strip().lower() for name in (written if is_sequence(written) else [written]) if name]
     if wrong := [name for name in names if not re.fullmatch(r"-?\w+", name)]:
         raise InputError(f"soc_series: {describe(wrong[0])} is no name of a chip")
-    chips = {name: _OLD_CHIP_NAMES.get(name.lstrip("-"), name.lstrip("-")) for name in names}
+    chips = {name: current_name(name.lstrip("-")) for name in names}
     allowed, excluded = (
         [chip for name, chip in chips.items() if name.startswith("-") == is_out] for is_out in (False, True)
     )
-    return soc not in excluded and (not allowed or soc in allowed)
+    if target.name in chips.values():
+        return target.name not in excluded
+    return target.follows not in excluded and (not allowed or (target.follows in allowed and target.operators is None))

@@ -13,7 +13,6 @@ from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.variants import Variation, read_variation, variant_cases
 from opgold.golden.catalogue.lookup import BUNDLED_SUITES
 from opgold.golden.spec.case import TIERS, Case
-from opgold.golden.spec.socs import soc_named
 from opgold.system import limits
 from opgold.system.errors import unknown_name
 
@@ -95,7 +94,8 @@ def _read(cursor: Cursor, selection: Selection, *, is_bundled: bool) -> _Documen
             return None
         operator = source.operator
     prefix = check_name(entries["group"].text(), entries["group"]) + "." if "group" in entries else ""
-    scope = Scope(source, soc_named(selection.soc), selection.seed, prefix, arithmetic=selection.arithmetic)
+    chip = selection.chip
+    scope = Scope(source, chip.follows, selection.seed, prefix, arithmetic=selection.arithmetic, chosen_chip=chip)
     scope = scope.changed_by(entries)
     if "base" not in entries and (
         orphan := next((key for key in ("vary", "views", "nightly") if key in entries), None)
@@ -133,7 +133,7 @@ def _base(document: _Document, strategies: Sequence[str], selection: Selection, 
         is_asked_for = bool(strategies and (selection.ids or selection.tier == scope.tier))
     else:
         is_asked_for = bool(selection.ids or selection.tier != TIERS[0])
-    if not (variation and scope.is_wanted and is_asked_for):
+    if not (variation and scope.is_wanted and is_asked_for and scope.source.is_listed_for(scope.chip)):
         return None
     from opgold.cases.generate.generation import Base
 

@@ -14,8 +14,10 @@ from opgold.golden.data.recorded import excerpt_of, file_of
 from opgold.golden.spec import by_name, contract
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.case import Case, Tier
+from opgold.golden.spec.chips import Chip, bundled_chips, chip_named, chips_with_contracts, current_name
 from opgold.golden.spec.evaluation import Evaluator
-from opgold.golden.spec.fields import Flag, SocName
+from opgold.golden.spec.fields import Flag
+from opgold.golden.spec.hardware import Hardware
 from opgold.golden.spec.laying_out import why_not_laid_out
 from opgold.golden.spec.operator import Arguments, Operator
 from opgold.golden.spec.socs import DEFAULT_SOC, SOCS
@@ -24,7 +26,7 @@ from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.number_types import Integer
 from opgold.golden.tensor.tensors import Tensor, TensorSpec, check_readable
 from opgold.system import limits
-from opgold.system.errors import InputError, describe
+from opgold.system.errors import InputError, describe, unknown_name
 
 SCOPE_KEYS = ("tier", "socs", "tolerance", "hf32")
 LONGEST_NAME = 200  # bytes; file systems stop at 255
@@ -45,6 +47,7 @@ class Scope:
     arithmetic: Arithmetic = field(default_factory=Arithmetic)
     degenerate: tuple[str, ...] = ()  # names of cases
     as_stored: bool = False  # see `Case.as_stored`
+    chosen_chip: Chip | None = None  # see `Case.chip`
 
     @property
     def operator(self) -> Operator:
@@ -56,17 +59,30 @@ class Scope:
         return next(soc for soc in (self.soc, DEFAULT_SOC, *SOCS) if soc in self.operator.dtypes)
 
     @property
+    def chip(self) -> Chip:
+        return self.chosen_chip or chip_named(self.soc)
+
+    @property
+    def hardware(self) -> Hardware:
+        return (self.chip if self.contract_soc == self.soc else chip_named(self.contract_soc)).hardware
+
+    @property
     def is_wanted(self) -> bool:
-        return self.contract_soc in self.socs
+        return self.contract_soc in self.socs or (self.chip.is_borrowing and self.chip.name in self.socs)
 
     def changed_by(self, entries: dict[str, Cursor]) -> "Scope":
         return replace(
             self,
             tier=entries["tier"].read(Tier) if "tier" in entries else self.tier,
-            socs=entries["socs"].read(tuple[SocName, ...]) if "socs" in entries else self.socs,
+            socs=tuple(map(self._chip_name, entries["socs"].items())) if "socs" in entries else self.socs,
             tolerance=read_budget(entries["tolerance"]) if "tolerance" in entries else self.tolerance,
             arithmetic=self._with_hf32(entries["hf32"]) if "hf32" in entries else self.arithmetic,
         )
+
+    def _chip_name(self, item: Cursor) -> str:
+        if (name := current_name(item.text())) not in bundled_chips() and name not in self.chip.users_names:
+            raise item.error(unknown_name("SoC", item.text(), [*chips_with_contracts(), *self.chip.users_names]))
+        return name
 
     def _with_hf32(self, entry: Cursor) -> Arithmetic:
         if not by_name.takes(self.operator.reference, "hf32"):
@@ -137,6 +153,7 @@ class Scope:
             arithmetic=self.arithmetic,
             degenerate=name in self.degenerate,
             as_stored=self.as_stored,
+            chosen_chip=self.chosen_chip,
             **more,
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from opgold.golden.catalogue.lookup import Catalogue, plain_name
 from opgold.golden.spec.arithmetic import Arithmetic, saturates
 from opgold.golden.spec.case import Tier
+from opgold.golden.spec.chips import Chip, chip_named
 from opgold.golden.spec.socs import DEFAULT_SOC, soc_named
 from opgold.golden.tensor.number_types import DType
 from opgold.golden.ttk.finding import Plugins
@@ -34,6 +35,11 @@ class Selection:
     prefers_declared: bool = False  # over a plugin that has the row's golden too
     headers: Sequence[Path] = ()  # asked for
     installed_headers: Sequence[Path] = ()
+    chosen_chip: Chip | None = None  # that follows `soc`; None stands for the bundled one of that name
+
+    @property
+    def chip(self) -> Chip:
+        return self.chosen_chip or chip_named(self.soc).with_contracts()
 
     @cached_property
     def arithmetic(self) -> Arithmetic:

@@ -16,7 +16,6 @@ from opgold.cases.loader.keywords import depends_on_ids, matcher_of
 from opgold.cases.loader.selection import Selection
 from opgold.golden.catalogue.lookup import BUNDLED_SUITES, plain_name
 from opgold.golden.spec.case import BAD_FILE, BAD_ROW, TIERS, UNKNOWN_OP, Case
-from opgold.golden.spec.socs import soc_named
 from opgold.system.errors import InputError, SkipReason, unknown_name
 from opgold.system.limits import start_of
 
@@ -38,7 +37,7 @@ class Suite:
     """The files that are asked for. `load` takes all steps; a run that cannot wait for that takes them itself."""
 
     def __init__(self, paths: Sequence[Path], selection: Selection) -> None:
-        self._paths, self.selection = paths, replace(selection, soc=soc_named(selection.soc))
+        self._paths, self.selection = paths, replace(selection, soc=selection.chip.follows, chosen_chip=selection.chip)
         self.files = suite_files(paths, selection)
         self._parts: dict[Path, list[Part]] = {file: [] for file in self.files}
         self._read: set[Path] = set()

@@ -12,11 +12,11 @@ from opgold.golden.cann_sources.constants import MOST_ITEMS, Function, Reader, R
 from opgold.golden.cann_sources.records import Attribute, Combination, Definition, Kernel, Kind, Parameter
 from opgold.golden.cann_sources.spellings import attribute_type, default_of, dtype_name, format_name
 from opgold.golden.cann_sources.tokens import Group, Node, UnreadableError, tokens_of, tree
+from opgold.golden.spec.chips import current_name
 from opgold.golden.spec.graph import AttrType
 
 _KINDS: dict[str, Kind] = {"REQUIRED": "required", "OPTIONAL": "optional", "DYNAMIC": "list"}
 _ATTRIBUTE_TYPES = tuple(kind.value for kind in AttrType)
-_OLD_SOC_NAMES = {"ascend910_95": "ascend950"}
 _LISTS = {"DataType": "DataTypeList", "Format": "FormatList"}  # the first is parallel, the second crosses with all
 _NOTED = (*_LISTS, *_LISTS.values(), *_ATTRIBUTE_TYPES, "ParamType", "AttrType", "Follow", "To")
 _FLAGS = ("ValueDepend", "OutputShapeDependOnCompute", "Scalar", "ScalarList")
@@ -48,7 +48,7 @@ class _Config(Recorder):
             soc, config, *_ = [*arguments(), _Config()]
             if not isinstance(config, _Config):
                 raise UnreadableError(f"it does not define the configuration of {soc}")
-            self.chips[_OLD_SOC_NAMES.get(soc, _text(soc))] = deepcopy(config)
+            self.chips[current_name(_text(soc))] = deepcopy(config)
         return self
 
 

@@ -10,6 +10,7 @@ from opgold.golden.compare.review import Review
 from opgold.golden.conclusive import conclusive
 from opgold.golden.expected import CaseData
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.chips import Chip
 from opgold.golden.spec.graph import GraphCall
 from opgold.golden.spec.graph_calls import graph_call
 from opgold.golden.spec.operator import Operator
@@ -36,9 +37,17 @@ class Source(ABC):
         """Of the code that makes its goldens."""
 
     @property
+    def is_bundled(self) -> bool:
+        return False
+
+    @property
     def own_files(self) -> frozenset[Path]:
         """The user's files that its results depend on."""
         return frozenset()
+
+    def is_listed_for(self, chip: Chip) -> bool:
+        """A user knows best which chips an operator of their own is for."""
+        return chip.operators is None or not self.is_bundled or self.operator.name in chip.operators
 
     def why_unverified(self) -> str:
         """Why it cannot tell whether a stored golden is stale, if it cannot."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.cann_versions import CannVersion
+from opgold.golden.spec.chips import Chip, chip_named
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.laying_out import laid_out, special_tensors
 from opgold.golden.spec.operator import Api, Arguments, Operator
@@ -44,7 +45,7 @@ class Case:
     name: str
     arguments: Arguments
     validation: Validation
-    soc: str
+    soc: str  # whose contract applies
     seed: int
     file: Path
     line: int
@@ -65,13 +66,14 @@ class Case:
     unjudged: tuple[str, ...] = ()  # outputs that turn out to have no golden
     # A row of a table gives the shapes of the storage. Only a tensor that has both shapes is laid out.
     as_stored: bool = False
+    chosen_chip: Chip | None = field(default=None, compare=False)  # None stands for the SoC itself
     cann: CannVersion | None = None  # whose contract `validation` follows, if one is named; see `earlier.on_cann`
     on_newest: Validation | None = None  # what the newest contract says, where that differs
 
     def __post_init__(self) -> None:
         """Raises `InputError` for a valid call that cannot be laid out."""
         if special_tensors(self.arguments) and self.source.has_contract:
-            soc = self.soc if self.available else next(iter(self.operator.dtypes))
+            soc = self.soc if self.soc in self.operator.dtypes else next(iter(self.operator.dtypes))
             arguments = laid_out(self.operator, self.arguments, self.newest_validation, soc, as_stored=self.as_stored)
             object.__setattr__(self, "arguments", arguments)
 
@@ -102,14 +104,22 @@ class Case:
 
     @property
     def available(self) -> bool:
-        """Whether the SoC has the operator at all."""
-        return self.soc in self.operator.dtypes
+        """Whether the chip has the operator at all."""
+        return self.soc in self.operator.dtypes and self.source.is_listed_for(self.chip)
+
+    @property
+    def chip(self) -> Chip:
+        """The one that --soc has named. It may only borrow the contracts of `soc`."""
+        return self.chosen_chip or chip_named(self.soc)
 
     @property
     def skip_reason(self) -> SkipReason | None:
         if self.left_out or self.available:
             return self.left_out
-        return SkipReason("skip", "unsupported_soc", f"{self.soc} has no {self.op}")
+        if self.soc in self.operator.dtypes:
+            return SkipReason("skip", "unsupported_soc", self.chip.why_unlisted(self.op))
+        borrower = f", whose contracts {self.chip.name} borrows," if self.chip.is_borrowing else ""
+        return SkipReason("skip", "unsupported_soc", f"{self.soc}{borrower} has no {self.op}")
 
     @property
     def main_input(self) -> TensorSpec | None:
@@ -146,4 +156,4 @@ class Case:
         return record_of(self)
 
     def __repr__(self) -> str:
-        return f"<Case {self.id} on {self.soc}: {self.expect}>"
+        return f"<Case {self.id} on {self.chip.name}: {self.expect}>"

@@ -6,7 +6,6 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, Strict, TypeAdapter
 
-from opgold.golden.spec.socs import soc_named
 from opgold.golden.tensor import literals
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.tensor.number_types import DType
@@ -41,7 +40,6 @@ Range = tuple[Number, Number]
 DTypeName = Annotated[DType, _by_name(dtype_named), PlainSerializer(lambda dtype: dtype.name, return_type=str)]
 CaseId = Annotated[str, Field(pattern=r"^\w+/[^./\\][^/\\]*$")]  # it names a folder, which must be inside its store
 FormatName = Annotated[str, _by_name(_format_named)]
-SocName = Annotated[str, _by_name(soc_named)]
 
 
 @cache

@@ -1,16 +1,13 @@
 """The sizes at which a kernel changes its ways."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-
-import yaml
 
 BLOCK, VECTOR = 32, 256  # bytes of a copy block, which is also C0, and of a vector register
 FIELD_LIMITS = (255, 4095, 65535)  # of 8-, 12- and 16-bit instruction fields
 _OTHER_COUNTS = (63, 511, 32767, *(2**power for power in range(3, 16)))  # load limits of a convolution; 16 is a fractal
 _BYTES = (BLOCK, VECTOR, 255 * BLOCK, 255 * VECTOR, 65535, 4095 * BLOCK)
 _MOST_BUFFERS = 16
+LEAST_BUFFER = _MOST_BUFFERS * VECTOR  # so that each tile holds a register
 
 
 @dataclass(frozen=True)
@@ -34,12 +31,6 @@ class Hardware:
     def tile_lengths(self, bits: int) -> list[int]:
         tiles = self.tiles(bits)
         return sorted({*_around(tiles[:4]), *tiles, *(tile + 1 for tile in tiles)})
-
-
-@cache
-def hardware_of(soc: str) -> Hardware:
-    entry = yaml.safe_load(Path(__file__).with_name("hardware.yaml").read_bytes())[soc]
-    return Hardware(entry["buffer"], tuple(entry["cores"]))
 
 
 def _around(boundaries: tuple[int, ...] | list[int]) -> set[int]:

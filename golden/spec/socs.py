@@ -1,17 +1,16 @@
-"""The chips that a contract can speak of."""
+"""The SoCs that a contract can speak of. chips.yaml describes them, and the chips that borrow their contracts."""
 
-import re
 from collections.abc import Sequence
 
+from opgold.golden.spec.chips import chip_named, chip_reporting
 from opgold.golden.tensor.dtypes import BFLOAT16
 from opgold.golden.tensor.number_types import DType
-from opgold.system.errors import unknown_name
 
-ASCEND310B = "ascend310b"  # Atlas 200I/500 A2
-ASCEND310P = "ascend310p"  # Atlas inference series
-ASCEND910 = "ascend910"  # first Atlas training series
-ASCEND910B = "ascend910b"  # Atlas A2
-ASCEND910_93 = "ascend910_93"  # Atlas A3
+ASCEND310B = "ascend310b"
+ASCEND310P = "ascend310p"
+ASCEND910 = "ascend910"
+ASCEND910B = "ascend910b"
+ASCEND910_93 = "ascend910_93"
 ASCEND950 = "ascend950"
 
 BEFORE_A2 = (ASCEND310B, ASCEND310P, ASCEND910)
@@ -20,25 +19,16 @@ SOCS = (*BEFORE_A2, *A2_A3, ASCEND950)
 FROM_A2 = (*A2_A3, ASCEND950)
 DEFAULT_SOC = ASCEND950
 
-# What aclrtGetSocName starts with. Ascend910B without a digit is of the first series, not an Atlas A2.
-_CHIP_NAMES = {
-    ASCEND950: r"950|910_95",
-    ASCEND910_93: r"910_93",
-    ASCEND910B: r"910B\d",
-    ASCEND910: r"910(Pro|Premium)?[AB]?\b",
-    ASCEND310P: r"310P",
-    ASCEND310B: r"310B",
-}
-
 
 def soc_of_chip(chip: str) -> str | None:
-    return next((soc for soc, pattern in _CHIP_NAMES.items() if re.match(f"Ascend({pattern})", chip, re.I)), None)
+    """From what aclrtGetSocName gives."""
+    found = chip_reporting(chip)
+    return found.follows if found and found.follows else None
 
 
 def soc_named(name: str) -> str:
-    if name.lower() not in SOCS:
-        raise unknown_name("SoC", name, SOCS)
-    return name.lower()
+    """That whose contracts a bundled chip has."""
+    return chip_named(name).with_contracts().follows
 
 
 def with_bfloat16(

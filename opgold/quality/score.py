@@ -10,7 +10,6 @@ from opgold.cases.loader.suite import load_suite
 from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.conditions import Condition, Members, Population
-from opgold.golden.spec.hardware import hardware_of
 from opgold.golden.spec.traits import traits_of, work_of
 from opgold.quality.effects import Effect
 from opgold.quality.lint import breakable_rules, dtypes_without_a_case, rules_without_a_case
@@ -69,7 +68,7 @@ def score(cases: Sequence[Case]) -> Score:
     if not usual:
         raise InputError(f"only cases of the huge tier are selected for {first.op}, and no planted fault needs those")
     suite, known = _Pool(usual), _Pool(_known_calls(first))
-    mutator = Mutator(first.operator, hardware_of(first.soc), known.population, known.among["valid"])
+    mutator = Mutator(first.operator, first.chip.hardware, known.population, known.among["valid"])
     planted: dict[tuple[str, str, Members], Mutant] = {}  # of several that the same calls trigger, the first
     unreached = []
     for mutant in mutator.mutants():
@@ -100,7 +99,8 @@ def score(cases: Sequence[Case]) -> Score:
 def _known_calls(like: Case) -> list[Case]:
     """The operator's own nightly tier, whatever suite is being scored."""
     return load_suite(
-        [own_file(like)], Selection(Catalogue(like.source.folders), ops=[like.op], tier=TIERS[1], soc=like.soc)
+        [own_file(like)],
+        Selection(Catalogue(like.source.folders), ops=[like.op], tier=TIERS[1], soc=like.soc, chosen_chip=like.chip),
     )
 
 

@@ -36,7 +36,8 @@ class Examples:
         near = [call.case.file, *([call.row.plugin.members[0].file] if call.row.plugin else [])]
         is_kernel = call.row.level == KERNEL
         definition = sources.kernel_source(call.row.op, near, selection.headers).definition if is_kernel else None
-        return Palette(self.table, definition, selection.soc)
+        has_own_kernel = definition and selection.chip.name in definition.kernels
+        return Palette(self.table, definition, selection.chip.name if has_own_kernel else selection.soc)
 
     def habits_of(self, call: Call) -> Habits:
         evidence = Evidence(call, self.table)
@@ -44,7 +45,7 @@ class Examples:
 
     def forms(self) -> list[Form]:
         """The most telling first. Raises `DroppedError` if there is none."""
-        definition, soc = self.palette.definition, self.selection.soc
+        definition, soc = self.palette.definition, self.palette.soc
         if definition and definition.kernels and soc not in definition.kernels and not self.calls[0].case.twin:
             raise DroppedError(
                 f"{definition.file.name} has no kernel for {soc}, but for {', '.join(definition.kernels)}"
@@ -81,7 +82,7 @@ class Examples:
             return call
         if found := self.palette.retyped(call):
             return found[0]
-        raise DroppedError(f"the definition does not allow its dtypes and formats on {self.selection.soc}")
+        raise DroppedError(f"the definition does not allow its dtypes and formats on {self.palette.soc}")
 
     @cached_property
     def _traits(self) -> dict[Call, frozenset[object]]:

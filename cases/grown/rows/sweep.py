@@ -111,4 +111,4 @@ class Sweep:
             work_at=lambda counts: sum(math.prod(map(lengths_at(counts).__getitem__, slots)) for slots in tensors),
             is_wanted=lambda counts, _: form.habits.allow(lengths_at(counts)),
         )
-        return tied.solver(form.asker.selection.soc, form.asker.selection.seed)
+        return tied.solver(form.asker.selection.soc, form.asker.selection.seed, form.asker.selection.chip)

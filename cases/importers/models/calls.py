@@ -82,7 +82,8 @@ class Fitted:
 def fitted(call: Call, selection: Selection) -> Fitted:
     """Raises `LeftOutError`."""
     source = selection.catalogue.source_of(call.op)
-    scope, operator = Scope(source, selection.soc, selection.seed, arithmetic=selection.arithmetic), source.operator
+    scope = Scope(source, selection.soc, selection.seed, arithmetic=selection.arithmetic, chosen_chip=selection.chip)
+    operator = source.operator
     ranges = {name: spec.fill for name, spec in _tensors(call.given) if isinstance(spec.fill, Observed)}
     try:
         given = checked(operator, {name: _without_observed(value) for name, value in call.given.items()})

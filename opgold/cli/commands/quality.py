@@ -25,7 +25,7 @@ def _by_operator(cases: Sequence[Case]) -> list[list[Case]]:
         if not case.skip_reason:
             groups.setdefault(case.op, []).append(case)
     if not groups:
-        raise InputError(f"no selected case is of an operator that opgold declares for {cases[0].soc}")
+        raise InputError(f"no selected case is of an operator that opgold declares for {cases[0].chip.name}")
     return list(groups.values())
 
 

@@ -90,11 +90,8 @@ class Device(Supervisor):
         transfer = Transfer(call.images)
         reply: Reply = self._ask(call, self._start.timeout, transfer)
         reply, status = reply if reply.fault else replace(reply, images=transfer.returned), reply.error_status
-        if (
-            reply.fault
-            or (status and status.code == RUNTIME_ERROR)
-            or reply.abandoned_executors >= MOST_ABANDONED_EXECUTORS
-        ):  # either can stick to the context
+        is_spoilt = reply.fault or (status and status.code == RUNTIME_ERROR)  # either can stick to the context
+        if is_spoilt or reply.abandoned_executors >= MOST_ABANDONED_EXECUTORS:
             self.close()
         elif call.launch and not (status or self._canary) and sum(each[-1][1] for each in call.spans) <= LARGEST_CANARY:
             pairs = zip(call.images, reply.images, strict=True)

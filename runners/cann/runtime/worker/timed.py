@@ -72,7 +72,7 @@ class TimedLauncher(Launcher):
             try:
                 began, copied, start, end = events = [self._event(owner) for _ in range(4)]
                 timed = self._arguments(owner)
-                flushing = (*self._restoring, began, self._flush, copied)
+                flushing: tuple[_Copy | c_void_p, ...] = (*self._restoring, began, self._flush, copied)
                 if call.timing.cache == COLD:
                     self._launch_after(timed, *flushing, start)
                 else:
