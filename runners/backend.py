@@ -14,6 +14,7 @@ from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.footprint import memory_for
 from opgold.golden.spec.cann_versions import CannVersion, version_in
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.chips import Chip
 from opgold.golden.tensor.arrays import array_of, tensor_of
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor
@@ -53,7 +54,8 @@ class Settings:
     """What the user has asked for."""
 
     backend: str = CPU
-    soc: str = ""  # empty where real hardware is to tell it
+    soc: str = ""  # whose contracts apply; empty where real hardware is to tell it
+    chip: Chip | None = None  # with `soc`, of which it may only borrow the contracts
     cann: CannVersion | None = None  # of --cann
     device: int = 0
     deterministic: bool = False  # the runs of a case will be compared bit for bit

@@ -19,6 +19,7 @@ def case_hash(case: Case) -> str:
     case = case.newest
     budget = case.tolerance and case.tolerance.model_dump(exclude_defaults=True)
     asked = [case.id, case.soc, case.seed, case.expect, case.factor, case.level, budget, case.source.call_of(case)]
+    asked += [case.chip.name] if case.chip.is_borrowing else []
     asked += [case.drawn_as] if case.drawn_as else []
     asked += [arithmetic] if (arithmetic := case.arithmetic.model_dump(exclude_defaults=True)) else []
     if case.expect == "ok" and any(spec.is_blocked for spec in (case.inputs | case.outputs).values()):

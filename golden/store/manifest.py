@@ -108,7 +108,8 @@ class Manifest(Record):
     level: str
     tolerance: Budget | None
     arithmetic: Arithmetic = Field(default_factory=Arithmetic)
-    soc: str
+    soc: str  # the name of the chip
+    follows: str = ""  # the SoC whose contracts it borrows, if it does
     seed: int
     generator: int
     fingerprint: str

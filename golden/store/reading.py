@@ -48,8 +48,8 @@ def replay(root: Path, case: Case) -> CaseData:
     manifest = read_manifest(folder)
     if manifest.case_hash != case_hash(case):
         stored, asked = (
-            f"seed {each.seed} on {each.soc}" + (" in saturation mode" if each.arithmetic.saturation else "")
-            for each in (manifest, case)
+            f"seed {each.seed} on {soc}" + (" in saturation mode" if each.arithmetic.saturation else "")
+            for each, soc in ((manifest, manifest.soc), (case, case.chip.name))
         )
         why = f"it was made for {stored}, not {asked}" if stored != asked else "the case has changed"
         raise StaleError(f"{folder} is stale: {why}")

@@ -10,6 +10,7 @@ from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.catalogue.source import Source
 from opgold.golden.spec.calls import checked
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.chips import Chip
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.operator import Operator
 from opgold.golden.store.manifest import MANIFEST, Manifest
@@ -30,7 +31,8 @@ def stored_case(folder: Path, manifest: Manifest, source: Source) -> Case:
         name=manifest.case.partition("/")[2],
         arguments=absent | checked(operator, attributes) | {each.name: each.spec for each in tensors},
         validation=Validation(broken, statuses, (), manifest.api, manifest.api_limits),
-        soc=manifest.soc,
+        soc=manifest.follows or manifest.soc,
+        chosen_chip=Chip(manifest.soc, manifest.follows or manifest.soc),
         seed=manifest.seed,
         file=folder / MANIFEST,
         line=1,

@@ -24,7 +24,9 @@ OwnOperators = Annotated[
 ]
 Soc = Annotated[
     str | None,
-    typer.Option("--soc", metavar="NAME", help="Whose contract applies; default: the device's, else ascend950."),
+    typer.Option(
+        "--soc", metavar="NAME|FILE", help="The chip, or YAML that describes it; default: the device's, else ascend950."
+    ),
 ]
 Cann = Annotated[
     str | None,

@@ -44,6 +44,10 @@ class ChipChoice:
             known = {each: replace(chip, users_names=names) for each, chip in known.items()}
         return cls(known, None if name is None else chip_named(name, known).with_contracts())
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.known, *(self.asked.users_names if self.asked else ())]
+
     def without_a_run(self) -> Chip:
         """For a command that needs no device. It follows one all the same, so that goldens made here can run here."""
         if self.asked or not os.environ.get(HOME):
@@ -63,6 +67,13 @@ class ChipChoice:
         if len(chips) > 1:
             raise InputError(f"the workers differ: they have the chips {' and '.join(chips)}")
         return next(iter(chips.values()))
+
+    def borrower(self, chip: Chip, machines: Sequence[Machine]) -> str:
+        """The name of the chip that is tested, if the contracts of `chip` are not its own."""
+        if chip.is_borrowing:
+            return chip.name
+        owns = {machine.chip: self.of_machine(machine) for machine in machines if machine.chip}
+        return " and ".join(reported for reported, own in owns.items() if not own or own.is_borrowing)
 
     def of_machine(self, machine: Machine) -> Chip | None:
         """What the backend says of the contracts counts before a bundled pattern, and after the user's."""

@@ -14,7 +14,7 @@ from opgold.golden.spec.case import TIERS, Tier
 from opgold.golden.tensor.dtypes import dtype_named
 from opgold.golden.ttk.finding import Plugins
 from opgold.runners.cann.runtime.install import find_install
-from opgold.runners.cann.runtime.probe import chosen_soc
+from opgold.session.chips import Soc, chosen_chip
 from opgold.system.errors import InputError, describe, unknown_name
 from opgold.system.process import checked_timeout
 from opgold.system.text import UTF_8, checked_encoding
@@ -27,7 +27,7 @@ def selection_of(
     ids: Sequence[str] | None = None,
     keyword: str = "",
     tier: str = TIERS[0],
-    soc: str | None = None,
+    soc: Soc | None = None,
     seed: int = 0,
     saturation: bool = False,
     skipped_ops: Sequence[str] | None = None,
@@ -44,20 +44,22 @@ def selection_of(
         raise InputError(f"--headers {missing[0]}: no such folder")
     if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**63):
         raise InputError(f"the seed is a whole number from 0 to 2**63 - 1, not {describe(seed)}")
+    chip = chosen_chip(soc, checked_encoding(encoding))
     return Selection(
         catalogue=Catalogue.of(own or ()),
         ops=ops or (),
         ids=ids or (),
         keyword=check_keyword(keyword),
         tier=tier_named(tier),
-        soc=chosen_soc(soc),
+        soc=chip.follows,
+        chosen_chip=chip,
         seed=int(seed),
         saturation=saturation,
         skipped_ops=skipped_ops or (),
         most_elements=None if most_elements is None else _count(most_elements),
         dtypes=tuple(dtype_named(name.strip()) for given in dtypes or () for name in given.split(",")),
         plugins=plugins_of(plugins, timeout, promote=promote),
-        encoding=checked_encoding(encoding),
+        encoding=encoding,
         headers=headers or (),
         installed_headers=_installed_headers(),
     )

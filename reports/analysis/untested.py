@@ -39,6 +39,9 @@ def untested(run: Run) -> list[Gap]:
     info, results = run.info, run.results
     is_graph = "graph" in (info.abilities or ())
     gaps = [*left_out(run), *(_BEYOND_A_GRAPH if is_graph else ()), *_skipped(run)]  # a summary has only the first
+    if info.borrower:
+        why = f"opgold has none, so those of {info.contract} were borrowed; a failure may be a difference of the chips"
+        gaps.insert(0, Gap(f"The contracts of {info.borrower}", why))
     if not info.on_device:
         why = info.caveat if info.subject else f"no NPU took part; the {info.backend} backend is no device"
         gaps.insert(0, Gap("Ascend kernels", why))

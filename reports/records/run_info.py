@@ -59,7 +59,7 @@ class Budgeted:
 class RunInfo:
     backend: str
     on_device: bool
-    soc: str
+    soc: str  # the name of the chip
     seed: int
     tier: str
     policy: str
@@ -80,6 +80,8 @@ class RunInfo:
     order: int | None = None  # the seed of the shuffle
     nan_first: bool = False
     chip: str = ""
+    soc_description: Mapping[str, Any] = field(default_factory=dict)  # see `Chip.description`
+    borrower: str = ""  # the chip, if the contracts are not its own
     hosts: tuple[str, ...] = ()  # of remote workers
     devices: tuple[int, ...] = ()
     allow_padding: bool = False
@@ -126,6 +128,11 @@ class RunInfo:
         return f"{self.backend} backend: {'simulated, ' if self.chip else ''}not a device result"
 
     @property
+    def contract(self) -> str:
+        """The SoC whose contracts were applied."""
+        return str(self.soc_description.get("follows", self.soc))
+
+    @property
     def torch_device(self) -> str:
         """Its kind."""
         return str(self.options.get("torch_device", "cpu")).partition(":")[0]
@@ -133,7 +140,8 @@ class RunInfo:
     @property
     def conditions(self) -> str:
         parts = [
-            f"contract of {self.soc}{self._of_cann}",
+            f"contract of {self.contract}{self._of_cann}",
+            *([f"borrowed for {self.borrower}"] if self.borrower else []),
             f"tier {self.tier}",
             f"seed {self.seed}",
             f"policy {self.policy}",
@@ -210,6 +218,7 @@ class RunInfo:
         return {
             "backend": self.backend + (" (simulated)" if self.chip and not self.on_device else ""),
             "SoC": self.soc,
+            "the chip's description": json.dumps(self.soc_description, sort_keys=True),
             "seed": self.seed,
             "policy": self.policy,
             "tolerances": json.dumps(self.tolerances, sort_keys=True) if self.tolerances else "built in",

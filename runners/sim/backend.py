@@ -9,6 +9,7 @@ from typing import Any
 from opgold.golden.footprint import bytes_held
 from opgold.golden.spec.cann_versions import NEWEST, contract_version
 from opgold.golden.spec.case import Case
+from opgold.golden.spec.chips import chip_named
 from opgold.golden.spec.earlier import arrival_of_api
 from opgold.runners.backend import NO_BACKEND, Settings
 from opgold.runners.cann.aclnn.backend import AclnnBackend
@@ -27,7 +28,7 @@ class SimulatedBackend(AclnnBackend):
     @classmethod
     def install_for(cls, settings: Settings) -> Install:
         Faults.of(settings.options[FAULTS.name])  # a misspelt one is named before anything is built
-        install = simulated_install(settings.soc)
+        install = simulated_install(settings.chip or chip_named(settings.soc))
         version = contract_version(os.environ.get(CANN_VARIABLE) or str(settings.cann or NEWEST))
         environment = {**install.environment, CANN_VARIABLE: str(version)}
         return replace(install, environment=environment, operator_folders=settings.catalogue.folders)

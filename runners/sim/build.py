@@ -4,19 +4,21 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from opgold.golden.spec.chips import Chip
 from opgold.runners.cann.runtime.compiler import Compiler
 from opgold.runners.cann.runtime.install import SIMULATED, Install
 
 SOURCES = Path(__file__).resolve().parent / "c"
 SOC_VARIABLE = "OPGOLD_SIM_SOC"
 CANN_VARIABLE = "OPGOLD_SIM_CANN"  # the version whose checks the Python fallback makes
+_CHIP_VARIABLE = "OPGOLD_SIM_CHIP"
 _FLAGS = ("-std=gnu11", "-O2", "-shared", "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv")
 _COMPILER = Compiler("C", "CC", "cc", "gcc", _FLAGS)
 _LIBRARY = "libopgold_sim.so"
 
 
-def simulated_install(soc: str) -> Install:
-    library = built_library()
+def simulated_install(chip: Chip) -> Install:
+    library, reported = built_library(), next(iter(chip.reports), chip.name).replace("*", "")
     return Install(
         home=library.parent,
         version=SIMULATED,
@@ -24,7 +26,7 @@ def simulated_install(soc: str) -> Install:
         descriptors=library,
         vendors=(),
         built_in=(library,),
-        environment={SOC_VARIABLE: soc},
+        environment={SOC_VARIABLE: chip.follows, _CHIP_VARIABLE: f"{reported} (simulated)"},
         folder=Path.cwd(),
     )
 

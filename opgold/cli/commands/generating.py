@@ -49,7 +49,8 @@ def gen(
         return 0
     cases = [on_cann(case, cann) for case in load_suite(suites, selection, min(jobs, DEFAULT_JOBS))]
     if not any(case.available for case in cases):
-        raise InputError(f"{cases[0].soc} has none of the selected operators; nothing was written")
+        why = f" ({cases[0].skip_reason.message})" if cases[0].chip.is_borrowing and cases[0].skip_reason else ""
+        raise InputError(f"{cases[0].chip.name} has none of the selected operators{why}; nothing was written")
 
     with writing.writing_to(out, on_wait=lambda: print(f"waiting for another gen to leave {out}", file=sys.stderr)):
         states = _store_all(cases, out, jobs, memory_budget)

@@ -29,7 +29,8 @@ class SimulatedGraphBackend(GraphBackend):
     @classmethod
     def find(cls, settings: Settings) -> tuple[Ge, Machine]:
         Faults.of(settings.options[FAULTS.name], FAULTS_FILE)  # a misspelt one is named before anything is built
-        return simulated_ge(settings.soc), Machine(chip=settings.soc, soc=settings.soc, devices=_DEVICES)
+        chip = settings.chip.name if settings.chip else settings.soc
+        return simulated_ge(settings.soc), Machine(chip=chip, soc=settings.soc, devices=_DEVICES)
 
     def check(self, cases: Sequence[Case]) -> None:
         self._faults.check_used(cases)
