@@ -9,8 +9,8 @@ from opgold.cases.loader.cursor import Cursor, documents
 from opgold.golden.defects.declaration import Defect
 from opgold.golden.defects.symptom import Symptom
 from opgold.golden.spec.case import Expect
+from opgold.golden.spec.chips import bundled_chips
 from opgold.golden.spec.fields import Int
-from opgold.golden.spec.socs import SOCS
 from opgold.reports.analysis.known import KnownFailure, KnownFailures, UpstreamDefect
 from opgold.runners.cann.runtime.messages import Step
 from opgold.runners.registry import backend_names
@@ -23,14 +23,20 @@ _REQUIRED = ("case", "backend", "soc", "reason")  # so that an entry for one dev
 _DETAILS = ("status", "step", "tensors")  # of the way in which it fails
 
 
-def read_known(file: Path | None, encoding: str = UTF_8) -> Callable[[str, str], KnownFailures]:
-    """The whole file is checked at once. Returns what picks the entries of a backend and a SoC."""
+def read_known(
+    file: Path | None, encoding: str = UTF_8, chips: Iterable[str] = ()
+) -> Callable[[str, str], KnownFailures]:
+    """The whole file is checked at once. Returns what picks the entries of a backend and a SoC. `chips` are further ones."""
+    names_of_chips = list(dict.fromkeys([*bundled_chips(), *chips]))
     found: list[tuple[list[str], list[str], KnownFailure]] = []
     for item in (
         item for document in (documents(file, encoding, may_be_empty=True) if file else ()) for item in document.items()
     ):
         entries = item.entries(allowed=(*_REQUIRED, "when", "expect", "fails_as", *_DETAILS), required=_REQUIRED)
-        backends, socs = _names(entries["backend"], "backend", backend_names()), _names(entries["soc"], "SoC", SOCS)
+        backends, socs = (
+            _names(entries["backend"], "backend", backend_names()),
+            _names(entries["soc"], "SoC", names_of_chips),
+        )
         reason, symptom = _text(entries["reason"]), _symptom(entries)
         when = tuple(map(_condition, _one_or_more(entries["when"]))) if "when" in entries else ()
         expect = entries["expect"].read(Expect) if "expect" in entries else ""
