@@ -26,7 +26,7 @@ _DETAILS = ("status", "step", "tensors")  # of the way in which it fails
 def read_known(
     file: Path | None, encoding: str = UTF_8, chips: Iterable[str] = ()
 ) -> Callable[[str, str], KnownFailures]:
-    """The whole file is checked at once. Returns what picks the entries of a backend and a SoC. `chips` are further ones."""
+    """The whole file is checked at once. Returns what picks the entries of a backend and a chip."""
     names_of_chips = list(dict.fromkeys([*bundled_chips(), *chips]))
     found: list[tuple[list[str], list[str], KnownFailure]] = []
     for item in (
