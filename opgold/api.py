@@ -19,6 +19,7 @@ from opgold.golden.tensor.number_types import Array
 from opgold.runners.cann.runtime.install import chosen_cann, installed_cann
 from opgold.session.requests import selection_of
 from opgold.system.errors import InputError, said
+from opgold.system.limits import EXPLAIN_SECONDS
 
 if TYPE_CHECKING:
     import pandas
@@ -112,6 +113,7 @@ def run_cases(
     memory_mib: int | None = None,
     baseline: PathName | None = None,
     slowdown: float | None = None,
+    explain: float | None = None,
     per_output: bool = False,
     encoding: str = "utf-8",
     cann: str | None = None,
@@ -122,6 +124,7 @@ def run_cases(
 
     The arguments are the flags of `opgold run`, and `options` those of the backend. Only `out` writes any file.
     `cann` is by default the version that the cases were loaded for, unless that is the install's.
+    Without `out`, `explain` is 0 by default, so the backend gets no call but those of the cases.
     A failed case is a row, not an exception. Raises ValueError for bad arguments.
     """
     from opgold.reports.records.folder import RERUN
@@ -151,7 +154,8 @@ def run_cases(
             memory_mib=memory_mib,
             encoding=encoding,
         )
-        course = Course(out=folder, tier=tier, baseline=_path(baseline), slowdown=slowdown)
+        seconds = (EXPLAIN_SECONDS if folder else 0) if explain is None else explain
+        course = Course(out=folder, tier=tier, baseline=_path(baseline), slowdown=slowdown, explain=seconds)
         report, ending = run([case.newest for case in suite], Job.of(asked, folder and folder / RERUN), course)
     if ending.interrupted:
         raise KeyboardInterrupt

@@ -20,6 +20,7 @@ def _apart_from_this_host(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in VARIABLES:
             patch.delenv(name, raising=False)
+        patch.setenv("OPGOLD_EXPLAIN", "0")  # it costs seconds for each run that fails; its own tests give --explain
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         yield
 

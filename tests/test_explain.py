@@ -78,10 +78,11 @@ def test_two_causes_with_one_reason_are_two_findings():
     assert "an offset view of x_grad" in second
 
 
-def test_one_cause_with_two_reasons_is_one_finding():
+def test_two_reasons_are_two_findings_though_one_condition_fits_both():
     chance = random.Random(0)
-    [finding] = findings(lambda case: has_zero(case) and chance.choice(["mismatch", "overrun"]))
-    assert ("a zero in repeats" in finding.explanation, len(finding.examples)) == (True, 2)
+    found = findings(lambda case: has_zero(case) and chance.choice(["mismatch", "overrun"]))
+    assert sorted(each.results[0].reason for each in found) == ["mismatch", "overrun"]
+    assert all("a zero in repeats" in each.explanation and each.certainty == "only correlated" for each in found)
 
 
 def test_cases_that_pass_by_luck_are_counted_and_not_explained_away():

@@ -30,7 +30,7 @@ _MOST_ITEMS = 16  # of a list whose items are lowered one by one
 Given = Mapping[str, Any]
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
     tensor: str
     axis: int
 
@@ -48,7 +48,7 @@ def weight(case: Case) -> tuple[int, ...]:
 
 def smaller_cases(case: Case) -> Iterator[Iterator[Case]]:
     """For each thing that can be made smaller, the ways to do so, the boldest first. All break the same rules."""
-    shrinker = _Shrinker(case)
+    shrinker = Shrinker(case)
     for ways in shrinker.moves():
         yield (found for options in ways if (found := next(filter(None, map(shrinker.rebuilt, options)), None)))
 
@@ -73,7 +73,7 @@ def _lists(case: Case) -> list[str]:
     return [name for name, spec in specs.items() if isinstance(spec.dtype, Integer) and excerpt_of(spec) is None]
 
 
-class _Shrinker:
+class Shrinker:
     def __init__(self, case: Case) -> None:
         self.case, self.lists, self.limit = case, _lists(case), weight(case)
         # Views are taken off, and put on again once the shapes are known.
@@ -84,7 +84,7 @@ class _Shrinker:
             "views": self.views,
         }
         self.axes = [
-            _Axis(name, axis)
+            Axis(name, axis)
             for name in self.given
             if name not in self.lists
             for axis in range(len(self._shape(self.given, name)))
@@ -108,6 +108,10 @@ class _Shrinker:
             }
         except InputError:
             return None
+        return self._accepted(arguments)
+
+    def _accepted(self, arguments: Given) -> Case | None:
+        case = self.case
         validation = contract.validate(case.operator, arguments, case.soc)
         if validation != case.validation or (not case.as_stored and why_not_laid_out(arguments, validation)):
             return None
@@ -188,7 +192,7 @@ class _Shrinker:
             views |= {new: self.views[old] for new, old in moved.items() if old in self.views}
             yield iter([{**rest, **{new: self.given[old] for new, old in moved.items()}, "views": views}])
 
-    def _shortened(self, axis: _Axis, target: int, *, from_end: bool) -> Iterator[Iterator[Given]]:
+    def _shortened(self, axis: Axis, target: int, *, from_end: bool) -> Iterator[Iterator[Given]]:
         """With the axes of other tensors that are as long, or with as many of them as the contract takes."""
         length = self._length(self.given, axis)
         others = (each for each in self.axes if each.tensor != axis.tensor)
@@ -213,7 +217,7 @@ class _Shrinker:
         }
 
     def _repaired(
-        self, given: Given, old: int, new: int, but: _Axis | None = None, *, from_end: bool = False
+        self, given: Given, old: int, new: int, but: Axis | None = None, *, from_end: bool = False
     ) -> Iterator[Given]:
         """As it is, or with one axis changed by the same difference or ratio."""
         yield given
@@ -223,7 +227,7 @@ class _Shrinker:
                 if target > 0 and target != length:
                     yield self._with_lengths(given, {axis: target}, from_end=from_end)
 
-    def _without_axis(self, dropped: _Axis) -> Iterator[Given]:
+    def _without_axis(self, dropped: Axis) -> Iterator[Given]:
         """Each other tensor may lose an axis of length 1 too, a matrix its row, and an integer a step."""
         choices: dict[str, list[Any]] = {}
         for name, value in self.given.items():
@@ -254,13 +258,13 @@ class _Shrinker:
         )
         return shape
 
-    def _length(self, given: Given, axis: _Axis) -> int:
+    def _length(self, given: Given, axis: Axis) -> int:
         return self._shape(given, axis.tensor)[axis.axis]
 
-    def _with_lengths(self, given: Given, lengths: Mapping[_Axis, int], *, from_end: bool = False) -> Given:
+    def _with_lengths(self, given: Given, lengths: Mapping[Axis, int], *, from_end: bool = False) -> Given:
         changed = dict(given)
         for name in {axis.tensor for axis in lengths}:
-            shape = tuple(lengths.get(_Axis(name, at), length) for at, length in enumerate(self._shape(given, name)))
+            shape = tuple(lengths.get(Axis(name, at), length) for at, length in enumerate(self._shape(given, name)))
             changed[name] = (
                 resized(given[name], shape, from_end=from_end)
                 if isinstance(given[name], TensorSpec)

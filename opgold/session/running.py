@@ -1,5 +1,6 @@
 """A whole run, from its cases to its report, for the command line and for `opgold.run_cases`."""
 
+import math
 import platform
 import random
 import shutil
@@ -32,6 +33,7 @@ from opgold.reports.writers.junit import write_unfinished_junit
 from opgold.runners.backend import Backend
 from opgold.runners.result import Result
 from opgold.session.engine import Ending, OnResult, Scheduler, in_this_process, run_all
+from opgold.session.explaining.running import explained
 from opgold.session.job import Job
 from opgold.session.timing import timed
 from opgold.system.errors import InputError
@@ -64,6 +66,11 @@ class Course:
     fail_on_slowdown: bool = False
     keep_bytes: int = KEEP_MIB * 2**20
     request: str = ""  # of its `Suite`
+    explain: float = 0  # the most seconds for extra calls that test the findings
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.explain < math.inf:
+            raise InputError(f"--explain takes a number of seconds, or 0 to turn it off, not {self.explain:g}")
 
 
 def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending]:
@@ -86,6 +93,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending
         results, ending = timed(ending, [done[each] for each in ids], among(cases), job, course, info, baseline)
         traits = traits_for(among(cases), results, job.known, of_all=len(cases) < len(suite))
         whole = folder.Run(out or Path(), info, results, traits)
+        whole, ending = explained(whole, ending, baseline, among(cases), job, course)
         return reported(whole, baseline) if out else as_finished(report_of(whole, baseline)), ending
 
 

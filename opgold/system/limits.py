@@ -12,6 +12,7 @@ YAML_TEXT, CELL_TEXT = 10_000, 2**20  # characters of one value
 CASES = 200_000  # of one file
 ELEMENTS = 2**44  # of one tensor of a valid case
 KEEP_MIB = 2048  # by default, of the data of a run's failures
+EXPLAIN_SECONDS = 30  # by default, for the extra calls that test the findings of a run
 SLOWDOWN_PERCENT = 5.0  # by default, from which a slower kernel is a finding
 
 

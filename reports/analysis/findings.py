@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from opgold.golden.spec.conditions import Condition, Members, Population, in_words
+from opgold.golden.spec.conditions import Condition, Members, in_words
 from opgold.golden.spec.traits import Traits
 from opgold.reports.analysis.changes import Changes, fails_as_before, is_random
-from opgold.reports.analysis.separation import FEWEST_TO_EXPLAIN, Separation, causes, separate
+from opgold.reports.analysis.grouping import Cause, Grouping
+from opgold.reports.analysis.separation import FEWEST_TO_EXPLAIN
+from opgold.reports.analysis.symptoms import Symptom
+from opgold.reports.records.triggers import Shrunk, Trigger
 from opgold.runners.result import NOT_RUN, Result
 
 _NO_TRAITS = Traits(frozenset(), {})
@@ -25,6 +28,37 @@ class Finding:
     is_new: bool = False
     novelty: str = ""  # how it stands to the baseline, if there is one
     conditions: tuple[Condition, ...] = ()  # that all its cases meet
+    trigger: Trigger | None = None  # what extra calls have shown, if any were made
+    is_confirmed: bool = False  # by those calls; otherwise the conditions are only correlated with the failures
+
+    @property
+    def shrunk(self) -> Shrunk | None:
+        return self.trigger.shrunk if self.trigger else None
+
+    @property
+    def certainty(self) -> str:
+        """Empty where it names no trigger."""
+        return "confirmed" if self.is_confirmed else "only correlated" if self.conditions else ""
+
+    @property
+    def evidence(self) -> str:
+        """What its certainty rests on."""
+        trigger = self.trigger
+        if trigger and not trigger.is_reproduced:
+            text = "run alone, the case did not fail again each time, so chance or an earlier call may play a part"
+            return f"only correlated: {text}" if self.conditions else text
+        if not self.certainty:
+            return ""
+        if not (trigger and trigger.is_tested and trigger.conditions == self.conditions):
+            return "only correlated: no extra calls have tested these conditions"
+        calls = trigger.calls
+        if self.is_confirmed and self.conditions:
+            return f"confirmed by {calls} extra calls: it fails with all of these conditions, and not with one flipped"
+        if self.is_confirmed:
+            return f"confirmed by {calls} extra calls: no change to the call made the failure go away"
+        if trigger.passing or trigger.is_confirmed:
+            return f"only correlated: in {calls} extra calls each condition mattered, but some calls pass with them all"
+        return f"only correlated: in {calls} extra calls each condition mattered, but they could not be confirmed"
 
     @property
     def cause(self) -> str:
@@ -71,7 +105,7 @@ class Finding:
     @cached_property
     def details(self) -> list[str]:
         factors = self.factors if len(self.results) >= FEWEST_TO_EXPLAIN else ""  # or the explanation has them
-        return list(filter(None, [self.explanation, factors, self.pattern]))
+        return list(filter(None, [self.explanation, self.evidence, factors, self.pattern]))
 
     @cached_property
     def examples(self) -> list[Result]:
@@ -83,7 +117,7 @@ class Finding:
 
     @cached_property
     def summary(self) -> str:
-        return "; ".join(filter(None, [self.heading, self.explanation]))
+        return "; ".join(filter(None, [self.heading, self.explanation, self.certainty]))
 
 
 class SlowdownFinding(Finding):
@@ -98,8 +132,22 @@ class SlowdownFinding(Finding):
         return list(self.results if len(self.results) < FEWEST_TO_EXPLAIN else self.results[:1])
 
 
-def find(results: Sequence[Result], traits: Mapping[str, Traits], changes: Changes | None = None) -> list[Finding]:
-    """New ones first, then the largest, then errors, then slowdowns. A valid case is set only against valid ones."""
+def find(
+    results: Sequence[Result],
+    traits: Mapping[str, Traits],
+    changes: Changes | None = None,
+    triggers: Sequence[Trigger] = (),
+) -> list[Finding]:
+    """New ones first, then the largest, then errors, then slowdowns."""
+    findings = of_failures(results, traits, changes, triggers)
+    findings += _of_slowdowns(results, changes) if changes and changes.slowdowns.found else []
+    return sorted(findings, key=lambda each: (not each.is_new, _RANKS[each.results[0].outcome], -len(each.results)))
+
+
+def of_failures(
+    results: Sequence[Result], traits: Mapping[str, Traits], changes: Changes | None, triggers: Sequence[Trigger]
+) -> list[Finding]:
+    """A valid case is set only against valid ones."""
     groups: dict[tuple[str, str], list[Result]] = {}
     stated: dict[str, list[Result]] = {}
     for result in results:
@@ -113,9 +161,9 @@ def find(results: Sequence[Result], traits: Mapping[str, Traits], changes: Chang
             bygone = (
                 [each for each in changes.redrawn_failures if (each[0].op, each[0].expect) == key] if changes else []
             )
-            findings += _Group(group, traits, bygone).findings(changes.before if changes else None)
-    findings += _of_slowdowns(results, changes) if changes and changes.slowdowns.found else []
-    return sorted(findings, key=lambda each: (not each.is_new, _RANKS[each.results[0].outcome], -len(each.results)))
+            own = [each for each in triggers if (each.op, each.expect) == key]
+            findings += _Group(group, traits, bygone, own).findings(changes.before if changes else None)
+    return findings
 
 
 def _of_stated_cause(failures: Sequence[Result], changes: Changes | None) -> Iterator[Finding]:
@@ -146,58 +194,58 @@ def _of_slowdowns(results: Sequence[Result], changes: Changes) -> Iterator[Findi
 
 class _Group:
     def __init__(
-        self, results: Sequence[Result], traits: Mapping[str, Traits], bygone: Sequence[tuple[Result, Traits]]
+        self,
+        results: Sequence[Result],
+        traits: Mapping[str, Traits],
+        bygone: Sequence[tuple[Result, Traits]],
+        triggers: Sequence[Trigger],
     ) -> None:
         """`bygone` are failures of the baseline's random cases, which help to know an old cause again."""
-        self._results = [*results, *(result for result, _ in bygone)]
         self._is_described = all(result.case in traits for result in results)
         described = [traits.get(result.case, _NO_TRAITS) for result in results]
-        self._population = Population([*described, *(of_case for _, of_case in bygone)])
+        self._grouping = Grouping(
+            [*results, *(result for result, _ in bygone)],
+            [*described, *(of_case for _, of_case in bygone)],
+            triggers if self._is_described else (),
+        )
         self._present: Members = (1 << len(results)) - 1
-        self._passing = self._where(lambda result: result.outcome == "pass")
+        self._passing = self._grouping.where(lambda result: result.outcome == "pass")
 
     def findings(self, before: Mapping[str, Result] | None) -> list[Finding]:
         """`before` is what the same cases gave in a baseline."""
-        failing = self._where(lambda result: result.is_bad) & self._present
+        where, causes = self._grouping.where, self._grouping.causes
+        failing = where(lambda result: result.is_bad) & self._present
         if before is None:
-            return [self._finding(cause) for cause in self._causes(failing)]
-        old = failing & self._where(lambda result: fails_as_before(before.get(result.case), result))
-        old |= self._population.everyone & ~self._present
-        unseen = failing & self._where(lambda result: is_random(result) and result.case not in before)
+            return [self._finding(cause) for cause in causes(failing)]
+        old = failing & where(lambda result: fails_as_before(before.get(result.case), result))
+        old |= self._grouping.population.everyone & ~self._present
+        unseen = failing & where(lambda result: is_random(result) and result.case not in before)
         # Each night's random cases are unseen. Those that share a cause with an old failure are no news.
-        for cause in self._causes(old | unseen) if old and unseen and self._is_described else ():
-            if (
-                cause.is_clean
-                and _MOST_GROWTH * (cause.failing & old).bit_count() >= (cause.failing & unseen).bit_count()
-            ):
-                old |= cause.failing
-        findings = [
-            replace(self._finding(cause), novelty="as in the baseline") for cause in self._causes(old & failing)
-        ]
-        for finding in map(self._finding, self._causes(failing & ~old)):
+        for cause in causes(old | unseen) if old and unseen and self._is_described else ():
+            part = cause.separation
+            if part.is_clean and _MOST_GROWTH * (part.failing & old).bit_count() >= (part.failing & unseen).bit_count():
+                old |= part.failing
+        findings = [replace(self._finding(cause), novelty="as in the baseline") for cause in causes(old & failing)]
+        for finding in map(self._finding, causes(failing & ~old)):
             findings.append(replace(finding, is_new=True, novelty=_novelty(finding.results, before)))
         return findings
 
-    def _where(self, holds: Callable[[Result], bool]) -> Members:
-        return self._population.where(map(holds, self._results))
-
-    def _causes(self, failing: Members) -> list[Separation]:
-        by_reason: dict[tuple[str, str], Members] = {}
-        for index in self._population.indices(failing):
-            key = self._results[index].outcome, self._results[index].reason
-            by_reason[key] = by_reason.get(key, 0) | 1 << index
-        found: list[Separation] = []
-        for members in sorted(by_reason.values(), key=int.bit_count, reverse=True):
-            for cause in causes(self._population, members, self._passing):
-                _add_or_merge(found, cause, self._population, self._passing)
-        return found
-
-    def _finding(self, cause: Separation) -> Finding:
-        failures = tuple(self._results[index] for index in self._population.indices(cause.failing))
+    def _finding(self, cause: Cause) -> Finding:
+        failures = self._grouping.among(cause.separation.failing)
         if not self._is_described:
             return Finding(failures)
-        conditions = cause.conditions if len(failures) >= FEWEST_TO_EXPLAIN else ()
-        return Finding(failures, _in_words(cause, self._passing, failures), conditions=conditions)
+        is_tested = bool(cause.trigger and cause.trigger.conditions == cause.separation.conditions)
+        is_named = len(failures) >= FEWEST_TO_EXPLAIN or cause.is_confirmed or is_tested
+        conditions = cause.separation.conditions if is_named else ()
+        meeting = self._grouping.among(self._grouping.population.meeting(conditions) & self._passing)
+        with_elements = sum(map(Symptom.of(failures[0]).is_absent_from, meeting))
+        if conditions:
+            explanation = _of_conditions(conditions, len(failures), with_elements, len(meeting))
+        else:
+            explanation = _without_conditions(failures, with_elements, len(meeting), is_confirmed=cause.is_confirmed)
+        return Finding(
+            failures, explanation, conditions=conditions, trigger=cause.trigger, is_confirmed=cause.is_confirmed
+        )
 
 
 def _novelty(failures: Sequence[Result], before: Mapping[str, Result]) -> str:
@@ -207,32 +255,22 @@ def _novelty(failures: Sequence[Result], before: Mapping[str, Result]) -> str:
     return "new; in the baseline, " + ", ".join(f"{count} {word}" for word, count in earlier.most_common())
 
 
-def _add_or_merge(found: list[Separation], cause: Separation, population: Population, passing: Members) -> None:
-    """One fault can be a mismatch in one case and an overrun in the next."""
-    for at, other in enumerate(found):
-        if other.is_clean and other.conditions and other.failing.bit_count() >= FEWEST_TO_EXPLAIN:
-            both = separate(population, other.failing | cause.failing, passing)
-            if both.is_clean and both.passing.bit_count() <= 2 * (other.passing | cause.passing).bit_count():
-                found[at] = both
-                return
-    found.append(cause)
+def _of_conditions(conditions: Sequence[Condition], failures: int, telling: int, passes: int) -> str:
+    """Of the `passes` that meet them, those that are not `telling` have no output element."""
+    words = in_words(conditions)
+    start = f"the failure has {words}" if failures == 1 else f"all {failures} failures have {words}"
+    if not telling:
+        return f"{start}; no passing case has" + (", unless its output is empty" if passes else "")
+    return f"{start}; so does 1 passing case" if telling == 1 else f"{start}; so do {telling} passing cases"
 
 
-def _in_words(cause: Separation, passing: Members, failures: Sequence[Result]) -> str:
-    count, others = len(failures), cause.passing.bit_count()
-    if count < FEWEST_TO_EXPLAIN:
+def _without_conditions(failures: Sequence[Result], telling: int, passes: int, *, is_confirmed: bool) -> str:
+    if len(failures) < FEWEST_TO_EXPLAIN and not is_confirmed:
         levels = ", ".join(f"{result.factor}: {result.level}" for result in failures if result.factor)
         return f"too few to compare; it varies {levels}" if levels else ""
-    if not passing:
-        return "no case of this kind passes"
-    if not cause.conditions:
-        return f"nothing sets these {count} failures apart from the {others} passes"
-    rest = (
-        f"so {'does 1 passing case' if others == 1 else f'do {others} passing cases'}"
-        if others
-        else "no passing case has"
-    )
-    return f"all {count} failures have {in_words(cause.conditions)}; {rest}"
+    if not telling:
+        return "no case of this kind passes" + (", unless its output is empty" if passes else "")
+    return f"nothing sets these {len(failures)} failures apart from the {telling} passes"
 
 
 def _form(pattern: str) -> str:

@@ -165,7 +165,7 @@ def report_of(run: Run, baseline: Run | None = None) -> Report:
     if changes and run.info.budget:
         owed = tuple(change.case for change in changes.by_kind[Kind.FAILURE_LEFT_OUT])
         run = replace(run, info=replace(run.info, budget=replace(run.info.budget, owed=owed)))
-    findings = find(run.results, run.traits, changes)
+    findings = find(run.results, run.traits, changes, run.triggers)
     if changes:
         changes = changes.with_old_failures({it.case for each in findings if not each.is_new for it in each.results})
     # The cases that keep a pattern alive may be in another shard, or left out.

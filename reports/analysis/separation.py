@@ -37,14 +37,18 @@ class Separation:
         return self.passing.bit_count() <= self.failing.bit_count() // 4
 
 
-def separate(population: Population, failing: Members, passing: Members) -> Separation:
-    """Conditions that every failure meets, and as few passes as can be."""
+def separate(population: Population, failing: Members, passing: Members, *, exactly: bool = False) -> Separation:
+    """
+    Conditions that every failure meets, and as few passes as can be.
+
+    With `exactly`, a condition may be there for a single pass. That is for one who goes on to test it.
+    """
     common = {
         each: members for each, members in _candidates(population, failing).items() if members & failing == failing
     }
     best = Separation((), failing, passing)
     for level in _grown(best, common, lambda each: -each.passing.bit_count()):
-        if _earns_its_place(level[0], best):
+        if _earns_its_place(level[0], best) or (exactly and not level[0].passing):
             best = level[0]
         if not best.passing:
             break
@@ -60,12 +64,12 @@ def _earns_its_place(longer: Separation, best: Separation) -> bool:
     return after <= before // 2 and before - after >= least * added
 
 
-def causes(population: Population, failing: Members, passing: Members) -> list[Separation]:
+def causes(population: Population, failing: Members, passing: Members, most: int = _MOST_CAUSES) -> list[Separation]:
     """One if that will do. Otherwise as many as are clean, and then the failures that are left."""
     whole = separate(population, failing, passing)
     found: list[Separation] = []
     left = failing
-    while not whole.is_clean and len(found) < _MOST_CAUSES and (part := _largest_clean_part(population, left, passing)):
+    while not whole.is_clean and len(found) < most and (part := _largest_clean_part(population, left, passing)):
         found.append(separate(population, part, passing))
         left &= ~part
     if left.bit_count() > failing.bit_count() // 2:

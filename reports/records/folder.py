@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from opgold.golden.spec.traits import Traits
 from opgold.reports.records.run_info import RunInfo
+from opgold.reports.records.triggers import TRIGGERS, Trigger, as_json, read_triggers, remove_triggers
 from opgold.runners.result import Result
 from opgold.system.errors import InputError
 
@@ -35,6 +36,7 @@ class Run:
     info: RunInfo
     results: Sequence[Result]
     traits: Mapping[str, Traits] = field(default_factory=dict)  # by case, of those that findings may need
+    triggers: Sequence[Trigger] = ()
 
 
 def read_info(folder: Path) -> RunInfo:
@@ -56,7 +58,9 @@ def read_run(folder: Path, *, with_traits: bool = True) -> Run:
         results.append(result)
     if (count := len({result.case for result in results})) != len(results) or count != info.size:
         raise InputError(f"{folder / JOURNAL} has {len(results)} results of {count} cases, but the run had {info.size}")
-    return Run(folder, info, results, _read_traits(folder / TRAITS) if with_traits else {})
+    if not with_traits:
+        return Run(folder, info, results)
+    return Run(folder, info, results, _read_traits(folder / TRAITS), read_triggers(folder))
 
 
 def results_so_far(folder: Path) -> list[Result]:
@@ -80,6 +84,8 @@ def begin(folder: Path, info: RunInfo, kept: Sequence[Result]) -> None:
     """Earlier reports go first, so that a run that dies does not leave them to be read as its own."""
     for name in (*([] if kept else [RUN, JOURNAL]), *_REPORTS, TRAITS):
         (folder / name).unlink(missing_ok=True)
+    if not kept:
+        remove_triggers(folder)
     _replace(folder / RUN, [replace(info, finished=False).text().encode()])
     _replace(folder / JOURNAL, map(Result.as_line, kept))
 
@@ -94,6 +100,8 @@ def finish(run: Run) -> None:
     if run.traits:
         lines = (json.dumps([case, sorted(traits.flags), traits.numbers]) for case, traits in run.traits.items())
         _replace(run.folder / TRAITS, [gzip.compress("\n".join(lines).encode(), compresslevel=3, mtime=0)])
+    if run.triggers:
+        _replace(run.folder / TRIGGERS, [as_json(run.triggers)])
     _replace(run.folder / RUN, [replace(run.info, finished=not run.info.lacks_rows).text().encode()])
 
 

@@ -15,6 +15,7 @@ from opgold.reports.records import folder
 from opgold.reports.records.folder import RERUN, read_info, read_run
 from opgold.reports.records.kept import KeptFailures, kept_files
 from opgold.reports.records.merging import merged
+from opgold.reports.records.triggers import copied
 from opgold.reports.writers import terminal
 from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.markdown import write_markdown
@@ -107,7 +108,8 @@ def merge(
         source = {result.case: shard.folder for shard in shards for result in shard.results}
         rerun_out = shlex.quote(str(out.resolve() / RERUN))
         results = [_moved(result, source[result.case], kept, rerun_out) for result in run.results]
-        whole = report_of(replace(run, results=results), earlier)
+        triggers = [each for it in shards for each in copied(it.triggers, it.folder, out, out.resolve() / RERUN)]
+        whole = report_of(replace(run, results=results, triggers=triggers), earlier)
         write_reports(whole)
     return conclude(whole)
 

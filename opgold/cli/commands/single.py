@@ -10,18 +10,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from opgold.cases.generate.excerpts import in_memory, saved_beside
+from opgold.cases.generate.excerpts import in_memory
 from opgold.cases.generate.shrinking import smaller_cases, spelled_out
 from opgold.cases.importers.tables import NAME
-from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.files import SUFFIXES
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.suite import load_suite
-from opgold.cases.loader.writing import as_yaml
 from opgold.cli.flags import OneCaseFlags
-from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.conclusive import with_final_data
-from opgold.golden.data.recorded import file_of
 from opgold.golden.spec.case import TIERS, Case
 from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.ttk.plugin_operator import row_of
@@ -30,6 +26,7 @@ from opgold.runners.execute import execute
 from opgold.runners.result import DEVICE_DEAD, Result
 from opgold.session.job import Job
 from opgold.session.requests import selection_of
+from opgold.session.standalone import origin_of, saved_as_yaml, shrunk_name
 from opgold.system.errors import InputError
 from opgold.system.text import UTF_8
 
@@ -59,7 +56,7 @@ def one_case(flags: OneCaseFlags, timeout: float | None = None) -> tuple[Case, S
 
 
 def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_runs: int) -> int:
-    name, suffix = f"{case.name[:150]}-shrunk", ".yaml" if case.source.has_contract else ".csv"
+    name, suffix = shrunk_name(case.name), ".yaml" if case.source.has_contract else ".csv"
     path = out if out and not out.is_dir() and out.suffix else (out or Path()) / f"{case.op}-{name}{suffix}"
     if path.exists() and (path != out or path.samefile(case.file)):
         raise InputError(f"{path} exists; name another file with --out")
@@ -85,7 +82,7 @@ def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_ru
             search.run(_smaller_rows(case, name, selection))
         found = search.result
         where = found.backend + ("" if found.on_device else ", which is no device")
-        comment = f"Shrunk from {case.id}. It failed as {found.reason} on {where}, as {case.soc}."
+        comment = origin_of(case.id, found.reason, job.setup.backend, case.soc)
         path.parent.mkdir(parents=True, exist_ok=True)
         if case.source.has_contract:
             saved = _saved_as_yaml(search.case, case, name, path, comment)
@@ -111,12 +108,10 @@ class _Saved(NamedTuple):
 
 
 def _saved_as_yaml(small: Case, case: Case, name: str, path: Path, comment: str) -> _Saved:
-    held = saved_beside(small, path.resolve()) if any(map(file_of, case.inputs.values())) else small
-    text = as_yaml(held, name, path.resolve().parent)
-    path.write_text(f"# {comment}\n{text}", encoding="utf-8")
-    beside = "".join(f", with {file.saved.path.name}" for file in map(file_of, held.inputs.values()) if file)
+    saved = saved_as_yaml(small, name, path, comment)
     named = replace(small, name=name, file=path, tier=TIERS[0], loaded_by=())
-    return _Saved(text, replace(_loaded(path, case), name=case.name), named, beside)
+    beside = "".join(f", with {file}" for file in saved.beside)
+    return _Saved(saved.text, replace(saved.loaded, name=case.name), named, beside)
 
 
 def _smaller_rows(case: Case, name: str, selection: Selection) -> _Smaller:
@@ -165,13 +160,6 @@ class _Search:
         if result.reason == DEVICE_DEAD:
             self._most_runs = 0  # what has been found so far is kept
         return result
-
-
-def _loaded(path: Path, like: Case) -> Case:
-    selection = Selection(
-        Catalogue(like.source.folders), soc=like.soc, seed=like.seed, saturation=like.arithmetic.saturation
-    )
-    return next(load_file(path, selection))
 
 
 def _elements(case: Case) -> int:

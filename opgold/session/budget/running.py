@@ -20,6 +20,7 @@ from opgold.session.budget.dealer import Dealer, in_turns
 from opgold.session.budget.gathering import Entry, Gathered, Gathering
 from opgold.session.budget.workers import on_workers
 from opgold.session.engine import Ending, OnResult
+from opgold.session.explaining.running import explained
 from opgold.session.job import Job
 from opgold.session.running import Course
 from opgold.session.timing import timed
@@ -102,6 +103,8 @@ def run(suite: Suite, job: Job, course: Course, means: Means) -> tuple[Report, E
         results, ending = timed(ending, results, running.among(cases), job, course, info, baseline, seconds)
         traits = running.traits_for(running.among(cases), results, job.known, of_all=bool(course.shard))
         whole = Run(out, info, results, traits)
+        left = countdown.left + for_timing
+        whole, ending = explained(whole, ending, baseline, running.among(cases), job, course, left)
         report = _report(whole, baseline, budget.left - countdown.for_reports / 2)
         write_reports(report)
     return running.as_finished(report), ending

@@ -14,6 +14,7 @@ from opgold.runners.result import Result
 from opgold.session import running
 from opgold.session.dealing import Dealing
 from opgold.session.engine import Ending, OnResult, not_run
+from opgold.session.explaining.running import explained
 from opgold.session.job import Job
 from opgold.session.running import Course
 from opgold.session.streaming.stock import Stock
@@ -63,7 +64,9 @@ def run(suite: Suite, job: Job, course: Course, workers: int, jobs: int) -> tupl
             if is_whole:
                 results, ending = timed(ending, results, stock.cases, job, course, info, baseline)
             traits = running.traits_for(stock.cases, results, job.known, of_all=stock.own_count < len(stock))
-            report = running.reported(folder.Run(out, info, results, traits), baseline)
+            whole = folder.Run(out, info, results, traits)
+            whole, ending = explained(whole, ending, baseline, stock.cases, job, course)
+            report = running.reported(whole, baseline)
     stock.check()
     return report, ending
 

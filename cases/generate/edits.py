@@ -1,0 +1,247 @@
+"""Valid calls that differ from a case in one thing. They test what a failure of that case depends on."""
+
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opgold.cases.generate.candidates import CandidateMaker
+from opgold.cases.generate.changes import SPECIALS, special_element, spread, viewed
+from opgold.cases.generate.shrinking import Axis, Given, Shrinker
+from opgold.cases.loader.scope import Scope
+from opgold.golden.spec.case import Case
+from opgold.golden.spec.traits import work_of
+from opgold.golden.tensor import fills
+from opgold.golden.tensor.dtypes import FLOAT32, INT32, INT64
+from opgold.golden.tensor.number_types import DType, Float, Integer
+from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
+from opgold.system.errors import InputError
+
+_LEAST_WORK = 2**17  # that an edit may take, however small its case is
+_MOST_OPTIONS, _MOST_TENSORS, _MOST_ITEMS = 24, 8, 8
+_ALIGNMENTS = (2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096)
+_VIEWS = ("stepped", "permuted", "offset", "narrowed", "broadcast")
+_SPREADS = ("positive", "negative", "large", "small")
+
+_Options = Iterable[Given]  # the first that the contract takes is meant
+
+
+@dataclass(frozen=True)
+class Knob:
+    """One integer of a call: a length, an attribute, or an item of a list."""
+
+    value: int
+    at: Callable[[int], Case | None]
+
+
+class Edit(NamedTuple):
+    case: Case
+    knob: Knob | None = None  # with `value`, where it has turned one
+    value: int = 0
+
+
+def edits_of(case: Case, others: Sequence[Case], hints: Sequence[int], chance: random.Random) -> list[Iterator[Edit]]:
+    """
+    For each thing that can be changed, the ways to do so, in random order.
+
+    `others` are cases of the same operator, which lend it their attributes. `hints` are integers that are worth a try.
+    """
+    return list(_Editor(case, others, hints, chance).edits())
+
+
+def is_well_defined(case: Case) -> bool:
+    """Whether the nightly tier could have it. A failure of another call may be no bug."""
+    return _maker_for(case).judged({}, case.arguments) is not None
+
+
+def _maker_for(case: Case) -> CandidateMaker:
+    maker = CandidateMaker(Scope(case.source, case.soc, case.seed, as_stored=case.as_stored))
+    maker.exceeded = case.validation.api_limits
+    return maker
+
+
+class _Editor(Shrinker):
+    def __init__(self, case: Case, others: Sequence[Case], hints: Sequence[int], chance: random.Random) -> None:
+        super().__init__(case)
+        self._others, self._hints, self._chance = others, hints, chance
+        self._maker = _maker_for(case)
+        self._most_work = max(3 * work_of(case.operator, case.arguments, case.validation), _LEAST_WORK)
+        self._inputs = [name for name in case.inputs if isinstance(self.given.get(name), TensorSpec)]
+
+    def _accepted(self, arguments: Given) -> Case | None:
+        found = self._maker.judged({}, arguments)
+        if not (found and found.is_valid and found.work <= self._most_work) or arguments == self.case.arguments:
+            return None
+        return replace(self.case, arguments=arguments, validation=found.validation)
+
+    def edits(self) -> Iterator[Iterator[Edit]]:
+        named = self._inputs[:_MOST_TENSORS]
+        for axis in (each for each in self.axes if each.tensor in named):
+            yield self._turned(Knob(self._length(self.given, axis), partial(self._with_length, axis)), least=0)
+        for name, items in self._numbers().items():
+            places = range(len(items))
+            for at in places if len(items) <= _MOST_ITEMS else (0, self._chance.choice(places[1:-1]), places[-1]):
+                yield self._turned(Knob(items[at], partial(self._with_item, name, items, at)), least=-8)
+        kinds = [self._dtypes(), self._ranks(), *map(self._attribute, self.case.attributes)]
+        kinds += [self._without(name) for name in self.lists]
+        kinds += [self._presence(each.name) for each in self.case.operator.inputs if each.optional and not each.listed]
+        kinds += [self._views(name) for name in (*named, *islice(self.case.outputs, 2))]
+        kinds += [ways for name in named for ways in (self._data(name), self._dtype_of(name))]
+        yield from (map(Edit, filter(None, map(self._first, ways))) for ways in kinds)
+
+    def _first(self, options: _Options) -> Case | None:
+        # An operator's own functions may assume a rank or a count that an option does not have.
+        with suppress(InputError, ArithmeticError, LookupError, ValueError):
+            return next(filter(None, map(self.rebuilt, islice(options, _MOST_OPTIONS))), None)
+        return None
+
+    def _shuffled(self, items: Iterable[Any]) -> list[Any]:
+        listed = list(items)
+        return self._chance.sample(listed, len(listed))
+
+    def _turned(self, knob: Knob, least: int) -> Iterator[Edit]:
+        old, size = knob.value, abs(knob.value)
+        aligned = [(size // each + 1) * each for each in _ALIGNMENTS]
+        kinds = [
+            [0, 1, 2, 3, -old, -1],
+            [old - 1, old + 1, old // 2, 2 * old],
+            [*aligned, *(each + 1 for each in aligned)],
+            [self._chance.randint(1, 2 * size + 8) for _ in range(4)],
+            [hint + step for hint in self._hints for step in (-1, 0, 1)],
+        ]
+        targets = [self._chance.choice(kind) for _ in range(6) for kind in self._shuffled(kinds) if kind]
+        for target in dict.fromkeys(targets):
+            if target != old and target >= min(least, -size * (least < 0)) and (found := knob.at(target)):
+                yield Edit(found, knob, target)
+
+    def _with_length(self, axis: Axis, target: int) -> Case | None:
+        if not self._length(self.given, axis) and isinstance(self.given[axis.tensor].fill, fills.Values):
+            return None
+        with suppress(InputError, ArithmeticError, LookupError, ValueError):
+            return self._first(chain.from_iterable(self._shortened(axis, target, from_end=False)))
+        return None
+
+    def _with_item(self, name: str, items: list[int], at: int, target: int) -> Case | None:
+        with suppress(OverflowError):  # of a list in a narrow dtype
+            changed = self._with_items(name, [*items[:at], target, *items[at + 1 :]])
+            return self._first(self._repaired(changed, items[at], target))
+        return None
+
+    def _without(self, name: str) -> Iterator[_Options]:
+        """A list without its zeros or negative items, and one with equal items, which may take several steps."""
+        items = self._numbers()[name]
+        for other in ([each or 1 for each in items], list(map(abs, items)), [max(items, default=0)] * len(items)):
+            yield self._repaired(self._with_items(name, other), sum(items), sum(other))
+
+    def _dtypes(self) -> Iterator[_Options]:
+        """With the other tensors that have the dtype of the first, or without those that the contract reads."""
+        if not (main := self.case.main_input):
+            return
+        alike = [name for name, value in self.given.items() if _dtype_in(value) == main.dtype]
+        groups = [alike, [name for name in alike if name not in self.lists], self._inputs[:1]]
+        for dtype in self._shuffled(self.case.operator.dtypes[self.case.soc]):
+            yield self._retyped(groups, dtype)
+
+    def _dtype_of(self, name: str) -> Iterator[_Options]:
+        theirs = [other.inputs[name].dtype for other in self._others if name in other.inputs]
+        usual = (INT32, INT64) if isinstance(self.given[name].dtype, Integer) else (FLOAT32,)
+        for dtype in dict.fromkeys((*theirs, *usual)) if name != self._inputs[0] else ():
+            yield self._retyped([[name]], dtype)
+
+    def _retyped(self, groups: Sequence[Sequence[str]], dtype: DType) -> _Options:
+        for names in groups:
+            changed = {name: _in_dtype(self.given[name], dtype, is_list=name in self.lists) for name in names}
+            yield {**self.given, **changed}
+
+    def _ranks(self) -> Iterator[_Options]:
+        """One more axis in front, or one less."""
+        if not self._inputs:
+            return
+        main = self._inputs[0]
+        for length in (2, 1):
+            yield self._with_front_axis(self.given[main].rank, length)
+        for axis in (each for each in self.axes if each.tensor == main and self._length(self.given, each) == 1):
+            yield self._without_axis(axis)
+
+    def _with_front_axis(self, rank: int, length: int) -> _Options:
+        grown: dict[str, Any] = {}
+        for name in self._inputs:
+            spec = self.given[name]
+            if name in self.lists and spec.rank == 2 and spec.shape[0] == rank:
+                rows = np.pad(spec.elements().reshape(spec.shape), ((1, 0), (0, 0)))
+                grown[name] = replace(spec, shape=rows.shape, fill=fills.Values(rows.tobytes()))
+            elif name not in self.lists and spec.rank >= rank - 1:
+                grown[name] = replace(spec, shape=(1, *spec.shape))
+        steps = {name: value + 1 for name, value in self.given.items() if type(value) is int and 0 <= value < rank}
+        same_rank = {name: spec for name, spec in grown.items() if name in self.lists or spec.rank > rank}
+        for tensors in (same_rank, grown):
+            fronts = {Axis(name, 0): length for name in tensors if name not in self.lists}
+            yield from (self._with_lengths({**self.given, **tensors, **each}, fronts) for each in (steps, {}))
+
+    def _attribute(self, name: str) -> Iterator[_Options]:
+        old = self.given.get(name)
+        values = [other.arguments.get(name) for other in self._others]
+        values += [not old] if isinstance(old, bool) else [2 * old, old / 2, 1.0] if isinstance(old, float) else []
+        values += [each.default for each in self.case.operator.attributes if each.name == name and not each.is_required]
+        for value in self._shuffled({repr(each): each for each in values if each != old}.values()):
+            yield [{**self.given, name: value}]
+
+    def _presence(self, name: str) -> Iterator[_Options]:
+        if name in self.case.inputs:
+            yield [{**self.given, name: None}]
+            return
+        specs = [*self.case.inputs.values(), *self.case.outputs.values()]
+        theirs = [other.inputs[name] for other in self._others if name in other.inputs][:2]
+        shapes = [*((length,) for spec in specs for length in spec.shape), *(spec.shape for spec in specs), ()]
+        shapes += [spec.shape[at:] for spec in specs[:1] for at in range(spec.rank)]
+        shapes = sorted(dict.fromkeys(shapes), key=lambda shape: all(len(shape) != spec.rank for spec in theirs))
+        for dtype in dict.fromkeys([*(spec.dtype for spec in (*specs[:1], *theirs)), FLOAT32]):
+            yield ({**self.given, name: TensorSpec(dtype, shape)} for shape in shapes)
+        yield ({**self.given, name: spec} for spec in theirs if not spec.is_view)
+
+    def _views(self, name: str) -> Iterator[_Options]:
+        if name in self.views:
+            yield [{**self.given, "views": {other: spec for other, spec in self.views.items() if other != name}}]
+        if name not in self.lists and not self._maker.exceeded:
+            for kind in self._shuffled(_VIEWS):
+                if view := viewed(kind, written=name in self.case.outputs)(self.case.arguments[name].but(**NO_VIEW)):
+                    yield [{**self.given, "views": {**self.views, name: view}}]
+
+    def _data(self, name: str) -> Iterator[_Options]:
+        """Ordinary data first, since special values are often what a failure needs."""
+        declared = next(each for each in self.case.operator.inputs_in(self.case.arguments) if each.name == name)
+        if declared.read_by_contract or declared.shape_only:
+            return
+        spec = self.given[name]
+        plain = replace(spec, fill=None, marks=())
+        yield [{**self.given, name: replace(spec, marks=()) if spec.marks else plain}]
+        for kind in () if declared.fill else self._shuffled(_SPREADS):
+            if changed := spread(kind)(plain):
+                yield [{**self.given, name: changed}]
+
+
+def _dtype_in(value: object) -> object:
+    return value.dtype if isinstance(value, TensorSpec) else value.get("dtype") if isinstance(value, dict) else value
+
+
+def _in_dtype(value: Any, dtype: DType, *, is_list: bool) -> Any:
+    """A tensor keeps its range and its special values, as far as the dtype has them."""
+    if not isinstance(value, TensorSpec):
+        return {**value, "dtype": dtype} if isinstance(value, dict) else dtype
+    old = value.dtype
+    fill: fills.Fill | None = None
+    with suppress(InputError):
+        if is_list:
+            fill = fills.values(dtype, value.integers())
+        elif isinstance(value.fill, fills.Values) and isinstance(old, Float | Integer):
+            fill = fills.values(dtype, old.widen(value.elements()).tolist())
+        elif isinstance(value.fill, fills.Uniform) and isinstance(old, Float) and isinstance(dtype, Float):
+            fill = fills.uniform(dtype, value.fill.low, value.fill.high)
+    same = {special_element(old, kind): special_element(dtype, kind) for kind in SPECIALS} if value.marks else {}
+    marks = tuple((at, element) for at, marked in value.marks if (element := same.get(marked)))
+    return replace(value, dtype=dtype, fill=fill, marks=marks, c0=None, padding=None, packed_in=None)
