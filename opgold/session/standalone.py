@@ -33,7 +33,11 @@ def saved_as_yaml(small: Case, name: str, path: Path, comment: str) -> Saved:
     text = as_yaml(held, name, path.resolve().parent)
     path.write_text(f"# {comment}\n{text}", encoding="utf-8")
     selection = Selection(
-        Catalogue(small.source.folders), soc=small.soc, seed=small.seed, saturation=small.arithmetic.saturation
+        Catalogue(small.source.folders),
+        soc=small.soc,
+        chosen_chip=small.chip,
+        seed=small.seed,
+        saturation=small.arithmetic.saturation,
     )
     beside = tuple(file.saved.path.name for file in map(file_of, held.inputs.values()) if file)
     return Saved(text, next(load_file(path, selection)), beside)

@@ -21,6 +21,7 @@ from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.markdown import write_markdown
 from opgold.reports.writers.page.writing import write_page
 from opgold.runners.result import NOT_RUN, Result
+from opgold.session.chips import ChipChoice
 from opgold.session.known_file import read_known
 from opgold.session.running import read_baseline
 from opgold.system.errors import InputError
@@ -91,8 +92,8 @@ def merge(
     fail_on_skip: bool,
     fail_on_slowdown: bool,
 ) -> int:
-    known_for = read_known(known, encoding)
     shards = [read_run(path) for path in paths]
+    known_for = read_known(known, encoding, [*ChipChoice.of(None, encoding).names, shards[0].info.soc])
     if any(out.resolve() == path.resolve() for path in paths):
         raise InputError(f"--out {out} is one of the shards; give another folder")
     run = merged(shards, out)

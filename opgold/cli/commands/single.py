@@ -82,7 +82,7 @@ def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_ru
             search.run(_smaller_rows(case, name, selection))
         found = search.result
         where = found.backend + ("" if found.on_device else ", which is no device")
-        comment = origin_of(case.id, found.reason, job.setup.backend, case.soc)
+        comment = origin_of(case.id, found.reason, job.setup.backend, case.chip.name)
         path.parent.mkdir(parents=True, exist_ok=True)
         if case.source.has_contract:
             saved = _saved_as_yaml(search.case, case, name, path, comment)

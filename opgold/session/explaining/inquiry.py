@@ -135,7 +135,7 @@ class Inquirer:
     def _with_shrunk(self, trigger: Trigger, origin: Case, small: Case) -> Trigger:
         """Only if the file fails alike."""
         name = shrunk_name(trigger.case.partition("/")[2])
-        comment = origin_of(trigger.case, self._inquiry.symptom.reason, self._setup.backend, small.soc)
+        comment = origin_of(trigger.case, self._inquiry.symptom.reason, self._setup.backend, small.chip.name)
         with self._stage(1), tempfile.TemporaryDirectory(prefix="opgold-") as folder:
             path = Path(folder) / f"{small.op}-{name}.yaml"
             saved = saved_as_yaml(spelled_out(small), name, path, comment)
