@@ -19,6 +19,7 @@ from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.compare.policies.names import DEFAULT, DUAL, policy_named
 from opgold.golden.expected import CaseData
 from opgold.golden.spec.arithmetic import saturates
+from opgold.golden.spec.call_text import call_columns
 from opgold.golden.spec.cann_versions import contract_version
 from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.golden.spec.socs import soc_named
@@ -31,7 +32,7 @@ from opgold.runners.execute import Setup, execute
 from opgold.runners.lookahead import Lookahead
 from opgold.runners.observation import Observation
 from opgold.runners.registry import backend_named, option_values
-from opgold.runners.result import Result
+from opgold.runners.result import NOT_RUN, Result
 from opgold.runners.timing.measuring import measured, out_of_time
 from opgold.runners.torch.cpu import torch_version
 from opgold.session.hosts import LOCAL, Host, Worker, shared_soc, this_host, workers_of
@@ -165,7 +166,9 @@ class Job:
         return result, evidence_files(case, *failed[0], most_bytes) if is_kept else {}
 
     def with_rerun(self, case: Case, result: Result, start: Sequence[str] = (), host: str = "") -> Result:
-        return replace(result, rerun=" ".join(map(_quoted, self.command(case, case, result.device, start))), host=host)
+        rerun = " ".join(map(_quoted, self.command(case, case, result.device, start)))
+        has_gone_wrong = result.outcome not in ("pass", "skip") and result.reason != NOT_RUN
+        return replace(result, rerun=rerun, host=host, **(call_columns(case) if has_gone_wrong else {}))
 
     def command(self, case: Case, like: Case, device: int | None = None, start: Sequence[str] = ()) -> list[str]:
         """That runs the case alone, with the backend's options for the case `like`."""

@@ -85,13 +85,15 @@ def with_left_out(counts: pd.DataFrame, left_out: Mapping[str, int]) -> pd.DataF
 
 def accuracy(outputs: pd.DataFrame) -> pd.DataFrame:
     """Per operator and dtype: the worst of each figure, and the sum of each count."""
-    fails = outputs["verdict"] == "fail"
+    fails, is_empty = outputs["verdict"] == "fail", outputs["elements"] == outputs["unjudged"]
     marked = outputs.assign(
         dtype=outputs["dtype"].mask(outputs["hf32"], outputs["dtype"] + " in HF32"),
         exact=outputs["budget"] == BIT_EXACT,
         failing=fails,
         failing_cann=outputs["cann"] == "fail",
         used=outputs["tolerance_used"].mask(fails),
+        absolute=outputs["max_abs_error"].mask(is_empty),
+        relative=outputs["max_rel_error"].mask(is_empty),
     )
     return marked.groupby(["op", "dtype"], as_index=False).agg(
         budget=("budget", lambda budgets: ", ".join(sorted(set(budgets)))),
@@ -99,6 +101,9 @@ def accuracy(outputs: pd.DataFrame) -> pd.DataFrame:
         outputs=("case", "size"),
         **{name: (name, "sum") for name in ("failing", "failing_cann", "elements", "bad", "unjudged")},
         **{name: (name, "max") for name in ERROR_FIGURES},
+        # The worst relative error is near 1 in any dtype, as soon as one tiny value is rounded to 0.
+        median_abs_error=("absolute", "median"),
+        median_rel_error=("relative", "median"),
         median_tolerance_used=("used", "median"),
         most_tolerance_used=("used", "max"),
         median_undetected_error=("max_undetected_error", "median"),

@@ -87,9 +87,11 @@ def trend_text(trend: Trend) -> str:
         }
         for night in trend.nights
     ]
-    lines = [f"{each.history}  {each.case} ({each.why})" for each in trend.flaky]
-    flaky = _listed(f"flaky ({LEGEND})", lines, 5 * _MOST_CASES) if lines else "no case is flaky"
-    return f"{trend.nights[-1].info.title}\n{pd.DataFrame(rows).to_string(index=False)}\n\n{flaky}"
+    fixed, flaky = ([f"{it.history}  {it.case} ({it.why})" for it in found] for found in (trend.fixed, trend.flaky))
+    parts = [f"{trend.nights[-1].info.title}\n{pd.DataFrame(rows).to_string(index=False)}"]
+    parts += [_listed(f"fixed ({LEGEND})", fixed, _MOST_CASES)] if fixed else []
+    parts.append(_listed(f"flaky ({LEGEND})", flaky, 5 * _MOST_CASES) if flaky else "no case is flaky")
+    return "\n\n".join(parts)
 
 
 def _findings(findings: Sequence[Finding], most: int | None) -> Iterator[str]:

@@ -218,6 +218,18 @@ def test_the_trend_and_its_flaky_cases():
     assert [(night.tallies["failed"], night.new) for night in trend.nights] == [(4, None), (3, 3), (3, 2), (5, 2)]
 
 
+def test_a_bug_that_came_and_went_is_fixed_and_not_flaky():
+    def history(*outcomes, **last):
+        runs = [run_of([result("it", outcome)]) for outcome in outcomes]
+        trend = trend_of([*runs, run_of([result("it", budget=last.pop("budget", ""))], **last)])
+        return [each.why for each in trend.fixed], [each.why for each in trend.flaky]
+
+    assert history("pass", "fail", "fail") == (["passes since run 4"], [])
+    assert history("pass", "fail", seed=1) == (["passes since run 3, on other data"], [])
+    assert history("pass", "fail", budget="9 ULP") == history("pass", "error") == ([], [])
+    assert history("fail", "pass", "fail") == ([], ["3 changes"])
+
+
 def test_report_orders_the_nights_by_their_start(opgold, tmp_path):
     paths = [
         stored(tmp_path / name, results, started=f"2026-01-0{day}T00:00:00+00:00")

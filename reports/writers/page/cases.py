@@ -3,46 +3,67 @@
 import base64
 import json
 import zlib
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
-from opgold.golden.compare.verdict import Worst
-from opgold.reports.analysis.frame import tally_of
-from opgold.reports.analysis.report import Report
-from opgold.reports.analysis.speed import figures
-from opgold.runners.result import OutputResult, Result
+from opgold.reports.analysis.frame import CONTRACT_ONLY, ERRORS, FAILED, PASSED, TALLIES, agreeing, tally_of
+from opgold.reports.records.run_info import RunInfo
+from opgold.reports.writers.language.catalogue import Language
+from opgold.reports.writers.page.evidence import evidence_of
+from opgold.runners.result import Result
 
 _TEXT_COLUMNS = ("op", "dtype", "expect", "reason", "change", "cann", "message")
 _BLOCK = 500  # cases whose details are compressed together, and unpacked when one is opened
+_INFINITE = 1e300  # JSON has no infinity
+_BAD, _GOOD = (FAILED, ERRORS), (PASSED, CONTRACT_ONLY)
+BY_URGENCY = (*_BAD, *(tally for tally in TALLIES if tally not in (*_BAD, *_GOOD)), *_GOOD)
 
 
-def table_data(report: Report, run_url: str) -> dict[str, Any]:
-    results = report.results
-    finding_of = {result.case: at for at, finding in enumerate(report.findings, 1) for result in finding.results}
-    texts = {name: [getattr(result, name) for result in results] for name in _TEXT_COLUMNS}
-    texts["tally"] = list(map(tally_of, results))
-    texts["finding"] = [str(finding_of.get(result.case, "")) for result in results]
+def tone_of(tally: str) -> str:
+    return "bad" if tally in _BAD else "" if tally in _GOOD else "warn"
+
+
+def tallies_data(info: RunInfo, language: Language) -> dict[str, dict[str, str]]:
+    """An outcome names its backend, so that no row can be taken for a device's."""
+
+    def outcome(tally: str) -> str:
+        label = language.sentence(agreeing(tally, 1))
+        return (
+            label
+            if tally == CONTRACT_ONLY
+            else language.text("{outcome} on {backend}", outcome=label, backend=info.backend)
+        )
+
+    return {it: {"label": language.sentence(it), "outcome": outcome(it), "tone": tone_of(it)} for it in BY_URGENCY}
+
+
+def table_data(
+    results: Sequence[Result], folder: Path, finding_of: Mapping[str, int], language: Language
+) -> dict[str, Any]:
+    columns = {name: _coded(getattr(result, name) for result in results) for name in _TEXT_COLUMNS}
+    columns["message"]["values"] = list(map(language.sentence, columns["message"]["values"]))
+    columns["tally"] = _coded(map(tally_of, results))
+    columns["finding"] = _coded(str(finding_of.get(result.case, "")) for result in results)
+    numbers = {
+        "used": [_number(result.tolerance_used, 5) for result in results],
+        "abs": [_number(result.max_abs_error, 3) for result in results],
+        "rel": [_number(result.max_rel_error, 3) for result in results],
+    }
+    if any(result.on_device for result in results):
+        numbers["ms"] = [_number(result.device_ms, 9) for result in results]
+    blocks = (results[at : at + _BLOCK] for at in range(0, len(results), _BLOCK))
     return {
-        "backend": report.info.backend,
-        "run": run_url,
         "cases": [result.case for result in results],
-        "used": [_used(result) for result in results],
-        "ms": [result.device_ms for result in results] if report.info.on_device else None,
-        "columns": {name: _coded(values) for name, values in texts.items()},
+        "numbers": numbers,
+        "columns": columns,
         "block": _BLOCK,
-        "details": [_packed(map(_details, results[at : at + _BLOCK])) for at in range(0, len(results), _BLOCK)],
+        "details": [_packed([evidence_of(result, folder, language) for result in block]) for block in blocks],
     }
 
 
-def figure(value: float) -> str:
-    return f"{value:.3g}"
-
-
-def _used(result: Result) -> float | None:
-    """JSON has no infinity."""
-    return None if result.tolerance_used is None else round(min(result.tolerance_used, 1e9), 5)
+def _number(value: float | None, digits: int) -> float | None:
+    return None if value is None else float(f"{value:.{digits}g}") if value < _INFINITE else _INFINITE
 
 
 def _coded(values: Iterable[str]) -> dict[str, Any]:
@@ -51,40 +72,5 @@ def _coded(values: Iterable[str]) -> dict[str, Any]:
     return {"values": list(known), "codes": codes}
 
 
-def _packed(details: Iterable[object]) -> str:
-    return base64.b64encode(zlib.compress(json.dumps(list(details), separators=(",", ":")).encode())).decode()
-
-
-def _details(result: Result) -> dict[str, Any]:
-    called = f"{result.api} in {result.library}" if result.library else ""
-    after = result.after if result.outcome != "pass" else ""
-    facts = {"known failure": result.known, "called": called, "host": result.host, "after": after}
-    if result.measurements:
-        facts[f"time, by the {result.clock}"] = figures.in_words(result)
-    facts["not timed"] = result.untimed
-    return {
-        "rerun": result.rerun,
-        "facts": {name: text for name, text in facts.items() if text},
-        "files": result.files and [result.files, quote(result.files)],
-        "lost": result.outcome == "fail" and not result.files,
-        "outputs": list(map(_output, result.outputs)),
-    }
-
-
-def _output(output: OutputResult) -> dict[str, Any]:
-    unjudged = f", {output.unjudged:,} unjudged" if output.unjudged else ""
-    undetected = output.max_undetected_error
-    power = f"; a relative error of {figure(undetected)} would have passed" if undetected else ""
-    return {
-        "name": f"{output.output}, {output.dtype}{list(output.shape)}" + (" in HF32" if output.hf32 else ""),
-        "shape": output.shape,
-        "figures": f"{output.bad:,} of {output.elements:,} bad{unjudged}; {output}",
-        "verdicts": f"{output.budget}: {output.verdict}; cann rule: {output.cann}{power}",
-        "picture": output.picture and asdict(output.picture),
-        "worst": list(map(_worst, output.worst)),
-    }
-
-
-def _worst(worst: Worst) -> list[str]:
-    allowed = "" if worst.allowed is None else figure(worst.allowed)
-    return [str(list(worst.index)), worst.actual, worst.expected, figure(worst.error), allowed]
+def _packed(details: object) -> str:
+    return base64.b64encode(zlib.compress(json.dumps(details, separators=(",", ":")).encode())).decode()

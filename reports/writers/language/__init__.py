@@ -1,0 +1,1 @@
+"""The languages of reports. Each but English has a folder of messages here."""
