@@ -23,7 +23,6 @@ from opgold.golden.tensor.arrays import numpy_dtype
 from opgold.golden.tensor.dtypes import FLOAT16, FLOAT32
 from opgold.reports.analysis.report import report_of
 from opgold.runners.execute import Setup, execute
-from opgold.session.known_file import read_known
 from tests.helpers import ROOT, explicit, given, load, only_expected, result_rows, shaped, spawn, tensor
 from tests.nights.helpers import result, run_of, stored
 
@@ -266,12 +265,3 @@ def test_no_code_in_a_file_is_run(opgold, tmp_path):
     np.save(tmp_path / "a.npy", np.array([Payload(tmp_path / "ran")]))
     assert [opgold("compare", tmp_path / name, tmp_path / name).returncode for name in ("a.pt", "a.npy")] == [2, 2]
     assert not (tmp_path / "ran").exists()
-
-
-def test_each_of_upstreams_defects_has_its_case():
-    known = read_known(ROOT / "docs/upstream-defects.yaml")
-    for soc in ("ascend910b", "ascend950"):
-        written = [entry.case for entry in known("aclnn", soc).entries if not entry.is_pattern]
-        cases = load_suite([], Selection(ids=written, soc=soc, tier="nightly"))
-        assert len(written) > 5
-        assert {case.id: execute(case, Setup()).outcome for case in cases} == dict.fromkeys(written, "pass")

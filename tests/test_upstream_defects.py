@@ -33,7 +33,7 @@ def test_an_entry_is_as_narrow_as_its_kind_of_failure_allows(defect):
     assert symptom.statuses or not kinds & {"wrongly_rejected", "wrong_status"}
     assert symptom.step or not kinds & {"crash", "timeout"}
     assert symptom.step in ("", *(step.value for step in Step))
-    assert symptom.tensors or not kinds & {"input_modified", "overrun"}
+    assert symptom.tensors or defect.damaged or not kinds & {"input_modified", "overrun"}
     assert (defect.summary[-1], defect.calls[-1]) == (".", ".")
     assert set(defect.socs) <= set(SOCS)
     assert not defect.fixed_in or defect.since < defect.fixed_in

@@ -12,9 +12,10 @@ from opgold.cases.importers.context import WRONG_KIND, Context
 from opgold.cases.importers.repacked import unblocked, unpacked
 from opgold.golden.catalogue.lookup import Catalogue, plain_name
 from opgold.golden.data.random_inputs import generate_tensor
+from opgold.golden.defects.lookup import defects_of
 from opgold.golden.spec import by_name, lists
 from opgold.golden.spec.calls import changes_of, checked, given_by, read_with, served_by
-from opgold.golden.spec.case import Case, Twin
+from opgold.golden.spec.case import Case, DeclaredCall, Twin
 from opgold.golden.spec.name_maps import as_parameter
 from opgold.golden.spec.operator import Api, Arguments, Kernel, Operator
 from opgold.golden.tensor.fills import Values
@@ -66,6 +67,22 @@ def case_of_row(context: Context, operator: Operator, as_written: Case, *, infer
         if not (logical := unblocked(row_of(as_written), values)):
             raise
     return _case_of_values(context, operator, as_written, {**values, **logical}, infers_outputs=infers_outputs)
+
+
+def with_declared_call(context: Context, as_written: Case) -> Case:
+    """For an aclnn row that stays its plugin's, so that upstream's known defects cover it too."""
+    catalogue = context.selection.catalogue
+    if as_written.left_out or (row := row_of(as_written)).level == KERNEL:
+        return as_written
+    with suppress(InputError, NotCoveredError, NotImplementedError, *WRONG_KIND):
+        operator = declared_as(catalogue, row.level, row.op, lambda _: values_of(as_written))
+        if operator and defects_of(catalogue.source_of(operator.name)):
+            case = case_of_row(context, operator, as_written)
+            assert case.twin
+            parameters = (each for each in api_of(operator, row.op).parameters if isinstance(each.source, str))
+            names = {each.name: str(each.source) for each in parameters if each.name in as_written.outputs}
+            return replace(as_written, declared=DeclaredCall(replace(case, twin=None), {**names, **case.twin.inputs}))
+    return as_written
 
 
 def _case_of_values(

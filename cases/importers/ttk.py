@@ -8,7 +8,7 @@ from pathlib import Path
 
 from opgold.cases.importers.aclnn_rows import aclnn_case
 from opgold.cases.importers.context import Context, Names, guarded
-from opgold.cases.importers.declared import NOT_COVERED, case_of_row, values_of
+from opgold.cases.importers.declared import NOT_COVERED, case_of_row, values_of, with_declared_call
 from opgold.cases.importers.kernel_rows import kernel_case
 from opgold.cases.importers.precedence import operator_for_row
 from opgold.cases.importers.slots import is_sequence
@@ -62,7 +62,7 @@ def _case(context: Context, line: Line, level: Level, operator: Operator | None)
         raise NotImplementedError(f"opgold does not read the files of {manual[0]}")
     as_written = aclnn_case(context, line) if level == ACLNN else kernel_case(context, line)
     try:
-        return case_of_row(context, operator, as_written) if operator else as_written
+        return case_of_row(context, operator, as_written) if operator else with_declared_call(context, as_written)
     except NotCoveredError as error:
         assert operator
         if not (as_written.left_out and as_written.left_out.reason == NO_GOLDEN):

@@ -40,6 +40,7 @@ class Defect:
     examples: Mapping[str, str]
     breaks: tuple[str, ...]
     kernel: str
+    damaged: Callable[..., Sequence[str]] | None  # in place of the symptom's tensors, where the call decides them
 
     @property
     def calls(self) -> str:
@@ -60,9 +61,12 @@ class Defect:
         is_of_its_kind = any(rule in broken for rule in self.breaks) if self.breaks else not broken
         if case.op not in self.examples or not is_of_its_kind:
             return False
-        call = {**case.operator.with_lists(case.arguments), "arguments": case.arguments, "data": inputs}
-        call |= {"op": case.op, "api": case.api.name, "soc": case.soc, "broken": broken, "deterministic": deterministic}
+        call = _call_of(case) | {"data": inputs, "deterministic": deterministic}
         return by_name.can_call(self.trigger, call) and bool(by_name.call(self.trigger, call))
+
+    def tensors_of(self, case: Case) -> Sequence[str]:
+        """The only ones that it damages in a call that triggers it. Empty for any."""
+        return by_name.call(self.damaged, _call_of(case)) if self.damaged else self.symptom.tensors
 
     @property
     def suite(self) -> str:
@@ -72,6 +76,11 @@ class Defect:
             f"op: {op}\nsocs: [{socs}]\ncases:\n  {self.name}:\n{indent(dedent(example).strip(), '    ')}\n"
             for op, example in self.examples.items()
         )
+
+
+def _call_of(case: Case) -> dict[str, Any]:
+    about = {"op": case.op, "api": case.api.name, "soc": case.soc, "broken": case.validation.broken}
+    return {**case.operator.with_lists(case.arguments), **about, "arguments": case.arguments, "outputs": case.outputs}
 
 
 def defect(
@@ -85,7 +94,7 @@ def defect(
     fixed_in: str = "",
     statuses: Sequence[int] = (),
     step: str = "",
-    tensors: Sequence[str] = (),
+    tensors: Sequence[str] | Callable[..., Sequence[str]] = (),
     breaks: Sequence[str] = (),
     kernel: str = "",
 ) -> Callable[[Callable[..., Any]], Defect]:
@@ -93,23 +102,24 @@ def defect(
     Declare the defect whose trigger is the decorated function. It has that function's name.
 
     The function takes arguments of the operator by name, as a rule does. It may also name `op`, `api`, `soc`, `broken`
-    (the broken rules), `deterministic` (the device's setting), `arguments` (all, with the members of lists) and `data`
-    (the inputs, as `Tensor`). Its docstring says in words which calls it holds for.
+    (the broken rules), `deterministic` (the device's setting), `arguments` (all, with the members of lists), `outputs`
+    and `data` (the inputs, as `Tensor`). Its docstring says in words which calls it holds for.
 
     Args:
         summary: One sentence that says what upstream does wrong.
-        fails_as, statuses, step, tensors: How the calls fail; see `Symptom`.
+        fails_as, statuses, step, tensors: How the calls fail; see `Symptom`. `tensors` may be a function of the call.
         since, fixed_in: The first version of CANN that is known to have it, and the first that no longer has.
         examples: For each operator that has the defect, a smallest case in YAML.
         breaks: For a defect of invalid calls: the rules, of which a call must break one. Otherwise it must be valid.
         kernel: For a defect of a kernel or its tiling: its type, so that a vendor's own kernel is not excused.
     """
     kinds = (fails_as,) if isinstance(fails_as, str) else tuple(fails_as)
+    named = () if callable(tensors) else tuple(tensors)
     return lambda trigger: Defect(
         name=trigger.__name__,
         summary=summary,
         trigger=trigger,
-        symptom=Symptom(fails_as=kinds, statuses=tuple(statuses), step=step, tensors=tuple(tensors)),
+        symptom=Symptom(fails_as=kinds, statuses=tuple(statuses), step=step, tensors=named),
         socs=tuple(socs),
         since=version_named(since),
         fixed_in=version_named(fixed_in) if fixed_in else None,
@@ -117,4 +127,5 @@ def defect(
         examples=examples,
         breaks=tuple(breaks),
         kernel=kernel,
+        damaged=tensors if callable(tensors) else None,
     )

@@ -1,7 +1,7 @@
 """Find the known defects, and those that a call triggers."""
 
 import importlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -44,9 +44,20 @@ def defects_in(soc: str, version: CannVersion | None, vendor_kernels: Collection
 def triggered(
     defects: Collection[Defect], case: Case, inputs: Mapping[str, Tensor], *, deterministic: bool = False
 ) -> list[Defect]:
+    if row := case.declared:
+        case, inputs = row.case, {ours: inputs[theirs] for theirs, ours in row.names.items() if theirs in inputs}
     found = []
     for each in (each for each in defects_of(case.source) if each in defects):
-        # An invalid call may lack what the trigger reads, and is then not excused.
-        with suppress(*(IndexError, ZeroDivisionError, ValueError) if each.breaks else ()):
+        with suppress(LookupError, ArithmeticError, ValueError):  # a call that lacks what it reads is not excused
             found += [each] if each.is_triggered_by(case, inputs, deterministic=deterministic) else []
     return found
+
+
+def label_of(defect: Defect, case: Case) -> str:
+    """For the column `defect_triggers`: its name, and the tensors that it damages if those vary or are renamed."""
+    if row := case.declared:
+        ours = defect.tensors_of(row.case)
+        tensors: Sequence[str] = [theirs for theirs, name in row.names.items() if name in ours]
+    else:
+        tensors = defect.tensors_of(case) if defect.damaged else ()
+    return f"{defect.name}:{','.join(tensors)}" if tensors else defect.name

@@ -39,6 +39,14 @@ class Twin:
 
 
 @dataclass(frozen=True)
+class DeclaredCall:
+    """The call of a row that stays its plugin's, as the bundled operator has it. Known defects are told by it."""
+
+    case: "Case"
+    names: Mapping[str, str]  # by the row's name of a tensor, the operator's
+
+
+@dataclass(frozen=True)
 class Case:
     source: "Source"
     op: str
@@ -61,6 +69,7 @@ class Case:
     degenerate: bool = False  # its file says that its golden is meant to be constant, or to ignore an input
     written_op: str = ""  # what its table calls the operator
     twin: Twin | None = None
+    declared: DeclaredCall | None = None
     left_out: SkipReason | None = None
     loaded_by: tuple[str, ...] = ()  # the files and flags that load it again, if it is from TTK or ATK
     unjudged: tuple[str, ...] = ()  # outputs that turn out to have no golden

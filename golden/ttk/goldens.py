@@ -42,7 +42,9 @@ def generate(case: Case, row: Row, given: Mapping[str, Tensor] | None = None) ->
 
 def tried(case: Case, row: Row, *, checks_drift: bool) -> Tried:
     """Within limits on time and memory. Raises `PluginError`."""
-    answer: Tried = client.ask(Try(row, seed_of(case.seed, case.id), {}, replace(case, twin=None), checks_drift))
+    answer: Tried = client.ask(
+        Try(row, seed_of(case.seed, case.id), {}, replace(case, twin=None, declared=None), checks_drift)
+    )
     return answer
 
 

@@ -35,10 +35,16 @@ def diff(
 def report(
     runs: Runs,
     out: Annotated[Path, typer.Option(metavar="DIR", help="A folder, or an .html file.")] = Path("opgold-report"),
+    write_known_failures: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="In place of a report, write the findings as known failures to a new file."),
+    ] = None,
 ) -> None:
     """Report the latest of several runs, with their trend and flaky cases."""
     from opgold.cli.commands import reporting
 
+    if write_known_failures:
+        raise typer.Exit(reporting.write_known_failures(runs, write_known_failures))
     raise typer.Exit(reporting.report(runs, out))
 
 

@@ -77,6 +77,8 @@ def _condition(cursor: Cursor) -> str:
     """As reports spell it, whatever the spaces and the width of its signs."""
     if cursor.is_mapping:
         raise cursor.error("a condition is one text, such as `dtype float16`; one with a colon needs quotes")
+    if ": " in _text(cursor):  # a factor with its level
+        return _text(cursor)
     text = " ".join(re.sub(r"([<>]=|(?<![<>!])=)", r" \1 ", unicodedata.normalize("NFKC", _text(cursor))).split())
     if re.search(r"!=|= =|[<>](?!=)|[≤≥≠]", text):
         raise cursor.error("a condition compares a number with =, >= or <=")

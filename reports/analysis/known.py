@@ -173,18 +173,23 @@ class KnownFailures:
 
     def defect_standings(self, results: Iterable[Result]) -> list[DefectStanding]:
         """Of those that a call has triggered, with the most failures first."""
-        counts: dict[UpstreamDefect, Counter[str]] = {}
+        counts: dict[str, Counter[str]] = {}
         for result in results:
             for defect in self.triggered_by(result):
-                counts.setdefault(defect, Counter())["covered" if shows(result, defect) else result.outcome] += 1
-        found = [DefectStanding(*_Counts.of(of), defect) for defect, of in counts.items()]
+                counts.setdefault(defect.name, Counter())["covered" if shows(result, defect) else result.outcome] += 1
+        found = [DefectStanding(*_Counts.of(of), self._by_name[name]) for name, of in counts.items()]
         return sorted(found, key=lambda standing: (-standing.failing, standing.defect.name))
 
     def naming(self, result: Result, traits: Traits | None = None) -> Iterator[KnownFailure]:
         return (entry for entry in self._matching(result.case) if entry.is_met(result, traits))
 
     def triggered_by(self, result: Result) -> list[UpstreamDefect]:
-        return [self._by_name[name] for name in result.defect_triggers.split() if name in self._by_name]
+        """A label may say which tensors the defect damages in this call, as in NAME:y,rstd."""
+        found = []
+        for name, _, tensors in (label.partition(":") for label in result.defect_triggers.split()):
+            if defect := self._by_name.get(name):
+                found.append(replace(defect, tensors=tuple(tensors.split(","))) if tensors else defect)
+        return found
 
     def needs_traits(self, case: str) -> bool:
         return bool(self.entries) and any(entry.when for entry in self._matching(case))

@@ -9,7 +9,7 @@ from pathlib import Path
 from opgold.cases.grown.rows.call import Call
 from opgold.cases.importers.aclnn_rows import aclnn_case
 from opgold.cases.importers.context import WRONG_KIND, Context
-from opgold.cases.importers.declared import case_of_row
+from opgold.cases.importers.declared import case_of_row, with_declared_call
 from opgold.cases.importers.kernel_rows import kernel_case
 from opgold.cases.importers.tables import API, OP, Line
 from opgold.cases.loader.cursor import Place
@@ -53,6 +53,7 @@ def read_row(selection: Selection, example: Case, cells: Mapping[str, str], name
             case = case_of_row(context, example.operator, case, infers_outputs=True)
         else:
             case = replace(case, op=example.op, source=PluginOperator(replace(row_of(case), example=example.name)))
+            case = with_declared_call(context, case) if example.declared else case
     except (InputError, NotCoveredError, NotImplementedError, *WRONG_KIND) as error:
         raise DroppedError(str(error)) from None
     return replace(case, written_op=example.written_op, loaded_by=example.loaded_by)

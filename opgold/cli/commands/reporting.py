@@ -9,6 +9,7 @@ from pathlib import Path
 
 from opgold.reports.analysis import calibration
 from opgold.reports.analysis.changes import Kind, check_comparable
+from opgold.reports.analysis.proposed_known import proposals
 from opgold.reports.analysis.report import Report, report_of
 from opgold.reports.analysis.trend import trend_of
 from opgold.reports.records import folder
@@ -18,6 +19,7 @@ from opgold.reports.records.merging import merged
 from opgold.reports.records.triggers import copied
 from opgold.reports.writers import terminal
 from opgold.reports.writers.files import write_reports
+from opgold.reports.writers.known_failures import known_failures_text
 from opgold.reports.writers.markdown import write_markdown
 from opgold.reports.writers.page.writing import write_page
 from opgold.runners.result import NOT_RUN, Result
@@ -76,6 +78,24 @@ def report(paths: Sequence[Path], out: Path) -> int:
     if page != out:
         write_markdown(latest, out / folder.MARKDOWN)
     print(f"{terminal.trend_text(trend)}\n\n{nights[-1]}: {latest.headline}\nreport: {page}")
+    return 0
+
+
+def write_known_failures(paths: Sequence[Path], file: Path) -> int:
+    latest = max(_distinct(paths), key=lambda path: datetime.fromisoformat(read_info(path).started))
+    if file.exists() or file.is_symlink():
+        raise InputError(f"{file} exists, and is left as it is; name a new file, and copy its entries into yours")
+    whole = report_of(read_run(latest))
+    if found := proposals(whole):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("x", encoding="utf-8", errors="replace") as opened:
+            opened.write(known_failures_text(found, whole.info))
+        print(f"{file} has the failures of {latest} ({sum(len(each.failures) for each in found):,}) as known failures.")
+        print(f"Review its entries ({len(found):,}). Then run with: --known-failures {shlex.quote(str(file))}")
+    else:
+        print(f"{latest} has no failure that is not known yet, so {file} is not written.")
+    if errors := sum(each.outcome == "error" for each in whole.results):
+        print(f"Errors ({errors:,}) cannot be known failures, since nothing was tested.")
     return 0
 
 
