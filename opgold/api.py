@@ -35,7 +35,7 @@ def load_cases(
     *suites: PathName,
     ops: PathName | Iterable[PathName] = (),
     tier: str = "core",
-    soc: str | None = None,
+    soc: PathName | None = None,
     seed: int = 0,
     saturation: bool = False,
     dtypes: str | Iterable[str] = (),
@@ -48,6 +48,7 @@ def load_cases(
     The cases of these files and folders, or the bundled ones, as `opgold list` shows them.
 
     Each of `ops` is an operator to select, as with --op, or a folder with operators of your own, as with --ops.
+    `soc` is the name of a chip, or a YAML file that describes one.
     Raises ValueError, with the message that the command line prints, for a bad suite.
     """
     with _as_value_errors():
@@ -139,7 +140,7 @@ def run_cases(
             backend=backend,
             backend_options=options,
             catalogue=Catalogue(tuple(dict.fromkeys(each for case in suite for each in case.source.folders))),
-            soc=suite[0].soc,
+            soc=suite[0].chip,
             cann=_named_version(suite) if cann is None else cann,
             tier=tier,
             data=_path(data),
@@ -246,7 +247,7 @@ def check_kernel(
 
 
 @contextmanager
-def record(out: PathName, *, soc: str | None = None, ops: PathName | Iterable[PathName] = ()) -> Iterator[None]:
+def record(out: PathName, *, soc: PathName | None = None, ops: PathName | Iterable[PathName] = ()) -> Iterator[None]:
     """
     Write the operators that torch runs within the `with` block, forward and backward, as cases. See docs/models.md.
 
@@ -277,7 +278,7 @@ def _one_suite(cases: list[Case]) -> list[Case]:
         raise InputError("there is no case to run")
     if not all(isinstance(case, Case) for case in cases):
         raise TypeError("run_cases takes the cases that load_cases gives")
-    if len({(case.soc, case.seed, case.arithmetic.saturation) for case in cases}) > 1:
+    if len({(case.chip.as_flag, case.seed, case.arithmetic.saturation) for case in cases}) > 1:
         raise InputError("the cases of one run have one SoC, one seed and one saturation mode; run each kind apart")
     check_unique(cases)
     return list({case.id: case for case in cases}.values())

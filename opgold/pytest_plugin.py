@@ -116,6 +116,7 @@ def pytest_configure(config: pytest.Config) -> None:
             options.catalogue,
             tier=options.tier,
             soc=job.soc,
+            chosen_chip=job.chip,
             seed=seed,
             saturation=saturation,
             encoding=options.encoding,
@@ -199,6 +200,8 @@ def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> Non
             f"opgold: {len(off_device)} of the passes are cases on the {off_device[0].backend} backend, "
             "not a device result" + (f"; {contract_only} of those checked only the contract" if contract_only else "")
         )
+    if results and (job := config.stash[PLAN].job).borrower:
+        terminalreporter.write_line(f"opgold: the contracts of {job.soc} were borrowed for {job.borrower}")
     if timed := [result for result in results if result.measurements]:
         from opgold.reports.writers.terminal import times  # only now, since it loads pandas
 

@@ -53,8 +53,8 @@ def this_host(settings: Settings, name: str = "") -> Host:
     return Host(name, backend_named(settings.backend).probe(settings))
 
 
-def shared_soc(hosts: Sequence[Host], devices: Sequence[int]) -> str:
-    """One run has one heading, so its chips must be alike. Empty if the backend names none."""
+def check_alike(hosts: Sequence[Host], devices: Sequence[int]) -> None:
+    """One run has one heading, so its chips must be alike."""
     kinds = {}
     for host in hosts:
         machine, where = host.machine, f" on {host.name}" if host.name else ""
@@ -64,7 +64,6 @@ def shared_soc(hosts: Sequence[Host], devices: Sequence[int]) -> str:
         kinds[f"{'simulated ' if machine.simulated else ''}{machine.soc}{software}"] = host.name
     if len(kinds) > 1:
         raise InputError("the workers differ: " + ", ".join(f"{name} has {kind}" for kind, name in kinds.items()))
-    return hosts[0].machine.soc
 
 
 def workers_of(written: Sequence[str], settings: Settings) -> list[Worker]:

@@ -22,11 +22,11 @@ from opgold.golden.spec.arithmetic import saturates
 from opgold.golden.spec.call_text import call_columns
 from opgold.golden.spec.cann_versions import contract_version
 from opgold.golden.spec.case import TIERS, Case, Tier
-from opgold.golden.spec.socs import soc_named
+from opgold.golden.spec.chips import Chip, chip_named
 from opgold.golden.spec.traits import traits_of
 from opgold.reports.analysis.known import KnownFailures
 from opgold.runners.backend import CPU, Abilities, Settings
-from opgold.runners.cann.runtime.probe import chosen_soc, parse_devices
+from opgold.runners.cann.runtime.probe import parse_devices
 from opgold.runners.evidence import evidence_files
 from opgold.runners.execute import Setup, execute
 from opgold.runners.lookahead import Lookahead
@@ -35,7 +35,8 @@ from opgold.runners.registry import backend_named, option_values
 from opgold.runners.result import NOT_RUN, Result
 from opgold.runners.timing.measuring import measured, out_of_time
 from opgold.runners.torch.cpu import torch_version
-from opgold.session.hosts import LOCAL, Host, Worker, shared_soc, this_host, workers_of
+from opgold.session.chips import ChipChoice, Soc
+from opgold.session.hosts import LOCAL, Host, Worker, check_alike, this_host, workers_of
 from opgold.session.known_file import read_known, recorded
 from opgold.system.errors import InputError
 from opgold.system.memory_budget import MemoryBudget
@@ -53,7 +54,7 @@ class Options:
     backend: str = CPU
     backend_options: Mapping[str, Any] = field(default_factory=dict)
     catalogue: Catalogue = field(default_factory=Catalogue)
-    soc: str | None = None
+    soc: Soc | None = None
     cann: str | None = None
     tier: Tier = "core"
     data: Path | None = None
@@ -87,7 +88,7 @@ class Job:
     """How cases are run, and the flags that would run them so again."""
 
     setup: Setup
-    soc: str
+    soc: str  # whose contracts apply
     flags: tuple[str, ...]
     host: Host
     remote: tuple[Worker, ...] = ()
@@ -97,6 +98,7 @@ class Job:
     sitting: int | None = None  # with one, `run` only times a case that has passed
     timing_ends: float = math.inf  # by time.time()
     encoding: str = UTF_8  # of the user's files
+    borrower: str = ""  # the chip, if the contracts of `soc` are not its own
 
     @classmethod
     def of(cls, options: Options, rerun_out: Path | None = None, tx: Sequence[str] = ()) -> "Job":
@@ -105,18 +107,21 @@ class Job:
         abilities = kind.abilities_with(own_options := option_values(options.backend, options.backend_options))
         options.check(abilities)
         timeout = checked_timeout(options.timeout)
-        policy, known_for = policy_named(options.policy), read_known(options.known_failures, options.encoding)
+        policy, chips = policy_named(options.policy), ChipChoice.of(options.soc or None, options.encoding)
+        known_for = read_known(options.known_failures, options.encoding, chips.names)
         repeat = options.repeat or (1 if options.tier == TIERS[0] or abilities.is_peer else _NIGHTLY_REPEAT)
         tolerances = tolerances_for(policy, options.tolerances, options.catalogue, options.encoding)
         devices = (0,) if options.devices is None else parse_devices(options.devices)
         if policy in DUAL and not tx:
             torch_version(f"the peer of {policy}")
 
-        soc = "" if abilities.real_hardware and not options.soc else chosen_soc(options.soc)
+        chip = chips.asked if abilities.real_hardware else chips.without_a_run()
+        soc = chip.follows if chip else ""
         saturates(soc, asked=options.saturation)  # said here, before a device says it less clearly
         settings = Settings(
             backend=options.backend,
             soc=soc,
+            chip=chip,
             cann=None if options.cann is None else contract_version(options.cann),
             device=devices[0],
             deterministic=repeat > 1,
@@ -128,17 +133,32 @@ class Job:
         )
         remote = tuple(workers_of(tx, settings))
         hosts = [worker.host for worker in remote] or [this_host(settings)]
-        soc = _agreed_soc(soc, shared_soc(hosts, devices))
-        backend = kind(settings=replace(settings, soc=soc), machine=hosts[0].machine)
+        check_alike(hosts, devices)
+        machines = [host.machine for host in hosts if abilities.real_hardware]
+        chip = chip if chip and not machines else chips.on(machines)
+        soc = chip.follows
+        backend = kind(settings=replace(settings, soc=soc, chip=chip), machine=hosts[0].machine)
         memory = options.memory_mib * 2**20 if options.memory_mib else min(host.memory for host in hosts)
         setup = Setup(
             backend, options.data and options.data.absolute(), tolerances, repeat, policy, MemoryBudget(memory)
         )
-        flags, known = _flags(options, policy, repeat, rerun_out), known_for(options.backend, soc)
+        flags, known = _flags(options, policy, repeat, rerun_out), known_for(options.backend, chip.name)
         known = replace(known, upstream=recorded(backend.defects if options.upstream_defects else ()))
         return cls(
-            setup, soc, flags, hosts[0], remote, known, devices if abilities.devices else (), encoding=options.encoding
+            setup,
+            soc,
+            flags,
+            hosts[0],
+            remote,
+            known,
+            devices if abilities.devices else (),
+            encoding=options.encoding,
+            borrower=chips.borrower(chip, machines),
         )
+
+    @property
+    def chip(self) -> Chip:
+        return self.setup.backend.settings.chip or chip_named(self.soc)
 
     def placed(self, host: Host, device: int | None) -> "Job":
         """For one worker."""
@@ -172,7 +192,7 @@ class Job:
 
     def command(self, case: Case, like: Case, device: int | None = None, start: Sequence[str] = ()) -> list[str]:
         """That runs the case alone, with the backend's options for the case `like`."""
-        words = ["--case", case.id, "--soc", case.soc, "--seed", str(case.seed)]
+        words = ["--case", case.id, "--soc", case.chip.as_flag, "--seed", str(case.seed)]
         words += [] if case.tier == TIERS[0] else ["--tier", case.tier]
         if number := next(iter(self.devices), 0) if device is None else device:
             words += ["--devices", str(number)]
@@ -193,14 +213,6 @@ def start_of_command(case: Case) -> tuple[str, ...]:
 def _suite_words(file: Path, operators_own: Path | None) -> tuple[str, ...]:
     file = file.resolve()
     return () if file == operators_own or file.parent == MODELS else (str(file),)
-
-
-def _agreed_soc(asked: str, found: str) -> str:
-    if asked and found and asked != soc_named(found):
-        raise InputError(f"--soc is {asked}, but the device has the contract of {found}")
-    if not (asked or found):
-        raise InputError("the backend does not tell which SoC it has; give --soc")
-    return asked or soc_named(found)
 
 
 def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -> tuple[str, ...]:

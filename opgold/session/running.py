@@ -77,7 +77,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending
     check_folders(job, course)
     job.setup.backend.check(suite)
     cases, out, first = shard_of(suite, course.shard), course.out, suite[0]
-    info = heading(job, course, first.soc, first.seed, saturation=first.arithmetic.saturation)
+    info = heading(job, course, first.seed, saturation=first.arithmetic.saturation)
     info = replace(with_suite(info, suite, job), suite=suite_hash(map(case_hash, suite)))
     baseline, ids = read_baseline(course.baseline, info), [case.id for case in cases]
 
@@ -236,7 +236,7 @@ def with_suite(info: RunInfo, suite: Sequence[Case], job: Job, also_selected: Co
     )
 
 
-def heading(job: Job, course: Course, soc: str, seed: int, *, saturation: bool) -> RunInfo:
+def heading(job: Job, course: Course, seed: int, *, saturation: bool) -> RunInfo:
     """All that is known before the cases are."""
     setup, backend = job.setup, job.setup.backend
     hosts, values = [worker.host for worker in job.remote] or [job.host], backend.settings.options
@@ -245,7 +245,9 @@ def heading(job: Job, course: Course, soc: str, seed: int, *, saturation: bool) 
     info = RunInfo(
         backend=backend.name,
         on_device=backend.on_device,
-        soc=soc,
+        soc=job.chip.name,
+        soc_description=job.chip.description,
+        borrower=job.borrower,
         seed=seed,
         cann=str(backend.cann or ""),
         tier=course.tier,

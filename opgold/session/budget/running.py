@@ -44,7 +44,7 @@ class Means:
 def run(suite: Suite, job: Job, course: Course, means: Means) -> tuple[Report, Ending]:
     out, selection, budget = course.out, suite.selection, means.budget
     assert out
-    info = running.heading(job, course, selection.soc, selection.seed, saturation=selection.arithmetic.saturation)
+    info = running.heading(job, course, selection.seed, saturation=selection.arithmetic.saturation)
     info = replace(info, suite=info.request, budget=Budgeted(seconds=budget.seconds))
     running.check_folders(job, course)
     baseline = _baseline(course.baseline, info, budget)

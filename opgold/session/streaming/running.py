@@ -35,7 +35,7 @@ def run(suite: Suite, job: Job, course: Course, workers: int, jobs: int) -> tupl
         return running.run(suite.load(jobs), job, course)
     out, selection = course.out, suite.selection
     assert out
-    info = running.heading(job, course, selection.soc, selection.seed, saturation=selection.arithmetic.saturation)
+    info = running.heading(job, course, selection.seed, saturation=selection.arithmetic.saturation)
     info = replace(info, code=running.own_code(written, job.setup.backend))
     baseline = running.read_baseline(course.baseline, info)
     stock = Stock(suite, job, course.order, course.shard)
