@@ -58,6 +58,7 @@ Promote = Annotated[bool, typer.Option("--promote", help="Give each plugin's gol
 Encoding = Annotated[
     str, typer.Option("--encoding", metavar="NAME", help="The encoding of your YAML, CSV and JSON files, such as gbk.")
 ]
+Lang = Annotated[str, typer.Option("--lang", metavar="en|zh", help="The language of the reports: English or Chinese.")]
 Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
 FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
 Slowdown = Annotated[

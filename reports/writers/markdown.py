@@ -7,74 +7,108 @@ from pathlib import Path
 from opgold.reports.analysis.changes import NEWS
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.speed import figures
+from opgold.reports.writers.language.catalogue import ENGLISH, Language
 
 _MOST_FINDINGS, _MOST_ITEMS, _MOST_ROWS, _MOST_TIMES = 8, 8, 60, 20
 _LONGEST_TEXT = 400  # with the counts above, this keeps it below GitHub's 65,536 characters
+_LONGEST_COMMAND = 4 * _LONGEST_TEXT
 
 
-def write_markdown(report: Report, path: Path) -> None:
-    path.write_text("\n\n".join(_blocks(report)) + "\n", encoding="utf-8", errors="replace")
+def write_markdown(report: Report, path: Path, language: Language = ENGLISH) -> None:
+    parts = (_heading, _findings, _changes, _known, _speed, _untested)
+    blocks = (block for part in parts for block in part(report, language))
+    path.write_text("\n\n".join(blocks) + "\n", encoding="utf-8", errors="replace")
 
 
-def _blocks(report: Report) -> Iterator[str]:
-    info = report.info
-    versions = ", ".join(f"{name} {version}" for name, version in info.versions.items())
-    yield f"### opgold: {_code(report.headline)}"
-    yield f"{_code(info.title)}  \n{_code(info.conditions)}  \n{_code(versions)}"
-    yield _totals(report)
-    if changes := report.changes:
-        counts = [f"{kind.value}: {len(found):,}" for kind, found in changes.by_kind.items() if found]
-        yield f"**Against the baseline** of {_code(changes.baseline.started)}: {', '.join(counts) or 'no change'}."
-        yield from [_bullets(list(map(_code, changes.notes)))] if changes.notes else []
-    for number, finding in enumerate(report.findings[:_MOST_FINDINGS], 1):
-        example = finding.examples[0]
-        lines = [*map(_code, finding.details), f"{_code(example.case)}: {_code(example.message)}"]
-        yield f"**{number}.{' New.' if finding.is_new else ''}** {_code(finding.heading)}"
-        yield _bullets([*lines, f"rerun: {_code(example.rerun, longest=4 * _LONGEST_TEXT)}"])
-    if (more := len(report.findings) - _MOST_FINDINGS) > 0:
-        yield f"And {more} more findings, in report.html."
-    for kind in NEWS[1:]:
-        if changes and (found := changes.by_kind[kind]):
-            yield f"**{kind.value.capitalize()}** ({len(found):,})"
-            yield _bullets([_code(f"{each.case}: {each.detail}") for each in found])
-    if failing := [each for each in report.defects if not each.is_probably_fixed]:
-        yield "**Known defects of upstream CANN**"
-        yield _bullets([_code(f"{each.defect.name}: {each}. {each.defect.summary}") for each in failing])
-    if fixed := [each for each in report.defects if each.is_probably_fixed]:
-        yield "**Known defects of upstream CANN that are probably fixed**"
-        yield _bullets([_code(f"{each.defect.name}: {each}") for each in fixed])
-    if report.stale:
-        yield "**Known failures that no longer hold**"
-        yield _bullets([_code(f"{each.entry.title}: {each} ({each.entry.place})") for each in report.stale])
-    if report.timed:
-        yield f"**Speed.** {_code(figures.heading(report.timed))}"
-        yield from _times(report)
-    yield "**Not tested**"
-    yield _bullets([_code(str(gap)) for gap in report.untested])
-
-
-def _totals(report: Report) -> str:
+def _heading(report: Report, language: Language) -> Iterator[str]:
+    _, say, info = language.text, language.sentence, report.info
+    versions = ", ".join(f"{name} {say(version)}" for name, version in info.versions.items())
+    yield f"### opgold: {_code(say(report.headline))}"
+    yield f"{_code(say(info.title))}  \n{_code(say(info.conditions))}  \n{_code(versions)}"
     counts = report.brief_counts
     shown = counts if len(counts) <= _MOST_ROWS else counts.tail(1)
-    heading = [f"On {_code(report.info.backend)}", *counts.columns]
-    rows = [[_code(str(op)), *(f"{count:,}" for count in row)] for op, row in shown.iterrows()]
-    return "\n".join(map(_row, [heading, ["---", *["--:"] * len(counts.columns)], *rows]))
+    rows = [[_code(say(str(op))), *(f"{count:,}" for count in row)] for op, row in shown.iterrows()]
+    yield _table([_("On {backend}", backend=_code(info.backend)), *map(say, counts.columns)], rows)
+    if changes := report.changes:
+        kinds = ", ".join(f"{kind.value}: {len(found):,}" for kind, found in changes.by_kind.items() if found)
+        time, summary = _code(changes.baseline.started), say(kinds) or _("no change")
+        yield _("**Against the baseline** of {time}: {changes}.", time=time, changes=summary)
+        yield from [_bullets([_code(say(note)) for note in changes.notes], language)] if changes.notes else []
 
 
-def _times(report: Report) -> Iterator[str]:
-    table = figures.table(report.timed, _MOST_TIMES)
-    rows = [[_code(case, _LONGEST_TEXT // 4), *cells] for case, *cells in table.itertuples(index=False)]
-    yield "\n".join(map(_row, [list(table.columns), ["---", *["--:"] * (len(table.columns) - 1)], *rows]))
+def _findings(report: Report, language: Language) -> Iterator[str]:
+    _, say = language.text, language.sentence
+    for number, finding in enumerate(report.findings[:_MOST_FINDINGS], 1):
+        example = finding.examples[0]
+        lines = [
+            *(_code(say(text)) for text in finding.details),
+            f"{_code(example.case)}: {_code(say(example.message))}",
+        ]
+        lines.append(_("rerun: {command}", command=_code(example.rerun, _LONGEST_COMMAND)))
+        if shrunk := finding.shrunk:
+            command = _code(shrunk.command, _LONGEST_COMMAND)
+            lines.append(_("shrunk to {call}: {command}", call=_code(shrunk.call), command=command))
+        label = _("{n}. New.", n=number) if finding.is_new else f"{number}."
+        yield f"**{label}** {_code(say(finding.heading))}"
+        yield _bullets(lines, language)
+    if (more := len(report.findings) - _MOST_FINDINGS) > 0:
+        yield _("And {n} more findings, in report.html.", n=more)
+
+
+def _changes(report: Report, language: Language) -> Iterator[str]:
+    for kind in NEWS[1:]:
+        if report.changes and (found := report.changes.by_kind[kind]):
+            yield f"**{language.capitalized(kind.value)}** ({len(found):,})"
+            yield _bullets([_code(f"{each.case}: {language.sentence(each.detail)}") for each in found], language)
+
+
+def _known(report: Report, language: Language) -> Iterator[str]:
+    _, say = language.text, language.sentence
+    lists = {
+        _("Known defects of upstream CANN"): [
+            f"{each.defect.name}: {say(str(each))}. {say(each.defect.summary)}"
+            for each in report.defects
+            if not each.is_probably_fixed
+        ],
+        _("Known defects of upstream CANN that are probably fixed"): [
+            f"{each.defect.name}: {say(str(each))}" for each in report.defects if each.is_probably_fixed
+        ],
+        _("Known failures that no longer hold"): [
+            f"{say(each.entry.title)}: {say(str(each))} ({each.entry.place})" for each in report.stale
+        ],
+    }
+    for heading, items in lists.items():
+        yield from [f"**{heading}**", _bullets(list(map(_code, items)), language)] if items else []
+
+
+def _speed(report: Report, language: Language) -> Iterator[str]:
+    if not report.timed:
+        return
+    _, say, table = language.text, language.sentence, figures.table(report.timed, _MOST_TIMES)
+    yield _("**Speed.** {heading}", heading=_code(say(figures.heading(report.timed))))
+    rows = [[_code(case, _LONGEST_TEXT // 4), *map(say, cells)] for case, *cells in table.itertuples(index=False)]
+    yield _table(list(map(say, table.columns)), rows)
     if more := len(report.timed) - len(table):
-        yield f"And {more:,} more, in results.csv."
+        yield _("And {n} more, in results.csv.", n=f"{more:,}")
+
+
+def _untested(report: Report, language: Language) -> Iterator[str]:
+    _ = language.text
+    yield "**{}**".format(_("Not tested"))
+    yield _bullets([_code(language.labelled(gap.subject, gap.text)) for gap in report.untested], language)
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(map(_row, [heading, ["---", *["--:"] * (len(heading) - 1)], *rows]))
 
 
 def _row(cells: Iterable[str]) -> str:
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
-def _bullets(items: Sequence[str]) -> str:
-    more = [f"and {len(items) - _MOST_ITEMS:,} more"] if len(items) > _MOST_ITEMS else []
+def _bullets(items: Sequence[str], language: Language) -> str:
+    _ = language.text
+    more = [_("and {n} more", n=f"{len(items) - _MOST_ITEMS:,}")] if len(items) > _MOST_ITEMS else []
     return "\n".join(f"- {item}" for item in [*items[:_MOST_ITEMS], *more])
 
 

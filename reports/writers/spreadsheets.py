@@ -7,12 +7,14 @@ from typing import Any
 
 import pandas as pd
 import xlsxwriter
+from rich.cells import cell_len
 from xlsxwriter.exceptions import FileCreateError
 
 from opgold.reports.analysis.changes import NEWS
 from opgold.reports.analysis.frame import tally_of
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.speed import figures
+from opgold.reports.writers.language.catalogue import ENGLISH, Language
 
 # With the full-width forms, which a Chinese Excel takes too.
 _FORMULA_STARTS = frozenset("-+=@\t\r\n\uff0d\uff0b\uff1d\uff20")
@@ -45,64 +47,94 @@ def _guarded(column: "pd.Series[str]") -> "pd.Series[str]":
     return text.mask(text.str[:1].isin(_FORMULA_STARTS) & ~text.str.fullmatch(_NEGATIVE_NUMBER), "'" + text)
 
 
-def write_workbook(report: Report, path: Path) -> None:
-    cases = report.frame.filter([*_CASE_COLUMNS, "outcome"]).assign(counted_as=list(map(tally_of, report.results)))
-    cases = cases.assign(rerun=cases["rerun"].where(cases["outcome"] != "pass", ""))
-    cases = cases.sort_values("outcome", key=lambda outcomes: outcomes == "pass", kind="stable")
+def write_workbook(report: Report, path: Path, language: Language = ENGLISH) -> None:
+    """The columns of the CSV files keep their names in any language."""
+    _, say, backend = language.text, language.sentence, report.info.backend
+    totals = report.counts.rename(index={"total": say("total")}, columns=say)
+    accuracy = report.accuracy.drop(columns="exact")
     tables = {
-        "Summary": _summary(report),
-        "Totals": report.counts.reset_index(names=f"operator on {report.info.backend}"),
-        "Findings": _findings(report),
-        "Changes": _changes(report),
-        "Upstream defects": _defects(report),
-        "Accuracy": report.accuracy.drop(columns="exact").assign(backend=report.info.backend),
-        "Speed": report.frame.loc[report.frame["time_ms"].notna(), list(_SPEED_COLUMNS)],
-        "Cases": cases[[name for name in _CASE_COLUMNS if name != "device_ms" or report.info.on_device]],
+        _("Summary"): _summary(report, language),
+        _("Totals"): totals.reset_index(names=_("operator on {backend}", backend=backend)),
+        _("Findings"): _findings(report, language),
+        _("Changes"): _changes(report, language),
+        _("Upstream defects"): _defects(report, language),
+        _("Accuracy"): _said(accuracy, ["dtype", "budget"], language).assign(backend=backend),
+        _("Speed"): _said(report.frame.loc[report.frame["time_ms"].notna(), list(_SPEED_COLUMNS)], ["clock"], language),
+        _("Cases"): _cases(report, language),
     }
     try:
         with xlsxwriter.Workbook(path, {"constant_memory": True}) as workbook:
             for name, table in tables.items():
                 if len(table):
-                    _write_sheet(workbook, name, table)
+                    _write_sheet(workbook, name, table, language)
     except FileCreateError as error:
         raise error.args[0] from None
 
 
-def _summary(report: Report) -> pd.DataFrame:
-    info = report.info
-    rows = [("result", report.headline), ("conditions", info.conditions), ("started", info.started)]
-    rows += info.versions.items()
-    rows += [("speed", figures.heading(report.timed))] if report.timed else []
-    rows += [("against the baseline", note) for note in report.changes.slowdowns.notes] if report.changes else []
-    rows += [("not tested", str(gap)) for gap in report.untested]
-    rows += [("known failure", f"{each.entry.title}: {each} ({each.entry.reason})") for each in report.standings]
-    return pd.DataFrame(rows, columns=["opgold", info.title])
+def _said(table: pd.DataFrame, columns: Iterable[str], language: Language) -> pd.DataFrame:
+    return table.assign(**{name: table[name].map(language.sentence) for name in columns})
 
 
-def _findings(report: Report) -> pd.DataFrame:
+def _cases(report: Report, language: Language) -> pd.DataFrame:
+    cases = report.frame.filter([*_CASE_COLUMNS, "outcome"]).assign(counted_as=list(map(tally_of, report.results)))
+    cases = cases.assign(rerun=cases["rerun"].where(cases["outcome"] != "pass", ""))
+    cases = cases.sort_values("outcome", key=lambda outcomes: outcomes == "pass", kind="stable")
+    shown = cases[[name for name in _CASE_COLUMNS if name != "device_ms" or report.info.on_device]]
+    return _said(shown, ["counted_as", "message", "known"], language)
+
+
+def _summary(report: Report, language: Language) -> pd.DataFrame:
+    _, say, info = language.text, language.sentence, report.info
+    rows = [(_("result"), say(report.headline)), (_("conditions"), say(info.conditions)), (_("started"), info.started)]
+    rows += [(name, say(version)) for name, version in info.versions.items()]
+    rows += [(_("speed"), say(figures.heading(report.timed)))] if report.timed else []
+    notes = report.changes.slowdowns.notes if report.changes else []
+    rows += [(_("against the baseline"), say(note)) for note in notes]
+    rows += [(_("not tested"), language.labelled(gap.subject, gap.text)) for gap in report.untested]
+    rows += [
+        (_("known failure"), f"{language.labelled(each.entry.title, str(each))} ({each.entry.reason})")
+        for each in report.standings
+    ]
+    return pd.DataFrame(rows, columns=["opgold", say(info.title)])
+
+
+def _findings(report: Report, language: Language) -> pd.DataFrame:
+    _, say = language.text, language.sentence
     rows = [
-        (each.novelty, each.heading, each.explanation, each.pattern, each.examples[0].case, each.examples[0].rerun)
+        {
+            _("against the baseline"): say(each.novelty),
+            _("finding"): say(each.heading),
+            _("explanation"): say(each.explanation),
+            _("pattern"): say(each.pattern),
+            _("example"): each.examples[0].case,
+            _("rerun"): each.examples[0].rerun,
+            _("certainty"): say(each.evidence),
+            _("shrunk case"): each.shrunk.call if each.shrunk else "",
+            _("run the shrunk case"): each.shrunk.command if each.shrunk else "",
+        }
         for each in report.findings
     ]
-    return pd.DataFrame(rows, columns=["against the baseline", "finding", "explanation", "pattern", "example", "rerun"])
+    return pd.DataFrame(rows)
 
 
-def _defects(report: Report) -> pd.DataFrame:
+def _defects(report: Report, language: Language) -> pd.DataFrame:
+    _, say = language.text, language.sentence
     rows = [
-        (each.defect.name, str(each), each.defect.summary, each.defect.evidence, each.defect.command)
+        (each.defect.name, say(str(each)), say(each.defect.summary), say(each.defect.evidence), each.defect.command)
         for each in report.defects
     ]
-    return pd.DataFrame(rows, columns=["defect", "in this run", "summary", "evidence", "smallest case"])
+    return pd.DataFrame(rows, columns=[_("defect"), _("in this run"), _("summary"), _("evidence"), _("smallest case")])
 
 
-def _changes(report: Report) -> pd.DataFrame:
+def _changes(report: Report, language: Language) -> pd.DataFrame:
+    _, say = language.text, language.sentence
     changes = [change for kind in NEWS for change in report.changes.by_kind[kind]] if report.changes else []
-    return pd.DataFrame(
-        [(each.kind.value, each.case, each.detail) for each in changes], columns=["change", "case", "how"]
-    )
+    rows = [(say(each.kind.value), each.case, say(each.detail)) for each in changes]
+    return pd.DataFrame(rows, columns=[_("change"), _("case"), _("how")])
 
 
-def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame) -> None:
+def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame, language: Language) -> None:
+    _ = language.text
     sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True, "bottom": 1})
     shown = table.head(_MOST_ROWS)
     for at, (heading, values) in enumerate(zip(shown.columns, _columns(shown[:_ROWS_MEASURED]), strict=True)):
@@ -116,9 +148,10 @@ def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame) 
                 elif value != "":
                     sheet.write_string(row, at, _plain(str(value)))
     if len(table) > len(shown):
-        sheet.write_string(len(shown) + 1, 0, f"and {len(table) - len(shown):,} more rows than a sheet can hold")
+        more = _("and {n} more rows than a sheet can hold", n=f"{len(table) - len(shown):,}")
+        sheet.write_string(len(shown) + 1, 0, more)
     sheet.freeze_panes(1, 1)
-    if name != "Summary":
+    if name != _("Summary"):
         sheet.autofilter(0, 0, len(shown), len(shown.columns) - 1)
 
 
@@ -133,4 +166,5 @@ def _plain(text: str) -> str:
 
 
 def _width(values: Iterable[object]) -> int:
-    return min(max(len(value) if isinstance(value, str) else 9 for value in values) + 3, _WIDEST)
+    """A Chinese character takes two places."""
+    return min(max(cell_len(value) if isinstance(value, str) else 9 for value in values) + 3, _WIDEST)

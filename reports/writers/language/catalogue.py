@@ -49,6 +49,13 @@ class Language:
             self._translated[english] = self._whole(english) or self._in_parts(english)
         return self._translated[english]
 
+    def capitalized(self, english: str) -> str:
+        """Only English has it so: elsewhere a sentence may start with an id."""
+        return self.sentence(english) if self.messages else english[:1].upper() + english[1:]
+
+    def labelled(self, label: str, english: str) -> str:
+        return self.text(": ").join(map(self.sentence, (label, english)))
+
     def _whole(self, english: str) -> str | None:
         if english in self.messages:
             return self.messages[english]

@@ -86,7 +86,7 @@ def _environment(language: Language) -> jinja2.Environment:
     environment.globals |= {"_": language.text, "cases": _address}
     environment.filters |= {
         "say": language.sentence,
-        "capital": lambda text: text[:1].upper() + text[1:] if language.name == ENGLISH.name else text,
+        "capitalized": language.capitalized,
         "count": "{:,}".format,
         "counted": lambda count, label: language.sentence(counted(count, label)),
         "agreeing": agreeing,
