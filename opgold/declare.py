@@ -24,7 +24,16 @@ from opgold.golden.numerics.results import BoundedResult, MaskedResult, within
 from opgold.golden.numerics.results import BoundedResult as Sum
 from opgold.golden.numerics.results import MaskedResult as Partly
 from opgold.golden.numerics.sums import accumulate
-from opgold.golden.numerics.torch_tensors import torch, torch_cast, torch_dtype, torch_gradient, torch_values
+from opgold.golden.numerics.torch_tensors import (
+    torch,
+    torch_cast,
+    torch_dtype,
+    torch_from_numpy,
+    torch_gradient,
+    torch_ordered,
+    torch_to,
+    torch_values,
+)
 from opgold.golden.spec import by_name, lists, scalars, socs
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
 from opgold.golden.spec.calls import changes_of
@@ -299,7 +308,10 @@ __all__ = [
     "torch",
     "torch_cast",
     "torch_dtype",
+    "torch_from_numpy",
     "torch_gradient",
+    "torch_ordered",
+    "torch_to",
     "torch_values",
     "unary",
     "unchecked_if",

@@ -33,6 +33,10 @@ class NotCoveredError(Exception):
     """A call that may be valid, but that an operator's declaration does not describe."""
 
 
+class TorchTooOldError(NotImplementedError):
+    """A call that only a later version of torch can make."""
+
+
 def said(error: OSError) -> str:
     return f"{error.filename}: {error.strerror}" if error.filename else str(error)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from opgold.golden.expected import paired
+from opgold.golden.numerics.torch_tensors import torch_from_numpy
 from opgold.golden.spec import by_name, contract
 from opgold.golden.spec.arithmetic import Arithmetic, saturated
 from opgold.golden.spec.case import Case
@@ -20,12 +21,14 @@ from opgold.golden.tensor.tensors import Tensor, TensorSpec
 from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
 from opgold.runners.isolation import observed_in
 from opgold.runners.observation import Diagnosis, Observation, Outputs, Runs
-from opgold.system.errors import InputError
+from opgold.system.errors import InputError, TorchTooOldError
 from opgold.system.isolated import Isolated
 from opgold.system.process import DEFAULT_TIMEOUT
 
 if TYPE_CHECKING:
     import torch
+
+OLD_TORCH = "old_torch"
 
 
 def call(case: Case, inputs: Mapping[str, Tensor]) -> Outputs | None:
@@ -132,7 +135,10 @@ class CpuBackend(Backend):
     def _observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         runs = Runs()
         for _ in range(repeat):
-            outputs = self.call(case, inputs)
+            try:
+                outputs = self.call(case, inputs)
+            except TorchTooOldError as error:
+                return Observation(diagnosis=Diagnosis("skip", OLD_TORCH, str(error)))
             if outputs is None or case.expect == "reject":
                 return Observation(diagnosis=_by_contract(case, refused=outputs is None))
             runs = runs.and_then(outputs)
@@ -154,9 +160,7 @@ def _carrier(dtype: DType) -> np.dtype[np.generic]:
 
 
 def _to_torch(data: Array) -> "torch.Tensor":
-    import torch
-
-    return torch.from_numpy(data.copy())
+    return torch_from_numpy(data.copy())
 
 
 def _as_bits(tensor: Tensor) -> "torch.Tensor":

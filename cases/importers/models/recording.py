@@ -12,7 +12,7 @@ from typing import Any
 
 import torch
 from torch.overrides import enable_reentrant_dispatch
-from torch.utils._python_dispatch import _get_current_dispatch_mode_stack, is_traceable_wrapper_subclass_type
+from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from opgold.cases.importers.context import WRONG_KIND
 from opgold.cases.importers.models.aten import IN_PLACE, RESULT, call_of, has_operator
@@ -91,7 +91,7 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         run = partial(func, *args, **(kwargs or {}))
-        if any(map(is_traceable_wrapper_subclass_type, types)):  # a DTensor, say, whose local calls come next
+        if any(hasattr(each, "__tensor_flatten__") for each in types):  # a DTensor, say, whose local calls come next
             return NotImplemented
         if get_ident() in self._noting:
             return run()

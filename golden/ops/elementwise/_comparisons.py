@@ -9,7 +9,7 @@ from opgold import declare
 from opgold.declare import Array, Complex, DType, Integer, Number, Operator, Status, dtypes, socs, torch
 
 from . import _checks, _scalars
-from ._values import KERNEL_INTEGERS, NUMBERS, WIDE_UNSIGNED, signed
+from ._values import KERNEL_INTEGERS, NUMBERS, WIDE_UNSIGNED
 
 Table = Mapping[str, tuple[DType, ...]]
 EVERY_OUT = (*NUMBERS, *WIDE_UNSIGNED)
@@ -36,11 +36,7 @@ def out_table(inputs: Table, *, before_950: Sequence[DType] = ()) -> Table:
 
 
 def _in_torch(name: str) -> Callable[..., "torch.Tensor"]:
-    def in_order(tensor: "torch.Tensor") -> "torch.Tensor":
-        bits = signed(tensor)
-        return tensor if bits is tensor else bits ^ torch.iinfo(bits.dtype).min
-
-    return lambda self, other: getattr(torch, name)(in_order(self), in_order(other))
+    return lambda self, other: getattr(torch, name)(declare.torch_ordered(self), declare.torch_ordered(other))
 
 
 def of_tensors(

@@ -40,8 +40,8 @@ def floating(promoted: DType) -> DType:
 
 def signed(tensor: "torch.Tensor") -> "torch.Tensor":
     """The same bits in a dtype that torch computes in, which it does not in the wide unsigned ones."""
-    name = str(tensor.dtype).removeprefix("torch.")
-    return tensor.view(getattr(torch, name[1:])) if name in ("uint16", "uint32", "uint64") else tensor
+    stays = tensor.is_floating_point() or tensor.is_complex() or tensor.element_size() == 1
+    return tensor if stays else tensor.view(getattr(torch, f"int{8 * tensor.element_size()}"))
 
 
 def intermediate(dtype: DType, soc: str) -> declare.Ieee:
@@ -161,18 +161,18 @@ def _by_hand(parts: Parts, known: Arguments, operands: Collection[BoundedArray])
 
 def computed(parts: Parts, given: Arguments) -> "torch.Tensor":
     known = _known(parts, given, given["dtypes"])
-    dtype, out_dtype = declare.torch_dtype(known["dtype"]), declare.torch_dtype(given["out"].dtype)
-    wide = torch.float32 if known["dtype"] in (dtypes.FLOAT16, dtypes.BFLOAT16) else dtype
-    known |= {name: given[name].to(dtype).to(wide) for name in parts.inputs_in(given)}
+    dtype, out_dtype, to = known["dtype"], given["out"].dtype, declare.torch_to
+    wide = dtypes.FLOAT32 if dtype in (dtypes.FLOAT16, dtypes.BFLOAT16) else dtype
+    known |= {name: to(to(given[name], dtype), wide) for name in parts.inputs_in(given)}
     for name in (each for each in parts.scalars if given[each] is not None):
-        number = torch.from_numpy(_as_tensor(given[name]).data).to(given[parts.first].device)
-        known[name] = number.to(dtype if parts.exact or parts.predicate or parts.rounds_scalars else wide).to(wide)
+        number = declare.torch_from_numpy(_as_tensor(given[name]).data).to(given[parts.first].device)
+        known[name] = to(to(number, dtype if parts.exact or parts.predicate or parts.rounds_scalars else wide), wide)
     result: torch.Tensor = by_name.call(parts.in_torch, known)
-    if not (parts.predicate or (dtype.is_complex and not out_dtype.is_complex)):
-        result = result.to(dtype)
+    if not (parts.predicate or (dtype in COMPLEX and out_dtype not in COMPLEX)):
+        result = to(result, dtype)
     if given["soc"] in declare.ALWAYS_SATURATING and result.is_floating_point():  # before out could hold more
         result = result.nan_to_num()
-    return result.to(out_dtype)
+    return to(result, out_dtype)
 
 
 def _known(parts: Parts, given: Arguments, input_dtypes: Mapping[str, DType]) -> dict[str, Any]:

@@ -12,7 +12,7 @@ OPERATOR = declare.unary(
     in_place=True,
     dtypes=declare.on_socs((*ALL_FLOATS, dtypes.BOOL, dtypes.INT64), without=NOT_310),
     reference=lambda self: declare.erf(self),
-    in_torch=lambda self: self.erf(),
+    in_torch=lambda self: self.double().erf(),  # without MKL, the float32 one errs by 2e-7 also near 0
     statuses=ANY_OUT,
     ranges={"self": (-4, 4)},
     in_chunks=True,

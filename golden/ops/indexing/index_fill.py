@@ -88,5 +88,5 @@ def _in_torch(
 ) -> "torch.Tensor":
     base = declare.torch_values(self, dtypes["self"]).view(self.shape or (1,))
     inside = index[(index >= -base.shape[dim]) & (index < base.shape[dim])].long()
-    element = declare.torch_cast(torch.from_numpy(np.array(value)), dtypes["self"])
+    element = declare.torch_cast(declare.torch_from_numpy(np.array(value)), dtypes["self"])
     return base.index_fill(dim, inside, element).view(self.shape)

@@ -132,7 +132,7 @@ def _in_torch(
         return self
     dtype = dtypes["self"]
     if src is None:
-        number = torch.from_numpy(np.array([value])).to(declare.torch_dtype(dtype))
+        number = declare.torch_to(declare.torch_from_numpy(np.array([value])), dtype)
         src = number.view(self.dtype)[0].expand(index.shape)
     if reduce == NONE:
         return self.scatter(dim, torch_index(index, self, dim), src)

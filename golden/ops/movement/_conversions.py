@@ -68,4 +68,4 @@ def torch_converted(bits: "torch.Tensor", source: DType, *targets: DType) -> "to
 
 
 def torch_scalar(value: Number, dtype: DType) -> "torch.Tensor":
-    return _carried(declare.torch_cast(torch.from_numpy(np.array(value)), dtype), dtype)
+    return _carried(declare.torch_cast(declare.torch_from_numpy(np.array(value)), dtype), dtype)

@@ -63,7 +63,7 @@ def rms_norm(
 @rms_norm.in_torch
 def _in_torch(x: "torch.Tensor", gamma: "torch.Tensor", epsilon: float) -> tuple["torch.Tensor", ...]:
     rstd = (x.float().square().mean(tuple(range(-gamma.ndim, 0)), keepdim=True) + epsilon).rsqrt()
-    return torch.nn.functional.rms_norm(x.float(), list(gamma.shape), gamma.float(), epsilon), rstd
+    return x.float() * rstd * gamma.float(), rstd
 
 
 @rms_norm.factors

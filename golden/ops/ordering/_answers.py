@@ -41,7 +41,7 @@ def rankings(rows: Tensor, descending: bool) -> Iterator[Array]:
     """Unsigned keys that rise along a right answer: with all NaNs tied above inf, then with NaNs by their bits."""
     bits = rows.data.view(f"u{rows.data.itemsize}")
     zero = bits.dtype.type(0)
-    sign, flip = ~(~zero >> 1), ~zero if descending else zero
+    sign, flip = ~(~zero >> bits.dtype.type(1)), ~zero if descending else zero
     if not isinstance(rows.dtype, Ieee):
         yield bits ^ (sign if rows.data.dtype.kind == "i" else zero) ^ flip
         return

@@ -107,17 +107,17 @@ def unranked(rows: Tensor, order: Order, soc: str, in_float16: bool, on_ai_cpu: 
 
 def torch_keys(self: "torch.Tensor") -> "torch.Tensor":
     """In the order of self, with an axis, and of a dtype that torch can compare."""
-    keys = self.reshape(self.shape or (1,))
-    if keys.dtype == torch.uint64:
-        return keys.view(torch.int64) ^ -(2**63)
-    return keys.long() if keys.dtype in (torch.uint16, torch.uint32) else keys
+    keys = declare.torch_ordered(self.reshape(self.shape or (1,)))
+    return keys.float() if keys.dtype == torch.float16 else keys  # torch 2.1 has no topk for it
 
 
 def torch_answer(self: "torch.Tensor", dim: int, indices: "torch.Tensor", **call: Any) -> TorchAnswer:
     """The values are gathered as integers, which keeps every bit."""
     values_out, indices_out = call["values_out"], call["indices_out"]
     bits = self.reshape(self.shape or (1,)).view(getattr(torch, f"int{8 * self.element_size()}"))
-    values = declare.torch_cast(bits.gather(dim, indices).view(self.dtype), values_out.dtype)
+    kept = bits.gather(dim, indices)
+    values = kept.view(self.dtype) if self.is_floating_point() else declare.torch_values(kept, call["dtypes"]["self"])
+    values = declare.torch_cast(values, values_out.dtype)
     indices = indices.to(declare.torch_dtype(indices_out.dtype))
     return values.reshape(values_out.shape), indices.reshape(indices_out.shape)
 

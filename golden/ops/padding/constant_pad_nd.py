@@ -144,5 +144,5 @@ def _in_torch(self: "torch.Tensor", pad: Ints, value: Number, out: TensorSpec) -
     if out.dtype in dtypes.MINIFLOATS:
         return padded
     # torch's own `value` would meet the integers that carry the bits of self.
-    number = declare.torch_cast(torch.from_numpy(np.array([value])), out.dtype).view(self.dtype).to(self.device)
+    number = declare.torch_cast(declare.torch_from_numpy(np.array([value])), out.dtype).view(self.dtype).to(self.device)
     return torch.where(torch.constant_pad_nd(torch.ones_like(self, dtype=torch.bool), pad), padded, number[0])

@@ -176,7 +176,11 @@ def pad_v2(x: Tensor, paddings: Tensor, constant_values: Tensor | None) -> Array
 
 
 @pad_v2.in_torch
-def _in_torch(x: "torch.Tensor", paddings: "torch.Tensor", constant_values: "torch.Tensor | None") -> "torch.Tensor":
+def _in_torch(
+    x: "torch.Tensor", paddings: "torch.Tensor", constant_values: "torch.Tensor | None", y: TensorSpec
+) -> "torch.Tensor":
+    if not y.size:  # torch 2.1 cannot crop an axis to nothing
+        return x.new_zeros(y.shape)
     padded = torch.nn.functional.pad(x, paddings.reshape(-1, 2).flip(0).flatten().tolist())
     if constant_values is None:
         return padded
