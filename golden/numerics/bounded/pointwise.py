@@ -219,6 +219,8 @@ def power(base: Bounds, exponent: Bounds) -> Local:
     """Also as exp(exponent * log(base))."""
     # Times 1 quiets a signalling NaN, to which some libraries deny x ** 0 = 1 and 1 ** x = 1.
     value = np.power(base.value * 1, exponent.value * 1)
+    if value.dtype.kind != "c" and exponent.value.size == 1 and exponent.value.item() == 0.5:
+        value = np.sqrt(base.value).reshape(value.shape)  # as only some versions of NumPy do; it differs at -0 and -Inf
     size = np.abs(value)
 
     def by_base() -> Array:
