@@ -65,10 +65,10 @@ def _signed(value: Any) -> Any:
 
 def _cast(bits: torch.Tensor, like: torch.Tensor) -> torch.Tensor:
     if bits.element_size() < 8:
-        return (bits.long() & (2 ** (8 * bits.element_size()) - 1)).to(like)
+        return bits.long().bitwise_and(2 ** (8 * bits.element_size()) - 1).to(like)
     if not (like.is_floating_point() or like.is_complex()):
         return bits.to(like)
     # Half of the number fits, and its last bit stays in it, so that it is rounded only once.
     half = (bits >> 1 & 2**63 - 1) | (bits & 1)
     wide = torch.float64 if like.dtype in (torch.float64, torch.complex128) else torch.float32
-    return torch.where(bits < 0, half.to(wide) * 2, bits.to(wide)).to(like)
+    return torch.where(bits < 0, half.to(wide).mul(2), bits.to(wide)).to(like)
