@@ -199,4 +199,6 @@ def _judge(case: Case, setup: Setup, data: CaseData, seen: Observation) -> Resul
             else ""
         )
         return replace(result, outcome=diagnosis.outcome, reason=diagnosis.reason, message=diagnosis.message + values)
+    if (doubt := seen.doubt) and result.outcome == "pass":
+        return replace(result, outcome=doubt.outcome, reason=doubt.reason, message=doubt.message)
     return result

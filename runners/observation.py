@@ -54,6 +54,7 @@ def _are_same(one: Tensor, other: Tensor) -> bool:
 class Observation:
     runs: Runs = field(default_factory=Runs)
     diagnosis: Diagnosis | None = None  # it outranks the values; without runs there must be one
+    doubt: Diagnosis | None = None  # it takes the place of a pass, and of no other verdict
     scalars: tuple[Tensor, ...] = ()  # passed through a conversion, which keeps a NaN but not its bits
     columns: Mapping[str, Any] = field(default_factory=dict)  # of the result
     log: bytes = b""  # what a program has printed, to be kept if it fails

@@ -21,6 +21,8 @@ Checked = Literal["values", "status", "contract", "nothing"]
 FAILURE_REASONS = (
     *("mismatch", "unwritten", "overrun", "overread", "input_modified", "nondeterministic"),
     *("wrongly_accepted", "wrongly_rejected", "wrong_status", "device_error", "crash", "timeout"),
+    *("illegal_read", "illegal_write", "out_of_bounds", "misaligned_access", "uninitialized_read", "race"),
+    *("unpaired_sync", "sanitizer_error"),
 )
 NOT_RUN = "not_run"  # the reason of a case that a run did not get to
 IGNORED_TOLERANCE = "its tolerance is ignored, as copies and exact integers are compared bit for bit"

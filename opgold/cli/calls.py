@@ -147,12 +147,15 @@ def doctor(
         ),
     ] = None,
     device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The device to try.")] = 0,
+    wrap: Annotated[
+        str | None, typer.Option(metavar="COMMAND", help="Try the device under this command, as `run --wrap` does.")
+    ] = None,
     own: flags.OwnOperators = None,
 ) -> None:
     """Show the backends, what was found of CANN, and which operators can run."""
     from opgold.cli.commands.doctor import doctor
 
-    raise typer.Exit(doctor(catalogue_of(own), headers or [], device))
+    raise typer.Exit(doctor(catalogue_of(own), headers or [], device, wrap))
 
 
 def _order_seed(order: str | None, tier: str, seed: int) -> int | None:

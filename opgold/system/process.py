@@ -13,15 +13,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from opgold.system.channel import Channel, shared_memory
 from opgold.system.errors import InputError
+from opgold.system.process_table import MARK, Process
 
 # With this process's module path, and so without the working folder in front of it.
 _BOOT = "import sys; sys.path[:] = sys.argv[3:]; from {} import main; main(*map(int, sys.argv[1:3]))"
 DEFAULT_TIMEOUT, _LONGEST_TIMEOUT = 300.0, 10**6
-_SECONDS_TO_END = 10
+SECONDS_TO_END = 10
 _OUTPUT_QUOTED = 300
 _PR_SET_PDEATHSIG = 1
 
@@ -48,13 +49,16 @@ def checked_timeout(seconds: float | None) -> float:
 
 def end_with_parent(*descriptors: int) -> None:
     """In the worker. Inside a hung C call, nothing else would notice that the parent is gone."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if MARK not in os.environ:  # under a wrapper, the parent is not opgold
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     for descriptor in descriptors:
         os.set_inheritable(descriptor, False)
 
 
 class WorkerProcess:
     """The `main` of its module gets the descriptors of a `Channel`. It announces steps, and answers each request."""
+
+    _output: IO[bytes]
 
     def __init__(self, module: str, folder: Path, environment: Mapping[str, str]) -> None:
         memory, (ours, theirs) = shared_memory(), socket.socketpair()
@@ -73,6 +77,7 @@ class WorkerProcess:
                 pass_fds=descriptors,
                 start_new_session=True,  # Ctrl-C is for us to handle; it must not look like a crash
             )
+        self.worker: Process | None = Process(self._process.pid)
 
     @property
     def is_alive(self) -> bool:
@@ -106,7 +111,7 @@ class WorkerProcess:
         try:
             with suppress(OSError, subprocess.TimeoutExpired):
                 self._channel.end_requests()
-                self._process.wait(_SECONDS_TO_END)
+                self._process.wait(SECONDS_TO_END)
         finally:
             self.kill()
 
@@ -117,23 +122,27 @@ class WorkerProcess:
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         with suppress(subprocess.TimeoutExpired):  # a driver can hold a process against SIGKILL
-            self._process.wait(_SECONDS_TO_END)
+            self._process.wait(SECONDS_TO_END)
         output = self._pass_on_output()
         self._channel.close()
         self._output.close()
         return output
 
     def _lost(self, step: Enum, hung_for: float | None) -> WorkerLostError:
+        ending, output = self._last_words(is_hung=hung_for is not None)
         if hung_for is None:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_SECONDS_TO_END)
-        output = " ".join(self.kill().split())[-_OUTPUT_QUOTED:]
-        if hung_for is None:
-            reason, message = "crash", f"the worker {death_of(self._process.returncode)} during {step.value}"
+            reason, message = "crash", f"the worker {ending} during {step.value}"
         else:
             reason, message = "timeout", f"no answer within {hung_for:g} s, during {step.value}; the worker was killed"
-        message += f". Its last output: {output}" if output else ""
-        return WorkerLostError(reason, message, step)
+        return WorkerLostError(reason, message + quoted_output(output), step)
+
+    def _last_words(self, *, is_hung: bool) -> tuple[str, str]:
+        """It is killed. Gives how it has ended, and its last output."""
+        if not is_hung:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(SECONDS_TO_END)
+        output = self.kill()
+        return death_of(self._process.returncode), output
 
     def _pass_on_output(self) -> str:
         """What a kernel or a plugin prints, or CANN's log where the user has turned it on."""
@@ -144,6 +153,11 @@ class WorkerProcess:
         self._output.truncate(self._output.seek(0))  # the worker shares this position
         print(text, end="", file=sys.stderr)
         return text
+
+
+def quoted_output(output: str) -> str:
+    """To end a message with."""
+    return f". Its last output: {end}" if (end := " ".join(output.split())[-_OUTPUT_QUOTED:]) else ""
 
 
 def death_of(status: int | None) -> str:

@@ -9,12 +9,12 @@ import numpy as np
 from opgold.golden.spec.socs import ASCEND950
 from opgold.golden.tensor.number_types import Array, DType, part_of
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
-from opgold.runners.memory import GUARD, passes
+from opgold.runners.memory import GUARD, padding_after, passes
 from opgold.runners.memory.buffers import Buffer
 from opgold.runners.memory.images import Image
 from opgold.runners.memory.passes import Found
 
-_ALIGNMENT = 32
+_EXTRA_PADDING = 32
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,12 @@ def guard_overruns(name: str, size: int, old: bytes, new: bytes, *, soc: str) ->
     if front:
         yield Overrun(f"{name}: {_span(front, -GUARD)}, before the start of its {size} bytes")
     if back:
-        padding = -size % _ALIGNMENT + (0 if soc == ASCEND950 else _ALIGNMENT) if size else 0
+        padding = padding_after(size, extra_padding(soc))
         yield Overrun(f"{name}: {_span(back)} after the end of its {size} bytes", back.last < padding)
+
+
+def extra_padding(soc: str) -> int:
+    return 0 if soc == ASCEND950 else _EXTRA_PADDING
 
 
 def modification(buffer: Buffer, before: Image, after: Image) -> str:

@@ -11,6 +11,7 @@ from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.spec.headers import header_files, read_declarations
 from opgold.golden.spec.operator import Api, Operator
 from opgold.golden.spec.socs import soc_of_chip
+from opgold.runners.backend import Settings
 from opgold.runners.cann.aclnn import headers
 from opgold.runners.cann.aclnn.routes import route_of
 from opgold.runners.cann.graph import install as graph_install
@@ -29,6 +30,9 @@ from opgold.runners.cann.runtime.install import (
     vendor_folders,
 )
 from opgold.runners.cann.runtime.messages import Start
+from opgold.runners.cann.wrap.backend import wrapping_for
+from opgold.runners.cann.wrap.command import WRAP
+from opgold.runners.cann.wrap.wrapping import Wrapping
 from opgold.runners.observation import DiagnosisError
 from opgold.runners.registry import backend_named, backend_names
 from opgold.system import loops
@@ -38,7 +42,7 @@ from opgold.system.process import DEFAULT_TIMEOUT
 _Apis = Sequence[tuple[Operator, Api]]
 
 
-def doctor(catalogue: Catalogue, header_folders: Sequence[Path], device: int) -> int:
+def doctor(catalogue: Catalogue, header_folders: Sequence[Path], device: int, wrap: str | None = None) -> int:
     """With header folders, only they decide the status."""
     with_aclnn, with_protos = (list(filter(has, header_folders)) for has in (header_files, has_protos))
     with_ge = [folder for folder in header_folders if graph_install.header_trees([folder])]
@@ -48,9 +52,10 @@ def doctor(catalogue: Catalogue, header_folders: Sequence[Path], device: int) ->
     apis = _apis(catalogue)
     _show_loops()
     _show_backends()
+    wrapping = wrapping_for(Settings(device=device, options={WRAP.name: WRAP.read(wrap)}))
     statuses = [
-        _if_found("aclnn", lambda: _examine_install(apis, device)),
-        _if_found("graph", lambda: _examine_ge(catalogue, device)),
+        _if_found("aclnn", lambda: _examine_install(apis, device, wrapping)),
+        _if_found("graph", lambda: _examine_ge(catalogue, device, wrapping)),
     ]
     if not (found := [status for status in statuses if status is not None]):
         print("The cpu, sim and sim-graph backends need no CANN.")
@@ -103,7 +108,7 @@ def _show_backends() -> None:
             _line("found", f"{name}: {', '.join(abilities) or 'values only'}")
 
 
-def _examine_install(apis: _Apis, number: int) -> int:
+def _examine_install(apis: _Apis, number: int, wrapping: Wrapping) -> int:
     print("\nEnvironment")
     for name in VARIABLES:
         _line("set", f"{name}={os.environ[name]}") if os.environ.get(name) else _line("not set", name)
@@ -116,11 +121,15 @@ def _examine_install(apis: _Apis, number: int) -> int:
         _line("MISSING", f"{OPP}, without which CANN finds no kernel; {REMEDY}")
 
     start = Start(install, number)
-    with closing(Device(start)) as device:
+    with closing(Device(start, wrapping)) as device:
         identity = probe.identify(device, start)
         soc = soc_of_chip(identity.chip)
         contract = f"the contract of {soc}" if soc else "no contract of its own, so `run` needs --soc"
-        kind = "simulated device" if identity.simulated else "device"
+        seen = device.examine()
+        if seen.name:
+            doubt = ", which may be a simulator" if seen.may_be_simulator else ""
+            _line("started", f"the worker under {seen.name}{doubt}")
+        kind = "simulated device" if identity.simulated or seen.simulator else "device"
         _line("found", f"{kind} {number} of {identity.devices}: {identity.chip}, with {contract}")
         _show_libraries(install, device)
         return _show_operators(apis, install, device, soc)
@@ -156,14 +165,14 @@ def _show_operators(apis: _Apis, install: Install, device: Device, soc: str | No
     return status
 
 
-def _examine_ge(catalogue: Catalogue, number: int) -> int:
+def _examine_ge(catalogue: Catalogue, number: int, wrapping: Wrapping) -> int:
     print("\nGraph engine")
     ge = graph_install.find_ge()
     for library in ge.libraries:
         _line("found", str(library))
     _line("compiled", f"the bridge, as {ge.bridge}")
-    soc, status = _soc_of_device(number), 0
-    with closing(GraphDevice(ge, number, AS_GIVEN, DEFAULT_TIMEOUT)) as device:
+    soc, status = _soc_of_device(number, wrapping), 0
+    with closing(GraphDevice(ge, number, AS_GIVEN, DEFAULT_TIMEOUT, wrapping)) as device:
         _line("started", f"{'the simulated GE' if device.probe() else 'GE'} on device {number}")
         print("\nGraph operators; only a run shows whether their kernels are installed")
         for operator in catalogue.operators():
@@ -179,9 +188,9 @@ def _examine_ge(catalogue: Catalogue, number: int) -> int:
     return status
 
 
-def _soc_of_device(number: int) -> str | None:
+def _soc_of_device(number: int, wrapping: Wrapping) -> str | None:
     with suppress(InputError):
-        return soc_of_chip(probe.probe(Start(find_install(), number)).chip)
+        return soc_of_chip(probe.probe(Start(find_install(), number), wrapping).chip)
     return None
 
 

@@ -3,9 +3,9 @@
 import os
 import zlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 from typing import Any, ClassVar
 
@@ -19,17 +19,20 @@ from opgold.golden.spec.cann_versions import NEWEST, version_in
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import Parameter
 from opgold.golden.tensor.tensors import Tensor
-from opgold.runners.backend import NO_BACKEND, Abilities, Backend, Machine, Settings
+from opgold.runners.backend import NO_BACKEND, Abilities, Machine, Settings
 from opgold.runners.cann.aclnn.answers import judge_statuses, said
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.aclnn.checked_launch import CheckedLaunches
 from opgold.runners.cann.aclnn.routes import Route, parameters_of_call, route_of, why_absent
+from opgold.runners.cann.aclnn.sanitizing import sanitized
 from opgold.runners.cann.runtime.controls import controls_among, primer_among, with_nan
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.cann.runtime.install import Install, find_install
 from opgold.runners.cann.runtime.messages import Call, Reply, Start, Status, Step, Timing
-from opgold.runners.cann.runtime.probe import contract_of, probe
+from opgold.runners.cann.runtime.probe import contract_of, identify
 from opgold.runners.cann.runtime.statuses import CATCH_ALLS
+from opgold.runners.cann.wrap.backend import WrappableBackend, machine_under, wrapping_for
+from opgold.runners.cann.wrap.command import WRAP
 from opgold.runners.memory.buffers import is_dense
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation
 from opgold.runners.options import Option
@@ -48,11 +51,10 @@ _NIGHT = "OPGOLD_SIM_NIGHT"
 _INSTALL = TypeAdapter(Install)
 
 
-class AclnnBackend(Backend):
+class AclnnBackend(WrappableBackend):
     abilities = Abilities(real_hardware=True, statuses=True, views=True, guards=True, timing=True, devices=True)
-    options: ClassVar[tuple[Option, ...]] = (ALLOW_PADDING, NAN_FIRST, TIMING)
-    # Also where it has been dressed up as an install.
-    caveat = "The device was opgold's own simulation, so a pass says nothing about any Ascend kernel."
+    options: ClassVar[tuple[Option, ...]] = (ALLOW_PADDING, NAN_FIRST, WRAP, TIMING)
+    own_simulation = "The device was opgold's own simulation, so a pass says nothing about any Ascend kernel."
 
     @classmethod
     def install_for(cls, settings: Settings) -> Install:
@@ -60,10 +62,11 @@ class AclnnBackend(Backend):
 
     @classmethod
     def probe(cls, settings: Settings) -> Machine:
-        install = cls.install_for(settings)
-        identity = probe(_start(install, settings))
+        wrapping, install = wrapping_for(settings), cls.install_for(settings)
+        with closing(Device(start := _start(install, settings), wrapping)) as device:
+            identity, wrapping = identify(device, start), device.examine()
         interface = f" (ACL {identity.interface})" if identity.interface else ""
-        return Machine(
+        machine = Machine(
             versions={"CANN": install.version or f"unknown{interface}"},
             chip=identity.chip,
             soc=contract_of(identity, settings.soc or None),
@@ -72,6 +75,7 @@ class AclnnBackend(Backend):
             details=_INSTALL.dump_python(install, mode="json")
             | (_night() if identity.simulated and settings.options.get(TIMING.name) else {}),
         )
+        return machine_under(wrapping, machine, settings)
 
     def memory_for(self, case: Case) -> int:
         inputs, outputs = (bytes_held(case, each.values()) for each in (case.inputs, case.outputs))
@@ -86,7 +90,7 @@ class AclnnBackend(Backend):
 
     @property
     def defects(self) -> Sequence[Defect]:
-        if self.machine.simulated:
+        if not self._has_real_kernels:
             return ()
         version = version_in(self._install.version) if self.cann == NEWEST else self.cann
         return defects_in(self.machine.soc, version, self._install.vendor_kernels)
@@ -131,6 +135,12 @@ class AclnnBackend(Backend):
         return None
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        try:
+            return self._observe(case, inputs, repeat)
+        finally:
+            self._device.take_log()  # that of a control counts for no case
+
+    def _observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         options = self.settings.options
         primer = primer_among(self._valid_like(case)) if options[NAN_FIRST.name] and case.expect == "ok" else None
         priming = primer and bind(primer, with_nan(primer)).call(0, self.faults_for(case), launch=True)
@@ -146,11 +156,15 @@ class AclnnBackend(Backend):
         seen, before = launches.run(repeat), "".join(self._last_computed)
         if case.expect == "ok":
             self._last_computed[:] = [case.id]
-        status = launches.status
+        seen = self._within_simulator(seen, status := launches.status)
+        if self._wrapping.is_sanitizer:
+            take_log = partial(self._take_log, self._device, case)
+            seen = sanitized(seen, launches, self._device, take_log, is_primed=bool(priming))
         if seen.diagnosis and seen.diagnosis.outcome == "pass" and status and status.code in CATCH_ALLS:
             seen = replace(seen, diagnosis=self._doubt(case, status) or seen.diagnosis)
         is_built_in = self._routes.get(_route_key(case), Route()).library in self._install.built_in
         columns = {**seen.columns, "device": self.settings.device, "after": before}
+        columns |= {} if self.able.timing else {"device_ms": None}
         if is_built_in and (defects := self.defects):
             met = triggered(defects, case, inputs, deterministic=self.settings.deterministic)
             columns["defect_triggers"] = " ".join(each.name for each in met)
@@ -183,7 +197,7 @@ class AclnnBackend(Backend):
 
     @cached_property
     def _device(self) -> Device:
-        return Device(_start(self._install, self.settings))
+        return Device(_start(self._install, self.settings), self._wrapping)
 
     @cached_property
     def _routes(self) -> dict[tuple[str, bool], Route]:

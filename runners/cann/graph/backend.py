@@ -14,7 +14,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import GraphCall
 from opgold.golden.spec.socs import soc_named
 from opgold.golden.tensor.tensors import Tensor
-from opgold.runners.backend import Abilities, Backend, Machine, Settings
+from opgold.runners.backend import Abilities, Machine, Settings
 from opgold.runners.cann.graph import errors, nodes
 from opgold.runners.cann.graph.answers import judge_reply, not_installed, placed
 from opgold.runners.cann.graph.device import GraphDevice
@@ -25,6 +25,8 @@ from opgold.runners.cann.runtime.controls import controls_among
 from opgold.runners.cann.runtime.install import find_install
 from opgold.runners.cann.runtime.messages import Start, Status
 from opgold.runners.cann.runtime.probe import contract_of, probe
+from opgold.runners.cann.wrap.backend import WrappableBackend, machine_under, wrapping_for
+from opgold.runners.cann.wrap.command import WRAP
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Runs
 from opgold.runners.options import Option
 from opgold.system.errors import InputError, describe, unknown_name
@@ -47,30 +49,30 @@ _CONTROLS = 3  # so that one wrongly refused call does not void every negative c
 _GE = TypeAdapter(Ge)
 
 
-class GraphBackend(Backend):
+class GraphBackend(WrappableBackend):
     abilities = Abilities(real_hardware=True, statuses=True, devices=True, graph=True)
-    options: ClassVar[tuple[Option, ...]] = (GRAPH_SHAPES, GE_OPTIONS)
-    # Also where it has been dressed up as an install.
-    caveat = "GE and the device were opgold's own simulation, so a pass says nothing about any Ascend kernel."
+    options: ClassVar[tuple[Option, ...]] = (GRAPH_SHAPES, GE_OPTIONS, WRAP)
+    own_simulation = "GE and the device were opgold's own simulation, so a pass says nothing about any Ascend kernel."
 
     @classmethod
     def probe(cls, settings: Settings) -> Machine:
         _shapes(settings)
-        options = _ge_options(settings)
+        options, wrapping = _ge_options(settings), wrapping_for(settings)
         ge, machine = cls.find(settings)
         if settings.saturation and machine.soc not in ALWAYS_SATURATING:
             raise InputError(f"the {settings.backend} backend cannot switch to saturation mode; leave out --saturation")
-        with closing(GraphDevice(ge, settings.device, options, settings.timeout)) as device:
-            simulated = device.probe() or machine.simulated
+        with closing(GraphDevice(ge, settings.device, options, settings.timeout, wrapping)) as device:
+            simulated, wrapping = device.probe() or machine.simulated, device.examine()
         versions = {"CANN": ge.version or "unknown"}
-        return replace(machine, versions=versions, simulated=simulated, details=_GE.dump_python(ge, mode="json"))
+        machine = replace(machine, versions=versions, simulated=simulated, details=_GE.dump_python(ge, mode="json"))
+        return machine_under(wrapping, machine, settings)
 
     @classmethod
     def find(cls, settings: Settings) -> tuple[Ge, Machine]:
         """GE does not tell which chip it has, so the runtime is asked."""
         ge = find_ge()
         try:
-            identity = probe(Start(find_install(), settings.device, timeout=settings.timeout))
+            identity = probe(Start(find_install(), settings.device, timeout=settings.timeout), wrapping_for(settings))
         except InputError as error:
             if not settings.soc:
                 raise InputError(f"{error}. Without the runtime's word on the chip, GE needs --soc") from None
@@ -90,11 +92,21 @@ class GraphBackend(Backend):
         return nodes.why_no_graph(case)
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
+        try:
+            seen = self._observe(case, inputs, repeat)
+        finally:
+            log = self._take_log(self._device, case)
+        # After a refusal, the log is of the graphs that were run as controls.
+        is_own = case.expect == "ok" and not (seen.diagnosis and seen.diagnosis.reason == "wrongly_rejected")
+        return log.applied(seen, seen.runs.count) if self._wrapping.is_sanitizer and is_own else seen
+
+    def _observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         call, ways = case.source.graph_call_of(case), _shapes(self.settings)
         columns = {"api": call.type, "library": str(self._ge.libraries[0]), "device": self.settings.device, "calls": 0}
         runs: dict[str, Runs] = {}
         diagnosis = None
         for shapes in ways:
+            status = None
             try:
                 node = replace(self.node_for(case, call, inputs, shapes), runs=repeat if case.expect == "ok" else 1)
                 columns["calls"] = node.runs * (ways.index(shapes) + 1)
@@ -110,7 +122,8 @@ class GraphBackend(Backend):
             except DiagnosisError as error:
                 diagnosis = error.diagnosis
             if diagnosis and diagnosis.outcome != "pass":
-                return Observation(_merged(runs), placed(diagnosis, nodes.SHAPES[shapes]), columns=columns)
+                seen = Observation(_merged(runs), placed(diagnosis, nodes.SHAPES[shapes]), columns=columns)
+                return self._within_simulator(seen, status)
         return Observation(_merged(runs), diagnosis, columns=columns)
 
     def node_for(
@@ -129,7 +142,8 @@ class GraphBackend(Backend):
 
     @cached_property
     def _device(self) -> GraphDevice:
-        return GraphDevice(self._ge, self.settings.device, _ge_options(self.settings), self.settings.timeout)
+        settings = self.settings
+        return GraphDevice(self._ge, settings.device, _ge_options(settings), settings.timeout, self._wrapping)
 
     @cached_property
     def _good_controls(self) -> list[Node]:

@@ -8,6 +8,7 @@ from opgold.runners.cann.graph.messages import Exists, Initialize, Node, Options
 from opgold.runners.cann.runtime.device import LARGEST_CANARY, Supervisor
 from opgold.runners.cann.runtime.messages import Step
 from opgold.runners.cann.runtime.process import DeviceWorker
+from opgold.runners.cann.wrap.wrapping import UNWRAPPED, Wrapping
 from opgold.runners.observation import Diagnosis, DiagnosisError
 from opgold.runners.result import DEVICE_DEAD
 from opgold.system.errors import InputError
@@ -16,9 +17,10 @@ _LEAST_START_SECONDS = 60  # GE loads every proto, and starts its compilers
 
 
 class GraphDevice(Supervisor):
-    def __init__(self, ge: Ge, number: int, options: Options, timeout: float) -> None:
+    def __init__(self, ge: Ge, number: int, options: Options, timeout: float, wrapping: Wrapping = UNWRAPPED) -> None:
         where = {"ge.exec.deviceId": str(number), "ge.graphRunMode": "1"}
-        super().__init__(Initialize(ge.bridge, {**options, **where}), number, max(timeout, _LEAST_START_SECONDS))
+        start = Initialize(ge.bridge, {**options, **where})
+        super().__init__(start, number, max(timeout, _LEAST_START_SECONDS), wrapping)
         self._ge, self._timeout = ge, timeout
         self._canary: Node | None = None  # a graph that ran well here, and so tells a dead device from a refusal
 
@@ -28,14 +30,14 @@ class GraphDevice(Supervisor):
             return bool(self.identify())
         except DiagnosisError as error:
             raise InputError(
-                f"GE is in {self._ge.home}, but does not start on device {self._number}: {error}; "
-                "check that `npu-smi info` shows it to this user, and that CANN's set_env.sh has been sourced"
+                f"GE is in {self._ge.home}, but does not start on device {self._number}{self.trouble(error)}"
             ) from None
 
     def has(self, name: str) -> bool:
         return bool(self._ask(Exists(name), self._start_seconds))
 
     def run(self, node: Node) -> Reply:
+        self._has_launched = True
         reply: Reply = self._ask(node, self._timeout * node.runs)
         status = reply.error_status
         if status and status.step is not Step.BUILD and self._worker and (problem := self._ailment(self._worker)):
@@ -48,7 +50,7 @@ class GraphDevice(Supervisor):
         return reply
 
     def _new_worker(self) -> DeviceWorker:
-        return DeviceWorker("opgold.runners.cann.graph.worker", self._ge.folder, self._ge.environment)
+        return self._worker_of("opgold.runners.cann.graph.worker", self._ge.folder, self._ge.environment)
 
     def _check_health(self, worker: DeviceWorker) -> None:
         if problem := self._ailment(worker):

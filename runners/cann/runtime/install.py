@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgold.golden.spec.cann_versions import CannVersion, contract_version, version_in
+from opgold.runners.cann.runtime.camodel import simulator_folders
 from opgold.system.errors import InputError
 
 HOME, OPP, CUSTOM_OPP = VARIABLES = ("ASCEND_HOME_PATH", "ASCEND_OPP_PATH", "ASCEND_CUSTOM_OPP_PATH")
@@ -91,8 +92,13 @@ def find_home() -> Path:
 
 
 def searching(folders: Iterable[Path]) -> dict[str, str]:
-    """They come first, so that a dependency is not met by another install, or by the link-time stubs in devlib."""
-    search_path = [*map(str, _existing(folders)), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    """
+    They come first, so that a dependency is not met by another install, or by the link-time stubs in devlib.
+
+    Only a simulator that the user has put before CANN stays before them.
+    """
+    given = os.environ.get("LD_LIBRARY_PATH", "")
+    search_path = [*simulator_folders(given), *map(str, _existing(folders)), *filter(None, [given])]
     return {"LD_LIBRARY_PATH": ":".join(search_path)}
 
 

@@ -38,6 +38,7 @@ class Start:
     deterministic: bool = False
     timeout: float = DEFAULT_TIMEOUT  # seconds for one call
     saturation: bool = False  # switch to that mode, on a SoC that has both
+    is_sanitized: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,14 @@ class Timing:
 
 
 @dataclass(frozen=True)
+class Unguarded:
+    """It makes a call one without guards and poison, for a sanitizer to watch. No image comes back."""
+
+    unfilled: frozenset[int]  # the buffers that nothing is written to before the call
+    padding: int | None  # with --allow-padding: the `extra_padding` of the SoC
+
+
+@dataclass(frozen=True)
 class Call:
     """One launch. Answered with a `Reply`."""
 
@@ -112,6 +121,7 @@ class Call:
     faults: tuple[str, ...] = ()  # for the simulated device to plant
     null_results: tuple[bool, bool] = (False, False)  # whether the pointers for the size and the executor are null
     timing: Timing | None = None
+    unguarded: Unguarded | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "images": ()}

@@ -13,6 +13,7 @@ from opgold.system.errors import InputError, describe
 if TYPE_CHECKING:  # most commands only choose a SoC, and need not wait for these
     from opgold.runners.cann.runtime.device import Device
     from opgold.runners.cann.runtime.messages import Identity, Start
+    from opgold.runners.cann.wrap.wrapping import Wrapping
 
 _DEVICE_SPAN = re.compile(r" *([0-9]{1,4})(?: *- *([0-9]{1,4}))? *")
 
@@ -34,16 +35,15 @@ def identify(device: "Device", start: "Start") -> "Identity":
         identity: Identity = device.identify()
     except DiagnosisError as error:
         raise InputError(
-            f"CANN is in {start.install.home}, but device {start.device} cannot be used: {error}; "
-            "check that `npu-smi info` shows it to this user, and that CANN's set_env.sh has been sourced"
+            f"CANN is in {start.install.home}, but device {start.device} cannot be used{device.trouble(error)}"
         ) from None
     return identity
 
 
-def probe(start: "Start") -> "Identity":
+def probe(start: "Start", wrapping: "Wrapping | None" = None) -> "Identity":
     from opgold.runners.cann.runtime.device import Device
 
-    with closing(Device(start)) as device:
+    with closing(Device(start, wrapping) if wrapping else Device(start)) as device:
         return identify(device, start)
 
 

@@ -1,6 +1,6 @@
 """The device memory of a call's buffers, which is filled from the channel and read back into it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
 from opgold.runners.cann.runtime.statuses import OUT_OF_MEMORY
@@ -12,10 +12,11 @@ from opgold.system.channel import Channel
 class Block:
     """Of one buffer, with its guards."""
 
-    def __init__(self, runtime: Runtime, spans: Spans, owner: ExitStack) -> None:
+    def __init__(self, runtime: Runtime, spans: Spans, owner: ExitStack, size: int | None = None) -> None:
         self._runtime, self._spans = runtime, spans
         self._image_size = sum(end - start for start, end in spans)
-        self.address, self._is_held = runtime.malloc(spans[-1][1]), True
+        self.address = self._allocation = runtime.malloc(size or spans[-1][1])
+        self._is_held = True
         owner.callback(self.free)
 
     def upload(self, channel: Channel) -> None:
@@ -24,7 +25,7 @@ class Block:
             piece = channel.receive()
             missing -= len(piece)
             for start, part in cursor.parts_of(piece):
-                self._runtime.write(self.address + start, part)
+                self._write(start, part)
 
     def read_back(self, channel: Channel) -> None:
         cursor = _Cursor(self._spans)
@@ -38,12 +39,15 @@ class Block:
     def free(self) -> None:
         if self._is_held:
             self._is_held = False
-            self._runtime.check("aclrtFree", self.address)
+            self._runtime.check("aclrtFree", self._allocation)
+
+    def _write(self, start: int, part: memoryview) -> None:
+        self._runtime.write(self.address + start, part)
 
 
-def uploaded(runtime: Runtime, spans: Sequence[Spans], channel: Channel, owner: ExitStack) -> list[Block]:
+def uploaded(block_at: Callable[[int], Block], spans: Sequence[Spans], channel: Channel) -> list[Block]:
     try:
-        blocks = [Block(runtime, each, owner) for each in spans]
+        blocks = list(map(block_at, range(len(spans))))
     except AclError as error:
         if error.code != OUT_OF_MEMORY:
             raise

@@ -53,10 +53,16 @@ class Launcher:
 
     def _upload(self, call: Call, owner: ExitStack) -> tuple[list[Block], Marshaller, list[Any]]:
         """Gives the C arguments of the first phase too."""
-        self._announce(Step.UPLOAD)
-        blocks = uploaded(self._runtime, call.spans, self._channel, owner)
+        blocks = self._blocks(call, owner)
         marshaller = Marshaller(self._runtime, [block.address + GUARD for block in blocks])
         return blocks, marshaller, [marshaller.argument(kind, value, owner) for kind, value in call.arguments]
+
+    def _blocks(self, call: Call, owner: ExitStack) -> list[Block]:
+        self._announce(Step.UPLOAD)
+        return uploaded(lambda index: self._block(call, index, owner), call.spans, self._channel)
+
+    def _block(self, call: Call, index: int, owner: ExitStack) -> Block:
+        return Block(self._runtime, call.spans[index], owner)
 
     def _phase_1(self, call: Call, arguments: Sequence[Any]) -> tuple[Status | None, int, c_void_p]:
         """Gives the size of the workspace, and the executor."""
@@ -94,7 +100,7 @@ class Launcher:
         timed = (
             timed and not (error_status or fault) and runtime.attempt("aclrtEventElapsedTime", byref(elapsed), *events)
         )
-        guards = runtime.read(workspace - GUARD, GUARD) + runtime.read(workspace + size, GUARD) if workspace else b""
+        guards = self._guards_around(workspace, size) if workspace else b""
         milliseconds = elapsed.value if timed else None
         return Reply(error_status, workspace_size=size, workspace_guards=guards, milliseconds=milliseconds)
 
@@ -107,6 +113,9 @@ class Launcher:
         self._runtime.write(block, call.workspace_guards[:GUARD])
         self._runtime.write(block + GUARD + size, call.workspace_guards[GUARD:])
         return block + GUARD
+
+    def _guards_around(self, workspace: int, size: int) -> bytes:
+        return self._runtime.read(workspace - GUARD, GUARD) + self._runtime.read(workspace + size, GUARD)
 
     def _announce(self, step: Step) -> None:
         self._step = step

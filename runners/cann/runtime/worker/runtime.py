@@ -15,6 +15,7 @@ _HOST_TO_DEVICE, _DEVICE_TO_HOST = 1, 2
 _HUGE_PAGES_FIRST = 0
 _DETERMINISTIC_OPTION = 0
 _SATURATION_MODE = 0
+_FOR_SANITIZER = '{"dump": {"dump_scene": "lite_exception"}}'
 _DEVICE_DEADLINE_MARGIN = 10  # seconds
 
 
@@ -130,8 +131,16 @@ class Runtime:
         self.check("aclrtGetDeviceCount", byref(count))
         return count.value
 
+    def _initialise_for_sanitizer(self) -> Any:
+        """Its guide asks for this setting in a program that calls aclnn functions, or memcheck is less exact."""
+        import tempfile  # only now, as it slows the start
+
+        with tempfile.NamedTemporaryFile("w", prefix="acl", suffix=".json") as file:
+            print(_FOR_SANITIZER, file=file, flush=True)
+            return self.call("aclInit", file.name.encode())
+
     def _start(self, start: Start, life: ExitStack) -> None:
-        code = self.call("aclInit", None)
+        code = self._initialise_for_sanitizer() if start.is_sanitized else self.call("aclInit", None)
         if code == 0:
             life.callback(self.check, "aclFinalize")
         elif code != ALREADY_INITIALISED:  # whoever was first is the one to finalise

@@ -6,6 +6,7 @@ from opgold.runners.cann.runtime.worker.libraries import InstallError, OperatorL
 from opgold.runners.cann.runtime.worker.runtime import Runtime
 from opgold.runners.cann.runtime.worker.server import Server
 from opgold.runners.cann.runtime.worker.timed import TimedLauncher
+from opgold.runners.cann.runtime.worker.unguarded import UnguardedLauncher
 from opgold.system.tracebacks import explained
 
 
@@ -38,7 +39,8 @@ class _AclnnServer(Server):
         runtime, found = self._runtime, self._libraries.find(call.api)
         if found is None:
             raise InstallError(f"no library has {call.api}")
-        launcher = (TimedLauncher if call.timing else Launcher)(runtime, found.library, self._channel)
+        kind = TimedLauncher if call.timing else UnguardedLauncher if call.unguarded else Launcher
+        launcher = kind(runtime, found.library, self._channel)
         if not runtime.has("opgoldSimAudit"):
             return launcher.perform(call)
         runtime.call("opgoldSimPlant", " ".join(call.faults).encode())

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from opgold.runners.cann.runtime.messages import Call, Reply, Status, Step
 from opgold.runners.cann.runtime.statuses import OVERFLOW_NOTICES
-from opgold.runners.cann.runtime.worker.blocks import uploaded
 from opgold.runners.cann.runtime.worker.launch import Launcher
 from opgold.runners.cann.runtime.worker.marshal import Marshaller
 from opgold.runners.cann.runtime.worker.prototypes import PHASE_2, typed
@@ -42,8 +41,7 @@ class TimedLauncher(Launcher):
     def _perform(self, call: Call, owner: ExitStack) -> Reply:
         runtime, timing = self._runtime, call.timing
         assert timing
-        self._announce(Step.UPLOAD)
-        addresses = [block.address for block in uploaded(runtime, call.spans, self._channel, owner)]
+        addresses = [block.address for block in self._blocks(call, owner)]
         size = self._cache_size(timing.device)
         self._flush = runtime.allocate(size, owner), runtime.allocate(size, owner), size
         self._restoring = [
