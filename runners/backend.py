@@ -61,6 +61,7 @@ class Settings:
     deterministic: bool = False  # the runs of a case will be compared bit for bit
     timeout: float = DEFAULT_TIMEOUT  # seconds for one call
     saturation: bool = False
+    spares_known_crashes: bool = False  # a known defect that has crashed the worker a few times is not called again
     options: Mapping[str, Any] = field(default_factory=dict)  # each one that the backend declares
     catalogue: Catalogue = field(default_factory=Catalogue)
     valid_cases_like: Callable[[Case], Sequence[Case]] | None = None  # core cases that compute through the same API

@@ -14,6 +14,7 @@ from opgold.golden.expected import generate_inputs
 from opgold.golden.spec.socs import SOCS
 from opgold.runners.cann.runtime.messages import Step
 from opgold.runners.result import FAILURE_REASONS
+from tests.importers.helpers import load, plugin, table, write
 
 CATALOGUE = Catalogue()
 each_defect = pytest.mark.parametrize("defect", all_defects(), ids=lambda defect: defect.name)
@@ -56,3 +57,37 @@ def test_the_printed_case_meets_the_contract_and_the_trigger(defect, tmp_path):
                 assert validation.statuses or not validation.broken  # or a device would not be asked
                 tested.add(case.op)
     assert tested == set(defect.examples)
+
+
+def labels_of(case):
+    met = lookup.triggered(lookup.defects_in(case.soc, None), case, generate_inputs(case.declared.case))
+    return [lookup.label_of(each, case) for each in met]
+
+
+def test_a_row_that_stays_its_plugins_has_the_defects_of_its_call(tmp_path):
+    row = {
+        "api_name": "aclnnIndexAddV2",
+        "tensor_view_shapes": "((3, 2), (1,), (1, 2), (3, 2))",
+        "tensor_dtypes": "('float32', 'int64', 'float32', 'float32')",
+        "input_data_ranges": "((0, 1), (0, 2), (0, 1))",
+        "scalar_dtypes": "('float32',)",
+        "attributes": "{'dim': 0, 'alpha': 1.0, 'mode': 0}",
+    }
+    golden = "def golden(self, dim, index, source, alpha, mode, out, **_): ..."
+    plugin(tmp_path / "plugins", golden, '__golden__ = {"aclnn": {"aclnnIndexAddV2": "golden"}}\n')
+    path = table(tmp_path, row, {**row, "tensor_view_strides": "((1, 3), None, None, None)"})
+    header = write(
+        tmp_path / "include/aclnn_index_add_v2.h",
+        "aclnnStatus aclnnIndexAddV2GetWorkspaceSize(const aclTensor *self, int64_t dim, const aclTensor *index, "
+        "const aclTensor *source, const aclScalar *alpha, int64_t mode, aclTensor *out, uint64_t *workspaceSize, "
+        "aclOpExecutor **executor);",
+    )
+    cases = load(path, plugins=[tmp_path / "plugins"], headers=[header.parent])
+    assert [case.source.has_contract for case in cases] == [False, False]
+    assert list(map(labels_of, cases)) == [["index_add_v2_writes_to_self:self"], []]
+
+
+def test_the_commands_show_them(opgold):
+    assert "index_add_writes_to_self" in opgold("ops", "--defects").stdout
+    assert "opgold ops --defect index_add_writes_to_self" in opgold("ops", "index_add").stdout
+    assert "did you mean 'index_add_writes_to_self'" in opgold("ops", "--defect", "index_add_writes_self").stderr

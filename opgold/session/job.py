@@ -127,6 +127,7 @@ class Job:
             deterministic=repeat > 1,
             timeout=timeout,
             saturation=options.saturation,
+            spares_known_crashes=options.upstream_defects,
             options=own_options,
             catalogue=options.catalogue,
             valid_cases_like=valid_cases_like,
