@@ -84,7 +84,8 @@ def test_only_a_whole_clean_log_lets_a_case_pass(text, expected):
 
 
 def test_each_launch_needs_a_closing_line_and_the_sanitizer_its_end():
-    assert verdict(CLEAN * 2, launches=3) == verdict(CLEAN, was_cut_off=True) == ("error", "unchecked")
+    assert verdict(CLEAN * 2, launches=3) == verdict(CLEAN * 3, 2, was_cut_off=True) == ("error", "unchecked")
+    assert verdict(CLEAN * 4, 2, was_cut_off=True) is None  # it has crashed only in its teardown
     assert verdict("", launches=0) is None
 
 

@@ -22,6 +22,7 @@ from opgold.system.errors import InputError
 
 NOT_SIMULATED = "not_simulated"
 _WRAPPING, _HAS_REAL_KERNELS = "wrapping", "has_real_kernels"  # among the details of a machine
+_SLOW = "a simulator is slow, so for a large case try a longer --timeout"
 _AI_CPU = re.compile(r"ai[ _-]?cpu", re.IGNORECASE)
 _BEYOND_A_SIMULATOR = (207000, 507017, 507018)  # a feature is not supported; an AI CPU task timed out, or failed
 _OF_THE_OPERATOR = (161001, 161002, 507014, 507015, 507034, 507035)  # its checks, and faults of the AI Core
@@ -122,7 +123,11 @@ class WrappableBackend(Backend):
     def _within_simulator(self, seen: Observation, status: Status | None) -> Observation:
         """A simulator has only the AI Core, so a call that needs more says nothing about its operator."""
         diagnosis = seen.diagnosis
-        if not (self._wrapping.simulator and status and diagnosis and diagnosis.outcome in ("fail", "error")):
+        if not (self._wrapping.simulator and diagnosis and diagnosis.outcome in ("fail", "error")):
+            return seen
+        if diagnosis.reason == "timeout" and not status:
+            return replace(seen, diagnosis=replace(diagnosis, message=f"{diagnosis.message}; {_SLOW}"))
+        if not status:
             return seen
         needs_more = status.code in _BEYOND_A_SIMULATOR or _AI_CPU.search(status.text)
         if not needs_more or status.code in _OF_THE_OPERATOR or diagnosis.reason in ("wrongly_accepted", "overrun"):

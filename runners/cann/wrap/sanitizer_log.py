@@ -85,7 +85,7 @@ class SanitizerLog:
             return None
         closed = len(_CLOSING.findall(self._plain))
         begun = max(len(_START.findall(self._plain)), self._plain.count(_ANY_CLOSING))
-        if self.was_cut_off:
+        if self.was_cut_off and (not closed or closed % launches):  # each launch has the same kernels
             return Diagnosis("error", UNCHECKED, f"mssanitizer died or did not finish, so {self._ends_early}")
         if closed < begun or 0 < closed < launches:
             missing = f"{max(begun, launches) - closed} of {max(begun, launches)} kernels have no closing line"
