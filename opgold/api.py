@@ -16,6 +16,7 @@ from opgold.golden.store.manifest import read_manifest
 from opgold.golden.store.reading import load
 from opgold.golden.tensor.arrays import array_of
 from opgold.golden.tensor.number_types import Array
+from opgold.reports.writers.language.catalogue import language_named
 from opgold.runners.cann.runtime.install import chosen_cann, installed_cann
 from opgold.session.requests import selection_of
 from opgold.system.errors import InputError, said
@@ -118,6 +119,7 @@ def run_cases(
     per_output: bool = False,
     encoding: str = "utf-8",
     cann: str | None = None,
+    lang: str = "en",
     **options: Any,
 ) -> "pandas.DataFrame":
     """
@@ -156,7 +158,14 @@ def run_cases(
             encoding=encoding,
         )
         seconds = (EXPLAIN_SECONDS if folder else 0) if explain is None else explain
-        course = Course(out=folder, tier=tier, baseline=_path(baseline), slowdown=slowdown, explain=seconds)
+        course = Course(
+            language=language_named(lang),
+            out=folder,
+            tier=tier,
+            baseline=_path(baseline),
+            slowdown=slowdown,
+            explain=seconds,
+        )
         report, ending = run([case.newest for case in suite], Job.of(asked, folder and folder / RERUN), course)
     if ending.interrupted:
         raise KeyboardInterrupt
@@ -194,6 +203,7 @@ def check_kernel(
     isolated: bool | None = None,
     timeout: float = 60,
     out: PathName | None = None,
+    lang: str = "en",
 ) -> "KernelCheck":
     """
     Hold a kernel to a torch function, on the examples and on the calls that grow from them. See docs/kernels.md.
@@ -212,6 +222,7 @@ def check_kernel(
         isolated: Call the kernel in a fork. By default, one that takes raw pointers on the CPU is.
         timeout: Seconds for a call in that fork.
         out: A folder for the reports of a run.
+        lang: Their language: en, or zh for Chinese.
     """
     from opgold.session.kernels import checking
 
@@ -239,6 +250,7 @@ def check_kernel(
             views=views,
             seconds=seconds,
             out=_path(out),
+            language=language_named(lang),
         )
     if failure:
         raise AssertionError(failure)

@@ -12,6 +12,7 @@ from opgold.cli.flags import (
     FailOnSlowdown,
     KeepMib,
     KnownFile,
+    Lang,
     NoUpstreamDefects,
     Runs,
     Slowdown,
@@ -39,13 +40,15 @@ def report(
         Path | None,
         typer.Option(metavar="FILE", help="In place of a report, write the findings as known failures to a new file."),
     ] = None,
+    lang: Lang = "en",
 ) -> None:
     """Report the latest of several runs, with their trend and flaky cases."""
     from opgold.cli.commands import reporting
+    from opgold.reports.writers.language.catalogue import language_named
 
     if write_known_failures:
         raise typer.Exit(reporting.write_known_failures(runs, write_known_failures))
-    raise typer.Exit(reporting.report(runs, out))
+    raise typer.Exit(reporting.report(runs, out, language_named(lang)))
 
 
 def merge(
@@ -59,9 +62,11 @@ def merge(
     slowdown: Slowdown = None,
     fail_on_slowdown: FailOnSlowdown = False,
     encoding: Encoding = "utf-8",
+    lang: Lang = "en",
 ) -> None:
     """Put the shards of a run together, and write the reports."""
     from opgold.cli.commands import reporting
+    from opgold.reports.writers.language.catalogue import language_named
 
     raise typer.Exit(
         reporting.merge(
@@ -72,6 +77,7 @@ def merge(
             keep_mib * 2**20,
             slowdown,
             encoding=encoding,
+            language=language_named(lang),
             upstream_defects=not no_upstream_defects,
             fail_on_skip=fail_on_skip,
             fail_on_slowdown=fail_on_slowdown,

@@ -30,6 +30,7 @@ from opgold.reports.records.kept import FAILURES, KeptFailures
 from opgold.reports.records.run_info import RunInfo
 from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.junit import write_unfinished_junit
+from opgold.reports.writers.language.catalogue import ENGLISH, Language
 from opgold.runners.backend import Backend
 from opgold.runners.result import Result
 from opgold.session.engine import Ending, OnResult, Scheduler, in_this_process, run_all
@@ -66,6 +67,7 @@ class Course:
     fail_on_slowdown: bool = False
     keep_bytes: int = KEEP_MIB * 2**20
     request: str = ""  # of its `Suite`
+    language: Language = ENGLISH  # of the reports
     explain: float = 0  # the most seconds for extra calls that test the findings
 
     def __post_init__(self) -> None:
@@ -94,7 +96,7 @@ def run(suite: Sequence[Case], job: Job, course: Course) -> tuple[Report, Ending
         traits = traits_for(among(cases), results, job.known, of_all=len(cases) < len(suite))
         whole = folder.Run(out or Path(), info, results, traits)
         whole, ending = explained(whole, ending, baseline, among(cases), job, course)
-        return reported(whole, baseline) if out else as_finished(report_of(whole, baseline)), ending
+        return reported(whole, baseline, course.language) if out else as_finished(report_of(whole, baseline)), ending
 
 
 def among(cases: Sequence[Case]) -> Finder:
@@ -105,8 +107,8 @@ def suite_hash(hashes: Iterable[str]) -> str:
     return xxhash.xxh3_64_hexdigest("".join(hashes).encode())
 
 
-def reported(whole: folder.Run, baseline: folder.Run | None) -> Report:
-    write_reports(report := report_of(whole, baseline))
+def reported(whole: folder.Run, baseline: folder.Run | None, language: Language) -> Report:
+    write_reports(report := report_of(whole, baseline), language)
     return as_finished(report)
 
 

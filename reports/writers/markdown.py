@@ -30,8 +30,8 @@ def _heading(report: Report, language: Language) -> Iterator[str]:
     rows = [[_code(say(str(op))), *(f"{count:,}" for count in row)] for op, row in shown.iterrows()]
     yield _table([_("On {backend}", backend=_code(info.backend)), *map(say, counts.columns)], rows)
     if changes := report.changes:
-        kinds = ", ".join(f"{kind.value}: {len(found):,}" for kind, found in changes.by_kind.items() if found)
-        time, summary = _code(changes.baseline.started), say(kinds) or _("no change")
+        kinds = [language.labelled(kind.value, f"{len(found):,}") for kind, found in changes.by_kind.items() if found]
+        time, summary = _code(changes.baseline.started), _(", ").join(kinds) or _("no change")
         yield _("**Against the baseline** of {time}: {changes}.", time=time, changes=summary)
         yield from [_bullets([_code(say(note)) for note in changes.notes], language)] if changes.notes else []
 

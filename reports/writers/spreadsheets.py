@@ -15,6 +15,7 @@ from opgold.reports.analysis.frame import tally_of
 from opgold.reports.analysis.report import Report
 from opgold.reports.analysis.speed import figures
 from opgold.reports.writers.language.catalogue import ENGLISH, Language
+from opgold.reports.writers.page.evidence import known_text
 
 # With the full-width forms, which a Chinese Excel takes too.
 _FORMULA_STARTS = frozenset("-+=@\t\r\n\uff0d\uff0b\uff1d\uff20")
@@ -77,10 +78,11 @@ def _said(table: pd.DataFrame, columns: Iterable[str], language: Language) -> pd
 
 def _cases(report: Report, language: Language) -> pd.DataFrame:
     cases = report.frame.filter([*_CASE_COLUMNS, "outcome"]).assign(counted_as=list(map(tally_of, report.results)))
-    cases = cases.assign(rerun=cases["rerun"].where(cases["outcome"] != "pass", ""))
+    known = [known_text(result, language) for result in report.results]
+    cases = cases.assign(known=known, rerun=cases["rerun"].where(cases["outcome"] != "pass", ""))
     cases = cases.sort_values("outcome", key=lambda outcomes: outcomes == "pass", kind="stable")
     shown = cases[[name for name in _CASE_COLUMNS if name != "device_ms" or report.info.on_device]]
-    return _said(shown, ["counted_as", "message", "known"], language)
+    return _said(shown, ["counted_as", "message"], language)
 
 
 def _summary(report: Report, language: Language) -> pd.DataFrame:

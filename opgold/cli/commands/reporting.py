@@ -20,6 +20,7 @@ from opgold.reports.records.triggers import copied
 from opgold.reports.writers import terminal
 from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.known_failures import known_failures_text
+from opgold.reports.writers.language.catalogue import Language
 from opgold.reports.writers.markdown import write_markdown
 from opgold.reports.writers.page.writing import write_page
 from opgold.runners.result import NOT_RUN, Result
@@ -60,7 +61,7 @@ def diff(old: Path, new: Path, slowdown: float | None, *, in_full: bool, fail_on
     return 1 if got_worse or has_gaps or report.nothing_tested or report.speed_problems else 0
 
 
-def report(paths: Sequence[Path], out: Path) -> int:
+def report(paths: Sequence[Path], out: Path, language: Language) -> int:
     infos = {path: read_info(path) for path in _distinct(paths)}
     nights = sorted(infos, key=lambda path: datetime.fromisoformat(infos[path].started))
     for path in [path for path in nights[:-1] if not infos[path].finished]:
@@ -74,9 +75,9 @@ def report(paths: Sequence[Path], out: Path) -> int:
     trend = trend_of(map(read_run, nights))
     latest = report_of(read_run(nights[-1]), read_run(nights[-2]) if len(nights) > 1 else None)
     page.parent.mkdir(parents=True, exist_ok=True)
-    write_page(latest, page, trend)
+    write_page(latest, page, trend, language)
     if page != out:
-        write_markdown(latest, out / folder.MARKDOWN)
+        write_markdown(latest, out / folder.MARKDOWN, language)
     print(f"{terminal.trend_text(trend)}\n\n{nights[-1]}: {latest.headline}\nreport: {page}")
     return 0
 
@@ -108,6 +109,7 @@ def merge(
     slowdown: float | None,
     *,
     encoding: str,
+    language: Language,
     upstream_defects: bool,
     fail_on_skip: bool,
     fail_on_slowdown: bool,
@@ -131,7 +133,7 @@ def merge(
         results = [_moved(result, source[result.case], kept, rerun_out) for result in run.results]
         triggers = [each for it in shards for each in copied(it.triggers, it.folder, out, out.resolve() / RERUN)]
         whole = report_of(replace(run, results=results, triggers=triggers), earlier)
-        write_reports(whole)
+        write_reports(whole, language)
     return conclude(whole)
 
 

@@ -106,7 +106,7 @@ def run(suite: Suite, job: Job, course: Course, means: Means) -> tuple[Report, E
         left = countdown.left + for_timing
         whole, ending = explained(whole, ending, baseline, running.among(cases), job, course, left)
         report = _report(whole, baseline, budget.left - countdown.for_reports / 2)
-        write_reports(report)
+        write_reports(report, course.language)
     return running.as_finished(report), ending
 
 

@@ -23,6 +23,7 @@ from opgold.golden.spec.tolerances import Tolerances
 from opgold.golden.traced.goldens import Reference, returned_tensors
 from opgold.golden.traced.shadows import UnboundedError
 from opgold.golden.traced.tensors import from_torch
+from opgold.reports.writers.language.catalogue import Language
 from opgold.runners.torch.cpu import warm_up
 from opgold.runners.torch.launches import one_line
 from opgold.session.kernels import summary
@@ -109,6 +110,7 @@ def checked(
     views: bool,
     seconds: float,
     out: Path | None,
+    language: Language,
 ) -> tuple[summary.KernelCheck, str]:
     """With the text of its failure, if it has one."""
     if not (isinstance(seconds, int | float) and seconds >= 0):
@@ -134,7 +136,7 @@ def checked(
     check = summary.check_of(search, forms, time.monotonic() - started)
     call = _call(bench, reference, smallest, out) if smallest else ""
     if out:
-        summary.write_reports(check, search.tried, call, out)
+        summary.write_reports(check, search.tried, call, out, language)
         check = replace(check, text=f"{check.text}\n  report: {out / 'report.html'}")
     if smallest:
         return check, summary.failure_text(search, smallest, call, check)

@@ -21,6 +21,7 @@ from opgold.reports.analysis.findings import find
 from opgold.reports.records import folder
 from opgold.reports.records.kept import KeptFailures
 from opgold.reports.records.run_info import RunInfo
+from opgold.reports.writers.language.catalogue import Language
 from opgold.runners.result import Result
 from opgold.runners.torch.hardware import caveat_of, subject_of
 from opgold.session.kernels.bench import REFUSED, Bench, Tried
@@ -86,7 +87,7 @@ def failure_text(search: Search, smallest: Tried, call: str, check: KernelCheck)
     return "\n".join([*lines, "To repeat it:", call, check.text])
 
 
-def write_reports(check: KernelCheck, tried: Sequence[Tried], call: str, out: Path) -> None:
+def write_reports(check: KernelCheck, tried: Sequence[Tried], call: str, out: Path, language: Language) -> None:
     from opgold.reports.analysis.report import report_of
     from opgold.reports.writers import files
 
@@ -98,7 +99,7 @@ def write_reports(check: KernelCheck, tried: Sequence[Tried], call: str, out: Pa
             replace(each.result, files=kept.put(each.result.case, each.files), rerun=rerun * each.result.is_bad)
             for each in reversed(tried)  # the smallest failures are the last
         ]
-        files.write_reports(report_of(replace(check._run, folder=out, results=results[::-1]), None))
+        files.write_reports(report_of(replace(check._run, folder=out, results=results[::-1]), None), language)
 
 
 def _traits(search: Search) -> dict[str, Traits]:

@@ -66,7 +66,7 @@ def run(suite: Suite, job: Job, course: Course, workers: int, jobs: int) -> tupl
             traits = running.traits_for(stock.cases, results, job.known, of_all=stock.own_count < len(stock))
             whole = folder.Run(out, info, results, traits)
             whole, ending = explained(whole, ending, baseline, stock.cases, job, course)
-            report = running.reported(whole, baseline)
+            report = running.reported(whole, baseline, course.language)
     stock.check()
     return report, ending
 

@@ -33,6 +33,11 @@ def evidence_of(result: Result, folder: Path, language: Language) -> dict[str, A
     return {name: value for name, value in evidence.items() if value}
 
 
+def known_text(result: Result, language: Language) -> str:
+    """The reason in a user's file stays as it was written."""
+    return result.known if result.outcome == "xfail" and not result.defect else language.sentence(result.known)
+
+
 def _call(result: Result, folder: Path) -> tuple[str, str]:
     """A record of release 0.1.0 lacks it, but the manifest of a kept failure has it."""
     if result.files and not result.inputs:
@@ -46,7 +51,7 @@ def _call(result: Result, folder: Path) -> tuple[str, str]:
 def _facts(result: Result, language: Language) -> dict[str, str]:
     _, say = language.text, language.sentence
     facts = {
-        _("Upstream defect") if result.defect else _("Known failure"): say(result.known),
+        _("Upstream defect") if result.defect else _("Known failure"): known_text(result, language),
         _("Broken rules"): result.rules,
         _("Function"): result.api if result.library else "",
         _("Library"): result.library,

@@ -63,9 +63,7 @@ def write_page(report: Report, path: Path, trend: Trend | None = None, language:
             settings={
                 "written": Path(os.path.abspath(path)).as_uri(),  # noqa: PTH100 - as a browser has it, with its links
                 "tallies": tallies_data(report.info, language),
-                "messages": {
-                    each: language.messages[each] for each in MARKED.findall(script) if each in language.messages
-                },
+                "messages": {each: language.words[each] for each in MARKED.findall(script) if each in language.words},
             },
             nights=_nights(report, trend, path, language),
             script=script,
