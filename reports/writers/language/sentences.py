@@ -66,7 +66,7 @@ class Sentences:
         for separator in _SEPARATORS:
             if len(parts := _split(english, separator)) > 1:
                 found = list(self._each_part(parts, separator)) if len(parts) <= _MOST_PARTS else parts
-                is_changed = separator.join(found) != english
+                is_changed = separator.join(found) != english or _joins_ids(separator, parts)
                 return self._messages.get(separator, separator).join(found) if is_changed else english
         return english
 
@@ -103,6 +103,11 @@ def literals(message: str) -> list[str]:
 
 def _kind(placeholder: str) -> str:
     return placeholder.rstrip("0123456789")
+
+
+def _joins_ids(separator: str, parts: list[str]) -> bool:
+    """As in "rows >= 8 and bias", where the one word is ours."""
+    return separator.strip().isalpha() and not any(re.search("[a-z] [a-z]", part) for part in parts)
 
 
 def _is_open(text: str) -> bool:
