@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from opgold.cli import main
 from opgold.golden.catalogue.lookup import FOLDERS
 from opgold.runners.cann.runtime.install import VARIABLES
+from opgold.session.chips import CHIPS_FILE
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -28,6 +29,7 @@ def _apart_from_this_host(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _without_the_users_operators(monkeypatch):
     monkeypatch.delenv(FOLDERS, raising=False)
+    monkeypatch.delenv(CHIPS_FILE, raising=False)
 
 
 @dataclass

@@ -58,7 +58,7 @@ ascend350:
     addbmm, addmm, addmm_weight_nz, addmv, arg_max_grad, baddbmm, bmm, bmm_weight_nz, circular_pad_grad, constant_pad_nd,
     fill, fill_tensor, fused_matmul, masked_fill, masked_fill_tensor, masked_select, matmul, matmul_weight_nz, mm, mv, pad_v2,
     quant_matmul, quant_matmul_block, quant_matmul_float4_group, quant_matmul_inplace_add, quant_matmul_int4_group,
-    quant_matmul_int4_weight, quant_matmul_mx, roll, slice, transpose_batch_matmul, tril, triu, weight_quant_matmul]
+    quant_matmul_mx, roll, slice, transpose_batch_matmul, tril, triu, weight_quant_matmul]
   evidence: >-
     Its platform files give NpuArch 3510, as for ascend950. The matrix products are in the definitions of ops-nn e5c3fa932.
     Later ones of ops-math add Fill, MaskedSelectV3 and Roll (81b4e9c3c), MaskedFill, Tril and Triu (fd989f438), PadV3 (c36993e10)

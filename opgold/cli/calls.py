@@ -72,7 +72,7 @@ def run(
     workers = jobs or (max(len(job.devices), 1) if has_one_each else DEFAULT_JOBS)
     if job.setup.backend.timing and workers > max(len(job.devices), 1) and not tx:
         print(f"opgold: with -j {workers}, workers share a device and disturb each other's times", file=sys.stderr)
-    selection = replace(cases, soc=job.soc).selection()
+    selection = replace(cases, soc=job.chip.as_flag).selection()
     suite = Suite(cases.suites or [], replace(selection, plugins=replace(selection.plugins, stored=data)))
     course = running.Course(
         out=out,
@@ -115,8 +115,8 @@ def shrink(
     from opgold.session.requests import tier_named
 
     options = how.options(one)
-    case, selection = single.one_case(replace(one, soc=Job.of(options).soc), how.timeout)
-    job = Job.of(replace(options, soc=case.soc, tier=tier_named(one.tier or case.tier)))  # with the repeats of its run
+    case, selection = single.one_case(replace(one, soc=Job.of(options).chip.as_flag), how.timeout)
+    job = Job.of(replace(options, soc=case.chip, tier=tier_named(one.tier or case.tier)))  # with the repeats of its run
     raise typer.Exit(single.shrink(case, selection, job, out, most_runs))
 
 
@@ -140,6 +140,15 @@ def repro(
 
 
 def doctor(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="With --bundle; default: opgold-bundle.txt.")
+    ] = None,
+    bundle: Annotated[
+        bool, typer.Option("--bundle", help="Write versions, libraries and a short run to FILE, for a bug report.")
+    ] = False,
+    ops: Annotated[
+        list[str] | None, typer.Option("--op", metavar="NAME", help="With --bundle, run this operator; repeatable.")
+    ] = None,
     headers: Annotated[
         list[Path] | None,
         typer.Option(
@@ -151,11 +160,23 @@ def doctor(
         str | None, typer.Option(metavar="COMMAND", help="Try the device under this command, as `run --wrap` does.")
     ] = None,
     own: flags.OwnOperators = None,
+    soc: flags.Soc = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="For each answer of CANN; default 300, or 30 with --bundle.")
+    ] = None,
 ) -> None:
     """Show the backends, what was found of CANN, and which operators can run."""
-    from opgold.cli.commands.doctor import doctor
+    if bundle:
+        from opgold.cli.bundle.writing import write_bundle
 
-    raise typer.Exit(doctor(catalogue_of(own), headers or [], device, wrap))
+        if headers or wrap:
+            raise InputError(f"{'--headers' if headers else '--wrap'} cannot be given with --bundle")
+        raise typer.Exit(write_bundle(file, catalogue_of(own), ops or [], device, soc, timeout))
+    if file or ops:
+        raise InputError(f"{'--op' if ops else f'the file {file}'} needs --bundle")
+    from opgold.cli.commands.doctor import Target, doctor
+
+    raise typer.Exit(doctor(catalogue_of(own), headers or [], Target.of(device, timeout, wrap, soc)))
 
 
 def _order_seed(order: str | None, tier: str, seed: int) -> int | None:

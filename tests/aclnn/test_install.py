@@ -160,7 +160,7 @@ def test_an_earlier_initialisation_is_left_to_its_owner(cann, monkeypatch):
         ({}, ["--devices", "6-8"], "there is no device 8: it has 8"),
         ({}, ["--devices", "9"], "there is no device 9: CANN sees 8"),
         ({}, ["--soc", "ascend910b"], "has the contract of ascend950"),
-        ({"CHIP": "Ascend350_354f"}, [], "no contract for the chip 'Ascend350_354f'; give --soc"),
+        ({"CHIP": "Ascend123_4"}, [], "no contract for the chip 'Ascend123_4'; give --soc"),
     ],
 )
 def test_a_device_that_does_not_suit(cann, opgold, monkeypatch, variables, arguments, text):
@@ -171,8 +171,15 @@ def test_a_device_that_does_not_suit(cann, opgold, monkeypatch, variables, argum
 
 
 def test_an_unknown_chip_takes_the_contract_that_is_asked_for(cann, monkeypatch):
-    monkeypatch.setenv("CHIP", "Ascend350_354f")
-    assert (pad().outcome, pad().chip) == ("pass", "Ascend350_354f")
+    monkeypatch.setenv("CHIP", "Ascend123_4")
+    assert (pad().outcome, pad().chip) == ("pass", "Ascend123_4")
+
+
+def test_a_device_that_borrows_contracts_is_recognised(cann, opgold, monkeypatch):
+    monkeypatch.setenv("CHIP", "Ascend960PR_969A1")
+    job, report = job_of("aclnn"), opgold("doctor").stdout
+    assert (job.chip.name, job.soc, job.borrower) == ("ascend960pr", "ascend950", "ascend960pr")
+    assert ("ascend950, which it borrows" in report, "pad_v2: it is not listed for ascend960pr" in report) == (1, 1)
 
 
 def test_other_commands_follow_the_device_if_one_answers(cann, opgold, monkeypatch):
@@ -190,9 +197,9 @@ def test_other_commands_follow_the_device_if_one_answers(cann, opgold, monkeypat
         ("ascend910_93", "Ascend910_9362 Ascend910_9391"),
         ("ascend910b", "Ascend910B1 Ascend910B2C Ascend910B4-1"),
         ("ascend910", "Ascend910A Ascend910B Ascend910ProB Ascend910PremiumA"),
-        ("ascend310p", "Ascend310P3"),
+        ("ascend310p", "Ascend310P3 KirinX90"),
         ("ascend310b", "Ascend310B4"),
-        (None, "Ascend310 Ascend910_9699 Ascend610Lite KirinX90"),
+        (None, "Ascend310 Ascend910_9699 Ascend610Lite"),
     ],
 )
 def test_chip_names(soc, chips):

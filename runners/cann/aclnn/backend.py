@@ -18,6 +18,7 @@ from opgold.golden.footprint import bytes_held, memory_for
 from opgold.golden.spec.cann_versions import NEWEST, version_in
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.signature import Parameter
+from opgold.golden.spec.socs import soc_of_chip
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.backend import NO_BACKEND, Abilities, Machine, Settings
 from opgold.runners.cann.aclnn.answers import judge_statuses, said
@@ -29,7 +30,7 @@ from opgold.runners.cann.runtime.controls import controls_among, primer_among, w
 from opgold.runners.cann.runtime.device import Device
 from opgold.runners.cann.runtime.install import Install, find_install
 from opgold.runners.cann.runtime.messages import Call, Reply, Start, Status, Step, Timing
-from opgold.runners.cann.runtime.probe import contract_of, identify
+from opgold.runners.cann.runtime.probe import identify
 from opgold.runners.cann.runtime.statuses import CATCH_ALLS
 from opgold.runners.cann.wrap.backend import WrappableBackend, machine_under, wrapping_for
 from opgold.runners.cann.wrap.command import WRAP
@@ -69,7 +70,7 @@ class AclnnBackend(WrappableBackend):
         machine = Machine(
             versions={"CANN": install.version or f"unknown{interface}"},
             chip=identity.chip,
-            soc=contract_of(identity, settings.soc or None),
+            soc=soc_of_chip(identity.chip) or "",
             devices=identity.devices,
             simulated=identity.simulated,
             details=_INSTALL.dump_python(install, mode="json")

@@ -12,7 +12,7 @@ from opgold.golden.expected import generate_inputs
 from opgold.golden.spec.arithmetic import ALWAYS_SATURATING
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.graph import GraphCall
-from opgold.golden.spec.socs import soc_named
+from opgold.golden.spec.socs import soc_of_chip
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.backend import Abilities, Machine, Settings
 from opgold.runners.cann.graph import errors, nodes
@@ -24,7 +24,7 @@ from opgold.runners.cann.graph.outputs import outputs_of
 from opgold.runners.cann.runtime.controls import controls_among
 from opgold.runners.cann.runtime.install import find_install
 from opgold.runners.cann.runtime.messages import Start, Status
-from opgold.runners.cann.runtime.probe import contract_of, probe
+from opgold.runners.cann.runtime.probe import probe
 from opgold.runners.cann.wrap.backend import WrappableBackend, machine_under, wrapping_for
 from opgold.runners.cann.wrap.command import WRAP
 from opgold.runners.observation import Diagnosis, DiagnosisError, Observation, Runs
@@ -59,7 +59,7 @@ class GraphBackend(WrappableBackend):
         _shapes(settings)
         options, wrapping = _ge_options(settings), wrapping_for(settings)
         ge, machine = cls.find(settings)
-        if settings.saturation and machine.soc not in ALWAYS_SATURATING:
+        if settings.saturation and (settings.soc or machine.soc) not in ALWAYS_SATURATING:
             raise InputError(f"the {settings.backend} backend cannot switch to saturation mode; leave out --saturation")
         with closing(GraphDevice(ge, settings.device, options, settings.timeout, wrapping)) as device:
             simulated, wrapping = device.probe() or machine.simulated, device.examine()
@@ -76,8 +76,8 @@ class GraphBackend(WrappableBackend):
         except InputError as error:
             if not settings.soc:
                 raise InputError(f"{error}. Without the runtime's word on the chip, GE needs --soc") from None
-            return ge, Machine(soc=soc_named(settings.soc))
-        soc = contract_of(identity, settings.soc or None)
+            return ge, Machine()
+        soc = soc_of_chip(identity.chip) or ""
         return ge, Machine(chip=identity.chip, soc=soc, devices=identity.devices, simulated=identity.simulated)
 
     @property
