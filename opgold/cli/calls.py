@@ -37,6 +37,7 @@ def run(
     tx: Annotated[
         list[str] | None, typer.Option("--tx", metavar="SPEC", help="A remote worker, as ssh=HOST; repeatable.")
     ] = None,
+    lang: flags.Lang = "en",
     keep_mib: flags.KeepMib = KEEP_MIB,
     memory_mib: flags.MemoryMib = None,
     order: Annotated[
@@ -51,6 +52,7 @@ def run(
     from opgold.cli.commands.progress import progress_bar
     from opgold.cli.commands.reporting import conclude
     from opgold.reports.records.folder import RERUN
+    from opgold.reports.writers.language.catalogue import language_named
     from opgold.session import running, xdist
     from opgold.session.budget.clock import TimeBudget
     from opgold.session.hosts import LOCAL
@@ -89,6 +91,7 @@ def run(
         fail_on_slowdown=fail_on_slowdown,
         keep_bytes=keep_mib * 2**20,
         request=suite.request,
+        language=language_named(lang),
     )
     generating = min(jobs or DEFAULT_JOBS, DEFAULT_JOBS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a CI server's stop is reported like Ctrl-C
