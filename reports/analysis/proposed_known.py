@@ -16,6 +16,7 @@ from opgold.reports.analysis.separation import FEWEST_TO_EXPLAIN
 from opgold.runners.result import Result
 
 _FAILURES_FOR_A_PASS = 4  # the data of a few cases may hide the fault
+_MOST_WIDENING = 4  # a threshold moves by a quarter at most
 
 
 @dataclass(frozen=True)
@@ -68,11 +69,26 @@ def _reach(
         if finding.is_confirmed:
             return conditions, "Extra calls have confirmed the conditions."
         if len(failures) >= max(FEWEST_TO_EXPLAIN, _FAILURES_FOR_A_PASS * passing):
-            return conditions, f"The conditions are only correlated; passing cases that meet them too: {passing:,}."
+            widened = [
+                _widened(each, conditions, [traits[it.case] for it in passes if it.case in traits])
+                for each in conditions
+            ]
+            return widened, f"The conditions are only correlated; passing cases that meet them too: {passing:,}."
     if not passes and len(failures) >= FEWEST_TO_EXPLAIN:
         return (), "No case of this kind passes, so the entry covers every call that fails in this way."
     basis = "No conditions are known, so the entry names its cases."
     return None, basis + (" Random ones will be new again with another seed." if any(map(is_random, failures)) else "")
+
+
+def _widened(condition: Condition, conditions: Sequence[Condition], passes: Sequence[Traits]) -> Condition:
+    """A threshold lies at the nearest failure, and the true one somewhere before the nearest pass."""
+    if condition.test not in (">=", "<="):
+        return condition
+    others, outwards = [each for each in conditions if each != condition], -1 if condition.test == ">=" else 1
+    alike = (each for each in passes if condition.name in each.numbers and all(it.holds(each) for it in others))
+    distances = (outwards * (each.numbers[condition.name] - condition.value) for each in alike)
+    gap = min((distance - 1 for distance in distances if distance > 0), default=0)
+    return condition._replace(value=condition.value + outwards * min(gap, abs(condition.value) // _MOST_WIDENING))
 
 
 def _shared_symptom(failures: Sequence[Result]) -> Symptom:

@@ -16,8 +16,10 @@ WRONG = {"outputs": (output(verdict="fail"),)}
 def night(seed, other_bug=lambda dtype, width: None):
     """Rows of float16 are wrong from 256 elements on."""
     chance, results, traits = random.Random(seed), [], {}
-    calls = [(f"w{width}-{dtype}", dtype, width) for width in (255, 256) for dtype in ("float16", "float32")]
-    calls += [(f"s{seed}-{at}", chance.choice(["float16", "float32"]), chance.randrange(1, 600)) for at in range(200)]
+    calls = [(f"w{width}-{dtype}", dtype, width) for width in (255, 258 - seed) for dtype in ("float16", "float32")]
+    calls += [
+        (f"s{seed}-{at}", chance.choice(["float16", "float32"]), chance.randrange(1, 600, 9)) for at in range(200)
+    ]
     for name, dtype, width in calls:
         usual = {"outcome": "fail", **WRONG} if dtype == "float16" and width > 255 else {}
         results.append(each := result(name, **(other_bug(dtype, width) or usual)))
