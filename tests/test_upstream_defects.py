@@ -11,6 +11,7 @@ from opgold.golden.catalogue.lookup import Catalogue
 from opgold.golden.defects import lookup
 from opgold.golden.defects.lookup import all_defects
 from opgold.golden.expected import generate_inputs
+from opgold.golden.spec import by_name
 from opgold.golden.spec.socs import SOCS
 from opgold.runners.cann.runtime.messages import Step
 from opgold.runners.result import FAILURE_REASONS
@@ -91,3 +92,14 @@ def test_the_commands_show_them(opgold):
     assert "index_add_writes_to_self" in opgold("ops", "--defects").stdout
     assert "opgold ops --defect index_add_writes_to_self" in opgold("ops", "index_add").stdout
     assert "did you mean 'index_add_writes_to_self'" in opgold("ops", "--defect", "index_add_writes_self").stderr
+
+
+@pytest.mark.slow
+@each_defect
+def test_a_trigger_can_be_asked_of_any_call_and_spares_some(defect):
+    soc = defect.socs[-1]
+    ops = [op for op in defect.examples if soc in CATALOGUE.operator_named(op).dtypes]
+    cases = load_suite([], Selection(CATALOGUE, ops=ops, soc=soc))
+    needs_data = by_name.takes(defect.trigger, "data")
+    met = [defect.is_triggered_by(it, generate_inputs(it) if needs_data else {}, deterministic=True) for it in cases]
+    assert not all(met)
