@@ -42,6 +42,8 @@ class Abilities:
     timing: bool = False  # it fills the column device_ms
     devices: bool = False  # it takes --devices
     graph: bool = False  # it runs a case as a GE graph, and so tests the operator's shape inference
+    simulator: bool = False  # real kernels compute, but on a simulator of the NPU
+    sanitizer: bool = False  # a sanitizer watches each kernel
     is_peer: bool = False  # it is the torch implementation itself, which the dual policies compare with
 
     @property

@@ -82,8 +82,9 @@ class Changes:
 
 
 def check_comparable(folder: Path, old: RunInfo, new: RunInfo) -> None:
-    """A pass on the CPU is no fix of a failure on a device."""
-    if (old.backend, old.on_device, old.torch_device) != (new.backend, new.on_device, new.torch_device):
+    """A pass on the CPU is no fix of a failure on a device, nor one without a sanitizer of what that has found."""
+    sees_less = "sanitizer" in set(old.abilities or ()) - set(new.abilities or ())
+    if sees_less or (old.backend, old.on_device, old.torch_device) != (new.backend, new.on_device, new.torch_device):
         raise InputError(f"{folder} is of the {old.title}; it cannot be compared with the {new.title}")
 
 

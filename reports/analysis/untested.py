@@ -44,7 +44,7 @@ def untested(run: Run) -> list[Gap]:
         gaps.insert(0, Gap(f"The contracts of {info.borrower}", why))
     if not info.on_device:
         why = info.caveat if info.subject else f"no NPU took part; the {info.backend} backend is no device"
-        gaps.insert(0, Gap("Ascend kernels", why))
+        gaps.insert(0, Gap("Ascend hardware" if "simulator" in (info.abilities or ()) else "Ascend kernels", why))
     if info.abilities is not None and "is_peer" not in info.abilities:  # of which the gap above says all
         abilities = (*info.abilities, *(["timing"] if info.timing else []))
         gaps += [gap for ability, gap in _WITHOUT.items() if ability not in abilities]

@@ -47,7 +47,7 @@ def running_with(variable, value):
 
 def test_the_simulator_runs_cases_and_is_no_device(toolkit):
     cases = cases_of(RIGHT, CRASHES, RIGHT, ON_AI_CPU, FAULTS)
-    frame = opgold.run_cases(cases, "aclnn", wrap="npusim record -s Ascend950 -o kept -u", out="out")
+    frame = opgold.run_cases(cases, "aclnn", wrap="npusim record -s Ascend950 -o kept -u", out="out", explain=0)
     assert list(frame.outcome) == ["pass", "fail", "pass", "skip", "fail"]
     assert list(frame.reason[[1, 3, 4]]) == ["crash", "not_simulated", "device_error"]
     assert "died of signal SIGSEGV" in frame.message[1]
@@ -57,6 +57,7 @@ def test_the_simulator_runs_cases_and_is_no_device(toolkit):
     assert "--wrap 'npusim record" in frame.rerun[1]
     for name in ("summary.md", "report.html", "junit.xml"):
         assert "real kernels under the simulator npusim, with no NPU" in Path("out", name).read_text()
+    assert "Ascend hardware" in Path("out/summary.md").read_text()
     assert len(list(Path("kept").glob("*/npusim_*/npusim.log"))) == 4  # the probe's, and three workers
     assert not running_with("LEFT_BEHIND_BY", toolkit / "bin/npusim")
     with pytest.raises(ValueError, match="cannot be compared"):
@@ -140,7 +141,9 @@ def test_each_finding_goes_to_its_own_case():
         LOG_IS_CUT: ("error", "unchecked"),
         WRONG_UNSEEN: ("fail", "mismatch"),
     }
-    frame = opgold.run_cases(cases_of(*expected), "aclnn", wrap="mssanitizer --log-file all.log", repeat=2, out="out")
+    frame = opgold.run_cases(
+        cases_of(*expected), "aclnn", wrap="mssanitizer --log-file all.log", repeat=2, out="out", explain=0
+    )
     assert list(zip(frame.outcome, frame.reason.fillna(""), strict=True)) == list(expected.values())
     assert frame.on_device.all()
     assert frame.device_ms.isna().all()
@@ -148,6 +151,8 @@ def test_each_finding_goes_to_its_own_case():
     kept = Path("out", frame.files[2], "program.log").read_text()
     assert ("uninitialized read" in kept, "illegal read" in kept) == (True, False)
     assert "[opgold] pad_v2/n3" in Path("all.log").read_text()
+    with pytest.raises(ValueError, match="cannot be compared"):
+        opgold.run_cases(cases_of(READS_PAST), "aclnn", baseline="out")
 
 
 def test_the_findings_of_a_primer_count_for_no_case():
@@ -174,6 +179,7 @@ def test_a_run_in_which_nothing_was_checked_is_not_green():
     assert "Not green" in Path("out/summary.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_graph_route_starts_under_a_wrapper():
     [case] = cases_of(RIGHT)
     assert verdicts(run_all([case], "sim-graph", wrap="npusim")) == [PASS]
@@ -185,7 +191,7 @@ def suite_of(*sizes):
         f"n{at}": {"x": shaped("float32", size), "paddings": given("int64", [[1, 2]])} for at, size in enumerate(sizes)
     }
     Path("suite.yaml").write_text(json.dumps({"op": "pad_v2", "cases": cases}))
-    return [sys.executable, "-m", "opgold", "run", "suite.yaml", "--backend", "aclnn"]
+    return [sys.executable, "-m", "opgold", "run", "suite.yaml", "--backend", "aclnn", "--explain", "0"]
 
 
 @pytest.mark.slow

@@ -78,8 +78,11 @@ class WrappableBackend(Backend):
 
     @property
     def able(self) -> Abilities:
-        is_slowed = self._wrapping.is_off_device or self._wrapping.is_sanitizer
-        return replace(super().able, timing=False) if is_slowed else super().able
+        able, wrapping = super().able, self._wrapping
+        if not (wrapping.is_off_device or wrapping.is_sanitizer):
+            return able
+        simulator = wrapping.is_off_device and self._has_real_kernels
+        return replace(able, timing=False, simulator=simulator, sanitizer=wrapping.is_sanitizer)
 
     @property
     def subject(self) -> str:
