@@ -93,6 +93,7 @@ from opgold.golden.spec.history import (
     changed_status,
     dropped_check,
     dropped_limit,
+    rewritten_checks,
 )
 from opgold.golden.spec.input_specs import constant, listed, random_tensor
 from opgold.golden.spec.name_maps import NameMap
@@ -290,6 +291,7 @@ __all__ = [
     "reduced",
     "reproducible_matmul",
     "results",
+    "rewritten_checks",
     "rounded_input",
     "row_major_strides",
     "rule",

@@ -13,6 +13,7 @@ from opgold.golden.spec.case import Case
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.earlier import changes_after, on_cann, validation_before
 from opgold.golden.spec.history import Change
+from opgold.golden.spec.rules import INVALID
 from opgold.runners.backend import Abilities
 from opgold.runners.cann.runtime.statuses import CATCH_ALLS
 from opgold.runners.observation import Diagnosis
@@ -29,21 +30,30 @@ def run_under(
     case: Case,
     able: Abilities,
     run: Callable[[Case], Result],
-    skip: Callable[[Diagnosis], Result],
+    decide: Callable[[Diagnosis], Result],
 ) -> Result:
-    """`case` is under the newest contract. None stands for a version that is unknown."""
-    if able.is_peer:  # it answers from the contract itself
-        return run(on_cann(case, version))
+    """`case` is under the newest contract. None stands for an unknown version. `decide` runs nothing."""
+    if able.is_peer:  # it refuses by the contract alone
+        earlier = on_cann(case, version)
+        if earlier.expect == case.expect:
+            return run(case)
+        rules = earlier.validation.broken
+        said = f"the contract of CANN {version} refuses it ({', '.join(rules)}); no kernel was asked"
+        return replace(decide(Diagnosis("pass", "", said, "contract")), expect=earlier.expect, rules=" ".join(rules))
     if not (later := _changes(case, version, able) if version else ()):
         return _with_earlier_match(run(case), case, case.validation, version, able)
     newest, own = case.validation, validation_before(case, later)
     if _lacks_a_check(own, newest):
-        return skip(_unchecked(case, later, version))
+        return decide(_unchecked(case, later, version))
     result = run(replace(case, validation=_either(own, newest)))
     if result.reason == "wrongly_rejected" and own != newest:
         result = _as_refused(
             result, own, newest, f"CANN {version} refuses this call ({_told(_behind(case, later))})", able
         )
+    rewrite = next((each for each in later if each.is_rewrite), None)
+    if rewrite and result.reason == "wrongly_rejected" and result.status in INVALID.statuses:
+        message = f"CANN {version} may refuse this call ({rewrite}): {result.message}"
+        return replace(result, outcome="skip", reason=EARLIER_CANN, checked="nothing", message=message)
     return _with_earlier_match(result, case, own, version, able)
 
 
@@ -83,7 +93,7 @@ def _as_refused(result: Result, own: Validation, newest: Validation, why: str, a
     if not own.broken:
         is_limited = bool(newest.api_limits) and not able.graph
         return replace(result, outcome="skip", reason="api_limit", checked="nothing") if is_limited else result
-    negative = replace(result, expect="reject", rules=" ".join(own.broken))
+    negative = replace(result, expect="reject", rules=" ".join(own.broken), traffic=None)  # so it is not timed
     if able.graph or result.status is None or (result.status in own.statuses and result.status in CATCH_ALLS):
         # Such an answer does not tell a check from a kernel that is missing.
         return replace(negative, outcome="skip", reason=EARLIER_CANN, checked="nothing", message=f"{why}, and {said}")
@@ -101,7 +111,8 @@ def _with_earlier_match(
     """A failure that a version before this one would explain says so."""
     if result.outcome != "fail" or result.cause or not able.statuses or able.graph:
         return result
-    changes, is_known = _changes(case, None, able), version not in (None, NEWEST)
+    changes = [each for each in _changes(case, None, able) if not each.is_rewrite]  # that would explain anything
+    is_known = version not in (None, NEWEST)
     for boundary in dict.fromkeys(each.version for each in changes if not version or each.version <= version):
         if _explains(validation_before(case, [each for each in changes if each.version >= boundary]), own, result):
             told = _told(_behind(case, [each for each in changes if each.version == boundary]))

@@ -20,6 +20,11 @@ class CubeMath:
     hf32: bool
 
 
+def is_high_precision(cube_math_type: int) -> bool:
+    """A cube_math_type of 5, which was USE_HIGH_PREC_MODE."""
+    return cube_math_type == len(CUBE_MATH_TYPES)
+
+
 def promoted(left: DType, right: DType) -> DType:
     return left if left == right else FLOAT32
 

@@ -39,9 +39,15 @@ def validation_before(case: Case, changes: Sequence[Change]) -> Validation:
     return contract.validate(older, case.arguments, case.soc) if older else case.newest_validation
 
 
-def arrival_of_api(case: Case, version: CannVersion | None) -> CannVersion | None:
-    """The version that brought the case's aclnn function, if that is a later one."""
-    return next((each.version for each in changes_after(case, version) if each.lacks_api), None)
+def arrival_of(operator: Operator, api: str, soc: str, after: CannVersion | None) -> CannVersion | None:
+    """The version that brought this aclnn function to the SoC, unless that was no later one."""
+    added = (each for each in operator.history if each.lacks_api and each.affects(api, {"soc": soc}))
+    return max((each.version for each in added if after is None or after < each.version), default=None)
+
+
+def arrival_of_api(case: Case, after: CannVersion | None) -> CannVersion | None:
+    has_history = case.source.has_contract and not case.left_out
+    return arrival_of(case.operator, case.validation.api, case.soc, after) if has_history else None
 
 
 def on_cann(case: Case, version: CannVersion | None) -> Case:
@@ -60,6 +66,8 @@ def on_cann(case: Case, version: CannVersion | None) -> Case:
 def undone(operator: Operator, changes: tuple[Change, ...]) -> Operator:
     """As it was before these changes, of which the newest comes first."""
     statuses: dict[str, Status] = {name: was for change in changes for name, was in change.statuses.items()}
+    if any(change.is_rewrite for change in changes):
+        statuses |= {name: UNCHECKED for name in operator.rules_by_name if name != "not_null"}
     absent = {name for name, was in statuses.items() if was == UNCHECKED}
     rules = [rule for change in changes for rule in change.rules if rule.name not in absent]
     limits = [limit for change in changes for limit in change.limits]

@@ -21,6 +21,7 @@ class Change:
     limits: tuple[Rule, ...] = ()
     statuses: Mapping[str, Status] = field(default_factory=dict)  # by the name of a rule or a limit
     lacks_api: bool = False
+    is_rewrite: bool = False  # their checks are not modelled
     apis: Sequence[str] = ()  # the functions that have changed; none stands for all
     socs: Sequence[str] = SOCS
     when: Callable[..., object] | None = None  # the calls that are affected
@@ -44,6 +45,11 @@ def _change(version: str, before: str, where: Mapping[str, Any], **what: Any) ->
 
 def _names(given: str | Sequence[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _either(choices: Sequence[object]) -> str:
+    *others, last = map(str, choices)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def added_check(version: str, *rules: str, **where: Any) -> Change:
@@ -78,17 +84,28 @@ def added_dtypes(
 ) -> Change:
     """Before this version, a call got `status` if one of these tensors or attributes had such a dtype."""
     names, added = _names(names), (dtypes,) if isinstance(dtypes, DType) else tuple(dtypes)
+    if not (names and added):
+        raise ValueError("added_dtypes needs a tensor and a dtype")
 
     def holds(given: Mapping[str, Any]) -> bool:
         values = (each for name in names for each in (given[name] if isinstance(given[name], tuple) else [given[name]]))
         return not any((each if isinstance(each, DType) else each.dtype) in added for each in values if each)
 
-    text = f"{' or '.join(names)} could not be {' or '.join(map(str, added))}"
+    text = f"{_either(names)} could not be {_either(added)}"
     rule = Rule(f"{names[0]}_earlier_dtype", text, by_name.reading(names, holds), status)
     return _change(version, text, where, rules=(rule,))
 
 
-def added_function(version: str, *apis: str, **where: Any) -> Change:
+def rewritten_checks(version: str, **where: Any) -> Change:
+    """
+    The checks before this version differ too much to be declared.
+
+    An earlier version then gets no negative case but those of null pointers, and may refuse a valid call with 161002.
+    """
+    return _change(version, "the API had other checks, which opgold does not model", where, is_rewrite=True)
+
+
+def added_function(version: str, *apis: str, socs: str | Sequence[str] = SOCS) -> Change:
     """An install before this version may lack these aclnn functions, or without names all those of the operator."""
     text = f"an install may lack {' and '.join(apis) or 'the aclnn function'}"
-    return _change(version, text, {"apis": apis, **where}, lacks_api=True)
+    return _change(version, text, {"apis": apis, "socs": socs}, lacks_api=True)

@@ -15,8 +15,9 @@ from opgold.runners.backend import NO_BACKEND, Settings
 from opgold.runners.cann.aclnn.backend import AclnnBackend
 from opgold.runners.cann.aclnn.routes import not_yet_there
 from opgold.runners.cann.runtime.install import Install
+from opgold.runners.cann.runtime.worker.libraries import SIMULATED_CANN
 from opgold.runners.observation import Diagnosis
-from opgold.runners.sim.build import CANN_VARIABLE, has_kernel, simulated_install
+from opgold.runners.sim.build import has_kernel, simulated_install
 from opgold.runners.sim.faults import FAULTS, Faults
 from opgold.runners.torch.cpu import why_no_torch
 
@@ -29,8 +30,8 @@ class SimulatedBackend(AclnnBackend):
     def install_for(cls, settings: Settings) -> Install:
         Faults.of(settings.options[FAULTS.name])  # a misspelt one is named before anything is built
         install = simulated_install(settings.chip or chip_named(settings.soc))
-        version = contract_version(os.environ.get(CANN_VARIABLE) or str(settings.cann or NEWEST))
-        environment = {**install.environment, CANN_VARIABLE: str(version)}
+        version = contract_version(os.environ.get(SIMULATED_CANN) or str(settings.cann or NEWEST))
+        environment = {**install.environment, **({} if version == NEWEST else {SIMULATED_CANN: str(version)})}
         return replace(install, environment=environment, operator_folders=settings.catalogue.folders)
 
     def memory_for(self, case: Case) -> int:
@@ -48,7 +49,7 @@ class SimulatedBackend(AclnnBackend):
 
     def lacks(self, case: Case) -> Diagnosis | None:
         if self.cann and (arrival := arrival_of_api(case, self.cann)):
-            return not_yet_there(case, self.cann, arrival)
+            return not_yet_there(case.api, self.cann, arrival)
         if case.operator.in_torch or not case.api.name:
             return super().lacks(case)
         return Diagnosis("skip", NO_BACKEND, f"{why_no_torch(case)}, so the simulated device has no {case.api.name}")

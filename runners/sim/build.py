@@ -10,7 +10,6 @@ from opgold.runners.cann.runtime.install import SIMULATED, Install
 
 SOURCES = Path(__file__).resolve().parent / "c"
 SOC_VARIABLE = "OPGOLD_SIM_SOC"
-CANN_VARIABLE = "OPGOLD_SIM_CANN"  # the version whose checks the Python fallback makes
 _CHIP_VARIABLE = "OPGOLD_SIM_CHIP"
 _FLAGS = ("-std=gnu11", "-O2", "-shared", "-fPIC", "-ffp-contract=off", "-fno-strict-aliasing", "-fwrapv")
 _COMPILER = Compiler("C", "CC", "cc", "gcc", _FLAGS)

@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from ctypes import CFUNCTYPE, POINTER, c_bool, c_char_p, c_int, c_int32, c_void_p
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from opgold.golden.data.random_inputs import generate_tensor
 from opgold.golden.spec import contract, lists
 from opgold.golden.spec.arithmetic import Arithmetic
 from opgold.golden.spec.calls import given_by, served_by
-from opgold.golden.spec.cann_versions import NEWEST, contract_version
+from opgold.golden.spec.cann_versions import NEWEST, CannVersion, version_in
 from opgold.golden.spec.earlier import changes_met, undone
 from opgold.golden.spec.operator import Api, Arguments, Input, Operator, Output
 from opgold.golden.spec.rules import INVALID
@@ -28,9 +27,11 @@ from opgold.golden.spec.signature import CType, Parameter
 from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.tensor.tensors import Tensor, TensorSpec
+from opgold.runners.cann.runtime.install import Install
+from opgold.runners.cann.runtime.worker.libraries import SIMULATED_CANN
 from opgold.runners.cann.runtime.worker.prototypes import PHASE_1_TAIL, SERVES_ONLY, typed
 from opgold.runners.sim import descriptors
-from opgold.runners.sim.build import CANN_VARIABLE, SOC_VARIABLE
+from opgold.runners.sim.build import SOC_VARIABLE
 from opgold.runners.torch import cpu
 from opgold.system.errors import NotCoveredError
 
@@ -40,21 +41,23 @@ _FLOATS = (CType.FLOAT, CType.DOUBLE, CType.FLOAT_ARRAY)
 _catalogue = cache(Catalogue)
 
 
-def for_api(name: str, device: ctypes.CDLL, folders: tuple[Path, ...]) -> "PythonFallback | None":
-    operators = _catalogue(folders).with_api(name)
+def for_api(name: str, device: ctypes.CDLL, install: Install) -> "PythonFallback | None":
+    operators = _catalogue(install.operator_folders).with_api(name)
     candidates = [(each, api) for each in operators for api in each.apis if api.name == name]
-    return PythonFallback(candidates, device) if candidates else None
+    version = version_in(install.environment.get(SIMULATED_CANN, "")) or NEWEST
+    return PythonFallback(candidates, device, version) if candidates else None
 
 
 class PythonFallback:
     """In place of a library, it gives the two phases by name."""
 
-    def __init__(self, candidates: Sequence[tuple[Operator, Api]], device: ctypes.CDLL) -> None:
+    def __init__(self, candidates: Sequence[tuple[Operator, Api]], device: ctypes.CDLL, cann: CannVersion) -> None:
         self._candidates, self._device, self._soc = candidates, device, os.environ[SOC_VARIABLE]
-        self._cann = contract_version(os.environ.get(CANN_VARIABLE) or str(NEWEST))
+        self._cann = cann
         self._operator, self._api = candidates[0]  # of the call under way
         only = self._api.name + SERVES_ONLY
         self._in_c = (c_char_p.in_dll(device, only).value or b"").decode() if hasattr(device, only) else None
+        self._is_all_in_c = self._in_c is None and hasattr(device, self._api.name)
         self._accepted: tuple[object, Arguments] | None = (
             None  # the last valid call: what was passed, and its arguments
         )
@@ -70,10 +73,30 @@ class PythonFallback:
             pairs = zip(self._api.parameters, passed, strict=False)
             values = {parameter.name: descriptors.decoded(parameter.type, argument) for parameter, argument in pairs}
             self._operator, self._api = served_by(self._candidates, values)
-            in_c = self._operator.name == self._in_c
-            return int((typed(self._device, name, prototype) if in_c else self._phase_1)(*passed))
+            if not (self._is_all_in_c or self._operator.name == self._in_c):
+                return self._phase_1(*passed)
+            return self._earlier_refusal(values) or int(typed(self._device, name, prototype)(*passed))
 
-        return CFUNCTYPE(*prototype)(self._guarded(switch if self._api.serves else self._phase_1))
+        return CFUNCTYPE(*prototype)(self._guarded(switch if self._api.serves or self._is_all_in_c else self._phase_1))
+
+    def _earlier_refusal(self, values: Mapping[str, Any]) -> int:
+        """A kernel in C makes the newest checks. This adds those that its version of CANN still had."""
+        operator, api = self._operator, self._api
+        if not any(self._cann < each.version for each in operator.history):
+            return 0
+        try:
+            given = given_by(operator, api, values)
+        except NotCoveredError:
+            return 0
+        arguments = contract.complete(operator, given, self._soc, lambda name, spec: self._read(spec, None))
+        if contract.validate(operator, arguments, self._soc).broken:
+            return 0
+        earlier = self._validation(arguments)
+        return self._refuse(earlier.statuses[0], f"expected {', '.join(earlier.broken)}") if earlier.statuses else 0
+
+    def _validation(self, arguments: Arguments) -> contract.Validation:
+        changes = changes_met(self._operator, arguments, self._soc, self._api.name, self._cann)
+        return contract.validate(undone(self._operator, changes) if changes else self._operator, arguments, self._soc)
 
     def _guarded(self, function: Callable[..., int]) -> Callable[..., int]:
         def call(*arguments: Any) -> int:
@@ -111,8 +134,7 @@ class PythonFallback:
         arguments = contract.complete(
             operator, given, self._soc, lambda name, spec: self._read(spec, handles.get(name))
         )
-        changes = changes_met(operator, arguments, self._soc, api.name, self._cann)
-        validation = contract.validate(undone(operator, changes) if changes else operator, arguments, self._soc)
+        validation = self._validation(arguments)
         if validation.broken:
             return self._refuse(
                 (validation.statuses or INVALID.statuses)[0], f"expected {', '.join(validation.broken)}"

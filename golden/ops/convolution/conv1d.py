@@ -1,5 +1,8 @@
 """Conv1D: cross-correlation of NCL tensors with zero padding, through aclnnConvolution."""
 
+from opgold import declare
+from opgold.declare import cube
+
 from ._forward import convolution
 from ._geometry import dilated_kernel_width
 from ._rules import DTYPES_BEYOND_2D, within_the_ranges_of_ascend310p
@@ -18,3 +21,6 @@ OPERATOR = convolution(
         "`frames.shape-with_remainder`.",
     ),
 )
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]

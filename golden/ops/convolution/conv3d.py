@@ -69,3 +69,6 @@ _PLAIN = convolution(
     ),
 )
 OPERATOR = with_channels_last(_PLAIN, IN_3D)
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]

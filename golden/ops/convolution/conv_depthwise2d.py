@@ -103,3 +103,6 @@ def _factors(
     out_channels = multiplier * (*shape, 1, 1)[1]
     weight = declare.random_tensor(dtype, (out_channels, 1, *kernel), range, DTYPES[socs.ASCEND950])
     return {"weight": weight, "bias": random_bias(dtype, out_channels, range) if bias else None}
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]

@@ -153,3 +153,6 @@ _PLAIN = declare.operator(
     ),
 )(convolve)
 OPERATOR = with_channels_last(_PLAIN, OF_GRADIENTS)
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]

@@ -192,3 +192,6 @@ def _in_torch(
 
 
 OPERATOR = with_channels_last(convolution_backward, OF_GRADIENTS)
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]

@@ -29,3 +29,6 @@ OPERATOR = declare.unary(
         "complex64 gives float32, and may err by 3 roundoffs.",
     ),
 )
+
+
+HISTORY = [declare.added_dtypes("9.0.0", "self", dtypes.COMPLEX64, socs=socs.ASCEND950)]

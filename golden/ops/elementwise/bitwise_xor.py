@@ -20,3 +20,6 @@ OPERATOR = declare.binary(
     in_chunks=True,
     kernels=[_NODE],
 )
+
+
+HISTORY = [declare.added_dtypes("9.1.0", ["self", "other"], dtypes.WIDE_UNSIGNED)]

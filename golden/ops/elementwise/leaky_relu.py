@@ -30,3 +30,6 @@ OPERATOR = declare.unary(
         "dtype.",
     ),
 )
+
+
+HISTORY = [declare.added_check("9.0.0", "can_cast")]

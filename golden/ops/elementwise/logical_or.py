@@ -1,7 +1,7 @@
 """LogicalOr: whether either element of each pair is true."""
 
 from opgold import declare
-from opgold.declare import FLOATS, socs
+from opgold.declare import FLOATS, dtypes, socs
 
 from ._logical import NOTE, OF_TRUTHS, kernel
 from ._values import NUMBERS, WHOLE, WIDE_UNSIGNED
@@ -19,3 +19,6 @@ OPERATOR = declare.binary(
     **OF_TRUTHS,
     notes=(NOTE, "Upstream's golden.py takes a maximum in float16, which is right only for bool."),
 )
+
+
+HISTORY = [declare.added_dtypes("9.1.0", "out", dtypes.WIDE_UNSIGNED, socs=socs.ASCEND950)]

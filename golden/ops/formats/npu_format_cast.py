@@ -157,3 +157,6 @@ def _factors(
     if unpack:
         return {"src": TensorSpec(dtype, shape, format=blocked)}
     return {"src": TensorSpec(dtype, shape, format=_ORIGINS.get(blocked, ND)), "dst": {"format": blocked}}
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

@@ -207,3 +207,6 @@ def _factors(
         "offsets": TensorSpec(offsets_dtype, (count,), starts),
         "per_sample_weights": TensorSpec(dtype, lengths) if weighted else None,
     }
+
+
+HISTORY = [declare.added_check("9.1.0", "one_index_dtype"), declare.rewritten_checks("9.0.0", socs=socs.ASCEND950)]

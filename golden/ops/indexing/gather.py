@@ -62,3 +62,6 @@ def _factors(
 ) -> declare.Arguments:
     """`count` is the length of index along `dim`. `narrower` makes it one shorter than self on the other axes."""
     return {"index": family.index_for(shape, dim, count, index, index_dtype, narrower=narrower)}
+
+
+HISTORY = [declare.added_dtypes("9.0.0", "self", [dtypes.FLOAT8_E5M2, dtypes.FLOAT8_E4M3FN, dtypes.FLOAT8_E8M0])]

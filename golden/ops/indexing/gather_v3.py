@@ -109,3 +109,6 @@ def _factors(
     """`index_shape` is that of the indices of one batch."""
     whole = (*shape[: max(batch_dims, 0)], *index_shape)
     return {"index": declare.indices.tensor(index_dtype, whole, shapes.around(shape, dim)[1], index)}
+
+
+HISTORY = [declare.rewritten_checks("9.0.0", socs=socs.ASCEND950)]

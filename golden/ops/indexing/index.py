@@ -146,3 +146,6 @@ def _factors(
     `index` and `mask` are their patterns. With `broadcast`, the indices take turns to span an axis of `index_shape`.
     """
     return {"indices": lists.of_letters(shape, axes, index_shape, index, index_dtype, mask, broadcast=broadcast)}
+
+
+HISTORY = [declare.added_dtypes("9.1.0", "self", dtypes.COMPLEX64)]

@@ -90,3 +90,18 @@ def _in_torch(
     inside = index[(index >= -base.shape[dim]) & (index < base.shape[dim])].long()
     element = declare.torch_cast(declare.torch_from_numpy(np.array(value)), dtypes["self"])
     return base.index_fill(dim, inside, element).view(self.shape)
+
+
+HISTORY = [
+    declare.added_check("9.1.0", "index_dtype"),
+    declare.added_dtypes(
+        "9.1.0", "self", [dtypes.INT8, dtypes.UINT8, dtypes.INT16, dtypes.FLOAT64], socs=socs.ASCEND950
+    ),
+    declare.added_dtypes(
+        "9.1.0",
+        "self",
+        [*dtypes.FLOATS, dtypes.BOOL, dtypes.INT32, dtypes.INT64],
+        apis=["aclnnIndexFill", "aclnnInplaceIndexFill"],
+        socs=socs.ASCEND950,
+    ),
+]

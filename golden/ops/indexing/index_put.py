@@ -1,5 +1,6 @@
 """IndexPut: `self[indices] = values`, for a list of index tensors or masks."""
 
+from opgold import declare
 from opgold.declare import Array, Tensor, torch
 
 from . import _put as family
@@ -22,3 +23,6 @@ def index_put(self: Tensor, indices: tuple[Tensor, ...], values: Tensor, actual_
 @index_put.in_torch
 def _in_torch(self: "torch.Tensor", indices: tuple["torch.Tensor", ...], values: "torch.Tensor") -> "torch.Tensor":
     return family.torch_put(self, indices, values, accumulate=False)
+
+
+HISTORY = [declare.added_check("9.1.0", "indices_dtype", "mask_shape")]

@@ -1,5 +1,6 @@
 """IndexPut that accumulates: add each of `values` at its place in `self[indices]`, however often that is named."""
 
+from opgold import declare
 from opgold.declare import Array, BoundedArray, Tensor, torch
 
 from . import _put as family
@@ -25,3 +26,6 @@ def _in_torch(self: "torch.Tensor", indices: tuple["torch.Tensor", ...], values:
     if self.is_floating_point() and self.element_size() == 2:
         self, values = self.float(), values.float()
     return family.torch_put(self, indices, values, accumulate=True)
+
+
+HISTORY = [declare.added_check("9.1.0", "indices_dtype", "mask_shape")]

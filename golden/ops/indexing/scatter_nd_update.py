@@ -53,3 +53,9 @@ def scatter_nd_update(var: Tensor, indices: Tensor, updates: Tensor, actual_out:
 @scatter_nd_update.in_torch
 def _in_torch(var: "torch.Tensor", indices: "torch.Tensor", updates: "torch.Tensor") -> "torch.Tensor":
     return var.index_put(family.torch_key(indices), updates)
+
+
+HISTORY = [
+    declare.added_dtypes("9.1.0", "var", [dtypes.UINT8, dtypes.HIFLOAT8]),
+    declare.added_dtypes("9.0.0", "var", [dtypes.INT16, dtypes.INT32, dtypes.FLOAT8_E5M2, dtypes.FLOAT8_E4M3FN]),
+]

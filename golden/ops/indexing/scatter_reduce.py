@@ -147,3 +147,6 @@ def _reduction(reduce: Reduction = "add") -> Arguments:
 
 
 scatter_reduce.factors(declare.by_name.merged(_reduction, family.factors))
+
+
+HISTORY = [declare.added_function("9.2.0")]

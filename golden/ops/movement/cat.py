@@ -216,3 +216,9 @@ def _in_torch(
         return torch.cat([bits for bits, _ in filled], dim).reshape(out.shape)
     joined = torch.cat([declare.torch_cast(declare.torch_values(bits, dtype), common) for bits, dtype in filled], dim)
     return declare.torch_cast(joined, out.dtype).reshape(out.shape)
+
+
+HISTORY = [
+    declare.added_dtypes("9.1.0", ["tensors", "out"], dtypes.FLOAT4S),
+    declare.added_dtypes("9.0.0", ["tensors", "out"], [*dtypes.FLOAT8S, dtypes.FLOAT8_E8M0]),
+]

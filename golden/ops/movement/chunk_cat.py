@@ -87,3 +87,15 @@ def _factors(
 ) -> Arguments:
     """`shape` is that of the first tensor, and `others` has those of the rest. `count` repeats or cuts that list."""
     return {"tensors": tuple(TensorSpec(dtype, each) for each in cycled([shape, *others], count))}
+
+
+def _has_no_list(tensors: tuple[TensorSpec, ...] | None) -> bool:
+    """A null in place of tensors."""
+    return tensors is None
+
+
+HISTORY = [
+    declare.added_check("9.2.0", "dim_range"),
+    declare.added_check("9.2.0", "not_null", when=_has_no_list),
+    declare.added_function("9.0.0"),
+]

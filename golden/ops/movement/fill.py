@@ -53,3 +53,6 @@ def fill(self: Tensor, value: Number, soc: str) -> MaskedResult:
 @fill.in_torch
 def _in_torch(self: "torch.Tensor", value: Number, dtypes: Arguments) -> "torch.Tensor":
     return self.fill_(conversions.torch_scalar(value, dtypes["self"]))
+
+
+HISTORY = [declare.added_dtypes("9.1.0", "self", dtypes.WIDE_UNSIGNED)]

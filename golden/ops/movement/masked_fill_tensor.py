@@ -58,3 +58,13 @@ def masked_fill_tensor(self: Tensor, mask: Tensor, value: Tensor, soc: str) -> M
 @masked_fill_tensor.in_torch
 def _in_torch(self: "torch.Tensor", mask: "torch.Tensor", value: "torch.Tensor", dtypes: Arguments) -> "torch.Tensor":
     return self.masked_fill(mask, conversions.torch_converted(value, dtypes["value"], dtypes["self"]))
+
+
+def _broadcast_together(self: TensorSpec, mask: TensorSpec) -> bool:
+    """A mask that broadcasts with self to a larger shape."""
+    return all(
+        one == other or 1 in (one, other) for one, other in zip(self.shape[::-1], mask.shape[::-1], strict=False)
+    )
+
+
+HISTORY = [declare.added_check("9.2.0", "mask_shape", when=_broadcast_together)]

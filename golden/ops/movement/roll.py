@@ -67,3 +67,6 @@ def roll(self: Tensor, shifts: Ints, dims: Ints = ()) -> Array:
 def _in_torch(self: "torch.Tensor", shifts: Ints, dims: Ints) -> "torch.Tensor":
     lengths = [self.shape[axis] for axis in dims] or [self.numel()]
     return self.roll([shift % max(length, 1) for shift, length in zip(shifts, lengths, strict=True)], dims)
+
+
+HISTORY = [declare.added_dtypes("9.2.0", "self", dtypes.COMPLEX64), declare.added_dtypes("9.1.0", "self", dtypes.INT16)]

@@ -207,3 +207,6 @@ def _in_torch(
         .reshape(spec.shape)
         for chunk, spec in zip(chunks, out, strict=True)
     )
+
+
+HISTORY = [declare.added_check("9.1.0", "out_dtypes_agree")]

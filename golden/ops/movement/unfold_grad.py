@@ -132,3 +132,6 @@ def unfold_grad(grad_out: Tensor, input_sizes: Ints, dim: int, size: int, step: 
 def _in_torch(grad_out: "torch.Tensor", input_sizes: Ints, dim: int, size: int, step: int) -> "torch.Tensor":
     stride = min(step, input_sizes[dim])  # a longer one gives one window too, and overflows in torch
     return declare.torch_gradient(lambda x: x.unfold(dim, size, stride), input_sizes, grad_out)
+
+
+HISTORY = [declare.added_check("9.1.0", "format")]

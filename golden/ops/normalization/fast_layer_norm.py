@@ -17,3 +17,6 @@ OPERATOR = _layer.operator(
     rules=[declare.same_dtype("out", "input", _IF_UNSUPPORTED).but(needs=["dtype"])],
     notes=("The API casts `mean` and `rstd` to any supported dtype. Unlike aclnnLayerNorm, it does not cast `out`.",),
 )
+
+
+HISTORY = [declare.added_function("9.0.0")]

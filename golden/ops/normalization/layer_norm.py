@@ -1,5 +1,8 @@
 """LayerNorm: over the last axes, subtract the mean and divide by the deviation, then apply `weight` and `bias`."""
 
+from opgold import declare
+from opgold.declare import socs
+
 from . import _layer
 
 OPERATOR = _layer.operator(
@@ -12,3 +15,6 @@ OPERATOR = _layer.operator(
         "The kernel LayerNorm gives the variance, so its rows of TTK need their own plugin.",
     ),
 )
+
+
+HISTORY = [declare.added_check("9.1.0", "mean_shape", "rstd_shape", socs=socs.ASCEND950)]

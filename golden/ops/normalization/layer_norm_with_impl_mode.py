@@ -31,3 +31,6 @@ OPERATOR = _layer.operator(
         "it and then ignores it. Every mode is held to the precision of 0, which 1 and 2 may miss on the other SoCs.",
     ),
 )
+
+
+HISTORY = [declare.added_check("9.1.0", "mean_shape", "rstd_shape", socs=socs.ASCEND950)]

@@ -113,3 +113,6 @@ def _factors(
     """
     values_out = {"dtype": values_dtype} if values_dtype else {}
     return {"self": _sorting.elements(dtype, shape, dim, data, descending), "values_out": values_out}
+
+
+HISTORY = [declare.added_dtypes("9.0.0", "self", dtypes.BOOL, socs=socs.ASCEND950)]

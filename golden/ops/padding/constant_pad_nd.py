@@ -146,3 +146,9 @@ def _in_torch(self: "torch.Tensor", pad: Ints, value: Number, out: TensorSpec) -
     # torch's own `value` would meet the integers that carry the bits of self.
     number = declare.torch_cast(declare.torch_from_numpy(np.array([value])), out.dtype).view(self.dtype).to(self.device)
     return torch.where(torch.constant_pad_nd(torch.ones_like(self, dtype=torch.bool), pad), padded, number[0])
+
+
+HISTORY = [
+    declare.added_dtypes("9.1.0", "self", dtypes.FLOAT4S),
+    declare.added_dtypes("9.0.0", "self", [*dtypes.FLOAT8S, dtypes.FLOAT8_E8M0]),
+]

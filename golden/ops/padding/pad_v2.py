@@ -219,3 +219,9 @@ def _factors(
         number = _typical_constant(dtype) if constant == "typical" else constant
         arguments["constant_values"] = TensorSpec(dtype, (1,), fills.values(dtype, [number]))
     return arguments
+
+
+HISTORY = [
+    declare.added_dtypes("9.1.0", "x", dtypes.FLOAT4S),
+    declare.added_dtypes("9.0.0", "x", [*dtypes.FLOAT8S, dtypes.FLOAT8_E8M0]),
+]

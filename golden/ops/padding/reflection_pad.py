@@ -37,3 +37,6 @@ OPERATOR = _forward.pad(
         "Upstream's docs leave ascend310p out of the 3d function, so no bundled case calls it there.",
     ),
 )
+
+
+HISTORY = [declare.added_dtypes("9.0.0", "self", [*dtypes.WIDE_UNSIGNED, *dtypes.FLOAT8S, dtypes.FLOAT8_E8M0])]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from opgold import declare
 from opgold.declare import dtypes, socs
 
 from . import _axes, _bindings, _forward
@@ -22,3 +23,8 @@ OPERATOR = _forward.pad(
     name="replication_pad",
     notes=(_axes.ORDER_NOTE, _axes.LONG_PAD_NOTE, *_forward.CROP_NOTES),
 )
+
+
+HISTORY = [
+    declare.added_dtypes("9.0.0", "self", [dtypes.BOOL, *dtypes.WIDE_UNSIGNED, *dtypes.FLOAT8S, dtypes.FLOAT8_E8M0])
+]

@@ -172,3 +172,6 @@ def _factors(
     return {
         "self": _avg.labelled(replace(declare.random_tensor(dtype, shape, range, declare.FLOATS), format=format), form)
     }
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]

@@ -203,3 +203,6 @@ def _factors(
     """`shape` is that of self."""
     self = _avg.labelled(TensorSpec(dtype, shape, format=format), form)
     return {"grad_output": _windows.random_gradient(self, {**given, "form": form}), "self": self}
+
+
+HISTORY = [declare.changed_status("9.0.0", "cube_math_type_range", declare.NULL_POINTER, apis="aclnnAvgPool2dBackward")]

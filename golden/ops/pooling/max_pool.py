@@ -166,3 +166,9 @@ def _factors(
     fill = _fill(dtype, data) if data != "random" and isinstance(dtype, declare.Ieee) else None
     fill = fill or declare.random_tensor(dtype, shape, range, declare.FLOATS).fill
     return {"self": TensorSpec(dtype, shape, fill, format), "indices": {"dtype": indices_dtype}}
+
+
+HISTORY = [
+    declare.changed_status("9.1.0", "not_null", declare.INVALID, apis="aclnnMaxPool3dWithArgmax"),
+    declare.rewritten_checks("9.0.0", socs=socs.ASCEND950),
+]

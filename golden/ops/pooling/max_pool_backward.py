@@ -196,3 +196,10 @@ def _factors(
     grad_output = _windows.random_gradient(self, given)
     places = TensorSpec(indices_dtype, grad_output.shape, _picks(self, indices_dtype, given, indices), format)
     return {"grad_output": grad_output, "self": self, "indices": places}
+
+
+HISTORY = [
+    declare.changed_status("9.1.0", "not_null", declare.INVALID, apis="aclnnMaxPool3dWithArgmaxBackward"),
+    declare.added_check("9.0.0", "indices_shape", "grad_input_shape", apis="aclnnMaxPool3dWithArgmaxBackward"),
+    declare.rewritten_checks("9.0.0", socs=socs.ASCEND950),
+]

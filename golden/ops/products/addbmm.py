@@ -3,7 +3,7 @@
 from opgold import declare
 from opgold.declare import BoundedResult, Real, Shape, Tensor, TensorSpec, cube, dtypes, torch
 
-from . import _arithmetic, _declaration, _kernels
+from . import _arithmetic, _declaration, _history, _kernels
 from ._addend import Steps, specs_of, torch_with_addend, with_addend
 from ._batched import with_batches
 
@@ -102,3 +102,6 @@ def _(
         return torch_with_addend(self, None, steps, out)
     sums = cube.torch_rounded(_arithmetic.torch_product(batch1, batch2, steps.plan, soc).sum(0), steps.plan.result)
     return torch_with_addend(self, sums, steps, out)
+
+
+HISTORY = [*_history.MATH_TYPES, declare.added_check("9.0.0", "self_broadcasts")]

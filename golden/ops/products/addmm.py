@@ -17,7 +17,7 @@ from opgold.declare import (
     torch,
 )
 
-from . import _arithmetic, _kernels
+from . import _arithmetic, _history, _kernels
 from ._addend import Steps, snapped, specs_of, torch_with_addend, with_addend
 from ._arithmetic import is_16_bit_pair, plan_of
 from ._declaration import product
@@ -151,3 +151,6 @@ def _in_torch(
     bias = self if steps.as_bias else None
     sums = _arithmetic.torch_product(mat1, mat2, steps.plan, soc, bias) if steps.plan else None
     return torch_with_addend(self, sums, steps, out)
+
+
+HISTORY = [*_history.MATH_TYPES, *_history.FLOAT32_ADD, declare.added_check("9.0.0", "self_rank")]

@@ -127,3 +127,6 @@ def _factors(
         "self": _declaration.operand(own, of_self, "transposed" if addend == "transposed" else "plain", range),
         "out": {"dtype": out_dtype or (dtype if dtype in FLOATS else dtypes.FLOAT16)},
     }
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range"), declare.rewritten_checks("9.0.0")]

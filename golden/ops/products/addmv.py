@@ -139,3 +139,16 @@ def _(
         "vec": _declaration.operand(vec_dtype or dtype, shape[-1:], "plain", range),
         "out": {"dtype": out_dtype} if out_dtype else {},
     }
+
+
+def _has_one_addend(self: TensorSpec) -> bool:
+    """A self of the shape (1,)."""
+    return self.shape == (1,)
+
+
+HISTORY = [
+    declare.added_check("9.1.0", "format"),
+    declare.added_check("9.1.0", "self_broadcasts", when=_has_one_addend),
+    declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision),
+    declare.added_dtypes("9.0.0", ["self", "mat", "vec", "out"], dtypes.BFLOAT16),
+]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from opgold import declare
 from opgold.declare import BoundedResult, Real, Shape, Tensor, TensorSpec, cube, dtypes, socs, torch
 
-from . import _arithmetic, _declaration, _kernels
+from . import _arithmetic, _declaration, _history, _kernels
 from ._addend import Steps, snapped, specs_of, torch_with_addend, with_addend
 from ._batched import with_batches
 
@@ -98,3 +98,6 @@ def _(
     steps = _steps_of(addend, left, right, out, (alpha, beta), cube_math_type, soc, hf32)
     assert steps.plan
     return torch_with_addend(self, _arithmetic.torch_product(batch1, batch2, steps.plan, soc), steps, out)
+
+
+HISTORY = [*_history.MATH_TYPES, *_history.FLOAT32_ADD]

@@ -5,6 +5,7 @@ from typing import Literal
 from opgold import declare
 from opgold.declare import Count, Rank, Shape, TensorSpec, cube, with_rank
 
+from . import _history
 from ._arithmetic import NOTES
 from ._declaration import batch_result, batch_shapes, batches_broadcast, no_empty_batch_beside_one, two_operands
 from ._kernels import OF_BMM
@@ -43,3 +44,6 @@ OPERATOR = two_operands(
         "Rows of `batch_mat_mul_v3` are read and exported as cases of matmul, which takes every rank.",
     ),
 )
+
+
+HISTORY = [*_history.MATH_TYPES, declare.added_check("9.0.0", "format")]

@@ -77,3 +77,6 @@ OPERATOR = declare.operator(
         "may fail where `out` has others.",
     ),
 )(_arithmetic.reference)
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

@@ -230,3 +230,6 @@ def _(
         "x3": TensorSpec(dtype, of_x3) if fused_op_type in _WITH_X3 else None,
         "cube_math_type": usual if cube_math_type is None else cube_math_type,
     }
+
+
+HISTORY = [declare.added_check("9.2.0", "bias_shape", "x3_shape"), declare.rewritten_checks("9.1.0")]

@@ -212,3 +212,6 @@ def _(
         "bias": _quantized.bias_of(call, bias, bias_dtype or _I32, size),
         "out": given["out"],
     }
+
+
+HISTORY = [declare.added_function("9.0.0")]

@@ -5,6 +5,7 @@ from typing import Literal
 from opgold import declare
 from opgold.declare import INNER_ERROR, UNCHECKED, Count, Rank, Shape, TensorSpec, cube, shapes
 
+from . import _history
 from ._arithmetic import NOTES
 from ._declaration import batches_broadcast, two_operands
 from ._kernels import BATCHED, PLAIN
@@ -72,3 +73,6 @@ OPERATOR = two_operands(
         "Rows of `mat_mul_v3` are cases of addmm. Those of `batch_mat_mul_v3` with a bias are not covered.",
     ),
 )
+
+
+HISTORY = [*_history.MATH_TYPES, declare.added_check("9.0.0", "format")]

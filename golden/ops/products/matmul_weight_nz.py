@@ -78,3 +78,6 @@ OPERATOR = declare.operator(
         *_arithmetic.OF_MATH_TYPE,
     ),
 )(_arithmetic.reference)
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

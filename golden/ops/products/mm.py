@@ -3,6 +3,7 @@
 from opgold import declare
 from opgold.declare import Count, Rank, Shape, TensorSpec, cube, with_rank
 
+from . import _history
 from ._arithmetic import NOTES
 from ._declaration import two_operands
 from ._kernels import PLAIN
@@ -28,3 +29,6 @@ OPERATOR = two_operands(
     graph=PLAIN,
     notes=("Unlike in torch, dtypes may differ. With K = 0 the result is 0.", *NOTES),
 )
+
+
+HISTORY = [*_history.MATH_TYPES]

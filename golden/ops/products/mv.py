@@ -3,7 +3,7 @@
 from typing import Literal
 
 from opgold import declare
-from opgold.declare import BoundedResult, Tensor, TensorSpec, cube, torch
+from opgold.declare import BoundedResult, Tensor, TensorSpec, cube, dtypes, torch
 
 from . import _arithmetic, _declaration, _kernels
 
@@ -49,3 +49,6 @@ def _(
         "self": _declaration.operand(dtype, shape, self_storage, range),
         "vec": _declaration.operand(dtype, shape[-1:], "plain", range),
     }
+
+
+HISTORY = [declare.added_check("9.1.0", "cube_math_type_range"), declare.added_dtypes("9.0.0", "self", dtypes.BFLOAT16)]

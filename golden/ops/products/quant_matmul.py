@@ -243,3 +243,6 @@ def _(
     total = total.float() * _scales.torch_values_of(x2_scale)
     total = total if x1_scale is None else total * x1_scale.unsqueeze(-1)
     return total if bias is None else total + bias.float()
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

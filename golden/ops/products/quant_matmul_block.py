@@ -147,3 +147,6 @@ def _(
         terms = slice(block * _BLOCK, (block + 1) * _BLOCK)
         total += (left[..., terms] @ right[..., terms, :]) * (of_rows[..., [block]] * of_columns[..., [block], :])
     return total if bias is None else total + bias
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

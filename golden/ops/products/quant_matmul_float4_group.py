@@ -97,3 +97,6 @@ def _(
     scaled = (groups * torch_matrix(x2_scale, transpose_x2).unsqueeze(1)).to(x2_scale.dtype)
     weights = scaled.flatten(0, 1).to(torch.float8_e4m3fn).float()
     return torch_matrix(x1, transpose_x1) @ weights * _scales.torch_values_of(y_scale)
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

@@ -176,3 +176,6 @@ def _(
         "transpose_x1": is_flagged,
         "group_size": {"given": GROUPS.packed, "only_k": GROUPS.k, "inferred": 0}[groups] * _is_mx(x1),
     }
+
+
+HISTORY = [declare.rewritten_checks("9.2.0"), declare.added_function("9.0.0")]

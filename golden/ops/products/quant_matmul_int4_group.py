@@ -96,3 +96,6 @@ def _(
     left = torch.unflatten(torch_matrix(x1, transpose_x1), 1, (-1, _GROUP)).transpose(0, 1)
     sums = left @ torch.unflatten(torch_matrix(x2, transpose_x2), 0, (-1, _GROUP))
     return ((sums - left.sum(-1, keepdim=True) * x2_offset.unsqueeze(1)) * x2_scale.unsqueeze(1)).sum(0) * x1_scale
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

@@ -179,3 +179,6 @@ def _(
         torch.unflatten(left, 1, groups).transpose(0, 1), torch.unflatten(weight, 0, groups)
     )
     return ((sums * scales).sum(0) + y_offset) * x1_scale.reshape(-1, 1)
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

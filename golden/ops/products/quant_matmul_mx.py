@@ -146,3 +146,6 @@ def _(
     left = torch_dequantized(x1, x1_scale, k_is_last=not transpose_x1)
     total = left @ torch_dequantized(x2, x2_scale, k_is_last=transpose_x2).mT
     return total if bias is None else total + bias.float()
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

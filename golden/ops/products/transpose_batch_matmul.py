@@ -271,3 +271,6 @@ def _(
         "perm_x2": perm_x2,
         "out": {"dtype": out_dtype} if out_dtype else {},
     }
+
+
+HISTORY = [declare.added_function("9.1.0", "aclnnTransposeBatchMatMulWeightNz"), declare.rewritten_checks("9.1.0")]

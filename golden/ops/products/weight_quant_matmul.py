@@ -207,3 +207,6 @@ def _(
         "antiquant_group_size": size,
         **({"function": through} if through else {}),
     }
+
+
+HISTORY = [declare.rewritten_checks("9.1.0")]

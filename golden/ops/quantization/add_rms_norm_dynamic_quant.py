@@ -212,3 +212,9 @@ def _factors(
     given = {name: _quantized.floats(dtype, shape[-1:], 0.25, 2) for name, is_wanted in wanted.items() if is_wanted}
     given |= {name: _quantized.activations(dtype, shape, range) for name in ("x1", "x2")}
     return given | ({"beta": _quantized.floats(dtype, shape[-1:], -0.5, 0.5)} if beta else {})
+
+
+HISTORY = [
+    declare.rewritten_checks("9.2.0", apis="aclnnAddRmsNormDynamicQuantV2"),
+    declare.rewritten_checks("9.0.0", apis="aclnnAddRmsNormDynamicQuant"),
+]

@@ -75,3 +75,6 @@ def add_rms_norm_quant_v2(
 @add_rms_norm_quant_v2.built_in_reference
 def _built_in(**given: Any) -> tuple[Any, ...]:
     return _add_norm.results(**given, built_in=True)
+
+
+HISTORY = [declare.rewritten_checks("9.2.0")]

@@ -147,3 +147,6 @@ def _factors(
     if dtype in dtypes.FLOAT8S and not range:
         given["x"] = TensorSpec(dtype, shape, declare.fills.AnyFinite())
     return given | ({"offset": _quantized.floats(scale_dtype, lengths, -5, 5)} if offset else {})
+
+
+HISTORY = [declare.added_dtypes("9.1.0", "x", dtypes.FLOAT8S), declare.rewritten_checks("9.1.0", socs=socs.ASCEND950)]

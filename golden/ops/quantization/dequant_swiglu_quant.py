@@ -255,3 +255,6 @@ def _factors(
         index = np.stack([np.arange(experts)[::-1], counts], 1) if paired else counts
         given["group_index"] = declare.listed(dtypes.INT64, index.shape, index.ravel().tolist())
     return given
+
+
+HISTORY = [declare.added_function("9.0.0", "aclnnDequantSwigluQuantV2")]

@@ -214,3 +214,10 @@ def _factors(
     step = 4 * math.frexp(limit)[0] if 0 < limit < math.inf else 2
     median_peak = NormalDist().inv_cdf((1 + 0.5 ** (1 / min(max(blocksize, BLOCK), LARGEST_BLOCK))) / 2)
     return {"x": _quantized.activations(dtype, shape, range, round(step / median_peak, 3))}
+
+
+HISTORY = [
+    declare.added_function("9.2.0", "aclnnDynamicMxQuantV3"),
+    declare.added_function("9.1.0", "aclnnDynamicMxQuantV2"),
+    declare.added_dtypes("9.1.0", "x", dtypes.FLOAT32),
+]

@@ -209,3 +209,9 @@ def _factors(
 ) -> declare.Arguments:
     """With `experts`, there is a group_index of that length."""
     return _dynamic.inputs(dtype, shape, range, quant_mode, smooth_scales, experts)
+
+
+HISTORY = [
+    declare.added_function("9.1.0", "aclnnDynamicQuantV4"),
+    declare.rewritten_checks("9.0.0", socs=socs.ASCEND950),
+]

@@ -75,3 +75,6 @@ def flat_quant(
         return _flat.in_blocks(rows, quant_scale, actual_quant_scale, dst_type_max)
     values, step = _flat.by_matrix(rows, x.dtype, out, clip_ratio)
     return casts.quantized(values.reshape(out.shape), out.dtype), step.reshape(-1)
+
+
+HISTORY = [declare.added_function("9.1.0", "aclnnFlatQuantV2"), declare.rewritten_checks("9.1.0")]

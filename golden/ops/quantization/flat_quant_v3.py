@@ -124,3 +124,6 @@ def _factors(
     layout = (groups, 2) if group_list_type == PAIRS else (groups,)
     group_list = declare.listed(dtypes.INT64, layout, numbers.get(group_list_type, sizes))
     return {**_flat.matrices(dtype, shape), "group_list": group_list}
+
+
+HISTORY = [declare.added_function("9.2.0")]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from opgold import declare
-from opgold.declare import DType, Shape, Tensor, TensorSpec, dtypes, torch
+from opgold.declare import DType, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _dynamic, _norm, _quantized
 
@@ -128,3 +128,6 @@ def _factors(dtype: DType, shape: Shape, range: declare.Range | None) -> declare
         "scale": _norm.scales(dtype, (1,), dtypes.INT8, div_mode=True),
         "zero_points": _norm.zero_points(dtypes.INT8, (1,), dtypes.INT8),
     }
+
+
+HISTORY = [declare.added_function("9.1.0", socs=[socs.ASCEND310P, *socs.A2_A3]), declare.added_function("9.0.0")]

@@ -185,3 +185,6 @@ def _factors(
             offset_dtype or _offset_dtypes(dtype, held_in, socs.ASCEND950)[0], lengths, dst_type
         ),
     }
+
+
+HISTORY = [declare.rewritten_checks("9.0.0", socs=socs.ASCEND950)]

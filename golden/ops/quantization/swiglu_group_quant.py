@@ -230,3 +230,6 @@ def _factors(
     if groups:
         given["group_index"] = declare.listed(dtypes.INT64, (groups,), _quantized.uneven_counts(shape, groups).tolist())
     return given | ({"weight": _quantized.floats(dtypes.FLOAT32, shape[:-1] or (1,), 0.1, 1)} if weighted else {})
+
+
+HISTORY = [declare.added_function("9.1.0")]

@@ -123,3 +123,6 @@ def _factors(
         dtypes.FLOAT32, (1,) if one_offset or not (shape and shape[-1]) else shape[-1:], -300, 300
     )
     return {"out": {"dtype": out_dtype}, **({"offset": offsets} if offset else {})}
+
+
+HISTORY = [declare.changed_status("9.0.0", "not_null", declare.INNER_ERROR)]

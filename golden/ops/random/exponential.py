@@ -68,3 +68,6 @@ def exponential(lambd: float = 1, seed: int = 0, offset: int = 0) -> RandomResul
 @exponential.in_torch
 def _in_torch(self: "torch.Tensor", lambd: float, seed: int, offset: int) -> "torch.Tensor":
     return _generators.blank(self).exponential_(lambd, generator=_generators.source_for(self, seed, offset))
+
+
+HISTORY = [declare.added_function("9.1.0", socs=socs.ASCEND950)]

@@ -35,3 +35,6 @@ def _write(self: TensorSpec, mean: float, std: float, seed: int, offset: int) ->
 )
 def normal(self: Tensor, mean: float = 0, std: float = 1, seed: int = 0, offset: int = 0) -> RandomResult:
     return _normal.result(self, mean, std)
+
+
+HISTORY = [declare.changed_status("9.2.0", "std_not_negative", declare.NULL_POINTER)]

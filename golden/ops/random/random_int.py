@@ -34,3 +34,9 @@ def random_int(
     self: Tensor, low: int = 0, high: int = 2, whole_range: bool = False, seed: int = 0, offset: int = 0
 ) -> RandomResult:
     return _integers.result(self, low, high, whole_range)
+
+
+HISTORY = [
+    declare.changed_status("9.2.0", "not_null", declare.INNER_ERROR),
+    declare.added_function("9.1.0", "aclnnInplaceRandomWithoutFromTo"),
+]

@@ -44,3 +44,10 @@ def _in_torch(
     offset: int,
 ) -> "torch.Tensor":
     return _integers.in_torch(self, low, high, whole_range, int(seed_tensor.item()), int(offset_tensor.item()) + offset)
+
+
+HISTORY = [
+    declare.changed_status("9.2.0", "not_null", declare.INNER_ERROR),
+    declare.added_check("9.1.0", "seed_tensor_dtype", "offset_tensor_dtype"),
+    declare.added_function("9.1.0", "aclnnInplaceRandomWithoutFromToTensor"),
+]

@@ -129,3 +129,26 @@ def _factors(
     """`to` is the attribute `dtype`."""
     bounds = range or ((0, 9) if isinstance(dtype, declare.Integer) and dtype != dtypes.BOOL else None)
     return {"self": declare.random_tensor(dtype, shape, bounds, _plain.COMPARABLE), **({"dtype": to} if to else {})}
+
+
+def _is_complex(self: TensorSpec) -> bool:
+    """A complex self."""
+    return isinstance(self.dtype, declare.Complex)
+
+
+@declare.rule("ord is 0, 1, 2, 3 or infinite")
+def usual_order(ord: float) -> bool:
+    return ord in (0, 1, 2, 3, float("inf"), float("-inf"))
+
+
+@declare.rule("out has the dtype of self, or float32")
+def widened_everywhere(self: TensorSpec, out: TensorSpec) -> bool:
+    return out.dtype in (self.dtype, dtypes.FLOAT32)
+
+
+HISTORY = [
+    declare.added_check("9.1.0", "dtype", when=_is_complex),
+    declare.dropped_check("9.0.0", usual_order, apis="aclnnLinalgVectorNorm"),
+    declare.dropped_check("9.0.0", widened_everywhere, apis="aclnnLinalgVectorNorm"),
+    declare.added_dtypes("9.0.0", ["self", "out"], [*dtypes.INTEGERS, dtypes.BOOL, dtypes.FLOAT64]),
+]

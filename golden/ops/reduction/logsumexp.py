@@ -72,3 +72,6 @@ def _factors(
     bounds = range or ((0, 5) if isinstance(dtype, declare.Integer) and dtype != dtypes.BOOL else None)
     self = declare.random_tensor(dtype, shape, bounds, _DTYPES[socs.ASCEND950])
     return {"self": self, "out": {"dtype": out_dtype} if out_dtype else {}}
+
+
+HISTORY = [declare.added_check("9.2.0", "format")]

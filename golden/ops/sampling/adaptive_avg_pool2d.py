@@ -51,3 +51,14 @@ def _read_row(x: TensorSpec, output_size: Ints = ()) -> Arguments:
 )
 def adaptive_avg_pool2d(self: Tensor, out: TensorSpec, soc: str) -> BoundedArray:
     return _adaptive.pooled(self, out, 2, on_cube=soc == socs.ASCEND910)
+
+
+@declare.rule("no value of output_size is 0")
+def output_size_positive(output_size: Ints) -> bool:
+    return 0 not in output_size
+
+
+HISTORY = [
+    declare.dropped_check("9.1.0", output_size_positive, socs=socs.ASCEND950),
+    declare.added_check("9.1.0", "image_not_empty", socs=socs.ASCEND950),
+]

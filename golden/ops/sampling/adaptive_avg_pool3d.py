@@ -36,3 +36,6 @@ def _read_row(output_size: Ints = (), data_format: str = "NDHWC") -> Arguments:
 )
 def adaptive_avg_pool3d(self: Tensor, out: TensorSpec) -> BoundedArray:
     return _adaptive.pooled(self, out, 3)
+
+
+HISTORY = [declare.added_check("9.0.0", "not_empty"), declare.added_check("9.0.0", "format", socs=socs.ASCEND950)]

@@ -29,3 +29,9 @@ _NODE = declare.Node("y", declare.on_950(dtypes.FLOAT16, dtypes.FLOAT32), type="
 )
 def grid_sampler_2d(input: Tensor, grid: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     return _grid.sampled(input, grid, out, given)
+
+
+HISTORY = [
+    declare.added_dtypes("9.1.0", "input", dtypes.BFLOAT16, socs=socs.A2_A3),
+    declare.added_dtypes("9.0.0", "input", dtypes.BFLOAT16, socs=socs.ASCEND950),
+]

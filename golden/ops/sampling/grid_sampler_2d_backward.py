@@ -38,3 +38,6 @@ def plain_on_the_ai_cpu(input: TensorSpec, interpolation_mode: int, soc: str) ->
 )
 def grid_sampler_2d_backward(grad_output: Tensor, input: Tensor, grid: Tensor, **given: Any) -> list[BoundedArray]:
     return _grid.gradients(grad_output, input, grid, given)
+
+
+HISTORY = [declare.added_check("9.1.0", "output_mask_count")]

@@ -34,3 +34,6 @@ def channels_last_on_the_cores(input: TensorSpec, soc: str) -> bool:
 )
 def grid_sampler_3d_backward(grad_output: Tensor, input: Tensor, grid: Tensor, **given: Any) -> list[BoundedArray]:
     return _grid.gradients(grad_output, input, grid, given)
+
+
+HISTORY = [declare.added_check("9.1.0", "output_mask_count")]

@@ -116,3 +116,6 @@ def _factors(
             dtypes.INT32, pooled, fills.uniform(dtypes.INT32, -1, min(math.prod(shape[2:]), 2**31) - 1)
         ),
     }
+
+
+HISTORY = [declare.added_function("9.0.0")]

@@ -177,3 +177,6 @@ def _factors(
         "rois": rois,
         **({"x": TensorSpec(dtype, shape, declare.fills.among(dtype, [-4, -3, -2, -1]))} if is_tied else {}),
     }
+
+
+HISTORY = [declare.added_function("9.0.0")]

@@ -47,3 +47,6 @@ def _write(self: TensorSpec, output_size: Ints, align_corners: bool, **given: An
 )
 def upsample_bilinear2d(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     return _linear.sampled(self, out, given)
+
+
+HISTORY = [declare.added_check("9.0.0", "output_size_given", "output_size_count")]

@@ -190,3 +190,6 @@ def _factors(
     grad_scale = scale and declare.random_tensor(dtypes.FLOAT32, (1,), scale, dtypes.FLOATS)
     buffers = tensors if momentum >= _NEGLIGIBLE else None
     return {"params": tensors, "grads": tensors, "momentum_buffers": buffers, "grad_scale": grad_scale}
+
+
+HISTORY = [declare.added_function("9.1.0")]

@@ -59,12 +59,15 @@ def route_of(api: Api, device: Device, install: Install) -> Route:
 
 
 def why_absent(case: Case, fault: Diagnosis, version: CannVersion | None) -> Diagnosis:
-    """For a route that `is_absent`. That is no fault of an install from before the function."""
-    arrival = arrival_of_api(case, version)
+    return why_api_absent(case.api, fault, version, arrival_of_api(case, version))
+
+
+def why_api_absent(api: Api, fault: Diagnosis, version: CannVersion | None, arrival: CannVersion | None) -> Diagnosis:
+    """For a route that `is_absent`. That is no fault of an install from before the function's `arrival`."""
     if version and arrival:
-        return not_yet_there(case, version, arrival)
+        return not_yet_there(api, version, arrival)
     if version and version < OLDEST_MODELLED and fault.reason == "install_fault":
-        message = f"CANN {version} has no {case.api.name}; opgold knows the functions from {OLDEST_MODELLED} on"
+        message = f"CANN {version} has no {api.name}; opgold knows the functions from {OLDEST_MODELLED} on"
         return Diagnosis("skip", NOT_INSTALLED, message)
     if arrival:
         return replace(
@@ -73,8 +76,8 @@ def why_absent(case: Case, fault: Diagnosis, version: CannVersion | None) -> Dia
     return fault
 
 
-def not_yet_there(case: Case, version: CannVersion, arrival: CannVersion) -> Diagnosis:
-    return Diagnosis("skip", NOT_INSTALLED, f"CANN {version} has no such {case.api.name}; {arrival} and later have it")
+def not_yet_there(api: Api, version: CannVersion, arrival: CannVersion) -> Diagnosis:
+    return Diagnosis("skip", NOT_INSTALLED, f"CANN {version} lacks {api.name}, which came with {arrival}")
 
 
 def parameters_of_call(case: Case, route: Route) -> Sequence[Parameter]:

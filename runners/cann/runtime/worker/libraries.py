@@ -11,6 +11,8 @@ from typing import Any
 from opgold.runners.cann.runtime.install import SIMULATED, Install
 from opgold.runners.cann.runtime.worker.prototypes import SERVES_ONLY
 
+SIMULATED_CANN = "OPGOLD_SIM_CANN"  # the earlier version whose checks the simulated device makes
+
 
 class InstallError(Exception):
     pass
@@ -44,7 +46,8 @@ class OperatorLibraries:
         if api not in self._found:
             found = self._search(api)
             is_whole = found and not hasattr(found.library, api + SERVES_ONLY)
-            self._found[api] = found if is_whole else self._simulated(api) or found
+            is_enough = is_whole and SIMULATED_CANN not in self._install.environment
+            self._found[api] = found if is_enough else self._simulated(api) or found
         return self._found[api]
 
     def _simulated(self, api: str) -> Found | None:
@@ -52,7 +55,7 @@ class OperatorLibraries:
             return None
         from opgold.runners.sim import python_fallback  # only now, since it loads NumPy and the operators
 
-        found = python_fallback.for_api(api, load(self._install.runtime), self._install.operator_folders)
+        found = python_fallback.for_api(api, load(self._install.runtime), self._install)
         return Found(found, self._install.runtime, found.errors) if found else None
 
     def unloadable(self) -> dict[Path, str]:
