@@ -4,7 +4,9 @@ import os
 import platform
 import re
 
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASS|CREDENTIAL|AUTH|COOKIE|PRIVATE|KEY|PROXY|(^|_)(AK|SK)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR_)|COOKIE|PRIVATE|KEY|PROXY|(^|_)(AK|SK)$", re.IGNORECASE
+)
 _LEAST_SECRET = 6  # characters; a shorter value would be found in any text
 _IN_A_URL = re.compile(r"(?<=://)[^/\s@]+(?=@)")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")

@@ -1,5 +1,6 @@
 """A few cases in another process, and what may be told of their results."""
 
+import shlex
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -50,9 +51,11 @@ def short_run(backend: str, flags: Sequence[str], catalogue: Catalogue, seconds:
         ended = opgold_ran([*words, "--out", out], seconds)
         results = folder.results_so_far(Path(out))
         info = folder.read_info(Path(out)) if Path(out, folder.RUN).exists() else None
-    lines = [f"`opgold {' '.join(words)}` {ended.how}."]
+    lines = [f"`opgold {shlex.join(words)}` {ended.how}."]
     # The rest of its output has the worst values of a failure, and whatever a kernel prints.
-    lines += [without_values(line) for line in ended.output.splitlines() if line.startswith("opgold: error: ")][-1:]
+    printed = ended.output.splitlines()
+    errors = [line for line in printed if line.startswith("opgold: error: ")]
+    lines += map(without_values, (errors if errors or info else printed)[-1:])  # without `info`, no case has started
     lines += [info.title, info.conditions] if info else []
     lines += [line for result in results for line in _told(result, catalogue)]
     return ShortRun(backend, lines, [result for result in results if result.outcome != "skip"])
@@ -62,7 +65,7 @@ def _told(result: Result, catalogue: Catalogue) -> Iterator[str]:
     # The name of a varied case has its level, which may be a value from the user's file.
     is_public = not result.level or (result.op in catalogue and catalogue.source_of(result.op).is_bundled)
     case = result.case if is_public else f"{result.op}/{result.factor}-#"
-    facts = [result.reason, result.api]
+    facts = [result.reason, result.api, "only opgold's own contract was checked" * (result.checked == "contract")]
     facts += [] if result.status is None else [f"status {result.status}"]
     facts += [f"{result.bad:,} of {result.elements:,} elements are bad"] if result.bad and result.elements else []
     facts += [f"in {result.library}"] if result.library and result.is_bad else []

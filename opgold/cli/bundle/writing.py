@@ -11,6 +11,7 @@ from opgold.cli.bundle.children import opgold_ran
 from opgold.cli.bundle.privacy import anonymous
 from opgold.cli.bundle.short_run import selecting, short_run
 from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.runners.backend import CPU
 from opgold.session.chips import ChipChoice
 from opgold.system.errors import InputError
@@ -46,7 +47,8 @@ def write_bundle(
         yield from (f"`opgold doctor` {ended.how}.", ended.output)
 
     def runs() -> Iterator[str]:
-        for backend, flags in (("aclnn", ["--devices", str(device)]), (CPU, [])):
+        without_a_device = [] if soc else ["--soc", DEFAULT_SOC]  # or it would wait for a hung one again
+        for backend, flags in (("aclnn", ["--devices", str(device)]), (CPU, without_a_device)):
             run = short_run(backend, [*cases, *flags, *shared], catalogue, deadline)
             summaries.append(run.summary)
             yield from (run.summary, *run.lines, "")
