@@ -12,7 +12,7 @@ from opgold.cases.grown.example import Example, drawn, on_the_cpu, specs_in
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.traced.call import name_of, tensors_in
 from opgold.golden.traced.goldens import returned_tensors
-from opgold.golden.traced.modes import EagerMode, uncompiled
+from opgold.golden.traced.modes import EagerMode, called, uncompiled, widening
 from opgold.golden.traced.tensors import from_torch, torch_dtype_of
 
 Arguments = Mapping[str, TensorSpec | int]
@@ -95,7 +95,7 @@ class Probe:
 
     def _outputs(self, given: Mapping[str, Any]) -> list[torch.Tensor] | None:
         try:
-            with uncompiled():
+            with uncompiled(), widening():
                 returned = self.example.call(self.reference, given)
         except Exception:  # the reference has its own
             return None
@@ -108,7 +108,7 @@ class _Steps(EagerMode):  # type: ignore[no-untyped-call]
         self.steps: list[Step] = []
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = func(*args, **(kwargs or {}))
+        result = called(func, args, kwargs or {})
         if made := tensors_in(result):
             self.steps.append(
                 Step(name_of(func), [each.shape for each in tensors_in(args)], made[0].shape, func.is_view)

@@ -15,7 +15,7 @@ from opgold.golden.numerics.bounded.array import BoundedArray
 from opgold.golden.numerics.bounded.bounds import Bounds
 from opgold.golden.tensor.number_types import Array
 from opgold.golden.traced.call import Call, Precision, Rule, name_of, tensors_in
-from opgold.golden.traced.modes import EagerMode, composition_of, uncompiled
+from opgold.golden.traced.modes import EagerMode, called_or_widened, composition_of, uncompiled
 from opgold.golden.traced.rules import (
     complex_numbers,
     creation,
@@ -74,7 +74,7 @@ class Tracer(EagerMode):  # type: ignore[no-untyped-call]
             if name_of(func) in ("copy", *creation.RULES):
                 arguments["self"] = None
             arguments = tree_map_only(torch.Tensor, lambda each: self._kept(each, storages), arguments)
-        result = func(*args, **kwargs)
+        result = called_or_widened(func, args, kwargs)
         results = tensors_in(result) or targets
         call = Call(func, arguments, results, self.shadows, self._precision, self._answers)
         if not results:

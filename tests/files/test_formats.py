@@ -65,6 +65,8 @@ def test_a_sparse_tensor_is_written_out(read, tmp_path, name, make):
 @pytest.mark.parametrize("name", SAVERS)
 @pytest.mark.parametrize("dtype", TORCH_DTYPES)
 def test_each_dtype_of_torch(read, tmp_path, name, dtype):
+    if not hasattr(torch, dtype) or ("float8" in dtype and torch.__version__ < "2.2"):
+        pytest.skip(f"torch {torch.__version__} cannot save {dtype}")
     SAVERS[name](x := T.abs().to(getattr(torch, dtype))[1:].transpose(0, 2), tmp_path / name)
     found = read(name)
     assert (found.dtype.name, found.shape, found.data.tobytes()) == (
@@ -122,6 +124,7 @@ def test_types_that_numpy_lacks(read, tmp_path, name):
         assert np.array_equal(read(file, dtype=name).wide(), x.astype(np.float64))
 
 
+@pytest.mark.skipif(not hasattr(torch, "float4_e2m1fn_x2"), reason="this torch cannot save them")
 def test_four_bit_elements_come_in_pairs(read, tmp_path):
     (tmp_path / "x.bin").write_bytes(bytes([0x21, 0x43, 0xF5]))
     assert read("x.bin", dtype="float4_e2m1", shape=[5]).data.tolist() == [1, 2, 3, 4, 5]

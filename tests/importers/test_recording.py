@@ -123,6 +123,7 @@ def test_an_overload_finds_its_own_operator(tmp_path):
     assert (found["bernoulli"]["prob"], found["scatter_reduce"]["reduce"], found["kthvalue"]["k"]) == (0.25, 3, 2)
 
 
+@pytest.mark.skipif(torch.__version__ < "2.4", reason="some rules are for later operations")
 def test_each_rule_names_an_operation_of_torch():
     assert [name for name in RULES if "." not in name and not hasattr(torch.ops.aten, name)] == []
 
@@ -157,8 +158,9 @@ def test_fused_paths_and_random_numbers_stay_as_they_are(tmp_path):
 
     def results():
         torch.manual_seed(1)
+        lstm = torch.nn.LSTM(16, 16)
         with torch.inference_mode():
-            return torch.cat([layer.train()(x), layer.eval()(x), torch.nn.LSTM(16, 16)(x)[0]])
+            return torch.cat([layer.train()(x), layer.eval()(x), lstm(x)[0]])
 
     with record(tmp_path / "m.yaml"):
         recorded = results()
@@ -186,7 +188,7 @@ def test_no_other_file_is_replaced_and_an_error_writes_nothing(tmp_path):
     with pytest.raises(ValueError, match="nothing was written"), record(tmp_path / "m.yaml"):
         torch.ones(1).lgamma()
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("mine.yaml", "op: exp\n")]
-    assert not torch._C._dispatch_has_kernel_for_dispatch_key("aten::rms_norm", "AutogradCPU")
+    assert not torch._C._dispatch_has_kernel_for_dispatch_key("aten::_pad_circular", "AutogradCPU")
 
 
 def test_the_manuals_example_on_meta(tmp_path, monkeypatch):

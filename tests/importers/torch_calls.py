@@ -146,3 +146,5 @@ CALLS = {
     "pixel_loss": ([(2, 3, 4, 5)], lambda x: F.nll_loss(x, index(3, 2, 4, 5)).detach(), "nll_loss2d", ""),
     "extremes": ([(5, 7)], lambda x: x.argmax() + x.argmin(1), "argmax argmin add", ""),
 }
+if not hasattr(F, "rms_norm"):  # before torch 2.4
+    del CALLS["rms_norm"]

@@ -247,6 +247,7 @@ def run_python(*words):
         ("one_block", LONG, "(unwritten)"),
     ],
 )
+@pytest.mark.skipif(torch.__version__ < "2.2", reason="no Triton for this torch has the interpreter")
 def test_triton_in_its_interpreter(kernel, seconds, said):
     ended = run_python("-m", "tests.kernels.triton_softmax", kernel, str(seconds))
     assert said in ended.stdout + ended.stderr

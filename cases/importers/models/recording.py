@@ -26,7 +26,7 @@ from opgold.golden.tensor.fills import Values
 from opgold.golden.tensor.layout import reach
 from opgold.golden.tensor.tensors import TensorSpec
 from opgold.golden.traced.call import name_of, tensors_in
-from opgold.golden.traced.modes import EagerMode, composition_of, uncompiled
+from opgold.golden.traced.modes import EagerMode, called, composition_of, uncompiled
 from opgold.golden.traced.shadows import storage_of
 from opgold.golden.traced.tensors import dtype_of, from_torch
 from opgold.system.errors import InputError, NotCoveredError
@@ -90,7 +90,7 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
             yield
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        run = partial(func, *args, **(kwargs or {}))
+        run = partial(called, func, args, kwargs or {})
         if any(hasattr(each, "__tensor_flatten__") for each in types):  # a DTensor, say, whose local calls come next
             return NotImplemented
         if get_ident() in self._noting:
@@ -222,7 +222,9 @@ def keeping_whole() -> Iterator[None]:
                     library.impl(name, partial(_through_recorders, func), key)  # type: ignore[no-untyped-call]
         yield
     finally:
-        library._destroy()  # type: ignore[no-untyped-call]
+        if hasattr(library, "_destroy"):
+            library._destroy()  # type: ignore[no-untyped-call]
+        del library  # which is how torch 2.1 ends it
 
 
 def _through_recorders(func: Any, *args: Any, **kwargs: Any) -> Any:
@@ -237,8 +239,14 @@ def _short_name(func: Any) -> str:
     return str(func.name().removeprefix("aten::"))
 
 
+def _dispatch_key_of(device: str) -> str:
+    if hasattr(torch._C, "_dispatch_key_for_device"):
+        return str(torch._C._dispatch_key_for_device(device))
+    return {"cpu": "CPU", "cuda": "CUDA", "meta": "Meta"}.get(device, "PrivateUse1")
+
+
 def _has_own_kernel(func: Any, args: Any) -> bool:
     """A device, or a kind of tensor, may have a kernel for what torch otherwise composes."""
-    keys = {torch._C._dispatch_key_for_device(each.device.type) for each in tensors_in(args)} - {"Meta"}
+    keys = {_dispatch_key_of(each.device.type) for each in tensors_in(args)} - {"Meta"}
     is_special = any(each.is_nested or each.layout != torch.strided for each in tensors_in(args))
     return is_special or any(torch._C._dispatch_has_kernel_for_dispatch_key(func.name(), key) for key in keys)
