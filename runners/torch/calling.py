@@ -98,7 +98,8 @@ def _lacking_dtype(case: Case) -> str:
         *(spec.packed_in or spec.dtype for spec in (case.inputs | case.outputs).values()),
         *case.attributes.values(),
     )
-    return next((f"torch has no {each}" for each in named if isinstance(each, DType) and not torch_dtype_of(each)), "")
+    lacking = (each for each in named if isinstance(each, DType) and not torch_dtype_of(each))
+    return next((f"torch {torch.__version__} has no {each}" for each in lacking), "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,7 +164,7 @@ class _Call:
         try:
             outputs = self({name: to_torch(each) for name, each in inputs.items()})()
         except Exception as error:
-            return f"torch has no such call: {str(error).partition(chr(10))[0][:200]}"
+            return f"torch {torch.__version__} has no such call: {str(error).partition(chr(10))[0][:200]}"
         open_shapes = {each.name for each in self.case.operator.outputs if each.shape_from_data}
         for name, found in outputs.items():
             spec = self.case.outputs[name]

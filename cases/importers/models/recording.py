@@ -93,7 +93,7 @@ class Recorder(EagerMode):  # type: ignore[no-untyped-call]
         run = partial(called, func, args, kwargs or {})
         if any(hasattr(each, "__tensor_flatten__") for each in types):  # a DTensor, say, whose local calls come next
             return NotImplemented
-        if get_ident() in self._noting:
+        if get_ident() in self._noting or func is torch.ops.aten.is_same_size.default:  # torch 2.1's autograd asks that
             return run()
         if not hasattr(func, "_schema"):
             self.operations[Operation(func.name(), left_out=(Why.NO_OPERATOR, ""))] += 1
