@@ -22,7 +22,7 @@ ON_TORCH := tests/hosts tests/kernels/test_assert_matches.py tests/kernels/test_
 	tests/files/test_formats.py tests/importers/test_recording.py tests/importers/test_traced_plugins.py
 need = command -v $(1) >/dev/null || { echo "This target needs $(1); see docs/hosts.md."; exit 2; }
 
-.PHONY: run quick test test-slow test-oldest test-aarch64 nightly fixes verdicts bench bench-size docs lint env bytecode
+.PHONY: run quick test test-slow test-oldest test-aarch64 nightly fixes findings verdicts bench bench-size docs lint env bytecode
 
 run: $(READY)
 	$(BIN)/opgold gen --out "$(OUT)/goldens"
@@ -76,6 +76,9 @@ nightly: $(READY)
 
 fixes: bytecode
 	$(BIN)/python -m benchmarks.fixes
+
+findings: $(READY)
+	$(BIN)/python -m benchmarks.findings
 
 verdicts: $(READY)
 	$(BIN)/python -m benchmarks.verdicts
