@@ -14,6 +14,7 @@ from opgold.cases.generate.candidates import CandidateMaker
 from opgold.cases.generate.changes import SPECIALS, special_element, spread, viewed
 from opgold.cases.generate.shrinking import Axis, Given, Shrinker
 from opgold.cases.loader.scope import Scope
+from opgold.golden.spec import lists
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.traits import work_of
 from opgold.golden.tensor import fills
@@ -38,6 +39,9 @@ class Knob:
     value: int
     at: Callable[[int], Case | None]
 
+    def turned(self, values: Iterable[int]) -> "Iterator[Edit]":
+        return (Edit(case, self, value) for value in values if value != self.value and (case := self.at(value)))
+
 
 class Edit(NamedTuple):
     case: Case
@@ -52,6 +56,12 @@ def edits_of(case: Case, others: Sequence[Case], hints: Sequence[int], chance: r
     `others` are cases of the same operator, which lend it their attributes. `hints` are integers that are worth a try.
     """
     return list(_Editor(case, others, hints, chance).edits())
+
+
+def nudges_of(case: Case) -> list[Iterator[Edit]]:
+    """Each of its integers, one lower and one higher."""
+    knobs = _Editor(case, (), (), random.Random(0)).knobs()
+    return [knob.turned((knob.value - 1, knob.value + 1)) for knob in knobs]
 
 
 def is_well_defined(case: Case) -> bool:
@@ -79,15 +89,19 @@ class _Editor(Shrinker):
             return None
         return replace(self.case, arguments=arguments, validation=found.validation)
 
-    def edits(self) -> Iterator[Iterator[Edit]]:
-        named = self._inputs[:_MOST_TENSORS]
-        for axis in (each for each in self.axes if each.tensor in named):
-            yield self._turned(Knob(self._length(self.given, axis), partial(self._with_length, axis)), least=0)
+    def knobs(self) -> Iterator[Knob]:
+        for axis in (each for each in self.axes if each.tensor in self._inputs[:_MOST_TENSORS]):
+            yield Knob(self._length(self.given, axis), partial(self._with_length, axis))
         for name, items in self._numbers().items():
             places = range(len(items))
             for at in places if len(items) <= _MOST_ITEMS else (0, self._chance.choice(places[1:-1]), places[-1]):
-                yield self._turned(Knob(items[at], partial(self._with_item, name, items, at)), least=-8)
+                yield Knob(items[at], partial(self._with_item, name, items, at))
+
+    def edits(self) -> Iterator[Iterator[Edit]]:
+        named = self._inputs[:_MOST_TENSORS]
+        yield from (knob.turned(self._targets(knob.value)) for knob in self.knobs())
         kinds = [self._dtypes(), self._ranks(), *map(self._attribute, self.case.attributes)]
+        kinds += [self._members(each.listed) for each in self.case.operator.inputs if each.listed]
         kinds += [self._without(name) for name in self.lists]
         kinds += [self._presence(each.name) for each in self.case.operator.inputs if each.optional and not each.listed]
         kinds += [self._views(name) for name in (*named, *islice(self.case.outputs, 2))]
@@ -104,8 +118,8 @@ class _Editor(Shrinker):
         listed = list(items)
         return self._chance.sample(listed, len(listed))
 
-    def _turned(self, knob: Knob, least: int) -> Iterator[Edit]:
-        old, size = knob.value, abs(knob.value)
+    def _targets(self, old: int) -> Iterator[int]:
+        size = abs(old)
         aligned = [(size // each + 1) * each for each in _ALIGNMENTS]
         kinds = [
             [0, 1, 2, 3, -old, -1],
@@ -115,12 +129,11 @@ class _Editor(Shrinker):
             [hint + step for hint in self._hints for step in (-1, 0, 1)],
         ]
         targets = [self._chance.choice(kind) for _ in range(6) for kind in self._shuffled(kinds) if kind]
-        for target in dict.fromkeys(targets):
-            if target != old and target >= min(least, -size * (least < 0)) and (found := knob.at(target)):
-                yield Edit(found, knob, target)
+        yield from dict.fromkeys(targets)
 
     def _with_length(self, axis: Axis, target: int) -> Case | None:
-        if not self._length(self.given, axis) and isinstance(self.given[axis.tensor].fill, fills.Values):
+        has_no_data = isinstance(self.given[axis.tensor].fill, fills.Values) and not self.given[axis.tensor].size
+        if target < 0 or has_no_data:
             return None
         with suppress(InputError, ArithmeticError, LookupError, ValueError):
             return self._first(chain.from_iterable(self._shortened(axis, target, from_end=False)))
@@ -131,6 +144,12 @@ class _Editor(Shrinker):
             changed = self._with_items(name, [*items[:at], target, *items[at + 1 :]])
             return self._first(self._repaired(changed, items[at], target))
         return None
+
+    def _members(self, listed: str) -> Iterator[_Options]:
+        if not (names := lists.members(listed, self.given)):
+            return
+        more = [{**self.given, lists.member(listed, len(names)): self.given[names[-1]]}]
+        yield from self._shuffled([more, *self._fewer_members(listed)])
 
     def _without(self, name: str) -> Iterator[_Options]:
         """A list without its zeros or negative items, and one with equal items, which may take several steps."""
@@ -207,7 +226,8 @@ class _Editor(Shrinker):
     def _views(self, name: str) -> Iterator[_Options]:
         if name in self.views:
             yield [{**self.given, "views": {other: spec for other, spec in self.views.items() if other != name}}]
-        if name not in self.lists and not self._maker.exceeded:
+        viewing = (each.arguments.get(name) for each in (self.case, *self._others))
+        if name not in self.lists and any(spec and spec.is_view for spec in viewing):  # else a kernel may take none
             for kind in self._shuffled(_VIEWS):
                 if view := viewed(kind, written=name in self.case.outputs)(self.case.arguments[name].but(**NO_VIEW)):
                     yield [{**self.given, "views": {**self.views, name: view}}]

@@ -56,9 +56,11 @@ class Finding:
             return f"confirmed by {calls} extra calls: it fails with all of these conditions, and not with one flipped"
         if self.is_confirmed:
             return f"confirmed by {calls} extra calls: no change to the call made the failure go away"
+        if not trigger.are_needed:
+            return f"only correlated: {calls} extra calls could not show that these conditions matter"
         if trigger.passing or trigger.is_confirmed:
             return f"only correlated: in {calls} extra calls each condition mattered, but some calls pass with them all"
-        return f"only correlated: in {calls} extra calls each condition mattered, but they could not be confirmed"
+        return f"only correlated: in {calls} extra calls each condition mattered, but they may not be all"
 
     @property
     def cause(self) -> str:

@@ -38,10 +38,11 @@ class Trigger:
     case: str  # the failure that the calls started from
     calls: int
     is_reproduced: bool = True  # that case failed again when it ran alone
-    conditions: tuple[Condition, ...] = ()  # each has been flipped, and the failure went away
+    is_tested: bool = False  # the calls got as far as to test conditions
+    conditions: tuple[Condition, ...] = ()
+    are_needed: bool = False  # each has been flipped alone, and the failure went away
     is_confirmed: bool = False  # and each call that met them all has failed
     passing: int = 0  # extra calls that met them all, and passed
-    is_tested: bool = False  # the calls got as far as to test conditions
     shrunk: Shrunk | None = None
 
 

@@ -6,14 +6,15 @@ A call that meets all conditions should fail. One edit that breaks a single cond
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
-from opgold.cases.generate.edits import Edit, edits_of
+from opgold.cases.generate.edits import Edit, Knob, edits_of, nudges_of
 from opgold.cases.generate.shrinking import weight
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.conditions import Condition, Members, Population
-from opgold.golden.spec.traits import traits_of
+from opgold.golden.spec.traits import Traits, traits_of
 from opgold.reports.analysis.separation import Separation, causes, separate
 from opgold.session.explaining.calls import Calls, Sample, broken_by
 
@@ -21,13 +22,15 @@ Conditions = tuple[Condition, ...]
 
 _MOST_ROUNDS, _MOST_CAUSES, _MOST_SURPRISES = 10, 3, 4
 _ROUNDS_OF_FLIPS = 4  # where nothing could be confirmed
-_BASES, _THOROUGH_BASES = 12, 3  # in one round; of a thorough one, each thing is changed once
-_KEPT_OF_A_BASE, _FLIPS_OF_A_BASE, _EDITS_OF_A_PASS = 6, 2, 20
+_BASES, _THOROUGH_BASES = 10, 3  # in one round; of a thorough one, each thing is changed once
+_KEPT_OF_A_BASE, _FLIPS_OF_A_BASE, _NUDGES = 5, 2, 6
+_ENTRIES, _WAYS_IN = 10, 3  # other cases that are edited to meet the conditions, and the ways for each
 _LEAST_KEPT, _LEAST_FLIPS = (
     30,
     3,
 )  # for a confirmation: failing calls, and for each condition the calls it was flipped in
 _BOUNDS = (">=", "<=")
+_T = TypeVar("_T")
 
 
 class _Step(NamedTuple):
@@ -37,8 +40,9 @@ class _Step(NamedTuple):
 
 class Confirmer:
     def __init__(self, calls: Calls, of_the_run: Sequence[Sample], others: Sequence[Case], seed: str) -> None:
-        """`others` are some passing cases. Edits of them may meet a trigger from quite another side."""
+        """`others` are cases that do not fail so. Edits of them may meet a trigger from quite another side."""
         self._calls, self._of_the_run, self._others = calls, of_the_run, others
+        self._other_traits = dict(enumerate(map(traits_of, others)))
         self._chance = random.Random(seed)
         self._steps: list[_Step] = []
         self._withstood: list[Conditions] = []  # a whole round of calls that were made to refute them
@@ -64,11 +68,12 @@ class Confirmer:
     def confirmed(self) -> list[Conditions]:
         return [each for each in self._fitting if each in self._withstood and self._is_proven(each)]
 
-    def needed(self, confirmed: Sequence[Conditions]) -> Conditions:
-        """Conditions of all failures that are left, each of which has made a failure go away when it was flipped."""
+    def correlated(self, confirmed: Sequence[Conditions]) -> tuple[Conditions, bool]:
+        """Conditions of all failures that are left, and whether each has ended a failure when it was flipped."""
         conditions = self._loosely_fitting(confirmed)
         flips = self._flips(conditions)
-        return tuple(each for each in conditions if flips[each])
+        needed = tuple(each for each in conditions if flips[each])
+        return needed or conditions, bool(needed)
 
     def _is_proven(self, conditions: Conditions) -> bool:
         meeting = [each.fails for each in self._calls.samples if not each.breaks(conditions)]
@@ -132,36 +137,44 @@ class Confirmer:
         return bool(surprises)
 
     def _challenges(self, conditions: Conditions, others: Sequence[Conditions], *, may_pass: bool) -> Iterator[Sample]:
-        hints = [each.value for each in conditions if each.value]
-        used: list[Sample] = []
+        def bases() -> list[Sample]:
+            failing = (each for each in self._calls.samples if each.fails and not each.breaks(conditions))
+            return [each for each in failing if all(map(each.breaks, others))]
+
+        for bound in (each for each in conditions if each.test in _BOUNDS and bases()):
+            base = min(bases(), key=lambda it: (abs(it.traits.numbers[bound.name] - bound.value), weight(_case(it))))
+            ways = nudges_of(_case(base))
+            yield from self._around(base, self._in_turns(ways, 2 * len(ways)), conditions, Counter({(bound,): _NUDGES}))
+
+        variety, used = _Variety(conditions, bases()), list[Sample]()
         for turn in range(_BASES):
-            if not (base := self._base(conditions, others, used)):
+            if not (free := [each for each in bases() if each not in used]):
                 break
+            base = self._chance.choice(free) if turn % 2 else variety.taken(free, lambda each: each.traits)
             used.append(base)
-            assert base.case
-            ways = edits_of(base.case, self._others, hints, self._chance)
+            ways = self._edits(_case(base), conditions)
             is_thorough, flips = turn < _THOROUGH_BASES, self._flips(conditions)
             wanted = Counter[Conditions]({(): 1 if may_pass else len(ways) if is_thorough else _KEPT_OF_A_BASE})
             wanted.update({(it,): _FLIPS_OF_A_BASE for it in conditions if is_thorough or flips[it] <= _LEAST_FLIPS})
             yield from self._around(base, self._in_turns(ways, 2 * len(ways)), conditions, wanted)
-        for other in () if may_pass else self._others:
-            edits = (it.case for it in self._in_turns(edits_of(other, [], hints, self._chance), _EDITS_OF_A_PASS))
-            if entering := next((each for each in edits if not broken_by(traits_of(each), conditions)), None):
-                yield self._calls.sample(entering)
 
-    def _base(self, conditions: Conditions, others: Sequence[Conditions], used: Sequence[Sample]) -> Sample | None:
-        """First those at each bound. Then by turns the one that is least like the used ones, and any."""
-        failing = [each for each in self._calls.samples if each.fails and not each.breaks(conditions)]
-        if not (free := [each for each in failing if each not in used and all(map(each.breaks, others))]):
-            return None
-        bounds = [each for each in conditions if each.test in _BOUNDS]
-        if len(used) < len(bounds):
-            bound = bounds[len(used)]
-            return min(free, key=lambda it: (abs(it.traits.numbers[bound.name] - bound.value), _weight(it)))
-        if len(used) % 2:
-            return self._chance.choice(free)
-        seen = {mark for each in used for mark in _marks(each)}
-        return max(free, key=lambda each: len(_marks(each) - seen))
+        left = [] if may_pass else list(self._other_traits)
+        for _ in range(min(_ENTRIES, len(left))):
+            left.remove(at := variety.taken(left, self._other_traits.__getitem__))
+            yield from map(self._calls.sample, self._entering(self._others[at], conditions))
+
+    def _edits(self, case: Case, conditions: Conditions) -> list[Iterator[Edit]]:
+        return edits_of(case, self._others, [each.value for each in conditions if each.value], self._chance)
+
+    def _entering(self, case: Case, conditions: Conditions) -> list[Case]:
+        """A few ways for the case to meet the conditions, with an edit for each that it breaks."""
+        found = [case]
+        while found and (broken := broken_by(traits_of(found[0]), conditions)):
+            ways = self._edits(found[0], tuple(broken))
+            edited = (each.case for each in self._in_turns(ways, len(ways)))
+            nearer = (each for each in edited if len(broken_by(traits_of(each), conditions)) < len(broken))
+            found = list(islice(nearer, _WAYS_IN if len(broken) == 1 else 1))
+        return found
 
     def _in_turns(self, ways: list[Iterator[Edit]], most: int) -> Iterator[Edit]:
         self._chance.shuffle(ways)
@@ -181,42 +194,67 @@ class Confirmer:
             if wanted[broken := tuple(broken_by(traits_of(edit.case), conditions))] > 0:
                 yield (sample := self._step(base, edit.case))
                 wanted[broken] -= sample.fails is not None
-                if broken and broken[0].test in _BOUNDS and sample.fails is False:
-                    yield from self._towards_the_bound(base, edit, broken[0])
+                if broken and broken[0].test in _BOUNDS and edit.knob and sample.fails is not None:
+                    yield from self._towards_the_bound(base, edit.knob, edit.value, broken[0], fails=sample.fails)
             if not wanted.total():
                 return
 
-    def _towards_the_bound(self, base: Sample, edit: Edit, bound: Condition) -> Iterator[Sample]:
-        """A bisection between the base and an edit that passes, unless a call just beyond the bound has passed."""
+    def _towards_the_bound(
+        self, base: Sample, knob: Knob, value: int, bound: Condition, *, fails: bool
+    ) -> list[Sample]:
+        """A bisection. At `value` the call breaks the bound; if it `fails` all the same, the real one lies beyond."""
         beyond = bound.value + (1 if bound.test == "<=" else -1)
         passes = (edited for _, edited in self._steps if edited.fails is False)
-        if not edit.knob or any(each.traits.numbers.get(bound.name) == beyond for each in passes):
-            return
-        failing, passing, found = edit.knob.value, edit.value, list[Sample]()
+        if not fails and any(each.traits.numbers.get(bound.name) == beyond for each in passes):
+            return []
+        far = min(value, 0) if value < knob.value else 4 * abs(value)
+        failing, passing = (value, far) if fails else (knob.value, value)
+        found = []
         while abs(failing - passing) > 1:
             middle = (failing + passing) // 2
-            valid = ((at, edit.knob.at(at)) for at in (middle, middle + 1) if at not in (failing, passing))
+            valid = ((at, knob.at(at)) for at in (middle, middle + 1) if at not in (failing, passing))
             middle, case = next((each for each in valid if each[1]), (middle, None))
-            if not case:
-                break
-            if not bound.holds(traits_of(case)):
-                found.append(self._step(base, case))
-                if not found[-1].fails:
-                    passing = middle
-                    continue
-            failing = middle
-        yield from found  # only now, since the caller stops at a few surprises
+            if case and bound.holds(traits_of(case)):
+                failing = middle
+                continue
+            found += [self._step(base, case)] if case else []
+            failing, passing = (middle, passing) if case and found[-1].fails else (failing, middle)
+        return found
 
     def _step(self, base: Sample, case: Case) -> Sample:
         self._steps.append(_Step(base, sample := self._calls.sample(case)))
         return sample
 
 
-def _weight(sample: Sample) -> tuple[int, ...]:
+def _case(sample: Sample) -> Case:
     assert sample.case
-    return weight(sample.case)
+    return sample.case
 
 
-def _marks(sample: Sample) -> set[object]:
-    """Its flags, and the order of magnitude of each number."""
-    return {*sample.traits.flags, *((name, value.bit_length()) for name, value in sample.traits.numbers.items())}
+class _Variety:
+    """Chooses calls that are unlike those chosen before."""
+
+    def __init__(self, conditions: Conditions, failing: Sequence[Sample]) -> None:
+        # A number that has so far always been equal to one in a condition may be the one that really matters.
+        numbers = [each.traits.numbers for each in failing]
+        self._rivals = [
+            (condition.name, name)
+            for condition in conditions
+            for name in (numbers[0] if numbers and condition.name in numbers[0] else ())
+            if all(each.get(name) == each.get(condition.name) for each in numbers)
+        ]
+        self._seen: set[object] = set()
+
+    def taken(self, items: Sequence[_T], traits_of: Callable[[_T], Traits]) -> _T:
+        def novelty(item: _T) -> tuple[int, int]:
+            new = self._marks(traits_of(item)) - self._seen
+            return len(new.intersection(self._rivals)), len(new)
+
+        self._seen |= self._marks(traits_of(chosen := max(items, key=novelty)))
+        return chosen
+
+    def _marks(self, traits: Traits) -> set[object]:
+        """Its flags, the order of magnitude of each number, and the rivals that it tells apart."""
+        numbers = traits.numbers
+        apart = (pair for pair in self._rivals if numbers.get(pair[0]) != numbers.get(pair[1]))
+        return {*traits.flags, *((name, value.bit_length()) for name, value in numbers.items()), *apart}

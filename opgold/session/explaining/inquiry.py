@@ -31,8 +31,8 @@ class Inquiry:
     symptom: Symptom
     failing: Mapping[str, Traits]  # the failures of the finding
     passing: Sequence[Traits]  # the cases of the run that are free of its symptom
-    more_failing: Sequence[Case]  # a few of either, to start from
-    some_passing: Sequence[Case]
+    more_failing: Sequence[Case]  # a few of them, to start from
+    others: Sequence[Case]  # valid calls of the operator, of many kinds
 
 
 class Inquirer:
@@ -84,7 +84,7 @@ class Inquirer:
         inquiry, calls = self._inquiry, self.calls
         of_the_run = [Sample(each, fails=True) for each in inquiry.failing.values()]
         of_the_run += [Sample(each, fails=False) for each in inquiry.passing]
-        confirmer = Confirmer(calls, of_the_run, list(map(detached, inquiry.some_passing)), blank.case)
+        confirmer = Confirmer(calls, of_the_run, list(map(detached, inquiry.others)), blank.case)
         before = calls.count
         with self._stage(_TO_CONFIRM):
             for other in (detached(with_final_data(each)) for each in more):
@@ -99,17 +99,18 @@ class Inquirer:
             return
 
         confirmed, left = confirmer.confirmed(), dict(inquiry.failing)
-        tested, found = replace(blank, calls=calls.count, is_tested=True), list[Trigger]()
+        tested, found = replace(blank, calls=calls.count, is_tested=True, shrunk=None), list[Trigger]()
         for conditions in confirmed:
             if own := [case for case, traits in left.items() if not broken_by(traits, conditions)]:
                 left = {case: traits for case, traits in left.items() if case not in set(own)}
                 case = next((each.id for each in self._origins if each.id in own), own[0])
-                found.append(replace(tested, case=case, conditions=conditions, is_confirmed=True, shrunk=None))
+                found.append(replace(tested, case=case, conditions=conditions, are_needed=True, is_confirmed=True))
         if left:
-            conditions = confirmer.needed(confirmed)
+            conditions, are_needed = confirmer.correlated(confirmed)
             passing = sum(each.fails is False and not each.breaks(conditions) for each in calls.samples)
             case, shrunk = (blank.case, blank.shrunk) if blank.case in left else (next(iter(left)), None)
-            found.append(replace(tested, case=case, conditions=conditions, passing=passing, shrunk=shrunk))
+            correlated = replace(tested, case=case, conditions=conditions, are_needed=are_needed, shrunk=shrunk)
+            found.append(replace(correlated, passing=passing))
         self.triggers = found
         for at, trigger in enumerate(found):
             if trigger.is_confirmed:

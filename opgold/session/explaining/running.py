@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from opgold.cases.generate.controls import valid_cases_like
 from opgold.golden.data.recorded import file_of
 from opgold.golden.spec.case import TIERS, Case
 from opgold.reports.analysis.changes import changes_between, fails_as_before
@@ -32,7 +33,7 @@ from opgold.system.alarm import OutOfTime, time_limit
 if TYPE_CHECKING:
     from opgold.session.running import Course
 
-_MOST_FAILING, _MOST_PASSING = 12, 10  # cases that a worker gets to start from
+_MOST_FAILING, _MOST_PASSING = 12, 60  # cases that a worker gets to start from
 _SECONDS_OF_A_FINDING, _LEAST_SHARE = 1.5, 10  # the first says how many are taken; each may use the second
 _TO_START_AND_END = 5  # seconds of --budget, for the workers
 _LEAST_CALLS = 40  # that the time must have room for, if each waits for a timeout
@@ -125,22 +126,30 @@ def _inquiry(
     failing = [by_size[0], *_spread(quick(by_size[1:]), _MOST_FAILING)]
     passing = _spread(quick(free), _MOST_PASSING) if expect == "ok" else []
     cases = {case.id: case for case in find({each.case for each in (*failing, *passing)})}
-
-    def without_files(some: Sequence[Result]) -> list[Case]:
-        """Only the files of the first case reach a remote worker."""
-        there = (cases[each.case] for each in some if each.case in cases and cases[each.case].source.has_contract)
-        return [replace(case, twin=None) for case in there if not any(map(file_of, case.inputs.values()))]
-
     first = cases.get(by_size[0].case)
     if not (first and first.source.has_contract and first.id in run.traits):
         return None
+    usual = [replace(each, arithmetic=first.arithmetic) for each in _usual_cases(first)]
     return first, Inquiry(
         symptom,
         {each.case: without_levels(run.traits[each.case]) for each in by_size if each.case in run.traits},
         [without_levels(run.traits[each.case]) for each in free if each.case in run.traits],
-        without_files(failing[1:]),
-        without_files(passing),
+        _portable(cases.get(each.case) for each in failing[1:]),
+        _portable([*(cases.get(each.case) for each in passing), *usual]),
     )
+
+
+def _usual_cases(case: Case) -> list[Case]:
+    """The operator's own, since a user's suite may have few kinds. A kernel need not take their views."""
+    own = case.source.suite
+    found = valid_cases_like(case) if case.expect == "ok" and own and own.exists() else []
+    return [each for each in found if not any(spec.is_view for spec in (each.inputs | each.outputs).values())]
+
+
+def _portable(cases: Iterable[Case | None]) -> list[Case]:
+    """Only the files of an inquiry's first case reach a remote worker."""
+    declared = (case for case in cases if case and case.source.has_contract)
+    return [replace(case, twin=None) for case in declared if not any(map(file_of, case.inputs.values()))]
 
 
 def _spread(items: Sequence[_T], most: int) -> list[_T]:
