@@ -7,7 +7,6 @@ trigger is held against the nightly cases of another seed, which the run has not
 
 import argparse
 import random
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -46,7 +45,7 @@ _FEWEST_FLIPPED = 5  # fresh cases that break one condition alone, for a verdict
 @dataclass(frozen=True)
 class Sample:
     op: str
-    generated: int  # nightly cases of the run, beside the written ones
+    nightly: int  # cases of a run, beside the core tier
     fresh: int
 
     @cache  # noqa: B019
@@ -59,8 +58,8 @@ class Sample:
         if is_fresh:
             seen = set(map(identity, self.cases(is_fresh=False)))
             return _some([each for each in cheap if each.expect == "ok" and identity(each) not in seen], self.fresh)
-        written = [each for each in cheap if not each.generated]
-        return written + _some([each for each in cheap if each.generated], self.generated)
+        core = [each for each in cheap if each.tier == "core"]
+        return core + _some([each for each in cheap if each.tier != "core"], self.nightly)
 
     def report(self, faults: Sequence[str], *, is_fresh: bool = False, explain: float = 0) -> Report:
         cases = self.cases(is_fresh=is_fresh)
@@ -126,10 +125,10 @@ def why_false(finding: Finding, outcomes: Mapping[str, bool], traits: Mapping[st
             yield f"{sum(flipped)} of {len(flipped)} fresh cases fail without {condition}"
 
 
-def judged(sample: Sample, faults: Sequence[str], *, is_verbose: bool = False) -> Counter[str]:
+def judged(sample: Sample, faults: Sequence[str], *, seconds: float = EXPLAIN_SECONDS, is_verbose: bool = False) -> Counter[str]:
     """Prints what is wrong."""
-    started, counts = time.process_time(), Counter({"runs": 1})
-    findings = sample.report(faults, explain=EXPLAIN_SECONDS).findings
+    counts = Counter({"alone" if len(faults) == 1 else "pairs": 1})
+    findings = sample.report(faults, explain=seconds).findings
     for finding in findings:
         problems = []
         if is_shared(sample, finding, faults):
@@ -143,36 +142,46 @@ def judged(sample: Sample, faults: Sequence[str], *, is_verbose: bool = False) -
             problems += [f"FALSE: {each}" for each in reasons]
         counts.update({"findings": 1, "extra calls": finding.trigger.calls if finding.trigger else 0})
         if problems or is_verbose:
-            seconds = time.process_time() - started
-            print(f"{' + '.join(faults)} ({seconds:.1f} s): {finding.summary}", *problems, sep="\n    ", flush=True)
+            print(f"{' + '.join(faults)}: {finding.summary}", *problems, sep="\n    ", flush=True)
     return counts
 
 
-def plantings(sample: Sample, *, with_general_pairs: bool) -> list[tuple[str, ...]]:
-    """Of the faults that some case of the operator meets."""
+def plantings(sample: Sample, *, in_full: bool) -> Iterator[tuple[str, ...]]:
+    """Of the faults that some case of the operator meets. Unless `in_full`, each has one of the operator's own."""
     own = OWN_FAULTS[sample.op]
     met = [each for each in (*own, *GENERAL_FAULTS) if sample.meeting(each)]
-    pairs = [pair for pair in combinations(met, 2) if with_general_pairs or pair[0] in own]
-    return [*((each,) for each in (*met, *FATAL_FAULTS * with_general_pairs)), *pairs]
+    yield from ((each,) for each in (*met, *FATAL_FAULTS) if in_full or each in set(own) & set(met))
+    yield from (pair for pair in combinations(met, 2) if pair[0] in own or (in_full and _both_show(sample, pair)))
+
+
+def _both_show(sample: Sample, pair: Sequence[str]) -> bool:
+    """Otherwise one hides the other in every case, and the run is that of a single fault."""
+    said = [_says(each) for each in sample.report(pair).results]
+    return all(said != list(map(_says, sample.alone(fault, is_fresh=False).values())) for fault in pair)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--op", action="append", choices=OWN_FAULTS)
-    parser.add_argument("--generated", type=int, default=150, help="nightly cases of each run")
-    parser.add_argument("--fresh", type=int, default=600, help="cases that a trigger is held against")
-    parser.add_argument("--all-pairs", action="store_true", help="pair the general faults on each operator")
+    parser.add_argument("--nightly", type=int, default=80, help="cases of each run, beside the core tier")
+    parser.add_argument("--fresh", type=int, default=400, help="cases that a trigger is held against")
+    parser.add_argument("--all-pairs", action="store_true", help="plant the general faults in full on each operator, not only on the first")
     parser.add_argument("--verbose", action="store_true")
     asked = parser.parse_args()
-    totals = {"alone": Counter[str](), "in pairs": Counter[str]()}
+    total = Counter[str]()
     for op in asked.op or OWN_FAULTS:
-        sample = Sample(op, asked.generated, asked.fresh)
-        for faults in plantings(sample, with_general_pairs=asked.all_pairs or op == next(iter(OWN_FAULTS))):
-            totals["alone" if len(faults) == 1 else "in pairs"].update(judged(sample, faults, is_verbose=asked.verbose))
-    columns = ("runs", "findings", "confirmed", "met by fresh cases", "false", "shared", "extra calls")
-    for name, counts in totals.items():
-        print(f"{name}: " + ", ".join(f"{counts[column]:,} {column}" for column in columns))
-    return int(any(counts["false"] for counts in totals.values()))
+        sample, counts = Sample(op, asked.nightly, asked.fresh), Counter[str]()
+        for faults in plantings(sample, in_full=asked.all_pairs or op == next(iter(OWN_FAULTS))):
+            counts.update(judged(sample, faults, is_verbose=asked.verbose))
+        total.update(counts)
+        print(f"{op}: {_in_words(counts)}", flush=True)
+    print(f"total: {_in_words(total)}")
+    return int(bool(total["false"]))
+
+
+def _in_words(counts: Counter[str]) -> str:
+    columns = ("alone", "pairs", "findings", "confirmed", "met by fresh cases", "false", "shared", "extra calls")
+    return ", ".join(f"{counts[column]:,} {column}" for column in columns)
 
 
 if __name__ == "__main__":

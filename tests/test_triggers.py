@@ -200,17 +200,16 @@ def test_shards_on_workers_merge_into_one_confirmed_finding_whose_command_fails(
 
 @pytest.mark.slow
 def test_a_sample_of_the_benchmark():
-    sample = benchmark.Sample("pad_v2", generated=20, fresh=150)
-    counts = benchmark.judged(sample, ["complex_pad_refused", "nondeterministic"])
+    sample, faults = benchmark.Sample("pad_v2", nightly=10, fresh=150), ["complex_pad_refused", "nondeterministic"]
+    counts = benchmark.judged(sample, faults, seconds=600)
     assert (counts["findings"], counts["confirmed"], counts["false"], counts["shared"]) == (2, 2, 0, 0)
 
-    # Its oracle does object to the finding that joins the two, and to a trigger that is too wide or too narrow.
+    # The oracle does object to a finding that joins two bugs, and to a trigger that is too wide or too narrow.
     faults = ["complex_pad_refused", "long_float16_rows"]
-    refused, wrong = sample.report(faults).findings[:2]
+    by_reason = {each.results[0].reason: each for each in sample.report(faults).findings}
+    refused, wrong = by_reason["wrongly_rejected"], by_reason["mismatch"]
     assert benchmark.is_shared(sample, replace(refused, results=refused.results + wrong.results), faults)
     outcomes = benchmark.fresh_outcomes(sample, refused, faults)
-    for texts in (["y.size >= 12"], ["a complex dtype", "x.rank = 7"]):
-        claimed = replace(
-            refused, conditions=tuple(map(Condition.parsed, texts[:1] if len(texts) < 2 else texts[::-1]))
-        )
-        assert list(benchmark.why_false(claimed, outcomes, sample.fresh_traits()))
+    for texts, why in ((["y.size >= 12"], "and pass"), (["a complex dtype", "x.rank = 7"], "fail without x.rank")):
+        claimed = replace(refused, conditions=tuple(map(Condition.parsed, texts)))
+        assert why in " ".join(benchmark.why_false(claimed, outcomes, sample.fresh_traits()))

@@ -98,7 +98,10 @@ def _findings(findings: Sequence[Finding], most: int | None) -> Iterator[str]:
     for number, finding in enumerate(findings[:most], 1):
         novelty = f" [{finding.novelty}]" if finding.novelty else ""
         lines = [f"Finding {number}. {finding.heading}{novelty}", *(f"  {text}" for text in finding.details)]
-        yield "\n".join([*lines, *(example.failure_text() for example in finding.examples)])
+        lines += [example.failure_text() for example in finding.examples]
+        if shrunk := finding.shrunk:
+            lines += [f"SHRUNK to {shrunk.call}", f"  run it: {shrunk.command}"]
+        yield "\n".join(lines)
     if most and len(findings) > most:
         yield f"... and {len(findings) - most} more findings, in the report"
 
