@@ -125,7 +125,9 @@ def why_false(finding: Finding, outcomes: Mapping[str, bool], traits: Mapping[st
             yield f"{sum(flipped)} of {len(flipped)} fresh cases fail without {condition}"
 
 
-def judged(sample: Sample, faults: Sequence[str], *, seconds: float = EXPLAIN_SECONDS, is_verbose: bool = False) -> Counter[str]:
+def judged(
+    sample: Sample, faults: Sequence[str], *, seconds: float = EXPLAIN_SECONDS, is_verbose: bool = False
+) -> Counter[str]:
     """Prints what is wrong."""
     counts = Counter({"alone" if len(faults) == 1 else "pairs": 1})
     findings = sample.report(faults, explain=seconds).findings
@@ -165,7 +167,11 @@ def main() -> int:
     parser.add_argument("--op", action="append", choices=OWN_FAULTS)
     parser.add_argument("--nightly", type=int, default=80, help="cases of each run, beside the core tier")
     parser.add_argument("--fresh", type=int, default=400, help="cases that a trigger is held against")
-    parser.add_argument("--all-pairs", action="store_true", help="plant the general faults in full on each operator, not only on the first")
+    parser.add_argument(
+        "--all-pairs",
+        action="store_true",
+        help="plant the general faults in full on each operator, not only on the first",
+    )
     parser.add_argument("--verbose", action="store_true")
     asked = parser.parse_args()
     total = Counter[str]()
