@@ -45,7 +45,8 @@
 "no change to the call made the failure go away": "无论怎样改变调用，失败都会出现"
 "in {n} extra calls each condition mattered, but some calls pass with them all":
   "{n} 次额外调用表明每个条件都有影响，但有些调用满足全部条件仍能通过"
-"in {n} extra calls each condition mattered, but they could not be confirmed": "{n} 次额外调用表明每个条件都有影响，但未能最终确认"
+"in {n} extra calls each condition mattered, but they may not be all": "{n} 次额外调用表明每个条件都有影响，但可能还有其他条件"
+"{n} extra calls could not show that these conditions matter": "{n} 次额外调用未能证明这些条件有影响"
 
 # Conditions
 "anything but {text}": "不满足“{text}”"
