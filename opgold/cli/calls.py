@@ -117,7 +117,7 @@ def shrink(
     from opgold.session.job import Job
     from opgold.session.requests import tier_named
 
-    options = how.options(one)
+    options = how.options(one, upstream_defects=False)  # so that each call is made, though it may crash
     case, selection = single.one_case(replace(one, soc=Job.of(options).chip.as_flag), how.timeout)
     job = Job.of(replace(options, soc=case.chip, tier=tier_named(one.tier or case.tier)))  # with the repeats of its run
     raise typer.Exit(single.shrink(case, selection, job, out, most_runs))

@@ -14,6 +14,7 @@ from opgold.runners.result import Result
 
 _OF_TENSORS = ("mismatch", "unwritten", "overrun", "overread", "input_modified")
 _NAMED_TENSOR = re.compile(r"(?:^|; |^in launch \d+: )(\w+): ")  # as each part of their messages starts
+_SANITIZER = "mssanitizer reports"  # its findings are added to the message of a failure that has another reason
 _STEP = re.compile(r"(?:in launch \d+: )?(?:the worker .*?|no answer .*?) during (.*?)(?:[.;]|$)")
 
 
@@ -33,6 +34,8 @@ def symptom_of(failure: Result) -> Symptom:
 def shows(result: Result, symptom: Symptom) -> bool:
     """A reason such as `input_modified` outranks wrong values, so `tensors` keeps it from excusing those too."""
     if result.outcome not in ("fail", "xfail") or result.reason not in (symptom.fails_as or (result.reason,)):
+        return False
+    if isinstance(symptom, UpstreamDefect) and _SANITIZER in result.message:
         return False
     seen = symptom_of(result)
     if symptom.tensors:

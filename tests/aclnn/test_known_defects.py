@@ -1,7 +1,6 @@
-"""Known defects of upstream, on the simulated device dressed up as an install with a real chip."""
+"""Known defects of upstream, on the simulated device dressed up as an install with real kernels."""
 
 import json
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import openpyxl
@@ -28,7 +27,7 @@ vary: {dtype: [float16], shape: {a: [2, 4], b: [2, 5], c: [2, 6], d: [2, 7]}}
 @pytest.fixture
 def run(cann, suite, tmp_path, monkeypatch):
     """With the planted fault as if it were CANN's own, and one known defect, of float32."""
-    probe, cases = AclnnBackend.probe, load_suite([suite(SUITE)], Selection())
+    cases = load_suite([suite(SUITE)], Selection())
 
     def run(fault, backend="aclnn", is_real=True, arguments=(), **entry):
         def in_float32(x):
@@ -41,8 +40,8 @@ def run(cann, suite, tmp_path, monkeypatch):
         monkeypatch.setattr(lookup, "all_defects", lambda: defects)
         if backend == "aclnn":
             monkeypatch.setattr(AclnnBackend, "faults_for", lambda self, case: (fault,) if fault else ())
-            monkeypatch.setattr(AclnnBackend, "probe", lambda settings: replace(probe(settings), simulated=not is_real))
-        return opgold.run_cases(cases, backend, out=tmp_path / "out", **dict(arguments)).set_index("case")
+            monkeypatch.setattr(AclnnBackend, "_has_real_kernels", True if is_real else AclnnBackend._has_real_kernels)
+        return opgold.run_cases(cases, backend, out=tmp_path / "out", explain=0, **dict(arguments)).set_index("case")
 
     return run
 

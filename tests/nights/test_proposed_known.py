@@ -5,6 +5,7 @@ import random
 import pytest
 
 from opgold.golden.spec.traits import Traits
+from opgold.reports.analysis.known import KnownFailures, UpstreamDefect
 from opgold.reports.analysis.report import report_of
 from opgold.session.known_file import read_known
 from opgold.system.errors import InputError
@@ -110,3 +111,10 @@ def test_what_a_narrow_entry_excuses(suite, text, failure, becomes):
 def test_a_bad_condition_or_symptom(suite, text, message):
     with pytest.raises(InputError, match=message):
         read_known(suite(entry(text)))
+
+
+def test_an_upstream_defect_does_not_hide_what_a_sanitizer_has_found():
+    known = KnownFailures(upstream=(UpstreamDefect("d", "It is wrong.", "e", fails_as=("unwritten",)),))
+    endings = ["", "; mssanitizer reports a race"]
+    failures = (result("a", "fail", "unwritten", message=f"y: all{more}", defect_triggers="d") for more in endings)
+    assert [known.applied(each).outcome for each in failures] == ["xfail", "fail"]

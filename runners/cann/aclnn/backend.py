@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from pydantic import TypeAdapter
 
 from opgold.golden.defects.declaration import Defect
-from opgold.golden.defects.lookup import defects_in, triggered
+from opgold.golden.defects.lookup import defects_in
 from opgold.golden.expected import generate_inputs
 from opgold.golden.footprint import bytes_held, memory_for
 from opgold.golden.spec.cann_versions import NEWEST, version_in
@@ -24,6 +24,7 @@ from opgold.runners.backend import NO_BACKEND, Abilities, Machine, Settings
 from opgold.runners.cann.aclnn.answers import judge_statuses, said
 from opgold.runners.cann.aclnn.binding import bind
 from opgold.runners.cann.aclnn.checked_launch import CheckedLaunches
+from opgold.runners.cann.aclnn.known_defects import KnownDefects
 from opgold.runners.cann.aclnn.routes import Route, parameters_of_call, route_of, why_absent
 from opgold.runners.cann.aclnn.sanitizing import sanitized
 from opgold.runners.cann.runtime.controls import controls_among, primer_among, with_nan
@@ -137,7 +138,9 @@ class AclnnBackend(WrappableBackend):
 
     def observe(self, case: Case, inputs: Mapping[str, Tensor], repeat: int) -> Observation:
         try:
-            return self._observe(case, inputs, repeat)
+            call = partial(self._observe, case, inputs, repeat)
+            may_have_defects = self._has_real_kernels and self._is_built_in(case)
+            return self._known_defects.observed(case, inputs, call) if may_have_defects else call()
         finally:
             self._device.take_log()  # that of a control counts for no case
 
@@ -163,13 +166,9 @@ class AclnnBackend(WrappableBackend):
             seen = sanitized(seen, launches, self._device, take_log, is_primed=bool(priming))
         if seen.diagnosis and seen.diagnosis.outcome == "pass" and status and status.code in CATCH_ALLS:
             seen = replace(seen, diagnosis=self._doubt(case, status) or seen.diagnosis)
-        is_built_in = self._routes.get(_route_key(case), Route()).library in self._install.built_in
         columns = {**seen.columns, "device": self.settings.device, "after": before}
         columns |= {} if self.able.timing else {"device_ms": None}
-        if is_built_in and (defects := self.defects):
-            met = triggered(defects, case, inputs, deterministic=self.settings.deterministic)
-            columns["defect_triggers"] = " ".join(each.name for each in met)
-        return replace(seen, is_built_in=is_built_in, scalars=binding.scalars, columns=columns)
+        return replace(seen, is_built_in=self._is_built_in(case), scalars=binding.scalars, columns=columns)
 
     def measure(self, case: Case, inputs: Mapping[str, Tensor], sitting: int) -> Estimate | None:
         assert self.timing
@@ -207,6 +206,13 @@ class AclnnBackend(WrappableBackend):
     @cached_property
     def _last_computed(self) -> list[str]:
         return []
+
+    @cached_property
+    def _known_defects(self) -> KnownDefects:
+        return KnownDefects(self.defects, self.settings.deterministic, self.settings.spares_known_crashes)
+
+    def _is_built_in(self, case: Case) -> bool:
+        return self._routes.get(_route_key(case), Route()).library in self._install.built_in
 
     def _valid_like(self, case: Case) -> Sequence[Case]:
         return self.settings.valid_cases_like(case) if self.settings.valid_cases_like else ()
