@@ -11,12 +11,13 @@ from pathlib import Path
 import pytest
 
 import opgold
+from opgold.cli.commands import doctor
 from opgold.runners.cann.runtime import device
 from opgold.runners.cann.runtime.install import searching
 from opgold.system.errors import InputError
 from opgold.system.process_table import Process
 from tests.aclnn.helpers import job_of, run_all, verdicts
-from tests.helpers import bundled, explicit, given, shaped
+from tests.helpers import CATALOGUE, bundled, explicit, given, shaped
 
 pytestmark = pytest.mark.usefixtures("toolkit")
 
@@ -219,3 +220,11 @@ def test_nothing_outlives_a_killed_run(toolkit):
     os.killpg(run.pid, signal.SIGKILL)
     run.wait()
     assert within_a_minute(lambda: not workers())
+
+
+def test_doctor_tries_the_device_under_the_wrapper(monkeypatch, capsys):
+    monkeypatch.setattr(doctor, "_apis", lambda catalogue: [])
+    assert doctor.doctor(CATALOGUE, [], doctor.Target.of(0, None, "npusim", None)) == 0
+    printed = capsys.readouterr().out
+    assert "the worker under the simulator npusim" in printed
+    assert "simulated device 0" in printed
