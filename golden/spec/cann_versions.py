@@ -59,4 +59,7 @@ OLDEST_MODELLED = version_named("8.5.0")  # upstream's history begins there
 
 def contract_version(asked: str) -> CannVersion:
     """Of --cann."""
-    return NEWEST if str(asked).strip().lower() == NEWEST.text else version_named(asked)
+    try:
+        return NEWEST if str(asked).strip().lower() == NEWEST.text else version_named(asked)
+    except InputError as error:
+        raise InputError(f"--cann: {error}; the word {NEWEST} is accepted too") from None

@@ -2,8 +2,9 @@ from contextlib import closing
 
 import pytest
 
+from opgold.cli.commands import doctor
 from opgold.session.job import Job, Options
-from tests.helpers import own_cases
+from tests.helpers import operator_named, own_cases
 
 
 def installed_as(cann, version):
@@ -33,3 +34,12 @@ def test_other_commands_follow_the_install(cann, opgold):
     flags = ["list", "--case", "circular_pad_grad/3d.padding-equal_to_depth", "--soc", "ascend950"]
     assert "reject (pad_below_axis) on CANN 9.1.0" in opgold(*flags).stdout
     assert "reject" not in opgold(*flags, "--cann", "newest").stdout
+
+
+@pytest.mark.parametrize(("version", "mark", "status"), [("9.0.0", "skipped", 0), ("9.1.0", "CANNOT", 1)])
+def test_doctor_knows_when_a_function_came(cann, opgold, monkeypatch, version, mark, status):
+    installed_as(cann, version)
+    operator = operator_named("fused_sgd")
+    monkeypatch.setattr(doctor, "_apis", lambda catalogue: [(operator, operator.apis[0])])
+    ending = opgold("doctor")
+    assert (ending.returncode, f"{mark:9} fused_sgd" in ending.stdout) == (status, True), ending.stdout

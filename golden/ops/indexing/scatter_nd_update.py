@@ -1,7 +1,7 @@
 """ScatterNdUpdate: overwrite the slices of `var` at the coordinates in `indices`."""
 
 from opgold import declare
-from opgold.declare import Array, Tensor, dtypes, socs, torch
+from opgold.declare import Array, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _by_coordinates as family
 from ._writes import overwritten
@@ -55,7 +55,13 @@ def _in_torch(var: "torch.Tensor", indices: "torch.Tensor", updates: "torch.Tens
     return var.index_put(family.torch_key(indices), updates)
 
 
+def _is_e8m0(var: TensorSpec) -> bool:
+    """A var in float8_e8m0, which 9.0.0 took."""
+    return var.dtype == dtypes.FLOAT8_E8M0
+
+
 HISTORY = [
+    declare.added_check("9.1.0", "dtype", socs=socs.ASCEND950, when=_is_e8m0),
     declare.added_dtypes("9.1.0", "var", [dtypes.UINT8, dtypes.HIFLOAT8]),
     declare.added_dtypes("9.0.0", "var", [dtypes.INT16, dtypes.INT32, dtypes.FLOAT8_E5M2, dtypes.FLOAT8_E4M3FN]),
 ]

@@ -134,4 +134,4 @@ def _in_torch(grad_out: "torch.Tensor", input_sizes: Ints, dim: int, size: int, 
     return declare.torch_gradient(lambda x: x.unfold(dim, size, stride), input_sizes, grad_out)
 
 
-HISTORY = [declare.added_check("9.1.0", "format")]
+HISTORY = [declare.added_check("9.1.0", "format"), declare.rewritten_checks("9.0.0")]

@@ -129,3 +129,27 @@ def _factors(
     if outputs == "all":
         return {"x2": x2, "gamma": TensorSpec(dtype, _tensors.last_axes(shape, axes))}
     return {"x2": x2, "gamma": TensorSpec(dtype, (1, *shape[-1:])), "rstd": None, "x": None if outputs == "y" else {}}
+
+
+@declare.rule("rstd and x are not null", declare.NULL_POINTER)
+def all_outputs_given(rstd: TensorSpec | None, x: TensorSpec | None) -> bool:
+    return bool(rstd and x)
+
+
+def _lacks_x1_or_gamma(x1: TensorSpec | None, gamma: TensorSpec | None) -> bool:
+    """A null x1 or gamma."""
+    return not (x1 and gamma)
+
+
+def _is_empty(x1: TensorSpec, gamma: TensorSpec) -> bool:
+    """An empty x1 or gamma."""
+    return not (x1.size and gamma.size)
+
+
+# In 8.5.0 the function was a generated one. In 9.0.0 it looked for an empty tensor before it made any check.
+HISTORY = [
+    declare.added_check("9.1.0", "not_null", when=_lacks_x1_or_gamma),
+    declare.rewritten_checks("9.1.0", when=_is_empty),
+    declare.rewritten_checks("9.0.0"),
+    declare.dropped_check("9.0.0", all_outputs_given),
+]

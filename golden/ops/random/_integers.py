@@ -101,3 +101,8 @@ def in_torch(self: "torch.Tensor", low: int, high: int, whole_range: bool, seed:
     if whole_range:
         return self.new_empty(self.shape).random_(generator=source)
     return self.new_empty(self.shape, dtype=torch.int64).random_(low, high, generator=source).to(self.dtype)
+
+
+def is_complex(self: TensorSpec) -> bool:
+    """A complex self."""
+    return isinstance(self.dtype, declare.Complex)

@@ -4,16 +4,19 @@ import os
 import platform
 from collections.abc import Callable, Container, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgold.cli.commands.doctor_headers import Apis, Trees, show
 from opgold.golden.catalogue.lookup import Catalogue
+from opgold.golden.spec.cann_versions import version_in
 from opgold.golden.spec.chips import Chip
+from opgold.golden.spec.earlier import arrival_of
 from opgold.golden.spec.graph_calls import dtypes_of
 from opgold.golden.spec.operator import Operator
+from opgold.golden.spec.socs import DEFAULT_SOC
 from opgold.runners.backend import Machine, Settings
-from opgold.runners.cann.aclnn.routes import route_of
+from opgold.runners.cann.aclnn.routes import route_of, why_api_absent
 from opgold.runners.cann.graph import install as graph_install
 from opgold.runners.cann.graph.device import GraphDevice
 from opgold.runners.cann.graph.nodes import AS_GIVEN
@@ -177,6 +180,10 @@ def _show_operators(catalogue: Catalogue, apis: Apis, install: Install, device: 
             show("skipped", f"{operator.name}: {why}")
             continue
         route = route_of(api, device, install)
+        if route.skip_reason and route.is_absent:
+            version = version_in(install.version)
+            arrival = arrival_of(operator, api.name, chip.follows if chip else DEFAULT_SOC, version)
+            route = replace(route, skip_reason=why_api_absent(api, route.skip_reason, version, arrival))
         if route.skip_reason is None:
             show("can run", f"{operator.name}: {api.name} in {route.library}")
         elif route.skip_reason.outcome == "skip":
