@@ -8,10 +8,11 @@ trigger is held against the nightly cases of another seed, which the run has not
 import argparse
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from operator import attrgetter
 
 from opgold import load_cases
 from opgold.golden.spec.case import Case
@@ -94,11 +95,14 @@ def is_shared(sample: Sample, finding: Finding, faults: Sequence[str]) -> bool:
 def fresh_outcomes(sample: Sample, finding: Finding, faults: Sequence[str]) -> dict[str, bool]:
     """For each fresh case that tells: whether a fault alone makes it fail for the finding's reason."""
     reason = finding.results[0].reason
-    causing = [
-        sample.alone(fault, is_fresh=True)
-        for fault in faults
-        if any(_says(sample.alone(fault, is_fresh=False)[each.case]) == _says(each) for each in finding.results)
-    ]
+
+    def causes(fault: str, likeness: Callable[[Result], object]) -> bool:
+        alone = sample.alone(fault, is_fresh=False)
+        return any(likeness(alone[each.case]) == likeness(each) for each in finding.results)
+
+    # The other fault may change the message, as by another status.
+    own = [it for it in faults if causes(it, _says)] or [it for it in faults if causes(it, attrgetter("reason"))]
+    causing = [sample.alone(fault, is_fresh=True) for fault in own]
     outcomes = {}
     assert causing, f"no fault alone explains {finding.summary}"
     for case in causing[0]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opgold.cases.generate.candidates import CandidateMaker
-from opgold.cases.generate.changes import SPECIALS, special_element, spread, viewed
+from opgold.cases.generate.changes import MORE_VIEWS, SPECIALS, special_element, spread, viewed
 from opgold.cases.generate.shrinking import Axis, Given, Shrinker
 from opgold.cases.loader.scope import Scope
 from opgold.golden.spec import lists
@@ -26,7 +26,6 @@ from opgold.system.errors import InputError
 _LEAST_WORK = 2**17  # that an edit may take, however small its case is
 _MOST_OPTIONS, _MOST_TENSORS, _MOST_ITEMS = 24, 8, 8
 _ALIGNMENTS = (2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096)
-_VIEWS = ("stepped", "permuted", "offset", "narrowed", "broadcast")
 _SPREADS = ("positive", "negative", "large", "small")
 
 _Options = Iterable[Given]  # the first that the contract takes is meant
@@ -62,6 +61,11 @@ def nudges_of(case: Case) -> list[Iterator[Edit]]:
     """Each of its integers, one lower and one higher."""
     knobs = _Editor(case, (), (), random.Random(0)).knobs()
     return [knob.turned((knob.value - 1, knob.value + 1)) for knob in knobs]
+
+
+def kinds_of(case: Case, chance: random.Random) -> list[Iterator[Edit]]:
+    """With each other dtype, each other kind of its views, and its special values in other places."""
+    return list(_Editor(case, (), (), chance).kinds())
 
 
 def is_well_defined(case: Case) -> bool:
@@ -106,7 +110,14 @@ class _Editor(Shrinker):
         kinds += [self._presence(each.name) for each in self.case.operator.inputs if each.optional and not each.listed]
         kinds += [self._views(name) for name in (*named, *islice(self.case.outputs, 2))]
         kinds += [ways for name in named for ways in (self._data(name), self._dtype_of(name))]
-        yield from (map(Edit, filter(None, map(self._first, ways))) for ways in kinds)
+        yield from map(self._valid, kinds)
+
+    def kinds(self) -> Iterator[Iterator[Edit]]:
+        views = map(self._views, islice(self.views, _MOST_TENSORS))
+        return map(self._valid, (self._dtypes(), *views, *map(self._moved_marks, self._inputs[:_MOST_TENSORS])))
+
+    def _valid(self, ways: Iterable[_Options]) -> Iterator[Edit]:
+        return map(Edit, filter(None, map(self._first, ways)))
 
     def _first(self, options: _Options) -> Case | None:
         # An operator's own functions may assume a rank or a count that an option does not have.
@@ -228,9 +239,14 @@ class _Editor(Shrinker):
             yield [{**self.given, "views": {other: spec for other, spec in self.views.items() if other != name}}]
         viewing = (each.arguments.get(name) for each in (self.case, *self._others))
         if name not in self.lists and any(spec and spec.is_view for spec in viewing):  # else a kernel may take none
-            for kind in self._shuffled(_VIEWS):
+            for kind in self._shuffled(MORE_VIEWS):
                 if view := viewed(kind, written=name in self.case.outputs)(self.case.arguments[name].but(**NO_VIEW)):
                     yield [{**self.given, "views": {**self.views, name: view}}]
+
+    def _moved_marks(self, name: str) -> Iterator[_Options]:
+        spec = self.given[name]
+        for place in (0, -1, spec.size // 2) if spec.marks else ():
+            yield [{**self.given, name: replace(spec, marks=((place, spec.marks[0][1]),))}]
 
     def _data(self, name: str) -> Iterator[_Options]:
         """Ordinary data first, since special values are often what a failure needs."""

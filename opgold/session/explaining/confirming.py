@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from opgold.cases.generate.edits import Edit, Knob, edits_of, nudges_of
+from opgold.cases.generate.edits import Edit, Knob, edits_of, kinds_of, nudges_of
 from opgold.cases.generate.shrinking import weight
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.conditions import Condition, Members, Population
@@ -23,7 +23,7 @@ Conditions = tuple[Condition, ...]
 _MOST_ROUNDS, _MOST_CAUSES, _MOST_SURPRISES = 10, 3, 4
 _ROUNDS_OF_FLIPS = 4  # where nothing could be confirmed
 _BASES, _THOROUGH_BASES = 10, 3  # in one round; of a thorough one, each thing is changed once
-_KEPT_OF_A_BASE, _FLIPS_OF_A_BASE, _NUDGES = 5, 2, 6
+_KEPT_OF_A_BASE, _FLIPS_OF_A_BASE, _NUDGES, _KINDS = 5, 2, 6, 10
 _ENTRIES, _WAYS_IN = 10, 3  # other cases that are edited to meet the conditions, and the ways for each
 _LEAST_KEPT, _LEAST_FLIPS = (
     30,
@@ -157,6 +157,11 @@ class Confirmer:
             wanted = Counter[Conditions]({(): 1 if may_pass else len(ways) if is_thorough else _KEPT_OF_A_BASE})
             wanted.update({(it,): _FLIPS_OF_A_BASE for it in conditions if is_thorough or flips[it] <= _LEAST_FLIPS})
             yield from self._around(base, self._in_turns(ways, 2 * len(ways)), conditions, wanted)
+            if is_thorough and not may_pass and any(each.test in ("has", "lacks") for each in conditions):
+                # A flag such as "a permuted view" stands for several kinds, and each must fail.
+                wanted = Counter[Conditions]({(): _KINDS} | {(each,): _FLIPS_OF_A_BASE for each in conditions})
+                kinds = self._in_turns(kinds_of(_case(base), self._chance), 3 * _KINDS)
+                yield from self._around(base, kinds, conditions, wanted)
 
         left = [] if may_pass else list(self._other_traits)
         for _ in range(min(_ENTRIES, len(left))):
