@@ -13,7 +13,7 @@ import typer
 from opgold.cli import flags
 from opgold.cli.flags import DEFAULT_JOBS, BackendFlags, DataFlags, OneCaseFlags, catalogue_of
 from opgold.system.errors import InputError
-from opgold.system.limits import KEEP_MIB
+from opgold.system.limits import EXPLAIN_SECONDS, KEEP_MIB
 
 
 def run(
@@ -38,6 +38,14 @@ def run(
         list[str] | None, typer.Option("--tx", metavar="SPEC", help="A remote worker, as ssh=HOST; repeatable.")
     ] = None,
     lang: flags.Lang = "en",
+    explain: Annotated[
+        float,
+        typer.Option(
+            metavar="SECONDS",
+            envvar="OPGOLD_EXPLAIN",
+            help="The most time for extra calls that test each trigger and shrink a failed case; 0 turns them off.",
+        ),
+    ] = EXPLAIN_SECONDS,
     keep_mib: flags.KeepMib = KEEP_MIB,
     memory_mib: flags.MemoryMib = None,
     order: Annotated[
@@ -91,6 +99,7 @@ def run(
         fail_on_slowdown=fail_on_slowdown,
         keep_bytes=keep_mib * 2**20,
         request=suite.request,
+        explain=explain,
         language=language_named(lang),
     )
     generating = min(jobs or DEFAULT_JOBS, DEFAULT_JOBS)
