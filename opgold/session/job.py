@@ -145,6 +145,7 @@ class Job:
         )
         flags, known = _flags(options, policy, repeat, rerun_out), known_for(options.backend, chip.name)
         known = replace(known, upstream=recorded(backend.defects if options.upstream_defects else ()))
+        flags += ("--no-upstream-defects",) if backend.defects and not options.upstream_defects else ()
         return cls(
             setup,
             soc,
@@ -224,7 +225,6 @@ def _flags(options: Options, policy: str, repeat: int, rerun_out: Path | None) -
     flags += ["--timeout", f"{options.timeout:g}"] if options.timeout else []
     flags += ["--memory-mib", str(options.memory_mib)] if options.memory_mib else []
     flags += ["--saturation"] if options.saturation else []
-    flags += [] if options.upstream_defects else ["--no-upstream-defects"]
     paths = {"--data": options.data, "--tolerances": options.tolerances, "--out": rerun_out}
     flags += [word for folder in options.catalogue.folders for word in ("--ops", str(folder))]
     return (*flags, *(word for flag, path in paths.items() if path for word in (flag, str(path.resolve()))))

@@ -80,6 +80,8 @@ def _condition(cursor: Cursor) -> str:
     if ": " in _text(cursor):  # a factor with its level
         return _text(cursor)
     text = " ".join(re.sub(r"([<>]=|(?<![<>!])=)", r" \1 ", unicodedata.normalize("NFKC", _text(cursor))).split())
+    if re.search("[,、]", text):
+        raise cursor.error("several conditions are a list, with a plain comma between them, as in [A, B]")
     if re.search(r"!=|= =|[<>](?!=)|[≤≥≠]", text):
         raise cursor.error("a condition compares a number with =, >= or <=")
     return text

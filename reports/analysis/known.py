@@ -48,6 +48,11 @@ def shows(result: Result, symptom: Symptom) -> bool:
     return not has_other_status and symptom.step in ("", seen.step)
 
 
+def _holds(condition: Condition, traits: Traits) -> bool:
+    """A user may negate a comparison too, as in "anything but dim = 0"."""
+    return not Condition.parsed(condition.name).holds(traits) if condition.test == "lacks" else condition.holds(traits)
+
+
 @dataclass(frozen=True)
 class KnownFailure(Symptom):
     """An entry of the user's file."""
@@ -72,7 +77,7 @@ class KnownFailure(Symptom):
             return False
         if self.when and traits is None:
             return result.outcome == "xfail" and result.known == self.reason
-        return traits is None or all(each.holds(traits) for each in self._conditions)
+        return traits is None or all(_holds(each, traits) for each in self._conditions)
 
     @cached_property
     def _conditions(self) -> list[Condition]:

@@ -15,6 +15,7 @@ from opgold.reports.analysis.untested import left_out, untimed
 from opgold.runners.result import IGNORED_TOLERANCE, Result
 
 _MOST_FINDINGS, _MOST_CASES = 10, 10
+_MOST_DEFECTS = 8
 _BESIDE_FINDINGS = [kind for kind in NEWS if kind not in (Kind.NEW_FAILURE, Kind.SLOWDOWN)]
 
 
@@ -44,9 +45,13 @@ def summary(report: Report) -> str:
 
 
 def defects(standings: Sequence[DefectStanding]) -> str:
-    lines = []
-    for each in standings:
+    """Few, so that the findings above them stay in view."""
+    lines, fixed = [], [each for each in standings if each.is_probably_fixed]
+    others = [each for each in standings if not each.is_probably_fixed]
+    for each in [*others[:_MOST_DEFECTS], *fixed[:_MOST_DEFECTS]]:
         lines += [f"  {each.defect.name}: {each}", *([f"    {each.defect.summary}"] if each.failing else [])]
+    if more := len(others[_MOST_DEFECTS:]) + len(fixed[_MOST_DEFECTS:]):
+        lines.append(f"  ... and {more} more, in the report")
     heading = "Known defects of upstream CANN. Cases that fail as known do not fail the run."
     hint = "For the evidence and a smallest case: opgold ops --defect NAME. To fail them: --no-upstream-defects."
     return "\n".join([heading, *lines, hint])

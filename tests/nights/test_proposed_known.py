@@ -82,6 +82,7 @@ def entry(text):
         ("when: [dtype float16, 'n＞＝7']", {}, "xfail"),  # noqa: RUF001
         ("when: [dtype float16, n >= 8]", {}, "fail"),
         ("when: anything but dtype float16", {}, "fail"),
+        ("when: anything but n = 7", {}, "fail"),
         ("when: m <= 8", {}, "fail"),
         ("expect: reject", {}, "fail"),
         ("fails_as: wrong_status, status: 561103", {"reason": "wrong_status", "status": 561103}, "xfail"),
@@ -103,6 +104,7 @@ def test_what_a_narrow_entry_excuses(suite, text, failure, becomes):
     [
         ("when: n > 3", "compares a number with =, >= or <="),
         ("when: [{dtype: float16}]", "one text"),
+        ("when: [dtype float16\uff0cn >= 8]", "plain comma"),
         ("when: []", "the list is empty"),
         ("status: 161002", "goes with `fails_as`"),
         ("fails_as: crash, step: phase1", "did you mean 'phase 1'"),
