@@ -135,7 +135,7 @@ class Job:
         remote = tuple(workers_of(tx, settings))
         hosts = [worker.host for worker in remote] or [this_host(settings)]
         check_alike(hosts, devices)
-        machines = [host.machine for host in hosts if abilities.real_hardware]
+        machines = [host.machine for host in hosts if abilities.real_hardware or host.machine.soc not in ("", soc)]
         chip = chip if chip and not machines else chips.on(machines)
         soc = chip.follows
         backend = kind(settings=replace(settings, soc=soc, chip=chip), machine=hosts[0].machine)
