@@ -22,9 +22,18 @@ SENTENCES = {english: text for name, file in FILES.items() if name != WORDS_FILE
 SPEAKERS = (
     *("reports/analysis/**/*.py", "reports/records/run_info.py", "golden/spec/conditions.py", "golden/spec/traits.py"),
     *("golden/compare/verdict.py", "golden/compare/pattern.py", "golden/compare/power.py", "runners/values.py"),
+    *("runners/cann/wrap/backend.py", "runners/cann/aclnn/known_defects.py", "runners/versioned.py"),
     *("runners/memory/damage.py", "runners/cann/aclnn/answers.py", "runners/cann/runtime/statuses.py"),
 )
-ONLY_FOR_THE_TERMINAL = {"calibration.py", "proposed_known.py", "difference_from", "_settings", "Errors", "command"}
+ONLY_FOR_THE_TERMINAL = {
+    "calibration.py",
+    "proposed_known.py",
+    "difference_from",
+    "_settings",
+    "Errors",
+    "command",
+    "_take_log",
+}
 NOT_TEXT = {"no multiple", "one over"}  # keys of tables
 PUNCTUATION = re.compile(r"[,;:.()]+(?: |$)|[()]|^[,;:.]|\n")
 
@@ -58,11 +67,13 @@ def all_source_texts():
     return "\n".join(["", *(part for text in texts for part in phrases(text)), *joined, ""])
 
 
-def is_in_the_code(phrase):
-    """Whole, or as the end of one text and the start of another."""
+def is_in_the_code(phrase, start=""):
+    """Whole, or put together from the end of one text, whole texts, and the start of another."""
     source, words = all_source_texts(), phrase.split(" ")
     halves = ((" ".join(words[:at]), " ".join(words[at:])) for at in range(1, len(words)))
-    return phrase in source or any(f"{left}\n" in source and f"\n{right}" in source for left, right in halves)
+    return start + phrase.removesuffix("s") in source or any(
+        f"{start}{left}\n" in source and is_in_the_code(right, "\n") for left, right in halves
+    )
 
 
 def test_the_writers_words_are_exactly_those_of_the_catalogue():
@@ -76,7 +87,7 @@ def test_no_sentence_is_missing():
     files = [file for pattern in SPEAKERS for file in ROOT.glob(pattern) if file.name not in ONLY_FOR_THE_TERMINAL]
     texts = {text for file in files for text in texts_in(ast.parse(file.read_bytes()), ONLY_FOR_THE_TERMINAL)}
     said = {part for text in texts - NOT_TEXT if " " in text for part in phrases(re.sub(r"{\w+}", "\n", text))}
-    missing = sorted(phrase for phrase in said if phrase not in known)
+    missing = sorted(phrase for phrase in said if re.sub(r"^(as|but|]) ", "", phrase) not in known)
     assert not missing, f"add these to reports/writers/language/zh/: {missing}"
 
 
@@ -115,9 +126,10 @@ def test_each_form_is_found_among_the_others():
         ),
         ("all 3 failures have max(stride) a multiple of 2 and x.shape[-1] >= 5", "x.shape[-1] >= 5"),
         ("Some words of a library, and more: of them.", "Some words of a library, and more: of them."),
+        ("in some calls, they could not be timed", "in some calls, they could not be timed"),
         (", ".join(CATALOGUE.names[::8]), ", ".join(CATALOGUE.names[::8])),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_ids_and_the_words_of_others_stay(english, kept):
     assert kept in language_named("zh").sentence(english)

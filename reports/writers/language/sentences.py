@@ -6,7 +6,7 @@ The name of a placeholder, without any digits at its end, says what it takes:
     n       a number
     index   a list of numbers
     term    one word, or words that are a message themselves
-    text    one clause, which is translated in turn
+    text    one clause that can be translated in full
     any     any text, which is translated in turn
     raw     any text, which stays as it is, such as that of a library or a user
     others  one word, which stays as it is, such as an id
@@ -20,7 +20,8 @@ from functools import cached_property
 from string import Formatter
 
 _NUMBER = r"(?:[-+]?[0-9](?:[0-9,]*[0-9])?(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?|inf|nan|N)%?"
-_KINDS = {"n": _NUMBER, "index": r"\[[-0-9, ]*\]", **dict.fromkeys(("term", "text", "any", "raw"), ".+?")}
+_KINDS = {"n": _NUMBER, "index": r"\[[-0-9, ]*\]", "term": ".+?", "text": ".+?", "any": ".*?", "raw": ".+?"}
+_ENGLISH = re.compile("[a-z] [a-z]")
 _WORD = r"[^\s,;:(\[](?:[^\s,;:\[]|\[[-0-9, ]*\])*"
 _TRANSLATED = ("term", "text", "any")
 _SEPARATORS = ("\n", ". ", "; ", ": ", ", ", " and ", " or ", " -> ")  # the widest first
@@ -45,8 +46,6 @@ class Sentences:
         """Of the forms that fit, the one that says most."""
         if english in self._messages and not placeholders(english):
             return self._messages[english]
-        if english.endswith(".") and english[-2:-1] != "." and (found := self._whole(english[:-1])):
-            return found + self._messages[". "]
         for form in self._forms if " " in english else ():
             match = form.longest_literal in english and form.pattern.fullmatch(english)
             if match and all(self._takes(name, value) for name, value in match.groupdict().items()):
@@ -55,12 +54,16 @@ class Sentences:
                     for name, value in match.groupdict().items()
                 }
                 return self._messages[form.message].format(**values)
-        return None
+        is_a_sentence = english.endswith(".") and not english.endswith("..")
+        return found + self._messages[". "] if is_a_sentence and (found := self._whole(english[:-1])) else None
 
     def _takes(self, placeholder: str, value: str) -> bool:
         if _kind(placeholder) == "term":
             return " " not in value or value in self._messages
-        return _kind(placeholder) != "text" or (len(_split(value, "; ")) == 1 and not _is_open(value))
+        if _kind(placeholder) != "text":
+            return True
+        # Otherwise a short form would take a piece of a longer sentence, and change its meaning.
+        return len(_split(value, "; ")) == 1 and not (_is_open(value) or _ENGLISH.search(self.translated(value)))
 
     def _in_parts(self, english: str) -> str:
         for separator in _SEPARATORS:
@@ -107,7 +110,7 @@ def _kind(placeholder: str) -> str:
 
 def _joins_ids(separator: str, parts: list[str]) -> bool:
     """As in "rows >= 8 and bias", where the one word is ours."""
-    return separator.strip().isalpha() and not any(re.search("[a-z] [a-z]", part) for part in parts)
+    return separator.strip().isalpha() and not any(_ENGLISH.search(part) for part in parts)
 
 
 def _is_open(text: str) -> bool:

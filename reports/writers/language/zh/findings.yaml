@@ -31,7 +31,7 @@
 "no case of this kind passes": "此类用例没有一个通过"
 "no case of this kind passes, unless its output is empty": "除输出为空的用例外，此类用例没有一个通过"
 "nothing sets these {n} failures apart from the {n2} passes": "找不到能区分这 {n} 个失败用例与 {n2} 个通过用例的条件"
-"by factor: {text}": "涉及的因子：{text}"
+"by factor: {any}": "涉及的因子：{any}"
 "{factor} ({n} cases)": "{factor}（{n} 个用例）"
 
 # Certainty
@@ -113,11 +113,11 @@
 "the last {n} of each row": "每行的最后 {n} 个"
 "index {n} of each row": "每行的索引 {n}"
 "indices {n} to {n2} of each row": "每行的索引 {n} 至 {n2}"
-"{n} in every {n2} of each row": "每行中每 {n2} 个里的 {n} 个"
+"1 in every {n} of each row": "每行中每 {n} 个里的 1 个"
 "{n} indices of each row": "每行的 {n} 个索引"
 "the first {n} along axis {n2}": "第 {n2} 轴的前 {n} 个"
 "the last {n} along axis {n2}": "第 {n2} 轴的最后 {n} 个"
 "index {n} along axis {n2}": "第 {n2} 轴的索引 {n}"
 "indices {n} to {n2} along axis {n3}": "第 {n3} 轴的索引 {n} 至 {n2}"
-"{n} in every {n2} along axis {n3}": "第 {n3} 轴上每 {n2} 个里的 {n} 个"
+"1 in every {n} along axis {n2}": "第 {n2} 轴上每 {n} 个里的 1 个"
 "{n} indices along axis {n2}": "第 {n2} 轴的 {n} 个索引"

@@ -5,8 +5,7 @@
 
 # The limits of APIs
 "each tensor has its channels first": "每个张量的通道维都在前"
-"in 2d the tensors are not NHWC": "2d 时张量不是 NHWC 格式"
-"in 3d the tensors are not NDHWC": "3d 时张量不是 NDHWC 格式"
+"in {form} the tensors are not {format}": "{form} 时张量不是 {format} 格式"
 "indices are int64": "索引为 int64"
 "on H and W, a stride is 63 or less, and a pad or a dilation 255; on D, each is 1000000 or less":
   "H 和 W 方向的 stride 不超过 63，pad 和 dilation 不超过 255；D 方向均不超过 1000000"
@@ -25,3 +24,93 @@
 "there is no group_index, which only the kernel and aclnnDynamicQuantV2 take":
   "不传 group_index（只有核函数和 aclnnDynamicQuantV2 支持该参数）"
 "y is not empty if any pad is positive": "只要有一个 pad 为正，y 就不为空"
+
+# Upstream's known defects
+"An aclnn function that is generated from an operator's definition writes each output as if it were contiguous.":
+  "由算子定义自动生成的 aclnn 接口把每个输出都当作连续张量写入。"
+"Beside a whole lower limit, aclnnHardtanh casts the upper limit to int64, which overflows on x86_64.":
+  "下限为整数时，aclnnHardtanh 把上限转换为 int64，在 x86_64 上会溢出。"
+"For a negative index, aclnnIndexFillTensor reads the length of an axis that a tensor of rank 0 lacks.":
+  "索引为负时，aclnnIndexFillTensor 会读取 0 维张量并不存在的轴的长度。"
+"For empty tensors, aclnnConvolutionBackward checks the shapes as if four pads were two.":
+  "对于空张量，aclnnConvolutionBackward 校验形状时把 4 个 pad 当作 2 个。"
+"In 3d, aclnnConvolutionBackward compares outputPadding with stride before it checks the length of stride.":
+  "3d 场景下，aclnnConvolutionBackward 在校验 stride 的长度之前就比较 outputPadding 与 stride。"
+"On ascend950 too, aclnnAddV3 and aclnnAddRelu give the alpha of an int32 sum to the kernel Axpy as a float32.":
+  "在 ascend950 上，aclnnAddV3 和 aclnnAddRelu 同样把 int32 求和的 alpha 以 float32 传给 Axpy 核函数。"
+"On ascend950, aclnnScatterReduce gives max, min and mean to the AI CPU, which takes them for plain writes.":
+  "在 ascend950 上，aclnnScatterReduce 把 max、min 和 mean 交给 AI CPU，而后者将其当作普通写入。"
+"The AI CPU rounds int64 in integer arithmetic, which cuts a quotient off and lets a product overflow.":
+  "AI CPU 用整数运算对 int64 做舍入，导致商被截断、乘积溢出。"
+"The kernel ThresholdGradV2D takes the gradient of int32 through float32.":
+  "ThresholdGradV2D 核函数经由 float32 计算 int32 的梯度。"
+"The kernel of ascend950 multiplies without atomics, and so loses factors that meet in one element.":
+  "ascend950 的核函数做乘法时未使用原子操作，落到同一元素上的因子会丢失。"
+"The kernels of ascend950 ignore includeSelf of aclnnScatterReduce.":
+  "ascend950 的核函数忽略 aclnnScatterReduce 的 includeSelf。"
+"The messages with which aclnnConvolutionBackward refuses a mixture of dtypes print numbers as strings.":
+  "aclnnConvolutionBackward 拒绝混合数据类型时，报错信息把数字当作字符串打印。"
+"The range check of aclnnIndexFill and aclnnIndexFillTensor negates dim, which overflows for the least int64.":
+  "aclnnIndexFill 和 aclnnIndexFillTensor 校验范围时对 dim 取负，遇到 int64 最小值会溢出。"
+"The tiling of CrossEntropyLoss reserves 12 bytes of the unified buffer for each row of a core, without a limit.":
+  "CrossEntropyLoss 的 Tiling 为每个核的每一行预留 12 字节 UB，且没有上限。"
+"The tiling of SoftplusV2 takes a beta within 2^-23 of 0 for +0.":
+  "SoftplusV2 的 Tiling 把与 0 相差不超过 2^-23 的 beta 当作 +0。"
+"With K = 0, aclnnAddmmWeightNz does not cast beta * self to out, and takes the failure of its copy for success.":
+  "K = 0 时，aclnnAddmmWeightNz 不把 beta * self 转换为 out 的类型，并把拷贝失败当作成功。"
+"With K = 0, aclnnBatchMatMul takes the batch of its zeros from self alone, and then cannot copy them to out.":
+  "K = 0 时，aclnnBatchMatMul 只按 self 确定全零结果的 batch，导致无法拷贝到 out。"
+"With an empty gradOutput, the gradients of reflection and replication return before they write gradInput.":
+  "gradOutput 为空时，reflection 和 replication 的反向接口未写 gradInput 就返回。"
+"With an empty index, aclnnIndexCopy returns before it copies self to out.":
+  "index 为空时，aclnnIndexCopy 未把 self 拷贝到 out 就返回。"
+"With an empty source, aclnnIndexAdd and aclnnIndexAddV2 return before they copy self to out.":
+  "source 为空时，aclnnIndexAdd 和 aclnnIndexAddV2 未把 self 拷贝到 out 就返回。"
+"With an expanded index, the out-of-place scatter functions give self to ScatterAdd, which works in place.":
+  "index 为 expand 视图时，非原地的 scatter 接口把 self 传给原地计算的 ScatterAdd。"
+"With an expanded index, the out-of-place scatter functions give self to ScatterUpdate, which works in place.":
+  "index 为 expand 视图时，非原地的 scatter 接口把 self 传给原地计算的 ScatterUpdate。"
+"With an expanded index, the out-of-place scatter functions give self to a kernel that works in place.":
+  "index 为 expand 视图时，非原地的 scatter 接口把 self 传给原地计算的核函数。"
+"With groups, aclnnConvolutionBackward takes a float32 gradWeight through float16, which bfloat16 data overflows.":
+  "分组卷积时，aclnnConvolutionBackward 经由 float16 计算 float32 的 gradWeight，bfloat16 数据会溢出。"
+"aclnnAdd, aclnnSub and their relatives give the alpha of an int32 sum to the kernel Axpy as a float32.":
+  "aclnnAdd、aclnnSub 及同类接口把 int32 求和的 alpha 以 float32 传给 Axpy 核函数。"
+"aclnnAdd, aclnnSub and their relatives take an alpha of NaN for 1, as it is neither above nor below 1.":
+  "alpha 为 NaN 时既不大于也不小于 1，因此被 aclnnAdd、aclnnSub 及同类接口当作 1。"
+"aclnnAminmaxDim reads the length of an axis that a tensor of rank 0 lacks, and refuses it as empty.":
+  "aclnnAminmaxDim 读取 0 维张量并不存在的轴的长度，并将其当作空张量拒绝。"
+"aclnnCat reads the shape of each member of its list before it checks for a null one.":
+  "aclnnCat 在校验空指针之前就读取列表中各张量的形状。"
+"aclnnDivMod takes float64 through float32, unless it rounds down.":
+  "除向下取整模式外，aclnnDivMod 经由 float32 计算 float64。"
+"aclnnDivMod takes int32 through float32 when it rounds towards zero.":
+  "向零取整时，aclnnDivMod 经由 float32 计算 int32。"
+"aclnnDivMod takes integers through float32 when it rounds towards zero.": "向零取整时，aclnnDivMod 经由 float32 计算整数。"
+"aclnnDropoutGenMask writes to the start of the storage of out, whatever its strides and its offset.":
+  "aclnnDropoutGenMask 忽略 out 的步长和偏移，总是从其存储的起点写入。"
+"aclnnDropoutV3 lets its kernel write to maskOut itself, as if that were contiguous.":
+  "aclnnDropoutV3 让核函数直接写 maskOut，把它当作连续张量。"
+"aclnnFusedInferAttentionScore reads the dtype of the first key before it checks for a null one.":
+  "aclnnFusedInferAttentionScore 在校验空指针之前就读取第一个 key 的数据类型。"
+"aclnnIndexAdd adds into self, which its header declares const, and then copies self to out.":
+  "aclnnIndexAdd 先累加到头文件声明为 const 的 self，再把 self 拷贝到 out。"
+"aclnnIndexAddV2 adds into self, which its header declares const, and then copies self to out.":
+  "aclnnIndexAddV2 先累加到头文件声明为 const 的 self，再把 self 拷贝到 out。"
+"aclnnIndexFillTensor takes its value through float32.": "aclnnIndexFillTensor 经由 float32 传递 value。"
+"aclnnInplaceRandom converts a uniform float32 to the dtype of self, where it should round it down.":
+  "aclnnInplaceRandom 把均匀分布的 float32 直接转换为 self 的类型，而没有向下取整。"
+"aclnnMaximum and aclnnMinimum cast integers to a narrower out before they compare them.":
+  "aclnnMaximum 和 aclnnMinimum 在比较之前就把整数转换为位宽更小的 out 类型。"
+"aclnnMseLossOut returns for empty inputs, although a mean or a sum over no rows has elements.":
+  "输入为空时 aclnnMseLossOut 直接返回，但对零行求均值或求和的输出并不为空。"
+"aclnnPowTensorScalar looks only at the real part of a complex exponent, and copies self if that is 1.":
+  "aclnnPowTensorScalar 只看复数指数的实部，实部为 1 时直接拷贝 self。"
+"aclnnPowTensorScalar looks only at the real part of a complex exponent, and squares self if that is 2.":
+  "aclnnPowTensorScalar 只看复数指数的实部，实部为 2 时直接计算 self 的平方。"
+"aclnnRsubs computes in the real dtype of self beside a complex scalar, and so drops its imaginary part.":
+  "标量为复数时，aclnnRsubs 仍按 self 的实数类型计算，丢失了虚部。"
+"aclnnSplitTensor reads the dtype of each member of out, and does not check for a null one.":
+  "aclnnSplitTensor 读取 out 中各张量的数据类型，但不校验空指针。"
+"aclnnThresholdBackward takes a threshold within 2^-23 of 0 for 0.":
+  "aclnnThresholdBackward 把与 0 相差不超过 2^-23 的 threshold 当作 0。"

@@ -77,9 +77,9 @@
 "{n} got slower": "{n} 个用例性能劣化"
 
 # The backend, and notices that no device took part
-"{backend} backend on {text}": "{backend} 后端，{text}"
-"{backend} backend, {text}": "{backend} 后端，{text}"
-"{backend} backend, {text}: not a device result": "{backend} 后端，{text}：非真机结果"
+"{backend} backend on {any}": "{backend} 后端，{any}"
+"{backend} backend, {any}": "{backend} 后端，{any}"
+"{backend} backend, {any}: not a device result": "{backend} 后端，{any}：非真机结果"
 "{backend} backend: not a device result": "{backend} 后端：非真机结果"
 "{backend} backend: simulated, not a device result": "{backend} 后端：仿真运行，非真机结果"
 "simulated": "仿真"
@@ -97,7 +97,7 @@
   "用例通过只说明标杆与 CPU 上的 torch 一致，不代表昇腾核函数正确"
 "opgold cannot tell where the program computes, so its results do not count as a device's":
   "opgold 无法得知该程序在哪里计算，因此其结果不算真机结果"
-"The function ran {text}, so a pass does not show what it does on an Ascend device": "该函数运行{text}，因此用例通过不代表它在昇腾设备上的行为"
+"The function ran {any}, so a pass does not show what it does on an Ascend device": "该函数运行{any}，因此用例通过不代表它在昇腾设备上的行为"
 "on the CPU": "在 CPU 上"
 "on real hardware, {raw}, which is no NPU": "在真实硬件 {raw} 上，但该硬件不是 NPU"
 
@@ -170,8 +170,8 @@
 "cut off after {n} s, far later than it should have ended": "运行 {n} 秒后被终止，远超预期的时长"
 "it may hang": "可能已经卡死"
 "Passed, but not timed": "已通过但未计时"
-"{n} case, as {text}": "{n} 个用例，原因是{text}"
-"{n} cases, as {text}": "{n} 个用例，原因是{text}"
+"{n} case, as {any}": "{n} 个用例，原因是{any}"
+"{n} cases, as {any}": "{n} 个用例，原因是{any}"
 "the tensors have less than {n} KiB": "张量总大小不足 {n} KiB"
 "the run was stopped first": "运行已提前停止"
 "{n} of the operators that did not run": "未运行的算子中的 {n} 个"
@@ -192,7 +192,7 @@
 "none of its cases was judged": "它的用例都没有得到判定"
 "matches no case of this run": "没有匹配到本次运行的任何用例"
 "any failure": "任意失败"
-"{text} with status {text2}": "{text}，状态码 {text2}"
+"{reason} with status {text}": "{reason}，状态码 {text}"
 "upstream defect {name}: {any}": "上游缺陷 {name}：{any}"
 "probably fixed, as its cases pass ({n})": "可能已修复：相关的 {n} 个用例均已通过"
 "{n} failing as known": "{n} 个按已知方式失败"
@@ -200,3 +200,6 @@
 "{n} not judged": "{n} 个未判定"
 "{raw} (seen in the compiled code)": "{raw}（已在编译后的代码中复现）"
 "{raw} (only read in the source)": "{raw}（仅依据源码分析）"
+"the worker was not given this call, as {n} with the same trigger have crashed it during {term}":
+  "已有 {n} 个触发条件相同的调用在{term}中导致工作进程崩溃，因此未发起该调用"
+"its rerun command makes the call": "用重跑命令可以实际发起该调用"
