@@ -32,10 +32,11 @@ def test_gbk_without_the_flag_names_the_cause(opgold, tmp_path, flag):
 
 def test_gbk_files_on_a_terminal_that_has_only_ascii(tmp_path):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
-    ending = spawn(*arguments(tmp_path, FILES), "--encoding", "gbk", env=ascii_only)
+    ending = spawn(*arguments(tmp_path, FILES), "--encoding", "gbk", "--lang", "zh", env=ascii_only)
     assert ending.returncode == 0, ending.stderr
     [row] = load_results(tmp_path / "out").itertuples()
     assert ("精度问题待修复" in row.known, "--encoding gbk" in row.rerun, row.budget[0]) == (True, True, "2")
+    assert "非真机结果" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("saved_as", ["gbk", "utf-8", "utf-8-sig", "utf-16"])

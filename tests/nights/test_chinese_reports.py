@@ -15,16 +15,14 @@ from opgold.reports.records.run_info import Budgeted
 from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.language.catalogue import language_named
 from opgold.reports.writers.page.writing import write_page
-from tests.nights.helpers import result
+from tests.nights.helpers import result, stored
 from tests.timing.test_slowdowns import factor, night
 
 CHINESE = language_named("zh")
 # Two plain words in a row. An id has an underscore, a digit or a slash, or stands alone.
 ENGLISH = re.compile(r"(?<![\w/.-])[A-Za-z][a-z']*[:;]? [a-z]{2,}(?![\w/.(\[-])", re.ASCII)
-# Commands, the simulated library's own error, and the words of the column `change`.
-NOT_ENGLISH = re.compile(
-    r"(opgold (run|ops|diff)|expected axis) [^\n`]*|(new|still|newly|error|other|maybe) [a-z]+(?=$|,)", re.MULTILINE
-)
+# Commands, and the simulated library's own error.
+NOT_ENGLISH = re.compile(r"(opgold (run|ops|diff)|expected axis) [^\n`]*")
 ALL_TEXT = """() => [document.title, ...[...document.querySelectorAll("body *:not(script, noscript)")].flatMap((it) => [
     it.title, it.ariaLabel, it.placeholder, ...[...it.childNodes].map((node) => node.data)])].join("\\n")"""
 
@@ -87,10 +85,10 @@ def test_no_english_is_left_in_a_page_with_every_section(nights, show, tmp_path)
     assert page.get_attribute("html", "lang") == "zh-CN"
     for view in ("text=op0&open=op0/1", "page=1&open=conv2d/flaw", "page=2", "night=2&open=conv2d/fixed"):
         page.evaluate("view => { location.hash = `cases?${view}` }", view)
-        page.wait_for_function("drawnFor === location.hash && !document.querySelector('.evidence:empty')")
+        page.wait_for_function("() => drawnFor === location.hash && !document.querySelector('.evidence:empty')")
         assert_chinese(page.evaluate(ALL_TEXT))
     page.goto((tmp_path / "report.html").as_uri() + "#cases?text=失败 unwritten")
-    page.wait_for_function("document.getElementById('shown').textContent.includes('共 5 个')")
+    page.wait_for_function("() => document.getElementById('shown').textContent.includes('共 5 个')")
 
 
 def test_the_summary_and_the_workbook_are_chinese_and_the_record_is_not(nights, tmp_path):
@@ -113,3 +111,9 @@ def test_report_writes_a_stored_run_in_either_language(nights, opgold, tmp_path)
     for lang, words in {"en": "not a device result", "zh": "非真机结果"}.items():
         assert opgold("report", nights[0].folder, "--lang", lang, "--out", tmp_path).returncode == 0
         assert all(words in (tmp_path / name).read_text(encoding="utf-8") for name in ("summary.md", "report.html"))
+
+
+def test_merge_takes_the_language(opgold, tmp_path):
+    shard = stored(tmp_path / "shard", [result("base")], shard=(1, 1))
+    assert opgold("merge", shard, "--lang", "zh", "--out", tmp_path / "whole").returncode == 0
+    assert "测试通过" in (tmp_path / "whole/summary.md").read_text(encoding="utf-8")

@@ -156,11 +156,11 @@ def test_the_view_is_in_the_address(show, pages):
         views.append(view_of(page))
     for view in reversed(views[:-1]):
         page.go_back()
-        page.wait_for_function("drawnFor === location.hash")
+        page.wait_for_function("() => drawnFor === location.hash")
         assert view_of(page) == view
     for view in views[1:6]:
         page.go_forward()
-        page.wait_for_function("drawnFor === location.hash")
+        page.wait_for_function("() => drawnFor === location.hash")
         assert view_of(page) == view
     sent = show(pages[0], "#" + page.url.partition("#")[2])
     expect(sent.locator("#table .command")).to_be_in_viewport()

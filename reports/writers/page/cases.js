@@ -35,7 +35,7 @@ function drawFilters(night, view) {
     const values = [...new Set(night.columns[name].values.flatMap((value) => choicesFor(name, value)))].filter(Boolean);
     const options = name === "tally"
       ? [["bad", _("failed or erred")], ...URGENCY.map((tally) => [tally, settings.tallies[tally].label])]
-      : values.sort(collator.compare).map((value) => [value, value]);
+      : values.sort(collator.compare).map((value) => [value, shownText(name, value)]);
     drawSelect(name, label, [["", _("{filter}: any", { filter: label })], ...options], view.get(name) ?? "");
   }
   const notice = document.getElementById("earlier");

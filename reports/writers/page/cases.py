@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from opgold.reports.analysis.changes import Kind
 from opgold.reports.analysis.frame import CONTRACT_ONLY, ERRORS, FAILED, PASSED, TALLIES, agreeing, tally_of
 from opgold.reports.records.run_info import RunInfo
 from opgold.reports.writers.language.catalogue import Language
@@ -36,6 +37,13 @@ def tallies_data(info: RunInfo, language: Language) -> dict[str, dict[str, str]]
         )
 
     return {it: {"label": language.sentence(it), "outcome": outcome(it), "tone": tone_of(it)} for it in BY_URGENCY}
+
+
+def labels_data(language: Language) -> dict[str, str]:
+    """For the words of the columns `change`, `cann` and `expect`."""
+    _ = language.text
+    changes = {kind.name.lower(): language.sentence(kind.value) for kind in Kind} if language.sentences else {}
+    return changes | {"pass": _("pass"), "fail": _("fail"), "ok": _("valid call"), "reject": _("invalid call")}
 
 
 def table_data(

@@ -61,8 +61,8 @@ function outputFigures({ counts: [bad, elements, unjudged], errors, verdicts: [r
     [_("Unjudged"), unjudged && count(unjudged)],
     ...(errors[0] === "inf" ? [] : names.map((name, at) => [name, errors[at]])),
     [_("Undetected error"), undetected],
-    [rule, verdict],
-    [_("CANN rule"), cann],
+    [rule, settings.labels[verdict]],
+    [_("CANN rule"), settings.labels[cann]],
   ];
   const items = figures.filter(([, text]) => text).map(([name, text]) => element("span", {}, element("span", { className: "quiet" }, name), " ", text));
   if (errors[0] === "inf") items.push(element("span", { className: "quiet" }, _("The errors have no size, as a NaN or an infinity has no pair.")));

@@ -20,7 +20,9 @@ function numberText(name, value) {
 }
 
 function shownText(name, value) {
-  return name === "tally" ? settings.tallies[value].outcome : name === "change" ? value.replaceAll(" ", ", ").replaceAll("_", " ") : value;
+  if (name === "tally") return settings.tallies[value].outcome;
+  if (!["change", "cann", "expect"].includes(name)) return value;
+  return value.split(" ").map((word) => settings.labels[word] ?? word.replaceAll("_", " ")).join(_(", "));
 }
 
 // The choices of a filter that select this value.
@@ -52,7 +54,7 @@ function searchable(night) {
     { texts: night.cases.map(plain), codes: [...night.cases.keys()] },
     ...["tally", "dtype", "reason", "change", "cann", "message"].map((name) => {
       const { values, codes } = night.columns[name];
-      return { texts: values.map((value) => plain(`${shownText(name, value)}\n${name === "change" ? value : ""}`)), codes };
+      return { texts: values.map((value) => plain(`${shownText(name, value)}\n${name === "change" || name === "cann" ? value : ""}`)), codes };
     }),
     ...Object.entries(night.numbers).map(([name, values]) => {
       const known = new Map(), codes = values.map((value) => known.get(value) ?? known.set(value, known.size).size - 1);

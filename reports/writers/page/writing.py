@@ -21,7 +21,7 @@ from opgold.reports.analysis.trend import ABSENT, LETTERS, Trend
 from opgold.reports.analysis.untested import folded_operators
 from opgold.reports.records.run_info import RunInfo
 from opgold.reports.writers.language.catalogue import ENGLISH, Language
-from opgold.reports.writers.page.cases import BY_URGENCY, table_data, tallies_data, tone_of
+from opgold.reports.writers.page.cases import BY_URGENCY, labels_data, table_data, tallies_data, tone_of
 from opgold.reports.writers.page.evidence import figure
 from opgold.runners.result import Result
 
@@ -63,6 +63,7 @@ def write_page(report: Report, path: Path, trend: Trend | None = None, language:
             settings={
                 "written": Path(os.path.abspath(path)).as_uri(),  # noqa: PTH100 - as a browser has it, with its links
                 "tallies": tallies_data(report.info, language),
+                "labels": labels_data(language),
                 "messages": {each: language.words[each] for each in MARKED.findall(script) if each in language.words},
             },
             nights=_nights(report, trend, path, language),

@@ -88,8 +88,10 @@
 "the aclnn function": "该 aclnn 接口"
 "CANN {version} has no {api}; opgold knows the functions from {version2} on":
   "CANN {version} 没有 {api}；opgold 只了解 {version2} 及之后版本的接口"
-"CANN {version} has no such {api}; {version2} and later have it":
-  "CANN {version} 没有此形式的 {api}，该接口自 {version2} 起提供"
+"CANN {version} lacks {api}, which came with {version2}": "CANN {version} 没有 {api}，该接口自 {version2} 起提供"
+"CANN {version} may refuse this call ({any}): {any2}": "CANN {version} 可能拒绝该调用（{any}）：{any2}"
+"the API had other checks, which opgold does not model": "该接口的校验逻辑不同，opgold 未对其建模"
+"the contract of CANN {version} refuses it ({raw})": "不符合 CANN {version} 的接口约束（{raw}）"
 "CANN before {version} may lack it": "{version} 之前的 CANN 可能没有该接口"
 "if this is one, give --cann": "如果是这种情况，请指定 --cann"
 
@@ -182,7 +184,7 @@
 "it has taken this call, and now raised {raw}": "函数之前接受过该调用，现在却抛出 {raw}"
 "the function lacks this call": "函数不支持该调用"
 "the call cannot be put to a function": "该调用无法传给函数"
-"torch has no such call: {raw}": "torch 不支持该调用：{raw}"
+"torch {version} has no such call: {raw}": "torch {version} 不支持该调用：{raw}"
 "torch makes {name} {spec}, not {spec2}": "torch 得到的 {name} 为 {spec}，而非 {spec2}"
 "the function neither returned a tensor for {text}, nor takes one to fill": "函数既没有为 {text} 返回张量，也不接收用于写入的张量"
 "the function returned more than {raw}": "函数的返回值多于 {raw}"

@@ -131,6 +131,7 @@
 "planted faults": "注入故障"
 
 # What was not tested
+"Ascend hardware": "昇腾硬件"
 "Ascend kernels": "昇腾核函数"
 "no NPU took part": "没有使用 NPU"
 "the {backend} backend is no device": "{backend} 后端不是真机"
