@@ -187,7 +187,7 @@ class Minifloat(Float):
             below = np.searchsorted(midpoints, magnitudes, side="left")
             step = np.where(below % 2 == 0, below, step)
         beyond = self._codes[-1] if self.overflow is None else self._code_of(self.overflow)
-        codes = np.append(self._codes, beyond).astype(np.uint8)[step]
+        codes = np.append(self._codes, np.uint8(beyond)).astype(np.uint8)[step]
         codes = np.where(np.signbit(values), self._negated[codes], codes)
         if self.bounds[0] > 0:  # no zero: like CANN, let all-zero bits stand for it
             codes = np.where(values == 0, 0, codes)
