@@ -14,7 +14,7 @@ from opgold.system.errors import TorchTooOldError
 
 # fmt: off
 _MOVES = {
-    "__getitem__", "cat", "clone", "contiguous", "detach", "expand", "flatten", "flip", "gather", "index_select",
+    "__getitem__", "cat", "clone", "contiguous", "detach", "expand", "flatten", "flip", "gather",
     "movedim", "narrow", "new_zeros", "permute", "reshape", "resolve_conj", "squeeze", "stack", "transpose",
     "unsqueeze", "view",
 }
@@ -65,7 +65,8 @@ def _signed(value: Any) -> Any:
 
 def _cast(bits: torch.Tensor, like: torch.Tensor) -> torch.Tensor:
     if bits.element_size() < 8:
-        return bits.long().bitwise_and(2 ** (8 * bits.element_size()) - 1).to(like)
+        mask: int = 2 ** (8 * bits.element_size()) - 1
+        return (bits.long() & mask).to(like)
     if not (like.is_floating_point() or like.is_complex()):
         return bits.to(like)
     # Half of the number fits, and its last bit stays in it, so that it is rounded only once.
