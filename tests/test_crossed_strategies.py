@@ -1,4 +1,4 @@
-"""The strategies `scalar`, `special`, `dtypes`, `far` and `farther`, and the huge calls whose counts wrap."""
+"""The strategies `scalar`, `special`, `dtypes`, `fitted`, `far` and `farther`, and the huge calls whose counts wrap."""
 
 import itertools
 import math
@@ -123,3 +123,30 @@ def test_only_an_infinity_that_a_kernel_can_reach_passes(text, given, outcomes):
 
     [case] = load(text)
     assert list(map(outcome, given)) == outcomes
+
+
+TRANSPOSED = """
+op: conv_transpose
+nightly: [argument]
+base: {dtype: float16, shape: [1, 2, 5, 5], out_channels: 2, kernel: [2, 2], stride: [3, 3]}
+"""
+
+
+def test_a_wrong_argument_is_also_tried_with_the_output_that_follows_from_it():
+    cases = {case.name: case for case in load(TRANSPOSED, tier="nightly")}
+    stale, fitted = (cases[f"{strategy}-padding-neg1_0"] for strategy in ("argument", "fitted"))
+    assert stale.validation.broken == fitted.validation.broken == ("padding_not_negative",)
+    assert (stale.outputs["y"].shape[2:], fitted.outputs["y"].shape[2:]) == ((14, 14), (16, 14))
+    # The API checks the shape of y before tiling sees the pads.
+    assert stale.validation.statuses == (161002, 361001, 561103)
+    assert fitted.validation.statuses == (361001, 561103)
+
+
+def test_an_unfit_output_adds_no_status_to_a_rule_that_the_api_checks():
+    """matmul gives 561103 for a wrong output, as it would if it had lost the check of the batches."""
+    cases = generated(
+        "op: matmul\nnightly: [argument]\nbase: {dtype: float16, shape: [2, 3, 5, 19], columns: 7}", "argument"
+    )
+    assert {case.validation.statuses for case in cases if case.validation.broken == ("batches_broadcast",)} == {
+        (161002,)
+    }

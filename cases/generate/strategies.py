@@ -9,10 +9,10 @@ AROUND = "around"  # the only one that keeps the size of its base, which may the
 FAR = "far"
 NAMES = (
     *("limit", "argument", "empty", "view", "data", "edge", "edges", "derived", "large", "pair"),
-    *("mode", "cross", "long", BLOCK, "scalar", "special", "dtypes"),
+    *("mode", "cross", "long", BLOCK, "scalar", "special", "dtypes", "fitted"),
     *("triple", "balanced", "relative", AROUND, FAR, "random", HUGE, FARTHER),
 )
-_BROUGHT_BY = {"cross": ("scalar", "special", "dtypes"), AROUND: (FAR, FARTHER)}
+_BROUGHT_BY = {"argument": ("fitted",), "cross": ("scalar", "special", "dtypes"), AROUND: (FAR, FARTHER)}
 
 
 def read_strategies(cursor: Cursor | None) -> tuple[str, ...]:

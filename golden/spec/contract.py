@@ -18,12 +18,15 @@ from opgold.golden.spec.operator import (
     Output,
     inferred_key,
 )
-from opgold.golden.spec.rules import NULL_POINTER, Rule
+from opgold.golden.spec.rules import INVALID, NULL_POINTER, ErrorStatus, Rule
 from opgold.golden.tensor.dtypes import FLOAT32
 from opgold.golden.tensor.fills import default_fill
+from opgold.golden.tensor.shapes import Shape
 from opgold.golden.tensor.tensors import TensorSpec
 
 OutputChanges = Mapping[str, Any]  # fields of a TensorSpec that replace the inferred ones
+_LONGEST_GUESS = 2**31
+_OF_INVALID_ARGUMENTS = (ArithmeticError, LookupError, TypeError, ValueError)  # in a function whose needs are unmet
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ def validate(operator: Operator, arguments: Arguments, soc: str, evaluator: Eval
     broken = evaluator.broken(plan.contract)
     at, api = _chosen(operator, evaluator)
     if broken:
-        return _of_invalid(operator, api, broken, evaluator.arguments)
+        return _of_invalid(operator, api, broken, evaluator)
     return _of_valid(api.name, *(limit.name for limit in evaluator.broken(plan.limits[at])) if api.limits else ())
 
 
@@ -136,7 +139,8 @@ def _of_valid(api: str, *limits: str) -> Validation:
     return Validation((), (), (), api, limits)
 
 
-def _of_invalid(operator: Operator, api: Api, broken: Sequence[Rule], known: Arguments) -> Validation:
+def _of_invalid(operator: Operator, api: Api, broken: Sequence[Rule], evaluator: Evaluator) -> Validation:
+    known = evaluator.arguments
     outputs = [(output, known[output.name]) for output in operator.outputs_in(known)]
     tiled = any(spec.size if spec else not output.optional for output, spec in outputs)
     errors = {rule.name: rule.status_of(known) for rule in broken}
@@ -146,9 +150,12 @@ def _of_invalid(operator: Operator, api: Api, broken: Sequence[Rule], known: Arg
         noticed = dict.fromkeys(noticed, ())
     if known.get(NULL_PARAMETER) in RESULT_POINTERS:  # a common check, whatever the operator's own nulls get
         noticed["not_null"] = NULL_POINTER.statuses
-    statuses = tuple(sorted({status for allowed in noticed.values() for status in allowed}))
+    statuses = {status for allowed in noticed.values() for status in allowed}
+    is_late = statuses and all(error.by_tiling for error in errors.values())
+    if is_late and any(_is_rejected_early(evaluator, output) for output in operator.outputs):
+        statuses.update(INVALID.statuses)
     unchecked = tuple(name for name, allowed in noticed.items() if not allowed)
-    return Validation(tuple(errors), statuses, unchecked, api.name, ())
+    return Validation(tuple(errors), tuple(sorted(statuses)), unchecked, api.name, ())
 
 
 def _chosen(operator: Operator, evaluator: Evaluator) -> tuple[int, Api]:
@@ -172,14 +179,48 @@ def inferred(operator: Operator, output: Output, known: Arguments) -> Any:
 
 def _guessed(evaluator: Evaluator, output: Output) -> Any:
     """What a library that forgot the broken rule would expect. With any other shape, that check would hide its loss."""
-    with suppress(ArithmeticError, LookupError, TypeError, ValueError):
-        if found := evaluator.value(evaluator.plan.queries["guess", output.key]):
-            specs = [
-                spec.but(shape=tuple(min(max(length, 1), 2**31) for length in spec.shape))
-                for spec in (found if output.listed else [found])
-            ]
-            return tuple(specs) if output.listed else specs[0]
+    if not (found := _regardless_of_rules(evaluator, output)):
+        return None
+    specs = [spec.but(shape=_usable(spec.shape)) for spec in (found if output.listed else [found])]
+    return tuple(specs) if output.listed else specs[0]
+
+
+def _regardless_of_rules(evaluator: Evaluator, output: Output) -> Any:
+    with suppress(*_OF_INVALID_ARGUMENTS):
+        return evaluator.value(evaluator.plan.queries["guess", output.key])
     return None
+
+
+def _usable(shape: Shape) -> Shape:
+    return tuple(min(max(length, 1), _LONGEST_GUESS) for length in shape)
+
+
+def fitting_shapes(operator: Operator, arguments: Arguments, soc: str) -> dict[str, Shape]:
+    """For each output of an invalid call that does not fit the other arguments, the shape that would."""
+    evaluator = Evaluator(operator.plan)
+    validate(operator, arguments, soc, evaluator)
+    return {each.name: spec.shape for each in operator.outputs if (spec := _instead_of_unfit(evaluator, each))}
+
+
+def _is_rejected_early(evaluator: Evaluator, output: Output) -> bool:
+    """The rule on an unfit output's shape needs a broken rule, and does not apply. An API checks it before tiling."""
+    if not (output.checks_shape and (spec := _instead_of_unfit(evaluator, output))):
+        return False
+    status = output.wrong_shape
+    with suppress(*_OF_INVALID_ARGUMENTS):
+        known = {**evaluator.arguments, inferred_key(output): spec}
+        return (status if isinstance(status, ErrorStatus) else by_name.call(status, known)) == INVALID
+    return False
+
+
+def _instead_of_unfit(evaluator: Evaluator, output: Output) -> TensorSpec | None:
+    given = evaluator.arguments.get(output.name)
+    if output.listed or not given or output.is_absent(given) or evaluator.arguments[inferred_key(output)]:
+        return None
+    found: TensorSpec | None = _regardless_of_rules(evaluator, output)
+    if not found or given.shape in (found.shape, _usable(found.shape)):
+        return None
+    return found if all(0 <= length <= _LONGEST_GUESS for length in found.shape) else None
 
 
 def _asked(operator: Operator, evaluator: Evaluator, purpose: str, key: str, known: Arguments) -> Any:
