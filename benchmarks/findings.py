@@ -23,7 +23,6 @@ from opgold.reports.analysis.report import Report
 from opgold.runners.result import Result
 from opgold.session.job import Job, Options
 from opgold.session.running import Course, run
-from opgold.system.limits import EXPLAIN_SECONDS
 
 OWN_FAULTS = {
     "repeat_interleave_grad": ("zero_repeats_last_axis", "zero_repeats_inner_axis"),
@@ -40,6 +39,7 @@ GENERAL_FAULTS = (
 FATAL_FAULTS = ("crash", "device_error", "kernel_missing")
 _MOST_WORK = {"conv2d": 2**23}  # its fault needs large weights
 _USUAL_WORK, _FATAL_CASES = 2**17, 30
+_SECONDS = 600  # for extra calls: so many that the figures do not depend on the machine
 _FEWEST_FLIPPED = 5  # fresh cases that break one condition alone, for a verdict on that condition
 
 
@@ -130,7 +130,7 @@ def why_false(finding: Finding, outcomes: Mapping[str, bool], traits: Mapping[st
 
 
 def judged(
-    sample: Sample, faults: Sequence[str], *, seconds: float = EXPLAIN_SECONDS, is_verbose: bool = False
+    sample: Sample, faults: Sequence[str], *, seconds: float = _SECONDS, is_verbose: bool = False
 ) -> Counter[str]:
     """Prints what is wrong."""
     counts = Counter({"alone" if len(faults) == 1 else "pairs": 1})
@@ -169,6 +169,7 @@ def _both_show(sample: Sample, pair: Sequence[str]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--op", action="append", choices=OWN_FAULTS)
+    parser.add_argument("--fault", action="append", help="only the runs that have it")
     parser.add_argument("--nightly", type=int, default=80, help="cases of each run, beside the core tier")
     parser.add_argument("--fresh", type=int, default=400, help="cases that a trigger is held against")
     parser.add_argument(
@@ -182,7 +183,8 @@ def main() -> int:
     for op in asked.op or OWN_FAULTS:
         sample, counts = Sample(op, asked.nightly, asked.fresh), Counter[str]()
         for faults in plantings(sample, in_full=asked.all_pairs or op == next(iter(OWN_FAULTS))):
-            counts.update(judged(sample, faults, is_verbose=asked.verbose))
+            if not asked.fault or set(faults) & set(asked.fault):
+                counts.update(judged(sample, faults, is_verbose=asked.verbose))
         total.update(counts)
         print(f"{op}: {_in_words(counts)}", flush=True)
     print(f"total: {_in_words(total)}")

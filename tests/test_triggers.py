@@ -142,6 +142,12 @@ def test_a_flip_that_meets_another_failure_confirms_nothing():
     assert not any(each.is_confirmed and Condition.parsed(LONG_ROWS) in each.conditions for each in report.findings)
 
 
+def test_a_bug_is_not_said_to_be_everywhere_because_another_hides_the_passes():
+    wide, narrow = (Diagnosis("fail", reason, "it went wrong") for reason in ("crash", "device_error"))
+    report = ran(lambda case: narrow if long_rows(case) else wide)[0]
+    assert not next(each for each in report.findings if each.results[0].reason == "device_error").is_confirmed
+
+
 def after_the_cases(then):
     """A bug that is `long_rows` in the run, and `then` in the extra calls."""
     count = iter(range(10**6))
@@ -201,7 +207,7 @@ def test_shards_on_workers_merge_into_one_confirmed_finding_whose_command_fails(
 @pytest.mark.slow
 def test_a_sample_of_the_benchmark():
     sample, faults = benchmark.Sample("pad_v2", nightly=10, fresh=150), ["complex_pad_refused", "nondeterministic"]
-    counts = benchmark.judged(sample, faults, seconds=600)
+    counts = benchmark.judged(sample, faults)
     assert (counts["findings"], counts["confirmed"], counts["false"], counts["shared"]) == (2, 2, 0, 0)
 
     # The oracle does object to a finding that joins two bugs, and to a trigger that is too wide or too narrow.

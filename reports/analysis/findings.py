@@ -58,7 +58,7 @@ class Finding:
             return f"confirmed by {calls} extra calls: no change to the call made the failure go away"
         if not trigger.are_needed:
             return f"only correlated: {calls} extra calls could not show that these conditions matter"
-        if trigger.passing or trigger.is_confirmed:
+        if trigger.passing:
             return f"only correlated: in {calls} extra calls each condition mattered, but some calls pass with them all"
         return f"only correlated: in {calls} extra calls each condition mattered, but they may not be all"
 

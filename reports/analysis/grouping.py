@@ -55,8 +55,12 @@ class Grouping:
         passing = self.where(symptom.is_absent_from)
         triggers = [each for each in self._triggers if each.symptom == symptom]
         confirmed = [(each, self.population.meeting(each.conditions)) for each in triggers if each.is_confirmed]
+        alike = self.where(lambda each: each.is_bad and Symptom.of(each) == symptom) if confirmed else 0
+        hidden = self.where(lambda each: each.outcome in ("fail", "xfail")) & ~alike & ~passing
         for trigger, meeting in sorted(confirmed, key=lambda each: -(each[1] & failing).bit_count()):
-            if meeting & failing and not meeting & passing:  # a case of another shard may refute it
+            # A case of another shard may refute it, and another bug may hide many cases that would.
+            is_in_sight = 2 * (meeting & hidden).bit_count() <= (meeting & alike).bit_count()
+            if meeting & failing and is_in_sight and not meeting & passing:
                 yield Cause(Separation(trigger.conditions, meeting & failing, 0), trigger, is_confirmed=True)
                 failing &= ~meeting
         found: list[Separation] = []

@@ -7,6 +7,9 @@ from opgold.runners.result import Result
 
 _OF_VALUES = ("mismatch", "unwritten", "overread", "nondeterministic")  # only an output element can show these
 _BEFORE_VALUES = ("wrongly_rejected", "device_error", "crash", "timeout")  # a call with these gives no output
+# A call is checked in this order, and gets the first reason that holds. So it is free of those in earlier groups.
+_CHECKS = (_BEFORE_VALUES, ("overrun", "input_modified", "unwritten"), ("nondeterministic",), ("mismatch",))
+_ORDER = {reason: at for at, reasons in enumerate(_CHECKS) for reason in reasons}
 _SIDES = ("before the start", "after the end", "gaps of the view", "padding of its blocks")
 _CONTENTS = ("all NaN", "all infinite", "all zero")
 _LONGEST_FORM = 240
@@ -33,10 +36,11 @@ class Symptom(NamedTuple):
         return self.reason in _OF_VALUES
 
     def is_absent_from(self, result: Result) -> bool:
-        """Whether the result shows that its call is free of it. Another failure may only hide it."""
+        """Whether the result shows that its call is free of it. A failure of an earlier check may hide it."""
         if result.outcome == "pass":
             return not (self.needs_elements and result.elements == 0)
-        return self.reason in _BEFORE_VALUES and result.reason not in _BEFORE_VALUES and bool(result.outputs)
+        is_later = _ORDER.get(result.reason, 0) > _ORDER.get(self.reason, len(_CHECKS))
+        return is_later and bool(result.outputs)
 
 
 class Appearance(NamedTuple):
@@ -60,7 +64,7 @@ def _detail(failure: Result) -> str:
         return failure.rules  # each rule has a check of its own
     if failure.reason == "wrong_status":
         return str(failure.status or "")
-    first_line = failure.message.partition("\n")[0]
+    first_line = re.sub(r"^in launch \d+: ", "", failure.message.partition("\n")[0])
     if failure.reason in ("overrun", "input_modified"):
         tensor, _, rest = first_line.partition(": ")
         sides = [side for side in _SIDES if side in rest]

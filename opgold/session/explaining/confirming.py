@@ -47,6 +47,7 @@ class Confirmer:
         self._steps: list[_Step] = []
         self._withstood: list[Conditions] = []  # a whole round of calls that were made to refute them
         self._fitting: list[Conditions] = []  # those that no call contradicts
+        self._has_flipped_all = False  # or has tried to; otherwise the time ended first
 
     def search(self) -> None:
         """Raises `NoMoreCallsError`; what has been confirmed by then stays so."""
@@ -63,7 +64,8 @@ class Confirmer:
         for _ in range(_ROUNDS_OF_FLIPS):
             conditions = self._loosely_fitting(confirmed)
             if not (conditions and self._is_refuted(conditions, may_pass=True)):
-                return
+                break
+        self._has_flipped_all = True
 
     def confirmed(self) -> list[Conditions]:
         return [each for each in self._fitting if each in self._withstood and self._is_proven(each)]
@@ -73,7 +75,8 @@ class Confirmer:
         conditions = self._loosely_fitting(confirmed)
         flips = self._flips(conditions)
         needed = tuple(each for each in conditions if flips[each])
-        return needed or conditions, bool(needed)
+        kept = needed if needed and self._has_flipped_all else conditions
+        return kept, bool(needed) and kept == needed
 
     def _is_proven(self, conditions: Conditions) -> bool:
         meeting = [each.fails for each in self._calls.samples if not each.breaks(conditions)]
