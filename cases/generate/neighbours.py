@@ -26,6 +26,7 @@ _BOLDNESS = (0.25, 0.5, 0.75)  # how often a factor takes another level, and a l
 _OF_AN_ATTRIBUTE = 0.2  # times that; also for a window, such as a kernel
 _RETYPED, _FOLLOWS, _STAYS_ONE, _STAYS_ALIGNED = 0.2, 0.6, 0.7, 0.75
 _WIDEST_ALIGNMENT, _WIDEST_WINDOW = 128, 8
+_INT64 = range(-(2**63), 2**63)
 
 _Step = Callable[[Factors], Factors]
 
@@ -130,8 +131,9 @@ def _other_integers(
             is_divisor = not variable.path and variable in solver.bound
             multiples = [each for each in values if is_divisor and each.is_length and values[each] % old == 0]
             step |= {each: values[each] // old * new for each in (*alike, *multiples)}
-        values |= step
-        yield step
+        if all(each in _INT64 for each in step.values()):  # a multiple of a large seed may not be
+            values |= step
+            yield step
 
 
 def _near(value: int, chance: random.Random) -> int:

@@ -9,13 +9,14 @@ vary:
   offset: {large: 0x10000000004}
   shape: {no_padding: [16, 128], empty: [3, 0, 131]}
 cases:
-  mask_of_two_axes: {mask: {dtype: uint8, shape: [8, 16]}, size: [1000]}
+  mask_of_two_axes: {mask: {dtype: uint8, shape: [8, 16]}, size: [1000], socs: [ascend910b, ascend910_93]}
   stepped_mask: {mask: {dtype: uint8, shape: [128], strides: [2]}, size: [1000], tier: nightly}
   null_size:
     <<: &negative {mask: {dtype: uint8, shape: [128]}, size: [1000], expect: reject}
     size: null
     rule: not_null
   mask_without_padding: {<<: *negative, mask: {dtype: uint8, shape: [125]}, rule: mask_shape}
+  mask_not_flat: {<<: *negative, mask: {dtype: uint8, shape: [8, 16]}, rule: mask_rank, socs: [ascend950, ascend910, ascend310p]}
   out_of_another_dtype: {<<: *negative, out: {dtype: int8}, rule: out_dtype}
   out_of_another_shape: {<<: *negative, out: {shape: [4]}, rule: out_shape}
 ---

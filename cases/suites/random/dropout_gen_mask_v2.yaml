@@ -11,5 +11,6 @@ vary:
 cases:
   null_size: {<<: &negative {mask: {dtype: uint8, shape: [128]}, size: [1000], expect: reject}, size: null, rule: not_null}
   mask_without_padding: {<<: *negative, mask: {dtype: uint8, shape: [125]}, rule: mask_shape}
+  mask_of_two_axes: {<<: *negative, mask: {dtype: uint8, shape: [8, 16]}, rule: mask_rank}
   out_of_another_dtype: {<<: *negative, out: {dtype: int8}, rule: out_dtype}
   out_of_another_shape: {<<: *negative, out: {shape: [4]}, rule: out_shape}

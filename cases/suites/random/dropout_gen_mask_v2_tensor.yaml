@@ -18,5 +18,6 @@ cases:
   narrow_offset: {<<: *negative, offset_tensor: *narrow, rule: offset_tensor_dtype}
   two_seeds: {<<: *negative, seed_tensor: &two {dtype: int64, shape: [2]}, rule: seed_tensor_shape}
   two_offsets: {<<: *negative, offset_tensor: *two, rule: offset_tensor_shape}
+  mask_of_two_axes: {<<: *negative, mask: {dtype: uint8, shape: [8, 16]}, rule: mask_rank}
   out_of_another_dtype: {<<: *negative, out: {dtype: int8}, rule: out_dtype}
   out_of_another_shape: {<<: *negative, out: {shape: [4]}, rule: out_shape}

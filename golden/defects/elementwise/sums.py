@@ -4,9 +4,11 @@ from typing import Any
 
 from opgold.declare import Complex, Number, TensorSpec, dtypes, promoted, socs
 from opgold.golden.defects.calls import changes_in_float32
-from opgold.golden.defects.declaration import Evidence, defect
+from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
+from opgold.golden.ops.elementwise._scalars import common
 
 _BEFORE_950 = (*socs.BEFORE_A2, *socs.A2_A3)
+_LEAST_INT64 = -(2**63)
 _FILE = "math/add/op_api/aclnn_add.cpp"
 
 
@@ -77,3 +79,18 @@ def int32_alpha_in_float32_on_950(alpha: Number, out: TensorSpec, arguments: Map
 def rsubs_drops_imaginary_part(self: TensorSpec, other: Number) -> bool:
     """self is real, and other has an imaginary part."""
     return bool(self.size and other.imag) and not isinstance(self.dtype, Complex)
+
+
+@defect(
+    "aclnnSub and aclnnRsub negate an integer alpha in int64, and ops-math is built to abort when that overflows.",
+    fails_as="crash",
+    step=PHASE_1,
+    socs=[socs.ASCEND950],
+    since="8.5.0",
+    evidence=Evidence("ops-math", "math/sub/op_api/aclnn_sub.cpp", "alphaNeg", compiled=True),
+    examples={op: text for op, text in _examples("int64", str(_LEAST_INT64)).items() if "sub" in op},
+)
+def sub_negates_least_alpha(self: TensorSpec, other: TensorSpec | Number, alpha: Number, out: TensorSpec) -> bool:
+    """alpha is -2^63, and the difference is in int8, int32 or int64."""
+    is_by_axpy = common(self, other) in (dtypes.INT8, dtypes.INT32, dtypes.INT64)
+    return bool(out.size) and is_by_axpy and alpha == _LEAST_INT64

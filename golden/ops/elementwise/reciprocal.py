@@ -13,7 +13,7 @@ OPERATOR = declare.unary(
     dtypes=declare.on_socs(NUMBERS, without=[socs.ASCEND310B]),
     reference=lambda self: 1 / self,
     in_torch=lambda self: self.reciprocal(),
-    rules=[declare.same_format(["self", "out"])],
+    rules=[declare.same_format(["self", "out"]).unless("the call is in place", lambda in_place: in_place)],
     statuses={"can_cast": BY_LIST["can_cast"]},
     ranges={"self": (-4, 4)},
     in_chunks=True,

@@ -36,6 +36,15 @@ def mask_shape(mask: TensorSpec, size: Ints) -> bool:
     return mask.size == _masks.bytes_for(math.prod(size))
 
 
+@declare.rule(
+    "mask has one axis, unless it is empty or prob is 0 or 1",
+    declare.INNER_ERROR,  # from ViewCopy, which gets the kernel's flat mask
+    needs=["dtype", "prob_range", mask_shape],
+)
+def mask_rank(mask: TensorSpec, prob: float) -> bool:
+    return mask.rank == 1 or not mask.size or is_constant(prob)
+
+
 RULES = (declare.between("prob", 0, 1), mask_shape)
 prob_data_type_range = declare.one_of(
     "prob_data_type",

@@ -1,7 +1,7 @@
 """DropoutGenMask: a random mask for a tensor of the shape `size`, whose bits are 0 with the probability `prob`."""
 
 from opgold import declare
-from opgold.declare import Arguments, Array, Ints, RandomResult, TensorSpec, dtypes
+from opgold.declare import Arguments, Array, Ints, RandomResult, TensorSpec, dtypes, socs
 
 from . import _gen_mask, _generators
 
@@ -28,7 +28,8 @@ def _write(mask: TensorSpec, size: Ints, prob: float, seed: int, offset: int) ->
     ),
     inputs=_gen_mask.mask_input(),
     outputs={"out": declare.like("mask", **_generators.SEEDED)},
-    rules=_gen_mask.RULES,
+    # On Atlas A2 and A3, the kernel writes to the storage of out, whatever its shape.
+    rules=[*_gen_mask.RULES, _gen_mask.mask_rank.but(socs=[each for each in socs.SOCS if each not in socs.A2_A3])],
     build=declare.by_name.merged(_gen_mask.mask_factors, _gen_mask.seed_factors),
     in_torch=_gen_mask.in_torch,
     notes=(

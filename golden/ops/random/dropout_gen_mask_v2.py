@@ -15,7 +15,7 @@ from . import _gen_mask, _generators
     ),
     inputs=_gen_mask.mask_input(),
     outputs={"out": declare.like("mask", **_generators.SEEDED)},
-    rules=[*_gen_mask.RULES, _gen_mask.prob_data_type_range],
+    rules=[*_gen_mask.RULES, _gen_mask.prob_data_type_range, _gen_mask.mask_rank],
     build=declare.by_name.merged(_gen_mask.mask_factors, _gen_mask.seed_factors, _gen_mask.dtype_factor),
     in_torch=_gen_mask.in_torch,
     notes=_gen_mask.V2_NOTES,

@@ -27,6 +27,7 @@ def _offset_factor(offset: declare.Int = 0) -> Arguments:
         _gen_mask.prob_data_type_range,
         _generators.seeds_given,
         *_generators.one_number_each(UNCHECKED),
+        _gen_mask.mask_rank,
     ],
     build=declare.by_name.merged(
         _gen_mask.mask_factors, _offset_factor, _generators.seed_factors, _gen_mask.dtype_factor
