@@ -116,6 +116,7 @@ from opgold.golden.spec.rules import (
     rule,
     unchecked_if,
     unchecked_if_empty,
+    unchecked_if_nan,
 )
 from opgold.golden.spec.rules import ErrorStatus as Refusal
 from opgold.golden.spec.scalars import converted, number_of
@@ -318,6 +319,7 @@ __all__ = [
     "unary",
     "unchecked_if",
     "unchecked_if_empty",
+    "unchecked_if_nan",
     "where",
     "with_bfloat16",
     "with_in_place",

@@ -1,5 +1,6 @@
 """Named rules of a contract, and the error status with which a device answers a call that breaks one."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -96,3 +97,8 @@ def unchecked_if_empty(*names: str, otherwise: ErrorStatus = INVALID) -> Status:
         return any(given[name] and given[name].size == 0 for name in names)
 
     return unchecked_if(f"if {' or '.join(names)} is empty", is_empty, otherwise)
+
+
+def unchecked_if_nan(name: str, otherwise: ErrorStatus = INVALID) -> Status:
+    """For a range that a function checks as `if (value < least)`, which is false for NaN."""
+    return unchecked_if("for NaN", by_name.reading([name], lambda given: math.isnan(given[name])), otherwise)

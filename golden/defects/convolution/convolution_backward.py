@@ -3,7 +3,16 @@ from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 
 _FOLDER = "conv/convolution_backward/op_api"
 _CHECKER = f"{_FOLDER}/convolution_backward_checker.cpp"
-_TAKEN_ON_950 = (*dtypes.FLOATS, dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
+_TAKEN_ON_950 = (*dtypes.FLOATS, dtypes.HIFLOAT8)
+
+
+def _misreads_pads(x: TensorSpec, weight: TensorSpec, padding: Ints, transposed: bool) -> bool:
+    return len(padding) == 4 and not transposed and not (x.size and weight.size)
+
+
+def _fits_with_two_pads(x: TensorSpec, weight: TensorSpec, padding: Ints, dilation: Ints) -> bool:
+    axes = zip(x.shape[2:], weight.shape[2:], padding, dilation, strict=False)
+    return all(length + 2 * pad > (kernel - 1) * step for length, kernel, pad, step in axes)
 
 
 @defect(
@@ -11,7 +20,7 @@ _TAKEN_ON_950 = (*dtypes.FLOATS, dtypes.HIFLOAT8, dtypes.FLOAT8_E4M3FN)
     fails_as="crash",
     step=PHASE_1,
     breaks=[
-        *("hifloat8_unmixed", "hifloat8_transposed"),
+        *("dtype", "weight_dtype", "grad_output_dtype", "hifloat8_unmixed", "hifloat8_transposed"),
         *("grad_input_dtype", "grad_weight_dtype", "grad_bias_dtype"),
     ],
     socs=[socs.ASCEND950],
@@ -32,14 +41,16 @@ def convolution_backward_dtype_message(
     grad_input: TensorSpec | None,
     grad_weight: TensorSpec | None,
     grad_bias: TensorSpec | None,
+    transposed: bool,
 ) -> bool:
     """
-    Each dtype is supported, but 8-bit floats are mixed with others or not transposed, or grad_input or grad_weight has
-    another dtype than its tensor.
+    Each dtype is in the function's list, which has float8_e4m3fn unless the call is transposed. But 8-bit floats are
+    mixed with others or not transposed, or grad_input or grad_weight has another dtype than its tensor.
     """
     given = {each.dtype for each in (x, weight, grad_output, grad_input, grad_weight, grad_bias) if each}
     differs = any(of and of.dtype != tensor.dtype for of, tensor in ((grad_input, x), (grad_weight, weight)))
-    return given.issubset(_TAKEN_ON_950) and (differs or any(each.bits == 8 for each in given))
+    listed = _TAKEN_ON_950 if transposed else (*_TAKEN_ON_950, dtypes.FLOAT8_E4M3FN)
+    return given.issubset(listed) and (differs or any(each.bits == 8 for each in given))
 
 
 @defect(
@@ -74,21 +85,76 @@ def convolution_backward_reads_empty_stride(
     statuses=[161002],
     socs=socs.FROM_A2,
     since="8.5.0",
-    evidence=Evidence("ops-nn", _CHECKER, "CheckShapeEmpty"),
+    evidence=Evidence("ops-nn", _CHECKER, "CheckShape", compiled=True),
+    examples={
+        "convolution_backward": """
+            x: {dtype: float16, shape: [0, 1, 1, 1]}
+            weight: {dtype: float16, shape: [1, 1, 1, 2]}
+            padding: [0, 0, 1, 0]
+        """
+    },
+)
+def convolution_backward_four_pads_if_empty(
+    x: TensorSpec, weight: TensorSpec, padding: Ints, dilation: Ints, transposed: bool
+) -> bool:
+    """
+    A plain convolution has four pads and an empty x or weight. The kernel would not fit if the first pad were on both
+    sides of the height, and the second on both sides of the width.
+    """
+    return _misreads_pads(x, weight, padding, transposed) and not _fits_with_two_pads(x, weight, padding, dilation)
+
+
+@defect(
+    "For empty tensors, aclnnConvolutionBackward takes four pads for two, and so misses a kernel that does not fit.",
+    fails_as="wrongly_accepted",
+    breaks=["kernel_fits"],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", _CHECKER, "CheckShape", compiled=True),
+    examples={
+        "convolution_backward": """
+            x: {dtype: float16, shape: [0, 1, 1, 1]}
+            weight: {dtype: float16, shape: [1, 1, 3, 1]}
+            padding: [1, 0, 0, 0]
+            expect: reject
+        """
+    },
+)
+def convolution_backward_four_pads_hide_kernel(
+    x: TensorSpec, weight: TensorSpec, padding: Ints, dilation: Ints, transposed: bool
+) -> bool:
+    """
+    A plain convolution has four pads and an empty x or weight. The kernel would fit if the first pad were on both sides
+    of the height, and the second on both sides of the width.
+    """
+    return _misreads_pads(x, weight, padding, transposed) and _fits_with_two_pads(x, weight, padding, dilation)
+
+
+@defect(
+    "For empty tensors, aclnnConvolutionBackward makes its zeros in the dtype of weight, and does not cast them.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", _CHECKER, "CalculateConvolutionBackwardWithEmpty", compiled=True),
     examples={
         "convolution_backward": """
             x: {dtype: float16, shape: [0, 1, 1, 1]}
             weight: {dtype: float16, shape: [1, 1, 1, 1]}
-            padding: [1, 0, 0, 0]
+            grad_output: {dtype: float32, shape: [0, 1, 1, 1]}
         """
     },
 )
-def convolution_backward_four_pads_if_empty(x: TensorSpec, weight: TensorSpec, padding: Ints) -> bool:
-    """x or weight is empty, and twice the first two of four pads are not the totals of the two axes."""
-    if (x.size and weight.size) or len(padding) != 4:
-        return False
-    top, bottom, left, right = padding
-    return (2 * top, 2 * bottom) != (top + bottom, left + right)
+def convolution_backward_zeros_not_cast(
+    x: TensorSpec,
+    weight: TensorSpec,
+    grad_weight: TensorSpec | None,
+    grad_bias: TensorSpec | None,
+    output_mask: tuple[bool, ...],
+) -> bool:
+    """x or weight is empty, and a grad_weight or grad_bias that is asked for has elements of another dtype."""
+    asked = (each for each, is_asked in zip((grad_weight, grad_bias), output_mask[1:], strict=True) if is_asked)
+    return not (x.size and weight.size) and any(each and each.size and each.dtype != weight.dtype for each in asked)
 
 
 @defect(

@@ -9,14 +9,17 @@ _CROPPED = """
 
 
 @defect(
-    "With an empty gradOutput, the gradients of reflection and replication return before they write gradInput.",
+    "With an empty gradOutput, the gradients of the pads return before they write gradInput.",
     fails_as="unwritten",
     socs=socs.SOCS,
     since="8.5.0",
     evidence=Evidence(
-        "ops-math", "conversion/pad_v3_grad_replication/op_api/aclnn_pad3d_backward.cpp", "its branch for empty tensors"
+        "ops-math",
+        "conversion/pad_v3_grad_replication/op_api/aclnn_pad3d_backward.cpp",
+        "its branch for empty tensors, and the same in its siblings",
+        compiled=True,
     ),
-    examples={"reflection_pad_grad": _CROPPED, "replication_pad_grad": _CROPPED},
+    examples=dict.fromkeys(("circular_pad_grad", "reflection_pad_grad", "replication_pad_grad"), _CROPPED),
 )
 def pad_grad_cropped_to_nothing(grad_output: TensorSpec, self: TensorSpec) -> bool:
     """Negative pads leave grad_output empty, and self is not."""

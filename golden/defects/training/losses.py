@@ -9,7 +9,9 @@ _FEWEST_CORES, _BUFFER_BYTES, _BYTES_OF_A_ROW = 40, 192 * 1024 - 4416, 12
     fails_as="unwritten",
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-nn", "loss/mse_loss/op_api/aclnn_mse_loss_out.cpp", "aclnnMseLossOutGetWorkspaceSize"),
+    evidence=Evidence(
+        "ops-nn", "loss/mse_loss/op_api/aclnn_mse_loss_out.cpp", "aclnnMseLossOutGetWorkspaceSize", compiled=True
+    ),
     examples={
         "mse_loss_out": "self: {dtype: float32, shape: [0, 1]}\ntarget: {dtype: float32, shape: [0, 1]}\nreduction: 2"
     },

@@ -21,9 +21,14 @@ _FORMAT = declare.unchecked_if(
 )
 _FORMATS = declare.unchecked_if("for indices in 2d", lambda self, out, form: form == "2d" and self.format == out.format)
 _DILATION = declare.unchecked_if("in 3d on ascend950", lambda form, soc: form == "3d" and soc == socs.ASCEND950)
-_WRONG_SHAPE = declare.unchecked_if(
-    "in 3d if self or out is empty", lambda self, out, form: form == "3d" and out and 0 in (self.size, out.size)
-)
+
+
+def _wrong_shape(name: str) -> declare.Status:
+    def is_unchecked(self: TensorSpec, out: TensorSpec | None, form: Form, **given: Any) -> bool:
+        is_single = given[name].size == given[f"inferred_{name}"].size == 1
+        return form == "3d" and (is_single or bool(out and 0 in (self.size, out.size)))
+
+    return declare.unchecked_if("in 3d if self or out is empty, or if both shapes have one element", is_unchecked)
 
 
 def _by_length(self: TensorSpec, out: TensorSpec | None, **given: Any) -> declare.ErrorStatus:
@@ -84,8 +89,8 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
     ],
     inputs={"self": declare.tensor(dtypes=_max.DTYPES)},
     outputs={
-        "out": declare.tensor(_windows.pooled, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
-        "indices": declare.tensor(_indices, needs=["window_fits"], wrong_shape=_WRONG_SHAPE),
+        "out": declare.tensor(_windows.pooled, needs=["window_fits"], wrong_shape=_wrong_shape("out")),
+        "indices": declare.tensor(_indices, needs=["window_fits"], wrong_shape=_wrong_shape("indices")),
     },
     rules=[
         indices_dtype,

@@ -36,7 +36,10 @@ def _write(self: TensorSpec, output_size: Ints, align_corners: bool, **given: An
         double scalesW, aclTensor *out)""",
     graph=_upsampling.kernel("ResizeBilinearV2", {"x": "self", "size": None}, _write),
     output_size=declare.Attribute("output_size", Ints, pointer=True, optional=True),
-    rules=[output_size_given, float64_channels_last, *(declare.at_least(name, 0) for name in _scales.NAMES[2])],
+    rules=[
+        *(output_size_given, float64_channels_last),
+        *(declare.at_least(name, 0, declare.unchecked_if_nan(name)) for name in _scales.NAMES[2]),
+    ],
     statuses={
         "format": declare.INVALID,
         "same_format": declare.INVALID,

@@ -79,7 +79,7 @@ def _unused(shape: Any) -> declare.Operand:
     rules=[
         declare.format_in(["input", "target", "weight", *_OUTPUTS], declare.LIKE_ND),
         declare.one_of("reduction", ("mean", "sum", "none"), declare.TILING),
-        declare.between("label_smoothing", 0, 1, declare.TILING),
+        declare.between("label_smoothing", 0, 1, declare.unchecked_if_nan("label_smoothing", declare.TILING)),
         has_classes,
         has_rows,
         target_range,

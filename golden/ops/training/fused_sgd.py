@@ -103,7 +103,7 @@ def updated_in_place(**given: Any) -> bool:
     },
     outputs={f"new_{name}": _updated(name) for name in _LISTS},
     rules=[
-        *(declare.at_least(name, 0) for name in ("weight_decay", "momentum", "lr")),
+        *(declare.at_least(name, 0, declare.unchecked_if_nan(name)) for name in ("weight_decay", "momentum", "lr")),
         nesterov_momentum,
         buffers_with_momentum,
         same_dtype,
