@@ -5,12 +5,16 @@ import os
 import pytest
 
 from opgold import load_results
+from opgold.reports.analysis.symptoms import Symptom
+from opgold.reports.records.triggers import Shrunk, Trigger, as_json, from_json
 from opgold.system.text import read_text
 from tests.helpers import spawn
+from tests.nights.helpers import result
 
 CASES = "# 中文注释\nop: softmax\ncases:\n  small: {self: {dtype: float16, shape: [2, 8]}, dim: 1}\n"
 KNOWN = "- {case: softmax/small, backend: all, soc: all, reason: 精度问题待修复}\n"
 TOLERANCES = "# 容差\ndtypes: {float16: {ulp: 2}}\n"
+IN_GBK = "结果".encode("gbk").decode(errors="surrogateescape")  # a name from an archive that Windows made
 FILES = {"": CASES, "--known-failures": KNOWN, "--tolerances": TOLERANCES}
 
 
@@ -30,7 +34,8 @@ def test_gbk_without_the_flag_names_the_cause(opgold, tmp_path, flag):
     assert "--encoding gbk" in ending.stderr
 
 
-def test_gbk_files_on_a_terminal_that_has_only_ascii(tmp_path):
+def test_gbk_files_and_names_on_a_terminal_that_has_only_ascii(tmp_path):
+    (tmp_path := tmp_path / IN_GBK).mkdir()
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
     ending = spawn(*arguments(tmp_path, FILES), "--encoding", "gbk", "--lang", "zh", env=ascii_only)
     assert ending.returncode == 0, ending.stderr
@@ -44,3 +49,9 @@ def test_gbk_files_on_a_terminal_that_has_only_ascii(tmp_path):
 def test_files_of_several_encodings_may_stand_together(tmp_path, text, saved_as):
     (tmp_path / "file").write_bytes(text.encode(saved_as))
     assert read_text(tmp_path / "file", "gbk") == text
+
+
+def test_a_trigger_is_stored_though_its_folder_has_such_a_name():
+    shrunk = Shrunk(file="x.yaml", call="x", command=f"opgold run {IN_GBK}/x.yaml")
+    trigger = Trigger(op="x", expect="ok", symptom=Symptom.of(result("x", "fail")), case="x/x", calls=1, shrunk=shrunk)
+    assert from_json(as_json([trigger]))[0].shrunk.command.endswith("?/x.yaml")

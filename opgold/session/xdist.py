@@ -48,6 +48,7 @@ def _run_pytest(dealing: Dealing) -> str:
     log = io.StringIO()
     with tempfile.TemporaryDirectory(prefix="opgold-") as folder, pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
+        patch.setattr(sys, "argv", sys.argv[:1])  # xdist sends it as UTF-8, which a file's name need not be
         for name, value in _APART_FROM_THE_USER.items():
             patch.setenv(name, value)
         patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", str(threads)))

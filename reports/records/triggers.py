@@ -1,5 +1,6 @@
 """What extra calls at the end of a run have shown of its failures, as it is stored with the run."""
 
+import json
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -50,7 +51,9 @@ _ADAPTER = TypeAdapter(tuple[Trigger, ...])
 
 
 def as_json(triggers: Sequence[Trigger]) -> bytes:
-    return _ADAPTER.dump_json(tuple(triggers), indent=1) + b"\n"
+    """A command may have a folder's name that is no text in this locale."""
+    text = json.dumps(_ADAPTER.dump_python(tuple(triggers)), indent=1, ensure_ascii=False)
+    return text.encode(errors="replace") + b"\n"
 
 
 def from_json(content: bytes) -> tuple[Trigger, ...]:

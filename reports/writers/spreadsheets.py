@@ -38,7 +38,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """A leading ' keeps a spreadsheet from running text as a formula."""
     guarded = {name: _guarded(frame[name]) for name in frame.columns[frame.dtypes == "string"]}
     frame = pd.DataFrame({name: guarded.get(name, frame[name]) for name in frame.columns}, copy=False)
-    frame.to_csv(path, index=False, encoding="utf-8", lineterminator="\r\n")  # so that a lone CR is quoted too
+    # With these line ends, a lone CR is quoted too. A file's name may have bytes that are no text in this locale.
+    frame.to_csv(path, index=False, encoding="utf-8", errors="replace", lineterminator="\r\n")
 
 
 def _guarded(column: "pd.Series[str]") -> "pd.Series[str]":
@@ -163,7 +164,7 @@ def _columns(table: pd.DataFrame) -> list[list[Any]]:
 
 def _plain(text: str) -> str:
     """XlsxWriter would copy text between these tags into the file as XML."""
-    text = text[: 2**15 - 2]
+    text = text[: 2**15 - 2].encode(errors="replace").decode()
     return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
 
 
