@@ -124,6 +124,11 @@ def test_a_condition_that_the_run_could_not_show_is_found():
     assert triggers(report) == [(f"dtype float16 and {LONG_ROWS}", "confirmed")]
 
 
+def test_a_modulus_is_told_from_its_half():
+    report = ran(lambda case: row(case) % 64 and long_rows(case))[0]
+    assert triggers(report) == [(f"{LONG_ROWS} and y.shape[-1] no multiple of 64", "confirmed")]
+
+
 def test_two_bugs_with_one_reason_are_two_findings():
     report = ran(lambda case: long_rows(case) or (case.inputs["x"].dtype.name == "bfloat16" and 777))[0]
     assert triggers(report) == [("dtype bfloat16", "confirmed"), (LONG_ROWS, "confirmed")]

@@ -1,7 +1,8 @@
 """Valid calls that differ from a case in one thing. They test what a failure of that case depends on."""
 
+import math
 import random
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -63,6 +64,13 @@ def nudges_of(case: Case) -> list[Iterator[Edit]]:
     return [knob.turned((knob.value - 1, knob.value + 1)) for knob in knobs]
 
 
+def multiples_of(case: Case, modulus: int, offset: int) -> list[Iterator[Edit]]:
+    """Each of its integers at the next odd multiple of the modulus, of its half and of its double, plus the offset."""
+    steps = (modulus, max(modulus // 2, 1), 2 * modulus)
+    knobs = _Editor(case, (), (), random.Random(0)).knobs()
+    return [knob.turned([(knob.value // step + 1 | 1) * step + offset for step in steps]) for knob in knobs]
+
+
 def kinds_of(case: Case, chance: random.Random) -> list[Iterator[Edit]]:
     """With each other dtype, each other kind of its views, and its special values in other places."""
     return list(_Editor(case, (), (), chance).kinds())
@@ -92,6 +100,14 @@ class _Editor(Shrinker):
         if not (found and found.is_valid and found.work <= self._most_work) or arguments == self.case.arguments:
             return None
         return replace(self.case, arguments=arguments, validation=found.validation)
+
+    def _with_lengths(self, given: Given, lengths: Mapping[Axis, int], *, from_end: bool = False) -> Given:
+        """Unchanged if a tensor would be too large, since given values are repeated before the contract is asked."""
+        for name in {axis.tensor for axis in lengths}:
+            shape = (lengths.get(Axis(name, at), length) for at, length in enumerate(self._shape(given, name)))
+            if math.prod(shape) > self._most_work:
+                return given
+        return super()._with_lengths(given, lengths, from_end=from_end)
 
     def knobs(self) -> Iterator[Knob]:
         for axis in (each for each in self.axes if each.tensor in self._inputs[:_MOST_TENSORS]):

@@ -64,12 +64,12 @@ def _earns_its_place(longer: Separation, best: Separation) -> bool:
     return after <= before // 2 and before - after >= least * added
 
 
-def causes(population: Population, failing: Members, passing: Members, most: int = _MOST_CAUSES) -> list[Separation]:
+def causes(population: Population, failing: Members, passing: Members) -> list[Separation]:
     """One if that will do. Otherwise as many as are clean, and then the failures that are left."""
     whole = separate(population, failing, passing)
     found: list[Separation] = []
     left = failing
-    while not whole.is_clean and len(found) < most and (part := _largest_clean_part(population, left, passing)):
+    while not whole.is_clean and len(found) < _MOST_CAUSES and (part := _largest_clean_part(population, left, passing)):
         found.append(separate(population, part, passing))
         left &= ~part
     if left.bit_count() > failing.bit_count() // 2:
@@ -77,7 +77,20 @@ def causes(population: Population, failing: Members, passing: Members, most: int
     return [*found, separate(population, left, passing)] if left else found
 
 
-def _largest_clean_part(population: Population, failing: Members, passing: Members) -> Members:
+def exact_causes(population: Population, failing: Members, passing: Members, most: int) -> list[Separation]:
+    """That no pass meets: one for all failures, or else a few that cover what they can."""
+    if not (whole := separate(population, failing, passing, exactly=True)).passing:
+        return [whole]
+    found: list[Separation] = []
+    while failing and len(found) < most and (part := _largest_clean_part(population, failing, passing, exactly=True)):
+        found.append(separate(population, part, passing, exactly=True))
+        failing &= ~part
+    return [each for each in found if not each.passing]
+
+
+def _largest_clean_part(
+    population: Population, failing: Members, passing: Members, *, exactly: bool = False
+) -> Members:
     prior = failing.bit_count() / max((failing | passing).bit_count(), 1)
 
     def gain(each: Separation) -> float:
@@ -89,7 +102,8 @@ def _largest_clean_part(population: Population, failing: Members, passing: Membe
         each
         for level in levels
         for each in level
-        if each.is_clean and each.failing.bit_count() >= FEWEST_TO_EXPLAIN * len(each.conditions)
+        if (not each.passing if exactly else each.is_clean)
+        if each.failing.bit_count() >= FEWEST_TO_EXPLAIN * len(each.conditions)
     ]
     return max(clean, key=lambda each: each.failing.bit_count() - 4 * each.passing.bit_count()).failing if clean else 0
 

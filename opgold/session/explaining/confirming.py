@@ -10,12 +10,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from opgold.cases.generate.edits import Edit, Knob, edits_of, kinds_of, nudges_of
+from opgold.cases.generate.edits import Edit, Knob, edits_of, kinds_of, multiples_of, nudges_of
 from opgold.cases.generate.shrinking import weight
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.conditions import Condition, Members, Population
 from opgold.golden.spec.traits import Traits, traits_of
-from opgold.reports.analysis.separation import Separation, causes, separate
+from opgold.reports.analysis.separation import Separation, exact_causes, separate
 from opgold.session.explaining.calls import Calls, Sample, broken_by
 
 Conditions = tuple[Condition, ...]
@@ -24,12 +24,13 @@ _MOST_ROUNDS, _MOST_CAUSES, _MOST_SURPRISES = 10, 3, 4
 _ROUNDS_OF_FLIPS = 4  # where nothing could be confirmed
 _BASES, _THOROUGH_BASES = 10, 3  # in one round; of a thorough one, each thing is changed once
 _KEPT_OF_A_BASE, _FLIPS_OF_A_BASE, _NUDGES, _KINDS = 5, 2, 6, 10
+_RIVALS = 4  # calls from which a number is told from others
 _ENTRIES, _WAYS_IN = 10, 3  # other cases that are edited to meet the conditions, and the ways for each
 _LEAST_KEPT, _LEAST_FLIPS = (
     30,
     3,
 )  # for a confirmation: failing calls, and for each condition the calls it was flipped in
-_BOUNDS = (">=", "<=")
+_BOUNDS, _REMAINDERS = (">=", "<="), ("multiple", "no multiple", "one over")
 _T = TypeVar("_T")
 
 
@@ -52,7 +53,7 @@ class Confirmer:
     def search(self) -> None:
         """Raises `NoMoreCallsError`; what has been confirmed by then stays so."""
         for _ in range(_MOST_ROUNDS):
-            self._fitting = self._exact_causes()
+            self._fitting = [each.conditions for each in exact_causes(*self._evidence(), _MOST_CAUSES)]
             if not (untried := [each for each in self._fitting if each not in self._withstood]):
                 return
             for conditions in untried:
@@ -111,14 +112,6 @@ class Confirmer:
         failing, passing = (population.where(each.fails is fails for each in samples) for fails in (True, False))
         return population, failing, passing
 
-    def _exact_causes(self) -> list[Conditions]:
-        population, failing, passing = self._evidence()
-        if not (whole := separate(population, failing, passing, exactly=True)).passing:
-            return [whole.conditions]
-        parts = causes(population, failing, passing, most=_MOST_CAUSES)
-        exact = (separate(population, part.failing, passing, exactly=True) for part in parts if len(parts) > 1)
-        return [each.conditions for each in exact if not each.passing]
-
     def _loosely_fitting(self, confirmed: Sequence[Conditions]) -> Conditions:
         population, failing, passing = self._evidence()
         for conditions in confirmed:
@@ -144,10 +137,12 @@ class Confirmer:
             failing = (each for each in self._calls.samples if each.fails and not each.breaks(conditions))
             return [each for each in failing if all(map(each.breaks, others))]
 
-        for bound in (each for each in conditions if each.test in _BOUNDS and bases()):
-            base = min(bases(), key=lambda it: (abs(it.traits.numbers[bound.name] - bound.value), weight(_case(it))))
-            ways = nudges_of(_case(base))
-            yield from self._around(base, self._in_turns(ways, 2 * len(ways)), conditions, Counter({(bound,): _NUDGES}))
+        variety, left = _Variety(conditions, bases()), [] if may_pass else list(self._other_traits)
+        for _ in range(min(_ENTRIES, len(left))):
+            left.remove(at := variety.taken(left, self._other_traits.__getitem__))
+            yield from map(self._calls.sample, self._entering(self._others[at], conditions))
+        for condition in (each for each in conditions if each.test in _BOUNDS + _REMAINDERS and bases()):
+            yield from self._at_the_edge(condition, conditions, bases())
 
         variety, used = _Variety(conditions, bases()), list[Sample]()
         for turn in range(_BASES):
@@ -166,10 +161,18 @@ class Confirmer:
                 kinds = self._in_turns(kinds_of(_case(base), self._chance), 3 * _KINDS)
                 yield from self._around(base, kinds, conditions, wanted)
 
-        left = [] if may_pass else list(self._other_traits)
-        for _ in range(min(_ENTRIES, len(left))):
-            left.remove(at := variety.taken(left, self._other_traits.__getitem__))
-            yield from map(self._calls.sample, self._entering(self._others[at], conditions))
+    def _at_the_edge(self, edge: Condition, conditions: Conditions, bases: Sequence[Sample]) -> Iterator[Sample]:
+        """Calls that only just meet or break it: from the nearest call, and from some that tell it from its rivals."""
+        is_bound = edge.test in _BOUNDS
+        nearest = min(
+            bases, key=lambda it: (is_bound * abs(it.traits.numbers[edge.name] - edge.value), weight(_case(it)))
+        )
+        variety, light = _Variety((edge,), bases), sorted(bases, key=lambda each: weight(_case(each)))
+        for base in dict.fromkeys([nearest, *islice(variety.telling_rivals_apart(light), _RIVALS)]):
+            case = _case(base)
+            ways = nudges_of(case) if is_bound else multiples_of(case, edge.value, int(edge.test == "one over"))
+            wanted = Counter[Conditions]({(): 0 if is_bound else _NUDGES, (edge,): _NUDGES})
+            yield from self._around(base, self._in_turns(ways, 3 * len(ways)), conditions, wanted)
 
     def _edits(self, case: Case, conditions: Conditions) -> list[Iterator[Edit]]:
         return edits_of(case, self._others, [each.value for each in conditions if each.value], self._chance)
@@ -243,13 +246,13 @@ class _Variety:
     """Chooses calls that are unlike those chosen before."""
 
     def __init__(self, conditions: Conditions, failing: Sequence[Sample]) -> None:
-        # A number that has so far always been equal to one in a condition may be the one that really matters.
+        # A number that is usually equal to one in a condition may be the one that really matters.
         numbers = [each.traits.numbers for each in failing]
         self._rivals = [
             (condition.name, name)
             for condition in conditions
             for name in (numbers[0] if numbers and condition.name in numbers[0] else ())
-            if all(each.get(name) == each.get(condition.name) for each in numbers)
+            if 2 * sum(each.get(name) == each.get(condition.name) for each in numbers) > len(numbers)
         ]
         self._seen: set[object] = set()
 
@@ -260,6 +263,14 @@ class _Variety:
 
         self._seen |= self._marks(traits_of(chosen := max(items, key=novelty)))
         return chosen
+
+    def telling_rivals_apart(self, samples: Sequence[Sample]) -> Iterator[Sample]:
+        """Each that does so for a further one."""
+        left: set[object] = set(self._rivals)
+        for sample in samples:
+            if apart := left & self._marks(sample.traits):
+                left -= apart
+                yield sample
 
     def _marks(self, traits: Traits) -> set[object]:
         """Its flags, the order of magnitude of each number, and the rivals that it tells apart."""
