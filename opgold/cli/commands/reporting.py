@@ -20,7 +20,7 @@ from opgold.reports.records.triggers import copied
 from opgold.reports.writers import terminal
 from opgold.reports.writers.files import write_reports
 from opgold.reports.writers.known_failures import known_failures_text
-from opgold.reports.writers.language.catalogue import Language
+from opgold.reports.writers.language.catalogue import ENGLISH, Language
 from opgold.reports.writers.markdown import write_markdown
 from opgold.reports.writers.page.writing import write_page
 from opgold.runners.result import NOT_RUN, Result
@@ -29,6 +29,7 @@ from opgold.session.known_file import read_known
 from opgold.session.running import read_baseline
 from opgold.system.errors import InputError
 from opgold.system.memory_budget import NO_ROOM
+from opgold.system.text import UTF_8
 
 _MOST_NAMED = 3
 
@@ -108,9 +109,9 @@ def merge(
     keep_bytes: int,
     slowdown: float | None,
     *,
-    encoding: str,
-    language: Language,
-    upstream_defects: bool,
+    encoding: str = UTF_8,
+    language: Language = ENGLISH,
+    upstream_defects: bool = True,
     fail_on_skip: bool,
     fail_on_slowdown: bool,
 ) -> int:
