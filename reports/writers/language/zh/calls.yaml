@@ -184,6 +184,7 @@
 "it has taken this call, and now raised {raw}": "函数之前接受过该调用，现在却抛出 {raw}"
 "the function lacks this call": "函数不支持该调用"
 "the call cannot be put to a function": "该调用无法传给函数"
+"torch {version} has no {name}": "torch {version} 不支持 {name}"
 "torch {version} has no such call: {raw}": "torch {version} 不支持该调用：{raw}"
 "torch makes {name} {spec}, not {spec2}": "torch 得到的 {name} 为 {spec}，而非 {spec2}"
 "the function neither returned a tensor for {text}, nor takes one to fill": "函数既没有为 {text} 返回张量，也不接收用于写入的张量"

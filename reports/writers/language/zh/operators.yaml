@@ -60,8 +60,6 @@
   "K = 0 时，aclnnAddmmWeightNz 不把 beta * self 转换为 out 的类型，并把拷贝失败当作成功。"
 "With K = 0, aclnnBatchMatMul takes the batch of its zeros from self alone, and then cannot copy them to out.":
   "K = 0 时，aclnnBatchMatMul 只按 self 确定全零结果的 batch，导致无法拷贝到 out。"
-"With an empty gradOutput, the gradients of reflection and replication return before they write gradInput.":
-  "gradOutput 为空时，reflection 和 replication 的反向接口未写 gradInput 就返回。"
 "With an empty index, aclnnIndexCopy returns before it copies self to out.":
   "index 为空时，aclnnIndexCopy 未把 self 拷贝到 out 就返回。"
 "With an empty source, aclnnIndexAdd and aclnnIndexAddV2 return before they copy self to out.":
@@ -114,3 +112,31 @@
   "aclnnSplitTensor 读取 out 中各张量的数据类型，但不校验空指针。"
 "aclnnThresholdBackward takes a threshold within 2^-23 of 0 for 0.":
   "aclnnThresholdBackward 把与 0 相差不超过 2^-23 的 threshold 当作 0。"
+"For a probability of 0 or 1, aclnnDropoutV3 and the aclnnDropoutGenMask functions ignore the view of the mask.":
+  "概率为 0 或 1 时，aclnnDropoutV3 和 aclnnDropoutGenMask 系列接口忽略 mask 的视图信息。"
+"For a wide image, aclnnConvolution gives a transposed 2d call the 3d formats that only a plain one can use.":
+  "图像很宽时，aclnnConvolution 给 2d 转置卷积使用了只适用于普通卷积的 3d 格式。"
+"For empty tensors, aclnnConvolutionBackward makes its zeros in the dtype of weight, and does not cast them.":
+  "对于空张量，aclnnConvolutionBackward 按 weight 的数据类型生成全零结果，且不做类型转换。"
+"For empty tensors, aclnnConvolutionBackward takes four pads for two, and so misses a kernel that does not fit.":
+  "对于空张量，aclnnConvolutionBackward 把 4 个 pad 当作 2 个，因此漏检了尺寸过大的卷积核。"
+"In bilinear mode, aclnnGridSampler3D hands an NDHWC input to a kernel that reads it as NCDHW.":
+  "双线性模式下，aclnnGridSampler3D 把 NDHWC 输入传给按 NCDHW 读取的核函数。"
+"PromoteType has no entries for 8-bit and 4-bit floats, so it returns float32 and the dtype check passes.":
+  "PromoteType 没有 8 位和 4 位浮点的表项，因此返回 float32，使数据类型校验得以通过。"
+"The dropout functions accept a probability of NaN, as it is neither below 0 nor above 1.":
+  "概率为 NaN 时既不小于 0 也不大于 1，因此被 dropout 系列接口接受。"
+"The max pools fail to give their result a format such as NCHW if it has no batch axis, which the documents allow.":
+  "文档允许没有 batch 轴，但此时最大池化接口无法把结果设为 NCHW 等格式。"
+"With an empty gradOutput, the gradients of the pads return before they write gradInput.":
+  "gradOutput 为空时，各 pad 反向接口未写 gradInput 就返回。"
+"aclnnConvolution turns a long row of a transposed call into a column, and does not check that this succeeded.":
+  "aclnnConvolution 把转置卷积中很长的行转为列，但不检查转换是否成功。"
+"aclnnDropout writes to the start of the storage of maskOut, whatever its strides and its offset.":
+  "aclnnDropout 忽略 maskOut 的步长和偏移，总是从其存储的起点写入。"
+"aclnnResize reads the scales of the height and the width before it checks the length of scales.":
+  "aclnnResize 在校验 scales 的长度之前就读取高和宽的缩放系数。"
+"aclnnSub and aclnnRsub negate an integer alpha in int64, and ops-math is built to abort when that overflows.":
+  "aclnnSub 和 aclnnRsub 以 int64 对整数 alpha 取负，而 ops-math 的编译选项使进程在溢出时中止。"
+"aclnnUpsampleNearest3d reads three values of outputSize before it checks its length.":
+  "aclnnUpsampleNearest3d 在校验 outputSize 的长度之前就读取其中的 3 个值。"
