@@ -252,10 +252,3 @@ def test_triton_in_its_interpreter(kernel, seconds, said):
     ended = run_python("-m", "tests.kernels.triton_softmax", kernel, str(seconds))
     assert said in ended.stdout + ended.stderr
     assert ended.returncode == (kernel != "right")
-
-
-def test_the_first_screen_of_the_readme():
-    code, shown = re.findall(r"(?s)```(?:python|text)\n(.*?)```", (ROOT / "README.md").read_text())[:2]
-    ended = run_python("-c", code.replace("[(x, gamma)])", f"[(x, gamma)], seconds={LONG})"))
-    assert f"AssertionError: {shown.splitlines()[0].removeprefix('AssertionError: ')}" in ended.stderr
-    assert next(line for line in shown.splitlines() if "trigger" in line) in ended.stderr

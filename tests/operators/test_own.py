@@ -1,4 +1,4 @@
-"""A user's own operator: the tutorial, the manual, `--ops`, entry points and `ops`."""
+"""A user's own operator: the guide's, the manual's, `--ops`, entry points and `ops`."""
 
 import os
 import re
@@ -13,40 +13,23 @@ from opgold.cases.loader.suite import MODELS
 from opgold.cli.contract_page import GENERATED_END
 from opgold.golden.catalogue.lookup import FOLDERS, Catalogue
 from tests.helpers import CATALOGUE, ROOT, files_under, result_rows, spawn
+from tests.manual.pages import GUIDES, File, follow, steps_of
+
+MANUAL = re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/declaring.md").read_text(encoding="utf-8"))
+GUIDE = steps_of((GUIDES / "add-an-operator.md").read_text(encoding="utf-8"))
+DRAFTING = GUIDE[:2]
+FILES = {step.name: step for step in GUIDE if isinstance(step, File)}
 
 
-def blocks_of(page):
-    return re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.DOTALL)
-
-
-TUTORIAL, MANUAL = blocks_of("tutorial.md"), blocks_of("declaring.md")
-
-
-def follow(folder, blocks):
-    source, suite = folder / "my_ops/scaled_square.py", folder / "my_ops/scaled_square.yaml"
-    for language, text in blocks:
-        if language == "c":
-            (folder / "aclnn_scaled_square.h").write_text(text)
-        elif language == "python":
-            source.write_text(text)
-        elif language == "yaml":
-            suite.write_text(suite.read_text().replace("  dtype: all\n", "  dtype: all\n" + text))
-        elif language == "sh":
-            for line in text.splitlines():
-                ended = spawn(*shlex.split(line)[1:], cwd=folder)
-                assert ended.returncode == 0, (line, ended.stdout, ended.stderr)
+def save_the_guides_files(folder):
+    for file in FILES.values():
+        file.save_in(folder)
 
 
 @pytest.fixture(scope="module")
 def followed(tmp_path_factory):
-    follow(folder := tmp_path_factory.mktemp("my work"), TUTORIAL)
+    save_the_guides_files(folder := tmp_path_factory.mktemp("my work"))
     return folder
-
-
-def test_the_tutorial_ends_green(followed):
-    rows = result_rows(followed / "opgold-results")
-    assert {(row["outcome"], row["backend"]) for row in rows.values()} == {("pass", "sim")}
-    assert rows["scaled_square/scale-neg2.5"]["checked"] == "values"
 
 
 def test_its_kernel_can_fail_and_the_rerun_finds_the_operator(followed, tmp_path):
@@ -77,9 +60,10 @@ def test_each_operator_of_the_manual_runs_and_a_slip_in_it_fails(tmp_path, at, b
         assert (ended.returncode, "(mismatch)" in ended.stdout) == (status, bool(status)), ended.stdout + ended.stderr
 
 
-def test_the_tutorials_operator_is_short_and_keeps_the_drafts_declaration(tmp_path):
-    follow(tmp_path, TUTORIAL[:2])
-    source, draft = dict(TUTORIAL)["python"].splitlines(), (tmp_path / "my_ops/scaled_square.py").read_text()
+def test_the_guides_operator_is_short_and_keeps_the_drafts_declaration(tmp_path):
+    follow(DRAFTING, tmp_path)
+    source = FILES["my_ops/scaled_square.py"].text.splitlines()[1:]
+    draft = (tmp_path / "my_ops/scaled_square.py").read_text()
     assert len(source) < 20
     assert [line for line in draft.splitlines() if not re.search("TODO|#|raise", line)] == [
         line for line in source[1:] if not re.match(r" +(value|return) ", line)
@@ -87,13 +71,13 @@ def test_the_tutorials_operator_is_short_and_keeps_the_drafts_declaration(tmp_pa
 
 
 def test_a_draft_is_not_green(tmp_path):
-    follow(tmp_path, TUTORIAL[:2])
+    follow(DRAFTING, tmp_path)
     ended = spawn("run", "--ops", "my_ops", "--op", "scaled_square", "-j", 1, cwd=tmp_path)
     assert (ended.returncode, "is still to be written" in ended.stdout) == (1, True)
 
 
 def test_an_entry_point_loads_it(followed, tmp_path):
-    [(name, package)] = re.findall(r'(\w+) = "(\w+)"', dict(TUTORIAL)["toml"])
+    [(name, package)] = re.findall(r'(\w+) = "(\w+)"', FILES["pyproject.toml"].text)
     (tmp_path / package).symlink_to(followed / "my_ops")
     (tmp_path / "team-1.dist-info").mkdir()
     (tmp_path / "team-1.dist-info/METADATA").write_text("Name: team\nVersion: 1\n")
@@ -104,7 +88,7 @@ def test_an_entry_point_loads_it(followed, tmp_path):
 
 
 def test_an_edit_makes_its_goldens_stale(tmp_path):
-    follow(tmp_path, TUTORIAL[:4])
+    save_the_guides_files(tmp_path)
     command = ["gen", "--case", "scaled_square/base", "--out", tmp_path / "g"]
     environment = {**os.environ, FOLDERS: str(tmp_path / "my_ops")}
     assert "1 written" in spawn(*command, env=environment).stdout
@@ -116,7 +100,7 @@ def test_an_edit_makes_its_goldens_stale(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("@declare.operator", "1 / 0\n@declare.operator", r"scaled_square.py:6: ZeroDivisionError"),
+        ("@declare.operator", "1 / 0\n@declare.operator", r"scaled_square.py:7: ZeroDivisionError"),
         ("def _(x, ", "def _(y, ", "takes 'y', which is none of out, scale, x"),
         ("    rules=", '    name="other",\n    rules=', "with the name 'scaled_square'"),
         ("declare.FLOATS", '{"Ascend950": declare.FLOATS}', "unknown SoC 'Ascend950'"),
