@@ -15,7 +15,7 @@ _FOLDER = "activation/threshold_grad_v2_d"
     fails_as="mismatch",
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-nn", f"{_FOLDER}/op_api/aclnn_threshold_backward.cpp", "IsFloatEqual"),
+    evidence=Evidence("ops-nn", f"{_FOLDER}/op_api/aclnn_threshold_backward.cpp", "IsFloatEqual", compiled=True),
     examples={
         "threshold_backward": """
             grad_output: {dtype: float32, values: [1]}

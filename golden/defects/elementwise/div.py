@@ -23,7 +23,7 @@ def _is_large(dividend: Tensor) -> bool:
     fails_as="mismatch",
     socs=(*socs.BEFORE_A2, *socs.A2_A3),
     since="8.5.0",
-    evidence=Evidence("ops-math", _FILE, "CompatibleInferDivModeDtype"),
+    evidence=Evidence("ops-math", _FILE, "CompatibleInferDivModeDtype", compiled=True),
     examples=_example("float64"),
 )
 def div_float64_in_float32(self: TensorSpec, other: TensorSpec, out: TensorSpec, mode: int, api: str) -> bool:
@@ -37,7 +37,7 @@ def div_float64_in_float32(self: TensorSpec, other: TensorSpec, out: TensorSpec,
     fails_as="mismatch",
     socs=(*socs.BEFORE_A2, *socs.A2_A3),
     since="8.5.0",
-    evidence=Evidence("ops-math", _FILE, "CompatibleInferDivModeDtype"),
+    evidence=Evidence("ops-math", _FILE, "CompatibleInferDivModeDtype", compiled=True),
     examples=_example("int64"),
 )
 def div_integers_in_float32(

@@ -11,7 +11,7 @@ _NARROW_OUT = "self: {{dtype: int32, values: [{}]}}\nother: {{dtype: int32, valu
     fails_as="mismatch",
     socs=[socs.ASCEND950],
     since="9.1.0",
-    evidence=Evidence("ops-math", "math/maximum/op_api/aclnn_maximum.cpp", "GetComputeType"),
+    evidence=Evidence("ops-math", "math/maximum/op_api/aclnn_maximum.cpp", "GetComputeType", compiled=True),
     examples={"maximum": _NARROW_OUT.format(-200), "minimum": _NARROW_OUT.format(200)},
 )
 def extremes_compared_in_out(self: TensorSpec, other: TensorSpec, out: TensorSpec, data: Mapping[str, Tensor]) -> bool:
@@ -30,7 +30,9 @@ def extremes_compared_in_out(self: TensorSpec, other: TensorSpec, out: TensorSpe
     statuses=[161002],
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-math", "conversion/clip_by_value_v2/op_api/aclnn_hardtanh.cpp", "CheckMinMaxValue"),
+    evidence=Evidence(
+        "ops-math", "conversion/clip_by_value_v2/op_api/aclnn_hardtanh.cpp", "CheckMinMaxValue", compiled=True
+    ),
     examples={"hardtanh": "self: {dtype: float32, values: [1]}\nmin_val: 0\nmax_val: inf"},
 )
 def hardtanh_limits_in_int64(min_val: Number, max_val: Number) -> bool:

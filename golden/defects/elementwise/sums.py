@@ -1,8 +1,8 @@
-import cmath
+import math
 from collections.abc import Mapping
 from typing import Any
 
-from opgold.declare import Complex, Number, TensorSpec, dtypes, promoted, socs
+from opgold.declare import Complex, Integer, Number, TensorSpec, dtypes, promoted, socs
 from opgold.golden.defects.calls import changes_in_float32
 from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 from opgold.golden.ops.elementwise._scalars import common
@@ -10,13 +10,15 @@ from opgold.golden.ops.elementwise._scalars import common
 _BEFORE_950 = (*socs.BEFORE_A2, *socs.A2_A3)
 _LEAST_INT64 = -(2**63)
 _FILE = "math/add/op_api/aclnn_add.cpp"
+_RSUB = "math/sub/op_api/aclnn_rsub.cpp"
+_Operand = TensorSpec | Number
 
 
-def _examples(dtype: str, alpha: str) -> dict[str, str]:
+def _examples(dtype: str, alpha: str, *ops: str) -> dict[str, str]:
     tensor = f"{{dtype: {dtype}, values: [1]}}"
     operands = dict.fromkeys(["add", "sub", "rsub", "add_relu"], (tensor, tensor))
     operands |= dict.fromkeys(["adds", "subs", "rsubs"], (tensor, "1")) | {"add_v3": ("1", tensor)}
-    return {op: f"self: {self}\nother: {other}\nalpha: {alpha}" for op, (self, other) in operands.items()}
+    return {op: "self: {}\nother: {}\nalpha: {}".format(*operands[op], alpha) for op in ops}
 
 
 def _tensors(arguments: Mapping[str, Any]) -> list[TensorSpec]:
@@ -34,21 +36,64 @@ def _is_summed_in_int32(arguments: Mapping[str, Any]) -> bool:
     fails_as="mismatch",
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-math", _FILE, "IsEqualToOne"),
-    examples=_examples("float32", "nan"),
+    evidence=Evidence("ops-math", _FILE, "IsEqualToOne", compiled=True),
+    examples=_examples("float32", "nan", "add", "adds", "add_v3", "add_relu", "sub", "subs"),
 )
-def alpha_of_nan_is_one(alpha: Number, out: TensorSpec) -> bool:
-    """alpha is NaN."""
-    return bool(out.size) and cmath.isnan(alpha.real)
+def alpha_of_nan_is_one(self: _Operand, other: _Operand, alpha: Number, out: TensorSpec, soc: str) -> bool:
+    """alpha is a real NaN. On ascend950, the sum is real too."""
+    is_scaled = soc == socs.ASCEND950 and isinstance(common(self, other), Complex)
+    return bool(out.size) and isinstance(alpha, float) and math.isnan(alpha) and not is_scaled
 
 
 @defect(
-    "aclnnAdd, aclnnSub and their relatives give the alpha of an int32 sum to the kernel Axpy as a float32.",
+    "On ascend950, aclnnRsub and aclnnRsubs take an alpha of NaN for 1, as it is neither above nor below 1.",
+    fails_as="mismatch",
+    socs=[socs.ASCEND950],
+    since="8.5.0",
+    evidence=Evidence("ops-math", _RSUB, "IsEqualToOne", compiled=True),
+    examples=_examples("float32", "nan", "rsub", "rsubs"),
+)
+def rsub_alpha_of_nan_is_one(self: TensorSpec, other: _Operand, alpha: Number, out: TensorSpec) -> bool:
+    """alpha is NaN, and the difference is real."""
+    return alpha_of_nan_is_one.trigger(self, other, alpha, out, socs.ASCEND950)
+
+
+@defect(
+    "aclnnRsub and aclnnRsubs cut an integer alpha to 32 bits to see whether it is 1.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
-    evidence=Evidence("ops-math", _FILE, "aclnnAddGetWorkspaceSize"),
-    examples={op: text for op, text in _examples("int32", "16777217").items() if op not in ("add_v3", "rsub", "rsubs")},
+    evidence=Evidence("ops-math", _RSUB, "IsScalarOne", compiled=True),
+    examples=_examples("int64", str(2**32 + 1), "rsub", "rsubs"),
+)
+def rsub_alpha_in_int32(self: TensorSpec, other: _Operand, alpha: Number, out: TensorSpec) -> bool:
+    """alpha is an integer other than 1 whose low 32 bits are 1, and the difference is not in a narrower integer."""
+    dtype = common(self, other)
+    wraps_alike = isinstance(dtype, Integer) and dtype != dtypes.INT64
+    return bool(out.size) and isinstance(alpha, int) and alpha != 1 and alpha % 2**32 == 1 and not wraps_alike
+
+
+@defect(
+    "aclnnAdd, aclnnSub and their relatives round alpha to float32 to see whether it is 1, also for a sum in float64.",
+    fails_as="mismatch",
+    socs=_BEFORE_950,
+    since="8.5.0",
+    evidence=Evidence("ops-math", _FILE, "IsEqualToOne", compiled=True),
+    examples=_examples("float64", "1.00000001", "add", "adds", "sub", "subs", "rsub", "rsubs"),
+)
+def alpha_near_one_is_one(self: TensorSpec, other: _Operand, alpha: Number, out: TensorSpec) -> bool:
+    """The sum is in float64 or complex128, and alpha is a float other than 1 that float32 rounds to 1."""
+    is_near = isinstance(alpha, float) and alpha != 1 and 1 - 2.0**-25 <= alpha <= 1 + 2.0**-24
+    return bool(out.size) and is_near and common(self, other) in (dtypes.FLOAT64, dtypes.COMPLEX128)
+
+
+@defect(
+    "aclnnAdd, aclnnAdds and aclnnAddRelu give the alpha of an int32 sum to the kernel Axpy as a float32.",
+    fails_as="mismatch",
+    socs=_BEFORE_950,
+    since="8.5.0",
+    evidence=Evidence("ops-math", _FILE, "aclnnAddGetWorkspaceSize", compiled=True),
+    examples=_examples("int32", "16777217", "add", "adds", "add_relu"),
 )
 def int32_alpha_in_float32(alpha: Number, out: TensorSpec, arguments: Mapping[str, Any]) -> bool:
     """The sum is in int32, and float32 cannot hold alpha."""
@@ -60,8 +105,8 @@ def int32_alpha_in_float32(alpha: Number, out: TensorSpec, arguments: Mapping[st
     fails_as="mismatch",
     socs=[socs.ASCEND950],
     since="8.5.0",
-    evidence=Evidence("ops-math", "math/add/op_api/aclnn_add_v3.cpp", "IsSupportAxpy"),
-    examples={op: text for op, text in _examples("int32", "16777217").items() if op in ("add_v3", "add_relu")},
+    evidence=Evidence("ops-math", "math/add/op_api/aclnn_add_v3.cpp", "IsSupportAxpy", compiled=True),
+    examples=_examples("int32", "16777217", "add_v3", "add_relu"),
 )
 def int32_alpha_in_float32_on_950(alpha: Number, out: TensorSpec, arguments: Mapping[str, Any]) -> bool:
     """The sum is in int32, and float32 cannot hold alpha."""
@@ -73,7 +118,7 @@ def int32_alpha_in_float32_on_950(alpha: Number, out: TensorSpec, arguments: Map
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
-    evidence=Evidence("ops-math", "math/sub/op_api/aclnn_rsub.cpp", "PromoteTypeScalar"),
+    evidence=Evidence("ops-math", _RSUB, "PromoteTypeScalar", compiled=True),
     examples={"rsubs": "self: {dtype: float32, values: [1]}\nother: 1+2j"},
 )
 def rsubs_drops_imaginary_part(self: TensorSpec, other: Number) -> bool:
@@ -88,9 +133,9 @@ def rsubs_drops_imaginary_part(self: TensorSpec, other: Number) -> bool:
     socs=[socs.ASCEND950],
     since="8.5.0",
     evidence=Evidence("ops-math", "math/sub/op_api/aclnn_sub.cpp", "alphaNeg", compiled=True),
-    examples={op: text for op, text in _examples("int64", str(_LEAST_INT64)).items() if "sub" in op},
+    examples=_examples("int64", str(_LEAST_INT64), "sub", "subs", "rsub", "rsubs"),
 )
-def sub_negates_least_alpha(self: TensorSpec, other: TensorSpec | Number, alpha: Number, out: TensorSpec) -> bool:
+def sub_negates_least_alpha(self: TensorSpec, other: _Operand, alpha: Number, out: TensorSpec) -> bool:
     """alpha is -2^63, and the difference is in int8, int32 or int64."""
     is_by_axpy = common(self, other) in (dtypes.INT8, dtypes.INT32, dtypes.INT64)
     return bool(out.size) and is_by_axpy and alpha == _LEAST_INT64

@@ -28,7 +28,9 @@ def _is_not_at_start(mask: TensorSpec) -> bool:
     tensors=["mask"],
     socs=[socs.ASCEND950],
     since="8.5.0",
-    evidence=Evidence("ops-math", "random/drop_out_v3/op_api/aclnn_dropout_v3.cpp", "aclnnDropoutV3GetWorkspaceSize"),
+    evidence=Evidence(
+        "ops-math", "random/drop_out_v3/op_api/aclnn_dropout_v3.cpp", "aclnnDropoutV3GetWorkspaceSize", compiled=True
+    ),
     examples={"dropout": f"{_INPUT}\np: 0.5\nmask: {{strides: [2]}}"},
 )
 def dropout_ignores_mask_strides(mask: TensorSpec, p: float) -> bool:
@@ -42,7 +44,7 @@ def dropout_ignores_mask_strides(mask: TensorSpec, p: float) -> bool:
     tensors=["mask", "out"],
     socs=socs.A2_A3,
     since="8.5.0",
-    evidence=Evidence("ops-math", f"{_GEN_MASK}/aclnn_dropout_gen_mask.cpp", "ComputeMask"),
+    evidence=Evidence("ops-math", f"{_GEN_MASK}/aclnn_dropout_gen_mask.cpp", "ComputeMask", compiled=True),
     examples={"dropout_gen_mask": "mask: {dtype: uint8, shape: [16], strides: [2]}\nsize: [128]\nprob: 0.5"},
 )
 def dropout_gen_mask_ignores_view(mask: TensorSpec, prob: float) -> bool:
@@ -56,7 +58,7 @@ def dropout_gen_mask_ignores_view(mask: TensorSpec, prob: float) -> bool:
     tensors=["mask", "out"],
     socs=[socs.ASCEND910B],
     since="8.5.0",
-    evidence=Evidence("ops-math", f"{_GEN_MASK}/aclnn_dropout.cpp", "ComputeMask"),
+    evidence=Evidence("ops-math", f"{_GEN_MASK}/aclnn_dropout.cpp", "ComputeMask", compiled=True),
     examples={"dropout_v1": f"{_INPUT}\np: 0.5\nmask: {{strides: [2]}}"},
 )
 def dropout_v1_ignores_mask_view(mask: TensorSpec, p: float, train: bool) -> bool:
@@ -70,7 +72,7 @@ def dropout_v1_ignores_mask_view(mask: TensorSpec, p: float, train: bool) -> boo
     tensors=lambda op: ["mask"] if op == "dropout" else ["mask", "out"],
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-math", f"{_GEN_MASK}/dropout_common.h", "FillScalar"),
+    evidence=Evidence("ops-math", f"{_GEN_MASK}/dropout_common.h", "FillScalar", compiled=True),
     examples={
         "dropout": f"{_INPUT}\np: 1\nmask: {{strides: [2]}}",
         **_gen_mask_examples("mask: {dtype: uint8, shape: [16], strides: [2]}\nprob: 1"),

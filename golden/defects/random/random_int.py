@@ -12,7 +12,10 @@ _SEEDS = "seed_tensor: {dtype: int64, values: [1]}\noffset_tensor: {dtype: int64
     socs=socs.SOCS,
     since="8.5.0",
     evidence=Evidence(
-        "ops-math", "random/dsa_random_uniform/op_host/op_api/aclnn_random.cpp", "PostProcessInplaceRandom"
+        "ops-math",
+        "random/dsa_random_uniform/op_host/op_api/aclnn_random.cpp",
+        "PostProcessInplaceRandom",
+        compiled=True,
     ),
     examples={"random_int": _CALL, "random_int_tensor": f"{_CALL}\n{_SEEDS}"},
 )

@@ -51,7 +51,5 @@ OPERATOR = declare.unary(
         *NOTES,
         "The exponent may be rounded to the common dtype. A square is held to one product. For 0.5 and -0.5 a root "
         "passes too, which differs at -0 and -inf.",
-        "aclnn_pow.cpp looks only at the real part of an exponent to choose a square or a copy. That is a known "
-        "failure.",
     ),
 )
