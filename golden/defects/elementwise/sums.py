@@ -2,7 +2,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from opgold.declare import Complex, Integer, Number, TensorSpec, dtypes, promoted, socs
+from opgold.declare import Complex, Integer, Number, TensorSpec, can_cast, dtypes, promoted, scalars, socs
 from opgold.golden.defects.calls import changes_in_float32
 from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 from opgold.golden.ops.elementwise._scalars import common
@@ -114,16 +114,31 @@ def int32_alpha_in_float32_on_950(alpha: Number, out: TensorSpec, arguments: Map
 
 
 @defect(
-    "aclnnRsubs computes in the real dtype of self beside a complex scalar, and so drops its imaginary part.",
+    "aclnnRsubs computes in the real dtype of self beside a complex scalar, and so takes that scalar for 0.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
     evidence=Evidence("ops-math", _RSUB, "PromoteTypeScalar", compiled=True),
     examples={"rsubs": "self: {dtype: float32, values: [1]}\nother: 1+2j"},
 )
-def rsubs_drops_imaginary_part(self: TensorSpec, other: Number) -> bool:
-    """self is real, and other has an imaginary part."""
-    return bool(self.size and other.imag) and not isinstance(self.dtype, Complex)
+def rsubs_drops_complex_scalar(self: TensorSpec, other: Number, alpha: Number) -> bool:
+    """self is real, other is a complex number that is not 0, and alpha is of no higher kind than self."""
+    is_dropped = isinstance(other, complex) and not isinstance(self.dtype, Complex)
+    return bool(self.size and other) and is_dropped and not rsubs_rejects_alpha.trigger(self, other, alpha)
+
+
+@defect(
+    "aclnnRsubs checks alpha against the real dtype of self, although a complex scalar makes the result complex.",
+    fails_as="wrongly_rejected",
+    statuses=[161002],
+    socs=_BEFORE_950,
+    since="8.5.0",
+    evidence=Evidence("ops-math", _RSUB, "PromoteTypeScalar", compiled=True),
+    examples={"rsubs": "self: {dtype: int32, values: [1]}\nother: 1+2j\nalpha: 0.5"},
+)
+def rsubs_rejects_alpha(self: TensorSpec, other: Number, alpha: Number) -> bool:
+    """other is complex, and alpha is a float beside integers or is complex beside real numbers."""
+    return isinstance(other, complex) and not can_cast(scalars.as_passed(alpha).dtype, self.dtype)
 
 
 @defect(

@@ -24,7 +24,7 @@ OPERATOR = scaled_sum(
     notes=(
         ROUNDING_NOTE,
         SCALAR_NOTE,
-        "Before ascend950, aclnn_rsub.cpp drops the imaginary part of `other` beside a real tensor. That is a known "
-        "failure.",
+        "Before ascend950, aclnn_rsub.cpp takes a complex `other` beside a real tensor for 0, or rejects `alpha`. Both "
+        "are known failures.",
     ),
 )

@@ -37,4 +37,4 @@ def normal(self: Tensor, mean: float = 0, std: float = 1, seed: int = 0, offset:
     return _normal.result(self, mean, std)
 
 
-HISTORY = [declare.changed_status("9.2.0", "std_not_negative", declare.NULL_POINTER)]
+HISTORY = [declare.changed_status("9.2.0-beta.2", "std_not_negative", declare.NULL_POINTER)]

@@ -42,9 +42,9 @@ def _lacks_a_seed(seed_tensor: TensorSpec | None, offset_tensor: TensorSpec | No
 
 
 HISTORY = [
-    declare.changed_status("9.2.0", "std_not_negative", declare.NULL_POINTER),
+    declare.changed_status("9.2.0-beta.2", "std_not_negative", declare.NULL_POINTER),
     declare.added_check(
-        "9.2.0", "seed_tensor_dtype", "offset_tensor_dtype", "seed_tensor_shape", "offset_tensor_shape"
+        "9.2.0-beta.2", "seed_tensor_dtype", "offset_tensor_dtype", "seed_tensor_shape", "offset_tensor_shape"
     ),
-    declare.added_check("9.2.0", "not_null", when=_lacks_a_seed),
+    declare.added_check("9.2.0-beta.2", "not_null", when=_lacks_a_seed),
 ]

@@ -37,7 +37,7 @@ def random_int(
 
 
 HISTORY = [
-    declare.added_check("9.2.0", "dtype", when=_integers.is_complex),
-    declare.changed_status("9.2.0", "not_null", declare.INNER_ERROR),
+    declare.added_check("9.2.0-beta.2", "dtype", when=_integers.is_complex),
+    declare.changed_status("9.2.0-beta.2", "not_null", declare.INNER_ERROR),
     declare.added_function("9.1.0", "aclnnInplaceRandomWithoutFromTo"),
 ]

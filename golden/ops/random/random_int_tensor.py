@@ -47,8 +47,8 @@ def _in_torch(
 
 
 HISTORY = [
-    declare.added_check("9.2.0", "dtype", when=_integers.is_complex),
-    declare.changed_status("9.2.0", "not_null", declare.INNER_ERROR),
+    declare.added_check("9.2.0-beta.2", "dtype", when=_integers.is_complex),
+    declare.changed_status("9.2.0-beta.2", "not_null", declare.INNER_ERROR),
     declare.added_check("9.1.0", "seed_tensor_dtype", "offset_tensor_dtype"),
     declare.added_function("9.1.0", "aclnnInplaceRandomWithoutFromToTensor"),
 ]

@@ -49,4 +49,4 @@ def _in_torch(
     return _uniform.in_torch(self, low, high, int(seed_tensor.item()), int(offset_tensor.item()) + offset)
 
 
-HISTORY = [declare.added_check("9.2.0", "seeds_given", "seed_tensor_dtype", "offset_tensor_dtype")]
+HISTORY = [declare.added_check("9.2.0-beta.2", "seeds_given", "seed_tensor_dtype", "offset_tensor_dtype")]

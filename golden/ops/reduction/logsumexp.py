@@ -74,4 +74,4 @@ def _factors(
     return {"self": self, "out": {"dtype": out_dtype} if out_dtype else {}}
 
 
-HISTORY = [declare.added_check("9.2.0", "format")]
+HISTORY = [declare.added_check("9.2.0-beta.2", "format")]
