@@ -37,7 +37,7 @@ def _for_negative_pads(grad_output: TensorSpec | None, self: TensorSpec | None, 
     """161002 if no tensor is empty: in 3d, and on ascend950 unless the kernel is the plane or has fewer values."""
     if not (grad_output and grad_output.size and self and self.size):
         return declare.UNCHECKED
-    is_read = len(given["padding"]) <= len(given["kernel_size"] or ()) and not _is_whole_plane(self, given)
+    is_read = len(given["padding"]) <= len(given["kernel_size"] or ()) and not is_whole_plane(self, given)
     is_checked = given["form"] == "3d" or (given["soc"] == socs.ASCEND950 and is_read)
     return declare.INVALID if is_checked else declare.UNCHECKED
 
@@ -62,7 +62,7 @@ def no_ceil_mode_before_a2(ceil_mode: bool, soc: str) -> bool:
     return not (ceil_mode and soc in BEFORE_A2)
 
 
-def _is_whole_plane(self: TensorSpec, given: Arguments) -> bool:
+def is_whole_plane(self: TensorSpec, given: Arguments) -> bool:
     axes = windows_of(self, given).axes
     is_whole = all(axis.kernel == axis.length >= _LEAST_WHOLE_PLANE and axis.count == 1 for axis in axes)
     return is_whole and given["form"] == "2d" and not given["divisor_override"]
@@ -70,14 +70,14 @@ def _is_whole_plane(self: TensorSpec, given: Arguments) -> bool:
 
 def _is_on_cube(self: TensorSpec, given: Arguments) -> bool:
     counts_suit = given["count_include_pad"] or given["soc"] in BEFORE_A2
-    return counts_suit and _avg.suits_cube(self, given) and not _is_whole_plane(self, given)
+    return counts_suit and _avg.suits_cube(self, given) and not is_whole_plane(self, given)
 
 
 def _is_narrowed(self: TensorSpec, given: Arguments) -> bool:
     """Whether the aclnn function holds operands in float16, or in HF32, which is no coarser."""
     if _avg.is_channels_last(self, given["form"]):
         return False
-    if _is_whole_plane(self, given):
+    if is_whole_plane(self, given):
         return self.dtype == dtypes.FLOAT16 or given["cube_math_type"] in cube.TO_FLOAT16
     return _is_on_cube(self, given) and (self.dtype == dtypes.FLOAT16 or given["cube_math_type"] != cube.KEEP_DTYPE)
 

@@ -1,0 +1,31 @@
+from opgold.declare import Ints, TensorSpec, socs
+from opgold.golden.defects.declaration import Evidence, defect
+
+_LONGEST_PLAIN_STRIDE = 63
+
+
+@defect(
+    "The shortcut of aclnnConvolution from long frames in 1d to a matrix product drops the bias, and joins the batch.",
+    fails_as="mismatch",
+    socs=(socs.ASCEND310P, *socs.FROM_A2),
+    since="8.5.0",
+    evidence=Evidence("ops-nn", "conv/convolution_forward/op_host/op_api/aclnn_convolution.cpp", "Conv1dImpl::Impl"),
+    examples={
+        "conv1d": """
+            x: {dtype: float16, shape: [1, 1, 64]}
+            weight: {dtype: float16, shape: [1, 1, 64]}
+            bias: {dtype: float16, values: [8]}
+            stride: [64]
+        """
+    },
+)
+def conv1d_frames_as_product(
+    x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, stride: Ints, padding: Ints, dilation: Ints
+) -> bool:
+    """
+    x has one channel, there is no pad and no dilation, and the stride is above 63 and equals the kernel's length.
+    There is a bias, or several signals whose length is no multiple of the stride.
+    """
+    batch, channels, length = x.shape
+    are_frames = weight.shape[2] == stride[0] > _LONGEST_PLAIN_STRIDE and not any(padding) and dilation[0] == 1
+    return are_frames and channels == 1 and (bias is not None or (batch > 1 and length % stride[0] > 0))

@@ -1,0 +1,26 @@
+from typing import Any
+
+from opgold.declare import TensorSpec
+from opgold.golden.defects.declaration import Evidence, defect
+from opgold.golden.ops.pooling._avg import DTYPES
+from opgold.golden.ops.pooling.avg_pool_backward import is_whole_plane
+
+
+@defect(
+    "aclnnAvgPool2dBackward takes one window of the plane's size for a global pool, even if padding shifts it.",
+    fails_as="mismatch",
+    socs=list(DTYPES),
+    since="8.5.0",
+    evidence=Evidence("ops-nn", "pooling/avg_pool3_d_grad/op_api/aclnn_avgpool2d_backward.cpp", "IsGlobalAvgPool"),
+    examples={
+        "avg_pool_backward": """
+            grad_output: {dtype: float32, shape: [1, 1, 1, 1]}
+            self: {dtype: float32, shape: [1, 1, 10, 10]}
+            kernel_size: [10]
+            padding: [1]
+        """
+    },
+)
+def avg_pool_backward_padded_plane(self: TensorSpec, **given: Any) -> bool:
+    """In 2d with a pad and no divisor_override, the only window has the size of the plane, at least 10 by 10."""
+    return any(given["padding"]) and is_whole_plane(self, given)
