@@ -181,7 +181,10 @@ def _guessed(evaluator: Evaluator, output: Output) -> Any:
     """What a library that forgot the broken rule would expect. With any other shape, that check would hide its loss."""
     if not (found := _regardless_of_rules(evaluator, output)):
         return None
-    specs = [spec.but(shape=_usable(spec.shape)) for spec in (found if output.listed else [found])]
+    specs = [
+        spec.but(shape=tuple(min(max(length, 1), _LONGEST_GUESS) for length in spec.shape))
+        for spec in (found if output.listed else [found])
+    ]
     return tuple(specs) if output.listed else specs[0]
 
 
@@ -189,10 +192,6 @@ def _regardless_of_rules(evaluator: Evaluator, output: Output) -> Any:
     with suppress(*_OF_INVALID_ARGUMENTS):
         return evaluator.value(evaluator.plan.queries["guess", output.key])
     return None
-
-
-def _usable(shape: Shape) -> Shape:
-    return tuple(min(max(length, 1), _LONGEST_GUESS) for length in shape)
 
 
 def fitting_shapes(operator: Operator, arguments: Arguments, soc: str) -> dict[str, Shape]:
@@ -218,7 +217,7 @@ def _instead_of_unfit(evaluator: Evaluator, output: Output) -> TensorSpec | None
     if output.listed or not given or output.is_absent(given) or evaluator.arguments[inferred_key(output)]:
         return None
     found: TensorSpec | None = _regardless_of_rules(evaluator, output)
-    if not found or given.shape in (found.shape, _usable(found.shape)):
+    if not found or given.shape == found.shape:
         return None
     return found if all(0 <= length <= _LONGEST_GUESS for length in found.shape) else None
 

@@ -14,8 +14,8 @@ from opgold.golden.ops.pooling.avg_pool_backward import is_whole_plane
     evidence=Evidence("ops-nn", "pooling/avg_pool3_d_grad/op_api/aclnn_avgpool2d_backward.cpp", "IsGlobalAvgPool"),
     examples={
         "avg_pool_backward": """
-            grad_output: {dtype: float32, shape: [1, 1, 1, 1]}
-            self: {dtype: float32, shape: [1, 1, 10, 10]}
+            grad_output: {dtype: float16, shape: [1, 1, 1, 1], format: NCHW}
+            self: {dtype: float16, shape: [1, 1, 10, 10], format: NCHW}
             kernel_size: [10]
             padding: [1]
         """

@@ -24,7 +24,8 @@ _DILATION = declare.unchecked_if("in 3d on ascend950", lambda form, soc: form ==
 
 
 def _wrong_shape(name: str) -> declare.Status:
-    def is_unchecked(self: TensorSpec, out: TensorSpec | None, form: Form, **given: Any) -> bool:
+    def is_unchecked(self: TensorSpec, form: Form, **given: Any) -> bool:
+        out = given["out"]
         is_single = given[name].size == given[f"inferred_{name}"].size == 1
         return form == "3d" and (is_single or bool(out and 0 in (self.size, out.size)))
 
