@@ -152,3 +152,13 @@ def test_the_generator_names_no_operator():
     names = "|".join(sorted(set(Catalogue.of().names) - words))
     for file in Path(opgold.cases.generate.__file__).parent.rglob("*.py"):
         assert re.findall(rf"""["']({names})["']""", file.read_text()) == []
+
+
+def test_a_list_of_flags_gets_no_other_numbers():
+    base = "{dtype: float32, shape: [4, 3], output_mask: [true, false, false]}"
+    masks = [
+        case.arguments["output_mask"]
+        for case in load(f"op: batch_norm_backward\nnightly: [argument]\nbase: {base}", tier="nightly")
+    ]
+    assert (True, False) in masks
+    assert {item for mask in masks for item in mask or ()} == {False, True}

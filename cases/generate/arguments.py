@@ -144,5 +144,14 @@ def _wrong_attributes(solver: Solver, candidate: Candidate) -> Iterator[Mistake]
         elif attribute.type is Int and value is not None:  # cut to 32 bits, two of these would be the valid value
             others = [rank, -rank - 1, value + 2**32, value - 2**32, *_WILD_INTEGERS]
         for other in others:
-            changed = partial(solver.with_argument, candidate, attribute.name, other)
+            changed = partial(_with_attribute, solver, candidate, attribute.name, other)
             yield Mistake(f"value of {attribute.name}", f"{attribute.name}-{label_of(other)}", changed)
+
+
+def _with_attribute(solver: Solver, candidate: Candidate, name: str, value: object) -> Candidate | None:
+    """No call can pass another number than 0 or 1 in a list of flags."""
+    old = candidate.arguments[name]
+    is_flags = isinstance(old, tuple) and any(isinstance(item, bool) for item in old)
+    if is_flags and isinstance(value, tuple) and not set(value) <= {0, 1}:
+        return None
+    return solver.with_argument(candidate, name, value)

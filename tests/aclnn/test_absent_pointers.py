@@ -5,7 +5,7 @@ import pytest
 import opgold as api
 from opgold.golden.expected import generate_inputs
 from opgold.runners.cann.aclnn.binding import bind
-from tests.helpers import explicit, given, shaped
+from tests.helpers import explicit, given, load, shaped
 
 HALVES = """
 from opgold import declare
@@ -54,3 +54,10 @@ def test_an_empty_tensor_stands_for_an_absent_output(tmp_path):
     assert len(chosen) == 6
     for backend in ("cpu", "sim"):
         assert set(api.run_cases(chosen, backend)["outcome"]) == {"pass"}
+
+
+def test_lengths_that_follow_from_a_null_tensor_are_still_numbers():
+    suite = "op: group_norm\nnightly: [argument]\nbase: {dtype: float32, shape: [2, 6, 5], group: 3}"
+    case = next(each for each in load(suite, tier="nightly") if each.arguments["self"] is None)
+    [row] = api.run_cases([case], "sim").itertuples()
+    assert (row.outcome, row.status) == ("pass", 161001)

@@ -103,7 +103,10 @@ class _Binder:
         source, arguments = parameter.source, self._case.arguments
         if callable(source):
             known = {**self._case.operator.with_lists(arguments), "data": self._inputs, "soc": self._case.soc}
-            return by_name.call(source, known) if by_name.can_call(source, known) else None
+            if by_name.can_call(source, known):
+                return by_name.call(source, known)
+            # A number cannot be null. One that follows from a null tensor is 0 in a negative case.
+            return None if parameter.type.value.endswith("*") or self._case.expect == "ok" else 0
         known = {**arguments, **self._inputs}
         if not isinstance(source, str):
             return [known[name] if name else None for name in source]
