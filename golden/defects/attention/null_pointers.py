@@ -19,6 +19,7 @@ _READ = "8.5.0.alpha001"  # the only version of ops-transformer that was read
         "ops-transformer",
         "attention/fused_infer_attention_score/op_host/op_api/aclnn_fused_infer_attention_score_inner.cpp",
         "TensorPreProcess",
+        compiled=True,
     ),
     examples={
         "fused_infer_attention_score": """

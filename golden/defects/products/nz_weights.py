@@ -1,0 +1,56 @@
+from opgold.declare import TensorSpec, dtypes, socs
+from opgold.golden.defects.declaration import Evidence, defect
+from opgold.golden.ops.products._arithmetic import FLOAT32_RESULT
+from opgold.golden.ops.products._declaration import lies_transposed
+
+_INT4_C0, _PER_WORD = 64, 8
+
+
+@defect(
+    "aclnnMatmulWeightNz allows any float for out, but does not cast its result, and then cannot copy it to out.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence(
+        "ops-nn", "matmul/mat_mul_v3/op_host/op_api/aclnn_matmul.cpp", "BuildMatMulWeightNzGraph", compiled=True
+    ),
+    examples={
+        "matmul_weight_nz": """
+            self: {dtype: float16, shape: [1, 2]}
+            mat2: {dtype: float16, shape: [2, 2]}
+            out: {dtype: bfloat16}
+        """
+    },
+)
+def matmul_weight_nz_uncast(self: TensorSpec, out: TensorSpec, cube_math_type: int) -> bool:
+    """No tensor is empty, and out is not float32. Its dtype differs from that of self, or cube_math_type is -1."""
+    computed = dtypes.FLOAT32 if cube_math_type == FLOAT32_RESULT else self.dtype
+    return bool(self.size and out.size) and out.dtype not in (computed, dtypes.FLOAT32)
+
+
+@defect(
+    "aclnnFusedQuantMatmulWeightNz expects blocks of 64 int32 in a packed weight, whose blocks have 64 int4.",
+    fails_as="wrongly_rejected",
+    statuses=[161002],
+    socs=socs.A2_A3,
+    since="9.0.0-beta.2",
+    evidence=Evidence(
+        "ops-nn",
+        "matmul/quant_batch_matmul_v4/op_host/op_api/quant_matmul_common_check.cpp",
+        "GetWeightNzShape",
+        compiled=True,
+    ),
+    examples={
+        "fused_quant_matmul": """
+            x1: {dtype: int4, shape: [1, 8], packed_in: int32}
+            x2: {dtype: int4, shape: [8, 16], packed_in: int32, format: FRACTAL_NZ}
+            x1_scale: {dtype: float32, shape: [1]}
+            x2_scale: {dtype: float32, shape: [1]}
+        """
+    },
+)
+def fused_quant_matmul_packed_blocks(x2: TensorSpec, function: str) -> bool:
+    """x2 is in FRACTAL_NZ and packed in int32, and the number of blocks along its packed axis is no multiple of 8."""
+    blocks = -(-x2.shape[-2 if lies_transposed(x2) else -1] // _INT4_C0)
+    return function == "weight_nz" and bool(x2.packed_in) and blocks % _PER_WORD != 0
