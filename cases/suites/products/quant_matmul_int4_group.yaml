@@ -36,6 +36,7 @@ cases:
     rule: batches_broadcast
   batch_too_long: {<<: *negative, x1: {dtype: int4, shape: [2147483648, 1, 1024]}, rule: lengths_fit}
   scale_transposed: {<<: *negative, x2_scale: {dtype: float32, shape: [256, 4]}, rule: scale_shapes}
+  scale_with_a_third_axis: {<<: *negative, x2_scale: {dtype: float32, shape: [4, 256, 1]}, rule: scale_shapes}
   x1_in_nz: {<<: *negative, x1: {dtype: int4, shape: [1, 1024], format: FRACTAL_NZ}, rule: formats}
   out_of_another_shape: {<<: *negative, out: {dtype: bfloat16, shape: [1, 255]}, rule: out_shape}
   smaller_groups: {<<: *negative, group_size: 128, rule: group_size}

@@ -46,6 +46,16 @@ _WITH_HEAD_AXIS = declare.unchecked_if(
 )
 
 
+def _dtype_status(query: TensorSpec) -> declare.ErrorStatus:
+    """
+    161002 by the document. The code has no such check, so the second phase finds no kernel and gives 561000. For an
+    8-bit float, the first phase fails to copy the result and gives 161001. Not checked if query is empty.
+    """
+    if not query.size:
+        return UNCHECKED
+    return declare.ErrorStatus((161001, 161002) if query.dtype in dtypes.FLOAT8S else (161002, 561000))
+
+
 def _axes(query: TensorSpec, key: TensorSpec, value: TensorSpec, input_layout: str, head_num: int) -> tuple[Axes, ...]:
     queries = axes_of(query.shape, input_layout, head_num)
     heads = key.shape[-1] // max(queries.size, 1)
@@ -318,6 +328,7 @@ _FIGURES = declare.tensor(_figures, dtypes.FLOAT32, needs=[query_heads], wrong_s
         declare.same_dtype("attention_out", "query", _WRONG_OUTPUT),
         *_training_functions.RULES,
     ],
+    dtype_status=_dtype_status,
     accuracy="sum",
     skips_empty=True,
     build=_build,

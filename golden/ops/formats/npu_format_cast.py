@@ -42,8 +42,18 @@ _OUT_OF_NZ = declare.unchecked_if(
 )
 
 
+def _formats_status(src: TensorSpec, dst: TensorSpec, soc: str) -> declare.ErrorStatus:
+    """
+    On ascend950, 161002 from NZ to ND. From ND to FRACTAL_NZ also 561103, since the API accepts int32, for which it
+    has no kernel. Otherwise not checked.
+    """
+    if not _is_examined(src, dst, soc):
+        return UNCHECKED
+    return declare.INVALID if dst.format == ND else declare.EARLY_OR_LATE
+
+
 @declare.rule(
-    "the SoC converts this dtype between these formats, of which one is blocked", _IF_EXAMINED, needs=["dtype"]
+    "the SoC converts this dtype between these formats, of which one is blocked", _formats_status, needs=["dtype"]
 )
 def formats(src: TensorSpec, dst: TensorSpec, soc: str) -> bool:
     plain, blocked = _plain_and_blocked(src, dst)
@@ -69,16 +79,21 @@ def c0(src: TensorSpec, dst: TensorSpec, soc: str) -> bool:
     return blocked.blocks.c0 in (usual.c0, *([16] if src.dtype.bits == 32 and soc != socs.ASCEND950 else []))
 
 
-@declare.rule("src and dst are contiguous", declare.unchecked_if("on ascend950", lambda soc: soc == socs.ASCEND950))
+def _is_contiguous(spec: TensorSpec) -> bool:
+    axes = zip(spec.shape, spec.layout.strides, declare.row_major_strides(spec.shape), strict=True)
+    return not spec.size or all(length == 1 or stride == usual for length, stride, usual in axes)
+
+
+def _strides_go_unchecked(src: TensorSpec, dst: TensorSpec, soc: str) -> bool:
+    """opbase takes each tensor in a blocked format as contiguous."""
+    return soc == socs.ASCEND950 or all(x.format in declare.PRIVATE_FORMATS or _is_contiguous(x) for x in (src, dst))
+
+
+@declare.rule(
+    "src and dst are contiguous", declare.unchecked_if("on ascend950, or for a blocked tensor", _strides_go_unchecked)
+)
 def contiguous(src: TensorSpec, dst: TensorSpec) -> bool:
-    return all(
-        length == 1 or stride == usual
-        for each in (src, dst)
-        for length, stride, usual in zip(
-            each.shape, each.layout.strides, declare.row_major_strides(each.shape), strict=True
-        )
-        if each.size
-    )
+    return _is_contiguous(src) and _is_contiguous(dst)
 
 
 @declare.rule(

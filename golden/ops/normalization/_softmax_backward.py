@@ -29,6 +29,7 @@ def operator(api: str, graph: declare.NameMap, note: str) -> Callable[[Callable[
             declare.rank_at_most(["grad_output"], 8, _UNLESS_EMPTY),
             declare.dtype_supported("out", _OUT_DTYPES, declare.UNCHECKED),
         ],
+        dtype_status=_UNLESS_EMPTY,
         accuracy="sum",
         skips_empty=True,
         quantities=declare.around_axis("grad_output", "dim", "row_length"),
@@ -37,6 +38,6 @@ def operator(api: str, graph: declare.NameMap, note: str) -> Callable[[Callable[
             _tensors.FLOAT32_NOTE,
             "The result is rounded to the dtype of the inputs before it takes that of `out`, which may be float64 on "
             "any SoC. The API would cast it to an integer or a complex dtype too; that is not covered.",
-            "Before ascend950, with an empty input, the API checks only for nulls. Expect no error for its dtype then.",
+            "Before ascend950, with an empty input, the API checks only for nulls.",
         ),
     )

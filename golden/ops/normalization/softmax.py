@@ -16,6 +16,7 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
     inputs={"self": declare.tensor(_tensors.ALONG_DIM, DTYPES, scalar_ok=True, wrong_shape=_UNLESS_EMPTY)},
     outputs={"out": declare.like("self", or_float32=True, free_dtype=True, wrong_shape=_UNLESS_EMPTY)},
     rules=[declare.rank_at_most(["self"], 8, _UNLESS_EMPTY), declare.dtype_supported("out", DTYPES, _UNLESS_EMPTY)],
+    dtype_status=_UNLESS_EMPTY,
     accuracy="sum",
     skips_empty=True,
     defaults={"range": (-4, 4)},
@@ -27,7 +28,7 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
         "-Inf gives exactly 0. A row with NaN or +Inf, or of -Inf alone, is NaN throughout.",
         "The result is rounded to the dtype of `self` before it takes that of `out`; torch's `dtype` casts the input. "
         "So rows of TTK with `half_to_float` are not covered.",
-        "With an empty `self`, the API checks only for nulls. Expect no error status for its dtype then.",
+        "With an empty `self`, the API checks only for nulls.",
     ),
 )
 def softmax(self: Tensor, out: TensorSpec, dim: int = -1) -> BoundedArray:

@@ -26,7 +26,7 @@ MATH_TYPES = (
     declare.dropped_check("9.0.0", no_float32_result, socs=socs.A2_A3),
 )
 FLOAT32_ADD = (
-    declare.dropped_check("9.2.0", whole_addend, socs=socs.A2_A3),
+    declare.dropped_check("9.2.0-beta.2", whole_addend, socs=socs.A2_A3),
     declare.added_check("9.0.0", whole_addend.name, socs=socs.A2_A3),
     declare.dropped_limit("9.0.0", no_float32_add),
 )

@@ -16,6 +16,7 @@ ScaleShapes = Callable[[Call], Mapping[str, Collection[Shape]]]  # by tensor, th
 OF_SHAPES = ("inner_lengths", "batches_broadcast", "not_empty", "lengths_fit")
 _LONGEST = 2**31 - 1
 LONGEST_INNERMOST = 65535  # before ascend950
+_MODE_OF_ANOTHER_SOC = ErrorStatus((361001,))
 
 
 def _reserved_status(call: Call) -> ErrorStatus:
@@ -143,8 +144,15 @@ def only_checked_in(mode: Mode, rule: Rule) -> Rule:
 
 @of_call
 def dtype_status(call: Call) -> ErrorStatus:
-    """161002; not checked beside a y_scale, which is refused as such, or if ascend950 answers the call as empty."""
-    return UNCHECKED if call.y_scale or call.returns_early else INVALID
+    """
+    161002. On ascend950, int8 beside int4 gets 361001, or 161001 if that is packed in int32. Not checked beside a
+    y_scale, which is refused as such, or if ascend950 answers the call as empty.
+    """
+    if call.y_scale or call.returns_early:
+        return UNCHECKED
+    if not (call.on_950 and call.mode is Mode.INT8_BY_INT4):
+        return INVALID
+    return NULL_POINTER if declare.dtypes.INT32 in (call.x2.dtype, call.x2.packed_in) else _MODE_OF_ANOTHER_SOC
 
 
 def has_swapped(scale: TensorSpec, axes: Sequence[int]) -> bool:

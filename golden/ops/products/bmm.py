@@ -38,8 +38,7 @@ OPERATOR = two_operands(
     well_defined=[no_empty_batch_beside_one],
     notes=(
         "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The document lacks `cube_math_type` 4.",
-        "With K = 0 the result is 0. The code makes those zeros with the batch of `self`, so a device may fail where "
-        "that is broadcast. A batch of 0 beside one of 1 is unspecified.",
+        "With K = 0 the result is 0. A batch of 0 beside one of 1 is unspecified.",
         *NOTES,
         "Rows of `batch_mat_mul_v3` are read and exported as cases of matmul, which takes every rank.",
     ),

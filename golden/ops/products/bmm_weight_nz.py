@@ -73,8 +73,7 @@ OPERATOR = declare.operator(
     notes=(
         _nz_weight.NOTE,
         "Products are added in float32, whatever `cube_math_type` is. The document excepts 1 and 3; the code does not.",
-        "With K = 0 the result is 0. The code makes those zeros with the batch and the dtype of `self`, so a device "
-        "may fail where `out` has others.",
+        "With K = 0 the result is 0.",
     ),
 )(_arithmetic.reference)
 

@@ -232,4 +232,13 @@ def _(
     }
 
 
-HISTORY = [declare.added_check("9.2.0", "bias_shape", "x3_shape"), declare.rewritten_checks("9.1.0")]
+@declare.rule("neither x1 nor x2 is empty", declare.INNER_ERROR)
+def operands_not_empty(x1: TensorSpec, x2: TensorSpec) -> bool:
+    return bool(x1.size and x2.size)
+
+
+HISTORY = [
+    declare.added_check("9.2.0", "bias_shape", "x3_shape"),
+    declare.rewritten_checks("9.1.0"),
+    declare.dropped_check("9.1.0", operands_not_empty),
+]

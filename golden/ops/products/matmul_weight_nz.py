@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from opgold import declare
-from opgold.declare import FLOATS, INNER_ERROR, UNCHECKED, DTypeName, TensorSpec, cube, dtypes, socs
+from opgold.declare import FLOATS, UNCHECKED, DTypeName, TensorSpec, cube, dtypes, socs
 
 from . import _arithmetic, _declaration, _kernels, _nz_weight
 from ._nz_weight import NZ, Storage
@@ -24,9 +24,9 @@ def out_dtype(self: TensorSpec, out: TensorSpec, cube_math_type: int) -> bool:
 
 
 def _by_size(self: TensorSpec, mat2: TensorSpec, out: TensorSpec) -> declare.ErrorStatus:
-    """The product is reshaped to out, which fails only if their sizes differ and nothing is empty."""
+    """161002 if the sizes of out and the product differ and nothing is empty; otherwise not checked."""
     differs = self.size and mat2.size and out.size not in (0, self.shape[0] * mat2.shape[1])
-    return INNER_ERROR if differs else UNCHECKED
+    return declare.INVALID if differs else UNCHECKED
 
 
 def weight_keeps_its_dtype(mat2: TensorSpec, cube_math_type: int) -> bool:

@@ -19,6 +19,12 @@ def _scale_shapes(call: Call) -> dict[str, list[Shape]]:
     return {"x1_scale": [(call.m, 1)], "x2_scale": of_groups, "x2_offset": of_groups}
 
 
+def _scales_status(call: Call) -> declare.ErrorStatus:
+    """161002. The API looks at two axes of each, and leaves further axes to tiling, which gives 561103."""
+    given = ((getattr(call, name), shapes) for name, shapes in _scale_shapes(call).items())
+    return EARLY_OR_LATE if all(not spec or spec.shape[:2] in shapes for spec, shapes in given) else declare.INVALID
+
+
 @check(
     "group_size is 256", unchecked_if("along M and N", lambda call: Groups.of(call.group_size).k == _GROUP), needs=()
 )
@@ -54,6 +60,7 @@ def _factors(call: Call, out_dtype: declare.DTypeName | None = None, packed: dec
     combinations=[Combination(_INT4, _INT4, _F32, _F32, (None,), HALVES, x2_offset=(types.FLOAT16,))],
     dtypes_status=unchecked_if("for a y_scale", lambda call: call.y_scale, EARLY_OR_LATE),
     scale_shapes=_scale_shapes,
+    scales_status=_scales_status,
     scales_text="x1_scale has the shape (M, 1), and x2_scale and x2_offset (K / 256, N)",
     rules=[group_size, aligned, transposes],
     factors=_factors,

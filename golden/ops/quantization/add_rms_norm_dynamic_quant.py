@@ -29,11 +29,12 @@ def _is_used(path: int, given: declare.Arguments) -> bool:
 
 
 def _output(path: int, *, is_scale: bool) -> declare.Operand:
-    """One that is not used has one element."""
+    """One that is not used has one element, or is empty too if only the number of rows is 0."""
 
     def infer(x1: TensorSpec, dst_type: DType, **given: Any) -> TensorSpec:
         whole = TensorSpec(dtypes.FLOAT32, x1.shape[:-1]) if is_scale else _quantized.like_x(x1, dst_type)
-        return whole if _is_used(path, given) or not x1.size else whole.but(shape=(whole.per_word,))
+        returns_early = not x1.size and x1.shape[-1] > 0  # for a last axis of 0, ascend950 launches its kernel
+        return whole if _is_used(path, given) or returns_early else whole.but(shape=(whole.per_word,))
 
     def is_written(x1: TensorSpec, **given: Any) -> bool:
         return x1.size > 0 and _is_used(path, given)

@@ -18,8 +18,11 @@ _TAIL = "aclTensor *yOut, aclTensor *scaleOut, aclTensor *offsetOut"
 _ATTRIBUTES = ("dst_type", "is_symmetrical", "quant_mode", "dst_type_max")
 
 
-def _fits_v2(quant_mode: str, is_symmetrical: bool, dst_type_max: float, offset: TensorSpec | None) -> bool:
-    return quant_mode == "pertoken" and is_symmetrical == (offset is None) and dst_type_max == 0
+def _fits_v2(
+    x: TensorSpec | None, quant_mode: str, is_symmetrical: bool, dst_type_max: float, offset: TensorSpec | None
+) -> bool:
+    """Without x no offset is inferred, so a null offset then says nothing about symmetry."""
+    return quant_mode == "pertoken" and (not x or is_symmetrical == (offset is None)) and dst_type_max == 0
 
 
 def _read_v2(offsetOut: TensorSpec | None, yOut: TensorSpec | None = None) -> declare.Arguments:
@@ -27,7 +30,7 @@ def _read_v2(offsetOut: TensorSpec | None, yOut: TensorSpec | None = None) -> de
 
 
 @declare.rule("aclnnDynamicQuantV2 takes the call", declare.ErrorStatus((561000,)), socs=socs.A2_A3)
-def later_versions_on_950(x: TensorSpec, version: str, **given: Any) -> bool:
+def later_versions_on_950(version: str, **given: Any) -> bool:
     return version == "v2" and declare.by_name.call(_fits_v2, given)
 
 
