@@ -39,6 +39,7 @@ class Defect:
     evidence: Evidence
     examples: Mapping[str, str]
     breaks: tuple[str, ...]
+    also_valid: bool
     kernel: str
     damaged: Callable[..., Sequence[str]] | None  # in place of the symptom's tensors, where the call decides them
 
@@ -58,7 +59,7 @@ class Defect:
 
     def is_triggered_by(self, case: Case, inputs: Mapping[str, Tensor], *, deterministic: bool) -> bool:
         broken = case.validation.broken
-        is_of_its_kind = any(rule in broken for rule in self.breaks) if self.breaks else not broken
+        is_of_its_kind = any(rule in broken for rule in self.breaks) if broken else self.also_valid or not self.breaks
         if case.op not in self.examples or not is_of_its_kind:
             return False
         call = _call_of(case) | {"data": inputs, "deterministic": deterministic}
@@ -96,6 +97,7 @@ def defect(
     step: str = "",
     tensors: Sequence[str] | Callable[..., Sequence[str]] = (),
     breaks: Sequence[str] = (),
+    also_valid: bool = False,
     kernel: str = "",
 ) -> Callable[[Callable[..., Any]], Defect]:
     """
@@ -111,6 +113,7 @@ def defect(
         since, fixed_in: The first version of CANN that is known to have it, and the first that no longer has.
         examples: For each operator that has the defect, a smallest case in YAML.
         breaks: For a defect of invalid calls: the rules, of which a call must break one. Otherwise it must be valid.
+        also_valid: With `breaks`: valid calls have the defect too.
         kernel: For a defect of a kernel or its tiling: its type, so that a vendor's own kernel is not excused.
     """
     kinds = (fails_as,) if isinstance(fails_as, str) else tuple(fails_as)
@@ -126,6 +129,7 @@ def defect(
         evidence=evidence,
         examples=examples,
         breaks=tuple(breaks),
+        also_valid=also_valid,
         kernel=kernel,
         damaged=tensors if callable(tensors) else None,
     )

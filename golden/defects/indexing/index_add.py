@@ -3,6 +3,7 @@ from opgold.golden.defects.calls import is_contiguous
 from opgold.golden.defects.declaration import Evidence, defect
 
 _FOLDER = "index/inplace_scatter_add/op_host/op_api"
+_API = Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "aclnnIndexAddGetWorkspaceSize", compiled=True)
 _ON_AI_CORE = (*dtypes.FLOATS, dtypes.INT16, dtypes.INT32)
 _ALSO_ON_950 = (dtypes.INT8, dtypes.UINT8, dtypes.INT64, dtypes.BOOL)
 _MOST_SORTED_ROWS = 2139095040
@@ -31,7 +32,7 @@ def _adds_in_place(self: TensorSpec, dim: int, soc: str) -> bool:
     tensors=["self"],
     socs=socs.FROM_A2,
     since="8.5.0",
-    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "aclnnIndexAddGetWorkspaceSize"),
+    evidence=_API,
     examples={"index_add": _ONE_ROW},
 )
 def index_add_writes_to_self(self: TensorSpec, source: TensorSpec, dim: int, soc: str) -> bool:
@@ -45,7 +46,7 @@ def index_add_writes_to_self(self: TensorSpec, source: TensorSpec, dim: int, soc
     tensors=["self"],
     socs=socs.FROM_A2,
     since="8.5.0",
-    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add_v2.cpp", "UnDeterministicImpl"),
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add_v2.cpp", "UnDeterministicImpl", compiled=True),
     examples={"index_add_v2": f"{_ONE_ROW}    mode: 0"},
 )
 def index_add_v2_writes_to_self(
@@ -65,9 +66,30 @@ def index_add_v2_writes_to_self(
     fails_as="unwritten",
     socs=socs.FROM_A2,
     since="8.5.0",
-    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "aclnnIndexAddGetWorkspaceSize"),
+    evidence=_API,
     examples={"index_add": _NO_ROW, "index_add_v2": _NO_ROW},
 )
 def index_add_of_empty_source(self: TensorSpec, source: TensorSpec) -> bool:
     """source is empty, and self is not."""
     return bool(self.size) and not source.size
+
+
+@defect(
+    "aclnnIndexAdd allows a dim of -1 at rank 0, and then reads the length of the axis -1 of source.",
+    fails_as="wrongly_rejected",
+    statuses=[161002],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "CheckShape", compiled=True),
+    examples={
+        "index_add": """
+            self: {dtype: float32, values: 1}
+            index: {dtype: int64, values: [0]}
+            source: {dtype: float32, values: 2}
+            dim: -1
+        """
+    },
+)
+def index_add_negative_dim_at_rank_0(self: TensorSpec, dim: int) -> bool:
+    """self has rank 0, and dim is -1."""
+    return self.rank == 0 and dim == -1

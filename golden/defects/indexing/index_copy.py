@@ -7,7 +7,9 @@ from opgold.golden.defects.declaration import Evidence, defect
     fails_as="unwritten",
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-nn", "index/scatter_update/op_api/aclnn_index_copy.cpp", "ExecIndexCopyGetWorkspaceSize"),
+    evidence=Evidence(
+        "ops-nn", "index/scatter_update/op_api/aclnn_index_copy.cpp", "ExecIndexCopyGetWorkspaceSize", compiled=True
+    ),
     examples={
         "index_copy": """
             self: {dtype: float32, values: [1]}

@@ -68,6 +68,7 @@ def index_fill_negative_index_at_rank_0(self: TensorSpec, index: TensorSpec, as_
         """
     },
 )
-def index_fill_least_dim(dim: int, broken: tuple[str, ...]) -> bool:
-    """dim is -2^63, and the call is otherwise valid."""
-    return dim == -(2**63) and len(broken) == 1
+def index_fill_least_dim(self: TensorSpec, index: TensorSpec, dim: int, as_list: bool, broken: tuple[str, ...]) -> bool:
+    """dim is -2^63, and the call is otherwise valid. If the indices are a list, it is empty or self has rank 0."""
+    checks_indices = as_list and index.size and self.rank  # against an axis that does not exist, which rejects them
+    return dim == -(2**63) and len(broken) == 1 and not checks_indices

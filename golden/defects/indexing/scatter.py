@@ -8,7 +8,7 @@ from opgold.golden.ops.indexing._scatter import no_racing_factors
 
 NONE, ADD, MUL, MAX, MIN, MEAN = range(6)
 _FOLDER = "index/scatter_elements_v2"
-_API = Evidence("ops-nn", f"{_FOLDER}/op_api/aclnn_scatter.cpp", "ExecScatterBase")
+_API = Evidence("ops-nn", f"{_FOLDER}/op_api/aclnn_scatter.cpp", "ExecScatterBase", compiled=True)
 _KERNEL = f"{_FOLDER}/op_kernel/arch35/scatter_elements.h"
 _ON_AI_CORE = (*dtypes.FLOATS, dtypes.INT32, dtypes.INT8, dtypes.UINT8)
 _MOST_ROWS = 2**24

@@ -13,7 +13,7 @@ from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
     breaks=["not_null"],
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-math", "conversion/concat_d/op_api/aclnn_cat.cpp", "EraseDim1EmptyTensor"),
+    evidence=Evidence("ops-math", "conversion/concat_d/op_api/aclnn_cat.cpp", "EraseDim1EmptyTensor", compiled=True),
     examples={
         "cat": "tensors: [{dtype: float32, shape: [1]}, null]\nout: {dtype: float32, shape: [1]}\nexpect: reject"
     },
@@ -30,7 +30,7 @@ def cat_reads_null_member(arguments: Mapping[str, Any]) -> bool:
     breaks=["not_null"],
     socs=socs.SOCS,
     since="8.5.0",
-    evidence=Evidence("ops-math", "conversion/split_v/op_api/aclnn_split_tensor.cpp", "CheckDtypeValid"),
+    evidence=Evidence("ops-math", "conversion/split_v/op_api/aclnn_split_tensor.cpp", "CheckDtypeValid", compiled=True),
     examples={
         "split": """
             self: {dtype: float32, shape: [2]}
@@ -43,3 +43,20 @@ def cat_reads_null_member(arguments: Mapping[str, Any]) -> bool:
 def split_reads_null_member(self: TensorSpec, api: str, arguments: Mapping[str, Any]) -> bool:
     """aclnnSplitTensor gets a self, and a member of out that is null."""
     return api == "aclnnSplitTensor" and bool(null_members("out", arguments))
+
+
+@defect(
+    "aclnnStack reads the dtype of each member of its list, and does not check for a null one.",
+    fails_as="crash",
+    step=PHASE_1,
+    breaks=["not_null"],
+    socs=socs.SOCS,
+    since="8.5.0",
+    evidence=Evidence("ops-math", "conversion/pack/op_api/aclnn_stack.cpp", "CheckDtypeValid", compiled=True),
+    examples={
+        "stack": "tensors: [{dtype: float32, shape: [1]}, null]\nout: {dtype: float32, shape: [2, 1]}\nexpect: reject"
+    },
+)
+def stack_reads_null_member(out: TensorSpec, arguments: Mapping[str, Any]) -> bool:
+    """A member of tensors is null, and out is not."""
+    return bool(null_members("tensors", arguments))

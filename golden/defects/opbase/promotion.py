@@ -14,6 +14,7 @@ _RULES = {
     "gelu_backward": ("dtype", "self_dtype"),
     "clamp_tensor": ("min_dtype", "max_dtype"),
     "eq": ("dtype", "other_dtype"),
+    "cat": ("promotion",),
 }
 
 
@@ -42,6 +43,11 @@ def _passes_as_out(dtype: DType, op: str, api: str) -> bool:
         **dict.fromkeys(_OF_SELF_AND_OTHER, _example("self", "other")),
         "gelu_backward": _example("grad_output", "self"),
         "clamp_tensor": _example("self", "min"),
+        "cat": """
+            socs: [ascend950]
+            tensors: [{dtype: float32, shape: [2]}, {dtype: float8_e5m2, shape: [2]}]
+            expect: reject
+        """,
     },
 )
 def promotion_of_small_floats(
