@@ -219,7 +219,8 @@ class TensorSpec:
 
     def integers(self) -> list[int]:
         numbers: list[int] = (self.dtype.widen(self.elements()) if self.dtype.bits == 4 else self.elements()).tolist()
-        return numbers if self.dtype.storage.kind in "iu" else [int(number) for number in numbers]
+        is_whole = self.dtype.storage.kind in "iu" and self.dtype.bits != 4  # 4-bit floats are stored as integers
+        return numbers if is_whole else [int(number) for number in numbers]
 
     def __str__(self) -> str:
         packed = f" in {self.packed_in}" if self.packed_in else ""

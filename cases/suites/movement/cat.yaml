@@ -20,6 +20,12 @@ cases:
     <<: *negative
     tensors: [{dtype: complex64, shape: [2, 2]}, {dtype: float64, shape: [2, 1]}]
     rule: promotion
+  unsigned_before_complex:
+    <<: *negative
+    tensors: [&unsigned {dtype: uint16, shape: [2, 2]}, &complex {dtype: complex64, shape: [2, 1]}]
+    rule: promotion
+    socs: [ascend950]
+  unsigned_after_complex: {tensors: [*complex, *unsigned], dim: 1, socs: [ascend950]}
   out_is_complex128: {<<: *negative, out: {dtype: complex128}, rule: out_dtype}
   out_is_bool: {<<: *negative, out: {dtype: bool}, rule: out_kind}
   out_is_float8: {<<: *negative, out: {dtype: float8_e5m2}, rule: out_pair, socs: [ascend950]}

@@ -13,6 +13,7 @@ cases:
   with_nan: {self: {dtype: float32, values: [[4, nan, 3, 2], [5, 8, 7, 6], [nan, nan, nan, nan]]}}
   null_indices: {<<: &negative {<<: *call, expect: reject}, indices_out: null, rule: not_null}
   one_bfloat16: {<<: *negative, self: {dtype: bfloat16, shape: [2, 1]}, socs: [ascend910b, ascend910_93, ascend950], rule: bfloat16_length}
+  scalar_bfloat16: {<<: *negative, self: {dtype: bfloat16, shape: []}, socs: [ascend910b, ascend910_93], rule: bfloat16_rank}
   values_of_another_dtype: {<<: *negative, values_out: {dtype: float16}, rule: values_out_dtype}
   values_of_another_shape: {<<: *negative, values_out: {shape: [3]}, rule: values_out_shape}
   narrow_indices: {<<: *negative, indices_out: {dtype: int32}, rule: indices_out_dtype}

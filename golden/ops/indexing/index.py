@@ -8,7 +8,12 @@ from opgold.declare import UNCHECKED, Arguments, Array, Shape, Tensor, TensorSpe
 from . import _index_lists as lists
 from ._index_lists import Specs
 
-DTYPES = declare.on_socs((*dtypes.BASIC, dtypes.FLOAT64, dtypes.BFLOAT16), on_950=[dtypes.COMPLEX64])
+DTYPES = declare.with_bfloat16(
+    (*dtypes.BASIC, dtypes.FLOAT64), (socs.ASCEND310B, *socs.FROM_A2), on_950=[dtypes.COMPLEX64]
+)
+_WRONG_DTYPE = declare.unchecked_if(
+    "for bfloat16 on ascend310p", lambda self, soc: soc == socs.ASCEND310P and self.dtype == dtypes.BFLOAT16
+)
 _NODE = declare.Node(
     "y",
     declare.on_950(*(each for each in DTYPES[socs.ASCEND950] if each not in (dtypes.INT16, dtypes.FLOAT64))),
@@ -110,6 +115,7 @@ def _write(indices: Specs, out: TensorSpec) -> Arguments:
         plain_for_complex,
     ],
     quantities=[declare.size_of("number_of_tensors", "indices"), lists.number_of_positions, lists.slice_size],
+    dtype_status=_WRONG_DTYPE,
     well_defined=[_has_a_path],
     notes=(
         "Unlike in torch, an empty tensor in indices takes a whole axis, as None does there.",

@@ -1,10 +1,12 @@
 """What these operators share: dtype tables, rules, and the pieces that cat joins and split makes."""
 
+import functools
 import itertools
+from collections.abc import Iterable
 
 import numpy as np
 
-from opgold.declare import Array, InputError, Shape, TensorSpec, dtypes, rule, shapes, socs
+from opgold.declare import Array, DType, InputError, Shape, TensorSpec, dtypes, promoted, rule, shapes, socs
 
 Specs = tuple[TensorSpec, ...]
 STANDARD = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
@@ -22,6 +24,12 @@ def keeps_format(self: TensorSpec, out: TensorSpec | Specs) -> bool:
     and that of their last copy is not published.
     """
     return all(each.format == self.format for each in (out if isinstance(out, tuple) else [out]))
+
+
+def joined_dtype(members: Iterable[DType]) -> DType | None:
+    """The APIs promote each member with the dtype so far. So uint16 may follow complex64, but not precede it."""
+    distinct: dict[DType | None, None] = dict.fromkeys(members)
+    return functools.reduce(lambda so_far, member: so_far and member and promoted(member, so_far), distinct)
 
 
 def diagonal_numbers(shape: Shape) -> Array:

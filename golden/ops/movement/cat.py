@@ -23,7 +23,7 @@ from opgold.declare import (
 )
 
 from ._conversions import moved, through
-from ._movement import Specs, pieces
+from ._movement import Specs, joined_dtype, pieces
 
 _USUAL = (*dtypes.BASIC, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.BFLOAT16)
 DTYPES = declare.on_socs(_USUAL, on_950=(*dtypes.WIDE_UNSIGNED, *dtypes.MINIFLOATS), without=[socs.ASCEND310B])
@@ -37,7 +37,7 @@ def _kept(tensors: Sequence[_T]) -> list[_T]:
 
 
 def _common(tensors: Sequence[_T]) -> DType | None:
-    return declare.common_dtype([each.dtype for each in _kept(tensors) or tensors[:1]])
+    return joined_dtype(each.dtype for each in _kept(tensors) or tensors[:1])
 
 
 def _wrong_shape(tensors: Specs) -> declare.ErrorStatus:
@@ -179,7 +179,8 @@ def _is_changed(tensors: Specs, out: TensorSpec) -> bool:
         "`dtype` still holds the first tensor to the table.",
         "Other empty tensors count for the common dtype. On ascend950 the rest may skip it if they have one dtype, so "
         "both results pass.",
-        "Unlike torch, it takes no complex128, and uint16, uint32, uint64 and small floats join only their own dtype.",
+        "Unlike torch, it takes no complex128, and uint16, uint32, uint64 and small floats join only their own dtype. "
+        "In the code, uint16 and uint32 may also follow complex64.",
         "A float cannot go to an integer out. That follows upstream's unit test, against its table of conversions.",
         "aclnn_cat.cpp reads through a null member before it checks for one. That crash is a known failure.",
     ),

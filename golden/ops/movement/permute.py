@@ -17,6 +17,10 @@ def _wrong_shape(self: TensorSpec, out: TensorSpec) -> declare.ErrorStatus:
     return INVALID if self.size or out.rank != self.rank else INNER_ERROR if out.size else UNCHECKED
 
 
+def _is_float8(self: TensorSpec) -> bool:
+    return self.dtype in dtypes.FLOAT8S
+
+
 def _infer(self: TensorSpec, dims: Ints) -> TensorSpec:
     return TensorSpec(self.dtype, tuple(self.shape[dim] for dim in dims), format=self.format)
 
@@ -44,12 +48,13 @@ def _write(dims: Ints) -> declare.Arguments:
         declare.axis_in_range("dims", "self").but(needs=["dims_length"]),
         declare.axes_distinct("dims", "self"),
     ],
+    dtype_status=declare.unchecked_if("for hifloat8, float8_e5m2 and float8_e4m3fn", _is_float8),
     quantities=[unmoved_tail],
     well_defined=[keeps_format],
     notes=(
         "The result is a copy, not a view as in torch. It is compared bit for bit.",
-        "8-bit floats are for ascend950, as documented. On the others, upstream's check lets them through, so a "
-        "device may refuse them with another status than 161002.",
+        "8-bit floats are for ascend950, as documented. On the other SoCs, the API does not check for them, and "
+        "gives them to a kernel that is not published. So no case expects a status for them.",
         "complex128 on ascend910 follows the code; the docs leave it out.",
     ),
 )

@@ -23,15 +23,25 @@ def _total(self: TensorSpec, repeats: TensorSpec | None, int_repeats: int | None
 
 
 def _wrong_shape(
-    self: TensorSpec, repeats: TensorSpec | None, int_repeats: int | None, dim: int | None, out: TensorSpec
+    self: TensorSpec,
+    repeats: TensorSpec | None,
+    int_repeats: int | None,
+    dim: int | None,
+    output_size: int | None,
+    out: TensorSpec,
 ) -> declare.ErrorStatus:
-    """161002; 561103 where the API only copies self. Unchecked where it finds nothing to write."""
-    total = _total(self, repeats, int_repeats, dim)
+    """
+    161002; 561103 where the API only copies self. Unchecked where it finds nothing to write, and where out agrees with
+    a wrong output_size.
+    """
+    total = _output_size(self, repeats, int_repeats, dim, output_size, out)
     if self.size == 0 or (out.size if dim is None else total) == 0:
         return UNCHECKED
     if int_repeats == 1 or (repeats and repeats.size == 1 and dim is None and total == self.size):
-        return UNCHECKED if self.size == out.size == 1 else declare.INNER_ERROR
-    return declare.INVALID
+        copied = (self.size,) if dim is None else self.shape
+        return UNCHECKED if self.size == out.size == 1 or out.shape == copied else declare.INNER_ERROR
+    trusted = (total,) if dim is None else shapes.with_length(self.shape, dim, total)
+    return UNCHECKED if out.shape == trusted else declare.INVALID
 
 
 @declare.rule("repeats has one count, or one for each slice", needs=["one_way", "repeats_rank", "dim_range"])

@@ -11,7 +11,10 @@ from opgold.declare import Arguments, Array, Int, Tensor, TensorSpec, socs, torc
 from . import _counts
 
 Pattern = Literal["no_zero", "zero_first", "zero_last", "every_other_zero", "zeros_all_but_one", "one_long"]
-_UNLESS_EMPTY = declare.unchecked_if_empty("repeats", "out")
+_WRONG_SHAPE = declare.unchecked_if(
+    "if repeats or out is empty, or if out agrees with a wrong output_size",
+    lambda repeats, out, output_size: not (repeats.size and out.size) or out.shape == (output_size,),
+)
 _counts_not_negative = _counts.counts_not_negative.but(needs=["dtype"])
 
 
@@ -68,7 +71,7 @@ def _build(
             dtypes=dict.fromkeys(socs.FROM_A2, declare.indices.DTYPES), read_by_contract=True, fill=_few
         )
     },
-    outputs={"out": declare.tensor(lambda repeats: (_total(repeats),), like="repeats", wrong_shape=_UNLESS_EMPTY)},
+    outputs={"out": declare.tensor(lambda repeats: (_total(repeats),), like="repeats", wrong_shape=_WRONG_SHAPE)},
     attributes=[declare.Attribute("output_size", Int, optional=True)],
     rules=[repeats_rank, _counts_not_negative, output_size_fits],
     accuracy="exact",

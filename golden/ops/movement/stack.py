@@ -6,13 +6,13 @@ from opgold import declare
 from opgold.declare import Arguments, DType, MaskedResult, Shape, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _conversions as conversions
-from ._movement import STANDARD, Specs, cycled
+from ._movement import STANDARD, Specs, cycled, joined_dtype
 
 DTYPES = declare.on_socs(STANDARD, without=[socs.ASCEND310B])
 
 
 def _common(tensors: Specs | tuple[Tensor, ...]) -> DType | None:
-    return declare.common_dtype(each.dtype for each in tensors)
+    return joined_dtype(each.dtype for each in tensors)
 
 
 @declare.rule("the SoC supports the dtype of each further tensor", needs=["dtype"])
@@ -96,7 +96,7 @@ def stack(tensors: tuple[Tensor, ...], out: TensorSpec, soc: str, dim: int = 0) 
 @stack.in_torch
 def _in_torch(tensors: tuple["torch.Tensor", ...], dim: int, out: TensorSpec, dtypes: Arguments) -> "torch.Tensor":
     kinds = [dtypes[name] for name in declare.lists.members("tensors", dtypes)]
-    common = declare.common_dtype(kinds) or out.dtype
+    common = joined_dtype(kinds) or out.dtype
     parts = [conversions.torch_converted(*each, common, out.dtype) for each in zip(tensors, kinds, strict=True)]
     return torch.stack(parts, dim).reshape(out.shape)
 

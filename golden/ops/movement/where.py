@@ -12,6 +12,13 @@ _ON_CORE = declare.on_950(*dtypes.FLOATS, dtypes.INT8, dtypes.UINT8, dtypes.INT3
 _NO_CAST = declare.unchecked_if_empty("out", otherwise=declare.ErrorStatus((161002, 561103)))
 
 
+def _wrong_dtype(name: str) -> declare.Status:
+    def is_let_through(soc: str, **given: TensorSpec) -> bool:
+        return soc == socs.ASCEND310P and given[name].dtype == dtypes.BFLOAT16
+
+    return declare.unchecked_if("for bfloat16 on ascend310p, which gets the dtypes of Atlas A2", is_let_through)
+
+
 @declare.rule("self and other have a common dtype", _NO_CAST, needs=["dtype", "other_dtype"])
 def promotion(self: TensorSpec, other: TensorSpec) -> bool:
     return declare.promoted(self.dtype, other.dtype) is not None
@@ -59,11 +66,13 @@ def _converts_as_usual(self: TensorSpec, other: TensorSpec, out: TensorSpec) -> 
     },
     outputs={"out": declare.tensor(_infer, needs=[broadcast], free_dtype=True)},
     rules=[
-        declare.dtype_supported("other", DTYPES, or_like="self"),
+        declare.dtype_supported("other", DTYPES, _wrong_dtype("other"), or_like="self"),
         promotion,
         declare.rank_at_most(["condition", "self", "other"]),
         broadcast,
+        declare.dtype_supported("out", DTYPES, _wrong_dtype("out")).but(needs=["dtype", broadcast]),
     ],
+    dtype_status=_wrong_dtype("self"),
     quantities=[declare.size_of("element_count", "out")],
     well_defined=[_converts_as_usual],
     in_chunks=True,

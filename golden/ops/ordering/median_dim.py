@@ -3,15 +3,25 @@
 from typing import Any
 
 from opgold import declare
-from opgold.declare import MaskedResult, Tensor, socs, torch
+from opgold.declare import MaskedResult, Tensor, TensorSpec, dtypes, socs, torch
 
 from . import _ranks, _sorting
+
+
+@declare.rule("bfloat16 has at least one axis", declare.INNER_ERROR, needs=["dim_range"], socs=socs.A2_A3)
+def bfloat16_rank(self: TensorSpec) -> bool:
+    return self.dtype != dtypes.BFLOAT16 or self.rank > 0
 
 
 @_ranks.operator_along(
     declare.on_socs(_ranks.SUPPORTED, without=[socs.ASCEND310B]),
     aclnn="aclnnMedianDim(aclTensor *self, int64_t dim, bool keepDim, aclTensor *valuesOut, aclTensor *indicesOut)",
-    rules=[declare.rank_at_most(["self"]), _ranks.bfloat16_is_sorted("dim"), _ranks.axis_not_empty(declare.UNCHECKED)],
+    rules=[
+        declare.rank_at_most(["self"]),
+        _ranks.bfloat16_is_sorted("dim"),
+        _ranks.axis_not_empty(declare.UNCHECKED),
+        bfloat16_rank,
+    ],
     notes=(
         _ranks.TIES_NOTE,
         "The document does not speak of NaN. On Atlas A2 and A3 the API lets it win, as torch does. On ascend950 it "
