@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+import opgold
 from opgold.golden.expected import generate_inputs
 from opgold.golden.tensor.tensors import Tensor
 from opgold.runners.execute import Setup, execute
@@ -150,3 +151,26 @@ def test_an_unfit_output_adds_no_status_to_a_rule_that_the_api_checks():
     assert {case.validation.statuses for case in cases if case.validation.broken == ("batches_broadcast",)} == {
         (161002,)
     }
+
+
+NARROW = """
+from opgold import declare
+
+
+@declare.operator(
+    aclnn="aclnnNarrow(aclTensor *x, int32_t step, aclTensor *out)",
+    inputs={"x": declare.tensor(dtypes=declare.FLOATS)},
+    outputs={"out": declare.like("x")},
+    attributes=[declare.Attribute("step", declare.Int, default=1)],
+    rules=[declare.between("step", 1, 3)],
+)
+def narrow(x, step):
+    return x * step
+"""
+
+
+def test_no_generated_integer_is_beyond_its_c_parameter(tmp_path):
+    (tmp_path / "narrow.py").write_text(NARROW)
+    (tmp_path / "narrow.yaml").write_text("op: narrow\nnightly: [argument]\nbase: {dtype: float16, shape: [3]}")
+    steps = {case.arguments["step"] for case in opgold.load_cases(ops=[tmp_path, "narrow"], tier="nightly")}
+    assert (min(steps), max(steps)) == (-(2**31), 2**31 - 1)

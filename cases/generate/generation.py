@@ -13,6 +13,7 @@ from opgold.cases.loader.variants import Variation, named_levels
 from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.golden.spec.contract import Validation
 from opgold.golden.spec.operator import Arguments
+from opgold.golden.spec.signature import ARRAY_ELEMENTS, INTEGER_RANGES
 
 
 class Draft(NamedTuple):
@@ -36,7 +37,8 @@ class Base:
     is_sparing: bool = True  # not if ids are asked for, which may be those of near-duplicates
 
     def tasks(self, strategy: str) -> Iterator[Iterator[Draft]]:
-        return (map(_draft, task) for task in STRATEGIES[strategy].tasks(self._solver))
+        tasks = STRATEGIES[strategy].tasks(self._solver)
+        return (map(_draft, filter(self._can_be_passed, task)) for task in tasks)
 
     def case(self, strategy: str, draft: Draft) -> Case:
         name, scope = f"{strategy}-{draft.label}", self._scopes[strategy]
@@ -58,6 +60,17 @@ class Base:
         start = self.start_of_ids(strategy)
         is_seeded = STRATEGIES[strategy].is_seeded
         return case_id.startswith(start) and (not is_seeded or f"-s{self.scope.seed}-" in case_id[len(start) - 1 :])
+
+    def _can_be_passed(self, proposal: Proposal) -> bool:
+        """A strategy moves an integer without regard to the C type of its parameter."""
+        for parameter in self._solver.api_of(proposal.candidate).parameters:
+            allowed = INTEGER_RANGES.get(ARRAY_ELEMENTS.get(parameter.type, parameter.type))
+            if allowed is not None and isinstance(parameter.source, str):
+                value = proposal.candidate.arguments.get(parameter.source)
+                values = value if isinstance(value, tuple) else (value,)
+                if any(isinstance(each, int) and each not in allowed for each in values):
+                    return False
+        return True
 
     @cached_property
     def _solver(self) -> Solver:

@@ -29,6 +29,13 @@ class CType(Enum):
 
 NULL = ""  # the source of a pointer that no argument fills
 ARRAY_ELEMENTS = {CType.INT_ARRAY: CType.INT64, CType.FLOAT_ARRAY: CType.FLOAT, CType.BOOL_ARRAY: CType.BOOL}
+INTEGER_RANGES = {
+    CType.BOOL: range(2),
+    CType.INT8: range(-(2**7), 2**7),
+    CType.INT32: range(-(2**31), 2**31),
+    CType.INT64: range(-(2**63), 2**63),
+    CType.UINT64: range(2**64),
+}
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,19 @@
-from opgold.declare import FLOATS, TensorSpec, socs
+from opgold.declare import TensorSpec, socs
 from opgold.golden.defects.declaration import Evidence, defect
 from opgold.golden.ops.sampling._grid_points import BILINEAR
 
 
 @defect(
-    "In bilinear mode, aclnnGridSampler3D hands an NDHWC input to a kernel that reads it as NCDHW.",
+    "On some paths, aclnnGridSampler3D hands an NDHWC input to a kernel that reads it as NCDHW.",
     fails_as=["wrongly_rejected", "mismatch"],
     statuses=[561103],
-    socs=[socs.ASCEND950],
-    since="9.0.0",
+    socs=[socs.ASCEND910, socs.ASCEND950],
+    since="8.5.0",
     evidence=Evidence(
-        "ops-cv", "image/grid_sample/op_api/aclnn_grid_sampler3d.cpp", "its branch for regBase", compiled=True
+        "ops-cv",
+        "image/grid_sample/op_api/aclnn_grid_sampler3d.cpp",
+        "its branches for regBase and the AI CPU",
+        compiled=True,
     ),
     examples={
         "grid_sampler_3d": """
@@ -19,10 +22,10 @@ from opgold.golden.ops.sampling._grid_points import BILINEAR
         """
     },
 )
-def grid_sampler_3d_channels_last(input: TensorSpec, grid: TensorSpec, interpolation_mode: int) -> bool:
+def grid_sampler_3d_channels_last(input: TensorSpec, grid: TensorSpec, interpolation_mode: int, soc: str) -> bool:
     """
-    input is NDHWC, the mode is bilinear, and no tensor is empty. The call is rejected unless the depth of input equals
-    its number of channels, and then the result is wrong.
+    input is NDHWC, no tensor is empty, and on ascend950 the mode is bilinear. The call is rejected, or its result is
+    wrong if the misread shapes happen to agree.
     """
-    is_on_core = input.dtype in FLOATS and interpolation_mode == BILINEAR
-    return is_on_core and input.format == "NDHWC" and bool(input.size and grid.size)
+    is_misread = soc != socs.ASCEND950 or interpolation_mode == BILINEAR
+    return is_misread and input.format == "NDHWC" and bool(input.size and grid.size)

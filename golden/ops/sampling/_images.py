@@ -1,6 +1,7 @@
 """Images with their channels first or last. As in aclnn, the shape of an NHWC tensor is in that order too."""
 
 from dataclasses import replace
+from typing import Any
 
 from opgold import declare
 from opgold.declare import DType, Shape, TensorSpec, dtypes, torch
@@ -51,3 +52,12 @@ def torch_first(x: "torch.Tensor", like: TensorSpec) -> "torch.Tensor":
 
 def torch_laid_out(x: "torch.Tensor", like: TensorSpec) -> "torch.Tensor":
     return (x.movedim(1, -1) if is_channels_last(like) else x).contiguous()
+
+
+def unchecked_bfloat16(main: str, *on: str) -> declare.Status:
+    """For a function whose one list of dtypes has bfloat16, although its document rules that out on these SoCs."""
+
+    def is_let_through(soc: str, **given: Any) -> bool:
+        return soc in on and given[main].dtype == dtypes.BFLOAT16
+
+    return declare.unchecked_if(f"for bfloat16 on {' and '.join(on)}", is_let_through)

@@ -26,6 +26,7 @@ _NODE = declare.Node("y", declare.on_950(dtypes.FLOAT16, dtypes.FLOAT32), type="
     graph=[_grid.GRID_SAMPLE, _grid.forward_kernel("grid_sampler2_d", node=_NODE)],
     rules=[bicubic_on_the_cores, declare.no_private_format(["input", "grid", "out"], declare.UNCHECKED)],
     notes=["Whatever its format, `input` is read as NCHW."],
+    dtype_status=_images.unchecked_bfloat16("input", socs.ASCEND310B, socs.ASCEND910),
 )
 def grid_sampler_2d(input: Tensor, grid: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     return _grid.sampled(input, grid, out, given)

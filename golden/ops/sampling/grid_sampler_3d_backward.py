@@ -31,6 +31,7 @@ def channels_last_on_the_cores(input: TensorSpec, soc: str) -> bool:
         declare.same_format(_IMAGES, declare.UNCHECKED).but(needs=["format"]),
     ],
     well_defined=[channels_last_on_the_cores],
+    dtype_status=_images.unchecked_bfloat16("input", socs.ASCEND910),
 )
 def grid_sampler_3d_backward(grad_output: Tensor, input: Tensor, grid: Tensor, **given: Any) -> list[BoundedArray]:
     return _grid.gradients(grad_output, input, grid, given)

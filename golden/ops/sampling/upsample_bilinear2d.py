@@ -47,6 +47,7 @@ def _write(self: TensorSpec, output_size: Ints, align_corners: bool, **given: An
         "output_size_positive": declare.UNCHECKED,
     },
     null_status=declare.INNER_ERROR,
+    dtype_status=_images.unchecked_bfloat16("self", socs.ASCEND310P, socs.ASCEND910),
 )
 def upsample_bilinear2d(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     return _linear.sampled(self, out, given)

@@ -5,7 +5,7 @@ from typing import Any
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, Ints, Tensor, TensorSpec, socs
 
-from . import _linear, _upsampling
+from . import _images, _linear, _upsampling
 
 
 @declare.rule(
@@ -31,6 +31,7 @@ def _write(output_size: Ints, align_corners: bool, scales: float) -> Arguments:
     rules=[scales_fit],
     no_scale=-1.0,
     reads_scales=socs.FROM_A2,
+    dtype_status=_images.unchecked_bfloat16("self", socs.ASCEND910),
 )
 def upsample_linear1d(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     return _linear.sampled(self, out, given)

@@ -5,7 +5,7 @@ from typing import Any
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, Ints, Tensor, TensorSpec, socs
 
-from . import _linear, _upsampling
+from . import _images, _linear, _upsampling
 
 _MOST_GROWTH, _LEAST_ON_OLD_KERNEL = 500, 1_000_000
 
@@ -17,7 +17,8 @@ _MOST_GROWTH, _LEAST_ON_OLD_KERNEL = 500, 1_000_000
     socs=socs.A2_A3,
 )
 def growth(output_size: Ints, input_size: Ints, scales: float) -> bool:
-    is_small = (scales or output_size[0] / input_size[2]) <= _MOST_GROWTH
+    is_given = abs(scales) > 0  # NaN counts as absent
+    is_small = (scales if is_given else output_size[0] / input_size[2]) <= _MOST_GROWTH
     return is_small or output_size[0] >= _LEAST_ON_OLD_KERNEL
 
 
@@ -45,6 +46,7 @@ def _write(grad_input: TensorSpec, align_corners: bool, scales: float) -> Argume
     rules=[growth],
     wrong_shape=declare.unchecked_if("before ascend950, except in the batch and the channels", _escapes_the_check),
     notes=[_linear.ATOMIC_NOTE.format(grows="grows by more than a quarter")],
+    dtype_status=_images.unchecked_bfloat16("grad_output", socs.ASCEND910),
 )
 def upsample_linear1d_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:
     return _linear.gradient(grad_output, grad_input, given, atomic_from=0.79)  # 0.8, less the rounding of a ratio

@@ -30,6 +30,7 @@ def _write(input_size: Ints, scales: float) -> Arguments:
     wrong_shape=declare.unchecked_if("except in the batch and the channels", _upsampling.only_in_the_image),
     reads_scales=socs.FROM_A2,
     notes=[_nearest.PRODUCTS_NOTE],
+    dtype_status=_images.unchecked_bfloat16("grad_output", socs.ASCEND310P, socs.ASCEND910),
 )
 def upsample_nearest1d_backward(
     grad_output: Tensor, grad_input: TensorSpec, actual_grad_input: Tensor | None, **given: Any

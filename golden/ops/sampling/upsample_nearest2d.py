@@ -46,4 +46,4 @@ def _has_no_size(output_size: Ints | None) -> bool:
     return output_size is None
 
 
-HISTORY = [declare.added_check("9.2.0", "not_null", apis="aclnnUpsampleNearest2d", when=_has_no_size)]
+HISTORY = [declare.added_check("9.2.0-beta.2", "not_null", apis="aclnnUpsampleNearest2d", when=_has_no_size)]

@@ -24,6 +24,7 @@ def _write(output_size: Ints, **given: Any) -> Arguments:
         double scalesW, aclTensor *out)""",
     graph=_upsampling.kernel("UpsampleNearest3d", {"x": "self"}, _write, not_sent=_upsampling.CHANNELS_ARE_LAST),
     reads_scales=socs.FROM_A2,
+    dtype_status=_images.unchecked_bfloat16("self", socs.ASCEND910),
 )
 def upsample_nearest3d(self: Tensor, out: TensorSpec, actual_out: Tensor | None, **given: Any) -> Array:
     return _nearest.sampled(self, out, actual_out, given)

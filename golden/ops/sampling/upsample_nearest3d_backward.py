@@ -28,6 +28,7 @@ def _write(input_size: Ints, output_size: Ints, **given: Any) -> Arguments:
     ),
     reads_scales=socs.FROM_A2,
     notes=["The code reads `input_size` with the channels first, also for NDHWC. Its document says otherwise."],
+    dtype_status=_images.unchecked_bfloat16("grad_output", socs.ASCEND910),
 )
 def upsample_nearest3d_backward(
     grad_output: Tensor, grad_input: TensorSpec, actual_grad_input: Tensor | None, **given: Any

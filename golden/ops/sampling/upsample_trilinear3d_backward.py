@@ -15,6 +15,13 @@ def grows_on_the_cores(**given: Any) -> bool:
     return _upsampling.grows_by_at_most(50, given)
 
 
+def _wrong_shape(grad_input: TensorSpec, inferred_grad_input: TensorSpec) -> declare.ErrorStatus:
+    """161002; for extra axes at the end also 561103, and no check if grad_input then has at most one element."""
+    if grad_input.shape[:5] != inferred_grad_input.shape:
+        return declare.INVALID
+    return declare.UNCHECKED if grad_input.size <= 1 else declare.ErrorStatus((161002, 561103))
+
+
 def _write(output_size: Ints, input_size: Ints, align_corners: bool, **given: Any) -> Arguments:
     """The kernel takes the reciprocals of the scales."""
     ratios = {name.replace("scales", "scale"): 1 / given[name] if given[name] > 0 else 0.0 for name in _scales.NAMES[3]}
@@ -38,6 +45,7 @@ def _write(output_size: Ints, input_size: Ints, align_corners: bool, **given: An
         socs.A2_A3,
         not_sent=_upsampling.CHANNELS_ARE_LAST,
     ),
+    wrong_shape=_wrong_shape,
     statuses={"format": declare.INVALID},
     reads_scales=socs.A2_A3,
     well_defined=[grows_on_the_cores],
@@ -45,6 +53,7 @@ def _write(output_size: Ints, input_size: Ints, align_corners: bool, **given: An
         "`input_size` has the channels first, also for NDHWC.",
         "Its node follows the kernel's definition, since upstream publishes no proto for it.",
     ],
+    dtype_status=_images.unchecked_bfloat16("grad_output", socs.ASCEND310P, socs.ASCEND910),
 )
 def upsample_trilinear3d_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:
     return _linear.gradient(grad_output, grad_input, given)
