@@ -94,7 +94,8 @@ def _norm(sizes: BoundedArray, order: float, axes: declare.Shape) -> BoundedArra
         *(only_widened, declare.rank_at_most(["self"]), *_axes.DIM_RULES),
     ],
     dtype_status=declare.unchecked_if(
-        "by aclnnNorm before ascend950", lambda norm, soc: norm and soc != socs.ASCEND950
+        "before ascend950 by aclnnNorm, or for bfloat16",
+        lambda self, norm, soc: soc != socs.ASCEND950 and (norm or self.dtype == dtypes.BFLOAT16),
     ),
     accuracy="sum",
     well_defined=[order_is_known],
