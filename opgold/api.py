@@ -174,9 +174,9 @@ def run_cases(
 
 def assert_matches(actual: Any, reference: Callable[..., Any], /, *args: Any, **kwargs: Any) -> None:
     """
-    Hold a tensor, or a tuple of them, to what the torch function gives for those arguments, within derived bounds.
+    Check a tensor, or a tuple of tensors, against the result of the torch function, within derived error bounds.
 
-    Raises AssertionError if it is wrong, and ValueError if that cannot be told. See docs/kernels.md.
+    Raises AssertionError if it is wrong, and ValueError if it cannot be judged. See docs/kernels.md.
     """
     from opgold.session.kernels.checking import mismatch_of
 
@@ -206,7 +206,7 @@ def check_kernel(
     lang: str = "en",
 ) -> "KernelCheck":
     """
-    Hold a kernel to a torch function, on the examples and on the calls that grow from them. See docs/kernels.md.
+    Check a kernel against a torch function, on the examples and on calls generated from them. See docs/kernels.md.
 
     Raises AssertionError for a wrong kernel, and ValueError if it cannot be judged. Otherwise it prints a summary.
 
@@ -216,10 +216,10 @@ def check_kernel(
         dtypes: Further dtypes for the floats of the examples.
         non_finite: Also try NaN, infinities and the extremes of each dtype.
         views: Also try tensors that are not contiguous.
-        seconds: For the grown calls. 0 runs only the examples, and math.inf nearly all.
-        repeat: Above 1, so many launches of each call must give the same bits.
+        seconds: The time for the generated calls. 0 runs only the examples, and math.inf runs nearly all calls.
+        repeat: The number of launches of each call. All of them must give the same bits.
         hf32: The kernel may multiply float32 matrices in HF32 or TF32.
-        isolated: Call the kernel in a fork. By default, one that takes raw pointers on the CPU is.
+        isolated: Call the kernel in a fork. This is the default for a kernel that takes raw pointers on the CPU.
         timeout: Seconds for a call in that fork.
         out: A folder for the reports of a run.
         lang: Their language: en, or zh for Chinese.
@@ -291,7 +291,9 @@ def _one_suite(cases: list[Case]) -> list[Case]:
     if not all(isinstance(case, Case) for case in cases):
         raise TypeError("run_cases takes the cases that load_cases gives")
     if len({(case.chip.as_flag, case.seed, case.arithmetic.saturation) for case in cases}) > 1:
-        raise InputError("the cases of one run have one SoC, one seed and one saturation mode; run each kind apart")
+        raise InputError(
+            "the cases of one run have one SoC, one seed and one saturation mode; run each kind separately"
+        )
     check_unique(cases)
     return list({case.id: case for case in cases}.values())
 
@@ -301,7 +303,7 @@ def _named_version(cases: list[Case]) -> str | None:
     installed = installed_cann()
     named = {case.cann for case in cases} - {installed}
     if len(named) > 1:
-        raise InputError("the cases of one run have one version of CANN; give `cann`, or run each kind apart")
+        raise InputError("the cases of one run have one version of CANN; give `cann`, or run each kind separately")
     return next((str(version) for version in named if version), None)
 
 

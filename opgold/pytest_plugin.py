@@ -75,29 +75,51 @@ class CaseFile(pytest.File):
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("opgold_suites", "files and folders whose YAML files are opgold cases", type="paths")
-    group = parser.getgroup("opgold", "opgold cases; each option is that of `opgold run`")
-    group.addoption("--opgold-backend", default="cpu")
-    group.addoption("--opgold-ops", action="append", default=[], type=Path)
-    group.addoption("--opgold-soc")
-    group.addoption("--opgold-cann")
-    group.addoption("--opgold-tier", default=TIERS[0], choices=TIERS)
-    group.addoption("--opgold-seed", default=0, type=int)
-    group.addoption("--opgold-data", type=Path)
-    group.addoption("--opgold-policy", default="default")
-    group.addoption("--opgold-tolerances", type=Path)
-    group.addoption("--opgold-known-failures", type=Path)
-    group.addoption("--opgold-no-upstream-defects", action="store_false", dest="opgold_upstream_defects")
-    group.addoption("--opgold-saturation", action="store_true")
-    group.addoption("--opgold-timeout", type=float)
-    group.addoption("--opgold-repeat", type=int)
-    group.addoption("--opgold-memory-mib", type=int)
-    group.addoption("--opgold-devices")
-    group.addoption("--opgold-encoding", default="utf-8")
+    group = parser.getgroup(
+        "opgold", "opgold cases. Example: pytest --opgold-backend sim. See also `opgold run --help`"
+    )
+    group.addoption("--opgold-backend", default="cpu", help="Where the cases run, such as aclnn. Default: cpu.")
+    group.addoption(
+        "--opgold-ops",
+        action="append",
+        default=[],
+        type=Path,
+        help="Load your own operators from this folder. Repeatable.",
+    )
+    group.addoption("--opgold-soc", help="The chip, or a YAML file that describes it.")
+    group.addoption("--opgold-cann", help="Use the contracts of this CANN version.")
+    group.addoption("--opgold-tier", default=TIERS[0], choices=TIERS, help="Which cases to use. Default: core.")
+    group.addoption("--opgold-seed", default=0, type=int, help="The seed of the random data. Default: 0.")
+    group.addoption("--opgold-data", type=Path, help="Use the inputs and goldens that are stored in this folder.")
+    group.addoption("--opgold-policy", default="default", help="The rule that compares an output with its golden.")
+    group.addoption("--opgold-tolerances", type=Path, help="A YAML file with your own error budgets.")
+    group.addoption("--opgold-known-failures", type=Path, help="A YAML file of failures to report as xfail.")
+    group.addoption(
+        "--opgold-no-upstream-defects",
+        action="store_false",
+        dest="opgold_upstream_defects",
+        help="Report the known defects of CANN itself as failures, and not as xfail.",
+    )
+    group.addoption("--opgold-saturation", action="store_true", help="Use saturation mode for overflow and NaN.")
+    group.addoption("--opgold-timeout", type=float, help="The time limit for each call, in seconds. Default: 300.")
+    group.addoption("--opgold-repeat", type=int, help="Run each case this many times, and require identical outputs.")
+    group.addoption("--opgold-memory-mib", type=int, help="The memory budget in MiB. Default: the free memory.")
+    group.addoption("--opgold-devices", help="Distribute the workers over these devices, such as 0-7.")
+    group.addoption("--opgold-encoding", default="utf-8", help="The encoding of your YAML files, such as gbk.")
     for option in options_with().values():
         action = "append" if option.repeatable else "store_true" if option.type is bool else "store"
-        group.addoption(f"--opgold{option.flag[1:]}", dest=f"opgold_{option.name}", action=action)
+        group.addoption(
+            f"--opgold{option.flag[1:]}",
+            dest=f"opgold_{option.name}",
+            action=action,
+            help=option.help.replace("%", "%%"),
+        )
     group.addoption(
-        "--opgold-option", action="append", default=[], metavar="NAME=VALUE", help="of a backend from another package"
+        "--opgold-option",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="Set an option of a backend from another package. Repeatable.",
     )
 
 

@@ -7,7 +7,9 @@ from opgold.golden.tensor.tensors import PRIVATE_FORMATS
 from opgold.runners.observation import Diagnosis
 from opgold.runners.options import Option
 
-ALL_CASES = Option("all_cases", "Also hold a function or a program to the cases that are about aclnn's ways.", bool)
+ALL_CASES = Option(
+    "all_cases", "Also give a function or a program the cases that exist only for aclnn, such as invalid calls.", bool
+)
 _CHANGE_THE_AXES = ("NHWC", "NDHWC", "HWCN", *PRIVATE_FORMATS)
 
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import inspect
 import io
 import sys
 from collections.abc import Callable, Sequence
@@ -25,7 +26,7 @@ _BY_JOB: dict[str, Sequence[Callable[..., None]]] = {
     "Run cases": (suites.list_, calls.run, calls.doctor),
     "Make and use golden data": (suites.gen, files.verify, files.check, files.compare),
     "Read results": (results.diff, results.report, results.merge, results.calibrate),
-    "Narrow down a failure": (calls.shrink, calls.repro),
+    "Reduce and reproduce a failure": (calls.shrink, calls.repro),
     "Write operators and cases": (operators.ops, operators.new, suites.lint, suites.score),
     "Work with TTK and ATK": (importers.import_, importers.export, importers.crosscheck),
 }
@@ -35,12 +36,16 @@ def _name(command: Callable[..., None]) -> str:
     return command.__name__.removesuffix("_")
 
 
+def _summary(command: Callable[..., None]) -> str:
+    return (inspect.getdoc(command) or "").partition("\n\n")[0]
+
+
 class _ByJob(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
         for job, commands in _BY_JOB.items():
             with formatter.section(job):
-                formatter.write_dl([(_name(each).ljust(width), each.__doc__) for each in commands])
+                formatter.write_dl([(_name(each).ljust(width), _summary(each)) for each in commands])
 
 
 def _app(words: Sequence[str]) -> typer.Typer:
@@ -49,8 +54,11 @@ def _app(words: Sequence[str]) -> typer.Typer:
         cls=_ByJob,
         callback=_options,
         help="Golden data and system tests for Ascend CANN operators.\n\n"
-        "Exit status: 0 all as expected; 1 a case failed or erred, or data differs; "
-        "2 bad usage or input, or no case ran.",
+        "A case is one call of an operator, and a suite is a set of cases. A golden is the expected output "
+        "of a case. A contract is the set of rules that a valid call satisfies.\n\n"
+        "Example: opgold run --op softmax --backend sim\n\n"
+        "The exit status is 0 if every result is as expected. It is 1 if a case fails or has an error, "
+        "or if data differs. It is 2 if the command line or the input is wrong, or if no case ran.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

@@ -19,14 +19,19 @@ from opgold.system.limits import EXPLAIN_SECONDS, KEEP_MIB
 def run(
     cases: DataFlags,
     how: BackendFlags,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
-    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Replay these stored goldens.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write the reports to DIR.")] = Path("opgold-results"),
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Use the inputs and goldens that `opgold gen` stored in DIR.")
+    ] = None,
     jobs: flags.Jobs = None,
     budget: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="End in about this time, with the most telling cases first.")
+        float | None,
+        typer.Option(metavar="SECONDS", help="Finish in about this time, and run the most useful cases first."),
     ] = None,
     stop_at_first: Annotated[bool, typer.Option("-x", help="Stop at the first failure or error.")] = False,
-    resume: Annotated[bool, typer.Option("--resume", help="Run only the cases that --out lacks.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Run only the cases that have no result in --out yet.")
+    ] = False,
     baseline: flags.Baseline = None,
     known_failures: flags.KnownFile = None,
     no_upstream_defects: flags.NoUpstreamDefects = False,
@@ -35,7 +40,8 @@ def run(
     fail_on_slowdown: flags.FailOnSlowdown = False,
     shard: flags.Shard = None,
     tx: Annotated[
-        list[str] | None, typer.Option("--tx", metavar="SPEC", help="A remote worker, as ssh=HOST; repeatable.")
+        list[str] | None,
+        typer.Option("--tx", metavar="SPEC", help="Add a remote worker, such as ssh=HOST. Repeatable."),
     ] = None,
     lang: flags.Lang = "en",
     explain: Annotated[
@@ -43,17 +49,26 @@ def run(
         typer.Option(
             metavar="SECONDS",
             envvar="OPGOLD_EXPLAIN",
-            help="The most time for extra calls that test each trigger and shrink a failed case; 0 turns them off.",
+            help="The time limit for extra calls, which test the conditions of each failure and shrink a failed case. "
+            "0 turns them off.",
         ),
     ] = EXPLAIN_SECONDS,
     keep_mib: flags.KeepMib = KEEP_MIB,
     memory_mib: flags.MemoryMib = None,
     order: Annotated[
         str | None,
-        typer.Option(metavar="SEED|listed", help="Default: listed, or beyond the core tier shuffled by --seed."),
+        typer.Option(
+            metavar="SEED|listed",
+            help="Shuffle the cases with SEED, or run them as listed. "
+            "Default: listed in the core tier, and shuffled with --seed in the other tiers.",
+        ),
     ] = None,
 ) -> None:
-    """Run cases on a backend, and write the reports."""
+    """
+    Run cases on a backend, and write the reports.
+
+    Example: opgold run --op softmax --backend sim --out results
+    """
     # Python's start was all computing. The system's own start time may be that of a shell that ended in `exec`.
     started = time.monotonic() - time.process_time()
     from opgold.cases.loader.suite import Suite
@@ -70,7 +85,7 @@ def run(
 
     time_budget = None if budget is None else TimeBudget.of_this_process(budget, started)
     if time_budget and order is not None:
-        raise InputError("--budget chooses the order of the cases itself; leave out --order")
+        raise InputError("--budget chooses the order of the cases itself; omit --order")
     tier = tier_named(cases.tier)
     options = how.options(cases, tier=tier, data=data, known_failures=known_failures, memory_mib=memory_mib)
     options = replace(options, upstream_defects=not no_upstream_defects)
@@ -118,10 +133,18 @@ def run(
 def shrink(
     one: OneCaseFlags,
     how: BackendFlags,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The YAML file or the table to write.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the small case to this YAML file or TTK table.")
+    ] = None,
     most_runs: Annotated[int, typer.Option("--max-runs", metavar="N", min=1, help="Stop after N calls.")] = 1500,
 ) -> None:
-    """Reduce a failing case to a small one that fails alike, as a YAML file or a row of TTK."""
+    """
+    Reduce a failed case to a small case that fails in the same way.
+
+    The small case is written as a YAML file, or as a row of a TTK table.
+
+    Example: opgold shrink softmax/base --backend aclnn --out small.yaml
+    """
     from opgold.cli.commands import single
     from opgold.session.job import Job
     from opgold.session.requests import tier_named
@@ -134,11 +157,17 @@ def shrink(
 
 def repro(
     one: OneCaseFlags,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for the program.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the program to this new folder.")] = None,
     tolerances: flags.TolerancesFile = None,
-    graph: Annotated[bool, typer.Option("--graph", help="Run its GE graph, and not its aclnn function.")] = False,
+    graph: Annotated[
+        bool, typer.Option("--graph", help="Make the program run the GE graph instead of the aclnn function.")
+    ] = False,
 ) -> None:
-    """Write a case as a self-contained C++ program, with its data."""
+    """
+    Write a case as a standalone C++ program, with its data.
+
+    Example: opgold repro softmax/base --out repro
+    """
     from opgold.cases.loader.tolerance_file import read_tolerances
     from opgold.cli.commands import single
     from opgold.cli.commands.graph_repro import graph_repro
@@ -153,31 +182,38 @@ def repro(
 
 def doctor(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="With --bundle; default: opgold-bundle.txt.")
+        Path | None, typer.Argument(metavar="[FILE]", help="The file that --bundle writes. Default: opgold-bundle.txt.")
     ] = None,
     bundle: Annotated[
         bool, typer.Option("--bundle", help="Write versions, libraries and a short run to FILE, for a bug report.")
     ] = False,
     ops: Annotated[
-        list[str] | None, typer.Option("--op", metavar="NAME", help="With --bundle, run this operator; repeatable.")
+        list[str] | None, typer.Option("--op", metavar="NAME", help="With --bundle, run this operator. Repeatable.")
     ] = None,
     headers: Annotated[
         list[Path] | None,
         typer.Option(
-            metavar="DIR", help="Check opgold against the aclnn headers, GE's headers and the protos below DIR."
+            metavar="DIR", help="Check opgold against the aclnn headers, GE's headers and the protos under DIR."
         ),
     ] = None,
-    device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The device to try.")] = 0,
+    device: Annotated[int, typer.Option(metavar="N", min=0, max=9999, help="The number of the device to test.")] = 0,
     wrap: Annotated[
-        str | None, typer.Option(metavar="COMMAND", help="Try the device under this command, as `run --wrap` does.")
+        str | None, typer.Option(metavar="COMMAND", help="Test the device under this command, as `run --wrap` does.")
     ] = None,
     own: flags.OwnOperators = None,
     soc: flags.Soc = None,
     timeout: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="For each answer of CANN; default 300, or 30 with --bundle.")
+        float | None,
+        typer.Option(
+            metavar="SECONDS", help="The time limit for each answer from CANN. Default: 300, or 30 with --bundle."
+        ),
     ] = None,
 ) -> None:
-    """Show the backends, what was found of CANN, and which operators can run."""
+    """
+    Show the backends, the CANN installation, and which operators can run.
+
+    Example: opgold doctor --device 1
+    """
     if bundle:
         from opgold.cli.bundle.writing import write_bundle
 

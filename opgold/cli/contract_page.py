@@ -36,7 +36,7 @@ def index_page(operators: Sequence[Operator]) -> str:
         )
         for each in operators
     )
-    note = "Integers are always compared exactly. [How to read the pages](README.md)."
+    note = "Integers are always compared exactly. See [how to read these pages](README.md)."
     return f"# Catalogue\n\n{_table(('`op`', 'Computes', 'Through', 'Comparison'), rows)}\n\n{note}\n"
 
 
@@ -47,15 +47,15 @@ def page_of(source: OperatorFile) -> str:
     parts = [
         f"# {operator.name}",
         operator.summary,
-        _table(("Argument", "Is"), _arguments(operator)),
+        _table(("Argument", "Description"), _arguments(operator)),
         _table(("SoC", f"dtypes of `{operator.inputs[0].key}`"), _by_soc(operator.dtypes)),
         operator.apis and "\n".join(["```c", *_prototypes(operator), "```"]),
         "## Rules",
         _table(
-            ("Rule", "Holds when", "Status"),
+            ("Rule", "Satisfied when", "Status"),
             ((f"`{each.name}`", each.text, _status(each)) for each in operator.contract),
         ),
-        limits and _table(("Limit of the API", "Holds when"), ((f"`{each.name}`", each.text) for each in limits)),
+        limits and _table(("Limit of the API", "Satisfied when"), ((f"`{each.name}`", each.text) for each in limits)),
         _history(operator),
         operator.nodes and "## In a graph",
         operator.nodes and _table(("Node", "SoC", f"dtypes of `{operator.inputs[0].key}`"), _nodes(operator)),
@@ -63,7 +63,7 @@ def page_of(source: OperatorFile) -> str:
         "## Factors",
         ", ".join(map(_factor, inspect.signature(operator.build).parameters.values())),
         inspect.getdoc(operator.build),
-        left_out and "## Calls that nightly leaves out\n\n" + "\n".join(f"- {text}" for text in left_out),
+        left_out and "## Calls that the nightly tier omits\n\n" + "\n".join(f"- {text}" for text in left_out),
         operator.notes and "## Notes\n\n" + "\n".join(f"- {note}" for note in operator.notes),
         section_of(defects_of(source)),
         source.is_bundled and _undeclared(operator),
@@ -116,20 +116,26 @@ def _nodes(operator: Operator) -> Iterator[tuple[str, str, str]]:
 
 def _remarks(operator: Operator, node: Node) -> Iterator[str]:
     if has_own_contract(operator):
-        yield "A graph must refuse what a device refuses, except for null pointers, formats and wrong outputs."
-    for which, at_times in (("each call that breaks", False), ("some of the calls that break", True)):
+        yield "A graph must reject the same calls as aclnn, except for null pointers, formats and wrong outputs."
+    for which, at_times in (("each call that violates", False), ("some of the calls that violate", True)):
         if names := [f"`{name}`" for name, check in node.checks.items() if check and callable(check) == at_times]:
-            yield f"A graph must refuse {which} {'one of ' * bool(names[1:])}{', '.join(names)}."
+            yield f"A graph must reject {which} {'one of ' * bool(names[1:])}{', '.join(names)}."
     if node.documented:
         listed = ", ".join(
             str(each) if isinstance(each, DType) else f"a call without {each}" for each in node.documented
         )
-        yield f"Only the documents of {node.type} promise these, so a device may refuse them: {listed}."
+        yield f"Only the documents of {node.type} promise these, so a device may reject them: {listed}."
 
 
 def _arguments(operator: Operator) -> Iterator[tuple[str, str]]:
     for each in operator.inputs:
-        remark = ", optional" if each.optional else ", derived unless given" if each.derive else ""
+        remark = (
+            ", optional"
+            if each.optional
+            else ", derived from the other arguments if it is not given"
+            if each.derive
+            else ""
+        )
         yield f"`{each.key}`", ("a list of input tensors" if each.listed else "an input tensor") + remark
     for attribute in operator.attributes:
         default = "derived" if attribute.derive else written(attribute.default)
@@ -137,7 +143,7 @@ def _arguments(operator: Operator) -> Iterator[tuple[str, str]]:
     for output in operator.outputs:
         shaped = "; its shape depends on the data" if output.shape_from_data else ""
         shaped += "; optional" if output.optional else ""
-        shaped += "; any right answer passes" if operator.nearest_answer else ""
+        shaped += "; every correct answer passes" if operator.nearest_answer else ""
         yield (
             f"`{output.key}`",
             f"{'a list of outputs' if output.listed else 'an output'}: {_comparison(output)}{shaped}",

@@ -8,19 +8,28 @@ import typer
 from opgold.cli.flags import OwnOperators, PluginPaths, PolicyFlags, Saturation, Timeout, catalogue_of
 
 
-def verify(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Stored goldens, or one case.")]) -> None:
-    """Check stored files against their manifests."""
+def verify(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A folder of stored goldens, or the folder of one case.")
+    ],
+) -> None:
+    """
+    Check that stored goldens are complete and unchanged.
+
+    Example: opgold verify goldens
+    """
     from opgold.cli.commands import verifying
 
     raise typer.Exit(verifying.verify(folder))
 
 
 def check(
-    folder: Annotated[Path, typer.Argument(metavar="CASE_DIR", help="A stored case.")],
+    folder: Annotated[Path, typer.Argument(metavar="CASE_DIR", help="The folder of a stored case.")],
     actuals: Annotated[
         list[Path],
         typer.Argument(
-            metavar="ACTUAL.bin...", help="One file per output, in order; raw, .npy, .npz, .pt or .safetensors."
+            metavar="ACTUAL.bin...",
+            help="One file for each output, in order. A file is raw bytes, .npy, .npz, .pt or .safetensors.",
         ),
     ],
     policy_flags: PolicyFlags,
@@ -29,7 +38,11 @@ def check(
     timeout: Timeout = None,
     own: OwnOperators = None,
 ) -> None:
-    """Judge outputs made elsewhere against a stored case."""
+    """
+    Check your kernel's output files against a stored case.
+
+    Example: opgold check goldens/softmax/base out.bin
+    """
     from opgold.cli.commands import judging
     from opgold.session.requests import plugins_of
 
@@ -39,18 +52,35 @@ def check(
 
 
 def compare(
-    actual: Annotated[Path, typer.Argument(metavar="ACTUAL.bin")],
-    golden: Annotated[Path, typer.Argument(metavar="GOLDEN.bin")],
+    actual: Annotated[Path, typer.Argument(metavar="ACTUAL.bin", help="The output of your kernel.")],
+    golden: Annotated[Path, typer.Argument(metavar="GOLDEN.bin", help="The expected output.")],
     policy_flags: PolicyFlags,
-    dtype: Annotated[str | None, typer.Option("--dtype", metavar="T", help="The dtype; raw files need it.")] = None,
-    shape: Annotated[str | None, typer.Option(metavar="2,3,4", help="The shape; default: flat.")] = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Compare bit for bit, as for a copy.")] = False,
-    hf32: Annotated[bool, typer.Option("--hf32", help="The float32 results come from HF32 products.")] = False,
-    peer: Annotated[Path | None, typer.Option(metavar="PEER.bin", help="The peer's output, for dual-l*.")] = None,
+    dtype: Annotated[
+        str | None, typer.Option("--dtype", metavar="T", help="The dtype of the elements. Raw files need it.")
+    ] = None,
+    shape: Annotated[
+        str | None, typer.Option(metavar="2,3,4", help="The shape of the tensor. Default: one dimension.")
+    ] = None,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Require identical bits, as for an operator that only copies data.")
+    ] = False,
+    hf32: Annotated[
+        bool, typer.Option("--hf32", help="Allow the error of HF32 multiplication in float32 results.")
+    ] = False,
+    peer: Annotated[
+        Path | None,
+        typer.Option(metavar="PEER.bin", help="The output of a second implementation, for the dual-l* policies."),
+    ] = None,
     saturation: Saturation = False,
     own: OwnOperators = None,
 ) -> None:
-    """Judge one file against another. Each is raw, or .npy, .npz, .pt or .safetensors."""
+    """
+    Compare one output file with one golden file.
+
+    Each file is raw bytes, .npy, .npz, .pt or .safetensors.
+
+    Example: opgold compare out.bin golden.bin --dtype float16
+    """
     from opgold.cli.commands import judging
     from opgold.golden.tensor.dtypes import dtype_named
 

@@ -20,66 +20,100 @@ if TYPE_CHECKING:
 DEFAULT_JOBS = min(cores(), 8)  # each worker of a run loads its own torch
 
 OwnOperators = Annotated[
-    list[Path] | None, typer.Option("--ops", metavar="DIR", help="A folder with operators of your own; repeatable.")
+    list[Path] | None, typer.Option("--ops", metavar="DIR", help="Load your own operators from DIR. Repeatable.")
 ]
 Soc = Annotated[
     str | None,
     typer.Option(
-        "--soc", metavar="NAME|FILE", help="The chip, or YAML that describes it; default: the device's, else ascend950."
+        "--soc",
+        metavar="NAME|FILE",
+        help="The chip, or a YAML file that describes it. Default: the chip of the device, or else ascend950.",
     ),
 ]
 Cann = Annotated[
     str | None,
     typer.Option(
-        "--cann", metavar="VERSION", help="The CANN version of the contracts; default: the install's, else newest."
+        "--cann",
+        metavar="VERSION",
+        help="Use the contracts of this CANN version. Default: the installed version, or else the newest.",
     ),
 ]
-Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Cases at a time.")]
+Jobs = Annotated[int | None, typer.Option("-j", "--jobs", metavar="N", min=1, help="Work on N cases in parallel.")]
 MemoryMib = Annotated[
-    int | None, typer.Option("--memory-mib", metavar="N", min=1, help="Memory for the cases; default: what is free.")
+    int | None,
+    typer.Option(
+        "--memory-mib",
+        metavar="N",
+        min=1,
+        help="The memory budget in MiB, for all running cases. Default: the free memory.",
+    ),
 ]
 Saturation = Annotated[
-    bool, typer.Option("--saturation", help="Overflow gives the largest value and NaN gives 0; some SoCs always do.")
+    bool,
+    typer.Option(
+        "--saturation",
+        help="Use saturation mode: an overflow gives the largest value, and NaN gives 0. Some SoCs always use it.",
+    ),
 ]
 TolerancesFile = Annotated[
-    Path | None, typer.Option("--tolerances", metavar="FILE", help="YAML that overrides the error budgets.")
+    Path | None,
+    typer.Option("--tolerances", metavar="FILE", help="A YAML file with your own error budgets (allowed errors)."),
 ]
 Timeout = Annotated[
     float | None,
-    typer.Option("--timeout", metavar="SECONDS", help="For each call of a kernel or a plugin; default 300."),
+    typer.Option(
+        "--timeout", metavar="SECONDS", help="The time limit for each call of a kernel or a plugin. Default: 300."
+    ),
 ]
 PluginPaths = Annotated[
-    list[Path] | None, typer.Option("--plugins", metavar="DIR", help="Run the TTK plugins below DIR; repeatable.")
+    list[Path] | None,
+    typer.Option("--plugins", metavar="DIR", help="Run the TTK plugins (golden.py) under DIR. Repeatable."),
 ]
 HeaderPaths = Annotated[
-    list[Path] | None, typer.Option("--headers", metavar="DIR", help="Headers and protos for TTK's rows; repeatable.")
+    list[Path] | None,
+    typer.Option(
+        "--headers", metavar="DIR", help="Read the aclnn headers and the protos for TTK rows from DIR. Repeatable."
+    ),
 ]
-Promote = Annotated[bool, typer.Option("--promote", help="Give each plugin's golden inputs of a wider dtype.")]
+Promote = Annotated[
+    bool, typer.Option("--promote", help="Convert the inputs to a wider dtype before a plugin computes its golden.")
+]
 Encoding = Annotated[
     str, typer.Option("--encoding", metavar="NAME", help="The encoding of your YAML, CSV and JSON files, such as gbk.")
 ]
 Lang = Annotated[str, typer.Option("--lang", metavar="en|zh", help="The language of the reports: English or Chinese.")]
-Baseline = Annotated[Path | None, typer.Option("--baseline", metavar="DIR", help="An earlier run to compare with.")]
+Baseline = Annotated[
+    Path | None, typer.Option("--baseline", metavar="DIR", help="Compare the results with the earlier run in DIR.")
+]
 FailOnSkip = Annotated[bool, typer.Option("--fail-on-skip", help="Exit with status 1 if any case is skipped.")]
 Slowdown = Annotated[
     float | None,
     typer.Option(
         "--slowdown",
         metavar="PERCENT",
-        help=f"With --timing, the least that is a finding; default {SLOWDOWN_PERCENT:g}.",
+        help=f"For runs with --timing, the smallest slowdown that is reported. Default: {SLOWDOWN_PERCENT:g}.",
     ),
 ]
 FailOnSlowdown = Annotated[
-    bool, typer.Option("--fail-on-slowdown", help="With --timing, exit with status 1 if a kernel became slower.")
+    bool,
+    typer.Option("--fail-on-slowdown", help="For runs with --timing, exit with status 1 if a kernel became slower."),
 ]
 KnownFile = Annotated[
-    Path | None, typer.Option("--known-failures", metavar="FILE", help="YAML of failures to report as xfail.")
+    Path | None,
+    typer.Option("--known-failures", metavar="FILE", help="A YAML file of known failures. They are reported as xfail."),
 ]
 NoUpstreamDefects = Annotated[
-    bool, typer.Option("--no-upstream-defects", help="Report the known defects of upstream CANN as failures.")
+    bool,
+    typer.Option(
+        "--no-upstream-defects", help="Report the known defects of CANN itself as failures, and not as xfail."
+    ),
 ]
-Shard = Annotated[str | None, typer.Option("--shard", metavar="I/N", help="Only every Nth case, from the Ith.")]
-KeepMib = Annotated[int, typer.Option("--keep-mib", metavar="N", min=0, help="Disk space for the data of failures.")]
+Shard = Annotated[
+    str | None, typer.Option("--shard", metavar="I/N", help="Divide the cases into N shards, and use only shard I.")
+]
+KeepMib = Annotated[
+    int, typer.Option("--keep-mib", metavar="N", min=0, help="The disk space in MiB for the data of failed cases.")
+]
 Runs = Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of finished runs.")]
 
 
@@ -95,18 +129,28 @@ class SuiteFlags:
 
     suites: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[SUITE]...", help="YAML, TTK or ATK files, or folders; default: the bundled cases."),
+        typer.Argument(
+            metavar="[SUITE]...", help="YAML, TTK or ATK case files, or folders of them. Default: the bundled cases."
+        ),
     ] = None
-    ops: Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Only this operator; repeatable.")] = (
+    ops: Annotated[list[str] | None, typer.Option("--op", metavar="NAME", help="Select this operator. Repeatable.")] = (
         None
     )
     own: OwnOperators = None
-    tier: Annotated[str, typer.Option("--tier", metavar="core|nightly|huge", help="Each includes the one before.")] = (
-        "core"
-    )
+    tier: Annotated[
+        str,
+        typer.Option(
+            "--tier",
+            metavar="core|nightly|huge",
+            help="Which cases to use. core has the written cases, nightly adds generated cases, "
+            "and huge adds very large cases.",
+        ),
+    ] = "core"
     soc: Soc = None
     cann: Cann = None
-    seed: Annotated[int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="Seed of the random data.")] = 0
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="N", min=0, max=2**63 - 1, help="The seed of the random data.")
+    ] = 0
 
     def selection(self) -> "Selection":
         from opgold.session.requests import selection_of
@@ -134,19 +178,27 @@ class SuiteFlags:
 
 @dataclass(frozen=True, kw_only=True)
 class CaseFlags(SuiteFlags):
-    ids: Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Only this case; repeatable.")] = None
+    ids: Annotated[list[str] | None, typer.Option("--case", metavar="ID", help="Select this case. Repeatable.")] = None
     keyword: Annotated[
-        str, typer.Option("-k", metavar="TEXT", help="Only ids that contain TEXT; it takes and, or, not and brackets.")
+        str,
+        typer.Option(
+            "-k", metavar="TEXT", help="Select the cases whose id contains TEXT, such as 'softmax and not float16'."
+        ),
     ] = ""
     dtypes: Annotated[
         list[str] | None,
-        typer.Option("--dtype", metavar="NAME", help="Only cases whose first input has it; repeatable."),
+        typer.Option("--dtype", metavar="NAME", help="Select the cases whose first input has this dtype. Repeatable."),
     ] = None
     skipped_ops: Annotated[
-        list[str] | None, typer.Option("--skip-op", metavar="NAME", help="Skip this operator; repeatable.")
+        list[str] | None, typer.Option("--skip-op", metavar="NAME", help="Skip this operator. Repeatable.")
     ] = None
     most_elements: Annotated[
-        str | None, typer.Option("--max-elements", metavar="N", help="Skip cases with more elements.")
+        str | None,
+        typer.Option(
+            "--max-elements",
+            metavar="N",
+            help="Skip a valid case if its inputs or its outputs have more than N elements.",
+        ),
     ] = None
     encoding: Encoding = "utf-8"
 
@@ -169,18 +221,28 @@ class DataFlags(PluginFlags):
 @dataclass(frozen=True, kw_only=True)
 class OneCaseFlags:
     words: Annotated[
-        list[str], typer.Argument(metavar="CASE [SUITE]...", help="A case's id, and its files unless it is bundled.")
+        list[str],
+        typer.Argument(
+            metavar="CASE [SUITE]...", help="The id of a case, and then its case files. A bundled case needs no file."
+        ),
     ]
     own: OwnOperators = None
     tier: Annotated[
-        str | None, typer.Option("--tier", metavar="NAME", help="That of its run. The case is found in any tier.")
+        str | None,
+        typer.Option(
+            "--tier", metavar="NAME", help="The tier of the run that had the case. The case is found in any tier."
+        ),
     ] = None
     soc: Soc = None
     cann: Cann = None
     seed: Annotated[
         int | None,
         typer.Option(
-            "--seed", metavar="N", min=0, max=2**63 - 1, help="That of its run; default: the one in its id, or 0."
+            "--seed",
+            metavar="N",
+            min=0,
+            max=2**63 - 1,
+            help="The seed of the run that had the case. Default: the seed in the case's id, or else 0.",
         ),
     ] = None
     saturation: Saturation = False
@@ -197,7 +259,8 @@ class PolicyFlags:
         typer.Option(
             "--policy",
             metavar="NAME",
-            help="default, strict, cann, mere-mare, close, cosine, binary, or dual-l0 to dual-l2.",
+            help="The rule that compares an output with its golden: "
+            "default, strict, cann, mere-mare, close, cosine, binary, or dual-l0 to dual-l2.",
         ),
     ] = "default"
     tolerances: TolerancesFile = None
@@ -220,16 +283,20 @@ class BackendFlags(PolicyFlags):
         typer.Option(
             "--backend",
             metavar="NAME",
-            help="cpu; aclnn or graph (a device); sim or sim-graph; torch (a function); exec (a program).",
+            help="Where the cases run: cpu (torch on the host), aclnn or graph (a device), "
+            "sim or sim-graph (a simulated device), torch (your function), or exec (your program).",
         ),
     ] = "cpu"
     devices: Annotated[
-        str | None, typer.Option("--devices", metavar="0-7", help="Devices to spread the workers over.")
+        str | None, typer.Option("--devices", metavar="0-7", help="Distribute the workers over these devices.")
     ] = None
     repeat: Annotated[
         int | None,
         typer.Option(
-            "--repeat", metavar="N", help="Compare the bits of N runs; default 1, or 3 on a device beyond core."
+            "--repeat",
+            metavar="N",
+            help="Run each case N times, and require identical outputs. "
+            "Default: 1, or 3 on a device in the nightly and huge tiers.",
         ),
     ] = None
     timeout: Timeout = None

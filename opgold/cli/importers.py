@@ -11,7 +11,11 @@ from opgold.system.errors import InputError
 
 
 def crosscheck(cases: PluginFlags, policy_flags: PolicyFlags) -> None:
-    """Hold the goldens of the plugins below --plugins against opgold's own."""
+    """
+    Check the goldens of TTK plugins against the goldens of opgold.
+
+    Example: opgold crosscheck --op softmax --plugins ops-nn
+    """
     from opgold.cli.commands.crosscheck import crosscheck
 
     if not cases.plugins:
@@ -26,14 +30,19 @@ def import_(
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE|DIR", help="A new .yaml file, or a folder for one of each operator; default: print it."
+            metavar="FILE|DIR",
+            help="Write a new .yaml file, or a folder with one file for each operator. Default: print the YAML.",
         ),
     ] = None,
     candidates: Annotated[
-        bool, typer.Option("--candidates", help="Of a profile's row that several calls fit, write each.")
+        bool, typer.Option("--candidates", help="If several calls match one row of a profile, write all of them.")
     ] = False,
 ) -> None:
-    """Write TTK and ATK cases, or the calls in a profile or in msprobe's dump.json, as opgold's YAML."""
+    """
+    Convert TTK cases, ATK cases, a profile or an msprobe dump.json to opgold's YAML.
+
+    Example: opgold import kernel_details.csv --out model.yaml
+    """
     from opgold.cases.importers.models.files import profiles_at
     from opgold.cli.commands import converting
 
@@ -50,11 +59,15 @@ def import_(
 
 def export(
     cases: DataFlags,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder for the tables and their data.")] = Path(
-        "opgold-ttk"
-    ),
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Write the tables and their data to this new folder.")
+    ] = Path("opgold-ttk"),
 ) -> None:
-    """Write cases as TTK kernel tables, and their data in TTK's replay layout."""
+    """
+    Write cases as TTK kernel tables, with data files that TTK can replay.
+
+    Example: opgold export --op pad_v2 --out ttk
+    """
     from opgold.cli.commands import converting
 
     raise typer.Exit(converting.export_cases(cases.load_on_cann(), out))

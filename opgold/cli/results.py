@@ -27,7 +27,11 @@ def diff(
     slowdown: Slowdown = None,
     fail_on_slowdown: FailOnSlowdown = False,
 ) -> None:
-    """Show what has changed between two runs."""
+    """
+    Show what has changed between two runs.
+
+    Example: opgold diff results/monday results/tuesday
+    """
     from opgold.cli.commands import reporting
 
     raise typer.Exit(reporting.diff(old, new, slowdown, in_full=in_full, fail_on_slowdown=fail_on_slowdown))
@@ -35,14 +39,20 @@ def diff(
 
 def report(
     runs: Runs,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A folder, or an .html file.")] = Path("opgold-report"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write the report to this folder or .html file.")] = Path(
+        "opgold-report"
+    ),
     write_known_failures: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="In place of a report, write the findings as known failures to a new file."),
+        typer.Option(metavar="FILE", help="Instead of a report, write the failures to a new file of known failures."),
     ] = None,
     lang: Lang = "en",
 ) -> None:
-    """Report the latest of several runs, with their trend and flaky cases."""
+    """
+    Write a report of the latest of several runs, with the trend and the flaky cases.
+
+    Example: opgold report results/monday results/tuesday --out trend
+    """
     from opgold.cli.commands import reporting
     from opgold.reports.writers.language.catalogue import language_named
 
@@ -53,7 +63,7 @@ def report(
 
 def merge(
     shards: Annotated[list[Path], typer.Argument(metavar="SHARD...", help="The folder of each shard.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the reports.")] = Path("opgold-results"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write the reports to DIR.")] = Path("opgold-results"),
     baseline: Baseline = None,
     known_failures: KnownFile = None,
     no_upstream_defects: NoUpstreamDefects = False,
@@ -64,7 +74,11 @@ def merge(
     encoding: Encoding = "utf-8",
     lang: Lang = "en",
 ) -> None:
-    """Put the shards of a run together, and write the reports."""
+    """
+    Merge the shards of a run, and write the reports.
+
+    Example: opgold merge shard1 shard2 --out results
+    """
     from opgold.cli.commands import reporting
     from opgold.reports.writers.language.catalogue import language_named
 
@@ -87,11 +101,24 @@ def merge(
 
 def calibrate(
     runs: Runs,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="A new file for the proposal.")] = None,
-    margin: Annotated[float, typer.Option(metavar="X", help="Propose X times the ULPs that were needed.")] = 1.5,
-    most_ulps: Annotated[float, typer.Option("--max-ulps", metavar="N", help="Larger errors are bugs.")] = 16,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the proposed tolerances to this new file.")
+    ] = None,
+    margin: Annotated[
+        float, typer.Option(metavar="X", help="Propose X times the error, in ULPs, that the runs needed.")
+    ] = 1.5,
+    most_ulps: Annotated[
+        float,
+        typer.Option("--max-ulps", metavar="N", help="Treat an error above N ULPs as a bug, and not as rounding."),
+    ] = 16,
 ) -> None:
-    """Propose a table of tolerances from the errors of runs. It is not applied."""
+    """
+    Propose tolerances from the errors that runs measured.
+
+    The tolerances are used only if you give their file to --tolerances.
+
+    Example: opgold calibrate results --out tolerances.yaml
+    """
     from opgold.cli.commands import reporting
 
     raise typer.Exit(reporting.calibrate(runs, out, margin, most_ulps))

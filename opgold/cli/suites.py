@@ -11,9 +11,13 @@ from opgold.cli.flags import DEFAULT_JOBS, CaseFlags, DataFlags, Jobs, MemoryMib
 
 def list_(
     cases: DataFlags,
-    as_json: Annotated[bool, typer.Option("--json", help="Print each case's record, one on a line.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print each case as one line of JSON.")] = False,
 ) -> None:
-    """Print the case ids, with what each expects."""
+    """
+    Print the id of each case, and whether the call is valid or must be rejected.
+
+    Example: opgold list --op softmax --dtype float16
+    """
     from opgold.cases.loader.suite import Suite
     from opgold.cli.commands.listing import list_cases
 
@@ -23,12 +27,18 @@ def list_(
 
 def gen(
     cases: DataFlags,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Folder for the goldens.")] = Path("opgold-goldens"),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Write the goldens to DIR.")] = Path("opgold-goldens"),
     jobs: Jobs = None,
     memory_mib: MemoryMib = None,
     shard: Shard = None,
 ) -> None:
-    """Write inputs and goldens as .bin files, unless current."""
+    """
+    Write the inputs and the goldens as .bin files.
+
+    Files that are already up to date are kept.
+
+    Example: opgold gen --op softmax --out goldens
+    """
     from opgold.cli.commands import generating
     from opgold.session.requests import shard_named
     from opgold.system.memory_budget import MemoryBudget, free_memory
@@ -41,16 +51,28 @@ def gen(
 
 def score(
     cases: CaseFlags,
-    show_all: Annotated[bool, typer.Option("--all", help="List every survivor, and what was not planted.")] = False,
+    show_all: Annotated[
+        bool, typer.Option("--all", help="List every fault that was missed, and every fault that was not planted.")
+    ] = False,
 ) -> None:
-    """Tell how many planted faults a suite catches, with no device."""
+    """
+    Count the planted faults that a suite catches. No device is needed.
+
+    A planted fault is a bug that opgold injects on purpose.
+
+    Example: opgold score --op softmax
+    """
     from opgold.cli.commands import quality
 
     raise typer.Exit(quality.score(cases.load_on_cann(), show_all=show_all))
 
 
 def lint(cases: SuiteFlags) -> None:
-    """Find cases that do not test what they claim."""
+    """
+    Find cases that do not test what they are meant to test.
+
+    Example: opgold lint my_cases.yaml
+    """
     from opgold.cli.commands import quality
 
     raise typer.Exit(quality.lint(cases.load()))

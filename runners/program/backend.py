@@ -28,10 +28,12 @@ from opgold.runners.program.running import Ending, run_program
 from opgold.system.errors import InputError, unknown_name
 from opgold.system.process import death_of
 
-COMMAND = Option("command", "What the exec backend runs for each case.", metavar="'PROGRAM ARG...'", anchored=anchored)
+COMMAND = Option(
+    "command", "The command that the exec backend runs for each case.", metavar="'PROGRAM ARG...'", anchored=anchored
+)
 FILES = Option(
     "files",
-    "Where the program has a tensor, if not in TENSOR.bin; repeatable.",
+    "The file in which the program reads or writes a tensor, if it is not TENSOR.bin. Repeatable.",
     repeatable=True,
     metavar="TENSOR=PATH",
     spelled="--file",

@@ -14,7 +14,7 @@ from opgold.system.errors import InputError
 
 FAULTS = Option(
     "faults",
-    "Plant a fault in sim or sim-graph; repeatable. An unknown name lists them.",
+    "Inject this bug into sim or sim-graph. Repeatable. If the name is unknown, the error lists all names.",
     repeatable=True,
     metavar="NAME[=CASE]",
     spelled="--fault",

@@ -7,7 +7,10 @@ from opgold.runners.options import Option
 from opgold.runners.timing import COLD, WARM
 
 TIMING = Option(
-    "timing", "Time the large cases that pass, with the cache in this state.", metavar="cold|warm", choices=(COLD, WARM)
+    "timing",
+    "Measure the kernel time of the large cases that pass, with a cold or a warm cache.",
+    metavar="cold|warm",
+    choices=(COLD, WARM),
 )
 DEVICE_EVENTS, SIMULATED_CLOCK = "device events", "simulated clock"
 

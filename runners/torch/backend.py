@@ -28,11 +28,11 @@ from opgold.system.process import DEFAULT_TIMEOUT, WorkerLostError
 
 KERNEL = Option(
     "kernel",
-    "The function that the torch backend calls; default: torch's own.",
+    "The function that the torch backend calls. Default: torch's own operator.",
     metavar="FILE.py:NAME",
     anchored=located,
 )
-DEVICE = Option("torch_device", "Where the torch backend runs, such as npu or cuda:1.", default="cpu", metavar="DEV")
+DEVICE = Option("torch_device", "The device of the torch backend, such as npu or cuda:1.", default="cpu", metavar="DEV")
 
 
 class TorchBackend(Backend):

@@ -45,7 +45,10 @@ ALLOW_PADDING = Option(
     "allow_padding", "Let kernels write into the padding that aclrtMalloc adds.", bool, ignored_elsewhere=True
 )
 NAN_FIRST = Option(
-    "nan_first", "Make a NaN-filled call before each, to bring out stale on-chip memory.", bool, ignored_elsewhere=True
+    "nan_first",
+    "Before each call, make a call with NaN inputs, to detect reads of stale on-chip memory.",
+    bool,
+    ignored_elsewhere=True,
 )
 _OUTPUTS_HELD = 3  # beside the golden: of the first call, of one that differs, and of the call at hand
 _TO_LAY_OUT = 4  # copies of a tensor that is not dense: its image before and after a call, and those to check its gaps

@@ -33,13 +33,13 @@ from opgold.system.errors import InputError, describe, unknown_name
 
 GRAPH_SHAPES = Option(
     "graph_shapes",
-    f"How GE compiles a graph: {', '.join(nodes.SHAPES)}; repeatable. By default, the first two.",
+    f"How GE compiles a graph: {', '.join(nodes.SHAPES)}. Repeatable. Default: the first two.",
     repeatable=True,
     metavar="HOW",
 )
 GE_OPTIONS = Option(
     "ge_options",
-    "An option for GE, such as ge.jit_compile=0; repeatable.",
+    "Pass an option to GE, such as ge.jit_compile=0. Repeatable.",
     repeatable=True,
     metavar="KEY=VALUE",
     spelled="--ge-option",
