@@ -37,7 +37,7 @@ def index_page(operators: Sequence[Operator]) -> str:
         for each in operators
     )
     note = "Integers are always compared exactly. See [how to read these pages](README.md)."
-    return f"# Catalogue\n\n{_table(('`op`', 'Computes', 'Through', 'Comparison'), rows)}\n\n{note}\n"
+    return f"# Catalogue\n\n{_table(('`op`', 'Computes', 'aclnn functions', 'Comparison'), rows)}\n\n{note}\n"
 
 
 def page_of(source: OperatorFile) -> str:

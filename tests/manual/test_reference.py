@@ -73,4 +73,5 @@ def test_the_manual_has_each_argument_of_the_python_api(name):
 @pytest.mark.parametrize("per_output", [False, True])
 def test_the_page_has_each_column(per_output):
     frame = opgold.run_cases(opgold.load_cases(ops="abs")[:1], "cpu", per_output=per_output)
-    assert [each for each in frame.columns if f"`{each}`" not in page("results.md")] == []
+    columns = [each for each in frame.columns if not each.startswith("ulp_to_")]  # the page gives these as a range
+    assert [each for each in columns if f"`{each}`" not in page("results.md")] == []

@@ -322,7 +322,7 @@ def test_an_import_is_not_interrupted(tmp_path, monkeypatch):
     [
         (["--budget", "0"], "--budget takes seconds"),
         (["--budget", "nan"], "--budget takes seconds"),
-        (["--budget", "60", "--order", "3"], "leave out --order"),
+        (["--budget", "60", "--order", "3"], "omit --order"),
         (["--budget", "1e6", "-k", "nothing_like_it"], "no case is selected"),
     ],
 )
