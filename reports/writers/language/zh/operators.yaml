@@ -58,8 +58,6 @@
   "SoftplusV2 的 Tiling 把与 0 相差不超过 2^-23 的 beta 当作 +0。"
 "With K = 0, aclnnAddmmWeightNz does not cast beta * self to out, and takes the failure of its copy for success.":
   "K = 0 时，aclnnAddmmWeightNz 不把 beta * self 转换为 out 的类型，并把拷贝失败当作成功。"
-"With K = 0, aclnnBatchMatMul takes the batch of its zeros from self alone, and then cannot copy them to out.":
-  "K = 0 时，aclnnBatchMatMul 只按 self 确定全零结果的 batch，导致无法拷贝到 out。"
 "With an empty index, aclnnIndexCopy returns before it copies self to out.":
   "index 为空时，aclnnIndexCopy 未把 self 拷贝到 out 就返回。"
 "With an empty source, aclnnIndexAdd and aclnnIndexAddV2 return before they copy self to out.":
@@ -72,12 +70,8 @@
   "index 为 expand 视图时，非原地的 scatter 接口把 self 传给原地计算的核函数。"
 "With groups, aclnnConvolutionBackward takes a float32 gradWeight through float16, which bfloat16 data overflows.":
   "分组卷积时，aclnnConvolutionBackward 经由 float16 计算 float32 的 gradWeight，bfloat16 数据会溢出。"
-"aclnnAdd, aclnnSub and their relatives give the alpha of an int32 sum to the kernel Axpy as a float32.":
-  "aclnnAdd、aclnnSub 及同类接口把 int32 求和的 alpha 以 float32 传给 Axpy 核函数。"
 "aclnnAdd, aclnnSub and their relatives take an alpha of NaN for 1, as it is neither above nor below 1.":
   "alpha 为 NaN 时既不大于也不小于 1，因此被 aclnnAdd、aclnnSub 及同类接口当作 1。"
-"aclnnAminmaxDim reads the length of an axis that a tensor of rank 0 lacks, and refuses it as empty.":
-  "aclnnAminmaxDim 读取 0 维张量并不存在的轴的长度，并将其当作空张量拒绝。"
 "aclnnCat reads the shape of each member of its list before it checks for a null one.":
   "aclnnCat 在校验空指针之前就读取列表中各张量的形状。"
 "aclnnDivMod takes float64 through float32, unless it rounds down.":
@@ -102,12 +96,6 @@
   "aclnnMaximum 和 aclnnMinimum 在比较之前就把整数转换为位宽更小的 out 类型。"
 "aclnnMseLossOut returns for empty inputs, although a mean or a sum over no rows has elements.":
   "输入为空时 aclnnMseLossOut 直接返回，但对零行求均值或求和的输出并不为空。"
-"aclnnPowTensorScalar looks only at the real part of a complex exponent, and copies self if that is 1.":
-  "aclnnPowTensorScalar 只看复数指数的实部，实部为 1 时直接拷贝 self。"
-"aclnnPowTensorScalar looks only at the real part of a complex exponent, and squares self if that is 2.":
-  "aclnnPowTensorScalar 只看复数指数的实部，实部为 2 时直接计算 self 的平方。"
-"aclnnRsubs computes in the real dtype of self beside a complex scalar, and so drops its imaginary part.":
-  "标量为复数时，aclnnRsubs 仍按 self 的实数类型计算，丢失了虚部。"
 "aclnnSplitTensor reads the dtype of each member of out, and does not check for a null one.":
   "aclnnSplitTensor 读取 out 中各张量的数据类型，但不校验空指针。"
 "aclnnThresholdBackward takes a threshold within 2^-23 of 0 for 0.":
@@ -120,8 +108,6 @@
   "对于空张量，aclnnConvolutionBackward 按 weight 的数据类型生成全零结果，且不做类型转换。"
 "For empty tensors, aclnnConvolutionBackward takes four pads for two, and so misses a kernel that does not fit.":
   "对于空张量，aclnnConvolutionBackward 把 4 个 pad 当作 2 个，因此漏检了尺寸过大的卷积核。"
-"In bilinear mode, aclnnGridSampler3D hands an NDHWC input to a kernel that reads it as NCDHW.":
-  "双线性模式下，aclnnGridSampler3D 把 NDHWC 输入传给按 NCDHW 读取的核函数。"
 "PromoteType has no entries for 8-bit and 4-bit floats, so it returns float32 and the dtype check passes.":
   "PromoteType 没有 8 位和 4 位浮点的表项，因此返回 float32，使数据类型校验得以通过。"
 "The dropout functions accept a probability of NaN, as it is neither below 0 nor above 1.":
@@ -140,3 +126,69 @@
   "aclnnSub 和 aclnnRsub 以 int64 对整数 alpha 取负，而 ops-math 的编译选项使进程在溢出时中止。"
 "aclnnUpsampleNearest3d reads three values of outputSize before it checks its length.":
   "aclnnUpsampleNearest3d 在校验 outputSize 的长度之前就读取其中的 3 个值。"
+"Before A2, aclnnUpsampleBilinear2dBackwardV2 has no branch for an image that keeps its size, and writes nothing.":
+  "在 A2 之前的芯片上，aclnnUpsampleBilinear2dBackwardV2 没有处理图像尺寸不变的分支，不写任何输出。"
+"Before ascend950, PromoteType also lets 8-bit and 4-bit floats into aclnnEqTensor and aclnnGeScalar.":
+  "在 ascend950 之前的芯片上，PromoteType 还会让 8 位和 4 位浮点通过 aclnnEqTensor 和 aclnnGeScalar 的校验。"
+"For a small NHWC image with a scale, aclnnUpsampleNearest2dBackward reads inputSize as if it were NCHW.":
+  "对于指定了 scale 的小尺寸 NHWC 图像，aclnnUpsampleNearest2dBackward 按 NCHW 读取 inputSize。"
+"On ascend950, aclnnRsub and aclnnRsubs take an alpha of NaN for 1, as it is neither above nor below 1.":
+  "在 ascend950 上，alpha 为 NaN 时既不大于也不小于 1，因此被 aclnnRsub 和 aclnnRsubs 当作 1。"
+"On some paths, aclnnGridSampler3D hands an NDHWC input to a kernel that reads it as NCDHW.":
+  "在部分分支中，aclnnGridSampler3D 把 NDHWC 输入传给按 NCDHW 读取的核函数。"
+"The shape inference of ChunkCat adds numChunks to the length of the first axis, and aborts when that overflows.":
+  "ChunkCat 的形状推导把 numChunks 与首轴长度相加，溢出时进程中止。"
+"The shortcut of aclnnConvolution from long frames in 1d to a matrix product drops the bias, and joins the batch.":
+  "aclnnConvolution 把 1d 长帧卷积转为矩阵乘时丢弃了 bias，并把各 batch 连在一起。"
+"ViewCopy, which writes a non-contiguous output, has no kernel for some dtypes that the functions support.":
+  "用于写非连续输出的 ViewCopy 缺少部分数据类型的核函数，而接口支持这些类型。"
+"With K = 0, a batched product takes the batch of its zeros from self alone, and cannot copy them to out.":
+  "K = 0 时，批量矩阵乘只按 self 确定全零结果的 batch，导致无法拷贝到 out。"
+"With K = 0, aclnnBatchMatMulWeightNz makes its zeros in the dtype of self, and then cannot copy them to out.":
+  "K = 0 时，aclnnBatchMatMulWeightNz 按 self 的数据类型生成全零结果，导致无法拷贝到 out。"
+"aclnnAdd, aclnnAdds and aclnnAddRelu give the alpha of an int32 sum to the kernel Axpy as a float32.":
+  "aclnnAdd、aclnnAdds 和 aclnnAddRelu 把 int32 求和的 alpha 以 float32 传给 Axpy 核函数。"
+"aclnnAdd, aclnnSub and their relatives round alpha to float32 to see whether it is 1, also for a sum in float64.":
+  "即使按 float64 求和，aclnnAdd、aclnnSub 及同类接口也先把 alpha 舍入为 float32 再判断它是否为 1。"
+"aclnnAddbmm makes an empty result in the dtype of self, and then cannot copy it to out.":
+  "aclnnAddbmm 按 self 的数据类型生成空结果，导致无法拷贝到 out。"
+"aclnnAminmaxDim reads an uninitialized length for a tensor of rank 0, and rejects the call if that is 0.":
+  "对于 0 维张量，aclnnAminmaxDim 读取未初始化的长度，该值为 0 时拒绝调用。"
+"aclnnAvgPool2dBackward takes one window of the plane's size for a global pool, even if padding shifts it.":
+  "只有一个窗口且与平面等大时，即使窗口因 padding 而偏移，aclnnAvgPool2dBackward 也将其当作全局池化。"
+"aclnnBaddbmm takes a self of rank 0, except where it calls GemmV3, whose shape inference rejects that rank.":
+  "aclnnBaddbmm 接受 0 维的 self，但走 GemmV3 分支时会被其形状推导拒绝。"
+"aclnnFusedMatmul allows empty operands, but reshapes its result before it returns early, which fails if empty.":
+  "aclnnFusedMatmul 允许空张量，但在提前返回之前对结果做 reshape，结果为空时会失败。"
+"aclnnFusedQuantMatmulWeightNz expects blocks of 64 int32 in a packed weight, whose blocks have 64 int4.":
+  "aclnnFusedQuantMatmulWeightNz 要求打包权重的每个分块有 64 个 int32，而实际是 64 个 int4。"
+"aclnnIndexAdd allows a dim of -1 at rank 0, and then reads the length of the axis -1 of source.":
+  "aclnnIndexAdd 允许 0 维张量的 dim 为 -1，随后却读取 source 第 -1 轴的长度。"
+"aclnnKthvalue gives a bfloat16 axis of one element to Sort, which rejects it. Its document has no such limit.":
+  "aclnnKthvalue 把只有一个元素的 bfloat16 轴交给 Sort，被后者拒绝，而文档中没有此限制。"
+"aclnnLinalgVectorNorm does not check for 8-bit and 4-bit floats, and on Atlas A2 and A3 ignores the failed cast.":
+  "aclnnLinalgVectorNorm 不校验 8 位和 4 位浮点，且在 Atlas A2 和 A3 上忽略类型转换的失败。"
+"aclnnLtScalar reports a null input as an internal error, where its document says 161001.":
+  "输入为空指针时 aclnnLtScalar 返回内部错误，而文档规定返回 161001。"
+"aclnnMatmulWeightNz allows any float for out, but does not cast its result, and then cannot copy it to out.":
+  "aclnnMatmulWeightNz 允许 out 为任意浮点类型，但不转换结果的类型，导致无法拷贝到 out。"
+"aclnnQuantBatchMatmulInplaceAdd infers transposes from the strides of empty tensors, and then rejects the call.":
+  "aclnnQuantBatchMatmulInplaceAdd 根据空张量的步长推断是否转置，进而拒绝调用。"
+"aclnnRsub and aclnnRsubs cut an integer alpha to 32 bits to see whether it is 1.":
+  "aclnnRsub 和 aclnnRsubs 把整数 alpha 截断为 32 位后再判断它是否为 1。"
+"aclnnRsubs checks alpha against the real dtype of self, although a complex scalar makes the result complex.":
+  "标量为复数时结果也是复数，但 aclnnRsubs 仍按 self 的实数类型校验 alpha。"
+"aclnnRsubs computes in the real dtype of self beside a complex scalar, and so takes that scalar for 0.":
+  "标量为复数时，aclnnRsubs 仍按 self 的实数类型计算，把该标量当作 0。"
+"aclnnScatterNdUpdate copies its result to its own contiguous copy of varRef, which ViewCopy rejects.":
+  "aclnnScatterNdUpdate 把结果拷贝到它自己生成的 varRef 连续副本，被 ViewCopy 拒绝。"
+"aclnnSlice adds step to the length of the slice, and aborts when that overflows.":
+  "aclnnSlice 把 step 与切片长度相加，溢出时进程中止。"
+"aclnnSliceV2 adds each step to the length of its slice, and aborts when that overflows.":
+  "aclnnSliceV2 把各 step 与对应的切片长度相加，溢出时进程中止。"
+"aclnnSplitTensor adds splitSections to the length of the axis, and aborts when that overflows.":
+  "aclnnSplitTensor 把 splitSections 与轴长度相加，溢出时进程中止。"
+"aclnnStack reads the dtype of each member of its list, and does not check for a null one.":
+  "aclnnStack 读取列表中各张量的数据类型，但不校验空指针。"
+"aclnnUpsampleLinear1dBackward checks the dtype only if the length does not change.":
+  "aclnnUpsampleLinear1dBackward 只在长度不变时才校验数据类型。"
