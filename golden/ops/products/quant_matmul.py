@@ -65,12 +65,12 @@ _OLDER_FUNCTIONS = [
 
 def _dtypes_status(call: Call) -> ErrorStatus:
     """
-    161002; or 561103 from tiling before ascend950. Not checked for int4 without x1_scale, a y_scale, or an offset
-    before ascend950.
+    161002. Before ascend950 also 561103 from tiling, or 561000 from the second phase if no kernel has the dtypes. Not
+    checked for int4 without x1_scale, a y_scale, or an offset before ascend950.
     """
     if call.y_scale or (call.x1.dtype == types.INT4 and not call.x1_scale) or (call.x2_offset and not call.on_950):
         return UNCHECKED
-    return INVALID if call.on_950 else EARLY_OR_LATE
+    return INVALID if call.on_950 else ErrorStatus((161002, 561000, 561103), by_tiling=True)
 
 
 def _scale_shapes(call: Call) -> dict[str, list[Shape]]:
