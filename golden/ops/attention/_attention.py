@@ -14,13 +14,14 @@ from ._masks import Masking
 _SCORES_AT_ONCE = 2**20
 _TILE = 128  # keys
 BOUND_NOTE = (
-    "Scores and sums are float32. The bound admits an online softmax in tiles, whose probabilities are rounded to the "
-    "dtype of `query` before the second product. Such a kernel divides last, so a column of `value` whose magnitudes "
-    "add up beyond float32 is unjudged."
+    "Scores and sums are float32. The error bound allows an online softmax in tiles, whose probabilities are rounded "
+    "to the dtype of `query` before the second product. Such a kernel divides last, so a column of `value` is "
+    "unjudged if the sum of its magnitudes overflows float32."
 )
 SPECIAL_VALUES_NOTE = (
-    "NaN or an infinity leaves unjudged its row in `query`, its head in `key`, and its column of that head in `value`: "
-    "whether it spreads depends on the tiles that a kernel skips. Beyond a sequence, it must have no effect."
+    "A NaN or an infinity in `query` makes its row unjudged. In `key` it makes its head unjudged, and in `value` its "
+    "column of that head. The reason is that the tiles that a kernel skips decide whether the value spreads. A value "
+    "beyond the end of a sequence must have no effect."
 )
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from opgold.declare import Array, BoundedArray, MaskedResult, Tensor, dtypes
 
 NOTE = (
-    "Experts whose scores tie within their errors may come in either order, and `y` is held to the experts that the "
-    "kernel chose. In a row with NaN among its scores, both are unjudged."
+    "If the scores of experts are equal within their errors, the experts may come in either order. `y` is checked "
+    "against the experts that the kernel chose. If a row has a NaN score, its experts and its `y` are unjudged."
 )
 
 

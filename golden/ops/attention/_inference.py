@@ -127,13 +127,15 @@ def _rule(text: str, status: Status, *needs: Rule | str) -> Callable[[Callable[[
     return made
 
 
-@_rule("input_layout is BNSD, BSND, BSH, TND or for a prompt BNSD_BSND, and query has its rank", _KNOWN_LAYOUT)
+@_rule(
+    "input_layout is BNSD, BSND, BSH, TND or, for a prompt, BNSD_BSND; query has the rank of that layout", _KNOWN_LAYOUT
+)
 def layout(call: Call) -> bool:
     is_known = call.input_layout in LAYOUTS and call.query.rank == len(call.layout)
     return is_known and not (call.input_layout == TRANSPOSING and call.query.shape[2] == 1)
 
 
-@_rule("num_heads is positive, and num_key_value_heads is 0 or divides it", _ALWAYS, layout)
+@_rule("num_heads is positive, and num_key_value_heads is 0 or divides num_heads", _ALWAYS, layout)
 def head_counts(call: Call) -> bool:
     return call.num_heads > 0 and call.kv_heads > 0 and call.num_heads % call.kv_heads == 0
 
@@ -149,14 +151,16 @@ def query_heads(call: Call) -> bool:
 
 
 @_rule(
-    "a head has at most 512 elements, in a prompt a multiple of 16, and with TND 64 or 128", _WITHOUT_TND, query_heads
+    "a head has at most 512 elements; in a prompt, the number is a multiple of 16; with TND, it is 64 or 128",
+    _WITHOUT_TND,
+    query_heads,
 )
 def head_size(call: Call) -> bool:
     size = call.queries.size
     return size in (64, 128) if call.layout == PACKED else size <= 512 and (call.is_decode or size % 16 == 0)
 
 
-@_rule("with a block_table, block_size is at most 512, and a multiple of 16 or in a prompt of 128", _ALWAYS, layout)
+@_rule("with a block_table, block_size is at most 512, and is a multiple of 16 (of 128 in a prompt)", _ALWAYS, layout)
 def block_size(call: Call) -> bool:
     return not call.block_table or (
         0 < call.block_size <= 512 and call.block_size % (16 if call.is_decode else 128) == 0
@@ -172,8 +176,9 @@ def block_table_shape(call: Call) -> bool:
 
 
 @_rule(
-    "key and value are alike, with the heads of num_key_value_heads: one tensor with the batch of query, one "
-    "for each batch, or with a block_table one of blocks by block_size by H, or for BNSD by N by block_size by D",
+    "key and value are alike, and have num_key_value_heads heads; each is one tensor with the batch size of query, or "
+    "one tensor for each batch; with a block_table, each is one tensor of (blocks, block_size, H), or for BNSD of "
+    "(blocks, N, block_size, D)",
     UNCHECKED,
     block_size,
     block_table_shape,
@@ -196,8 +201,9 @@ def key_shapes(call: Call) -> bool:
 
 
 @_rule(
-    "a list of lengths has one for all or one for each batch, within the tensor or the blocks; a block_table "
-    "needs those of the keys; with TND, both have the end of each sequence, the last of which is T",
+    "a list of lengths has one length for all batches or one for each batch, and the lengths fit the tensor or the "
+    "blocks; a block_table needs the lengths of the keys; with TND, both lists give the end of each sequence, and the "
+    "last end is T",
     _ALWAYS,
     key_shapes,
 )
@@ -212,7 +218,7 @@ def lengths(call: Call) -> bool:
     return all(0 <= length <= most for length, most in pairs)
 
 
-@_rule("the cache has as many blocks as all sequences take", IN_A_PROMPT, lengths)
+@_rule("the cache has as many blocks as all sequences need", IN_A_PROMPT, lengths)
 def enough_blocks(call: Call) -> bool:
     if not call.block_table:
         return True
@@ -230,7 +236,9 @@ def empty_members(call: Call) -> bool:
     return call.is_decode or len({each.size == 0 for each in call.key}) == 1
 
 
-@_rule("sparse_mode is 0; or in a prompt with a mask 0 to 4, and with TND and a mask 3 or 4", UNCHECKED, layout)
+@_rule(
+    "sparse_mode is 0; in a prompt with a mask, it may be 0 to 4; with TND and a mask, it is 3 or 4", UNCHECKED, layout
+)
 def sparse_mode(call: Call) -> bool:
     if call.layout == PACKED:
         return call.sparse_mode in ((_masks.CAUSAL_FROM_THE_END, BAND) if call.atten_mask else (DEFAULT,))
@@ -238,8 +246,8 @@ def sparse_mode(call: Call) -> bool:
 
 
 @_rule(
-    "atten_mask is 2048 by 2048 with a sparse_mode of 2 to 4; otherwise it covers the queries and all places "
-    "for keys, after B or B by 1, or in a prompt also after 1, 1 by 1 or nothing",
+    "with a sparse_mode of 2 to 4, atten_mask is 2048 by 2048; otherwise its last axes cover the queries and all key "
+    "positions, and its leading axes are (B) or (B, 1), or in a prompt also (1), (1, 1) or absent",
     UNCHECKED,
     key_shapes,
     sparse_mode,
@@ -255,7 +263,7 @@ def atten_mask_shape(call: Call) -> bool:
     return has_rows and mask.shape[:-2] in outer and mask.shape[-1] >= max(call.capacities)
 
 
-@_rule("in a prompt with a mask, the window meets the scores of each sequence", UNCHECKED, lengths, sparse_mode)
+@_rule("in a prompt with a mask, the window overlaps the scores of each sequence", UNCHECKED, lengths, sparse_mode)
 def window(call: Call) -> bool:
     if not call.atten_mask or call.is_decode:
         return True
@@ -302,9 +310,9 @@ RULES = (
 
 def within_documented_limits(**given: Any) -> bool:
     """
-    aclnnFusedInferAttentionScoreV3.md takes at most 65,536 batches, 256 tensors in a list, and in TND 4,096
-    sequences and 2^20 queries or keys. It ignores `pre_tokens` in a decode step, where incre_flash_attention_tiling.cpp
-    may make a window of it.
+    aclnnFusedInferAttentionScoreV3.md allows at most 65,536 batches, 256 tensors in a list, and in TND 4,096 sequences
+    and 2^20 queries or keys. The document ignores `pre_tokens` in a decode step, but incre_flash_attention_tiling.cpp
+    may use it as a window.
     """
     call = Call.of(given)
     numbers = (call.num_heads, call.num_key_value_heads, call.block_size, call.inner_precise, call.pre_tokens)

@@ -13,9 +13,10 @@ COMPRESSED = (CAUSAL, CAUSAL_FROM_THE_END, BAND)  # their mask is always the sam
 TRIANGLE = (2048, 2048)
 UNLIMITED = 2**31 - 1
 NOTE = (
-    "A mask is true where a key is hidden. With a `sparse_mode` of 2, 3 or 4 it must be the triangle of 2048 by 2048, "
-    "and with 0 it must hide what lies outside `pre_tokens` and `next_tokens`. A case that names no data gets such a "
-    "mask. Rows for which it says otherwise are unjudged, and so are those that it hides altogether."
+    "A mask is true where a key is hidden. With a `sparse_mode` of 2, 3 or 4, the mask must be the 2048 by 2048 "
+    "triangular mask. With 0, it must hide the keys outside `pre_tokens` and `next_tokens`. A case that gives no data "
+    "for the mask gets such a mask. A row is unjudged if the mask differs from this rule there, or hides the whole "
+    "row."
 )
 
 
@@ -69,7 +70,10 @@ def fill(atten_mask: TensorSpec, sparse_mode: int, pre_tokens: int, next_tokens:
 
 
 def mask_agrees(atten_mask: TensorSpec | None, sparse_mode: int, pre_tokens: int, next_tokens: int) -> bool:
-    """A mask that disagrees with its mode. sparse_mode参数说明.md leaves that to the caller, and no code checks it."""
+    """
+    A mask that disagrees with its mode. sparse_mode参数说明.md makes the caller responsible for that, and no code
+    checks it.
+    """
     if atten_mask is None:
         return True
     is_shared = atten_mask.is_view and atten_mask.layout.may_overlap

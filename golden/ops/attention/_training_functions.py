@@ -12,9 +12,9 @@ ENDS = ("actual_seq_qlen", "actual_seq_kvlen")
 SCALE_THEN_SHIFT, SHIFT_THEN_SCALE = 0, 1  # of pse_type
 BY_TOKEN = "same_as_input"  # of softmax_out_layout
 NOTE = (
-    "`function` chooses the version of the aclnn function, and lists of lengths its VarLen form. V2 adds `pse_type`. "
-    "V3 and V4 exist only for TND: V3 adds the two ropes, which make each head of `query` and `key` longer, and V4 "
-    "adds `softmax_out_layout`."
+    "`function` chooses the version of the aclnn function, and lists of lengths choose its VarLen form. V2 adds "
+    "`pse_type`. V3 and V4 exist only for TND: V3 adds the two ropes, which make each head of `query` and `key` "
+    "longer, and V4 adds `softmax_out_layout`."
 )
 
 
@@ -55,8 +55,8 @@ def is_aligned(head_size: int) -> bool:
 
 
 @declare.rule(
-    "V3 and V4 have lists of lengths; V3 has both ropes, and no other has one; pse_type is 1, or in V2 with "
-    "real_shift also 0; softmax_out_layout is empty, or in V4 also same_as_input",
+    "V3 and V4 have lists of lengths; V3 has both ropes, and no other version has a rope; pse_type is 1, or in V2 "
+    "with real_shift also 0; softmax_out_layout is empty, or in V4 also same_as_input",
     UNCHECKED,
 )
 def function_takes_arguments(
@@ -77,7 +77,7 @@ def function_takes_arguments(
 
 
 @declare.rule(
-    "the ropes have the tokens and heads of query and key, and one size, which is a multiple of 8; value has the "
+    "the ropes have the tokens and heads of query and key, and the same size, which is a multiple of 8; value has the "
     "heads of key, which need no padding; inner_precise is not 2",
     UNCHECKED,
     needs=[function_takes_arguments, "lengths"],
@@ -93,7 +93,7 @@ def rope_shapes(
 
 
 @declare.rule(
-    "with the ropes, all is bfloat16, a rope is no longer than a head, and there is a mask",
+    "with the ropes, the dtype is bfloat16, a rope is no longer than a head, and there is a mask",
     # The function turns each of its findings into 161001.
     declare.unchecked_if_empty("query", otherwise=declare.ErrorStatus((161001, 161002))),
     needs=[rope_shapes, "dtype"],

@@ -93,8 +93,9 @@ def _build(
     function: Function = "v3",
 ) -> Arguments:
     """
-    `group` is how many heads of query share one of key. `q_length` and `kv_length` are the longest. A paged cache has
-    its blocks in a scrambled order, and one to spare. A `sparse_mode` of 2 to 4 brings its own mask.
+    `group` is how many heads of query share one head of key. `q_length` and `kv_length` are the longest lengths. A
+    paged cache has its blocks in a shuffled order, and has one unused block. A `sparse_mode` of 2 to 4 also adds the
+    mask that it needs.
     """
     heads, own_layout = kv_heads * group, layout.partition("_")[0]
     given: dict[str, Any] = {"input_layout": layout, "num_heads": heads, "num_key_value_heads": kv_heads}
@@ -188,17 +189,20 @@ def _gathered(cache: tuple[Tensor, ...], block_table: Tensor | None, call: Call)
         declare.contiguous_outputs("attention_out", "softmax_lse"),
     ],
     notes=(
-        "One query in each batch is a decode step, which ignores `actual_seq_lengths`. Anything else is a prompt.",
-        "`function` chooses the version of the aclnn function. All have one contract for the modes that are modelled.",
+        "A call with one query in each batch is a decode step, which ignores `actual_seq_lengths`. Any other call is "
+        "a prompt.",
+        "`function` chooses the version of the aclnn function. All versions have the same contract for the modes that "
+        "are modelled.",
         _masks.NOTE,
         "`attention_out` is 0 beyond the queries of a sequence, and for a sequence without keys; `softmax_lse` is "
-        "unjudged there. So is a sequence that uses a block which the cache lacks. "
-        "Unused entries of `block_table` are free.",
-        _attention.BOUND_NOTE + " A float16 prompt with an odd `inner_precise` has no bound, and is inconclusive.",
+        "unjudged there. A sequence that uses a block outside the cache is unjudged too. Unused entries of "
+        "`block_table` may have any value.",
+        _attention.BOUND_NOTE
+        + " A float16 prompt with an odd `inner_precise` has no error bound, so its result is inconclusive.",
         _attention.SPECIAL_VALUES_NOTE,
-        "Not modelled, and so ruled out: quantised tensors, `pse_shift`, left padding, a shared prefix, the ropes of "
-        "MLA, the layouts that put N first, a smaller head of value, TND with a paged cache or heads of 192, a decode "
-        "step with a `sparse_mode` or a mask of two axes, and the learnable sink of V4.",
+        "These are not modelled, so the rules exclude them: quantised tensors, `pse_shift`, left padding, a shared "
+        "prefix, the ropes of MLA, the layouts that put N first, a smaller head of value, TND with a paged cache or "
+        "heads of 192, a decode step with a `sparse_mode` or a mask of two axes, and the learnable sink of V4.",
     ),
 )
 def fused_infer_attention_score(

@@ -1,4 +1,4 @@
-"""InterleaveRope: move the even elements of each head to its first half, and turn the halves by the given angles."""
+"""InterleaveRope: move the even elements of each head to its first half, and rotate the halves by the given angles."""
 
 from typing import Literal
 
@@ -15,7 +15,7 @@ def x_shape(x: TensorSpec) -> bool:
     return x.shape[3:] == (_HEAD_SIZE,)
 
 
-@declare.rule("for x as BNSD, cos and sin have one shape, which is B1SD or B11D", TILING, needs=[x_shape])
+@declare.rule("for x as BNSD, cos and sin have the same shape, which is B1SD or B11D", TILING, needs=[x_shape])
 def angles_shape(x: TensorSpec, cos: TensorSpec, sin: TensorSpec) -> bool:
     return cos.shape == sin.shape and cos.shape in [(x.shape[0], 1, length, _HEAD_SIZE) for length in (1, x.shape[2])]
 
@@ -32,7 +32,10 @@ def angles_shape(x: TensorSpec, cos: TensorSpec, sin: TensorSpec) -> bool:
     rules=[x_shape, angles_shape],
     skips_empty=True,
     well_defined=[declare.contiguous_outputs("out")],
-    notes=("It is mode 3 of rotary_position_embedding. On ascend950 the function calls that, and is not covered.",),
+    notes=(
+        "This operator is mode 3 of rotary_position_embedding. On ascend950 the function calls that operator, and "
+        "is not covered.",
+    ),
 )
 def interleave_rope(x: Tensor, cos: Tensor, sin: Tensor) -> BoundedArray:
     return _rotation.rotated(x, cos, sin, _rotation.INTERLEAVE_HALF)
@@ -45,5 +48,5 @@ def _in_torch(x: "torch.Tensor", cos: "torch.Tensor", sin: "torch.Tensor") -> "t
 
 @interleave_rope.factors
 def _factors(dtype: declare.DTypeName, shape: Shape, angles: Literal["B1SD", "B11D"] = "B1SD") -> declare.Arguments:
-    """`angles` has a 1 for each axis of x that cos and sin lack."""
+    """`angles` has a 1 for each axis of x along which cos and sin are broadcast."""
     return _rotation.tables(dtype, shape, angles)

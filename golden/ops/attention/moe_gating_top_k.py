@@ -15,7 +15,7 @@ _MOST_EXPERTS = 2048
 
 
 @declare.rule(
-    "group_count divides the experts, into groups of at least 1, or with group_select_mode 1 of at least 2",
+    "group_count divides the number of experts; a group has at least 1 expert, or at least 2 with group_select_mode 1",
     TILING,
     needs=["x_shape"],
 )
@@ -29,14 +29,14 @@ def k_group_range(k_group: int, group_count: int) -> bool:
     return 1 <= k_group <= group_count
 
 
-@declare.rule("k is from 1 to the experts of k_group groups", TILING, needs=[k_group_range])
+@declare.rule("k is from 1 to the number of experts in k_group groups", TILING, needs=[k_group_range])
 def k_range(x: TensorSpec, k: int, k_group: int, group_count: int) -> bool:
     return 1 <= k <= x.shape[1] // group_count * k_group
 
 
 @declare.rule(
-    "there are at most 2048 experts, with each group rounded up to 32; before ascend950 without that rounding, if the "
-    "groups make no difference",
+    "there are at most 2048 experts, with each group rounded up to 32; before ascend950, there is no such rounding if "
+    "the groups do not affect the result",
     TILING,
     needs=[k_group_range],
 )
@@ -120,11 +120,11 @@ _WRONG_OUT = declare.unchecked_if("without out_flag", lambda out_flag: not out_f
     defaults={"range": (-4, 4), "k": 2, "norm_type": SIGMOID, "routed_scaling_factor": 2.5, "eps": 0.125},
     well_defined=[softmax_is_known, declare.contiguous_outputs("y", "expert_idx", "out")],
     notes=(
-        "`norm_type` 0 is a softmax, and 1 a sigmoid. `group_select_mode` 0 ranks a group by its best expert, and 1 by "
-        "the sum of its best two. With `out_flag`, `out` holds the softmax or the sigmoid.",
-        "`bias` counts for the choice, and not for `y`. Only a sigmoid's `y` is divided by its sum plus `eps`. Both "
-        "follow the kernel, and not the formula in aclnnMoeGatingTopK.md.",
-        _gating.NOTE + " So they are with an infinite `bias`.",
+        "`norm_type` 0 is a softmax, and 1 a sigmoid. `group_select_mode` 0 ranks a group by its best expert, and 1 "
+        "by the sum of its best two. With `out_flag`, `out` contains the softmax or the sigmoid.",
+        "`bias` affects which experts are chosen, but not the values in `y`. `y` is divided by its sum plus `eps` "
+        "only for a sigmoid. Both facts follow the kernel, and not the formula in aclnnMoeGatingTopK.md.",
+        _gating.NOTE + " With an infinite `bias`, both are unjudged too.",
     ),
 )
 def moe_gating_top_k(

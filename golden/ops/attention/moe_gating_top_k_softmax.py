@@ -1,4 +1,4 @@
-"""MoeGatingTopKSoftmax: the `k` largest probabilities of a softmax over the experts, with their experts and places."""
+"""MoeGatingTopKSoftmax: the `k` largest probabilities of a softmax over the experts, with experts and positions."""
 
 import numpy as np
 
@@ -45,8 +45,10 @@ def finished_shape(x: TensorSpec, finished: TensorSpec) -> bool:
     defaults={"range": (-4, 4), "k": 2},
     well_defined=[declare.contiguous_outputs(*_OUTPUTS)],
     notes=(
-        "In a row that is `finished`, each expert is the number of experts. `row_idx` counts down the rows first.",
-        "With float16, a kernel may round the powers, their total and the probabilities before it chooses.",
+        "In a row that is `finished`, each expert index is the number of experts. `row_idx` is numbered in "
+        "column-major order.",
+        "With float16, a kernel may round the exponentials, their sum and the probabilities before it chooses the "
+        "experts.",
         _gating.NOTE,
     ),
 )

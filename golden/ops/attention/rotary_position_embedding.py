@@ -1,4 +1,4 @@
-"""RotaryPositionEmbedding: turn pairs of elements of each head by the angles whose cosines and sines are given."""
+"""RotaryPositionEmbedding: rotate pairs of elements of each head by the angles whose cosines and sines are given."""
 
 import math
 from typing import Literal
@@ -22,13 +22,15 @@ def mode_range(mode: int, soc: str) -> bool:
     return 0 <= mode <= (INTERLEAVE_HALF if soc == socs.ASCEND950 else INTERLEAVE)
 
 
-@declare.rule("x, cos and sin have four axes, and the same last one; cos and sin have one shape", _BUT_INTERLEAVED)
+@declare.rule(
+    "x, cos and sin have four axes, and the same last axis; cos and sin have the same shape", _BUT_INTERLEAVED
+)
 def shapes_agree(x: TensorSpec, cos: TensorSpec, sin: TensorSpec) -> bool:
     return x.rank == cos.rank == 4 and cos.shape == sin.shape and x.shape[3] == cos.shape[3]
 
 
 @declare.rule(
-    "the last axis is even, in mode 2 a multiple of 4, and at most 896, or on ascend950 1024",
+    "the last axis is even (in mode 2, a multiple of 4), and is at most 896 (on ascend950, 1024)",
     _BUT_INTERLEAVED,
     needs=[shapes_agree],
 )
@@ -42,8 +44,8 @@ def _broadcast_status(soc: str, mode: int) -> ErrorStatus:
 
 
 @declare.rule(
-    "cos has one, all, or the first and another of the three outer axes of x, and 1 for the rest; on ascend950 also "
-    "none, and before it in mode 1 only one",
+    "of the three outer axes of x, cos has one, all, or the first and one other, and has the length 1 on the rest; on "
+    "ascend950 it may also have none of them; before ascend950, in mode 1, it has only one",
     _broadcast_status,
     needs=[shapes_agree],
 )
@@ -62,13 +64,13 @@ def _is_declined(x: TensorSpec, cos: TensorSpec, cores: int) -> bool:
 
 
 def _declined_status(x: TensorSpec, cos: TensorSpec) -> ErrorStatus:
-    """561002; where only a chip with 48 vector cores refuses, no status is expected."""
+    """561002; if only a chip with 48 vector cores rejects the call, no status is expected."""
     return TILING if _is_declined(x, cos, _FEWEST_CORES) else UNCHECKED
 
 
 @declare.rule(
     "in mode 0 with x as BNSD and cos as 11SD, B * N is at most 8 * S if half a head fills blocks of 32 bytes; "
-    "otherwise a head has 80 elements or more, or 2 * B * N is at most S over the cores",
+    "otherwise a head has 80 elements or more, or 2 * B * N is at most S divided by the number of cores",
     _declined_status,
     needs=[cos_broadcasts, head_size, "dtype"],
     socs=socs.A2_A3,
@@ -87,9 +89,9 @@ def few_heads(x: TensorSpec, cos: TensorSpec, mode: int) -> bool:
     in_torch=_rotation.in_torch,
     well_defined=[declare.contiguous_outputs("out")],
     notes=(
-        "Mode 0 pairs the two halves of a head, and mode 1 neighbours. Mode 2 is mode 0 on each half. Mode 3 moves the "
-        "even elements to the first half, and then is mode 0.",
-        "The tiling for ascend950 is not published, so its contract is that of aclnnRotaryPositionEmbedding.md.",
+        "Mode 0 pairs the two halves of a head, and mode 1 pairs neighbouring elements. Mode 2 is mode 0 on each "
+        "half. Mode 3 moves the even elements to the first half, and then works as mode 0.",
+        "The tiling for ascend950 is not published, so its contract comes from aclnnRotaryPositionEmbedding.md.",
     ),
 )
 def rotary_position_embedding(x: Tensor, cos: Tensor, sin: Tensor, mode: int = HALF) -> BoundedArray:
@@ -102,5 +104,5 @@ def _factors(
     shape: Shape,
     angles: Literal["1S1D", "S11D", "11SD", "BS1D", "B1SD", "BSND", "111D"] = "1S1D",
 ) -> declare.Arguments:
-    """`angles` has a 1 for each axis of x that cos and sin lack."""
+    """`angles` has a 1 for each axis of x along which cos and sin are broadcast."""
     return _rotation.tables(dtype, shape, angles)
