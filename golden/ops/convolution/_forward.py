@@ -22,11 +22,11 @@ _TERMS_PER_SUM = declare.size_of("terms_per_sum", "weight", 1)
 _NOTES = (
     "x and weight of different dtypes are computed in float32, and y may have any supported dtype.",
     "cube_math_type 2 rounds the operands and the result to float16, as ascend310p always does. With 1 or 3, each "
-    "product of float32 operands may err by 2^-10, as in HF32.",
+    "product of float32 operands may have an error of up to 2^-10, as in HF32.",
     "A bias that is wider than the operands may be rounded to their dtype or not.",
-    "An element is undefined where a weight that is Inf or NaN meets the padding: a kernel may skip the padding or "
+    "An element is undefined where a weight that is Inf or NaN overlaps the padding: a kernel may skip the padding or "
     "multiply it, and aclnnConvolution.md does not say which.",
-    "Unlike torch, it takes no x without a batch axis, and an empty x or weight only if y is empty.",
+    "Unlike torch, the operator needs a batch axis in x, and accepts an empty x or weight only if y is empty.",
 )
 
 
@@ -71,18 +71,21 @@ def _rules_of(dims: int, wrong_format: declare.Status) -> tuple[declare.Rule, ..
 
 
 def within_documented_ranges(x: TensorSpec, weight: TensorSpec, groups: int) -> bool:
-    """Sizes beyond the limits in aclnnConvolution.md, not all of which the code checks."""
+    """Sizes beyond the limits in aclnnConvolution.md, which the code checks only in part."""
     longest = max(x.shape + weight.shape, default=0)
     return max(weight.shape[2:], default=0) <= 511 and groups <= 65535 and longest <= 10**6
 
 
 def kernel_fits_an_empty_image_too(x: TensorSpec, y: TensorSpec) -> bool:
-    """An empty x without output pixels: aclnnConvolution.md ties which lengths may be 0 to the SoC and the output."""
+    """
+    An empty x without output pixels. In aclnnConvolution.md, the lengths that may be 0 depend on the SoC and the
+    output.
+    """
     return x.size > 0 or output_pixels(y) > 0
 
 
 def hifloat8_throughout(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec) -> bool:
-    """hifloat8 beside a y or a bias of another dtype, on which aclnnConvolution.md and cube_util.cpp differ."""
+    """hifloat8 with a y or a bias of another dtype, on which aclnnConvolution.md and cube_util.cpp differ."""
     if x.dtype != weight.dtype and dtypes.HIFLOAT8 in (x.dtype, weight.dtype):
         return True
     if x.dtype == dtypes.HIFLOAT8:
@@ -165,7 +168,7 @@ def inputs_of(dtypes: Mapping[str, Sequence[DType]], layout: str) -> dict[str, d
 
 
 def _arguments(dtype: DType, shape: Shape, out_channels: int, range: declare.Range | None, **factors: Any) -> Arguments:
-    """`shape` is that of x. The bias has the dtype of x where it can, and float32 otherwise."""
+    """`shape` is the shape of x. The bias has the dtype of x if possible, and float32 otherwise."""
     channels, supported = shape[1] if len(shape) > 1 else 1, _rules.DTYPES[socs.ASCEND950]
     weight_shape = (out_channels, channels // max(factors["groups"], 1), *factors["kernel"])
     return {

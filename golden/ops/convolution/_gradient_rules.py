@@ -41,7 +41,10 @@ _OF_A_SMALL_IMAGE = declare.unchecked_if(
 
 
 def _of_grad_output(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, **given: Any) -> declare.ErrorStatus:
-    """161002 if it is empty, for its channels, and in 3d for an image that no output_padding gives; else unchecked."""
+    """
+    161002 if the tensor is empty, for wrong channels, and in 3d for an image that no output_padding gives; otherwise
+    unchecked.
+    """
     wide, narrow = (grad_output, x) if given["transposed"] else (x, grad_output)
     image = output_image(wide, weight, given["stride"], given["padding"], given["dilation"], x.rank - 2)
     channels_differ = grad_output.shape[1] != channels_given(weight, given["transposed"], given["groups"])
@@ -65,7 +68,7 @@ def not_3d(x: TensorSpec) -> bool:
     return x.rank < 5
 
 
-@rule("each tensor but grad_bias is NCL or ND, NCHW or NCDHW, as the rank of x says", needs=[rank])
+@rule("each tensor except grad_bias is NCL or ND, NCHW or NCDHW, according to the rank of x", needs=[rank])
 def format(x: TensorSpec, **given: Any) -> bool:
     tensors = (x, *(given[name] for name in ("weight", "grad_output", "grad_input", "grad_weight")))
     formats = (format_of(x.rank), *([ND] if x.rank == 3 else []))
@@ -87,14 +90,14 @@ def _output_rules(name: str, like: str, shape: str) -> tuple[declare.Rule, decla
     def has_shape(x: TensorSpec, weight: TensorSpec, grad_output: TensorSpec, **given: Any) -> bool:
         return bool(given[name].shape == gradient_of(name, x, weight, grad_output).shape)
 
-    dtype_text = f"the SoC supports the dtype of {name}; on ascend950 it is that of {like}"
+    dtype_text = f"the SoC supports the dtype of {name}; on ascend950 it has the dtype of {like}"
     return (
         declare.Rule(f"{name}_dtype", dtype_text, has_dtype, uses=(name,)),
         declare.Rule(f"{name}_shape", f"{name} has {shape}", has_shape, _UNLESS_EMPTY, (rank,), uses=(name,)),
     )
 
 
-@_on_950("hifloat8 is transposed, and asks for grad_input", needs=[hifloat8_unmixed, "output_mask_count"])
+@_on_950("a hifloat8 call is transposed, and asks for grad_input", needs=[hifloat8_unmixed, "output_mask_count"])
 def hifloat8_transposed(x: TensorSpec, transposed: bool, output_mask: Mask) -> bool:
     return x.dtype != dtypes.HIFLOAT8 or (transposed and bool(output_mask[0]))
 
@@ -160,7 +163,7 @@ def grad_output_shape(grad_output: TensorSpec, **given: Any) -> bool:
 
 @rule(
     "with an empty x or weight, grad_input is asked for only if x has no batch or no channels, and a transposed x has "
-    "channels; ascend310p and ascend910 take no empty weight or grad_output",
+    "channels; ascend310p and ascend910 accept no empty weight or grad_output",
     needs=[grad_output_shape, "output_mask_count"],
 )
 def empty_tensors(

@@ -218,7 +218,7 @@ def with_channels_last(declaration: declare.Declaration, pairs: tuple[tuple[str,
         graph_only=tuple(map(layouts.kernel, operator.graph_only)),
         notes=(
             *operator.notes,
-            "Channels last needs float16, bfloat16 or float32. The aclnn function refuses it, so on a device only a "
-            "graph runs such a case. The attributes keep their order.",
+            "Channels last needs float16, bfloat16 or float32. The aclnn function rejects that format, so on a device "
+            "only a graph runs such a case. The attributes keep their order.",
         ),
     )

@@ -72,8 +72,9 @@ def lower_precision_on_plain_data(
     x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, cube_math_type: int, soc: str
 ) -> bool:
     """
-    bfloat16 as float16, which aclnnConvolution.md forbids and cube_util.cpp lets pass; a `cube_math_type` of 4, which
-    only the latter has; and a narrowing of data at the edges of the range, of which neither speaks.
+    bfloat16 that is computed as float16, which aclnnConvolution.md forbids and cube_util.cpp accepts. Also a
+    `cube_math_type` of 4, which only cube_util.cpp has. Also a cast to a narrower dtype of data at the limits of the
+    range, which neither file mentions.
     """
     operands = (x.dtype, weight.dtype)
     if cube_math_type == cube.USE_FP32_ADD or (cube_math_type == cube.USE_FP16 and dtypes.BFLOAT16 in operands):

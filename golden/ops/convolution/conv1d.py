@@ -14,11 +14,11 @@ OPERATOR = convolution(
     well_defined=(within_the_ranges_of_ascend310p,),
     notes=(
         "Two pads are left and right.",
-        "The API runs the 2d kernel on an image of one row, so there is no kernel row of TTK for it.",
+        "The API runs the 2d kernel on an image of one row, so there is no TTK kernel row for this operator.",
         "With one input channel, no pad, no dilation, and a stride above 63 that equals the kernel's length, the API "
-        "takes a shortcut to a matrix product. Its source passes that product no bias, and cuts the batch into frames "
-        "as one signal. The golden keeps the documented formula, so a device may fail `frames.bias-true` and "
-        "`frames.shape-with_remainder`.",
+        "computes a matrix product instead. The source passes no bias to that product, and splits the whole batch "
+        "into frames as if it were one signal. The golden keeps the documented formula, so a device may fail "
+        "`frames.bias-true` and `frames.shape-with_remainder`.",
     ),
 )
 

@@ -14,7 +14,8 @@ _PLAIN = convolution(
     quantities=(dilated_kernel_height, dilated_kernel_width),
     notes=(
         "Four pads are top, bottom, left and right.",
-        "A weight that aclnnTransConvolutionWeight has made FRACTAL_Z, which ascend310p takes, is not covered.",
+        "ascend310p accepts a weight that aclnnTransConvolutionWeight has converted to FRACTAL_Z. Such a weight is "
+        "not covered.",
     ),
 )
 OPERATOR = with_channels_last(_PLAIN, IN_2D)

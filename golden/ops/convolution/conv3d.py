@@ -20,13 +20,19 @@ def _lets_format_through(x: TensorSpec | None, weight: TensorSpec | None, y: Ten
     return soc != socs.ASCEND950 and set(formats) <= {"NCDHW", "NDHWC"} and len(set(formats[:2])) == 1
 
 
-@rule("on H and W, a stride is 63 or less, and a pad or a dilation 255; on D, each is 1000000 or less", INNER_TILING)
+@rule(
+    "on H and W, a stride is 63 or less, and a pad or a dilation is 255 or less; on D, each is 1000000 or less",
+    INNER_TILING,
+)
 def steps_within_limits(stride: Ints, padding: Ints, dilation: Ints) -> bool:
     in_plane = max(stride[1:]) <= 63 and max(*padding[1:], *dilation[1:]) <= 255
     return in_plane and max(stride[0], padding[0], dilation[0]) <= 10**6
 
 
-@rule("the kernel's H and W are 511 or less, and their product times the elements of 32 bytes 65535", INNER_TILING)
+@rule(
+    "the kernel's H and W are 511 or less, and H * W times the number of elements in 32 bytes is 65535 or less",
+    INNER_TILING,
+)
 def kernel_within_limits(x: TensorSpec, weight: TensorSpec, cube_math_type: int, soc: str) -> bool:
     bits = cube.cube_math(x.dtype, weight.dtype, cube_math_type, soc, None).dtype.bits
     return max(weight.shape[3:]) <= 511 and math.prod(weight.shape[3:]) * (8 * BLOCK // bits) <= 65535
@@ -36,8 +42,8 @@ def smallest_tile_fits_on_chip(
     x: TensorSpec, weight: TensorSpec, y: TensorSpec, stride: Ints, dilation: Ints, groups: int, soc: str
 ) -> bool:
     """
-    Calls on which conv3d_base_tiling.cpp gives up: what 16 outputs read is beyond 512 KiB, or y is longer than 1000000
-    on an axis.
+    Calls that conv3d_base_tiling.cpp cannot tile: 16 outputs read more than 512 KiB, or y is longer than 1000000 on an
+    axis.
     """
     if not y.size or {x.rank, weight.rank, y.rank, len(stride) + 2, len(dilation) + 2} != {5}:  # tiling is not reached
         return True
@@ -61,11 +67,13 @@ _PLAIN = convolution(
     limits=(steps_within_limits, kernel_within_limits),
     well_defined=(within_the_ranges_of_ascend310p, smallest_tile_fits_on_chip),
     notes=(
-        "The API pads both ends of an axis alike. A kernel row with other pads is not covered.",
-        "Tiling has limits on the kernel and its steps, but the API does not pass its verdict on. A call beyond them "
-        "has a golden, and is skipped on a device.",
-        "The document has no NDHWC. Before ascend950 the code lets it through, so such a call is skipped on a device.",
-        "The document gives ascend310p only float16. The code also takes float32, as float16, and is followed here.",
+        "The API pads both ends of an axis equally. A kernel row with other pads is not covered.",
+        "Tiling has limits on the kernel and its steps, but the API does not return the status of tiling. A call "
+        "beyond those limits has a golden, and is skipped on a device.",
+        "The document has no NDHWC. Before ascend950 the code does not reject NDHWC, so such a call is skipped on a "
+        "device.",
+        "The document lists only float16 for ascend310p. The code also accepts float32, and computes it as float16. "
+        "The contract follows the code.",
     ),
 )
 OPERATOR = with_channels_last(_PLAIN, IN_3D)

@@ -13,7 +13,7 @@ _STEPS = [Attribute(name, Ints, (STEPS[name],) * 2, pointer=True) for name in ("
 _UNLESS_SHORT = declare.unchecked_if("unless it has two values", lambda kernel_size: len(kernel_size) != 2)
 
 
-@declare.rule("bias has the dtype of x, or beside hifloat8 any of float16, bfloat16 and float32", needs=["dtype"])
+@declare.rule("bias has the dtype of x, or with hifloat8 is one of float16, bfloat16 and float32", needs=["dtype"])
 def bias_dtype(x: TensorSpec, bias: TensorSpec) -> bool:
     return bias.dtype in dtypes.FLOATS if x.dtype == dtypes.HIFLOAT8 else bias.dtype == x.dtype
 
@@ -33,7 +33,7 @@ def kernel_size_fits(weight: TensorSpec, kernel_size: Ints) -> bool:
 
 
 def within_documented_ranges(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints) -> bool:
-    """Sizes beyond the limits in aclnnConvDepthwise2d.md, not all of which the code checks."""
+    """Sizes beyond the limits in aclnnConvDepthwise2d.md, which the code checks only in part."""
     fits_fields = _rules.within_8_bit_fields(weight, stride, padding, dilation)
     is_short = max(stride, default=0) <= _rules.LONGEST_STRIDE
     return fits_fields and is_short and _forward.within_documented_ranges(x, weight, max(x.shape[1:2], default=0))
@@ -74,11 +74,11 @@ def _infer(x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilat
         _rules.lower_precision_on_plain_data,
     ],
     notes=(
-        "It computes and is judged as [conv2d](conv2d.md) with as many groups as `x` has channels. That operator also "
-        "runs its kernel in a graph.",
+        "The operator is computed and judged as [conv2d](conv2d.md) with one group for each channel of `x`. Use "
+        "conv2d to run the kernel in a graph.",
         "`kernel_size` follows from `weight` unless the case gives it. The API does not check it for null.",
-        "Upstream's golden.py for the function rounds `bias` to HF32 too, which that for the kernel does not. It "
-        "raises an error for hifloat8.",
+        "Upstream's golden.py for the function also rounds `bias` to HF32, but the golden.py for the kernel does not. "
+        "The golden.py for the function raises an error for hifloat8.",
     ),
 )
 def conv_depthwise2d(x: Tensor, **given: Any) -> declare.BoundedResult:
@@ -99,7 +99,7 @@ def _factors(
     multiplier: declare.Count = 1,
     bias: declare.Flag = False,
 ) -> Arguments:
-    """`shape` is that of x. Each of its channels gives `multiplier` output channels."""
+    """`shape` is the shape of x. Each of its channels gives `multiplier` output channels."""
     out_channels = multiplier * (*shape, 1, 1)[1]
     weight = declare.random_tensor(dtype, (out_channels, 1, *kernel), range, DTYPES[socs.ASCEND950])
     return {"weight": weight, "bias": random_bias(dtype, out_channels, range) if bias else None}

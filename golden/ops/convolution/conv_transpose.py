@@ -17,7 +17,7 @@ _DTYPES = {**_rules.DTYPES_BEYOND_2D, socs.ASCEND950: (*FLOATS, *_EIGHT_BITS)}
 _ATTRIBUTES = (*map(_factors.per_axis, _factors.STEPS), _factors.GROUPS)
 
 
-@rule("x, weight and y are NCL, NCHW or NCDHW, as the rank of x says", needs=["rank"])
+@rule("x, weight and y are NCL, NCHW or NCDHW, according to the rank of x", needs=["rank"])
 def format(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
     return {x.format, weight.format, y.format} == {format_of(x.rank)}
 
@@ -49,14 +49,14 @@ def bias_shape(weight: TensorSpec, bias: TensorSpec, groups: int) -> bool:
     return bias.shape == (weight.shape[1] * groups,)
 
 
-@rule("the pads leave y no negative length", needs=["kernel_not_empty", output_padding_range])
+@rule("the pads do not make a length of y negative", needs=["kernel_not_empty", output_padding_range])
 def pads_fit(
     x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, output_padding: Ints
 ) -> bool:
     return min(transposed_image(x.shape, weight.shape, stride, padding, dilation, output_padding)) >= 0
 
 
-@rule("an empty image of x gives an empty y; ascend950 takes none", needs=[pads_fit])
+@rule("an empty image of x gives an empty y; ascend950 accepts no empty image", needs=[pads_fit])
 def image_not_empty(x: TensorSpec, y: TensorSpec, soc: str) -> bool:
     return min(x.shape[2:]) > 0 or (y.size == 0 and soc != socs.ASCEND950)
 
@@ -74,19 +74,22 @@ def implied_pad_range(weight: TensorSpec, padding: Ints, dilation: Ints, y: Tens
 def within_documented_ranges(
     x: TensorSpec, weight: TensorSpec, stride: Ints, padding: Ints, dilation: Ints, groups: int, soc: str
 ) -> bool:
-    """Sizes beyond the limits in aclnnConvolution.md, not all of which the code checks."""
+    """Sizes beyond the limits in aclnnConvolution.md, which the code checks only in part."""
     if groups > 65535 or max((0, *x.shape, *weight.shape)) > 10**6 or (soc == socs.ASCEND310P and x.rank == 5):
         return False
     return soc == socs.ASCEND950 or _rules.within_8_bit_fields(weight, stride, padding, dilation)
 
 
 def y_has_the_promoted_dtype(x: TensorSpec, weight: TensorSpec, y: TensorSpec, soc: str) -> bool:
-    """Another dtype of y: aclnnConvolution.md refuses any, and aclnn_convolution.cpp only one that the SoC lacks."""
+    """
+    A y of another dtype. aclnnConvolution.md rejects every other dtype, but aclnn_convolution.cpp rejects only a dtype
+    that the SoC does not support.
+    """
     return y.dtype == cube.promoted(x.dtype, weight.dtype) or y.dtype not in _DTYPES[soc]
 
 
 def empty_kernel_is_refused(weight: TensorSpec, y: TensorSpec) -> bool:
-    """An empty kernel beside an empty y, which aclnn_convolution.cpp takes on ascend950 alone."""
+    """An empty kernel with an empty y, which aclnn_convolution.cpp accepts only on ascend950."""
     return 0 not in weight.shape[2:] or y.size > 0
 
 
@@ -99,7 +102,7 @@ def _infer(
 
 
 def _arguments(**factors: Any) -> declare.Arguments:
-    """`shape` is that of x. `out_channels` is rounded down to whole groups."""
+    """`shape` is the shape of x. `out_channels` is rounded down to whole groups."""
     channels = factors["out_channels"] - factors["out_channels"] % max(factors["groups"], 1)
     given = _factors.at_any_rank(factors, _factors.tensor_maker(factors, _DTYPES[socs.ASCEND950]), transposed=True)
     given["bias"] = _factors.random_bias(factors["dtype"], channels, factors["range"]) if factors["bias"] else None
@@ -140,15 +143,16 @@ _PLAIN = declare.operator(
         *(_rules.within_the_ranges_of_ascend310p, _rules.lower_precision_on_plain_data),
     ],
     notes=(
-        "An element that no tap reaches must be exactly its bias, or 0.",
+        "An element that no element of the kernel reaches must be exactly its bias, or 0.",
         "Dtypes and cube_math_type are as for conv2d. A wider bias may be rounded to the operands' dtype or not.",
-        "In 3d before ascend950, the bias is added to the rounded sum, which may cost half an ULP of that sum.",
-        "An element is undefined where a weight that is Inf or NaN meets the border or a gap between strides.",
-        "Unlike torch, it takes four pads in 2d (top, bottom, left, right), and pads that leave y empty.",
-        "The document refuses a y of another dtype than x, and mixed 8-bit floats. The code does not, so both are "
-        "unspecified.",
+        "In 3d before ascend950, the bias is added to the rounded sum, which may add an error of half an ULP of that "
+        "sum.",
+        "An element is undefined where a weight that is Inf or NaN overlaps the border or a gap between strides.",
+        "Unlike torch, the operator accepts four pads in 2d (top, bottom, left, right), and pads that leave y empty.",
+        "The document rejects a y of another dtype than x, and mixed 8-bit floats. The code does not reject them, so "
+        "both are unspecified.",
         "A tensor in 1d or 3d needs its format, NCL or NCDHW, in an explicit case. NDHWC before ascend950, which the "
-        "code takes, is not covered.",
+        "code accepts, is not covered.",
         "Rows of the kernel conv3d_backprop_input_v2 are read as this operator, since the sum is the same.",
     ),
 )(convolve)

@@ -48,7 +48,7 @@ def _bias_sum(grad_output: Tensor) -> declare.BoundedArray:
 
 
 def _arguments(transposed: bool, output_mask: Mask, pass_masked: bool, **factors: Any) -> declare.Arguments:
-    """`shape` is that of x. With `pass_masked`, the outputs that the mask leaves out are tensors and not null."""
+    """`shape` is the shape of x. With `pass_masked`, the outputs that the mask excludes are tensors and not null."""
     tensor = tensor_maker(factors, DTYPES[socs.ASCEND950])
     given = at_any_rank(factors, tensor, transposed=transposed)
     given["grad_output"] = tensor(forward_shape(**given, transposed=transposed, groups=factors["groups"]))
@@ -119,17 +119,21 @@ def terms_per_input(weight: TensorSpec, transposed: bool, groups: int) -> int:
     work=_work,
     well_defined=WELL_DEFINED,
     notes=(
-        "An output that the mask leaves out may be null. If it is passed, its dtype, shape and format are checked, but "
+        "An output that the mask excludes may be null. If it is passed, its dtype, shape and format are checked, but "
         "nothing is written to it, so its elements are unjudged.",
-        "Each gradient has the error scale of its own terms. A position of x that no tap reaches must get exactly 0.",
+        "Each gradient has the error scale of its own terms. A position of x that no element of the kernel reaches "
+        "must get exactly 0.",
         "Inputs of different dtypes are computed in float32. cube_math_type 2 rounds the operands to float16, and may "
-        "round the results. With 1 or 3, each product of float32 operands may err by 2^-10. Neither affects grad_bias.",
-        "An element is undefined where an Inf or NaN meets the padding or a gap between strides.",
+        "round the results. With 1 or 3, each product of float32 operands may have an error of up to 2^-10. Neither "
+        "affects grad_bias.",
+        "An element is undefined where an Inf or NaN overlaps the padding or a gap between strides.",
         "With an empty x or weight every gradient is 0, even grad_bias of a grad_output that has elements.",
-        "bias_sizes is read only if x or weight is empty. The document always refuses a null; the code does not.",
-        "In 1d and 2d, no code that is published compares the image of grad_output with that of x, and none compares "
-        "their batch. Such calls are invalid, but no status is expected.",
-        "In 2d, four pads are top, bottom, left and right. Of four values of output_padding the first two count.",
+        "bias_sizes is read only if x or weight is empty. The document always rejects a null bias_sizes; the code "
+        "does not.",
+        "In 1d and 2d, no published code compares the image of grad_output with the image of x, and no code compares "
+        "their batch sizes. Such calls are invalid, but no status is expected.",
+        "In 2d, four pads are top, bottom, left and right. If output_padding has four values, only the first two are "
+        "used.",
         "A tensor in 1d or 3d needs its format, NCL or NCDHW, in an explicit case.",
         "Before ascend950, grad_weight may differ from call to call unless the device is set to be deterministic.",
     ),
