@@ -14,7 +14,10 @@ from ._values import EVERY_BIT, WHOLE, signed
 
 
 def out_holds_the_scalar(other: Number, out: TensorSpec) -> bool:
-    """A scalar that an integer out cannot hold. Its bits reach the result, for which aclnnCast.md promises nothing."""
+    """
+    A scalar that an integer out cannot represent. Its bits reach the result, and aclnnCast.md does not define that
+    cast.
+    """
     return not isinstance(out.dtype, Integer) or declare.scalars.can_hold(out.dtype, other)
 
 
@@ -34,6 +37,8 @@ def with_scalar(join: np.ufunc, on_950: Sequence[DType], of_node: Sequence[DType
         in_chunks=True,
         kernels=[with_constants(kernel, of_node, "x1", x2="other")],
         well_defined=(out_holds_the_scalar,),
-        notes=("Before ascend950, uint16 has no common dtype with a scalar of int64 or bool, so it is refused.",),
+        notes=(
+            "Before ascend950, uint16 has no common dtype with a scalar of int64 or bool, so such a call is rejected.",
+        ),
         **rest,
     )

@@ -16,8 +16,9 @@ Broadcast = Literal["none", "scalar", "row", "column", "self_scalar", "self_row"
 _MIXED_INTEGERS = 100  # stays finite in any float that it is promoted to
 _OUT = "`out_dtype` asks for a cast of the result, except in place."
 _BROADCAST = (
-    "`shape` is that of out. With `broadcast`, the second input is a scalar, a row (the last axis alone) or a column "
-    "(the last axis is 1); or self is; or they have 1 on alternating axes. `range` is for self alone."
+    "`shape` is the shape of out. `broadcast` makes the second input a scalar, a row (only the last axis) or a column "
+    "(the last axis is 1). It can also make self such a tensor, or give both inputs the length 1 on alternating axes. "
+    "`range` applies to self only."
 )
 
 

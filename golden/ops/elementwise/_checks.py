@@ -9,8 +9,9 @@ from opgold.declare import DType, Integer, Status, TensorSpec, dtypes, socs
 from ._scalars import common
 
 RANK_0_NOTE = (
-    "Inputs are rounded to their common dtype first. On ascend950, as in torch, one of rank 0 widens the other only if "
-    "it is of a higher kind. On the other SoCs it counts like any other."
+    "Inputs are rounded to their common dtype first. On ascend950, as in torch, an input of rank 0 widens the other "
+    "input only if its dtype is of a higher kind. On the other SoCs, an input of rank 0 is promoted like any other "
+    "tensor."
 )
 ANY_OUT = {"out_dtype": declare.UNCHECKED}
 
@@ -20,7 +21,10 @@ def promoted_by_rank(self: TensorSpec, other: TensorSpec, soc: str) -> DType | N
 
 
 def rank_0_is_not_narrowed(self: TensorSpec, other: TensorSpec, soc: str) -> bool:
-    """An integer of rank 0 that data_type_utils.h casts to a narrower one, for which aclnnCast.md promises nothing."""
+    """
+    An integer of rank 0 that data_type_utils.h casts to a narrower integer dtype. aclnnCast.md does not define that
+    cast.
+    """
     dtype = promoted_by_rank(self, other, soc)
     return not isinstance(dtype, Integer) or dtype == common(self, other)
 
@@ -35,7 +39,7 @@ def unless_promoted(table: Mapping[str, tuple[DType, ...]], first: str = "self",
         has_rank_0 = isinstance(other, TensorSpec) and bool(one.rank) != bool(other.rank)
         return has_rank_0 or common(one, other) in table[soc]
 
-    return declare.unchecked_if("if the common dtype is supported, or beside a tensor of rank 0", is_supported)
+    return declare.unchecked_if("if the common dtype is supported, or if one input has rank 0", is_supported)
 
 
 def unless_bfloat16(name: str) -> Status:

@@ -16,7 +16,10 @@ EVERY_OUT = (*NUMBERS, *WIDE_UNSIGNED)
 _OF_NODE = (*dtypes.FLOATS, *KERNEL_INTEGERS, dtypes.INT64, dtypes.UINT64, dtypes.BOOL)
 _RULES = ("dtype", "other_dtype", "max_rank", "broadcast", "in_place_shape", "promotion", "out_dtype", "out_shape")
 AFTER_EMPTY = dict.fromkeys(_RULES, declare.unchecked_if_empty("self", "other"))
-_DATA_NOTE = "Without a `range`, the data is a few values, so that ties and nearest neighbours meet."
+_DATA_NOTE = (
+    "Without a `range`, the data has only a few distinct values, so that equal values and nearest neighbours are "
+    "compared."
+)
 
 
 def with_ties(dtype: DType) -> Sequence[Number]:
@@ -86,8 +89,8 @@ def with_scalar(
         in_chunks=True,
         kernels=[_scalars.with_constants(kernel, _OF_NODE, "x1", x2="other")],
         notes=(
-            f"Both are rounded to their common dtype. Before ascend950, the function may compare {widened} "
-            "in a wider one, and an element is not judged where that changes its result.",
+            f"Both inputs are rounded to their common dtype. Before ascend950, the function may compare {widened} in "
+            "a wider dtype, and an element is not judged where that changes its result.",
             _DATA_NOTE,
         ),
         **rest,

@@ -87,11 +87,14 @@ def _notes(parts: Parts) -> Iterator[str]:
     if parts.exact:
         yield "A real result must be exact, except for the sign of a zero and the bits of a NaN."
     if len(parts.inputs) > 1 and parts.casts_out and not parts.promotion:
-        yield "Inputs are rounded to their common dtype first. Unlike in torch, one of rank 0 counts like any other."
+        yield (
+            "Inputs are rounded to their common dtype first. Unlike in torch, an input of rank 0 is promoted like "
+            "any other tensor."
+        )
     if parts.casts_out and not is_truth:
-        yield "The result is rounded to its own dtype before it is cast, so a wider out gains no digits."
+        yield "The result is rounded to its own dtype before it is cast, so a wider out does not get more precision."
     if parts.casts_out and parts.integer:
-        yield "An integer that out cannot hold is not judged."
+        yield "An integer that out cannot represent is not judged."
     if parts.may_flush:
         yield "A result below the normal numbers of float32, or of float64 if it is computed in that, may be 0."
     if not is_truth and any(isinstance(dtype, declare.Complex) for dtype in parts.supported):
@@ -180,7 +183,7 @@ def _rules(parts: Parts) -> Iterator[Rule]:
     if len(inputs) > 1:
         yield (broadcast := rule("broadcast", f"{both} broadcast", lambda given: _shape(parts, given) is not None))
         if parts.in_place:
-            yield rule("in_place_shape", "in place, they broadcast to the shape of self", fits, broadcast)
+            yield rule("in_place_shape", "in place, the inputs broadcast to the shape of self", fits, broadcast)
     if lacking := [soc for soc, table in parts.dtypes.items() if _may_lack_promotion(parts, table)]:
         names = " and ".join((*inputs, *parts.scalars)).replace(" and", ",", len(inputs) + len(parts.scalars) - 2)
         text = f"{names} have a common dtype" + ", which is supported" * parts.checks_promoted

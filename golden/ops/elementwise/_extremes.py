@@ -31,7 +31,8 @@ def extreme(name: str, choose: np.ufunc) -> Operator:
         notes=(
             _checks.RANK_0_NOTE,
             "A NaN in either input gives NaN.",
-            "On ascend950, the function casts integers to a narrower out before it chooses. That is a known failure.",
+            "On ascend950, the function casts integers to a narrower out before it compares them. That is a known "
+            "failure.",
         ),
     )
 
@@ -87,6 +88,6 @@ def clamping(name: str, api: str, limits: Sequence[str], **rest: Any) -> Operato
         ranges={"self": (-8, 8)},
         in_chunks=True,
         kernels=[clip_kernel("min" if "min" in limits else -np.inf, "max" if "max" in limits else np.inf)],
-        notes=("A limit is rounded to the common dtype, and before ascend950 to that of out. A NaN gives NaN.",),
+        notes=("A limit is rounded to the common dtype, and before ascend950 to the dtype of out. A NaN gives NaN.",),
         **rest,
     )

@@ -16,9 +16,10 @@ BY_LIST: dict[str, Status] = {
 }
 IN_OUT_NOTE = "Integers are cast to the dtype of out first."
 ANGLE_NOTES = (
-    "It may err by 4 roundoffs, and by one more of the angle, for its reduction to one turn.",
-    "Before ascend950, the document promises nothing for angles beyond 1e7, or 65504 on ascend310b and ascend310p. "
-    "They are not judged.",
+    "The result may have an error of up to 4 roundoffs. One more roundoff of the angle is allowed, for reducing the "
+    "angle to one period.",
+    "Before ascend950, the document defines no result for angles beyond 1e7, or beyond 65504 on ascend310b and "
+    "ascend310p. Such angles are not judged.",
 )
 
 

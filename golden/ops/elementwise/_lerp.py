@@ -5,7 +5,7 @@ from opgold.declare import BoundedArray, DType
 
 from ._values import intermediate
 
-NOTE = "A kernel may start from either end, as that of ascend950 does from the nearer one."
+NOTE = "A kernel may interpolate from either end. The kernel of ascend950 starts from the nearer end."
 
 
 def between(self: BoundedArray, end: BoundedArray, weight: BoundedArray, dtype: DType, soc: str) -> BoundedArray:

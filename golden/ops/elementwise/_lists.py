@@ -25,7 +25,7 @@ def broadcast(tensors: Specs) -> bool:
     return _shape(tensors) is not None
 
 
-@declare.rule("the tensors have one dtype", needs=["dtype"])
+@declare.rule("the tensors have the same dtype", needs=["dtype"])
 def one_dtype(tensors: Specs) -> bool:
     return len({each.dtype for each in tensors}) == 1
 
@@ -33,7 +33,7 @@ def one_dtype(tensors: Specs) -> bool:
 def _factors(
     dtype: DType, shape: Shape, range: Range | None, count: declare.Count = 3, other_shape: Shape | None = None
 ) -> Arguments:
-    """There are `count` tensors. Every second one has `other_shape`."""
+    """There are `count` tensors. Every second tensor has `other_shape`."""
     if not 1 <= count <= _MOST_TENSORS:
         raise declare.InputError(f"count is {count}, but must be from 1 to {_MOST_TENSORS}")
     shapes = shape, shape if other_shape is None else other_shape
@@ -61,7 +61,7 @@ def extreme_of_all(kind: str, choose: np.ufunc) -> declare.Declaration:
         in_chunks=True,
         notes=(
             "A result must be exact, except for the sign of a zero and the bits of a NaN. Any NaN gives NaN.",
-            "The function launches a kernel for each further tensor, so it has no node.",
+            "The function launches a kernel for each further tensor, so it has no graph node.",
         ),
     )
     def reference(tensors: tuple[Tensor, ...], out: TensorSpec) -> Any:

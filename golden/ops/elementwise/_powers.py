@@ -11,11 +11,12 @@ from ._scalars import common
 from ._values import outside
 
 NOTES = (
-    "The kernel's arithmetic is not public. It may err as exp(exponent * log(self)) does: by 4 + 3 |log(result)| "
-    "roundoffs, relative to the result. A complex power is not judged where that bound reaches a tenth, as at 0.",
-    "Integers follow torch, which is upstream's reference: 0 ** 0 is 1, and a negative exponent gives 0 unless "
-    "the base is 1 or -1. An overflow and 0 to a negative power are not judged: the document says that ascend310p "
-    "and ascend910 saturate, and nothing of the others.",
+    "The kernel's arithmetic is not public. The result may have the error of exp(exponent * log(self)), which is 4 + "
+    "3 |log(result)| roundoffs, relative to the result. A complex power is not judged where that bound reaches a "
+    "tenth, for example at 0.",
+    "Integers follow torch, which is upstream's reference: 0 ** 0 is 1, and a negative exponent gives 0 unless the "
+    "base is 1 or -1. An overflow and 0 to a negative power are not judged. The document says that ascend310p and "
+    "ascend910 saturate, and says nothing about the other SoCs.",
 )
 
 

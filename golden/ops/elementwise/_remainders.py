@@ -53,8 +53,8 @@ def _in_torch(self: "torch.Tensor", other: "torch.Tensor") -> "torch.Tensor":
 
 def integers_take_the_scalar(self: TensorSpec | Number, other: TensorSpec | Number, soc: str) -> bool:
     """
-    Beside integers, a scalar that leaves nothing to judge. Also a float: aclnn_remainder.cpp then computes in float64,
-    and torch in float32.
+    With integers, a scalar for which no element can be judged. Also a float scalar with integers: aclnn_remainder.cpp
+    then computes in float64, and torch in float32.
     """
     tensor, number = (self, other) if isinstance(self, TensorSpec) else (other, self)
     assert isinstance(tensor, TensorSpec)
@@ -73,15 +73,15 @@ FORMULAS: dict[str, Any] = {
     "undefined": _undefined,
 }
 NOTES = (
-    "A kernel may follow the document's `self - floor(self / other) * other` in float32, so an element is not "
-    "judged where that quotient has no digits left. CANN's own kernel on ascend950 takes an exact fmod, and is "
-    "held to one rounding.",
-    "Not judged: an integer divisor of 0, for which the document and the kernel differ, and before ascend950 an "
-    "int32 beyond 2^24, which the document excludes.",
+    "A kernel may follow the document's `self - floor(self / other) * other` in float32, so an element is not judged "
+    "where that quotient has no correct digits left. CANN's own kernel on ascend950 computes an exact fmod, and is "
+    "allowed only one rounding.",
+    "An integer divisor of 0 is not judged, because the document and the kernel differ there. Before ascend950, an "
+    "int32 beyond 2^24 is not judged either, because the document excludes it.",
 )
 WITH_SCALAR: dict[str, Any] = {
     **FORMULAS,
     "rounds_scalars": True,
     "well_defined": (integers_take_the_scalar,),
-    "notes": (*NOTES, "The scalar is rounded to the common dtype, also where that has 16 bits."),
+    "notes": (*NOTES, "The scalar is rounded to the common dtype, even if that dtype has 16 bits."),
 }

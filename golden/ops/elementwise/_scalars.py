@@ -11,8 +11,8 @@ from ._values import promoted_dtype, result_dtype
 
 _PORTS = ("x", "x1", "x2", "clip_value_min", "clip_value_max")  # in the order of the protos
 NOTE = (
-    "As in torch, a scalar widens the tensor only if it is of a higher kind, and then to int64, float32 or complex64. "
-    "It is passed as bool, int64, float64 or complex128."
+    "As in torch, a scalar widens the tensor only if the scalar's dtype is of a higher kind, and then to int64, "
+    "float32 or complex64. The scalar is passed as bool, int64, float64 or complex128."
 )
 
 
@@ -49,12 +49,18 @@ def well_defined(parts: Parts) -> Iterator[Callable[..., bool]]:
         return promoted_dtype(parts, given) if given[parts.first] else None
 
     def scalars_fit(**given: Any) -> bool:
-        """A scalar beyond the common dtype. common_types.cpp casts it, and some functions widen the tensor first."""
+        """
+        A scalar outside the range of the common dtype. common_types.cpp casts it, and some functions widen the tensor
+        first.
+        """
         dtype = promoted(given)
         return not dtype or all(given[name] is None or scalars.can_hold(dtype, given[name]) for name in parts.scalars)
 
     def out_is_usual(**given: Any) -> bool:
-        """Before ascend950, an out of another dtype, by which aclnn_add.cpp and its like choose their arithmetic."""
+        """
+        Before ascend950, an out of another dtype. aclnn_add.cpp and similar files choose their arithmetic by the dtype
+        of out.
+        """
         dtype, out = promoted(given), given["out"]
         if given["soc"] == socs.ASCEND950 or not (dtype and out):
             return True

@@ -29,12 +29,12 @@ ROUNDING_NOTE = (
     "ascend950, and to the inputs' dtype elsewhere."
 )
 SCALAR_NOTE = (
-    "The scalar may be rounded to float32 on ascend950, and to the tensor's dtype elsewhere. An overflow of 8 bits is "
-    "judged only on ascend950."
+    "The scalar may be rounded to float32 on ascend950, and to the tensor's dtype elsewhere. An overflow of an 8-bit "
+    "integer is judged only on ascend950."
 )
 
 
-@declare.rule("alpha is whole for integers and bool, and complex only for complex numbers")
+@declare.rule("alpha is a whole number for integers and bool, and complex only for complex numbers")
 def alpha_kind(self: TensorSpec, other: TensorSpec | Number, alpha: Number) -> bool:
     dtype = common(self, other)
     return isinstance(dtype, Complex) or isinstance(alpha, int if isinstance(dtype, Integer) else int | float)

@@ -25,8 +25,8 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[float_node("Abs", *dtypes.INTEGERS[:4])],
     notes=(
-        "The least integer stays as it is. For int8 that is judged only on ascend950.",
-        "complex64 gives float32, and may err by 3 roundoffs.",
+        "The smallest integer is unchanged. For int8 that is judged only on ascend950.",
+        "complex64 gives float32, and may have an error of up to 3 roundoffs.",
     ),
 )
 

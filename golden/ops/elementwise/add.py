@@ -17,10 +17,10 @@ OPERATOR = scaled_sum(
     ],
     notes=(
         ROUNDING_NOTE,
-        "Where the product alone overflows, a fused kernel differs, so both results pass.",
-        "Integers wrap, and bool is OR. An overflow of 8 bits is judged only on ascend950: the document does not "
-        "define one, and only the kernel in arch35 is published.",
-        "aclnn_add.cpp takes an alpha of NaN for 1, and before ascend950 takes that of int32 as a float. Both are "
-        "known failures.",
+        "If only the product overflows, a fused kernel gives a different result, so both results pass.",
+        "Integers wrap around, and bool is OR. An overflow of an 8-bit integer is judged only on ascend950: the "
+        "document does not define it, and only the kernel in arch35 is published.",
+        "aclnn_add.cpp treats an alpha of NaN as 1, and before ascend950 converts the alpha of an int32 sum to a "
+        "float. Both are known failures.",
     ),
 )

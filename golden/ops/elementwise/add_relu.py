@@ -15,10 +15,11 @@ OPERATOR = scaled_sum(
     promotion=lambda self, other: declare.promoted(self.dtype, other.dtype),
     computed_in=lambda promoted: dtypes.FLOAT32 if promoted in FLOATS else promoted,
     notes=(
-        "Where an input is a float, both are cast to float32 on every SoC. A NaN gives NaN, as the kernel Relu "
+        "Where an input is a float, both inputs are cast to float32 on every SoC. A NaN gives NaN, as the kernel Relu "
         "does. torch's fused kernel for the CPU gives 0.",
-        "Integers wrap before the sign is looked at. An overflow of 8 bits is judged only on ascend950.",
-        "aclnn_add_relu.cpp takes an alpha of NaN for 1, and that of int32 as a float. Both are known failures.",
-        "The function launches several kernels, so it has no node.",
+        "Integers wrap around before the sign is tested. An overflow of an 8-bit integer is judged only on ascend950.",
+        "aclnn_add_relu.cpp treats an alpha of NaN as 1, and converts the alpha of an int32 sum to a float. Both are "
+        "known failures.",
+        "The function launches several kernels, so it has no graph node.",
     ),
 )

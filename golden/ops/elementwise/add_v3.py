@@ -17,7 +17,10 @@ _IF_COMPLEX = declare.unchecked_if("for a complex out", lambda out: out and isin
 
 
 def sum_is_in_float32(self: Number, other: TensorSpec, out: TensorSpec) -> bool:
-    """A float beside integers, unless out is float32. aclnn_add_v3.cpp then computes in float64, and torch does not."""
+    """
+    A float scalar with an integer tensor, unless out is float32. aclnn_add_v3.cpp then computes in float64, and torch
+    does not.
+    """
     return not (isinstance(self, float) and isinstance(other.dtype, Integer)) or out.dtype == dtypes.FLOAT32
 
 
@@ -33,7 +36,8 @@ OPERATOR = scaled_sum(
     kernels=[(with_constants("Add", (dtypes.FLOAT32, *_DTYPES[3:]), "x2", "other", x1="self"), {"alpha": 1})],
     well_defined=(sum_is_in_float32,),
     notes=(
-        "The in-place form overwrites `other`. Floats are computed in float32, and integers wrap.",
-        "aclnn_add_v3.cpp takes an alpha of NaN for 1, and that of int32 as a float. Both are known failures.",
+        "The in-place form overwrites `other`. Floats are computed in float32, and integers wrap around.",
+        "aclnn_add_v3.cpp treats an alpha of NaN as 1, and converts the alpha of an int32 sum to a float. Both are "
+        "known failures.",
     ),
 )

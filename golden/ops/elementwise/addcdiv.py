@@ -1,4 +1,4 @@
-"""Addcdiv: `self + value * tensor1 / tensor2` for each three elements."""
+"""Addcdiv: `self + value * tensor1 / tensor2` element by element."""
 
 from opgold import declare
 from opgold.declare import FLOATS, Integer, TensorSpec, dtypes
@@ -21,7 +21,7 @@ OPERATOR = scaled_term(
     rules=[real("value"), not_all_integers],
     ranges={"tensor2": (0.1, 4)},
     notes=(
-        "The function takes three inputs of int64, but no source says how it divides them, and torch refuses them.",
+        "The function accepts three inputs of int64, but no source says how it divides them, and torch rejects them.",
         "Upstream's golden.py computes float64 in float32.",
     ),
 )

@@ -1,4 +1,4 @@
-"""Addcmul: `self + value * tensor1 * tensor2` for each three elements."""
+"""Addcmul: `self + value * tensor1 * tensor2` element by element."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ._scaled_terms import scaled_term
 from ._values import ALL_FLOATS, KERNEL_INTEGERS, NOT_310, outside
 
 
-@declare.rule("value is not complex, and is whole for integers", declare.UNCHECKED)
+@declare.rule("value is not complex, and is a whole number for integers", declare.UNCHECKED)
 def value_kind(self: TensorSpec, tensor1: TensorSpec, tensor2: TensorSpec, value: Number) -> bool:
     are_whole = all(isinstance(each.dtype, Integer) for each in (self, tensor1, tensor2))
     return isinstance(value, int if are_whole else int | float)
@@ -31,5 +31,8 @@ OPERATOR = scaled_term(
     integer=_integer,
     undefined=_undefined,
     rules=[declare.no_private_format(["self", "tensor1", "tensor2", "out"]), value_kind],
-    notes=("Integers wrap. An overflow of 8 bits is not judged, as no kernel for them is published.",),
+    notes=(
+        "Integers wrap around. An overflow of an 8-bit integer is not judged, as no kernel for such integers is "
+        "published.",
+    ),
 )

@@ -21,7 +21,9 @@ def _is_plain(tensor_out: bool | None) -> bool:
 
 
 def tensor_out_is_documented(tensor_out: bool | None, soc: str) -> bool:
-    """`tensor_out` before ascend950, where aclnnBitwiseAndTensorOut&aclnnInplaceBitwiseAndTensorOut.md lacks it."""
+    """
+    `tensor_out` before ascend950, where aclnnBitwiseAndTensorOut&aclnnInplaceBitwiseAndTensorOut.md does not list it.
+    """
     return not tensor_out or soc == socs.ASCEND950
 
 

@@ -17,5 +17,5 @@ OPERATOR = declare.unary(
     ranges={"self": EVERY_BIT},
     in_chunks=True,
     kernels=[declare.Node("y", declare.on_950(*dtypes.INTEGERS), type="Invert")],
-    notes=("For a null pointer, the document has 161001 and the code 561103. Both pass.",),
+    notes=("For a null pointer, the document has 161001 and the code 561103. Both statuses pass.",),
 )

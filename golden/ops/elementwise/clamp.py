@@ -1,4 +1,4 @@
-"""Clamp: each element, raised to the scalar `min` and then lowered to the scalar `max`."""
+"""Clamp: limit each element, first to at least the scalar `min` and then to at most the scalar `max`."""
 
 from ._extremes import clamping, has_limit
 

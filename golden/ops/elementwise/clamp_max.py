@@ -1,4 +1,4 @@
-"""ClampMax: each element, lowered to the scalar `max`."""
+"""ClampMax: limit each element to at most the scalar `max`."""
 
 from ._extremes import clamping
 

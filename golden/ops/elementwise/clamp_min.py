@@ -1,4 +1,4 @@
-"""ClampMin: each element, raised to the scalar `min`."""
+"""ClampMin: limit each element to at least the scalar `min`."""
 
 from ._extremes import clamping
 

@@ -1,4 +1,4 @@
-"""ClampTensor: each element, raised to that of `min` and then lowered to that of `max`. One of them may be null."""
+"""ClampTensor: limit each element, first to at least `min` and then to at most `max`. One limit may be null."""
 
 from typing import Any
 
@@ -73,6 +73,6 @@ OPERATOR = ternary(
     notes=(
         "A call with one limit goes to aclnnClampMinTensor or aclnnClampMaxTensor, or with `with_null` to "
         "aclnnClampTensor. Only the first two have an in-place form.",
-        "Where the limits cross, `max` wins. A NaN in any input gives NaN.",
+        "Where `min` is above `max`, the result is `max`. A NaN in any input gives NaN.",
     ),
 )

@@ -1,4 +1,4 @@
-"""Div and DivMod: the quotient of each pair of elements, as it is (mode 0), truncated (1) or floored (2)."""
+"""Div and DivMod: the quotient of each pair of elements, unrounded (mode 0), truncated (1) or floored (2)."""
 
 from opgold import declare
 from opgold.declare import TensorSpec, dtypes, socs
@@ -34,14 +34,17 @@ OPERATOR = declare.binary(
         (binary_node("FloorDiv", *KERNEL_INTEGERS, dtypes.INT64), {"mode": FLOOR}),
     ],
     notes=(
-        "Mode 0 goes to aclnnDiv, or with `div_mod` to aclnnDivMod. It may err by 2 roundoffs, or 6 if complex.",
-        "Modes 1 and 2 round the computed quotient, where torch takes a remainder. Within 2 roundoffs of a whole "
-        "number either side passes, unless the division is exact. Only ascend950 is held to float32 for 16-bit "
-        "floats, as the document warns of the others.",
-        "Before ascend950, aclnn_div.cpp takes float64 through float32 in modes 0 and 1, and integers in mode 1. That "
-        "is a known failure. Upstream's 9d5856def mended it only for int32 on ascend910b and ascend910_93.",
-        "Not judged, as the document defines neither: a rounded quotient of integers that overflows or has a divisor "
-        "of 0, and a complex one whose plain formula leaves the normal numbers.",
+        "Mode 0 goes to aclnnDiv, or with `div_mod` to aclnnDivMod. The result may have an error of up to 2 "
+        "roundoffs, or 6 if complex.",
+        "Modes 1 and 2 round the computed quotient, whereas torch uses a remainder. If the quotient is within 2 "
+        "roundoffs of a whole number, the result on either side passes, unless the division is exact. 16-bit floats "
+        "must have float32 precision only on ascend950, because the document warns about the other SoCs.",
+        "Before ascend950, aclnn_div.cpp converts float64 to float32 internally in modes 0 and 1, and does the same "
+        "with integers in mode 1. That is a known failure. Upstream's commit 9d5856def fixed it only for int32 on "
+        "ascend910b and ascend910_93.",
+        "Two results are not judged, because the document does not define them. The first is a rounded quotient of "
+        "integers that overflows or has a divisor of 0. The second is a complex quotient whose plain formula goes "
+        "outside the range of normal numbers.",
         "The kernel Div floors integers, and none of these APIs launches it.",
     ),
 )

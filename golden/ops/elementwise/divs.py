@@ -1,4 +1,4 @@
-"""Divs, DivMods and FloorDivides: each element over the scalar `other`, as it is (mode 0), cut (1) or floored (2)."""
+"""Divs, DivMods and FloorDivides: divide by the scalar `other`, unrounded (mode 0), truncated (1) or floored (2)."""
 
 from opgold import declare
 from opgold.declare import FLOATS, TensorSpec, socs

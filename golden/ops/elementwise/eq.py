@@ -1,4 +1,4 @@
-"""EqTensor: whether each element of `self` equals its element of `other`."""
+"""EqTensor: whether each element of `self` equals the corresponding element of `other`."""
 
 import numpy as np
 

@@ -18,7 +18,7 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[float_node("Erf")],
     notes=(
-        "It may err by 4 roundoffs, relative to the result. The approximation that the kernel calls is not in "
-        "upstream's source.",
+        "The result may have an error of up to 4 roundoffs, relative to the result. The approximation that the kernel "
+        "calls is not in upstream's source.",
     ),
 )

@@ -30,8 +30,9 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[declare.NameMap("exp", {"x": "self"}, fixed={"base": -1, "scale": 1, "shift": 0}, node=FLOAT_NODE)],
     notes=(
-        "Unlike torch, it takes no integers but int64 and bool.",
-        "A kernel may take it as exp2(x log2 e), and so err by 2 + 1.5 |x| roundoffs, relative to the result. CANN's "
-        "own is held to 2. A complex one gets 3 more, for the sine and the product.",
+        "Unlike torch, the operator accepts no integer dtypes except int64 and bool.",
+        "A kernel may compute exp2(x log2 e), and so have an error of up to 2 + 1.5 |x| roundoffs, relative to the "
+        "result. CANN's own kernel is allowed only 2. A complex result is allowed 3 more, for the sine and the "
+        "product.",
     ),
 )

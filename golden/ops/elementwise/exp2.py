@@ -19,6 +19,7 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[with_constants("Pow", (dtypes.FLOAT16, dtypes.FLOAT32), "x2", x1=2)],
     notes=(
-        "The function calls the kernel of pow, so it may err by 4 + 3 |log(result)| roundoffs, relative to the result.",
+        "The function calls the kernel of pow, so the result may have an error of up to 4 + 3 |log(result)| "
+        "roundoffs, relative to the result.",
     ),
 )

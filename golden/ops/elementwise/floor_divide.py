@@ -23,7 +23,7 @@ OPERATOR = declare.binary(
     in_chunks=True,
     kernels=[binary_node("FloorDiv", *KERNEL_INTEGERS, dtypes.INT64, in_tables=False)],
     notes=(
-        "It is judged as mode 2 of div is: the computed quotient is rounded, where torch takes a remainder.",
-        "With a scalar it is aclnnFloorDivides, a function of divs.",
+        "The result is judged as in mode 2 of div: the computed quotient is rounded, whereas torch uses a remainder.",
+        "For a scalar divisor, the function is aclnnFloorDivides, which belongs to the operator divs.",
     ),
 )

@@ -1,4 +1,4 @@
-"""Frac: what is left of each element without its whole part. It keeps its sign."""
+"""Frac: the fractional part of each element, with the sign of that element."""
 
 import numpy as np
 
@@ -19,5 +19,8 @@ OPERATOR = declare.unary(
     in_torch=lambda self: self.frac() if self.is_floating_point() else self - self,
     ranges={"self": (-9, 9)},
     in_chunks=True,
-    notes=("An infinity gives NaN, and an integer 0.", "The function launches several kernels, so it has no node."),
+    notes=(
+        "An infinity gives NaN, and an integer gives 0.",
+        "The function launches several kernels, so it has no graph node.",
+    ),
 )

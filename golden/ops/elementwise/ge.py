@@ -1,4 +1,4 @@
-"""GeTensor: whether each element of `self` is at least its element of `other`."""
+"""GeTensor: whether each element of `self` is at least the corresponding element of `other`."""
 
 import numpy as np
 

@@ -72,9 +72,10 @@ OPERATOR = declare.unary(
     kernels=[(declare.Node("y", declare.on_950(*FLOATS), type="Gelu"), {"approximate": 1, "v2": False}), _KERNEL_V2],
     notes=(
         "aclnnGelu is the tanh form, unlike torch's default. `v2`, or `approximate` 0, chooses aclnnGeluV2.",
-        "On ascend950, CANN's own kernel takes the tanh form as x / (1 + exp(-t)), and is held to that relative error "
-        "in the negative tail too.",
-        "Any other kernel may use the textbook's 1 + tanh or 1 + erf, which cancel in that tail.",
+        "On ascend950, CANN's own kernel computes the tanh form as x / (1 + exp(-t)). It is checked against the "
+        "relative error of that formula, in the negative tail too.",
+        "Any other kernel may use the standard formulas 1 + tanh or 1 + erf, which lose digits through cancellation "
+        "in the negative tail.",
         "For -inf, the formulas give NaN and the limit is 0. Both pass.",
     ),
 )

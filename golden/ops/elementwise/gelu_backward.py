@@ -101,10 +101,10 @@ OPERATOR = gradient(
     notes=(
         "aclnnGeluBackward is the tanh form, unlike torch's default. `v2`, or `approximate` none, chooses "
         "aclnnGeluBackwardV2.",
-        "A kernel may use the textbook's 1 + tanh or 1 + erf, which cancel in the negative tail. Where x or its cube "
-        "is infinite, the formulas give NaN, and the limit passes too.",
-        "On ascend950, CANN's own kernel takes the tanh form through exp, and is held to that relative error in the "
-        "tail too.",
-        "Upstream's golden.py for GeluGradV2 ignores `approximate`, and always takes the erf form.",
+        "A kernel may use the standard formulas 1 + tanh or 1 + erf, which lose digits through cancellation in the "
+        "negative tail. Where x or its cube is infinite, the formulas give NaN, and the limit passes too.",
+        "On ascend950, CANN's own kernel computes the tanh form with exp. It is checked against the relative error of "
+        "that formula, in the negative tail too.",
+        "Upstream's golden.py for GeluGradV2 ignores `approximate`, and always uses the erf form.",
     ),
 )

@@ -1,4 +1,4 @@
-"""GtTensor: whether each element of `self` is greater than its element of `other`."""
+"""GtTensor: whether each element of `self` is greater than the corresponding element of `other`."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Hardtanh: each element, raised to the scalar `min_val` and then lowered to the scalar `max_val`."""
+"""Hardtanh: limit each element, first to at least the scalar `min_val` and then to at most the scalar `max_val`."""
 
 from opgold import declare
 from opgold.declare import Number
@@ -18,7 +18,9 @@ def _is_ordered_once_cut(min_val: float, max_val: float) -> bool:
 
 @declare.rule(
     "min_val is not above max_val",
-    declare.unchecked_if("if min_val is whole, and max_val is in order once cast to int64", _is_ordered_once_cut),
+    declare.unchecked_if(
+        "if min_val is an integer, and max_val is not below it after a cast to int64", _is_ordered_once_cut
+    ),
     needs=[promotion],
 )
 def limits_ordered(min_val: float, max_val: float) -> bool:
@@ -26,7 +28,7 @@ def limits_ordered(min_val: float, max_val: float) -> bool:
 
 
 def limits_are_comparable(min_val: Number, max_val: Number) -> bool:
-    """A whole min_val beside a max_val that int64 cannot hold. aclnn_hardtanh.cpp compares them in int64."""
+    """An integer min_val with a max_val that int64 cannot represent. aclnn_hardtanh.cpp compares them in int64."""
     return not isinstance(min_val, int) or abs(max_val) < 2**63
 
 
@@ -52,6 +54,7 @@ OPERATOR = declare.unary(
     kernels=[clip_kernel("min_val", "max_val")],
     well_defined=(limits_are_comparable,),
     notes=(
-        "Unlike in clamp, the limits are cast to the dtype of self, so integers cut off a fraction. A NaN gives NaN.",
+        "Unlike in clamp, the limits are cast to the dtype of self, so their fraction is truncated for an integer "
+        "self. A NaN gives NaN.",
     ),
 )

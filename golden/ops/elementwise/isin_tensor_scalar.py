@@ -42,7 +42,7 @@ OPERATOR = declare.unary(
         for type, invert in (("Equal", False), ("NotEqual", True))
     ],
     notes=(
-        "Both are rounded to their common dtype. Before ascend950, integers meet a float in float64, and an element is "
-        "not judged where that changes its result. `assume_unique` changes nothing.",
+        "Both inputs are rounded to their common dtype. Before ascend950, integers are compared with a float in "
+        "float64, and an element is not judged where that changes its result. `assume_unique` changes nothing.",
     ),
 )

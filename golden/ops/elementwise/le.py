@@ -1,4 +1,4 @@
-"""LeTensor: whether each element of `self` is at most its element of `other`."""
+"""LeTensor: whether each element of `self` is at most the corresponding element of `other`."""
 
 import numpy as np
 

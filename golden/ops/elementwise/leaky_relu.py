@@ -26,8 +26,8 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[declare.NameMap("leaky_relu", {"x": "self"}, defaults={"negative_slope": 0.0}, node=FLOAT_NODE)],
     notes=(
-        "The kernel takes the slope as a float32, also for float64. Before ascend950 it may round it to the tensor's "
-        "dtype.",
+        "The kernel takes the slope as a float32, also for float64. Before ascend950 the kernel may round the slope "
+        "to the tensor's dtype.",
     ),
 )
 

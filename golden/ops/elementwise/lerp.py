@@ -1,4 +1,4 @@
-"""Lerp: `self + weight * (end - self)` for each three elements."""
+"""Lerp: `self + weight * (end - self)` element by element."""
 
 from opgold import declare
 from opgold.declare import FLOATS, socs

@@ -1,4 +1,4 @@
-"""LtTensor: whether each element of `self` is less than its element of `other`."""
+"""LtTensor: whether each element of `self` is less than the corresponding element of `other`."""
 
 import numpy as np
 

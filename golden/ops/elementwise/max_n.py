@@ -1,4 +1,4 @@
-"""MaxN: the greatest of the elements that any number of tensors have at each position."""
+"""MaxN: the largest of the elements that any number of tensors have at each position."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""MinN: the least of the elements that any number of tensors have at each position."""
+"""MinN: the smallest of the elements that any number of tensors have at each position."""
 
 import numpy as np
 

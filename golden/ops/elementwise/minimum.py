@@ -1,4 +1,4 @@
-"""Minimum: the lesser of each pair of elements."""
+"""Minimum: the smaller of each pair of elements."""
 
 import numpy as np
 

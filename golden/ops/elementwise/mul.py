@@ -21,8 +21,9 @@ OPERATOR = declare.binary(
     in_chunks=True,
     kernels=[binary_node("Mul", *WHOLE, dtypes.FLOAT64, dtypes.COMPLEX64)],
     notes=(
-        "A real product is rounded once. Each part of a complex one may err by 2 roundoffs of the modulus.",
-        "Integers wrap, and bool is AND. An overflow of 8 bits is judged only on ascend950: the document does not "
-        "define one, and only the kernel in arch35 is published.",
+        "A real product is rounded once. Each part of a complex product may have an error of up to 2 roundoffs of the "
+        "modulus.",
+        "Integers wrap around, and bool is AND. An overflow of an 8-bit integer is judged only on ascend950: the "
+        "document does not define it, and only the kernel in arch35 is published.",
     ),
 )

@@ -1,4 +1,4 @@
-"""NeTensor: whether each element of `self` differs from its element of `other`."""
+"""NeTensor: whether each element of `self` differs from the corresponding element of `other`."""
 
 import numpy as np
 

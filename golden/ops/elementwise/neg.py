@@ -1,4 +1,4 @@
-"""Neg: each element with the other sign."""
+"""Neg: each element with the opposite sign."""
 
 from opgold import declare
 from opgold.declare import dtypes, socs
@@ -21,5 +21,5 @@ OPERATOR = declare.unary(
     statuses=ANY_OUT,
     in_chunks=True,
     kernels=[float_node("Neg", *_INTEGERS)],
-    notes=("The least integer stays as it is. For int8 that is judged only on ascend950.",),
+    notes=("The smallest integer is unchanged. For int8 that is judged only on ascend950.",),
 )

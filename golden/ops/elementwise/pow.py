@@ -1,4 +1,4 @@
-"""Pow: each element of `self` to the power of its element of `exponent`."""
+"""Pow: each element of `self` to the power of the corresponding element of `exponent`."""
 
 from opgold import declare
 from opgold.declare import dtypes

@@ -15,7 +15,7 @@ _ON_950 = declare.unchecked_if(
 )
 
 
-@declare.rule("the common dtype holds exponent, which is not negative for integers", _ON_950, needs=["dtype"])
+@declare.rule("the common dtype can represent exponent, which is not negative for integers", _ON_950, needs=["dtype"])
 def exponent_range(self: TensorSpec, exponent: Number) -> bool:
     dtype = common(self, exponent) or dtypes.FLOAT64
     least, greatest = (0, dtype.bounds[1]) if isinstance(dtype, Integer) else declare.float_of(dtype).bounds
@@ -49,7 +49,7 @@ OPERATOR = declare.unary(
     kernels=[with_constants("Pow", (*FLOATS, *KERNEL_INTEGERS, dtypes.INT16), "x1", x2="exponent")],
     notes=(
         *NOTES,
-        "The exponent may be rounded to the common dtype. A square is held to one product. For 0.5 and -0.5 a root "
-        "passes too, which differs at -0 and -inf.",
+        "The exponent may be rounded to the common dtype. A square is allowed only the error of one multiplication. "
+        "For 0.5 and -0.5 a square root passes too, although it differs at -0 and -inf.",
     ),
 )

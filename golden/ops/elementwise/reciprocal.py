@@ -1,4 +1,4 @@
-"""Reciprocal: 1 over each element."""
+"""Reciprocal: 1 divided by each element."""
 
 from opgold import declare
 from opgold.declare import socs
@@ -18,5 +18,5 @@ OPERATOR = declare.unary(
     ranges={"self": (-4, 4)},
     in_chunks=True,
     kernels=[float_node("Reciprocal")],
-    notes=("It may err by 2 roundoffs, or 6 if complex.",),
+    notes=("The result may have an error of up to 2 roundoffs, or 6 if complex.",),
 )

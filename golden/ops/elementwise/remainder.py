@@ -1,4 +1,4 @@
-"""RemainderTensorTensor: what is left of each element after a floored division. It has the sign of `other`."""
+"""RemainderTensorTensor: the remainder of each element after a floored division. It has the sign of `other`."""
 
 from opgold import declare
 from opgold.declare import dtypes, socs

@@ -1,4 +1,4 @@
-"""RemainderScalarTensor: what is left of the scalar `self` after a floored division by each element of `other`."""
+"""RemainderScalarTensor: the remainder of the scalar `self` after a floored division by each element of `other`."""
 
 from opgold import declare
 from opgold.declare import TensorSpec, socs

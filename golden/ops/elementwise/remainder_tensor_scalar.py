@@ -1,4 +1,4 @@
-"""RemainderTensorScalar: what is left of each element after a floored division by the scalar `other`."""
+"""RemainderTensorScalar: the remainder of each element after a floored division by the scalar `other`."""
 
 from opgold import declare
 

@@ -1,4 +1,4 @@
-"""Round: each element, rounded to the nearest whole number, and ties to even."""
+"""Round: each element, rounded to the nearest whole number, with ties to even."""
 
 from opgold import declare
 from opgold.declare import FLOATS, dtypes

@@ -1,4 +1,4 @@
-"""RoundDecimals: each element, rounded to `decimals` places, and ties to even. With -1 it is a multiple of 10."""
+"""RoundDecimals: each element, rounded to `decimals` places, with ties to even. With -1 it is a multiple of 10."""
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def _in_torch(self: "torch.Tensor", decimals: int) -> "torch.Tensor":
 
 
 def places_fit_float32(decimals: int) -> bool:
-    """More than 38 places. round_tiling_arch35.cpp then gives NaN, and the document is silent."""
+    """More than 38 places. round_tiling_arch35.cpp then gives NaN, and the document does not mention this."""
     return abs(decimals) <= _MOST_PLACES
 
 
@@ -76,11 +76,12 @@ OPERATOR = declare.unary(
     kernels=[declare.NameMap("round", {"x": "self"}, {"decimals": "decimals"}, node=_NODE)],
     well_defined=(places_fit_float32,),
     notes=(
-        "A float is scaled by the power of ten, rounded and scaled back, so next to a tie either side passes. Only "
-        "ascend950 is held to the even side of a true tie, and to float32 for 16-bit floats.",
-        "Not judged: an integer that overflows, and before ascend950 an element of 347000 or more in size, of which "
-        "the document warns.",
-        "For int64, round_aicpu.cpp truncates where it should round, and can overflow on the way. That is a known "
-        "failure.",
+        "A float is multiplied by the power of ten, rounded and scaled back, so near a tie the result on either side "
+        "passes. Only ascend950 must round an exact tie to even, and must compute 16-bit floats with float32 "
+        "precision.",
+        "An integer that overflows is not judged. Before ascend950, an element with a magnitude of 347000 or more is "
+        "not judged either, because the document warns about it.",
+        "For int64, round_aicpu.cpp truncates instead of rounding, and can overflow in an intermediate step. That is "
+        "a known failure.",
     ),
 )

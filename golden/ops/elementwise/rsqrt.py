@@ -1,4 +1,4 @@
-"""Rsqrt: 1 over the square root of each element."""
+"""Rsqrt: 1 divided by the square root of each element."""
 
 import numpy as np
 
@@ -27,8 +27,8 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[float_node("Rsqrt")],
     notes=(
-        "The bound is that of a root and a division, as the kernel of ascend950 has them. A subnormal may be taken "
-        "for 0.",
+        "The error bound allows a square root and a division, as the kernel of ascend950 computes them. A subnormal "
+        "may be treated as 0.",
         IN_OUT_NOTE,
     ),
 )

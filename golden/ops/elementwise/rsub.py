@@ -14,5 +14,5 @@ OPERATOR = scaled_sum(
     reverse=True,
     dtypes=declare.on_socs([each for each in NUMBERS if each != dtypes.BOOL], without=NOT_310),
     kernels=[(declare.Kernel("sub", {"x1": "other", "x2": "self"}, write=lambda: {}, node=_NODE), {"alpha": 1})],
-    notes=(ROUNDING_NOTE, "Integers wrap, and an overflow of 8 bits is judged only on ascend950."),
+    notes=(ROUNDING_NOTE, "Integers wrap around, and an overflow of an 8-bit integer is judged only on ascend950."),
 )

@@ -24,7 +24,7 @@ OPERATOR = scaled_sum(
     notes=(
         ROUNDING_NOTE,
         SCALAR_NOTE,
-        "Before ascend950, aclnn_rsub.cpp takes a complex `other` beside a real tensor for 0, or rejects `alpha`. Both "
-        "are known failures.",
+        "Before ascend950, aclnn_rsub.cpp treats a complex `other` as 0 if the tensor is real, or rejects `alpha`. "
+        "Both are known failures.",
     ),
 )

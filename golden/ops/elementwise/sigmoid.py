@@ -21,9 +21,9 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[float_node("Sigmoid")],
     notes=(
-        "The bound is that of the formula, which the kernel of ascend950 follows. So (1 + tanh(x / 2)) / 2 fails for "
-        "negative x.",
+        "The error bound comes from the formula, which the kernel of ascend950 follows. So (1 + tanh(x / 2)) / 2 "
+        "fails for negative x.",
         IN_OUT_NOTE,
-        "Upstream's golden.py computes float16 in float16, and so misses the bound that its kernel meets.",
+        "Upstream's golden.py computes float16 in float16, and so exceeds the error bound that its kernel meets.",
     ),
 )

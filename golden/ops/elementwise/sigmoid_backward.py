@@ -34,7 +34,7 @@ OPERATOR = gradient(
         )
     ],
     notes=(
-        "The products may be taken in either order. As in torch, a complex `output` is conjugated.",
-        "Upstream's golden.py does not conjugate, but the function asks its kernel to.",
+        "The products may be computed in either order. As in torch, a complex `output` is conjugated.",
+        "Upstream's golden.py does not conjugate, but the function tells its kernel to conjugate.",
     ),
 )

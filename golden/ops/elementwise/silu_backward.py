@@ -11,7 +11,7 @@ from ._values import NOT_310
 _BEFORE_950 = [soc for soc in socs.SOCS if soc != socs.ASCEND950]
 
 
-@declare.rule("grad_output and self have one dtype and one shape", needs=["self_dtype", "broadcast"], socs=_BEFORE_950)
+@declare.rule("grad_output and self have the same dtype and shape", needs=["self_dtype", "broadcast"], socs=_BEFORE_950)
 def alike(grad_output: TensorSpec, self: TensorSpec) -> bool:
     return (grad_output.dtype, grad_output.shape) == (self.dtype, self.shape)
 
@@ -35,8 +35,8 @@ OPERATOR = gradient(
     ranges={"self": (-8, 8)},
     kernels=[declare.NameMap("silu_grad", {"dy": "grad_output", "x": "self"}, node=node("dx", broadcasts=False))],
     notes=(
-        "The bound is that of s * (1 + x * (1 - s)) with the sigmoid s, which the kernel of ascend950 follows. For an "
-        "infinity, that gives NaN, and the limit passes too.",
-        "On ascend950, two dtypes give float32.",
+        "The error bound comes from s * (1 + x * (1 - s)) with the sigmoid s, which the kernel of ascend950 follows. "
+        "For an infinity, that formula gives NaN, and the limit passes too.",
+        "On ascend950, inputs of two different dtypes give float32.",
     ),
 )

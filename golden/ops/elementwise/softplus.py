@@ -39,11 +39,11 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[declare.Kernel("softplus_v2", {"x": "self"}, node=FLOAT_NODE)],
     notes=(
-        "The bound is that of log1p(exp(beta * x)) / beta. So log(1 + exp(x)) fails for negative x. Where exp "
+        "The error bound comes from log1p(exp(beta * x)) / beta. So log(1 + exp(x)) fails for negative x. Where exp "
         "underflows, 0 passes.",
-        "Where exp overflows float32 below the threshold, the documented formula gives Inf, and both pass. Where it "
-        "overflows float64 too, the element is not judged.",
-        "softplus_v2_tiling.cpp takes a beta within 2^-23 of 0 for +0. That is a known failure.",
+        "Where exp overflows float32 below the threshold, the documented formula gives Inf, and both Inf and the "
+        "exact result pass. Where it overflows float64 too, the element is not judged.",
+        "softplus_v2_tiling.cpp treats a beta within 2^-23 of 0 as +0. That is a known failure.",
         "The documentation does not list ascend950, but the API has dtypes and a kernel for it.",
     ),
 )

@@ -26,5 +26,5 @@ OPERATOR = declare.unary(
     ranges={"self": (0, 100)},
     in_chunks=True,
     kernels=[float_node("Sqrt")],
-    notes=("It may err by one roundoff, or 4 if complex. A subnormal may be taken for 0.",),
+    notes=("The result may have an error of up to one roundoff, or 4 if complex. A subnormal may be treated as 0.",),
 )

@@ -14,7 +14,7 @@ OPERATOR = scaled_sum(
     kernels=[(binary_node("Sub", *KERNEL_INTEGERS, dtypes.INT64, dtypes.BOOL, dtypes.COMPLEX64), {"alpha": 1})],
     notes=(
         ROUNDING_NOTE,
-        "Integers wrap, and an overflow of 8 bits is judged only on ascend950. Unlike torch it takes bool, which is "
-        "XOR.",
+        "Integers wrap around, and an overflow of an 8-bit integer is judged only on ascend950. Unlike torch, the "
+        "operator accepts bool, for which it is XOR.",
     ),
 )

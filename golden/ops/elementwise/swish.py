@@ -40,7 +40,7 @@ OPERATOR = declare.unary(
     kernels=[declare.Kernel("swish", {"x": "self"}, write=lambda beta: {"scale": _slope(beta)}, node=_NODE)],
     notes=(
         "A kernel may divide, or multiply by the sigmoid. Where the formula gives NaN for an infinity, its limit "
-        "passes too. `beta` is taken as a float32.",
+        "passes too. `beta` is converted to float32.",
         "Before ascend950, NaN also passes where `beta * x` is +inf in float32, as in CANN's golden for those SoCs.",
     ),
 )

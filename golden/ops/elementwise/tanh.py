@@ -19,8 +19,9 @@ OPERATOR = declare.unary(
     in_chunks=True,
     kernels=[declare.Node("y", declare.on_950(*FLOATS), type="Tanh")],
     notes=(
-        "Unlike torch, it takes neither float64 nor complex numbers.",
-        "It may err by 4 roundoffs of float32, relative to the result: what 1 - 2 / (exp(2x) + 1) loses at 0.6, "
-        "where the kernel of ascend950 changes to a polynomial. That formula alone fails near zero.",
+        "Unlike torch, the operator accepts neither float64 nor complex numbers.",
+        "The result may have an error of up to 4 roundoffs of float32, relative to the result. That is the error of 1 "
+        "- 2 / (exp(2x) + 1) at 0.6, where the kernel of ascend950 changes to a polynomial. A kernel that uses only "
+        "that formula fails near zero.",
     ),
 )

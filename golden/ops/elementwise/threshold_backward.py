@@ -12,7 +12,7 @@ from ._values import KERNEL_INTEGERS, held
 _EPSILON = 2.0**-23
 
 
-@declare.rule("int64 has the threshold 0", socs=[socs.ASCEND950])
+@declare.rule("for int64, the threshold is 0", socs=[socs.ASCEND950])
 def int64_threshold(grad_output: TensorSpec, threshold: Number) -> bool:
     return grad_output.dtype != dtypes.INT64 or abs(threshold.real) <= _EPSILON
 
@@ -52,8 +52,8 @@ OPERATOR = gradient(
     notes=(
         "The threshold is a float32. With 0, the kernel multiplies by a mask, so a masked infinity or NaN may give "
         "NaN.",
-        "aclnn_threshold_backward.cpp takes a threshold within 2^-23 of 0 for 0, and its kernel for any other takes "
-        "int32 through float32. Both are known failures.",
+        "aclnn_threshold_backward.cpp treats a threshold within 2^-23 of 0 as 0, and its kernel for any other "
+        "threshold converts int32 to float32 internally. Both are known failures.",
         "Upstream's golden.py for ReluGrad calls TensorFlow, which does not broadcast. The kernel does.",
     ),
 )
