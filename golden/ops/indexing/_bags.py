@@ -66,7 +66,7 @@ def indices_rank(indices: TensorSpec, soc: str) -> bool:
 
 
 @declare.rule(
-    "per_sample_weights has as many elements as indices, and rank 1; on ascend950, 1 or 2", needs=[indices_rank]
+    "per_sample_weights has as many elements as indices, and rank 1; on ascend950, rank 1 or 2", needs=[indices_rank]
 )
 def per_sample_weights_shape(indices: TensorSpec, per_sample_weights: TensorSpec, soc: str) -> bool:
     return per_sample_weights.size == indices.size and 1 <= per_sample_weights.rank <= _most_axes(soc)
@@ -84,8 +84,8 @@ def indices_range(weight: TensorSpec, indices: TensorSpec) -> bool:
 
 
 @declare.rule(
-    "offsets rises from 0 to at most the number of indices, and ends there with include_last_offset; beside a matrix "
-    "of indices, it has one element for each row, and include_last_offset is false",
+    "offsets rises from 0 to at most the number of indices, and ends there with include_last_offset; if indices is a "
+    "matrix, offsets has one element for each row, and include_last_offset is false",
     UNCHECKED,
     needs=["offsets_dtype", "offsets_rank", indices_rank],
 )

@@ -13,8 +13,9 @@ from ._indices import any_position, positions_of
 INDEX = declare.tensor(fill=any_position)
 QUANTITIES = declare.around_axis("index", "dim")
 RANGE_NOTE = (
-    "Unlike torch, index may be int32, and on ascend910b and ascend910_93 a negative one counts from the end. The "
-    "kernels of ascend950 do not wrap it. No API refuses an index out of range, so such a case never reaches a device."
+    "Unlike torch, index may be int32, and on ascend910b and ascend910_93 a negative index counts from the end. The "
+    "kernels of ascend950 do not support a negative index. No API rejects an index out of range, so such a case never "
+    "reaches a device."
 )
 
 index_dtype = Rule(

@@ -10,7 +10,7 @@ from opgold.declare import Array, DType, Shape, Tensor, TensorSpec, shapes
 from ._indices import any_position, index_range, length_of_axis, positions_of
 
 _WRONG_SOURCE = declare.unchecked_if(
-    "beside a self of rank 0, or an empty one if source has rank 0",
+    "if self has rank 0, or if self is empty and source has rank 0",
     lambda self, source: self.rank == 0 or (source.rank == 0 and self.size == 0),
 )
 ADDED = (*declare.dtypes.BASIC, declare.dtypes.BFLOAT16, declare.dtypes.FLOAT64)  # the dtypes of index_add
@@ -59,7 +59,7 @@ def index_factors(
     index: declare.indices.Pattern = "random",
     index_dtype: declare.DTypeName = declare.dtypes.INT64,
 ) -> declare.Arguments:
-    """`shape` is that of self. `count` is the number of indices, and `index` their pattern."""
+    """`shape` is the shape of self. `count` is the number of indices, and `index` their pattern."""
     return {"index": declare.indices.tensor(index_dtype, (count,), shapes.around(shape, dim)[1], index)}
 
 

@@ -15,7 +15,7 @@ def source_size(index: TensorSpec, source: TensorSpec) -> bool:
     return index.size == source.size
 
 
-@declare.rule("self is empty only if index is")
+@declare.rule("self is empty only if index is empty")
 def self_not_empty(self: TensorSpec, index: TensorSpec) -> bool:
     return self.size > 0 or index.size == 0
 
@@ -75,6 +75,6 @@ def operator(
         notes=(
             *notes,
             "The call is always in place. Unlike in torch, no index is negative.",
-            "The complex dtypes before Atlas A2 follow the code; the document leaves them out.",
+            "The complex dtypes before Atlas A2 follow the code; the document omits them.",
         ),
     )

@@ -21,7 +21,7 @@ Values = Literal["full", "scalar", "without_first_axis", "first_axis_1", "last_a
 
 
 @declare.rule(
-    "if one is a mask, each tensor of indices with elements has the shape of the next axes of self",
+    "if one of them is a mask, each tensor of indices with elements has the shape of the next axes of self",
     needs=[lists.indices_dtype, lists.indices_count],
 )
 def mask_shape(self: TensorSpec, indices: Specs) -> bool:
@@ -80,8 +80,8 @@ def _build(
     `axes` has a letter for each tensor of indices: `i` for an index, `_` for a whole axis, `m` for a mask of one axis
     and `r` for a mask of all the rest.
 
-    `index` and `mask` are their patterns. With `broadcast`, the indices take turns to span an axis of `index_shape`.
-    `values` says how that tensor falls short of what the indices select.
+    `index` and `mask` are the patterns of the indices and the masks. With `broadcast`, each index tensor in turn spans
+    one axis of `index_shape`. `values` says how the shape of values is smaller than the shape that the indices select.
     """
     shape = declare.shapes.with_rank_around(shape, 0, rank)[0]
     members = lists.of_letters(shape, axes, index_shape, index, index_dtype, mask, broadcast=broadcast)
@@ -103,8 +103,8 @@ def _build(
 
 def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
     """
-    int32 beside int64 indices, a selection of rank above 8, and before ascend950 an empty tensor at the end of indices.
-    aclnnIndexPutImpl.md does not speak of them, and the paths of aclnn_index_put_impl.cpp differ.
+    int32 indices mixed with int64 indices, a selection of rank above 8, and before ascend950 an empty tensor at the end
+    of indices. aclnnIndexPutImpl.md does not mention these calls, and the paths of aclnn_index_put_impl.cpp differ.
     """
     filled = [each for each in indices if each.size]
     has_one_dtype = len({each.dtype for each in filled} & set(declare.indices.DTYPES)) <= 1
@@ -159,10 +159,12 @@ def operator(*, accumulates: bool, notes: Sequence[str]) -> Callable[[Callable[.
         notes=(
             *notes,
             "The call is always in place. `unsafe` has no effect in the code.",
-            "Unlike in torch, an empty tensor in indices takes a whole axis, as None does there. If all are empty, or "
-            "values is, nothing is written.",
-            "Negative indices count from the end. One out of range is not refused by the first phase, so no case "
-            "expects a status for it. Nor for shapes that do not broadcast, which only some paths notice.",
-            "Unlike in torch, an index beside a mask must have the shape of its axis too. That follows the code.",
+            "Unlike in torch, an empty tensor in indices selects a whole axis, as None does in torch. If all tensors "
+            "in indices are empty, or values is empty, nothing is written.",
+            "Negative indices count from the end. The first phase does not reject an index out of range, so no case "
+            "expects a status for it. No case expects a status for shapes that do not broadcast either, because only "
+            "some paths detect them.",
+            "Unlike in torch, an index that is given together with a mask must have the shape of its axis too. That "
+            "follows the code.",
         ),
     )

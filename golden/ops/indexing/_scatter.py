@@ -18,10 +18,11 @@ _MUL = 2  # as `reduce`
 _NARROW = (dtypes.FLOAT16, dtypes.BFLOAT16)
 SUM_NOTES = (
     "Terms may be added in any order. ascend950 adds atomically in the dtype, so float16 and bfloat16 are allowed the "
-    "error of an accumulator of 16 bits.",
-    "ascend910b and ascend910_93 are held to float32. The exception is float16 where the shapes differ on a middle "
-    "axis, once dim is swapped with the last: that runs on the AI CPU, in float16.",
-    "Integers wrap. Bools are added by `or`.",
+    "error of a 16-bit accumulator.",
+    "ascend910b and ascend910_93 are checked against the error bound of float32. The exception is float16 if the "
+    "shapes differ on a middle axis after dim is swapped with the last axis. Such a call runs on the AI CPU, in "
+    "float16.",
+    "Integers wrap around. Bools are added with a logical OR.",
     "An empty index copies self, and may have any dtype and shape. Formats are not checked.",
 )
 
@@ -34,7 +35,7 @@ self_tensor = partial(indexed, dict.fromkeys(socs.FROM_A2, SUPPORTED), wrong_sha
 out_tensor = partial(declare.like, "self", wrong_shape=_WRONG_OUT)
 
 
-@declare.rule("index is empty, or self, index and src have one rank; on ascend950, rank 0 counts as 1")
+@declare.rule("index is empty, or self, index and src have the same rank; on ascend950, rank 0 counts as 1")
 def same_rank(self: TensorSpec, index: TensorSpec, src: TensorSpec | None, soc: str) -> bool:
     least = int(soc == socs.ASCEND950)
     return index.size == 0 or len({max(each.rank, least) for each in (self, index, src) if each}) == 1
@@ -58,8 +59,8 @@ RULES = (
 
 def no_racing_factors(self: TensorSpec, index: TensorSpec, dim: int, reduce: int, soc: str) -> bool:
     """
-    Factors that meet in one element on ascend950, where scatter_elements.h multiplies without atomics. That is a known
-    failure, which the case `scatter/racing_factors` shows.
+    Several factors for the same element on ascend950, where scatter_elements.h multiplies without atomics. That is a
+    known failure, which the case `scatter/racing_factors` shows.
     """
     lines, has_dim = declare.shapes.around(index.shape, dim), declare.shapes.has_axis(index.rank, dim)
     races = soc == socs.ASCEND950 and reduce == _MUL and self.dtype not in (dtypes.BOOL, *dtypes.WIDE)
@@ -121,7 +122,10 @@ def factors(
     index_dtype: DTypeName = dtypes.INT64,
     room: Space = "none",
 ) -> dict[str, TensorSpec]:
-    """`count` is the length of index along `dim`. `room` says which tensors are one longer than index on each axis."""
+    """
+    `count` is the length of index along `dim`. `room` says which tensors are longer by one element than index on each
+    axis.
+    """
     positions = index_for(shape, dim, count, index, index_dtype, narrower=room in ("in_self", "in_both"))
     lengths = tuple(length + (room in ("in_src", "in_both")) for length in positions.shape)
     return {"index": positions, "src": declare.random_tensor(dtype, lengths, range, SUPPORTED)}

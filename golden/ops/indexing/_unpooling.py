@@ -27,7 +27,7 @@ from ._writes import overwritten
 _NUMBERS = (dtypes.FLOAT16, dtypes.FLOAT32, dtypes.INT8, dtypes.UINT8, dtypes.INT16, dtypes.INT32, dtypes.INT64)
 _STEPS = "aclIntArray *stride, aclIntArray *padding, "
 _NOTES = (
-    "The result is a copy, compared bit for bit. No API refuses an index out of range, so such a case never reaches a "
+    "The result is a copy, compared bit for bit. No API rejects an index out of range, so such a case never reaches a "
     "device.",
 )
 _NOTES_OF_3D = ("`stride` and `padding` are checked, and change nothing.",)
@@ -37,7 +37,7 @@ _BY_RESHAPING = declare.unchecked_if(
     declare.ErrorStatus((161002, 561103)),
 )
 _UNLESS_CAST = declare.unchecked_if(
-    "for a dtype of the table that grad_output can be cast to, which is not covered",
+    "for a supported dtype that grad_output can be cast to, which is not covered",
     lambda grad_output, out: out.dtype in (*_NUMBERS, dtypes.BOOL) and declare.can_cast(grad_output.dtype, out.dtype),
 )
 
@@ -60,7 +60,7 @@ def only_first_axis_empty(self: TensorSpec) -> bool:
 
 
 @declare.rule(
-    "the image of output_size has no fewer pixels than that of self", needs=["self_rank", "output_size_positive"]
+    "the image of output_size has no fewer pixels than the image of self", needs=["self_rank", "output_size_positive"]
 )
 def image_grows(self: TensorSpec, output_size: Ints) -> bool:
     return _pixels(output_size) >= math.prod(self.shape[-len(output_size) :])
@@ -106,7 +106,7 @@ def _factors(
     index: declare.indices.Pattern = "distinct",
     index_dtype: declare.DTypeName = dtypes.INT64,
 ) -> Arguments:
-    """`shape` is that of self and of indices. `index` is their pattern in each image."""
+    """`shape` is the shape of self and of indices. `index` is their pattern in each image."""
     lines = (math.prod(shape[: -len(output_size) or None]), math.prod(shape[-len(output_size) :]) if output_size else 1)
     spec = declare.indices.tensor(index_dtype, lines, _pixels(output_size), index, 1)
     return {"indices": spec.but(shape=shape)}
@@ -167,7 +167,7 @@ def forward(dims: int) -> declare.Declaration:
         skips_empty=True,
         notes=(
             *_NOTES,
-            "A pixel that no index names is 0. Where indices meet, any one of the writes passes.",
+            "A pixel that no index names is 0. If several indices name the same pixel, any one of the writes passes.",
             *_NOTES_OF_3D * (dims == 3),
             "For its kernel in a graph, see [scatter](scatter.md).",
         ),

@@ -1,4 +1,4 @@
-"""ArgMaxGrad: a copy of `var` in which, along one axis, the position in `indices` takes `updates`."""
+"""ArgMaxGrad: a copy of `var` in which, along one axis, the position in `indices` is set to `updates`."""
 
 import math
 from typing import Literal
@@ -27,7 +27,7 @@ def indices_count(var: TensorSpec, indices: TensorSpec, dimension: int) -> bool:
 
 
 @declare.rule(
-    "indices has one axis fewer than var; for var of rank 1, shape [1] will do too",
+    "indices has one axis fewer than var; for var of rank 1, shape [1] is accepted too",
     declare.TILING,
     needs=[indices_count],
 )

@@ -47,7 +47,8 @@ def _any_row(weight: TensorSpec, indices: TensorSpec) -> fills.Fill:
     ],
     quantities=[declare.size_of("number_of_indices", "indices")],
     notes=(
-        "No index is negative. The first phase does not refuse one out of range, so no such case reaches a device.",
+        "No index is negative. The first phase does not reject an index out of range, so no such case reaches a "
+        "device.",
     ),
 )
 def embedding(weight: Tensor, indices: Tensor, out: TensorSpec) -> Array:
@@ -66,5 +67,5 @@ def _factors(
     index: declare.indices.Pattern = "random",
     index_dtype: declare.DTypeName = dtypes.INT64,
 ) -> declare.Arguments:
-    """`shape` is that of weight, and `index` the pattern of the indices."""
+    """`shape` is the shape of weight, and `index` the pattern of the indices."""
     return {"indices": declare.indices.tensor(index_dtype, index_shape, _rows(shape), index)}

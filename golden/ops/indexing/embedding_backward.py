@@ -57,7 +57,7 @@ def _derive(grad: TensorSpec, num_weights: int) -> TensorSpec:
 
 
 def _has_documented_ranks(grad: TensorSpec, indices: TensorSpec) -> bool:
-    """A grad of rank 1 or indices of rank 0, which the code takes and aclnnEmbeddingDenseBackward.md does not."""
+    """A grad of rank 1 or indices of rank 0, which the code accepts and aclnnEmbeddingDenseBackward.md does not."""
     return grad.rank >= 2 and indices.rank >= 1
 
 
@@ -101,15 +101,16 @@ def _fits_first_series(grad: TensorSpec, num_weights: int, scale_grad_by_freq: b
     quantities=[number_of_rows],
     well_defined=[_has_documented_ranks, _fits_first_series],
     notes=(
-        "The sums are held to a float32 accumulator: the API widens a 16-bit grad, or the kernel does. Rows that no "
-        "index names, and the row `padding_idx`, must be exactly 0.",
+        "The sums are checked against the error bound of a float32 accumulator: the API widens a 16-bit grad, or the "
+        "kernel widens it. Rows that no index names, and the row `padding_idx`, must be exactly 0.",
         "`scale_grad_by_freq` divides each row by the count of its index. Two more roundings are allowed for that.",
         "A negative `padding_idx` names no row, and is passed as its two's complement.",
-        "Unlike torch, it takes narrow integers, bools and floats as indices; a fraction is cut off. Only their number "
-        "must fit grad, not their shape. A case that leaves them out gets random ones, as upstream's ATK cases do.",
-        "An index that is negative or too large is not refused, and its result is undefined.",
-        "The code lets out have another dtype than grad, which the document does not. On ascend950 the sum is then "
-        "rounded to the dtype of grad first, as it is on Atlas A2 and A3 for tensors of 100 MiB.",
+        "Unlike torch, the operator accepts narrow integers, bools and floats as indices; a fraction is truncated. "
+        "Only the number of indices must match grad, not their shape. A case that omits the indices gets random "
+        "indices, as upstream's ATK cases do.",
+        "An index that is negative or too large is not rejected, and its result is undefined.",
+        "The code lets out have another dtype than grad, but the document does not allow that. On ascend950 the sum "
+        "is then rounded to the dtype of grad first. The same happens on Atlas A2 and A3 for tensors of 100 MiB.",
     ),
 )
 def embedding_backward(
@@ -158,6 +159,6 @@ def _factors(
     indices_dtype: declare.DTypeName = dtypes.INT64,
     scale_grad_by_freq: declare.Flag = False,
 ) -> Arguments:
-    """`shape` is that of grad. `indices` is their pattern, which only int32 and int64 follow."""
+    """`shape` is the shape of grad. `indices` is the pattern of the indices, and applies only to int32 and int64."""
     rows = declare.indices.tensor(indices_dtype, shape[:-1], num_weights, indices)
     return {"indices": rows if indices_dtype in declare.indices.DTYPES else replace(rows, fill=None)}

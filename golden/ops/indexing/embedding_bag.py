@@ -33,8 +33,8 @@ _KERNEL = declare.NameMap(
 
 def _is_computed(weight: TensorSpec, indices: TensorSpec, offsets: TensorSpec) -> bool:
     """
-    An empty input, for which aclnn_embedding_bag.cpp leaves all outputs unwritten where torch gives zeros. Also indices
-    or offsets of rank 0, which aclnnEmbeddingBag.md allows in one place and refuses in another.
+    An empty input, for which aclnn_embedding_bag.cpp leaves all outputs unwritten, whereas torch gives zeros. Also
+    indices or offsets of rank 0, which aclnnEmbeddingBag.md allows in one place and rejects in another.
     """
     return bool(indices.rank and offsets.rank and (weight.size * indices.size or not (indices.size or offsets.size)))
 
@@ -88,21 +88,23 @@ def _as(spec: TensorSpec, numbers: Array) -> Array:
     work=lambda weight, indices, output: weight.size + output.size + indices.size * math.prod(weight.shape[1:]),
     well_defined=[_is_computed],
     notes=(
-        "`mode` is 0 for a sum, 1 for a mean and anything else for a maximum. Sums are held to a float32 accumulator. "
-        "A bag without a row gives zeros.",
-        "An index equal to `padding_idx` is left out of its bag. A negative `padding_idx` names no row. That follows "
-        "the kernels; upstream's golden counts it from the end, also the default of -1.",
-        "The first of equal maxima wins. On ascend950, as in torch, a NaN wins only as the first of its bag. The older "
-        "kernels let it lose to the next row and no document decides, so there a maximum over a NaN is not judged.",
-        "The other outputs follow the kernels of each SoC. On ascend950, max_indices is -1 for a bag without a row and "
-        "is written only for a maximum. Before it, max_indices is then 0, and is otherwise a copy of bag_size, which "
-        "is all zeros for a sum.",
-        "Upstream's golden has torch's further outputs instead: zeros in bag_size for a sum, no element there for the "
-        "last offset, and 0 in max_indices for a bag without a row.",
-        "Only ascend950 takes a matrix of indices. Each row is then a bag, whatever offsets holds. It also takes "
-        "per_sample_weights for a mean or a maximum, and ignores them.",
-        "`scale_grad_by_freq` and `sparse` have no effect in the code. The document wants both false, so they are no "
-        "factors.",
+        "`mode` is 0 for a sum, 1 for a mean and anything else for a maximum. Sums are checked against the error "
+        "bound of a float32 accumulator. A bag without a row gives zeros.",
+        "An index equal to `padding_idx` is excluded from its bag. A negative `padding_idx` names no row. That "
+        "follows the kernels. Upstream's golden counts a negative `padding_idx` from the end, including the default "
+        "of -1.",
+        "Among equal maxima, the first is chosen. On ascend950, as in torch, a NaN is chosen only if it is the first "
+        "in its bag. The older kernels replace the NaN with the next row, and no document defines this. So on those "
+        "SoCs, a maximum over a NaN is not judged.",
+        "The other outputs follow the kernels of each SoC. On ascend950, max_indices is -1 for a bag without a row "
+        "and is written only for a maximum. Before ascend950, max_indices is 0 for such a bag. If the mode is not a "
+        "maximum, max_indices there is a copy of bag_size, which is all zeros for a sum.",
+        "Upstream's golden follows torch for the other outputs instead: zeros in bag_size for a sum, no element there "
+        "for the last offset, and 0 in max_indices for a bag without a row.",
+        "Only ascend950 accepts a matrix of indices. Each row is then a bag, whatever offsets contains. ascend950 "
+        "also accepts per_sample_weights for a mean or a maximum, and ignores them.",
+        "`scale_grad_by_freq` and `sparse` have no effect in the code. The document requires both to be false, so "
+        "they are not factors.",
     ),
 )
 def embedding_bag(
@@ -195,8 +197,9 @@ def _factors(
     weighted: Flag = False,
 ) -> declare.Arguments:
     """
-    `shape` is that of weight. There are `bag_count` times `bag_length` indices with the pattern `index`, and `sizes`
-    says how the bags share them. With `matrix`, each bag is a row. `weighted` gives per_sample_weights.
+    `shape` is the shape of weight. There are `bag_count` times `bag_length` indices with the pattern `index`, and
+    `sizes` says how they are divided among the bags. With `matrix`, each bag is a row. `weighted` gives
+    per_sample_weights.
     """
     total, count = bag_count * bag_length, bag_count + include_last_offset
     lengths = (bag_count, bag_length) if matrix else (total,)

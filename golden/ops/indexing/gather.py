@@ -14,7 +14,7 @@ _NODE = declare.Node(
 )
 
 
-@declare.rule("the axis dim of self is empty only if index is", needs=["dim_range"])
+@declare.rule("the axis dim of self is empty only if index is empty", needs=["dim_range"])
 def axis_not_empty(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
     return index.size == 0 or length_of_axis(self, dim) > 0
 
@@ -60,7 +60,9 @@ def _factors(
     index_dtype: DTypeName = dtypes.INT64,
     narrower: Flag = False,
 ) -> declare.Arguments:
-    """`count` is the length of index along `dim`. `narrower` makes it one shorter than self on the other axes."""
+    """
+    `count` is the length of index along `dim`. `narrower` makes index one element shorter than self on the other axes.
+    """
     return {"index": family.index_for(shape, dim, count, index, index_dtype, narrower=narrower)}
 
 

@@ -67,8 +67,8 @@ def slice_size(self: TensorSpec, indices: TensorSpec) -> int:
     factors=family.index_factors,
     quantities=[family.QUANTITIES[0], slice_size],
     notes=(
-        "The first phase does not refuse a coordinate out of range, so such a case never reaches a device.",
-        "Upstream's golden.py calls TensorFlow, which refuses a negative index.",
+        "The first phase does not reject a coordinate out of range, so such a case never reaches a device.",
+        "Upstream's golden.py calls TensorFlow, which rejects a negative index.",
     ),
 )
 def gather_nd(self: Tensor, indices: Tensor, negative_index_support: bool = False) -> Array:

@@ -20,7 +20,7 @@ def index_range(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
 
 
 @declare.rule(
-    "out has rank 8 or less; beside a self of rank 0, index has one element", declare.UNCHECKED, needs=["max_rank"]
+    "out has rank 8 or less; with a self of rank 0, index has one element", declare.UNCHECKED, needs=["max_rank"]
 )
 def out_fits(self: TensorSpec, index: TensorSpec) -> bool:
     return self.rank + index.rank <= 9 if self.rank else index.size == 1
@@ -45,10 +45,10 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
     rules=[declare.rank_at_most(["self", "index"]), out_fits, index_range],
     defaults={"dim": 0},
     notes=(
-        "Unlike index_select, it takes an index of any rank, and negative indices count from the end. An index of "
-        "rank 0 counts as one of shape [1].",
-        "The first phase does not refuse an index out of range, so such a case never reaches a device.",
-        "Upstream's golden.py calls TensorFlow, which refuses a negative index.",
+        "Unlike index_select, the operator accepts an index of any rank, and negative indices count from the end. An "
+        "index of rank 0 counts as an index of shape [1].",
+        "The first phase does not reject an index out of range, so such a case never reaches a device.",
+        "Upstream's golden.py calls TensorFlow, which rejects a negative index.",
     ),
 )
 def gather_v2(self: Tensor, index: Tensor, dim: int, out: TensorSpec) -> Array:

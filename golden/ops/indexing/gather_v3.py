@@ -40,7 +40,7 @@ def index_range(self: TensorSpec, index: TensorSpec, dim: int) -> bool:
 
 
 @declare.rule(
-    "out has rank 8 or less; beside a self of rank 0, index has one element",
+    "out has rank 8 or less; with a self of rank 0, index has one element",
     declare.UNCHECKED,
     needs=["max_rank", batch_dims_range],
 )
@@ -71,9 +71,10 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int, batch_dims: int) -> Sh
         *(batch_dims_range, same_batch, out_fits, index_range),
     ],
     notes=(
-        "No index is negative, and one of rank 0 adds no axis. The first phase does not refuse an index out of range.",
-        "`mode` only chooses a kernel, and 1 is the only one that the document supports. Atlas A2 and A3 take their "
-        "kernel for clustered indices from 100 KiB of self and 1,536 indices on.",
+        "No index is negative, and an index of rank 0 adds no axis. The first phase does not reject an index out of "
+        "range.",
+        "`mode` only chooses a kernel, and 1 is the only value that the document supports. Atlas A2 and A3 use their "
+        "kernel for clustered indices if self has at least 100 KiB and there are at least 1,536 indices.",
     ),
 )
 def gather_v3(self: Tensor, index: Tensor, out: TensorSpec, dim: int = 0, batch_dims: int = 0, mode: int = 1) -> Array:
@@ -106,7 +107,7 @@ def _factors(
     index: declare.indices.Pattern = "random",
     index_dtype: declare.DTypeName = dtypes.INT64,
 ) -> Arguments:
-    """`index_shape` is that of the indices of one batch."""
+    """`index_shape` is the shape of the indices of one batch."""
     whole = (*shape[: max(batch_dims, 0)], *index_shape)
     return {"index": declare.indices.tensor(index_dtype, whole, shapes.around(shape, dim)[1], index)}
 

@@ -1,4 +1,4 @@
-"""IndexAdd with a `mode`: 0 takes a fast kernel for the rows of a matrix, and any other the AI CPU."""
+"""IndexAdd with a `mode`: 0 uses a fast kernel for the rows of a matrix, and any other mode uses the AI CPU."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ def scalar_dim(self: TensorSpec, dim: int) -> bool:
     return self.rank > 0 or dim == 0
 
 
-@declare.rule("alpha is a float only beside floats, and a bool beside bools", needs=["dtype"])
+@declare.rule("alpha is a float only if the tensors are floats, and is a bool if they are bools", needs=["dtype"])
 def alpha_kind(self: TensorSpec, alpha: Number) -> bool:
     return declare.can_cast(scalars.as_passed(alpha).dtype, self.dtype)
 
@@ -40,7 +40,9 @@ def adds_something(self: TensorSpec, source: TensorSpec) -> bool:
 
 
 def alpha_is_used(alpha: Number, mode: int) -> bool:
-    """aclnnIndexAddV2.md has mode 0 ignore alpha, but not on a device that is set to be deterministic."""
+    """
+    aclnnIndexAddV2.md says that mode 0 ignores alpha, but that is not true on a device that is set to be deterministic.
+    """
     return mode != FAST or alpha == 1
 
 
@@ -71,10 +73,10 @@ def _is_not_for_the_kernel(self: TensorSpec, index: TensorSpec, mode: int) -> bo
     quantities=QUANTITIES,
     well_defined=[adds_something, alpha_is_used],
     notes=(
-        "Mode 0 ignores `alpha`. Both modes add 16-bit floats in float32 or wider. Integers wrap, and bools are joined "
-        "by `or`.",
+        "Mode 0 ignores `alpha`. Both modes add 16-bit floats in float32 or wider. Integers wrap around, and bools "
+        "are combined with a logical OR.",
         "A device that is set to be deterministic runs [index_add](index_add.md) instead. Test that operator there.",
-        "An index that is negative or too large is not refused, and its result is undefined.",
+        "An index that is negative or too large is not rejected, and its result is undefined.",
         "In mode 0, upstream's kernel adds into a contiguous self of float32 or int32. The header declares self const, "
         "so a device run reports that as `input_modified`.",
         "The kernel InplaceScatterAdd has no proto, and so cannot be in a graph.",

@@ -31,11 +31,11 @@ _PROTOTYPE = "aclnnIndexCopy(aclTensor *selfRef, int64_t dim, aclTensor *index, 
     defaults={"index": "distinct"},
     quantities=QUANTITIES,
     notes=(
-        "Where indices repeat, each element must be that of one of the slices sent there. Upstream promises no order, "
-        "and its kernels copy with a thread for each element, so a slice may be mixed from several. The stored golden "
-        "has the last.",
-        "An index that is negative or too large is not refused, and its result is undefined.",
-        "Unlike torch, it takes int32 indices, and a source of rank 1 beside a self of rank 0.",
+        "If an index repeats, each element must come from one of the slices that are written to that position. "
+        "Upstream promises no order, and its kernels use one thread for each element, so a result slice may mix "
+        "elements of several source slices. The stored golden has the last slice.",
+        "An index that is negative or too large is not rejected, and its result is undefined.",
+        "Unlike torch, the operator accepts int32 indices, and a source of rank 1 with a self of rank 0.",
         "With an empty index, aclnn_index_copy.cpp returns before it copies self to out. That is a known failure.",
     ),
 )

@@ -19,7 +19,8 @@ _NODE = declare.Node("y", renamed={"value": "val"}, constants=())
 _UNLESS_EMPTY = declare.unchecked_if_empty("self")
 _UNLESS_LIST = declare.unchecked_if("for a list, which has no dtype", lambda as_list: as_list)
 _IF_COMPLEX = declare.unchecked_if(
-    "except for a complex value beside a list", lambda value, as_list: not (as_list and isinstance(value, complex))
+    "except for a complex value if the indices are a list",
+    lambda value, as_list: not (as_list and isinstance(value, complex)),
 )
 
 
@@ -58,15 +59,16 @@ def _read_list(index: declare.Ints | None) -> Arguments:
     defaults={"value": 7.25, "count": 3, "index": "distinct"},
     quantities=QUANTITIES,
     notes=(
-        "The result is compared bit for bit. `value` is converted as by cast, and a NaN may come out as any NaN.",
-        "aclnnIndexFill takes the indices as a tensor. With `as_list`, they go to aclnnIndexFillTensor, which despite "
-        "its name takes an array on the host.",
-        "Negative indices count from the end. Unlike in torch, one out of range is skipped if it is in a tensor, as "
-        "the document promises. In a list it is refused.",
-        "Before ascend950, aclnn_index_fill_tensor.cpp takes `value` through float32, and reads the length of an axis "
-        "that a self of rank 0 lacks. Both are known failures.",
-        "int8, uint8, int16 and float64 for aclnnIndexFillTensor on ascend950 follow the code; its document leaves "
-        "them out.",
+        "The result is compared bit for bit. `value` is converted as by the operator `cast`, and a NaN may come out "
+        "as any NaN.",
+        "aclnnIndexFill takes the indices as a tensor. With `as_list`, they go to aclnnIndexFillTensor, which takes "
+        "an array on the host, despite its name.",
+        "Negative indices count from the end. Unlike in torch, an index out of range is skipped if it is in a tensor, "
+        "as the document promises. In a list, such an index is rejected.",
+        "Before ascend950, aclnn_index_fill_tensor.cpp converts `value` to float32 internally, and reads the length "
+        "of an axis that does not exist in a self of rank 0. Both are known failures.",
+        "int8, uint8, int16 and float64 for aclnnIndexFillTensor on ascend950 follow the code; its document omits "
+        "them.",
     ),
 )
 def index_fill(self: Tensor, dim: int, index: Tensor, value: Number, soc: str, as_list: bool = False) -> MaskedResult:

@@ -10,10 +10,11 @@ from ._writes import overwritten
 @family.operator(
     accumulates=False,
     notes=(
-        "This is the API with `accumulate` false; index_put_accumulate is the other. It is compared bit for bit.",
-        "Where indices meet, each element must be one of the values sent there. Upstream promises no order, and its "
-        "kernel writes with a thread for each element, so a row may be mixed from several. The stored golden has the "
-        "last.",
+        "This is the API with `accumulate` false; index_put_accumulate covers `accumulate` true. The result is "
+        "compared bit for bit.",
+        "If several indices name the same position, each element must be one of the values written to it. Upstream "
+        "promises no order, and its kernel uses one thread for each element, so a row may mix elements of several "
+        "source rows. The stored golden has the last value.",
     ),
 )
 def index_put(self: Tensor, indices: tuple[Tensor, ...], values: Tensor, actual_out: Tensor | None) -> Array:

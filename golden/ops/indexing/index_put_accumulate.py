@@ -1,4 +1,4 @@
-"""IndexPut that accumulates: add each of `values` at its place in `self[indices]`, however often that is named."""
+"""IndexPut that accumulates: add each element of `values` to its position in `self[indices]`, also for repeats."""
 
 from opgold import declare
 from opgold.declare import Array, BoundedArray, Tensor, torch
@@ -10,10 +10,11 @@ from ._writes import added
 @family.operator(
     accumulates=True,
     notes=(
-        "This is the API with `accumulate` true; index_put is the other.",
-        "The sums are held to a float32 accumulator, or float64 for that dtype. The API widens float16 and bfloat16 "
-        "before its atomic kernel, and the sorting kernels widen them on their own.",
-        "Integers wrap, as upstream's own cases expect. Bools are joined by `or`.",
+        "This is the API with `accumulate` true; index_put covers `accumulate` false.",
+        "The sums are checked against the error bound of a float32 accumulator, or of a float64 accumulator for "
+        "float64. The API widens float16 and bfloat16 before its atomic kernel, and the sorting kernels widen them "
+        "internally.",
+        "Integers wrap around, as upstream's own cases expect. Bools are combined with a logical OR.",
     ),
 )
 def index_put_accumulate(self: Tensor, indices: tuple[Tensor, ...], values: Tensor) -> BoundedArray | Array:

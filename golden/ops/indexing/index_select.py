@@ -44,7 +44,7 @@ def _shape(self: TensorSpec, index: TensorSpec, dim: int) -> Shape:
     ],
     defaults={"dim": 0},
     notes=(
-        "As in torch, no index is negative. Unlike torch, the API does not refuse an index out of range, so such a "
+        "As in torch, no index is negative. Unlike torch, the API does not reject an index out of range, so such a "
         "case never reaches a device.",
     ),
 )

@@ -19,7 +19,7 @@ def axis_range(self: TensorSpec, axis: int) -> bool:
     return -1 <= axis <= self.rank
 
 
-@declare.rule("on_value and off_value have an element each, and are no views", declare.UNCHECKED)
+@declare.rule("on_value and off_value have an element each, and are not views", declare.UNCHECKED)
 def values_readable(on_value: TensorSpec, off_value: TensorSpec) -> bool:
     return all(each.size > 0 and not each.is_view for each in (on_value, off_value))
 
@@ -67,7 +67,7 @@ def _any_class(self: TensorSpec, num_classes: int) -> fills.Fill:
     notes=(
         "Unlike in torch, an element that names no class is valid. Its line is all `off_value`, "
         "as in upstream's golden.",
-        "Of on_value and off_value, only the first element counts. Upstream's ATK cases give them more.",
+        "Only the first element of on_value and of off_value is used. Upstream's ATK cases give them more elements.",
         "Upstream's golden.py raises an error for an `on_value` of several elements.",
     ),
 )

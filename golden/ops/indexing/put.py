@@ -11,8 +11,9 @@ from ._writes import overwritten
     (*dtypes.FLOATS, dtypes.BOOL, dtypes.INT8, dtypes.UINT8, dtypes.INT64),
     accumulates=False,
     notes=(
-        "This is the API with `accumulate` false; put_accumulate is the other.",
-        "Where indices meet, the element must be one of the values sent there. The stored golden has the last.",
+        "This is the API with `accumulate` false; put_accumulate covers `accumulate` true.",
+        "If several indices name the same element, it must be one of the values written to it. The stored golden has "
+        "the last value.",
     ),
 )
 def put(self: Tensor, index: Tensor, source: Tensor, actual_out: Tensor | None) -> Array:

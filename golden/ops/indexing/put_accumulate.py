@@ -13,9 +13,9 @@ from ._writes import added
     (dtypes.FLOAT16, dtypes.FLOAT32, dtypes.BOOL, dtypes.INT32, dtypes.INT64),
     accumulates=True,
     notes=(
-        "This is the API with `accumulate` true; put is the other.",
+        "This is the API with `accumulate` true; put covers `accumulate` false.",
         "Terms may be added in any order. The kernel adds atomically in the dtype, so float16 is allowed the error of "
-        "an accumulator of 16 bits. Integers wrap, and bools are joined by `or`.",
+        "a 16-bit accumulator. Integers wrap around, and bools are combined with a logical OR.",
     ),
 )
 def put_accumulate(self: Tensor, index: Tensor, source: Tensor) -> BoundedArray | Array:

@@ -27,11 +27,12 @@ from ._writes import added
     factors=family.with_updates,
     quantities=family.QUANTITIES,
     notes=(
-        "It has no aclnn function of its own. put_accumulate reaches its kernel with single elements.",
+        "The operator has no aclnn function of its own. put_accumulate reaches its kernel with single elements.",
         "Terms may be added in any order. The kernel adds atomically in the dtype, so float16 is allowed the error of "
-        "an accumulator of 16 bits. Integers wrap, and bools are joined by `or`.",
-        "The dtypes are those of the AI Core. The proto has more, for the AI CPU, so a graph need not refuse another.",
-        "Upstream's golden.py calls TensorFlow, which lacks bool here.",
+        "a 16-bit accumulator. Integers wrap around, and bools are combined with a logical OR.",
+        "The dtypes are the dtypes of the AI Core kernel. The proto lists more, for the AI CPU, so a graph need not "
+        "reject another dtype.",
+        "Upstream's golden.py calls TensorFlow, which does not support bool here.",
     ),
 )
 def scatter_nd_add(var: Tensor, indices: Tensor, updates: Tensor) -> BoundedArray | Array:

@@ -1,4 +1,4 @@
-"""ScatterReduce: join the elements of `src` that `index` sends to one element of `self`, with or without that one."""
+"""ScatterReduce: combine the elements of `src` that `index` sends to one element of `self`, with or without it."""
 
 from dataclasses import replace
 from typing import Literal, get_args
@@ -25,7 +25,7 @@ def only_sums(reduce: int, include_self: bool) -> bool:
 
 
 @declare.rule(
-    "max and min take no complex numbers, and mean only floats",
+    "max and min accept no complex numbers, and mean accepts only floats",
     declare.UNCHECKED,
     needs=["dtype"],
     socs=[socs.ASCEND950],
@@ -38,8 +38,8 @@ def reduction_fits(self: TensorSpec, reduce: int) -> bool:
 
 def kernel_has_the_mode(reduce: int, include_self: bool, soc: str) -> bool:
     """
-    More calls like those of the group `missing`, which shows known failures of ascend950: scatter_elements.h ignores
-    `include_self`, and scatter_elements_aicpu.cpp takes max, min and mean for plain writes.
+    More calls like the calls of the group `missing`, which shows known failures of ascend950: scatter_elements.h
+    ignores `include_self`, and scatter_elements_aicpu.cpp treats max, min and mean as plain writes.
     """
     return soc != socs.ASCEND950 or (reduce not in (MAX, MIN, MEAN) and (include_self or reduce not in (ADD, MUL)))
 
@@ -74,9 +74,9 @@ def _write(dim: int, reduce: int, include_self: bool) -> Arguments:
     quantities=QUANTITIES,
     well_defined=[kernel_has_the_mode, family.no_racing_factors],
     notes=(
-        "`reduce` is 0 to 5 for none, add, mul, max, min and mean. An element that no index names stays as it is.",
-        "None, add and mul are judged as in [scatter](scatter.md). Max and min are exact; a NaN wins, as in torch, and "
-        "a zero may have either sign.",
+        "`reduce` is 0 to 5 for none, add, mul, max, min and mean. An element that no index names is unchanged.",
+        "None, add and mul are judged as in [scatter](scatter.md). Max and min are exact; any NaN gives NaN, as in "
+        "torch, and a zero may have either sign.",
         family.SUM_NOTES[0],
         family.SUM_NOTES[-1],
         RANGE_NOTE,

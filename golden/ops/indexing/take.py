@@ -49,8 +49,8 @@ def _write(self: TensorSpec, index: TensorSpec) -> Arguments:
     ],
     quantities=[declare.size_of("element_count", "self"), declare.size_of("number_of_indices", "index")],
     notes=(
-        "Negative indices count from the end. The first phase does not refuse one out of range.",
-        "Upstream's golden.py calls TensorFlow, which refuses a negative index.",
+        "Negative indices count from the end. The first phase does not reject an index out of range.",
+        "Upstream's golden.py calls TensorFlow, which rejects a negative index.",
     ),
 )
 def take(self: Tensor, index: Tensor) -> Array:
