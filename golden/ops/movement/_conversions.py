@@ -8,7 +8,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import Array, DType, MaskedResult, Number, Tensor, casts, dtypes, torch
 
-NOTE = "The result is compared bit for bit. What changes its dtype is converted as by cast."
+NOTE = "The result is compared bit for bit. An element whose dtype changes is converted as by the operator `cast`."
 _USUAL = (*dtypes.BASIC, dtypes.BFLOAT16, dtypes.FLOAT64, dtypes.COMPLEX64)
 
 

@@ -9,8 +9,8 @@ from ._movement import STANDARD, diagonal_numbers
 
 MATRICES = declare.tensor(dtypes=declare.on_950(*(each for each in STANDARD if each != dtypes.COMPLEX128)), copied=True)
 NOTES = (
-    "It has no aclnn function. Upstream publishes its kernel for ascend950 alone.",
-    "The dtypes are those of the AI Core. The proto has more, so a graph need not refuse another.",
+    "The operator has no aclnn function. Upstream publishes its kernel only for ascend950.",
+    "The dtypes are the dtypes of the AI Core kernel. The proto lists more, so a graph need not reject another dtype.",
 )
 
 

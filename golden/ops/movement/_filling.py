@@ -11,21 +11,21 @@ MASK_RULES = (declare.rank_at_most(["self", "mask"]), _masks.broadcasts_to_self(
 ON_CORE = declare.on_950(*MASKED_DTYPES)  # the two kernels have the same
 QUANTITIES = [declare.size_of("element_count", "self")]
 SCALAR_NOTE = (
-    "The API does not refuse a value that the dtype cannot hold, and no document says what becomes of it. So no case "
-    "expects a status for one."
+    "The API does not reject a value that the dtype cannot represent, and no document says what happens to it. So no "
+    "case expects a status for such a value."
 )
 
 
 def converts_as_usual(self: TensorSpec, value: TensorSpec, soc: str) -> bool:
     """
-    A value of a higher kind than self, a rare pair of dtypes, or a bfloat16 value before Atlas A2. The API leaves those
-    to the kernel of aclnn_cast.cpp.
+    A value of a higher kind than self, a rare pair of dtypes, or a bfloat16 value before Atlas A2. The API leaves these
+    calls to the kernel of aclnn_cast.cpp.
     """
     return _conversions.is_usual(value.dtype, self.dtype) and (soc in socs.FROM_A2 or value.dtype != dtypes.BFLOAT16)
 
 
 def value_factors(dtype: DType, value_dtype: declare.DTypeName | None = None) -> declare.Arguments:
-    """The value has a random bit pattern, in `value_dtype` or that of self."""
+    """The value has a random bit pattern, in `value_dtype` or in the dtype of self."""
     return {"value": TensorSpec(value_dtype or dtype, ())}
 
 

@@ -66,9 +66,10 @@ def channel_count(x: TensorSpec, block_shape: TensorSpec) -> int:
     skips_empty=True,
     quantities=[channel_count],
     notes=(
-        "It has no aclnn function. Upstream publishes its kernel for ascend950 alone.",
-        "The dtypes are those of the AI Core. The proto has more, so a graph need not refuse another.",
-        "Upstream's golden.py calls TensorFlow, which lacks bool and complex64 here.",
+        "The operator has no aclnn function. Upstream publishes its kernel only for ascend950.",
+        "The dtypes are the dtypes of the AI Core kernel. The proto lists more, so a graph need not reject another "
+        "dtype.",
+        "Upstream's golden.py calls TensorFlow, which does not support bool and complex64 here.",
     ),
 )
 def batch_to_space_nd(x: Tensor, block_shape: Tensor, crops: Tensor, y: TensorSpec) -> Array:
@@ -97,7 +98,7 @@ def _factors(
     block_shape_dtype: DTypeName = dtypes.INT32,
     crops_dtype: DTypeName = dtypes.INT32,
 ) -> Arguments:
-    """`shape` is that of x, but with the batch of y. Blocks that `crops` does not reach are not cropped."""
+    """`shape` is the shape of x, but with the batch of y. Blocks that `crops` does not reach are not cropped."""
     pairs = (*crops, *[(0, 0)] * len(blocks))[: len(blocks)]
     return {
         "x": TensorSpec(dtype, shape and (shape[0] * math.prod(max(each, 1) for each in blocks), *shape[1:])),

@@ -20,8 +20,8 @@ _TARGETS = DTYPES | {socs.ASCEND950: (*DTYPES[socs.ASCEND950], dtypes.INT4)}
 
 
 @declare.rule(
-    "an 8-bit or 4-bit float pairs only with itself, one of the other width, float16, bfloat16 or float32; "
-    "int4 is made only from int32",
+    "an 8-bit or 4-bit float is cast only to or from itself, a float of the other of these widths, float16, bfloat16 "
+    "or float32; only int32 is cast to int4",
     _UNLESS_EMPTY,
     needs=["target_dtype"],
     socs=[socs.ASCEND950],
@@ -43,7 +43,7 @@ def int4_even(self: TensorSpec, dtype: DType) -> bool:
 
 
 def _whole_bytes(self: TensorSpec, dtype: DType) -> bool:
-    """A 4-bit float that ends within a byte, of which aclnnCast.md does not speak."""
+    """A 4-bit float tensor that ends in the middle of a byte, which aclnnCast.md does not mention."""
     return self.size % 2 == 0 or not any(each in dtypes.FLOAT4S for each in (self.dtype, dtype))
 
 
@@ -139,18 +139,18 @@ _NODE = declare.Node(
     in_chunks=True,
     notes=(
         "A float result is the exact value rounded once, and is compared bit for bit. Where it is NaN, any NaN passes.",
-        "Kernels may reach a 16-bit float through float32, as torch does, and a 4-bit float through bfloat16. Next to "
-        "a tie that can give the other neighbour, which passes too.",
+        "Kernels may convert to a 16-bit float through float32, as torch does, and to a 4-bit float through bfloat16. "
+        "Near a tie, this double rounding can give the other neighbouring value, which passes too.",
         "A float overflows as in upstream's golden: to infinity, to NaN in float8_e4m3fn, and to the largest value in "
         "a 4-bit float. `--saturation` does not change that. NaN to a 4-bit float is undefined.",
         "A float is truncated to an integer. NaN gives 0, as documented. A value out of range is undefined, as in C "
-        "and torch; the document does not speak of it.",
+        "and torch; the document does not mention it.",
         "An integer keeps its low bits, except that a value beyond int4 is undefined.",
-        "Before ascend950, aclnnCast.md does not vouch for these, so they are undefined: int32 to int8 outside "
-        "(-2048, 1920), and a negative float64 or complex number to uint8. On ascend310p, so are float32 to int64 and "
-        "back outside the range of int32.",
-        "A complex number gives its real part. To bool, one that is purely imaginary is undefined.",
-        "A cast to the same dtype keeps every bit, except that the NaNs of float8_e5m2 stand for each other.",
+        "Before ascend950, aclnnCast.md does not guarantee these casts, so they are undefined: int32 to int8 outside "
+        "(-2048, 1920), and a negative float64 or complex number to uint8. On ascend310p, casts between float32 and "
+        "int64 are undefined too outside the range of int32.",
+        "A complex number gives its real part. A cast of a purely imaginary number to bool is undefined.",
+        "A cast to the same dtype keeps every bit, except that any NaN of float8_e5m2 may replace another.",
         "complex32 is not covered. The docs give 161002 for a format that differs; the code gives 561103.",
     ),
 )
@@ -172,7 +172,7 @@ def _factors(dtype: DType, shape: Shape, to: DTypeName = dtypes.FLOAT16, data: D
     """
     `to` is the dtype of the result.
 
-    `data` is `modest` (up to 100) or `wide`, both within the two dtypes; any `bits`; or `ties`, which are the values at
-    which the result changes or overflows, with their neighbours.
+    `data` is `modest` (up to 100) or `wide`, and both stay within the range of the two dtypes. `bits` gives any bit
+    pattern. `ties` gives the values at which the result changes or overflows, with their neighbours.
     """
     return {"self": TensorSpec(dtype, shape, _fill(dtype, to, data)), "dtype": to}

@@ -1,4 +1,4 @@
-"""ChannelShuffle: cut the channels into `groups`, and take one from each group in turn."""
+"""ChannelShuffle: cut the channels into `groups`, and take one channel from each group in turn."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def groups_divide(self: TensorSpec, groups: int) -> bool:
     skips_empty=True,
     defaults={"groups": 2},
     quantities=[declare.size_of("image_size", "self", 2)],
-    notes=("It has no kernel of its own. The API reshapes self, and calls that of permute.",),
+    notes=("The operator has no kernel of its own. The API reshapes self, and calls the kernel of permute.",),
 )
 def channel_shuffle(self: Tensor, groups: int) -> Array:
     member, group = np.divmod(np.arange(self.shape[1]), groups)

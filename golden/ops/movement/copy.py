@@ -20,7 +20,11 @@ _NODE = declare.Node(
 )
 
 
-@declare.rule("cast takes the dtype of src to that of self", declare.UNCHECKED, needs=["dtype", "src_dtype"])
+@declare.rule(
+    "the operator cast can convert the dtype of src to the dtype of self",
+    declare.UNCHECKED,
+    needs=["dtype", "src_dtype"],
+)
 def has_cast(self: TensorSpec, src: TensorSpec) -> bool:
     return casts.has_cast(src.dtype, self.dtype)
 
@@ -31,7 +35,9 @@ def has_kernels(self: TensorSpec, src: TensorSpec, soc: str) -> bool:
 
 
 def _converts_as_usual(self: TensorSpec, src: TensorSpec) -> bool:
-    """A src of a higher kind than self, or a rare pair of dtypes. aclnn_copy.cpp leaves those to the kernel of cast."""
+    """
+    A src of a higher kind than self, or a rare pair of dtypes. aclnn_copy.cpp leaves these calls to the kernel of cast.
+    """
     return conversions.is_usual(src.dtype, self.dtype)
 
 
@@ -68,8 +74,9 @@ _PORTS = {
     in_chunks=True,
     notes=(
         conversions.NOTE,
-        "The call is always in place. With views, it reaches the kernels with which every API reads and writes them.",
-        "The API has one list of dtypes for all SoCs. A call with one that the SoC lacks is not sent.",
+        "The call is always in place. With views, the call tests the kernels that every API uses to read and write "
+        "views.",
+        "The API has one list of dtypes for all SoCs. A call with a dtype that the SoC does not support is not sent.",
     ),
 )
 def copy(self: Tensor, src: Tensor, soc: str) -> MaskedResult:

@@ -24,8 +24,8 @@ def broadcast(self: TensorSpec, size: Ints) -> bool:
     no_factors=["size"],
     quantities=[declare.size_of("element_count", "out")],
     notes=(
-        "Unlike in torch, no item of `size` is -1. aclnn_expand.cpp has a branch for that, but then refuses the call "
-        "all the same. No case expects either.",
+        "Unlike in torch, no item of `size` is -1. aclnn_expand.cpp has a branch for -1, but then rejects the call "
+        "anyway. No case expects a result or a status for it.",
     ),
 )
 def expand(self: Tensor, size: Ints) -> Array:
@@ -39,5 +39,5 @@ def _in_torch(self: "torch.Tensor", size: Ints) -> "torch.Tensor":
 
 @expand.factors
 def _factors(dtype: DType, shape: Shape, self_extent: masks.Extent = "odd_axes") -> Arguments:
-    """`shape` is that of out, and `self_extent` says which of its axes self has."""
+    """`shape` is the shape of out, and `self_extent` says which of its axes self has."""
     return {"self": TensorSpec(dtype, masks.thinned(shape, self_extent)), "size": shape}

@@ -15,7 +15,7 @@ DTYPES = {
 }
 
 
-@declare.rule("the dtype of self has a common one with the 64 bits in which value is passed")
+@declare.rule("the dtype of self has a common dtype with the 64-bit type in which value is passed")
 def value_promotes(self: TensorSpec, value: Number) -> bool:
     return declare.promoted(self.dtype, declare.scalars.as_passed(value).dtype) is not None
 

@@ -16,7 +16,9 @@ def value_shape(value: TensorSpec) -> bool:
     return value.shape in ((), (1,))
 
 
-@declare.rule("cast takes the dtype of value to that of self", declare.UNCHECKED, needs=["dtype"])
+@declare.rule(
+    "the operator cast can convert the dtype of value to the dtype of self", declare.UNCHECKED, needs=["dtype"]
+)
 def value_dtype(self: TensorSpec, value: TensorSpec) -> bool:
     return casts.has_cast(value.dtype, self.dtype)
 

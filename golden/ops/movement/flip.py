@@ -14,7 +14,7 @@ _NODE = declare.Node(
 
 
 def _names_an_axis(dims: Ints) -> bool:
-    """An empty dims, of which aclnnFlip.md does not speak. torch then copies."""
+    """An empty dims, which aclnnFlip.md does not mention. torch then copies."""
     return bool(dims)
 
 

@@ -25,7 +25,8 @@ _NODE = declare.Node("y", family.ON_CORE, constants=(), in_tables=False)
         conversions.NOTE,
         "The call is always in place.",
         family.SCALAR_NOTE,
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
+        "Upstream's golden converts bfloat16 to float32 internally, which changes the bits of a NaN. A copy keeps "
+        "them.",
     ),
 )
 def masked_fill(self: Tensor, mask: Tensor, value: Number, soc: str) -> MaskedResult:

@@ -47,7 +47,8 @@ def _write(self: TensorSpec, value: TensorSpec) -> Arguments:
     notes=(
         conversions.NOTE,
         "The call is always in place.",
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
+        "Upstream's golden converts bfloat16 to float32 internally, which changes the bits of a NaN. A copy keeps "
+        "them.",
     ),
 )
 def masked_fill_tensor(self: Tensor, mask: Tensor, value: Tensor, soc: str) -> MaskedResult:

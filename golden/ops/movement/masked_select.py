@@ -25,7 +25,7 @@ def _largest_shape(self: TensorSpec, mask: TensorSpec) -> Shape:
 
 
 def _converts_as_usual(self: TensorSpec, out: TensorSpec) -> bool:
-    """An out of a lower kind than self, or a rare pair of dtypes. aclnnMaskedSelect.md does not speak of the cast."""
+    """An out of a lower kind than self, or a rare pair of dtypes. aclnnMaskedSelect.md does not mention the cast."""
     return conversions.is_usual(self.dtype, out.dtype)
 
 
@@ -53,14 +53,15 @@ def _converts_as_usual(self: TensorSpec, out: TensorSpec) -> bool:
     rules=[
         declare.rank_at_most(["self", "mask"]),
         broadcast,
-        Rule("out_contiguous", "out is no view", lambda out: not out.is_view, declare.UNCHECKED),
+        Rule("out_contiguous", "out is not a view", lambda out: not out.is_view, declare.UNCHECKED),
     ],
     quantities=[declare.size_of("element_count", "out")],
     well_defined=[_converts_as_usual],
     notes=(
         conversions.NOTE,
-        "`out` has space for every element, and the call reports its real length. A wrong count fails.",
-        "A mask of uint8 holds only 0 and 1, as the document asks. Upstream publishes no proto, so there is no node.",
+        "`out` has space for every element, and the call reports its actual length. A wrong count fails.",
+        "A mask of uint8 contains only 0 and 1, as the document requires. Upstream publishes no proto, so there is no "
+        "graph node.",
     ),
 )
 def masked_select(self: Tensor, mask: Tensor, out: TensorSpec, soc: str) -> MaskedResult:

@@ -13,7 +13,7 @@ def k_shape(k: TensorSpec) -> bool:
     return k.shape in ((), (1,), (2,))
 
 
-@declare.rule("k does not fall, and names diagonals that the matrices have", TILING, needs=[k_shape, "min_rank"])
+@declare.rule("k does not decrease, and names diagonals that the matrices have", TILING, needs=[k_shape, "min_rank"])
 def k_range(input: TensorSpec, k: TensorSpec) -> bool:
     return -input.shape[-2] < k.integers()[0] <= k.integers()[-1] < input.shape[-1]
 
@@ -44,7 +44,7 @@ def diagonal_shape(input: TensorSpec, diagonal: TensorSpec, k: TensorSpec) -> bo
     ],
     skips_empty=True,
     quantities=[declare.size_of("batch_size", "input", stop=-2), declare.size_of("matrix_size", "input", -2)],
-    notes=(*family.NOTES, "`diagonal` has the highest diagonal first. A shorter one is at the start of its row."),
+    notes=(*family.NOTES, "`diagonal` has the highest diagonal first. A shorter diagonal is at the start of its row."),
 )
 def matrix_set_diag_v2(input: Tensor, diagonal: Tensor, k: Tensor) -> Array:
     return family.with_band(input.data, diagonal.data, int(k.data.min()), int(k.data.max()))
@@ -57,7 +57,7 @@ def _in_torch(input: "torch.Tensor", diagonal: "torch.Tensor", k: "torch.Tensor"
 
 @matrix_set_diag_v2.factors
 def _factors(dtype: DType, shape: Shape, low: Int32 = -1, high: Int32 | None = None) -> declare.Arguments:
-    """k is `low` and `high`, or without that the number `low`."""
+    """k is `low` and `high`, or without `high` the single number `low`."""
     ends = [low] if high is None else [low, high]
     k = TensorSpec(dtypes.INT32, () if high is None else (2,), fills.values(dtypes.INT32, ends))
     return {"diagonal": TensorSpec(dtype, family.band_shape(shape, low, ends[-1])), "k": k}

@@ -1,4 +1,4 @@
-"""Repeat: tile `self`, so many times along each axis. Further items of `repeats` add axes in front."""
+"""Repeat: tile `self` along each axis, as often as `repeats` says. Further items of `repeats` add axes in front."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def _shape(self: TensorSpec, repeats: Ints) -> Shape:
 
 
 def _repeats_few_axes(repeats: Ints) -> bool:
-    """More than three repeated axes after the first. aclnnRepeat.md refuses them, but aclnn_repeat.cpp does not."""
+    """More than three repeated axes after the first. aclnnRepeat.md rejects them, but aclnn_repeat.cpp does not."""
     return sum(count != 1 for count in repeats[1:]) <= 3
 
 
@@ -62,5 +62,5 @@ def _in_torch(self: "torch.Tensor", repeats: Ints) -> "torch.Tensor":
 
 @repeat.factors
 def _factors(shape: Shape, repeats: Ints = (2, 3)) -> declare.Arguments:
-    """Leading axes that `repeats` does not reach are taken once."""
+    """Leading axes that `repeats` does not cover are not repeated."""
     return {"repeats": (1,) * (len(shape) - len(repeats)) + repeats}

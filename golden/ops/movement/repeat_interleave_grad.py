@@ -23,7 +23,10 @@ def _for_single_count(repeats: TensorSpec | None, soc: str) -> declare.ErrorStat
 
 
 def _by_size(y_grad: TensorSpec, repeats: TensorSpec, x_grad: TensorSpec | None, soc: str) -> declare.ErrorStatus:
-    """561002 for a single count on ascend950, if the size of x_grad does not divide that of y_grad; else unchecked."""
+    """
+    561002 for a single count on ascend950, if the size of x_grad does not divide the size of y_grad; otherwise
+    unchecked.
+    """
     divides = x_grad is None or x_grad.size == 0 or y_grad.size % x_grad.size == 0  # tiling never reads the count
     return UNCHECKED if divides else _for_single_count(repeats, soc)
 
@@ -47,7 +50,7 @@ def single_count_divides(y_grad: TensorSpec, repeats: TensorSpec, axis: int) -> 
     return repeats.size > 1 or _axes(y_grad)[axis] % int(repeats.elements().item(0)) == 0
 
 
-@declare.rule("with a single count, y_grad is empty only if x_grad is", _ON_950)
+@declare.rule("with a single count, y_grad is empty only if x_grad is empty", _ON_950)
 def single_count_has_data(y_grad: TensorSpec, repeats: TensorSpec, x_grad: TensorSpec | None) -> bool:
     return repeats.size != 1 or y_grad.size > 0 or x_grad is None or x_grad.size == 0
 
@@ -126,7 +129,7 @@ def _factors(
     repeats: Pattern | declare.Int | declare.Ints = "no_zero",
     repeats_dtype: DTypeName = dtypes.INT32,
 ) -> declare.Arguments:
-    """`shape` is that of x_grad. A list of several counts sets the length of its axis."""
+    """`shape` is the shape of x_grad. A list of several counts sets the length of its axis."""
     on_axis = shapes.has_axis(len(shape), axis)
     length = shape[axis] if on_axis else 3  # any length that leaves each pattern a count above zero
     counts = _counts.of_level(repeats, length)

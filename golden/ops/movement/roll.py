@@ -1,4 +1,4 @@
-"""Roll: move the elements along each axis of `dims`. Those that leave at the end come back at the start."""
+"""Roll: move the elements along each axis of `dims`. Elements that pass the end return at the start."""
 
 import numpy as np
 
@@ -28,7 +28,7 @@ def shifts_count(shifts: Ints, dims: Ints) -> bool:
     return len(shifts) == max(len(dims), 1)
 
 
-@declare.rule("self is not int16, which the API takes and no kernel of ascend950 has", socs=[socs.ASCEND950])
+@declare.rule("self is not int16; the API accepts int16, but ascend950 has no kernel for it", socs=[socs.ASCEND950])
 def has_kernel(self: TensorSpec) -> bool:
     return self.dtype != dtypes.INT16
 
@@ -51,7 +51,8 @@ def has_kernel(self: TensorSpec) -> bool:
     axis="dims",
     quantities=declare.around_reduced("self", "dims"),
     notes=(
-        "Without dims, it rolls the elements in row-major order. An axis may occur twice, and a shift be of any size.",
+        "Without dims, the operator rolls the elements in row-major order. An axis may occur twice, and a shift may "
+        "have any size.",
         "Upstream's golden.py raises an error for bfloat16.",
     ),
 )

@@ -56,7 +56,7 @@ def format(grad_out: TensorSpec) -> bool:
     return grad_out.format != "FRACTAL_NZ"
 
 
-_WRONG_DTYPE = declare.unchecked_if("for another float of the table", lambda grad_in: grad_in.dtype in dtypes.FLOATS)
+_WRONG_DTYPE = declare.unchecked_if("for another supported float dtype", lambda grad_in: grad_in.dtype in dtypes.FLOATS)
 
 
 def _build(
@@ -68,7 +68,7 @@ def _build(
     step: Count = 2,
     range: declare.Range | None = None,
 ) -> Arguments:
-    """`shape` is that of grad_in. `rank` adds or drops axes before `dim`."""
+    """`shape` is the shape of grad_in. `rank` adds or drops axes before `dim`."""
     lengths = declare.with_rank(shape, rank)
     dim += len(lengths) - len(shape)
     unfolded = _windows(lengths, dim, size, max(step, 1)) if shapes.has_axis(len(lengths), dim) else (*lengths, size)
@@ -108,13 +108,14 @@ def windows_on_an_element(size: int, step: int) -> int:
     build=_build,
     quantities=[*declare.around_axis("grad_in", "dim"), windows_on_an_element],
     notes=(
-        "On the AI Core, the sums are held to a float32 accumulator. That takes the last axis with a size and a step "
-        "of up to 49088, or 32720 for 16 bits, and the axis before it with up to 88, or 72.",
-        "The document refuses all other calls, but the code hands them to the AI CPU. That adds in the dtype, so they "
-        "are allowed the error of an accumulator of 16 bits.",
-        "The API drops the status of tiling, so no case expects one for a wrong shape of grad_out. For a null pointer, "
-        "the code gives 561103 and the document 161001. Both pass.",
-        "Unlike in torch, `dim` is not negative. Upstream publishes no proto, so there is no node.",
+        "On the AI Core, the sums are checked against the error bound of a float32 accumulator. The AI Core supports "
+        "the last axis with a size and a step of up to 49088 (32720 for 16-bit dtypes). It supports the axis before "
+        "the last with up to 88 (72 for 16-bit dtypes).",
+        "The document rejects all other calls, but the code passes them to the AI CPU. The AI CPU adds in the "
+        "tensor's dtype, so those calls are allowed the error of a 16-bit accumulator.",
+        "The API ignores the status of tiling, so no case expects a status for a wrong shape of grad_out. For a null "
+        "pointer, the code gives 561103 and the document 161001. Both statuses pass.",
+        "Unlike in torch, `dim` is not negative. Upstream publishes no proto, so there is no graph node.",
     ),
 )
 def unfold_grad(grad_out: Tensor, input_sizes: Ints, dim: int, size: int, step: int) -> BoundedArray:
