@@ -33,7 +33,8 @@ _WRONG_MASK = declare.unchecked_if("before ascend950", lambda soc: soc != socs.A
 
 
 @declare.rule(
-    "each vector has the dtype of grad_out or float32, and one with its pair; the sums have that of weight or float32",
+    "each vector has the dtype of grad_out or float32, and the two vectors of a pair have the same dtype; the sums "
+    "have the dtype of weight or float32",
     needs=["dtype"],
     socs=[socs.ASCEND950],
 )
@@ -59,13 +60,16 @@ def _saved_shape(name: str) -> declare.Rule:
     return rule.unless("it is [0] in inference", lambda training, **given: not training and given[name].shape == (0,))
 
 
-@declare.rule("channel_axis is the one that the format of input names", declare.UNCHECKED, needs=["format"])
+@declare.rule("channel_axis is the axis that the format of input names", declare.UNCHECKED, needs=["format"])
 def axis_of_the_format(input: TensorSpec, channel_axis: int) -> bool:
     return channel_axis == _channels.axis_of(input)
 
 
 def running_as_a_pair(running_mean: TensorSpec | None, running_var: TensorSpec | None) -> bool:
-    """One 16-bit running statistic, which aclnn_batch_norm_backward.cpp pairs with a float32 one for no kernel."""
+    """
+    Only one 16-bit running statistic. aclnn_batch_norm_backward.cpp pairs it with a float32 statistic, and no kernel
+    supports that pair.
+    """
     return bool(running_mean) == bool(running_var) or all(x.dtype.bits == 32 for x in (running_mean, running_var) if x)
 
 
@@ -128,14 +132,16 @@ def _write(input: TensorSpec, training: bool, eps: float, output_mask: Mask, **g
     quantities=[_channels.channels, _channels.reduced_count, _channels.inner_size],
     well_defined=[running_as_a_pair, _gradients.asks_for_a_gradient],
     notes=(
-        "Training reads `save_mean` and `save_invstd`, and inference the running statistics. A null mean is 0, and "
-        "each other null vector is 1.",
+        "Training reads `save_mean` and `save_invstd`, and inference reads the running statistics. A null mean is 0, "
+        "and each other null vector is 1.",
         "Before ascend950, `save_invstd` is the variance, as aclnnBatchNorm saves it there. The document does not say "
-        "so. Those kernels are not published, and are held to float32 arithmetic.",
+        "so. The kernels of those SoCs are not published, and are checked against the error bound of float32 "
+        "arithmetic.",
         "`channel_axis` is no parameter of the API. It follows from the format, and a case need not give it.",
         _statistics.GIVEN_NOTE,
         _statistics.MULTIPLIED_OUT_NOTE,
-        "On ascend950 in training, the sums may be rounded to the dtype of `weight` before they take their own.",
+        "On ascend950 in training, the sums may be rounded to the dtype of `weight` before they are cast to their own "
+        "dtype.",
         "With an empty input the API succeeds and writes nothing, not even the sums. Such a call counts as invalid.",
     ),
 )
@@ -205,7 +211,7 @@ def _factors(
 ) -> Arguments:
     """
     `weighted` and `statistics` say which vectors are passed. They are float32, unless `narrow` gives them the dtype of
-    the input. `input_range` is also that of the means.
+    the input. `input_range` is also the range of the means.
     """
     usual, label = dtype if narrow else dtypes.FLOAT32, _channels.format_of(len(shape), layout)
     grad_out, input = (

@@ -57,7 +57,10 @@ def format_rule(*, backward: bool) -> declare.Rule:
         return input.format in (_FIRST.get(input.rank), soc == socs.ASCEND950 and _LAST.get(input.rank))
 
     status.__doc__ = f"161002 for a private format, and at rank 5{' on ascend950' * backward}; otherwise unchecked."
-    text = "input is NC, NCL, NCHW or NCDHW as its rank says, or ND at another rank than 4 and 5; ascend950 also takes "
+    text = (
+        "input is NC, NCL, NCHW or NCDHW according to its rank, or ND at a rank other than 4 and 5; ascend950 "
+        "also accepts "
+    )
     return declare.Rule(
         "format", text + ("NHWC and NDHWC" if backward else "NHWC, NDHWC, and ND at rank 4"), holds, status
     )

@@ -68,7 +68,10 @@ def if_asked(rule: Rule, at: int) -> Rule:
 
 
 def asks_for_a_gradient(output_mask: Mask) -> bool:
-    """A mask that asks for nothing, after which aclnn_layer_norm_backward.cpp and its like write nothing to judge."""
+    """
+    A mask that asks for nothing. For such a mask, aclnn_layer_norm_backward.cpp and similar files write nothing to
+    judge.
+    """
     return any(output_mask)
 
 

@@ -9,7 +9,7 @@ from opgold.declare import BoundedArray, Shape, Tensor, TensorSpec, by_name, dty
 from . import _statistics
 
 DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B])
-LENGTHS_NOTE = "`N`, `C` and `HxW` follow from the first input, so no case gives wrong ones."
+LENGTHS_NOTE = "`N`, `C` and `HxW` follow from the first input, so no case gives wrong values for them."
 
 
 def length(spec: TensorSpec, axis: int) -> int:

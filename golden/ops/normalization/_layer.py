@@ -30,7 +30,7 @@ DTYPES = declare.with_bfloat16((dtypes.FLOAT16, dtypes.FLOAT32))
 _EPS = 1e-5
 
 
-@declare.rule("weight and bias have one dtype, which is that of input or float32")
+@declare.rule("weight and bias have the same dtype, which is the dtype of input or float32")
 def affine_dtype(input: TensorSpec, weight: TensorSpec | None, bias: TensorSpec | None) -> bool:
     given = {each.dtype for each in (weight, bias) if each}
     return given <= {input.dtype} or given == {dtypes.FLOAT32}
@@ -92,18 +92,19 @@ _AFFINE = {"gamma": "weight", "beta": "bias"}
 _AFFINE_SHAPES = [declare.shape_is(name, "normalized_shape").but(needs=[normalized_axes]) for name in _AFFINE.values()]
 HeldIn = Callable[[DType, DType, int, str], DType]
 CAST_NOTES = (
-    "`mean` and `rstd` are float32 unless a case says otherwise. The document asks for the dtype of `input`, but "
-    "the code casts each output to any supported one. `out` is rounded to the dtype of `input` first.",
-    "Before ascend950, most calls go to a kernel that rounds `mean` and `rstd` to the dtype of `weight`, or else "
-    "of `bias` or `input`. It is not published, and is held to float32 arithmetic otherwise.",
+    "`mean` and `rstd` are float32 unless a case says otherwise. The document asks for the dtype of `input`, but the "
+    "code casts each output to any supported dtype. `out` is rounded to the dtype of `input` first.",
+    "Before ascend950, most calls go to a kernel that rounds `mean` and `rstd` to the dtype of `weight`, or else of "
+    "`bias` or `input`. That kernel is not published. Apart from this rounding, it is checked against the error bound "
+    "of float32 arithmetic.",
 )
 _NOTES = (
-    "The variance may come from two passes or from Welford's method; CANN has both. The mean of squares less the "
-    "squared mean fails where the mean is large against the spread.",
-    "Rows of no elements have a `mean` of 0 and an `rstd` of NaN. A row with NaN or Inf is NaN, and an infinite "
+    "The variance may come from two passes or from Welford's method; CANN has both. The formula mean(x^2) - mean(x)^2 "
+    "fails where the mean is large compared with the standard deviation.",
+    "Rows of no elements have a `mean` of 0 and an `rstd` of NaN. A row with NaN or Inf gives NaN, and an infinite "
     "`mean` may be NaN too.",
-    "A row is undefined where its squares could overflow float32, or the variance plus `eps` could be 0, as it can "
-    "on a constant row without `eps`.",
+    "A row is undefined where its squares could overflow float32, or where the variance plus `eps` could be 0, for "
+    "example on a constant row without `eps`.",
 )
 
 
@@ -220,7 +221,7 @@ def _factors(
     """
     `axes` is the length of normalized_shape. `affine` and `statistics` say which optional tensors are passed.
 
-    With `wide_affine`, weight and bias are float32. So are mean and rstd, unless they are `like_input`.
+    With `wide_affine`, weight and bias are float32. mean and rstd are float32 too, unless they are `like_input`.
     """
     parameter = TensorSpec(dtypes.FLOAT32 if wide_affine else dtype, _tensors.last_axes(shape, axes))
     statistic = {"dtype": dtype} if statistics == "like_input" else {}

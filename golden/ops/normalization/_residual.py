@@ -6,9 +6,10 @@ from opgold import declare
 from opgold.declare import BoundedArray, Tensor, socs, torch
 
 NOTES = (
-    "Before ascend950, a kernel may round the sum to 16 bits before it squares or scales it, and round x * rstd "
-    "before it meets `gamma`; CANN's kernels do so on some paths and not on others. On ascend950, CANN's own kernel "
-    "is held to float32 throughout. Any other may round the sum there too, as the two separate operators would.",
+    "Before ascend950, a kernel may round the sum to 16 bits before it squares or scales the sum. It may also round x "
+    "* rstd before it multiplies by `gamma`. CANN's kernels do so on some paths and not on others. On ascend950, "
+    "CANN's own kernel must compute every step with float32 precision. Any other kernel may round the sum on "
+    "ascend950 too, as the two separate operators would.",
     "A row with Inf has an `rstd` of 0, and is NaN at the Inf and 0 elsewhere. That is what the code does; the "
     "document says Inf. Before ascend950 such a row is undefined, since those chips can saturate.",
     "A row is undefined where its squares could overflow float32.",

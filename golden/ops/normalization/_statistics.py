@@ -11,15 +11,15 @@ Axes = int | tuple[int, ...]
 _ROUNDOFF, _LEAST, _LARGEST = 2.0**-24, 2.0**-149, 2.0**127  # of float32
 
 GIVEN_NOTE = (
-    "The mean and the inverse deviation are taken as they are given, and need not belong to the input. So a kernel "
-    "that computes them again fails. An infinite gradient may be NaN too."
+    "The mean and the inverse deviation are used as they are given, and need not be the statistics of the input. So a "
+    "kernel that computes them again fails. An infinite gradient may be NaN too."
 )
 MULTIPLIED_OUT_NOTE = (
-    "A kernel may multiply x - mean out, as torch does, and lose the digits that this cancels. The gradient for the "
-    "input is undefined where a product of its factors could overflow float32."
+    "A kernel may expand a product with x - mean into two products, as torch does, and lose digits through "
+    "cancellation. The gradient for the input is undefined where a product of its factors could overflow float32."
 )
 FOLDED_NOTE = (
-    "A kernel may fold the statistics into one scale and one shift for each channel, as torch does. An element is "
+    "A kernel may combine the statistics into one scale and one shift for each channel, as torch does. An element is "
     "undefined where that could overflow float32."
 )
 

@@ -23,8 +23,8 @@ from opgold.declare import (
 
 ALONG_DIM = "*outer length@dim *inner"
 FLOAT32_NOTE = (
-    "float16 and bfloat16 are held to float32 arithmetic. Only the kernels of ascend950 are published, so that is "
-    "assumed of the other SoCs."
+    "float16 and bfloat16 are checked against the error bound of float32 arithmetic. Only the kernels of ascend950 "
+    "are published, so the same is assumed for the other SoCs."
 )
 
 
@@ -75,7 +75,12 @@ def gamma_dtype(name: str) -> Rule:
     def holds(gamma: TensorSpec, soc: str, **given: TensorSpec) -> bool:
         return gamma.dtype == given[name].dtype or (gamma.dtype == dtypes.FLOAT32 and soc in socs.FROM_A2)
 
-    return Rule("gamma_dtype", f"gamma has the dtype of {name}, or from Atlas A2 on float32", holds, uses=(name,))
+    return Rule(
+        "gamma_dtype",
+        f"gamma has the dtype of {name}; on Atlas A2 and later it may also be float32",
+        holds,
+        uses=(name,),
+    )
 
 
 def last_axis_fills_a_block(name: str, table: Mapping[str, Sequence[DType]], needs: str) -> Rule:

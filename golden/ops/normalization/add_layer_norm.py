@@ -15,13 +15,15 @@ def _dtype_of_sum(x1: TensorSpec, x2: TensorSpec) -> DType:
     return x1.dtype if x1.dtype == x2.dtype else dtypes.FLOAT32
 
 
-@declare.rule("x2 has the dtype of x1; from Atlas A2 on, one may be float32 and the other of 16 bits", needs=["dtype"])
+@declare.rule(
+    "x2 has the dtype of x1; on Atlas A2 and later, one may be float32 and the other a 16-bit float", needs=["dtype"]
+)
 def x2_dtype(x1: TensorSpec, x2: TensorSpec, soc: str) -> bool:
     is_mixed = soc in socs.FROM_A2 and dtypes.FLOAT32 in (x1.dtype, x2.dtype) and x2.dtype in dtypes.FLOATS
     return is_mixed or x1.dtype == x2.dtype
 
 
-@declare.rule("gamma has the dtype of the sum, or from Atlas A2 on float32", needs=[x2_dtype])
+@declare.rule("gamma has the dtype of the sum; on Atlas A2 and later it may also be float32", needs=[x2_dtype])
 def gamma_dtype(x1: TensorSpec, x2: TensorSpec, gamma: TensorSpec, soc: str) -> bool:
     return gamma.dtype == _dtype_of_sum(x1, x2) or (gamma.dtype == dtypes.FLOAT32 and soc in socs.FROM_A2)
 
@@ -90,9 +92,9 @@ _STATISTIC = declare.tensor("*rows *axes=1", dtypes.FLOAT32, wrong_shape=declare
     quantities=[_tensors.rows_beside("x1", "gamma"), declare.size_of("row_length", "gamma")],
     well_defined=[declare.contiguous_outputs(*_OUTPUTS)],
     notes=(
-        "The sum may be taken in any order, and stays in float32 for the norm.",
+        "The sum may be computed in any order, and stays in float32 for the norm.",
         "`x` is written only with `additional_output`.",
-        "The variance must come from two passes or from Welford's method. A row with NaN or Inf is NaN, and an "
+        "The variance must come from two passes or from Welford's method. A row with NaN or Inf gives NaN, and an "
         "infinite `mean` may be NaN too.",
         "ascend310p does not write `mean` and `rstd`.",
         "Rows of no elements count as invalid, as in the document. The code of ascend950 has a path for them.",
@@ -149,7 +151,9 @@ def _factors(
     x2_dtype: declare.DTypeName | None = None,
     wide_affine: Flag = False,
 ) -> Arguments:
-    """`axes` is the rank of gamma. With `wide_affine`, it is float32, as is beta. `range` is that of x1 and x2."""
+    """
+    `axes` is the rank of gamma. With `wide_affine`, gamma and beta are float32. `range` is the range of x1 and x2.
+    """
     x2 = declare.random_tensor(x2_dtype or dtype, shape, range, dtypes.FLOATS)
     of_sum, row = _dtype_of_sum(TensorSpec(dtype, shape), x2), _tensors.last_axes(shape, axes)
     parameter = TensorSpec(dtypes.FLOAT32 if wide_affine else of_sum, row)

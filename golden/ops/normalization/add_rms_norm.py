@@ -14,13 +14,16 @@ _BY_TILING = declare.unchecked_if_empty("x1", "gamma", otherwise=declare.INNER_T
 
 
 def _wrong_gamma(x1: TensorSpec, gamma: TensorSpec, rstd: TensorSpec | None) -> declare.ErrorStatus:
-    """161002 for a rank that the API refuses; unchecked if a tensor is empty or x1 has fewer axes; else 561103."""
+    """161002 for a rank that the API rejects; unchecked if a tensor is empty or x1 has fewer axes; else 561103."""
     if not (x1.rank and 1 <= gamma.rank <= (8 if rstd else 2)):
         return declare.INVALID
     return declare.INNER_TILING if x1.size and gamma.size and not (rstd and gamma.rank > x1.rank) else declare.UNCHECKED
 
 
-@declare.rule("gamma has the shape of one or more last axes of x1; without rstd, it is [1, the last]", _wrong_gamma)
+@declare.rule(
+    "gamma has the shape of one or more last axes of x1; without rstd, its shape is [1, the last axis of x1]",
+    _wrong_gamma,
+)
 def gamma_shape(x1: TensorSpec, gamma: TensorSpec, rstd: TensorSpec | None) -> bool:
     return x1.rank > 0 and gamma.shape == (x1.shape[-max(gamma.rank, 1) :] if rstd else (1, x1.shape[-1]))
 
@@ -37,8 +40,8 @@ def narrow_without_rstd(x1: TensorSpec, rstd: TensorSpec | None) -> bool:
 
 def rstd_is_computed(x1: TensorSpec, rstd: TensorSpec | None, soc: str) -> bool:
     """
-    Rows of no elements, whose rstd aclnn_add_rms_norm.cpp leaves unwritten. And on ascend950 a null rstd, which
-    aclnnAddRmsNorm.md allows, and for which add_rms_norm_tiling_arch35.cpp has no path.
+    Rows of no elements, whose rstd aclnn_add_rms_norm.cpp leaves unwritten. Also a null rstd on ascend950:
+    aclnnAddRmsNorm.md allows it, but add_rms_norm_tiling_arch35.cpp has no path for it.
     """
     return bool(x1.size or not rstd.size) if rstd else soc != socs.ASCEND950
 
@@ -124,7 +127,7 @@ def _factors(
     axes: declare.Rank = 1,
     outputs: Literal["all", "y_and_x", "y"] = "all",
 ) -> Arguments:
-    """`axes` is the rank of gamma, if `outputs` has rstd. `range` is that of both terms."""
+    """`axes` is the rank of gamma, if `outputs` has rstd. `range` is the range of both terms."""
     x2 = declare.random_tensor(dtype, shape, range, dtypes.FLOATS)
     if outputs == "all":
         return {"x2": x2, "gamma": TensorSpec(dtype, _tensors.last_axes(shape, axes))}

@@ -80,5 +80,5 @@ def _in_torch(
 
 @add_rms_norm_cast.factors
 def _factors(dtype: DType, shape: Shape, range: Range | None, axes: declare.Rank = 1) -> Arguments:
-    """`axes` is the rank of gamma. `range` is that of both terms."""
+    """`axes` is the rank of gamma. `range` is the range of both terms."""
     return {"x2": declare.random_tensor(dtype, shape, range, dtypes.FLOATS)}

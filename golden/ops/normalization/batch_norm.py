@@ -1,4 +1,4 @@
-"""BatchNorm: normalize each channel, in training by its own statistics and otherwise by the running ones."""
+"""BatchNorm: normalize each channel, in training by its own statistics and otherwise by the running statistics."""
 
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -108,17 +108,20 @@ _STATISTIC = declare.tensor(
     well_defined=[checked_and_written],
     notes=(
         "`save_invstd` is 1 / sqrt(variance + eps) on ascend950, and the variance itself on the other SoCs.",
-        "`new_running_mean` and `new_running_var` are what `running_mean` and `running_var` hold after the call. "
-        "Inference must leave them as they are, and need not write `save_mean` and `save_invstd`.",
-        "The running variance takes the unbiased one. With one element in a channel it is undefined: ascend950 gives "
-        "NaN, Atlas A2 takes the variance for 0, and torch refuses.",
-        "On ascend950, and from 64 channels on Atlas A2 and A3, the variance must come from two passes or from "
-        "Welford's method. Other calls go to kernels that add up squares, and may lose the digits that this cancels. "
-        "Those are not published for these SoCs, and are held to float32 arithmetic.",
+        "`new_running_mean` and `new_running_var` are the contents of `running_mean` and `running_var` after the "
+        "call. Inference must not change them, and need not write `save_mean` and `save_invstd`.",
+        "The running variance is updated with the unbiased variance. With one element in a channel it is undefined: "
+        "ascend950 gives NaN, Atlas A2 treats the variance as 0, and torch rejects the call.",
+        "On ascend950, and on Atlas A2 and A3 with 64 channels or more, the variance must come from two passes or "
+        "from Welford's method. Other calls go to kernels that add up squares, and may lose digits through "
+        "cancellation. Those kernels are not published for these SoCs, and are checked against the error bound of "
+        "float32 arithmetic.",
         _statistics.FOLDED_NOTE,
-        "A null running mean is 0 and a null running variance is 1, also in inference, which torch refuses.",
+        "A null running mean is 0 and a null running variance is 1, also in inference, where torch rejects such a "
+        "call.",
         "With an empty `input`, `save_mean` is 0, `save_invstd` is NaN, and the API checks only for nulls.",
-        "CANN's own cases of ATK leave the format to their executors, so those of rank 5 read as ND, and are skipped.",
+        "CANN's own ATK cases let their executors set the format. So the cases of rank 5 are read as ND, and are "
+        "skipped.",
     ),
 )
 def batch_norm(
@@ -185,8 +188,8 @@ def _factors(
     saved: Flag = True,
 ) -> Arguments:
     """
-    `affine`, `running` and `saved` say which optional tensors are passed. They are float32, but those that `narrow`
-    names have the dtype of the input. `range` is also that of running_mean.
+    `affine`, `running` and `saved` say which optional tensors are passed. They are float32, but the tensors that
+    `narrow` names have the dtype of the input. `range` is also the range of running_mean.
     """
     input = declare.random_tensor(dtype, shape, range, dtypes.FLOATS).but(
         format=_channels.format_of(len(shape), layout)

@@ -28,9 +28,10 @@ OPERATOR = replace(
     ),
     kernels=(),
     notes=(
-        "It computes and is judged as [batch_norm_backward](batch_norm_backward.md) on these SoCs. So `save_invstd` is "
-        "the variance, as in the document's formula and in the kernel; the document's table says otherwise.",
-        "The code does not read `version`. It takes Atlas A3 too, which the document leaves out.",
-        "From 1,001 samples of at most 32 places on, the API moves the channels to the front for its kernel.",
+        "The operator is computed and judged as [batch_norm_backward](batch_norm_backward.md) on these SoCs. So "
+        "`save_invstd` is the variance, as in the document's formula and in the kernel; the document's table says "
+        "otherwise.",
+        "The code does not read `version`. It accepts Atlas A3 too, which the document omits.",
+        "With 1,001 or more samples of at most 32 positions, the API moves the channels to the front for its kernel.",
     ),
 )

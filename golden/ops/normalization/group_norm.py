@@ -69,12 +69,12 @@ _STATISTIC = declare.tensor(lambda self, group: _groups.per_group(self, group), 
     notes=(
         _groups.LENGTHS_NOTE,
         "On ascend950, the variance must come from two passes or from Welford's method. The kernels of the other SoCs "
-        "add up squares, and may lose the digits that this cancels.",
+        "add up squares, and may lose digits through cancellation.",
         _statistics.FOLDED_NOTE,
         "On ascend910, the API computes `rstd` in the dtype of `self`, from the variance in that dtype.",
         "With an empty `self`, `mean` is 0 and `rstd` is NaN.",
-        "The kernel GroupNorm gives the variance, so its rows of TTK need their own plugin. "
-        "[group_norm_silu](group_norm_silu.md) has the functions and the rows with the activation.",
+        "The kernel GroupNorm gives the variance, so its TTK rows need their own plugin. "
+        "[group_norm_silu](group_norm_silu.md) has the functions and the TTK rows with the activation.",
     ),
 )
 def group_norm(

@@ -18,7 +18,7 @@ _MOST_IN_A_GROUP, _MOST_CHANNELS = 8000, 240_000
 _IF_RESIZED = declare.unchecked_if("if it has as many elements", lambda grad_out, input: grad_out.size == input.size)
 
 
-@declare.rule("mean has the dtype of grad_out, or on ascend950 float32")
+@declare.rule("mean has the dtype of grad_out, or is float32 on ascend950")
 def mean_dtype(grad_out: TensorSpec, mean: TensorSpec, soc: str) -> bool:
     return mean.dtype == grad_out.dtype or (mean.dtype == dtypes.FLOAT32 and soc == socs.ASCEND950)
 
@@ -38,14 +38,19 @@ def _too_many(soc: str) -> declare.ErrorStatus:
 
 
 @declare.rule(
-    "a group has at most 8,000 channels; before ascend950, all have at most 240,000", _too_many, needs=["group_divides"]
+    "a group has at most 8,000 channels; before ascend950, all groups together have at most 240,000",
+    _too_many,
+    needs=["group_divides"],
 )
 def channel_limits(grad_out: TensorSpec, group: int, soc: str) -> bool:
     return grad_out.shape[1] <= min(_MOST_IN_A_GROUP * group, math.inf if soc == socs.ASCEND950 else _MOST_CHANNELS)
 
 
 def gamma_beside_wide_statistics(grad_out: TensorSpec, mean: TensorSpec, gamma: TensorSpec | None) -> bool:
-    """A null gamma beside a wider mean, for which aclnn_group_norm_backward.cpp makes ones of the narrow dtype."""
+    """
+    A null gamma with a wider mean, for which aclnn_group_norm_backward.cpp creates a tensor of ones in the narrow
+    dtype.
+    """
     return bool(gamma) or mean.dtype == grad_out.dtype
 
 
@@ -122,10 +127,10 @@ def _write(grad_out: TensorSpec, group: int, output_mask: Mask, **given: Any) ->
     notes=(
         _statistics.GIVEN_NOTE,
         _statistics.MULTIPLIED_OUT_NOTE,
-        _groups.LENGTHS_NOTE + " The API would also take tensors of other shapes with as many elements.",
+        _groups.LENGTHS_NOTE + " The API would also accept tensors of other shapes with as many elements.",
         "A null `output_mask` gives 161002, and a null input 161001.",
-        "An empty input counts as invalid. The API takes it, and before ascend950 leaves the sums unwritten.",
-        "On ascend910, the API puts the gradients together from other kernels, in the dtype of the input. That is not "
+        "An empty input counts as invalid. The API accepts it, and before ascend950 leaves the sums unwritten.",
+        "On ascend910, the API computes the gradients with other kernels, in the dtype of the input. That is not "
         "covered.",
     ),
 )
@@ -175,7 +180,9 @@ def _in_torch(
 def _factors(
     dtype: DType, shape: Shape, group: int, weighted: Flag = True, wide: Flag = False, input_range: Range = (-1, 1)
 ) -> Arguments:
-    """`weighted` passes gamma. With `wide`, it is float32, as are mean and rstd. `input_range` is also that of mean."""
+    """
+    `weighted` passes gamma. With `wide`, gamma, mean and rstd are float32. `input_range` is also the range of mean.
+    """
     input, usual = declare.random_tensor(dtype, shape, input_range, dtypes.FLOATS), dtypes.FLOAT32 if wide else dtype
     return {
         "input": input,

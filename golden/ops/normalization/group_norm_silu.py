@@ -18,7 +18,8 @@ _PROTOTYPE = (
 
 
 @declare.rule(
-    "gamma and beta both have the dtype of self, or both float32; before ascend950 a null one counts as like self",
+    "gamma and beta both have the dtype of self, or both float32; before ascend950 a null gamma or beta counts as "
+    "having the dtype of self",
     _LATE,
     needs=["dtype"],
 )
@@ -38,7 +39,7 @@ def _statistic(self: TensorSpec, gamma: TensorSpec | None, beta: TensorSpec | No
 
 
 def _has_its_dtype(name: str) -> declare.Rule:
-    text = f"{name} has the dtype of self; on ascend950 that of gamma or beta, if one is given"
+    text = f"{name} has the dtype of self; on ascend950 it has the dtype of gamma or beta, if one is given"
     return declare.same_dtype(name, f"inferred_{name}", _LATE).but(text=text, needs=[affine_dtypes])
 
 
@@ -89,8 +90,8 @@ def _write(self: TensorSpec, gamma: TensorSpec | None, beta: TensorSpec | None, 
     notes=(
         "The norm is judged as in [group_norm](group_norm.md), and stays in float32 for the activation.",
         "`v2` chooses the second function, as does a false `activate_silu`. Formats are not checked.",
-        "With an empty `self`, `rstd` is NaN. So is `mean` on ascend950; elsewhere it is 0.",
-        "A kernel row of TTK without the activation goes to group_norm, unless `gamma` or `beta` is wider than `self`.",
+        "With an empty `self`, `rstd` is NaN. `mean` is then NaN on ascend950, and 0 on the other SoCs.",
+        "A TTK kernel row without the activation goes to group_norm, unless `gamma` or `beta` is wider than `self`.",
     ),
 )
 def group_norm_silu(

@@ -11,8 +11,8 @@ OPERATOR = _layer.operator(
     in_tables=True,
     notes=(
         *_layer.CAST_NOTES,
-        "The document leaves out ascend310p, for which the code has a path.",
-        "The kernel LayerNorm gives the variance, so its rows of TTK need their own plugin.",
+        "The document omits ascend310p, for which the code has a path.",
+        "The kernel LayerNorm gives the variance, so its TTK rows need their own plugin.",
     ),
 )
 

@@ -14,7 +14,7 @@ def keeps_float16(input: TensorSpec, weight: TensorSpec | None, bias: TensorSpec
 
 
 def precision_is_known(impl_mode: int, soc: str) -> bool:
-    """The modes 1 and 2 before ascend950, which aclnn_layer_norm.cpp hands to a kernel that is not published."""
+    """The modes 1 and 2 before ascend950, which aclnn_layer_norm.cpp passes to a kernel that is not published."""
     return soc == socs.ASCEND950 or impl_mode not in (HIGH_PERFORMANCE, KEEP_FLOAT16)
 
 
@@ -28,7 +28,8 @@ OPERATOR = _layer.operator(
     notes=(
         *_layer.CAST_NOTES,
         "`impl_mode` is 0 for high precision, 1 for high performance and 2 for float16 throughout. ascend950 checks "
-        "it and then ignores it. Every mode is held to the precision of 0, which 1 and 2 may miss on the other SoCs.",
+        "it and then ignores it. Every mode is checked against the precision of mode 0, so modes 1 and 2 may fail on "
+        "the other SoCs.",
     ),
 )
 

@@ -1,4 +1,4 @@
-"""LogSoftmax: along one axis, each element less the logarithm of the sum of e to the power of all."""
+"""LogSoftmax: `x - log(sum(exp(x)))` along one axis."""
 
 import numpy as np
 
@@ -22,9 +22,10 @@ DTYPES = declare.on_socs((*dtypes.FLOATS, dtypes.FLOAT64), without=[socs.ASCEND3
     quantities=declare.around_reduced("self", "dim"),
     notes=(
         "`self` is cast to the dtype of `out` first, as with torch's `dtype`. aclnnSoftmax casts its result instead.",
-        "The maximum must be subtracted before the logarithm is. Adding the two first loses digits on large logits.",
+        "The maximum must be subtracted before the logarithm is subtracted. Adding the two first loses digits on "
+        "large logits.",
         _tensors.FLOAT32_NOTE,
-        "-Inf stays -Inf. A row with NaN or +Inf, or of -Inf alone, is NaN throughout.",
+        "-Inf stays -Inf. A row with NaN or +Inf, or with only -Inf, gives NaN in every element.",
         "Upstream's golden.py for the function casts its result, and not `self` as the function does.",
     ),
 )

@@ -1,4 +1,4 @@
-"""LogSoftmaxBackward: `grad_output` less its sum along one axis times e to the power of `output`."""
+"""LogSoftmaxBackward: `grad_output - exp(output) * sum(grad_output)`, with the sum along one axis."""
 
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, DType, Range, Shape, Tensor, TensorSpec, torch
@@ -26,5 +26,8 @@ def _in_torch(
 
 @log_softmax_backward.factors
 def _factors(dtype: DType, shape: Shape, output_range: Range = (-4, 0)) -> Arguments:
-    """`range` is that of grad_output. The powers of output need not add up to 1; larger ones show more of the sum."""
+    """
+    `range` is the range of grad_output. exp(output) need not add up to 1. Larger values make an error in the sum easier
+    to detect.
+    """
     return {"output": declare.random_tensor(dtype, shape, output_range, declare.FLOATS)}

@@ -14,7 +14,7 @@ def _broadcasts(x: TensorSpec, rstd: TensorSpec) -> bool:
     return all(ours in (1, theirs) for ours, theirs in zip(rstd.shape, x.shape, strict=False))
 
 
-_WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _broadcasts, declare.TILING)
+_WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or the length of x", _broadcasts, declare.TILING)
 
 
 @declare.operator(
@@ -40,11 +40,12 @@ _WRONG_RSTD = declare.unchecked_if("if each length of rstd is 1 or that of x", _
     skips_empty=True,
     quantities=[_tensors.rows_beside("x", "gamma"), declare.size_of("row_length", "gamma")],
     notes=(
-        "On ascend910, whose kernel is in the code but not in the document, float16 rounds x * rstd before it meets "
-        "`gamma`, and that is allowed. No other kernel rounds to 16 bits on the way, so none may.",
-        "A row with Inf has an `rstd` of 0, and a `y` of NaN at the Inf and 0 elsewhere. That is what the code does; "
-        "aclnnRmsNorm.md says Inf, and that ascend310p takes no Inf. Before ascend950 such a row is undefined, since "
-        "those chips can saturate.",
+        "The kernel of ascend910 is in the code but not in the document. In float16 it rounds x * rstd before it "
+        "multiplies by `gamma`, and that rounding is allowed. No other kernel rounds an intermediate value to 16 "
+        "bits, so that is not allowed on the other SoCs.",
+        "A row with Inf has an `rstd` of 0, and a `y` of NaN at the Inf and 0 elsewhere. That is what the code does. "
+        "aclnnRmsNorm.md says that the result is Inf, and that ascend310p accepts no Inf. Before ascend950 such a row "
+        "is undefined, since those chips can saturate.",
         "A row is undefined where its squares could overflow float32.",
     ),
 )
@@ -68,5 +69,5 @@ def _in_torch(x: "torch.Tensor", gamma: "torch.Tensor", epsilon: float) -> tuple
 
 @rms_norm.factors
 def _factors(shape: Shape, axes: Rank = 1, wide_gamma: Flag = False, epsilon: Number = 1e-6) -> declare.Arguments:
-    """`axes` is the rank of gamma. With `wide_gamma`, it is float32."""
+    """`axes` is the rank of gamma. With `wide_gamma`, gamma is float32."""
     return {"gamma": TensorSpec(dtypes.FLOAT32, _tensors.last_axes(shape, axes))} if wide_gamma else {}

@@ -11,7 +11,7 @@ DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B])
 
 
 @declare.rule(
-    "rstd has the axes of dy that gamma lacks, apart from last axes of length 1",
+    "rstd has the axes of dy that gamma does not have, apart from last axes of length 1",
     declare.unchecked_if_empty("dy", otherwise=declare.TILING),
     needs=["gamma_shape"],
 )
@@ -20,7 +20,7 @@ def rstd_shape(dy: TensorSpec, rstd: TensorSpec, gamma: TensorSpec) -> bool:
     return rstd.shape + (1,) * (len(rows) - rstd.rank) == rows + (1,) * (rstd.rank - len(rows))
 
 
-@declare.rule("dy is not empty, unless gamma is", declare.TILING, socs=[*socs.BEFORE_A2, *socs.A2_A3])
+@declare.rule("dy is not empty, unless gamma is empty", declare.TILING, socs=[*socs.BEFORE_A2, *socs.A2_A3])
 def has_rows(dy: TensorSpec, gamma: TensorSpec) -> bool:
     return dy.size > 0 or gamma.size == 0
 
@@ -63,10 +63,10 @@ def whole_vectors(gamma: TensorSpec) -> bool:
     quantities=[_tensors.rows_beside("dy", "gamma"), declare.size_of("row_length", "gamma")],
     well_defined=[declare.contiguous_outputs("dx", "dgamma")],
     notes=(
-        "`rstd` is taken as it is given, and need not belong to `x`. So a kernel that computes it again fails.",
-        "All kernels compute in float32. That of ascend910 is in the code but not in the document.",
+        "`rstd` is used as it is given, and need not be computed from `x`. So a kernel that computes it again fails.",
+        "All kernels compute in float32. The kernel of ascend910 is in the code but not in the document.",
         "Without rows, `dgamma` may be 0, which is the sum, or NaN, which CANN's kernel and its golden give.",
-        "CANN's golden.py raises for float16 and float32, and flattens the axes of bfloat16 results.",
+        "CANN's golden.py raises an error for float16 and float32, and flattens the axes of bfloat16 results.",
     ),
 )
 def rms_norm_grad(dy: Tensor, x: Tensor, rstd: Tensor, gamma: Tensor) -> tuple[BoundedArray, ...]:
@@ -99,7 +99,7 @@ def _factors(
     keepdim: Flag = True,
     rstd_range: Range = (0.5, 2),
 ) -> Arguments:
-    """`axes` is the rank of gamma. With `wide_gamma`, it is float32. With `keepdim`, rstd has the rank of dy."""
+    """`axes` is the rank of gamma. With `wide_gamma`, gamma is float32. With `keepdim`, rstd has the rank of dy."""
     rows = _tensors.one_per_row(shape, axes) if keepdim else shape[: max(len(shape) - axes, 0)]
     rstd = declare.random_tensor(dtypes.FLOAT32, rows, rstd_range, dtypes.FLOATS)
     return {"rstd": rstd} | (

@@ -1,4 +1,4 @@
-"""SoftmaxBackward: `output` times what `grad_output` exceeds the sum of their products by, along one axis."""
+"""SoftmaxBackward: `output * (grad_output - sum(grad_output * output))`, with the sum along one axis."""
 
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, DType, Range, Shape, Tensor, TensorSpec, torch
@@ -9,8 +9,8 @@ from . import _softmax_backward, _tensors
 @_softmax_backward.operator(
     "aclnnSoftmaxBackward",
     _tensors.kernel_along_dim("softmax_grad", {"softmax": "output", "grad_softmax": "grad_output"}, "grad_x"),
-    "With g for `grad_output`, y for `output` and s = sum g y, both CANN's g y - y s and torch's y (g - s) pass, "
-    "also where only one gives NaN. The result is undefined where s could overflow float32.",
+    "With g for `grad_output`, y for `output` and s = sum g y, both CANN's g y - y s and torch's y (g - s) pass, even "
+    "where only one of the formulas gives NaN. The result is undefined where s could overflow float32.",
 )
 def softmax_backward(grad_output: Tensor, output: Tensor, out: TensorSpec, dim: int = -1) -> BoundedArray:
     gradient, share = _tensors.rows_along(grad_output, dim), _tensors.rows_along(output, dim)
@@ -30,5 +30,8 @@ def _in_torch(
 
 @softmax_backward.factors
 def _factors(dtype: DType, shape: Shape, output_range: Range = (0, 1)) -> Arguments:
-    """`range` is that of grad_output. The rows of output need not add up to 1; larger ones show more of the sum."""
+    """
+    `range` is the range of grad_output. The rows of output need not add up to 1. Larger values make an error in the sum
+    easier to detect.
+    """
     return {"output": declare.random_tensor(dtype, shape, output_range, declare.FLOATS)}
