@@ -72,9 +72,9 @@ def index_of_extreme(
         defaults={"dim": -1},
         quantities=declare.around_reduced("self", "dim"),
         notes=(
-            "Of equal elements the first wins, and -0 equals 0.",
-            "On ascend950 the first NaN wins in float16, bfloat16 and float32, as in torch. Elsewhere no source says, "
-            "and the index of a row with a NaN is undefined.",
+            "Among equal elements, the first is chosen, and -0 equals 0.",
+            "On ascend950 the first NaN is chosen in float16, bfloat16 and float32, as in torch. For other dtypes and "
+            "SoCs no source defines this, so the index of a row with a NaN is undefined.",
             "Unlike in torch, `dim` must be given and `out` may be int32.",
             *notes,
         ),
@@ -95,8 +95,9 @@ def index_of_extreme(
         dtype: DType, shape: Shape, dim: int, out_dtype: declare.DTypeName = dtypes.INT64, data: Contest = "random"
     ) -> Arguments:
         """
-        Only `random` data has a `range`. `ties` has four values, and `close` 101 neighbours that a narrower type could
-        not tell apart. `far_ties` has the winner two thirds along and at the end, in the first and the last row.
+        Only `random` data has a `range`. `ties` has four values, and `close` has 101 neighbouring values that a
+        narrower type cannot distinguish. `far_ties` puts the extreme value at two thirds of the axis and at its end, in
+        the first and the last row.
         """
         self = {} if data == "random" else {"self": contestants(dtype, shape, dim, data, largest)}
         return {**self, "out": {"dtype": out_dtype}}

@@ -13,7 +13,7 @@ NODE = declare.Node("y", declare.on_950(*dtypes.BASIC, dtypes.BFLOAT16, dtypes.U
 _RULES = (
     declare.rank_at_most(["self"]),
     Rule("lengths_fit", "each length of self fits int32", lambda self: max(self.shape, default=0) < 2**31),
-    Rule("out_contiguous", "out is no view", lambda out: not out.is_view, declare.UNCHECKED),
+    Rule("out_contiguous", "out is not a view", lambda out: not out.is_view, declare.UNCHECKED),
 )
 Mask = Literal["half", "sparse", "dense", "empty", "full", "first", "last"]
 
@@ -40,7 +40,10 @@ def _masked(dtype: DType, shape: Shape, mask: Mask) -> TensorSpec:
 
 
 def _factors(dtype: DType, shape: Shape, mask: Mask = "half") -> Arguments:
-    """In `sparse`, one element in 64 is not zero, and in `dense` one in 64 is. `first` and `last` have only one."""
+    """
+    In `sparse`, one element in 64 is not zero, and in `dense` one element in 64 is zero. `first` and `last` have only
+    one element that is not zero.
+    """
     return {"self": _masked(dtype, shape, mask)}
 
 

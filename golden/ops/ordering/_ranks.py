@@ -16,9 +16,10 @@ Rank = Callable[[Array], Array]  # from whether each element of each row is NaN,
 Table = Mapping[str, Sequence[DType]]
 SUPPORTED = (*dtypes.FLOATS, dtypes.INT8, dtypes.UINT8, dtypes.INT16, dtypes.INT32, dtypes.INT64)
 UNLESS_EMPTY = declare.unchecked_if_empty("self", "values_out", "indices_out")
-TIES_NOTE = "Of equal elements, any may be chosen, and -0 equals 0. The value has the bits of the chosen element."
+TIES_NOTE = "Among equal elements, any may be chosen, and -0 equals 0. The value has the bits of the chosen element."
 NAN_NOTE = (
-    "A NaN may lose its sign and payload. A row with a NaN is undefined where [sort](sort.md) leaves its order open."
+    "A NaN may lose its sign and payload. A row with a NaN is undefined where [sort](sort.md) does not define its "
+    "order."
 )
 _REDUCED = declare.reduced("self", "dim")
 

@@ -22,18 +22,18 @@ OLDER_SOCS = (socs.ASCEND310P, socs.ASCEND910)
 API_LIMITS = (declare.Rule("indices_int64", "indices are int64", lambda int32_indices: not int32_indices),)
 KERNEL_DTYPES = declare.on_950(*dtypes.FLOATS, *dtypes.INTEGERS)
 ORDER_NOTES = (
-    "-0 ties with 0. Integers are compared exactly.",
-    "A NaN ranks above inf, as in torch. The kernels of ascend950 rank NaNs by their bits, so that one with the sign "
-    "bit is below -inf; that passes too, if the whole call does it. The same is assumed of Atlas A2 and A3, whose "
+    "-0 equals 0. Integers are compared exactly.",
+    "A NaN sorts above inf, as in torch. The kernels of ascend950 sort NaNs by their bits, so a NaN with the sign bit "
+    "is below -inf. That order passes too, if the whole call uses it. The same is assumed for Atlas A2 and A3, whose "
     "kernels are not published.",
-    "A row with a NaN may come in any order on ascend310p and ascend910, where no source says. So may one on "
-    "ascend950 if over 512 rows of at most 8 elements are sorted whole, since that path only compares neighbours. Its "
-    "indices must still be distinct, and match its values.",
+    "On ascend310p and ascend910, a row with a NaN may come in any order, because no source defines the order. The "
+    "same applies on ascend950 if over 512 rows of at most 8 elements are sorted whole, because that path only "
+    "compares neighbours. The indices of such a row must still be distinct, and match its values.",
 )
 NOTES = (
     *ORDER_NOTES,
-    "A bfloat16 NaN may lose its sign and payload, as kernels take that dtype through float32.",
-    "`int32_indices` is for rows of the kernel. The API gives only int64.",
+    "A bfloat16 NaN may lose its sign and payload, as kernels convert that dtype to float32 internally.",
+    "`int32_indices` is for TTK kernel rows. The API gives only int64.",
 )
 
 

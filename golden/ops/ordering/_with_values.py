@@ -58,11 +58,12 @@ def extreme_with_index(word: str) -> declare.Declaration:
         quantities=declare.around_reduced("self", "dim"),
         well_defined=[_is_compared_as_it_is],
         notes=(
-            "Of equal elements the first wins. -0 equals 0, and the value may be either where the row has both.",
-            "On ascend950 the first NaN wins, as in torch, and its value may be any NaN. Elsewhere no source says, and "
-            "both results of a row with a NaN are undefined.",
+            "Among equal elements, the first is chosen. -0 equals 0, and the value may be either zero if the row has "
+            "both.",
+            "On ascend950 the first NaN is chosen, as in torch, and its value may be any NaN. For the other SoCs no "
+            "source defines this, so both results of a row with a NaN are undefined.",
             "Unlike in torch, `indices` may be int32.",
-            "Upstream's golden raises on the code in `indice_dtype`. Without that attribute, it agrees.",
+            "Upstream's golden raises an error for the code in `indice_dtype`. Without that attribute, it agrees.",
         ),
     )
     def extreme(

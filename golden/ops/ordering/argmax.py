@@ -1,4 +1,4 @@
-"""ArgMax: along one axis, the index of the first greatest element."""
+"""ArgMax: along one axis, the index of the first largest element."""
 
 from opgold import declare
 from opgold.declare import dtypes, socs
@@ -17,5 +17,5 @@ OPERATOR = index_of_extreme(
     supported=DTYPES,
     status=declare.UNCHECKED,
     rules=[declare.loose_shape("out", _WRONG_SHAPE)],
-    notes=["The API checks neither the dtype of `out` nor that the axis has an element; torch refuses an empty axis."],
+    notes=["The API checks neither the dtype of `out` nor that the axis has an element; torch rejects an empty axis."],
 )

@@ -1,4 +1,4 @@
-"""ArgMin: along one axis, the index of the first least element."""
+"""ArgMin: along one axis, the index of the first smallest element."""
 
 from opgold import declare
 from opgold.declare import dtypes, socs
@@ -14,5 +14,5 @@ OPERATOR = index_of_extreme(
     supported=declare.with_bfloat16(dtypes.REALS, (socs.ASCEND310B, *socs.FROM_A2)),
     status=declare.INVALID,
     rules=[declare.no_private_format(["self", "out"]), declare.loose_shape("out", _WRONG_SHAPE)],
-    notes=["The docs give no rule for ties. It is taken from the kernel of ascend950, which ArgMax shares."],
+    notes=["The docs give no rule for ties. The rule comes from the kernel of ascend950, which ArgMax shares."],
 )

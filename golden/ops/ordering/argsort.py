@@ -23,7 +23,9 @@ def bfloat16_length(self: TensorSpec, dim: int) -> bool:
 
 
 def _is_sorted_as_it_is(self: TensorSpec, soc: str) -> bool:
-    """Rank 0, and float32 on ascend910. aclnn_sort.cpp changes those for the kernel; aclnn_argsort.cpp does not."""
+    """
+    Rank 0, and float32 on ascend910. aclnn_sort.cpp converts such inputs for the kernel; aclnn_argsort.cpp does not.
+    """
     return self.rank > 0 and (soc, self.dtype) != (socs.ASCEND910, dtypes.FLOAT32)
 
 
@@ -51,7 +53,7 @@ def _is_sorted_as_it_is(self: TensorSpec, soc: str) -> bool:
     no_factors=["range"],
     quantities=[*declare.around_reduced("self", "dim"), _sorting.row_count],
     well_defined=[_is_sorted_as_it_is],
-    notes=("Equal elements may come in any order. The golden is the stable answer.", *_sorting.ORDER_NOTES),
+    notes=("Equal elements may come in any order. The golden is the result of a stable sort.", *_sorting.ORDER_NOTES),
 )
 def argsort(
     self: Tensor, out: TensorSpec, actual_out: Tensor | None, soc: str, dim: int = -1, descending: bool = False

@@ -1,4 +1,4 @@
-"""MaxDim: along one axis, the first greatest element and its index."""
+"""MaxDim: along one axis, the first largest element and its index."""
 
 from ._with_values import extreme_with_index
 

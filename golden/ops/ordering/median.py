@@ -1,4 +1,4 @@
-"""Median of all elements: the lower of the two middle ones. A NaN wins."""
+"""Median of all elements: the lower of the two middle elements. Any NaN gives NaN."""
 
 import math
 
@@ -19,7 +19,7 @@ def _of_nothing(dtype: DType) -> float:
     declare.on_socs(_ranks.SUPPORTED, without=[socs.ASCEND310B]),
     declare.aclnn("aclnnMedian(aclTensor *self, aclTensor *valuesOut)", {"valuesOut": "out"}),
     notes=(
-        "An empty tensor gives NaN, the least int32 or int64, or 0 in a narrower integer.",
+        "An empty tensor gives NaN, the smallest int32 or int64, or 0 in a narrower integer.",
         "-0 equals 0.",
         _ranks.NAN_NOTE,
     ),

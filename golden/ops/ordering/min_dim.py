@@ -1,4 +1,4 @@
-"""MinDim: along one axis, the first least element and its index."""
+"""MinDim: along one axis, the first smallest element and its index."""
 
 from ._with_values import extreme_with_index
 

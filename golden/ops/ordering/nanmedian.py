@@ -1,4 +1,4 @@
-"""Median of all elements that are not NaN: the lower of the two middle ones."""
+"""Median of all elements that are not NaN: the lower of the two middle elements."""
 
 import numpy as np
 
@@ -17,7 +17,10 @@ def has_a_result(self: TensorSpec) -> bool:
     declare.on_socs(_ranks.SUPPORTED, without=[socs.ASCEND310B, socs.ASCEND310P]),
     "aclnnNanMedian(aclTensor *self, aclTensor *out)",
     well_defined=[has_a_result],
-    notes=("Without a number, the result is NaN, and undefined for an integer. -0 equals 0.", _ranks.NAN_NOTE),
+    notes=(
+        "If there is no element other than NaN, the result is NaN, and undefined for an integer. -0 equals 0.",
+        _ranks.NAN_NOTE,
+    ),
 )
 def nanmedian(self: Tensor, out: TensorSpec, soc: str) -> MaskedResult:
     if self.data.size:

@@ -15,7 +15,7 @@ _WRONG_SHAPE = declare.unchecked_if("if self is empty or has rank 0", lambda sel
     _WRONG_SHAPE,
     aclnn="aclnnNanMedianDim(aclTensor *self, int64_t dim, bool keepDim, aclTensor *valuesOut, aclTensor *indicesOut)",
     rules=[declare.rank_at_most(["self"]), _ranks.bfloat16_is_sorted("dim"), _ranks.axis_not_empty(declare.INVALID)],
-    notes=(_ranks.TIES_NOTE, "A row of nothing but NaN gives any of them.", _ranks.NAN_NOTE),
+    notes=(_ranks.TIES_NOTE, "If a row has only NaN, any of its elements may be the result.", _ranks.NAN_NOTE),
 )
 def nanmedian_dim(self: Tensor, soc: str, dim: int = -1, **call: Any) -> tuple[MaskedResult, ...]:
     return _ranks.along(self, dim, _ranks.middle_of_numbers, soc, call)

@@ -1,4 +1,4 @@
-"""Nonzero: the index of each element that is not zero, one a row, in row-major order."""
+"""Nonzero: the index of each element that is not zero, one index in each row, in row-major order."""
 
 import numpy as np
 
@@ -27,8 +27,8 @@ def _read_kernel(x: TensorSpec, transpose: bool = False, dtype: int | None = Non
     inputs={"self": declare.tensor(dtypes=DTYPES)},
     outputs={"out": declare.tensor(_largest_shape, dtypes.INT64, wrong_shape=declare.UNCHECKED, shape_from_data=True)},
     notes=(
-        "`out` has space for every element, and the call reports its real shape, [count, rank]. A wrong count fails.",
-        "NaN and subnormals are not zero, and -0 is, as in torch.",
+        "`out` has space for every element, and the call reports its actual shape, [count, rank]. A wrong count fails.",
+        "NaN and subnormals count as not zero, and -0 counts as zero, as in torch.",
         "At rank 0 nothing runs, so `out` stays [1, 0] even for a zero; torch gives [0, 0].",
     ),
 )

@@ -1,4 +1,4 @@
-"""NonzeroV2: the index of each element that is not zero, one a column, in row-major order."""
+"""NonzeroV2: the index of each element that is not zero, one index in each column, in row-major order."""
 
 from dataclasses import replace
 
@@ -22,9 +22,11 @@ from . import _nonzeros as family
         )
     },
     notes=(
-        "`out` has space for every element, and the call reports its real shape, [rank, count]. A wrong count fails.",
-        "NaN and subnormals are not zero, and -0 is, as in torch. At rank 0 nothing runs, so `out` stays [0, 1].",
-        "The document warns of an `out` above 2 GiB. The code has no such limit, and only the huge tier passes it.",
+        "`out` has space for every element, and the call reports its actual shape, [rank, count]. A wrong count fails.",
+        "NaN and subnormals count as not zero, and -0 counts as zero, as in torch. At rank 0 nothing runs, so `out` "
+        "stays [0, 1].",
+        "The document warns of an `out` above 2 GiB. The code has no such limit, and only the huge tier exceeds that "
+        "size.",
     ),
 )
 def nonzero_v2(self: Tensor) -> Array:

@@ -12,7 +12,7 @@ DTYPES = declare.with_bfloat16(dtypes.BASIC, socs.SOCS, on_950=dtypes.WIDE_UNSIG
 del DTYPES[socs.ASCEND310B]
 _OF_VALUES = {soc: each if soc == socs.ASCEND950 else (*each, dtypes.FLOAT64) for soc, each in DTYPES.items()}
 values_out_dtype = declare.dtype_supported("values_out", _OF_VALUES).but(
-    text="the SoC supports the dtype of values_out, or that is float64 before ascend950"
+    text="the SoC supports the dtype of values_out, or that dtype is float64 before ascend950"
 )
 
 
@@ -36,7 +36,7 @@ def _in_float16(self: TensorSpec, dim: int, soc: str) -> bool:
 
 
 def bfloat16_on_newer_soc(self: TensorSpec, values_out: TensorSpec, soc: str) -> bool:
-    """bfloat16 on ascend310p and ascend910, which aclnn_sort.cpp lets through to casts that those chips may lack."""
+    """bfloat16 on ascend310p and ascend910, which aclnn_sort.cpp passes to casts that those chips may not have."""
     return soc not in _sorting.OLDER_SOCS or dtypes.BFLOAT16 not in (self.dtype, values_out.dtype)
 
 
@@ -69,15 +69,15 @@ def plain_beyond_rank_8(self: TensorSpec, dim: int, values_out: TensorSpec, indi
     rules=[values_out_dtype, declare.axis_in_range("dim", "self", scalar_ok=True), copy_keeps_dtype],
     well_defined=[bfloat16_on_newer_soc, plain_beyond_rank_8],
     notes=(
-        "With `stable`, equal elements keep their order, also when descending. Without it they may come in any order. "
-        "The golden is the stable answer. Each value has the bits of the element at its index.",
+        "With `stable`, equal elements keep their order, also when descending. Without `stable`, they may come in any "
+        "order. The golden is the result of a stable sort. Each value has the bits of the element at its index.",
         *_sorting.NOTES,
-        "Unlike in torch, `values_out` may have another dtype, and is then cast as by `cast`. On an axis of one "
-        "element the API only copies, and reports another dtype as 161001.",
-        "On ascend910 the API rounds float32 and bfloat16 to float16, and sorts and returns those values. One that is "
-        "then not finite is undefined, as is the order of its row.",
-        "The document stops at rank 8, and refuses a bfloat16 axis of one element on Atlas A2 and A3. The code takes "
-        "both.",
+        "Unlike in torch, `values_out` may have another dtype, and is then cast as by the operator `cast`. On an axis "
+        "of one element the API only copies, and reports another dtype as 161001.",
+        "On ascend910 the API rounds float32 and bfloat16 to float16, and sorts and returns those values. If a value "
+        "is not finite after that rounding, the value and the order of its row are undefined.",
+        "The document allows at most rank 8, and rejects a bfloat16 axis of one element on Atlas A2 and A3. The code "
+        "accepts a higher rank and such an axis.",
     ),
 )
 def sort(
@@ -107,9 +107,9 @@ def _factors(
     values_dtype: DTypeName | None = None,
 ) -> Arguments:
     """
-    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
-    first value twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
-    `nans` has NaN too. `bits` is any bit pattern.
+    `ties` has four values, and `close` has 101 neighbouring values that a narrower type cannot distinguish. `far_ties`
+    has the first value twice, far along the axis. `extremes` has both zeros, 1, the limits of the dtype and the
+    infinities, and `nans` has NaN too. `bits` is any bit pattern.
     """
     values_out = {"dtype": values_dtype} if values_dtype else {}
     return {"self": _sorting.elements(dtype, shape, dim, data, descending), "values_out": values_out}

@@ -1,4 +1,4 @@
-"""Topk: the k greatest or least elements along one axis, with their indices."""
+"""Topk: the k largest or smallest elements along one axis, with their indices."""
 
 from typing import Any, Literal
 
@@ -72,14 +72,15 @@ def _in_float16(self: TensorSpec, k: int, soc: str) -> bool:
         declare.loose_shape("indices_out", _WRONG_SHAPE),
     ],
     notes=(
-        "Of equal elements, any may be chosen, and in any order. The golden is sorted, and takes the earliest. Each "
-        "value has the bits of the element at its index.",
-        "Without `sorted`, the k elements may come in any order. The document allows only true; the code takes both.",
+        "Among equal elements, any may be chosen, and in any order. The golden is sorted, and has the earliest of "
+        "equal elements. Each value has the bits of the element at its index.",
+        "Without `sorted`, the k elements may come in any order. The document allows only true; the code accepts both "
+        "values.",
         *_sorting.NOTES,
-        "The AI CPU takes float64, and on ascend910 any input of over 32768 elements with k below 8. There a row with "
-        "a NaN may give any k of its elements, and a zero may have the other sign.",
-        "On ascend910 the API rounds any other float32 input to float16, and ranks and returns those values. One that "
-        "is then not finite is undefined, as is the order of its row.",
+        "The AI CPU computes float64, and on ascend910 any input of over 32768 elements with k below 8. On the AI "
+        "CPU, a row with a NaN may give any k of its elements, and a zero may have the other sign.",
+        "On ascend910 the API rounds any other float32 input to float16, and sorts and returns those values. If a "
+        "value is not finite after that rounding, the value and the order of its row are undefined.",
         "At rank 0, k = 0 needs empty outputs; torch returns the element.",
     ),
 )
@@ -110,11 +111,11 @@ def _factors(
     data: _sorting.Data = "random",
 ) -> Arguments:
     """
-    `half` and `all` are shares of the axis.
+    `half` and `all` set k to half of the axis and to the whole axis.
 
-    `ties` has four values, and `close` 101 neighbours that a narrower type could not tell apart. `far_ties` has the
-    winner twice, far along the axis. `extremes` has both zeros, 1, the ends of the dtype and the infinities, and
-    `nans` has NaN too. `bits` is any bit pattern.
+    `ties` has four values, and `close` has 101 neighbouring values that a narrower type cannot distinguish. `far_ties`
+    has the extreme value twice, far along the axis. `extremes` has both zeros, 1, the limits of the dtype and the
+    infinities, and `nans` has NaN too. `bits` is any bit pattern.
     """
     length = shapes.count_of(shape, dim)
     count = k if isinstance(k, int) else length if k == "all" else (length + 1) // 2
