@@ -11,7 +11,7 @@ from opgold.declare import Arguments, Array, Ints, Shape, TensorSpec, by_name, t
 Sources = Callable[[int, int, int], Array]
 
 ORDER_NOTE = "`padding` is left, right, top, bottom, front, back. Its length chooses the function."
-LONG_PAD_NOTE = "A pad may be longer than its axis. Upstream's docs refuse that, but its code and its own cases do not."
+LONG_PAD_NOTE = "A pad may be longer than its axis. Upstream's docs reject that, but its code and its own cases do not."
 
 
 def mirrored(length: int, left: int, right: int) -> Array:

@@ -19,7 +19,7 @@ def leading_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) ->
     return grad_output.shape[: -len(padding) // 2] == self.shape[: -len(padding) // 2]
 
 
-@declare.rule("a padded axis of grad_output has the length of self's plus both pads", needs=[same_rank])
+@declare.rule("a padded axis of grad_output has the length of that axis in self plus both pads", needs=[same_rank])
 def padded_lengths(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
     pads = _axes.axis_pads(padding)
     return all(grad_output.shape[axis] == self.shape[axis] + left + right for axis, left, right in pads)
@@ -36,7 +36,7 @@ def gradient(
     main = declare.tensor(dtypes=supported)
 
     def factors(dtype: DType, shape: Shape, padding: Ints, range: declare.Range | None) -> declare.Arguments:
-        """`shape` is that of self."""
+        """`shape` is the shape of self."""
         grad_output = declare.random_tensor(dtype, _axes.resized(shape, padding), range, main.choices)
         return {"grad_output": grad_output, "self": TensorSpec(dtype, shape)}
 

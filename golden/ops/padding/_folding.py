@@ -17,12 +17,12 @@ _DTYPES = dict.fromkeys((*BEFORE_A2, *socs.FROM_A2), (*dtypes.FLOATS, *dtypes.WI
 
 NOTES = (
     _axes.ORDER_NOTE,
-    "The error allowed is that of a float32 sum in any order, or of a float64 one for float64 and complex128. torch's "
-    "CPU kernel sums 16-bit data in 16 bits, which fails here.",
+    "The allowed error is the error of a float32 sum in any order, or of a float64 sum for float64 and complex128. "
+    "torch's CPU kernel sums 16-bit data in 16 bits, which fails here.",
     "A negative pad crops after the other side is padded, as in torch.",
-    "If `grad_output` is cropped to nothing, `grad_input` is zero. aclnn_pad3d_backward.cpp and its siblings return "
+    "If `grad_output` is cropped to nothing, `grad_input` is zero. aclnn_pad3d_backward.cpp and similar files return "
     "without writing it. That is a known failure.",
-    "bfloat16 is listed for ascend310p and ascend910 because upstream's check lets it through on every SoC.",
+    "bfloat16 is listed for ascend310p and ascend910 because upstream's check accepts it on every SoC.",
 )
 
 
@@ -64,7 +64,7 @@ def fits_2d_kernel(padding: Ints) -> bool:
     return min(padding) >= 0 and (not any(padding[2:]) or max(padding) <= SMALL_PAD)
 
 
-@declare.rule(f"bfloat16 in 2d has no negative pad, and none above {SMALL_PAD} unless top and bottom are 0")
+@declare.rule(f"bfloat16 in 2d has no negative pad, and no pad above {SMALL_PAD} unless top and bottom are 0")
 def bfloat16_pads(grad_output: TensorSpec, padding: Ints) -> bool:
     return grad_output.dtype != dtypes.BFLOAT16 or len(padding) != 4 or fits_2d_kernel(padding)
 
@@ -96,8 +96,8 @@ def gradient(
 
     def crops_only_in_a_published_kernel(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
         """
-        A negative pad, except in 3d on ascend950. The docs do not speak of one, and of the kernels only
-        pad_v3_grad_apt.cpp is published.
+        A negative pad, except in 3d on ascend950. The docs do not mention negative pads, and pad_v3_grad_apt.cpp is the
+        only published kernel.
         """
         return min(padding, default=0) >= 0 or kernel_crops(grad_output, padding, soc)
 

@@ -10,9 +10,9 @@ from . import _axes, _bindings, _rules
 
 WHOLE_BYTES = tuple(dtype for dtype in dtypes.DTYPES if dtype.bits >= 8)
 CROP_NOTES = (
-    "A negative pad crops after the other side is padded, as in torch. Upstream's docs say nothing of it, and only the "
-    "kernel of ascend950 is published, so elsewhere, and for complex dtypes, nightly does not crop.",
-    "With a batch axis, an axis may be cropped to nothing, which torch mostly refuses.",
+    "A negative pad crops after the other side is padded, as in torch. Upstream's docs do not mention this, and only "
+    "the kernel of ascend950 is published. So nightly cases do not crop on the other SoCs, or for complex dtypes.",
+    "With a batch axis, an axis may be cropped to nothing, which torch mostly rejects.",
 )
 
 
@@ -28,8 +28,8 @@ lone_crop_within_axis = _rules.lone_crop_within_axis.but(
 
 def crops_only_in_a_published_kernel(self: TensorSpec, padding: Ints, soc: str) -> bool:
     """
-    A negative pad before ascend950, or of a complex dtype. aclnnReflectionPad2d.md and its siblings do not speak of
-    one, and those kernels are not published.
+    A negative pad before ascend950, or of a complex dtype. aclnnReflectionPad2d.md and similar documents do not mention
+    negative pads, and those kernels are not published.
     """
     return min(padding, default=0) >= 0 or not _kernel_is_unpublished(self, soc)
 

@@ -6,7 +6,7 @@ from opgold.declare import Ints, TensorSpec
 from ._axes import axis_pads, is_batched, resized
 
 
-@declare.rule("self has one or two axes before those that are padded", needs=["padding_count"])
+@declare.rule("self has one or two axes before the padded axes", needs=["padding_count"])
 def rank(self: TensorSpec, padding: Ints) -> bool:
     return self.rank - len(padding) // 2 in (1, 2)
 

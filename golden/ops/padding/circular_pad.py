@@ -19,7 +19,7 @@ def _row_fits(spec: TensorSpec) -> bool:
     return spec.rank == 0 or spec.shape[-1] * spec.dtype.bits < 8 * _ROW_BYTES
 
 
-@declare.rule("no pad exceeds what cropping leaves of its axis", declare.EARLY_OR_LATE, needs=_rules.SHAPE_RULES)
+@declare.rule("no pad exceeds the length of its axis after cropping", declare.EARLY_OR_LATE, needs=_rules.SHAPE_RULES)
 def pads_wrap_once(self: TensorSpec, padding: Ints) -> bool:
     pads = _axes.axis_pads(padding)
     return all(max(left, right) <= self.shape[axis] + min(left, right, 0) for axis, left, right in pads)
@@ -31,7 +31,10 @@ def row_fits_on_core(self: TensorSpec) -> bool:
 
 
 def both_rows_fit_or_neither(self: TensorSpec, out: TensorSpec) -> bool:
-    """A row that only padding makes too long: aclnnCircularPad2d.md limits that of out, and tiling that of self."""
+    """
+    A row that is too long only after padding. aclnnCircularPad2d.md limits the row of out, but tiling limits the row of
+    self.
+    """
     return _row_fits(self) == _row_fits(out)
 
 
@@ -44,7 +47,9 @@ OPERATOR = _forward.pad(
     graph=_bindings.kernel("circular_pad", "self", {}, fewest_axes=2, node=declare.Node("y")),
     rules=[
         declare.no_private_format(["self"]),
-        declare.Rule("not_1d", "padding is not that of 1d, which has no function", lambda padding: len(padding) != 2),
+        declare.Rule(
+            "not_1d", "padding is not for 1d, because there is no 1d function", lambda padding: len(padding) != 2
+        ),
         pads_wrap_once,
         row_fits_on_core,
     ],
@@ -53,7 +58,8 @@ OPERATOR = _forward.pad(
     notes=(
         _axes.ORDER_NOTE,
         "A negative pad crops first, and the other side wraps within the rest, as in torch.",
-        "A pad may equal the length of its axis, as in torch. Upstream's docs refuse that, but its code does not.",
-        "torch has no limit on a row. Upstream's docs put it on `out` and its code on `self`, which is followed here.",
+        "A pad may equal the length of its axis, as in torch. Upstream's docs reject that, but its code does not.",
+        "torch has no limit on a row. Upstream's docs apply the limit to `out`, and its code applies the limit to "
+        "`self`. The contract follows the code.",
     ),
 )

@@ -22,7 +22,7 @@ def pad_within_axis(self: TensorSpec, padding: Ints) -> bool:
 
 
 @declare.rule(
-    "two positive pads add up to at most twice the axis; a lone one is at most the axis plus the other pad",
+    "two positive pads add up to at most twice the axis; a single positive pad is at most the axis plus the other pad",
     EARLY_OR_LATE,
     needs=[only_batch_empty],
     socs=socs.A2_A3,
@@ -55,8 +55,8 @@ def no_axis_both_cropped_and_padded(padding: Ints) -> bool:
 
 def not_cropped_to_nothing_without_batch(grad_output: TensorSpec, self: TensorSpec, padding: Ints) -> bool:
     """
-    An empty gradient of a filled self in 3d without a batch axis. aclnn_circular_pad3d_backward.cpp refuses it as an
-    empty input, and the document does not speak of it.
+    An empty gradient of a non-empty self in 3d without a batch axis. aclnn_circular_pad3d_backward.cpp rejects it as an
+    empty input, and the document does not mention it.
     """
     return not (len(padding) == 6 and self.rank == 4 and self.size > 0 == grad_output.size)
 

@@ -47,7 +47,7 @@ def crop_within_axis(self: TensorSpec, pad: Ints) -> bool:
     return all(length + min(left, right, left + right) >= 0 for length, left, right in _axes(self, pad))
 
 
-@declare.rule("if any pad is positive, no axis that pad speaks of becomes empty", needs=[crop_within_axis])
+@declare.rule("if any pad is positive, no axis that pad covers becomes empty", needs=[crop_within_axis])
 def padded_axes_not_empty(self: TensorSpec, pad: Ints) -> bool:
     return max(pad, default=0) <= 0 or 0 not in _shape(self, pad)[-(len(pad) // 2) :]
 
@@ -65,7 +65,7 @@ def float4_even(self: TensorSpec, pad: Ints) -> bool:
 
 
 @declare.rule(
-    "the dtype of self can hold value; beside an 8-bit or 4-bit float it is 0", declare.UNCHECKED, needs=["dtype"]
+    "the dtype of self can represent value; for an 8-bit or 4-bit float, value is 0", declare.UNCHECKED, needs=["dtype"]
 )
 def value_fits(self: TensorSpec, value: Number) -> bool:
     if self.dtype in dtypes.MINIFLOATS:
@@ -109,7 +109,7 @@ def _write(self: TensorSpec, pad: Ints, value: Number) -> Arguments:
     working_bytes=4,
     notes=(
         "`pad` has the last axis first. `value` is passed in 64 bits, and converted as by [cast](cast.md).",
-        "CANN 9.0.0 documents zero as the only `value` for 8-bit floats, so no other is valid here.",
+        "CANN 9.0.0 documents zero as the only `value` for 8-bit floats, so no other value is valid here.",
         "Rows of TTK and ATK for this function, and recorded calls, go to [pad_v2](pad_v2.md).",
         "Upstream's golden.py for PadV3 changes the bits of a bfloat16 NaN, and raises an error for floats of 8 or 4 "
         "bits.",

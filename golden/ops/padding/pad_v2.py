@@ -28,7 +28,7 @@ def _api_pads(paddings: TensorSpec) -> list[int]:
 
 
 _WRONG_COUNT = declare.unchecked_if(
-    "for pairs that are too few, which the API takes for those of the last axes",
+    "if there are too few pairs, which the API treats as the pairs of the last axes",
     lambda x, paddings: paddings.size % 2 == 0 and paddings.size <= 2 * x.rank,
 )
 _WRONG_FORMAT = declare.unchecked_if(
@@ -209,7 +209,7 @@ def _factors(
     paddings_dtype: declare.DTypeName = dtypes.INT32,
     constant: Literal["typical", "omitted"] | declare.Number = "typical",
 ) -> Arguments:
-    """Axes that `paddings` does not speak of, since it is absent or `rank` added them, get small uneven pads."""
+    """Axes that `paddings` does not cover, because it is absent or `rank` added them, get small uneven pads."""
     if paddings is None or rank is not None:
         known = ((2, 4),) if paddings is None else paddings
         paddings = (((0, 1), (1, 0)) * len(shape) + known)[-len(shape) :] if shape else ()

@@ -10,7 +10,7 @@ _BEFORE_A2 = tuple(dtype for dtype in _ON_A2 if dtype not in (dtypes.BFLOAT16, d
 
 
 def _unless_empty(self: TensorSpec, padding: Ints, out: TensorSpec) -> declare.ErrorStatus:
-    """161002; but the axes that are not padded go unchecked if self or out is empty and has a batch axis."""
+    """161002; but the axes that are not padded are not checked if self or out is empty and has a batch axis."""
     padded_axes_fit = _axes.is_batched(self, padding) and out.shape[2:] == _axes.resized(self.shape, padding)[2:]
     return declare.UNCHECKED if padded_axes_fit and 0 in (self.size, out.size) else declare.INVALID
 
@@ -34,7 +34,7 @@ OPERATOR = _forward.pad(
     notes=(
         _axes.ORDER_NOTE,
         *_forward.CROP_NOTES,
-        "Upstream's docs leave ascend310p out of the 3d function, so no bundled case calls it there.",
+        "Upstream's docs do not list ascend310p for the 3d function, so no bundled case calls it there.",
     ),
 )
 

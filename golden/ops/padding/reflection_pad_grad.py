@@ -17,7 +17,9 @@ def unbatched_not_empty(self: TensorSpec, padding: Ints) -> bool:
 
 
 def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
-    """16-bit data that pad1d_backward_common.h or aclnn_pad3d_backward.cpp hands to an unpublished kernel uncast."""
+    """
+    16-bit data that pad1d_backward_common.h or aclnn_pad3d_backward.cpp passes to an unpublished kernel without a cast.
+    """
     uncast_1d = len(padding) == 2 and max(padding) > _LARGEST_1D_PAD
     uncast_3d = len(padding) == 6 and max(padding) <= SMALL_PAD and soc in BEFORE_A2
     return grad_output.dtype.bits != 16 or not (uncast_1d or uncast_3d)
@@ -37,7 +39,7 @@ def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bo
     notes=(
         *_folding.NOTES,
         f"On ascend950, a 16-bit sum in 3d with pads up to {SMALL_PAD} may saturate instead of overflowing.",
-        "In 1d and 2d the first axis may be empty even without a batch axis, which torch refuses.",
+        "In 1d and 2d the first axis may be empty even without a batch axis, which torch rejects.",
     ),
 )
 def reflection_pad_grad(grad_output: Tensor, self: Tensor, padding: Ints, soc: str) -> BoundedArray | BoundedResult:

@@ -13,7 +13,10 @@ _EDGE = {"mode": "edge", "paddings_contiguous": True}
 
 
 def accumulator_is_known(grad_output: TensorSpec, padding: Ints, soc: str) -> bool:
-    """16-bit data that aclnn_pad2d_backward.cpp or aclnn_pad3d_backward.cpp hands to an unpublished kernel uncast."""
+    """
+    16-bit data that aclnn_pad2d_backward.cpp or aclnn_pad3d_backward.cpp passes to an unpublished kernel without a
+    cast.
+    """
     if len(padding) == 4 and grad_output.dtype == dtypes.FLOAT16:
         return soc not in BEFORE_A2 and fits_2d_kernel(padding)
     return not (len(padding) == 6 and grad_output.dtype.bits == 16 and soc in BEFORE_A2)
