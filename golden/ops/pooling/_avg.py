@@ -29,11 +29,12 @@ ATTRIBUTES = (
 PARAMETERS = "bool ceilMode, bool countIncludePad, int64_t divisorOverride"
 NOTES = (
     _windows.NOTE,
-    "A window is divided by `divisor_override`, unless that is 0. Otherwise its elements are counted, with those in "
-    "the padding if `count_include_pad` is set, and never with those that `ceil_mode` adds beyond it.",
+    "The sum of a window is divided by `divisor_override`, unless that is 0. Otherwise the divisor is the number of "
+    "elements in the window. Elements in the padding are counted if `count_include_pad` is set. Elements that "
+    "`ceil_mode` adds beyond the padding are never counted.",
     "In 2d the tensors must be labelled NCHW, or NCL without a batch axis. Only the 2d function has `cube_math_type`.",
-    "The kernels of ascend950 take NHWC and NDHWC with a batch axis. Neither aclnn function does, so on a device only "
-    "a graph runs such a case.",
+    "The kernels of ascend950 accept NHWC and NDHWC with a batch axis. Neither aclnn function does, so on a device "
+    "only a graph runs such a case.",
 )
 operator = partial(_windows.operator, accuracy="sum", work=_windows.work)
 

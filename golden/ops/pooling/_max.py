@@ -15,7 +15,7 @@ from ._windows import CHANNELS_LAST, POOLED_AXES, Form, windows_of
 DTYPES = dict.fromkeys(socs.FROM_A2, declare.FLOATS)
 ATTRIBUTES = (*_windows.ATTRIBUTES, Attribute("dilation", Ints, default=(1,), pointer=True), _windows.CEIL_MODE)
 PARAMETERS = f"{_windows.PARAMETERS}, aclIntArray *dilation, bool ceilMode"
-INDEX_NOTE = "An index counts through the pooled axes of its own plane in row-major order, in either format."
+INDEX_NOTE = "An index is the row-major position within the pooled axes of its own plane, in either format."
 _CHANNELS_FIRST = {"2d": "NCHW", "3d": "NCDHW"}
 operator = partial(_windows.operator, attributes=ATTRIBUTES)
 

@@ -20,12 +20,12 @@ def value_count(name: str, attribute: str, *, may_be_empty: bool = False) -> Rul
     return Rule(name, text, holds, uses=(attribute,))
 
 
-@declare.rule("self has one or two axes besides those that are pooled")
+@declare.rule("self has one or two axes besides the pooled axes")
 def rank(self: TensorSpec, form: Form) -> bool:
     return self.rank - POOLED_AXES[form] in (1, 2)
 
 
-@declare.rule("no pooled axis is empty, nor in 2d that of the channels", needs=[rank])
+@declare.rule("no pooled axis is empty, and in 2d the channel axis is not empty", needs=[rank])
 def not_empty(self: TensorSpec, **given: Any) -> bool:
     windows = windows_of(self, given)
     return windows.plane_size > 0 and (given["form"] == "3d" or self.shape[windows.channel_axis] > 0)

@@ -25,7 +25,7 @@ CEIL_MODE = Attribute("ceil_mode", Flag, default=False)
 GRAD_INPUT = declare.tensor(lambda self: self.shape, like="grad_output", format_of="self")
 PARAMETERS = "aclIntArray *kernelSize, aclIntArray *stride, aclIntArray *padding"
 NOTE = (
-    "`form` chooses the function. A list of one value holds for every axis, and an empty `stride` is the kernel's "
+    "`form` chooses the function. A list of one value applies to every axis, and an empty `stride` is the kernel's "
     "size. With `ceil_mode`, a last window that would start in the padding is dropped, as in torch."
 )
 

@@ -28,7 +28,7 @@ def _reads_cube_math_type(self: TensorSpec, given: Arguments) -> bool:
 
 
 @declare.rule(
-    "in 3d the kernel is no longer than its axis, however that is padded", needs=_rules.WINDOW_RULES, socs=_WITH_3D
+    "in 3d the kernel is no longer than its axis, whatever the padding is", needs=_rules.WINDOW_RULES, socs=_WITH_3D
 )
 def kernel_within_axis(self: TensorSpec, **given: Any) -> bool:
     return given["form"] == "2d" or all(axis.kernel <= axis.length for axis in windows_of(self, given).axes)
@@ -51,7 +51,7 @@ def float32_math(self: TensorSpec, **given: Any) -> bool:
 
 
 def no_hifloat8_in_2d(self: TensorSpec, form: Form, soc: str) -> bool:
-    """hifloat8 in 2d on ascend950: the list in cube_util.cpp lets it through, and aclnnAvgPool2d.md lacks it."""
+    """hifloat8 in 2d on ascend950: the list in cube_util.cpp accepts it, but aclnnAvgPool2d.md does not list it."""
     return not (self.dtype == dtypes.HIFLOAT8 and form == "2d" and soc == socs.ASCEND950)
 
 
@@ -124,14 +124,16 @@ _NODE_2D = _avg.node("AvgPoolV2", "y", not_sent=_KEEPS_WINDOW, in_tables=False)
     well_defined=[no_hifloat8_in_2d],
     notes=(
         *_avg.NOTES,
-        "The error allowed is that of a float32 sum in any order, and three roundoffs for the division. A sum that "
-        "overflows float32 may give Inf.",
-        "Before A2 every 2d call reads `cube_math_type`. On A2 and A3 one does if its window is the whole plane, or if "
-        "it goes to the cube unit: no `ceil_mode`, sides less than 2 to 1, a kernel of at most 255 elements or 20 a "
-        "side, a divisor within 255, and under 65536 channels. ascend950 never does.",
-        "Such a call may round the reciprocal and the sum of float16 data to float16, and float32 data too if "
-        "`cube_math_type` is 1 or 2. That error is allowed, and a window whose magnitudes add up beyond float16 is "
-        "undefined. On the cube unit, a NaN or Inf leaves its windows undefined in every channel.",
+        "The allowed error is the error of a float32 sum in any order, and three roundoffs for the division. A sum "
+        "that overflows float32 may give Inf.",
+        "Before A2, every 2d call reads `cube_math_type`. On A2 and A3, a call reads it if its window is the whole "
+        "plane, or if the call runs on the cube unit. The cube unit needs: no `ceil_mode`, a ratio of the sides below "
+        "2 to 1, a kernel of at most 255 elements or 20 on each side, a divisor within 255, and under 65536 channels. "
+        "ascend950 never reads it.",
+        "A call that reads `cube_math_type` may round the reciprocal and the sum of float16 data to float16. It may "
+        "do the same with float32 data if `cube_math_type` is 1 or 2. That error is allowed, and a window is "
+        "undefined if the sum of its magnitudes overflows float16. On the cube unit, a NaN or Inf makes its windows "
+        "undefined in every channel.",
     ),
 )
 def avg_pool(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:

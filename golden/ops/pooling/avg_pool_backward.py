@@ -1,4 +1,4 @@
-"""AvgPoolBackward, 2d and 3d: share each element of `grad_output` out over its window."""
+"""AvgPoolBackward, 2d and 3d: distribute each element of `grad_output` over its window."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -56,8 +56,8 @@ def stride_not_null(stride: declare.Ints | None) -> bool:
 
 def no_ceil_mode_before_a2(ceil_mode: bool, soc: str) -> bool:
     """
-    `ceil_mode` before A2. aclnn_avgpool2d_backward.cpp counts the elements that it adds, unlike the forward function,
-    and aclnnAvgPool2dBackward.md does not say which is meant.
+    `ceil_mode` before A2. aclnn_avgpool2d_backward.cpp counts the elements that `ceil_mode` adds, unlike the forward
+    function, and aclnnAvgPool2dBackward.md does not say which count is right.
     """
     return not (ceil_mode and soc in BEFORE_A2)
 
@@ -163,14 +163,16 @@ def _with_shape(write: Callable[..., Arguments]) -> Callable[..., Arguments]:
     well_defined=[no_ceil_mode_before_a2],
     notes=(
         *_avg.NOTES,
-        "The error allowed is that of a float32 sum in any order, and three roundoffs for each division. An element "
-        "that no window reaches is exactly zero. Unlike in torch, a 3d kernel may be longer than its unpadded axis.",
-        "A 2d call goes to the cube unit before A2, and on A2 and A3 if it has `count_include_pad` and avg_pool would "
-        "go there. On every SoC it is a plain division if the kernel is the whole plane, of 10 by 10 or more. Both "
-        "round terms and factors to float16, if the data is float16 or `cube_math_type` asks; that error is allowed. "
-        "The code does so for type 1 too, where the document says HF32. On the cube unit, a NaN or Inf leaves what it "
-        "reaches undefined in every channel.",
-        "That division ignores `padding`. The golden does not, so a padded call with one window fails there.",
+        "The allowed error is the error of a float32 sum in any order, and three roundoffs for each division. An "
+        "element that no window reaches is exactly zero. Unlike in torch, a 3d kernel may be longer than its unpadded "
+        "axis.",
+        "Before A2, a 2d call runs on the cube unit. On A2 and A3, it does so if it has `count_include_pad` and "
+        "avg_pool would run there. On every SoC, a 2d call is a plain division if the kernel is the whole plane, of "
+        "10 by 10 or more. Both paths round terms and factors to float16 if the data is float16 or `cube_math_type` "
+        "asks for it, and that error is allowed. The code rounds so for type 1 too, although the document says HF32. "
+        "On the cube unit, a NaN or Inf makes the elements that it reaches undefined in every channel.",
+        "The plain division ignores `padding`. The golden does not ignore it, so a padded call with one window fails "
+        "on that path.",
     ),
 )
 def avg_pool_backward(grad_output: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:
@@ -200,7 +202,7 @@ def _in_torch(grad_output: "torch.Tensor", grad_input: TensorSpec, **given: Any)
 def _factors(
     dtype: declare.DType, shape: Shape, form: Form = "2d", format: declare.FormatName | None = None, **given: Any
 ) -> Arguments:
-    """`shape` is that of self."""
+    """`shape` is the shape of self."""
     self = _avg.labelled(TensorSpec(dtype, shape, format=format), form)
     return {"grad_output": _windows.random_gradient(self, {**given, "form": form}), "self": self}
 

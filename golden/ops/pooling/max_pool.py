@@ -33,14 +33,15 @@ def _wrong_shape(name: str) -> declare.Status:
 
 
 def _by_length(self: TensorSpec, out: TensorSpec | None, **given: Any) -> declare.ErrorStatus:
-    """161002; not checked in 3d if self or out is empty, or a length comes out below 0."""
+    """161002; not checked in 3d if self or out is empty, or a length is computed as less than 0."""
     is_empty = out and 0 in (self.size, out.size)
     is_below = any(axis.count < 0 for axis in windows_of(self, given).axes)
     return declare.UNCHECKED if given["form"] == "3d" and (is_empty or is_below) else declare.INVALID
 
 
 @declare.rule(
-    "self has no private format; only ascend950 has channels last, and in 3d else only ND, NCHW, NCDHW", _FORMAT
+    "self has no private format; only ascend950 has channels last, and any other 3d format is ND, NCHW or NCDHW",
+    _FORMAT,
 )
 def format(self: TensorSpec, form: Form, soc: str) -> bool:
     if self.format == CHANNELS_LAST[form]:
@@ -107,16 +108,16 @@ def _read_tensors(x: TensorSpec, out: TensorSpec, indices: TensorSpec) -> Argume
     notes=(
         _windows.NOTE,
         _max.INDEX_NOTE,
-        "Upstream does not say which of equal elements wins. Any index passes that lies in its window, outside the "
-        "padding, and holds the maximum; `out` must have the bits of that element. -0 equals 0. The golden has "
-        "torch's choice.",
-        "On ascend950 a NaN wins, as in its published kernels; any NaN of the window will do, with any payload. "
-        "Elsewhere aclnnMaxPool2dWithIndices.md supports neither NaN nor -Inf, so both outputs are undefined for a "
-        "window that has a NaN, or only -Inf.",
+        "Upstream does not say which of several equal elements is chosen. An index passes if it is in its window, is "
+        "outside the padding, and points to the maximum. `out` must have the bits of that element. -0 equals 0. The "
+        "golden has torch's choice.",
+        "On ascend950 a NaN is the maximum, as in its published kernels. Any NaN of the window passes, with any "
+        "payload. Elsewhere aclnnMaxPool2dWithIndices.md supports neither NaN nor -Inf, so both outputs are undefined "
+        "for a window that has a NaN, or only -Inf.",
         "Unlike in torch, `indices` may be int32, a pad may not exceed half of the undilated kernel, and a 3d call may "
         "have no channels.",
-        "aclnnMaxPool2dWithMask and its gradient are not covered. No document gives the layout of their mask, and it "
-        "comes in part from kernels that are not published.",
+        "aclnnMaxPool2dWithMask and its gradient are not covered. No document gives the layout of their mask, and the "
+        "mask is partly written by kernels that are not published.",
     ),
 )
 def max_pool(self: Tensor, out: TensorSpec, actual_indices: Tensor | None, **given: Any) -> tuple[MaskedResult, ...]:
@@ -165,9 +166,9 @@ def _factors(
     data: Data = "random",
 ) -> Arguments:
     """
-    `shape` is that of self, in the order of `format`. `ties` picks from -1, both zeros and 1. `close` picks from 101
-    neighbouring values, which a narrower type could not tell apart. `lowest` is -Inf, and a few of the least float.
-    `range` is for `random` data.
+    `shape` is the shape of self, in the order of `format`. `ties` picks from -1, both zeros and 1. `close` picks from
+    101 neighbouring values, which a narrower type cannot distinguish. `lowest` gives -Inf, with a few elements of the
+    lowest finite float. `range` is for `random` data.
     """
     fill = _fill(dtype, data) if data != "random" and isinstance(dtype, declare.Ieee) else None
     fill = fill or declare.random_tensor(dtype, shape, range, declare.FLOATS).fill

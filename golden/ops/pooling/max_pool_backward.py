@@ -1,4 +1,4 @@
-"""MaxPoolBackward, 2d and 3d: add each element of `grad_output` to the place in its window that `indices` names."""
+"""MaxPoolBackward, 2d and 3d: add each element of `grad_output` to the position in its window that `indices` names."""
 
 import math
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Picks:
 
 
 def _by_formats(self: TensorSpec, indices: TensorSpec, **given: Any) -> declare.ErrorStatus:
-    """161002; but indices may have any format that is not private, unchecked."""
+    """161002; but the format of indices is not checked if it is not private."""
     others_agree = given["grad_output"].format == self.format == given["grad_input"].format
     return declare.UNCHECKED if others_agree and indices.format not in declare.PRIVATE_FORMATS else declare.INVALID
 
@@ -68,7 +68,7 @@ def float32_in_2d(grad_output: TensorSpec, form: Form) -> bool:
 
 
 @declare.rule(
-    "each index lies in its own window",
+    "each index is in its own window",
     declare.UNCHECKED,
     needs=["grad_output_shape", "indices_shape", "indices_dtype"],
 )
@@ -150,13 +150,14 @@ def _read_tensors(
     notes=(
         _windows.NOTE,
         _max.INDEX_NOTE,
-        "Each index must lie in its own window, since a kernel may look only there. Nothing checks that. A case that "
-        "gives no values for `indices` gets such ones, whatever the seed; they need not name the maxima of `self`, "
-        "whose data is not used. So do rows of ATK and TTK, whose ranges for them are placeholders.",
-        "The error allowed is that of a float32 sum in any order. An element that no index names is exactly zero.",
-        "Upstream's document allows no dilation in 3d, but its code does. It is taken as valid on ascend950, where the "
-        "forward function has it too.",
-        "The 2d function computes its check of the shape of `indices`, and then drops the answer.",
+        "Each index must be in its own window, because a kernel may look only there. Nothing checks that. A case that "
+        "gives no values for `indices` gets valid indices, whatever the seed. They need not point to the maxima of "
+        "`self`, whose data is not used. ATK and TTK rows get valid indices too, because their ranges for the indices "
+        "are placeholders.",
+        "The allowed error is the error of a float32 sum in any order. An element that no index names is exactly zero.",
+        "Upstream's document allows no dilation in 3d, but its code does. A dilation counts as valid on ascend950, "
+        "where the forward function has it too.",
+        "The 2d function checks the shape of `indices`, but ignores the result of that check.",
     ),
 )
 def max_pool_backward(grad_output: Tensor, indices: Tensor, grad_input: TensorSpec, **given: Any) -> BoundedArray:
@@ -189,8 +190,8 @@ def _factors(
     **given: Any,
 ) -> Arguments:
     """
-    `shape` is that of self, in the order of `format`. `indices` says which element of its window each index names.
-    With `crowded`, windows that overlap name the same one wherever they can, which makes the longest sums.
+    `shape` is the shape of self, in the order of `format`. `indices` says which element of its window each index names.
+    With `crowded`, windows that overlap name the same element wherever possible, which gives the longest sums.
     """
     self, given = TensorSpec(dtype, shape, format=format), {**given, "form": form}
     grad_output = _windows.random_gradient(self, given)
