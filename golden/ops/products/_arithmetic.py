@@ -11,17 +11,19 @@ from opgold.declare import BoundedArray, BoundedResult, DType, Float, Tensor, Te
 FLOAT32_RESULT = -1  # a cube_math_type that only the code has: as KEEP_DTYPE, with the product left in float32
 
 OF_MATH_TYPE = (
-    "`cube_math_type` 1 and 3 take float32 products in HF32, each within 2^-10. 2 rounds the operands and the product "
-    "to float16, unless both are bfloat16. -1 is in the code alone, and leaves the product in float32.",
-    "ascend310p and ascend910 multiply in float16 only. The code indexes a table with a `cube_math_type` that they "
-    "lack, so those calls are not made.",
+    "With `cube_math_type` 1 and 3, float32 products are computed in HF32, each with an error within 2^-10. Type 2 "
+    "rounds the operands and the product to float16, unless both operands are bfloat16. Type -1 exists only in the "
+    "code, and keeps the product in float32.",
+    "ascend310p and ascend910 multiply in float16 only. For a `cube_math_type` that they do not support, the code "
+    "still uses that value as an index into a table, so those calls are not made.",
 )
 NOTES = (
-    "Products are added in float32. Mixed operands are widened to float32, though the documents refuse some mixtures.",
+    "Products are added in float32. Mixed operands are widened to float32, though the documents reject some mixtures.",
     *OF_MATH_TYPE,
-    "`out` may have any supported dtype. Two operands of one 16-bit dtype reach a float32 `out` unrounded. A product "
-    "that passes through another 16-bit dtype on its way is allowed one ULP of that too.",
-    "A product beyond a 16-bit dtype may be infinite or the largest value.",
+    "`out` may have any supported dtype. If both operands have the same 16-bit dtype, the product reaches a float32 "
+    "`out` without rounding. If a product passes through another 16-bit dtype as an intermediate step, one ULP of "
+    "that dtype is allowed too.",
+    "A product that overflows a 16-bit dtype may be infinite or the largest value.",
     "A weight in FRACTAL_NZ is covered only by the operators whose names end in `_weight_nz`.",
 )
 

@@ -53,7 +53,7 @@ def with_batches(
             return TensorSpec(self.dtype, self.shape)
         return TensorSpec(reduce(cube.promoted, (self.dtype, batch1.dtype, batch2.dtype)), result_shape(batch1, batch2))
 
-    @declare.rule("self broadcasts to the result, and is empty only if that is", needs=["rank"])
+    @declare.rule("self broadcasts to the result, and is empty only if the result is empty", needs=["rank"])
     def self_broadcasts(self: TensorSpec, batch1: TensorSpec, batch2: TensorSpec) -> bool:
         shape = result_shape(batch1, batch2)
         return shapes.broadcast_shape(self.shape, shape) == shape and (self.size == 0) == (0 in shape)

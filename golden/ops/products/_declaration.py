@@ -66,7 +66,7 @@ def batches_broadcast(self: TensorSpec, mat2: TensorSpec) -> bool:
 
 
 def no_empty_batch_beside_one(self: TensorSpec, mat2: TensorSpec) -> bool:
-    """A batch of 0 beside one of 1. Broadcasting makes 0 of these, and aclnn_batch_matmul.cpp the larger."""
+    """A batch of 0 with a batch of 1. Broadcasting gives 0, but aclnn_batch_matmul.cpp uses the larger size."""
     return {self.shape[:1], mat2.shape[:1]} != {(0,), (1,)}
 
 
@@ -96,10 +96,13 @@ def output_fractals(out: TensorSpec) -> int:
 
 def math_type_rule(*, has_addend: bool = False) -> Rule:
     def range_status(cube_math_type: int, soc: str) -> declare.ErrorStatus:
-        """161002, unless ascend310p or ascend910 does not look at that end of the range."""
+        """161002, unless ascend310p or ascend910 does not check that end of the range."""
         return INVALID if soc not in cube.FLOAT16_ONLY or (has_addend and cube_math_type > 0) else UNCHECKED
 
-    @declare.rule("cube_math_type is -1 to 4; ascend950 lacks -1, and ascend310p and ascend910 lack 4", range_status)
+    @declare.rule(
+        "cube_math_type is -1 to 4; ascend950 does not support -1, and ascend310p and ascend910 do not support 4",
+        range_status,
+    )
     def cube_math_type_range(cube_math_type: int, soc: str) -> bool:
         least = cube.KEEP_DTYPE if soc == socs.ASCEND950 else _arithmetic.FLOAT32_RESULT
         return least <= cube_math_type <= (cube.USE_HF32 if soc in cube.FLOAT16_ONLY else cube.USE_FP32_ADD)
@@ -118,7 +121,10 @@ def narrowing_of(left: str, right: str) -> Callable[..., bool]:
     """For `well_defined`."""
 
     def lower_precision_on_plain_data(cube_math_type: int, soc: str, **given: Any) -> bool:
-        """A narrowing of data at the edges of the range: aclnnMatmul.md does not say whether it saturates."""
+        """
+        A cast to a narrower dtype of data at the limits of the range. aclnnMatmul.md does not say whether the cast
+        saturates.
+        """
         operands = given[left], given[right]
         if not all(each and each.dtype in FLOATS for each in operands):
             return True
@@ -143,7 +149,7 @@ def _rules(left: str, inputs: Sequence[str], rank: Rule) -> Iterator[Rule]:
     is_addmm = left != "self"
 
     def format_status(self: TensorSpec | None, out: TensorSpec | None) -> declare.ErrorStatus:
-        """161002 for FRACTAL_NZ in self, and except in addmm in out. No other format is looked at."""
+        """161002 for FRACTAL_NZ in self, and also in out except for addmm. No other format is checked."""
         checked = [self] if is_addmm else [self, out]
         return INVALID if any(each and each.format == "FRACTAL_NZ" for each in checked) else UNCHECKED
 

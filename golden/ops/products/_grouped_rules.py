@@ -47,9 +47,9 @@ def modes(split_item: int, group_type: int, group_list_type: int, act_type: int)
 
 
 @declare.rule(
-    "weight has the dtype of x, and so has out, unless int8 has a scale: float32 for float16, or bfloat16 for "
-    "bfloat16; only int8 has scales, and per_token_scale is float32; bias is int32 for int8, float32 for bfloat16, "
-    "and else like x",
+    "weight has the dtype of x; out has that dtype too, unless int8 has a scale; the scale is float32 for a float16 "
+    "out, and bfloat16 for a bfloat16 out; only int8 has scales, and per_token_scale is float32; bias is int32 for "
+    "int8, float32 for bfloat16, and otherwise has the dtype of x",
     UNCHECKED,
     needs=["dtype", one_member],
 )
@@ -68,8 +68,8 @@ def dtype_combination(
 
 
 @declare.rule(
-    "x is a matrix; along M, weight is one tensor of rank 3 or several matrices, and along K one matrix; all have one "
-    "shape, with as many rows as x has columns",
+    "x is a matrix; for groups along M, weight is one tensor of rank 3 or several matrices; for groups along K, "
+    "weight is one matrix; all weights have the same shape, with as many rows as x has columns",
     declare.unchecked_if(
         "for several weights along K", lambda weight, group_type: len(weight) > 1 and group_type == ALONG_K
     ),
@@ -82,7 +82,8 @@ def operands(x: Specs, weight: Specs, group_type: int) -> bool:
 
 
 @declare.rule(
-    "along M, x is not transposed, and all weights are or none; along K, only x is, and there is no bias and no int8",
+    "for groups along M, x is not transposed, and either all weights are transposed or none is; for groups along K, "
+    "only x is transposed, and there is no bias and no int8",
     declare.unchecked_if("for an x with an axis of 1", lambda x: 1 in x[0].shape),
     needs=[operands],
 )
@@ -93,13 +94,17 @@ def layout(x: Specs, weight: Specs, bias: Specs | None, group_type: int) -> bool
     return lies_transposed(x[0]) and transposes == {False} and not bias and x[0].dtype != dtypes.INT8
 
 
-@declare.rule("weight is not empty, nor along K is x; float32 has one weight", UNCHECKED, needs=[operands])
+@declare.rule(
+    "weight is not empty; for groups along K, x is not empty; a float32 call has one weight",
+    UNCHECKED,
+    needs=[operands],
+)
 def weight_is_usual(x: Specs, weight: Specs, group_type: int) -> bool:
     is_empty = not weight[0].size or (group_type == ALONG_K and not x[0].size)
     return not is_empty and (len(weight) == 1 or x[0].dtype != dtypes.FLOAT32)
 
 
-@declare.rule("the innermost axes of x and weight are 65535 long at most", needs=[layout])
+@declare.rule("the innermost axes of x and weight are 65535 or less in length", needs=[layout])
 def innermost_length(x: Specs, weight: Specs) -> bool:
     return all(each.shape[-2 if lies_transposed(each) else -1] <= _LONGEST_INNERMOST for each in (x[0], weight[0]))
 
@@ -108,7 +113,7 @@ def innermost_length(x: Specs, weight: Specs) -> bool:
     "group_list is an int64 vector with an element for each weight; there are 1 to 1024 groups, and 128 members at "
     "most",
     declare.unchecked_if(
-        "beside one weight of one group, or in the first function and V2",
+        "with one weight of one group, or in the first function and V2",
         lambda weight, older_function: weight[0].shape[:-2] == (1,) or older_function in WITH_INTEGERS,
     ),
     needs=[operands, weight_is_usual],
@@ -149,7 +154,7 @@ def row_shapes(x: Specs, weight: Specs, bias: Specs | None, scale: Specs | None,
 
 
 @declare.rule(
-    "an older function has v5 true, no per_token_scale, and group_list_type 0; the first has several weights",
+    "an older function has v5 true, no per_token_scale, and group_list_type 0; the first function has several weights",
     UNCHECKED,
 )
 def function_takes_arguments(
@@ -165,7 +170,7 @@ def few_integers(group_list: TensorSpec, older_function: Older) -> bool:
 
 
 @declare.rule(
-    "if a weight is in FRACTAL_NZ, all are, with blocks of 32 bytes, and go through WeightNz",
+    "if a weight is in FRACTAL_NZ, all weights are, with blocks of 32 bytes, and the function is WeightNz",
     UNCHECKED,
     needs=[operands, dtype_combination],
 )

@@ -26,7 +26,7 @@ def _fits_by_two_axes(mat1: TensorSpec, mat2: TensorSpec, out: TensorSpec) -> bo
 
 
 _WRONG_RANK = declare.unchecked_if(
-    "if self has rank 0 and its storage has not", lambda self: not self.rank and self.layout.storage_shape
+    "if self has rank 0 and its storage shape does not", lambda self: not self.rank and self.layout.storage_shape
 )
 _WRONG_SELF = declare.unchecked_if("if self and the product broadcast to a larger shape", _broadcasts_either_way)
 _WRONG_OUT = declare.unchecked_if("beyond the first two axes, or if out and the product are empty", _fits_by_two_axes)

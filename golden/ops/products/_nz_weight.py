@@ -9,7 +9,7 @@ NZ = "FRACTAL_NZ"
 HALVES = (dtypes.FLOAT16, dtypes.BFLOAT16)
 DTYPES = dict.fromkeys(socs.FROM_A2, HALVES)
 Storage = Literal["plain", "transposed"]
-NOTE = "A transposed `mat2` has the strides (1, K) and the blocks of a matrix of N by K. Its padding holds zeros."
+NOTE = "A transposed `mat2` has the strides (1, K) and the blocks of a matrix of N by K. Its padding contains zeros."
 
 
 def has_usual_blocks(weight: TensorSpec) -> bool:
@@ -24,7 +24,7 @@ def rules(shaped: str) -> list[Rule]:
         return 1 not in mat2.shape[-2:]
 
     @declare.rule(
-        "mat2 has blocks of 32 bytes, and a storage that holds them",
+        "mat2 has blocks of 32 bytes, and a storage that is large enough for them",
         UNCHECKED,
         needs=["dtype", "mat2_format", shaped, "mat2_dtype"],
     )

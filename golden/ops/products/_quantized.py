@@ -45,12 +45,12 @@ _OF_V5 = (
 )
 NOTES = (
     "The operands are described as they are stored, and `transpose_x1` and `transpose_x2` swap their last two axes. A "
-    "transposed view turns the flag that the kernel gets, and the rules speak of that one.",
+    "transposed view inverts the flag that the kernel gets, and the rules refer to the kernel's flag.",
     "`function` chooses the aclnn function. By default it is V5, or WeightNz for `x2` in FRACTAL_NZ.",
-    "The other modes of these functions are operators of their own, whose names start with `quant_matmul`. No rule is "
-    "taken as checked for a call that the device would read as another mode, or that ascend950 answers as empty.",
+    "The other modes of these functions are operators of their own, whose names start with `quant_matmul`. No error "
+    "status is expected for a call that the device would read as another mode, or that ascend950 treats as empty.",
     "ascend310p is not covered.",
-    "A result beyond a 16-bit dtype may be infinite or the largest value.",
+    "A result that overflows a 16-bit dtype may be infinite or the largest value.",
 )
 
 
@@ -199,9 +199,9 @@ def operands(
     out_dtype: DTypeName | None = None,
 ) -> dict[str, Any]:
     """
-    `shape` is the batch, M and K, and `columns` is N. `batches` takes them from x2 (`by_matrix`) or from x1
-    (`matrix_by`), or sets those of each in turn to 1 (`crossed`). A `flagged` operand is stored transposed and has its
-    flag set, and a `view` has the strides of a transpose.
+    `shape` is the batch, M and K, and `columns` is N. `batches` removes the batch axes from x2 (`by_matrix`) or from x1
+    (`matrix_by`), or sets them to 1 in x1 and x2 alternately (`crossed`). A `flagged` operand is stored transposed and
+    has its flag set, and a `view` has the strides of a transpose.
     """
     left = shapes.with_rank(shape, rank)
     batch, (m, k) = left[:-2], (1, 1, *left)[-2:]

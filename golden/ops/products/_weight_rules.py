@@ -47,8 +47,8 @@ def offset_like_scale(weight: TensorSpec, antiquant_scale: TensorSpec, antiquant
 
 
 @declare.rule(
-    "bias has the dtype of x; beside bfloat16 and an integer weight it is float32, or on ascend950 either, unless "
-    "int8 is NZ",
+    "bias has the dtype of x; with a bfloat16 x and an integer weight, bias is float32; on ascend950 it may then have "
+    "either dtype, unless an int8 weight is NZ",
     needs=["dtype", "weight_dtype"],
 )
 def bias_dtype(x: TensorSpec, weight: TensorSpec, bias: TensorSpec, soc: str) -> bool:
@@ -69,7 +69,8 @@ def not_empty(x: TensorSpec, weight: TensorSpec) -> bool:
 
 
 @declare.rule(
-    "K and N are 65535 at most, as is M if x is transposed; on ascend950, only for int8 in FRACTAL_NZ", needs=_SHAPES
+    "K and N are 65535 at most, and so is M if x is transposed; on ascend950, this applies only to int8 in FRACTAL_NZ",
+    needs=_SHAPES,
 )
 def lengths_fit(x: TensorSpec, weight: TensorSpec, soc: str) -> bool:
     is_limited = soc != socs.ASCEND950 or (weight.dtype, weight.format) == (dtypes.INT8, NZ)
@@ -81,7 +82,7 @@ def group_size(x: TensorSpec, antiquant_group_size: int) -> bool:
     return 0 <= antiquant_group_size < x.shape[1] and antiquant_group_size % MX_GROUP == 0
 
 
-@declare.rule("antiquant_scale has one element, N of them, or a row of N for each group", needs=[group_size])
+@declare.rule("antiquant_scale has one element, N elements, or a row of N for each group", needs=[group_size])
 def scale_shape(weight: TensorSpec, antiquant_scale: TensorSpec, antiquant_group_size: int) -> bool:
     terms, columns = weight.shape
     if antiquant_group_size:
@@ -90,8 +91,8 @@ def scale_shape(weight: TensorSpec, antiquant_scale: TensorSpec, antiquant_group
 
 
 @declare.rule(
-    "8-bit floats have a scale for each column; float4 has one for each group of 32, or in FRACTAL_NZ a 16-bit one for "
-    "each 32, 64, 128 or 256",
+    "8-bit floats have a scale for each column; float4 has a scale for each group of 32, or in FRACTAL_NZ a 16-bit "
+    "scale for each group of 32, 64, 128 or 256",
     declare.unchecked_if(
         "for 16-bit scales of groups of float4",
         lambda weight, antiquant_scale, antiquant_group_size: (
@@ -120,7 +121,8 @@ def _is_contiguous(spec: TensorSpec) -> bool:
 
 
 @declare.rule(
-    "weight is contiguous or transposed, as is x before ascend950; on it x is contiguous, as are bias and y",
+    "weight is contiguous or transposed; before ascend950, the same applies to x; on ascend950, x, bias and y are "
+    "contiguous",
     needs=_SHAPES,
 )
 def contiguous(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: TensorSpec, soc: str) -> bool:
@@ -130,7 +132,7 @@ def contiguous(x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, y: Te
 
 
 @declare.rule(
-    "antiquant_scale and antiquant_offset are contiguous; as matrices they are transposed if weight is",
+    "antiquant_scale and antiquant_offset are contiguous; as matrices they are transposed if weight is transposed",
     declare.unchecked_if(
         "before ascend950, or for a vector",
         lambda antiquant_scale, soc: soc != socs.ASCEND950 or antiquant_scale.rank < 2,
@@ -148,7 +150,7 @@ def scales_lie_as_weight(weight: TensorSpec, antiquant_scale: TensorSpec, antiqu
     return follows(antiquant_scale) and (not antiquant_offset or follows(antiquant_offset))
 
 
-@declare.rule("a weight in FRACTAL_NZ goes through the function Nz, and no other does", socs=[socs.ASCEND950])
+@declare.rule("a weight in FRACTAL_NZ goes through the function Nz, and no other weight does", socs=[socs.ASCEND950])
 def function_takes_format(weight: TensorSpec, function: str) -> bool:
     return (weight.format == NZ) == (function == "nz")
 
@@ -189,7 +191,7 @@ RULES = (
         "weight",
         _WEIGHTS,
         declare.unchecked_if(
-            "for a dtype that holds packed elements",
+            "for a dtype that contains packed elements",
             lambda weight: weight.dtype in (dtypes.INT32, dtypes.FLOAT32),
             INVALID,
         ),

@@ -14,12 +14,15 @@ def batches(batch1: TensorSpec, batch2: TensorSpec) -> bool:
 
 
 def has_a_batch(batch1: TensorSpec, batch2: TensorSpec) -> bool:
-    """A batch of 0, which aclnn_addbmm.cpp does not take as empty, and hands to its kernels."""
+    """A batch of 0, which aclnn_addbmm.cpp does not treat as empty, and passes to its kernels."""
     return (0,) not in (batch1.shape[:1], batch2.shape[:1])
 
 
 def bias_is_added_once(self: TensorSpec, batch1: TensorSpec, batch2: TensorSpec, alpha: float, beta: float) -> bool:
-    """A bias beside a batch of 1 and a longer one: aclnn_addbmm.cpp adds it to each product, unlike aclnnAddbmm.md."""
+    """
+    A bias when one batch is 1 and the other is longer. aclnn_addbmm.cpp adds the bias to each product, unlike
+    aclnnAddbmm.md.
+    """
     return not (batch1.rank == batch2.rank == 3 and _is_bias(self, batch1, batch2, alpha, beta) and batch2.shape[0] > 1)
 
 
@@ -60,9 +63,10 @@ def _steps_of(
     rules=[batches, _declaration.math_type_rule()],
     well_defined=[has_a_batch, bias_is_added_once],
     notes=(
-        "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The scalars are taken as float32.",
-        "Each product of the batch is written in its dtype before they are added up, as are that sum and beta * self. "
-        "Those roundings are allowed. beta = 0 ignores `self`, and alpha = 0 the matrices, NaN included.",
+        "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The scalars are converted to float32.",
+        "Each product of the batch is rounded to its dtype before the products are added. That sum and beta * self "
+        "are rounded too. Those roundings are allowed. beta = 0 ignores `self`, and alpha = 0 ignores the matrices, "
+        "even if they contain NaN.",
     ),
 )
 def addbmm(

@@ -103,17 +103,19 @@ def _steps_of(
     skips_empty=True,
     factors=_factors,
     notes=(
-        "Unlike in torch, dtypes may differ, and `self` cannot have rank 0. The scalars are taken as float32, and one "
-        "within 2^-23 of 0 or 1 as that.",
-        "With both scalars at 1, a `self` of shape (N,) or (1, N) is the product's bias, and the sum is rounded once. "
-        "Otherwise the product and beta * self are each written in their dtype, and those two roundings are allowed.",
-        "Beside a 16-bit product, both stay in float32 if `out` is float32 or `cube_math_type` is 4. On ascend910b and "
-        "ascend910_93, the product alone also does with 0 and 3, unless beta is 0. The document for ascend950 excepts "
-        "a broadcast `self` from 4; the code does not.",
-        "beta = 0 ignores `self`, and alpha = 0 the matrices, NaN included. But aclnn_addmm.cpp multiplies `self` by "
-        "that 0, as the documented formula does, if alpha or K is 0 too, or with `cube_math_type` 4 in 16 bits on "
-        "ascend910b and ascend910_93. Where `self` is not finite, NaN then passes too. An element of which one term "
-        "overflows its dtype is undefined, as no source says whether that step saturates.",
+        "Unlike in torch, dtypes may differ, and `self` cannot have rank 0. The scalars are converted to float32, and "
+        "a scalar within 2^-23 of 0 or 1 is treated as 0 or 1.",
+        "If both scalars are 1, a `self` of shape (N,) or (1, N) is the product's bias, and the sum is rounded once. "
+        "Otherwise the product and beta * self are each rounded to their dtype, and those two roundings are allowed.",
+        "With a 16-bit product, the product and beta * self both stay in float32 if `out` is float32 or "
+        "`cube_math_type` is 4. On ascend910b and ascend910_93, the product alone also stays in float32 with types 0 "
+        "and 3, unless beta is 0. The document for ascend950 excludes a broadcast `self` from type 4, but the code "
+        "does not.",
+        "beta = 0 ignores `self`, and alpha = 0 ignores the matrices, even if they contain NaN. But aclnn_addmm.cpp "
+        "multiplies `self` by a beta of 0, as the documented formula does, in two cases: if alpha or K is 0 too, and "
+        "with `cube_math_type` 4 in 16 bits on ascend910b and ascend910_93. In those cases, NaN passes too where "
+        "`self` is not finite. An element is undefined if one of its terms overflows its dtype, because no source "
+        "says whether that step saturates.",
         *_arithmetic.NOTES,
     ),
 )

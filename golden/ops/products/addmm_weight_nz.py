@@ -20,8 +20,8 @@ def inner_lengths(mat1: TensorSpec, mat2: TensorSpec) -> bool:
 
 def result_is_not_cast(self: TensorSpec, mat1: TensorSpec, out: TensorSpec) -> bool:
     """
-    An out of the other 16-bit dtype, or with K = 0 of another than self. aclnnAddmmWeightNz.md wants the promoted
-    dtype, and aclnn_addmm.cpp leaves out the cast on some paths.
+    An out of the other 16-bit dtype, or with K = 0 an out whose dtype differs from the dtype of self.
+    aclnnAddmmWeightNz.md requires the promoted dtype, and aclnn_addmm.cpp omits the cast on some paths.
     """
     return out.dtype in (mat1.dtype, dtypes.FLOAT32) and (bool(mat1.size) or out.dtype == self.dtype)
 
@@ -71,8 +71,8 @@ def _steps_of(
     well_defined=[result_is_not_cast],
     notes=(
         _nz_weight.NOTE,
-        "With both scalars at 1, a `self` of shape (N,) or (1, N) is the product's bias, and the sum is rounded once. "
-        "Otherwise the product and a float16 beta * self are each written in 16 bits, unless `out` is float32 or "
+        "If both scalars are 1, a `self` of shape (N,) or (1, N) is the product's bias, and the sum is rounded once. "
+        "Otherwise the product and a float16 beta * self are each rounded to 16 bits, unless `out` is float32 or "
         "`cube_math_type` is 4.",
         "beta = 0 ignores `self`, unless K is 0. Unlike in addmm, alpha = 0 does not hide NaN in the product.",
         "Upstream's golden for the function reads the blocks of `mat2` as a row-major matrix. It also rounds alpha, "

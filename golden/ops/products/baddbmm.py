@@ -11,8 +11,8 @@ from ._batched import with_batches
 
 
 @declare.rule(
-    "batch2 has the batch of batch1, or one of 1",
-    declare.unchecked_if("if that of batch1 is 1", lambda batch1: batch1.shape[0] == 1),
+    "batch2 has the batch size of batch1, or a batch size of 1",
+    declare.unchecked_if("if the batch size of batch1 is 1", lambda batch1: batch1.shape[0] == 1),
     needs=["rank"],
 )
 def batches(batch1: TensorSpec, batch2: TensorSpec) -> bool:
@@ -56,13 +56,14 @@ def _steps_of(
     graph=_kernels.product_alone(_kernels.BATCHED, "batch1", "batch2", has_addend=True),
     rules=[batches, _declaration.math_type_rule(has_addend=True)],
     notes=(
-        "Unlike in torch, `batch2` may have a batch of 1, and dtypes may differ. The scalars are taken as float32, "
-        "and one within 2^-23 of 0 or 1 as that.",
-        "The product and beta * self are each written in their dtype, and those two roundings are allowed. Beside a "
+        "Unlike in torch, `batch2` may have a batch of 1, and dtypes may differ. The scalars are converted to "
+        "float32, and a scalar within 2^-23 of 0 or 1 is treated as 0 or 1.",
+        "The product and beta * self are each rounded to their dtype, and those two roundings are allowed. With a "
         "16-bit product, both stay in float32 if `out` is float32, or with `cube_math_type` 4 on ascend910b and "
         "ascend910_93.",
-        "beta = 0 ignores `self`, NaN included, though NaN passes too in that last case. alpha = 0 still multiplies.",
-        "Upstream's golden scales `self` in its own dtype, and so errs by more for a float32 `out` from 16 bits.",
+        "beta = 0 ignores `self`, even if it contains NaN. But with `cube_math_type` 4 and a 16-bit product on "
+        "ascend910b and ascend910_93, NaN passes too. alpha = 0 still multiplies the product.",
+        "Upstream's golden scales `self` in its own dtype, and so has a larger error for a float32 `out` from 16 bits.",
     ),
 )
 def baddbmm(

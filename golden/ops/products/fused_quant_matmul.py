@@ -54,13 +54,13 @@ def reserved(call: Call) -> bool:
     return not (call.group_size or any(getattr(call, name) for name in _RESERVED))
 
 
-@check("WeightNz has x2 in FRACTAL_NZ, and the other function has not", UNCHECKED, needs=())
+@check("with WeightNz, x2 is in FRACTAL_NZ; with the other function, it is not", UNCHECKED, needs=())
 def function_takes_format(call: Call) -> bool:
     return call.is_nz == (call.function == "weight_nz")
 
 
 @check(
-    "the innermost axes of x1 and x2 are 65535 long at most",
+    "the innermost axes of x1 and x2 are 65535 or less in length",
     unchecked_if("for int8", lambda call: call.x1.dtype == types.INT8, EARLY_OR_LATE),
     needs=["lengths_fit"],
 )
@@ -140,10 +140,11 @@ def _write(x1: TensorSpec, x2: TensorSpec, out: TensorSpec, fused_op_type: str, 
     work=of_call(_quantized.work),
     well_defined=[_quant_rules.views_of_scales(None)],
     notes=(
-        "The product is that of quant_matmul: an int32 bias is part of the exact sum, and any other is added after "
-        "the scales. gelu follows in float32. The generated scales keep its arguments near 0, where it is curved.",
-        "An operand is transposed by being a view. `function` chooses the aclnn function, by default from the format "
-        "of `x2`.",
+        "The product is computed as in quant_matmul: an int32 bias is part of the exact sum, and any other bias is "
+        "added after the scales. gelu follows in float32. The generated scales keep the arguments of gelu near 0, "
+        "where gelu is not linear.",
+        "To transpose an operand, pass a transposed view. `function` chooses the aclnn function, by default from the "
+        "format of `x2`.",
         "The kernel's relu and swiglu have no aclnn function, and are not covered.",
     ),
 )
@@ -196,7 +197,7 @@ def _(
 ) -> Arguments:
     """
     `shape` is the batch, M and K, and `columns` is N. `batches` and a `view` are as in quant_matmul. `scale_dtype` is
-    that of x2_scale, by default float32. The bias is by default int32. `packed` puts int4 operands into int32.
+    the dtype of x2_scale, by default float32. The bias is by default int32. `packed` puts int4 operands into int32.
     """
     given = _quantized.operands(
         dtype, shape, columns, None, batches, x1_storage, x2_storage, x2_format, None, out_dtype

@@ -1,4 +1,4 @@
-"""The products of a mixture of experts: each group of rows of x with its own weight, or each group of terms apart."""
+"""The products of a mixture of experts: split the rows of x or the terms into groups, and multiply each group."""
 
 from itertools import pairwise
 from typing import Any, Literal
@@ -87,14 +87,15 @@ def _product(
     no_factors=["group_type", "group_list_type", "split_item", "act_type"],
     work=_work,
     notes=(
-        "With `group_type` 0, group i is a run of rows of `x`, and meets weight i. With 2, it is a run of terms, and "
-        "gives matrix i of `out`. `group_list` has the ends of the runs, or with `group_list_type` 1 their lengths.",
+        "With `group_type` 0, group i is a range of rows of `x`, and is multiplied by weight i. With 2, group i is a "
+        "range of terms along K, and gives matrix i of `out`. `group_list` has the ends of the ranges, or with "
+        "`group_list_type` 1 their lengths.",
         "Floats are added in float32. int8 is added exactly with its bias, and then multiplied by the scales.",
         "The function is V5, or V4 if `v5` is false, unless `older_function` chooses another. Weights in FRACTAL_NZ "
         "go through WeightNz. The first function and V2 get `group_list` as an array of integers.",
         "The node follows grouped_matmul_def.cpp, as no proto is published.",
-        "`reserved` fills every list that these modes leave null. Not covered are several members in `x` or `out`, "
-        "activations, int8 and int32 results, int4, a quantised weight beside floats, a sparse `group_list`, "
+        "`reserved` fills every list that these modes leave null. These are not covered: several members in `x` or "
+        "`out`, activations, int8 and int32 results, int4, a quantised weight with floats, a sparse `group_list`, "
         "`tuningConfig`, ascend310p and ascend950.",
     ),
 )
@@ -177,7 +178,7 @@ def _(
     weight_format: Literal["ND", "FRACTAL_NZ"] = "ND",
 ) -> Arguments:
     """
-    `shape` is M and K, and `columns` is N. `pattern` shares the rows or the terms among the groups. int8 gets a scale.
+    `shape` is M and K, and `columns` is N. `pattern` divides the rows or the terms among the groups. int8 gets a scale.
     """
     declare.check_readable(groups * 64)
     (rows, terms), is_along_k = (1, 1, *shape)[-2:], split == "terms"

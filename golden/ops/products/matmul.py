@@ -35,9 +35,10 @@ def _shapes(shape: Shape, columns: Count, rank: Rank | None = None, form: Form =
     """
     `shape` is the batch, M and K, and `columns` is N.
 
-    `form` takes axes away: `by_matrix` and `by_vector` from mat2, `matrix_by` and `vector_by` from self, `dot` from
-    both, and `shorter` the first of mat2's batch. `self_ones`, `mat2_ones` and `crossed` set batch axes to 1: all of
-    one operand, or of each in turn. A storage makes an operand a view: `batch_inside` has a batch between its axes.
+    `form` removes axes: `by_matrix` and `by_vector` from mat2, `matrix_by` and `vector_by` from self, and `dot` from
+    both. `shorter` removes the first batch axis of mat2. `self_ones` and `mat2_ones` set all batch axes of one operand
+    to 1, and `crossed` sets them to 1 in the two operands alternately. A storage makes an operand a view:
+    `batch_inside` has a batch axis between the two axes of the matrix.
     """
     left = shapes.with_rank(shape, rank)
     batch, matrix = left[:-2], (*left[-1:], columns)
@@ -69,8 +70,8 @@ OPERATOR = two_operands(
     notes=(
         "Unlike in torch, the rank is 6 at most, and dtypes may differ. With K = 0 the result is 0.",
         *NOTES,
-        "Two vectors take another kernel: `cube_math_type` has no effect, and the sum is rounded to their dtype.",
-        "Rows of `mat_mul_v3` are cases of addmm. Those of `batch_mat_mul_v3` with a bias are not covered.",
+        "Two vectors use another kernel: `cube_math_type` has no effect, and the sum is rounded to their dtype.",
+        "Rows of `mat_mul_v3` are cases of addmm. Rows of `batch_mat_mul_v3` with a bias are not covered.",
     ),
 )
 

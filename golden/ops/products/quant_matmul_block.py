@@ -1,4 +1,4 @@
-"""The product of quantised matrices with a scale for each block of 128 by 128. Those of x1 may be one row high."""
+"""The product of quantised matrices with a scale for each block of 128 by 128. A block of x1 may be one row."""
 
 from typing import Literal
 
@@ -33,7 +33,7 @@ def _scale_shapes(call: Call) -> dict[str, list[Shape]]:
 
 
 @check(
-    "group_size is 1 or 128 along M, as x1_scale has it, and 128 along N and K; V5 infers a 0 for 8-bit floats, and "
+    "group_size is 1 or 128 along M, matching x1_scale, and 128 along N and K; V5 infers a 0 for 8-bit floats, and "
     "int8 has 1 along M",
     unchecked_if("for int8", _is_int8),
     needs=["scale_shapes", "dtype_combination"],
@@ -70,7 +70,9 @@ def _factors(
     groups: Literal["given", "inferred"] = "given",
     bias: Bias = "none",
 ) -> Arguments:
-    """`x1_scale` says how high a block of x1 is. `groups: inferred` passes a group_size of 0. int8 gives bfloat16."""
+    """
+    `x1_scale` says how many rows a block of x1 has. `groups: inferred` passes a group_size of 0. int8 gives bfloat16.
+    """
     rows = 1 if x1_scale == "row" else _BLOCK
     return {
         "x1_scale": TensorSpec(types.FLOAT32, _of_x1(call, rows)),

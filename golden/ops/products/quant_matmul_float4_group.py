@@ -30,7 +30,7 @@ def group_size(call: Call) -> bool:
     return Groups.of(call.group_size) in (Groups(0, 0, _GROUP), Groups(1, 1, _GROUP))
 
 
-@check("the operands are matrices, only x2 is transposed, and K is a multiple of 32 from 64 on", needs=OF_SHAPES)
+@check("the operands are matrices, only x2 is transposed, and K is a multiple of 32 and at least 64", needs=OF_SHAPES)
 def widened_weight(call: Call) -> bool:
     is_plain = call.x1.rank == call.x2.rank == 2 and call.transposes == (False, True)
     return is_plain and call.k % _GROUP == 0 and call.k > _GROUP
@@ -43,7 +43,7 @@ def _factors(
     y_scale_dtype: DTypeName = types.UINT64,
     whole_group_size: declare.Flag = False,
 ) -> Arguments:
-    """x2 is by default float4. With `whole_group_size`, it has 1 for M and N, and otherwise 0."""
+    """x2 is by default float4. With `whole_group_size`, group_size has 1 for M and N, and otherwise 0."""
     is_taken, shapes = call.x1.dtype == _E4M3, _scale_shapes(call)
     weight = _scales.operand(x2_dtype or _FLOAT4, call.x2.shape) if is_taken else call.x2
     return {
@@ -69,8 +69,8 @@ def _factors(
     graph=_quant_kernels.v4(Mode.FLOAT4_GROUP, _DTYPES),
     notes=(
         "The kernel rounds each scaled weight to the dtype of its scale, and then to float8_e4m3fn, which the "
-        "documented formula does not show. What it makes of a weight beyond 448 is unjudged. `y_scale` is packed as "
-        "in quant_matmul.",
+        "documented formula does not show. The result for a weight beyond 448 is unjudged. `y_scale` is packed as in "
+        "quant_matmul.",
         "The weight is covered in ND, and not in FRACTAL_NZ or packed in float32.",
     ),
 )

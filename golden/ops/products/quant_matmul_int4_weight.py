@@ -1,4 +1,4 @@
-"""The product of int8 by an int4 weight, which the kernel takes as two products of int4."""
+"""The product of int8 by an int4 weight, which the kernel computes as two products of int4."""
 
 from typing import Literal
 
@@ -83,20 +83,23 @@ def transposes(call: Call) -> bool:
 
 @unspecified
 def rows_of_the_weight_are_short(call: Call) -> bool:
-    """An innermost axis of x2 beyond 65535, which aclnnQuantMatmulV5.md forbids to other modes and leaves open here."""
+    """
+    An innermost axis of x2 beyond 65535, which aclnnQuantMatmulV5.md forbids for other modes and leaves unspecified for
+    this mode.
+    """
     return call.innermost[1] <= _quant_rules.LONGEST_INNERMOST
 
 
 @unspecified
 def y_offset_is_contiguous(call: Call) -> bool:
-    """y_offset as a view, which aclnn_quant_matmul_v5.cpp hands to its kernel as it is."""
+    """y_offset as a view, which aclnn_quant_matmul_v5.cpp passes to its kernel unchanged."""
     return not (call.y_offset and call.y_offset.is_view)
 
 
 def _factors(
     call: Call, x2_scale: Literal["channel", "group"] = "channel", scale_dtype: declare.DTypeName | None = None
 ) -> Arguments:
-    """`scale_dtype` is that of x2_scale, by default uint64. An int4 x2 is packed in int32."""
+    """`scale_dtype` is the dtype of x2_scale, by default uint64. An int4 x2 is packed in int32."""
     has_groups = x2_scale == "group"
     return {
         "x2": call.x2.but(packed_in=types.INT32) if call.x2.dtype == types.INT4 else call.x2,
@@ -137,13 +140,14 @@ def _in_float16(digits: declare.Array, weight: declare.Array, scales: declare.Ar
     factors=_factors,
     well_defined=[rows_of_the_weight_are_short, y_offset_is_contiguous],
     notes=(
-        "The result is ((x1 - 8) @ (x2 * x2_scale) + y_offset) * x1_scale, as the kernel has it. The document's "
-        "formula lacks the 8. A model passes 8 times the sum of each column of the scaled weight as `y_offset`, which "
+        "The result is ((x1 - 8) @ (x2 * x2_scale) + y_offset) * x1_scale, as the kernel computes it. The document's "
+        "formula omits the 8. A model passes 8 times the sum of each column of the scaled weight as `y_offset`, which "
         "gives the plain product. The generated `y_offset` is independent of the weight.",
-        "The high and the low four bits of `x1` are multiplied apart, and each scaled sum may be rounded to float16. "
-        "`x2_scale` is packed as in quant_matmul.",
+        "The high and the low four bits of `x1` are multiplied separately, and each scaled sum may be rounded to "
+        "float16. `x2_scale` is packed as in quant_matmul.",
         "A weight in FRACTAL_NZ, and the kernel's own rows and node, are not covered.",
-        "Upstream's golden for aclnnQuantMatmulV5 lacks this mode, and takes the packed words for int32 weights.",
+        "Upstream's golden for aclnnQuantMatmulV5 does not support this mode, and treats the packed words as int32 "
+        "weights.",
     ),
 )
 def quant_matmul_int4_weight(

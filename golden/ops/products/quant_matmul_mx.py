@@ -36,7 +36,8 @@ def _is_undocumented(call: Call) -> bool:
 
 
 @check(
-    "group_size is 1, 1 and 32 along M, N and K; a 0 is inferred, but beside a widened weight only for both M and N",
+    "group_size is 1, 1 and 32 along M, N and K; a value of 0 is inferred, but with a widened weight only if both M "
+    "and N are 0",
     needs=["scale_shapes", "dtype_combination"],
 )
 def group_size(call: Call) -> bool:
@@ -51,7 +52,7 @@ def float4_lengths(call: Call) -> bool:
 
 
 @check(
-    "a float4 weight beside float8 is a matrix, as is x1; only it is transposed, and K is a multiple of 8",
+    "with a float4 weight and a float8 x1, both are matrices, only the weight is transposed, and K is a multiple of 8",
     needs=["inner_lengths"],
 )
 def widened_weight(call: Call) -> bool:
@@ -67,8 +68,8 @@ def _takes_nz(call: Call) -> bool:
 @unspecified
 def nz_as_documented(call: Call) -> bool:
     """
-    x1 transposed beside FRACTAL_NZ, or float4 in two columns: the code takes these, and aclnnQuantMatmulWeightNz.md
-    not.
+    A transposed x1 with FRACTAL_NZ, or float4 with two columns. The code accepts these, but aclnnQuantMatmulWeightNz.md
+    does not.
     """
     has_two_columns = call.x2.dtype in _FLOAT4 and call.n == 2 and not call.transposes[1]
     return not (call.is_nz and (has_two_columns or (call.transposes[0] and call.x1.dtype in _E4M3)))
@@ -110,9 +111,9 @@ def _factors(
     well_defined=[nz_as_documented],
     notes=(
         "The scaled products and the bias are added in float32. If K has an odd number of groups, the last scale of "
-        "each row is padding, and holds data that must not count.",
-        "A float4 weight beside float8 is widened by the kernel. It is covered in ND, and not in FRACTAL_NZ or packed "
-        "in float32.",
+        "each row is padding, and its data must not affect the result.",
+        "With a float8 x1, the kernel widens a float4 weight. Such a weight is covered in ND, and not in FRACTAL_NZ "
+        "or packed in float32.",
         "Upstream's golden raises an error for scales that have batch axes.",
     ),
 )

@@ -45,7 +45,7 @@ def inner_lengths(x1: TensorSpec, x2: TensorSpec, perm_x2: Ints) -> bool:
     return x1.shape[2] == x2.shape[perm_x2[1]] and bool(x1.size and x2.size)
 
 
-@declare.rule("x1 and x2 have one batch", UNCHECKED, needs=[inner_lengths])
+@declare.rule("x1 and x2 have the same batch size", UNCHECKED, needs=[inner_lengths])
 def one_batch(x1: TensorSpec, x2: TensorSpec, perm_x1: Ints) -> bool:
     return x1.shape[perm_x1[0]] == x2.shape[0]
 
@@ -68,8 +68,8 @@ def scale_fits(x1: TensorSpec, x2: TensorSpec, scale: TensorSpec, perm_x2: Ints)
 
 
 @declare.rule(
-    "the batch, N and a scale are shorter than 65536, as is K with x1 as it is; a transposed x2, or a row of 65536 in "
-    "an x1 with its rows first, needs such an x1, no scale and no split",
+    "the batch, N and a scale are shorter than 65536, and so is K if x1 is not permuted; if x2 is transposed, or x1 "
+    "has its rows first and batch * K is 65536 or more, then x1 has its rows first, and there is no scale and no split",
     needs=[split],
     socs=socs.A2_A3,
 )
@@ -111,8 +111,8 @@ def nz_weight(x1: TensorSpec, x2: TensorSpec, out: TensorSpec, soc: str) -> bool
 
 
 @declare.rule(
-    "an x2 in FRACTAL_NZ has blocks of 32 bytes and is no transposed view; before ascend950 it needs x1 with its "
-    "rows first, which are shorter than 65536, x2 as it is, and no split",
+    "an x2 in FRACTAL_NZ has blocks of 32 bytes and is not a transposed view; before ascend950 it needs x1 with its "
+    "rows first, which are shorter than 65536, an x2 that is not permuted, and no split",
     UNCHECKED,
     needs=[nz_weight, "permutations"],
 )
@@ -197,10 +197,10 @@ def _write(
     work=_declaration.work_of("x1", "x2"),
     well_defined=[_declaration.narrowing_of("x1", "x2")],
     notes=(
-        "The result is (M, batch, N). `batch_split_factor` cuts the batch into so many parts, each (M, its batches by "
-        "N).",
-        "Products are added in float32, and written in the dtype of `x1` before they are cast to that of `out`. Only "
-        "`cube_math_type` 3 changes anything: it takes float32 products in HF32.",
+        "The result is (M, batch, N). `batch_split_factor` cuts the batch into that number of parts, each (M, its "
+        "batches by N).",
+        "Products are added in float32, and rounded to the dtype of `x1` before they are cast to the dtype of `out`. "
+        "Only `cube_math_type` 3 changes anything: it computes float32 products in HF32.",
         "`scale` is packed as in quant_matmul, and gives an int8 result of the shape (M, 1, batch by N). Upstream's "
         "golden multiplies by the 64-bit integer itself, so it differs.",
         "An `x2` in FRACTAL_NZ goes through aclnnTransposeBatchMatMulWeightNz.",

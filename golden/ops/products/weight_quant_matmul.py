@@ -46,7 +46,7 @@ def _of_offset(weight: TensorSpec, antiquant_offset: TensorSpec) -> fills.Fill |
 
 
 def more_than_one_word(weight: TensorSpec) -> bool:
-    """A packed weight of one int32, which aclnn_weight_quant_batch_matmul_v2.cpp always takes for transposed."""
+    """A packed weight of one int32, which aclnn_weight_quant_batch_matmul_v2.cpp always treats as transposed."""
     return not weight.packed_in or weight.size > 8
 
 
@@ -101,13 +101,13 @@ def _write(weight: TensorSpec, antiquant_group_size: int, inner_precise: int) ->
     notes=(
         "The offset is added to the weight. That sum and its product with the scale may each be rounded to the dtype "
         "of `x`. The products and the bias are added in float32.",
-        "Before ascend950, a kernel may split up to 64 rows of `x` into two int8 or three int4, if K and N are "
-        "aligned. Each element may then lose 1.6e-5 or 3e-4 of the largest in its row or group, and the bound allows "
-        "that. With `inner_precise`, it also allows each group's sum to be rounded to float16. A row with NaN or an "
-        "infinity is unjudged there.",
+        "Before ascend950, a kernel may split up to 64 rows of `x` into two int8 parts or three int4 parts, if K and "
+        "N are aligned. Each element may then lose 1.6e-5 or 3e-4 of the largest element in its row or group, and the "
+        "bound allows that. With `inner_precise`, the bound also allows each group's sum to be rounded to float16. A "
+        "row with NaN or an infinity is unjudged in such a call.",
         "`function` chooses the aclnn function. By default it is V2, or on ascend950 Nz for a weight in FRACTAL_NZ.",
-        "ascend310p is not covered. Of ascend910b and ascend910_93, an int8 result, scales that are packed in 64 "
-        "bits, and int4 in FRACTAL_NZ are not.",
+        "ascend310p is not covered. On ascend910b and ascend910_93, these are not covered: an int8 result, scales "
+        "that are packed in 64 bits, and int4 in FRACTAL_NZ.",
         "Upstream's golden raises an error for MX scales if K has an odd number of groups, of which the last is short.",
     ),
 )
@@ -181,9 +181,9 @@ def _(
     through: Function | None = None,
 ) -> Arguments:
     """
-    `shape` is M and K, and `columns` is N. `row` has the scales as (1, N). A group has `group` weights.
-    The bias is by default float32 beside bfloat16 and an integer weight. `packed` puts 4 bits into 32,
-    and `through` sets `function`.
+    `shape` is M and K, and `columns` is N. `row` has the scales as (1, N). A group has `group` weights. The bias is by
+    default float32 with bfloat16 and an integer weight. `packed` packs 4-bit elements into 32-bit words, and `through`
+    sets `function`.
     """
     terms, size = (1, *shape)[-1], group if scales in ("group", "mx") else 0
     of_scales = (
