@@ -15,8 +15,8 @@ TAIL = "int64_t axis, double epsilon, bool divMode, aclTensor *y1Out, aclTensor 
 LAST_AXIS = {"axis": lambda: -1}
 NOTES = (
     _quantized.STEP_NOTE,
-    _norm.SUM_NOTE + " On ascend950, CANN's own kernel is held to float32.",
-    "Without `scales2`, `y2` must be passed all the same, and is unjudged. `axis` has no effect, and is passed as -1.",
+    _norm.SUM_NOTE + " On ascend950, CANN's own kernel is checked against the error bound of float32.",
+    "Without `scales2`, `y2` must be passed anyway, and is unjudged. `axis` has no effect, and is passed as -1.",
 )
 _LATE = _norm.BY_TILING
 
@@ -62,7 +62,9 @@ def zero_points1_dtype(x1: TensorSpec, scales1: TensorSpec, zero_points1: Tensor
 
 
 @declare.rule(
-    "zero_points2 has the dtype of zero_points1, or one that this could have", declare.UNCHECKED, needs=[scales1_dtype]
+    "zero_points2 has the dtype of zero_points1, or another dtype that is valid for zero_points1",
+    declare.UNCHECKED,
+    needs=[scales1_dtype],
 )
 def zero_points2_dtype(
     x1: TensorSpec, scales1: TensorSpec, zero_points1: TensorSpec | None, zero_points2: TensorSpec, soc: str

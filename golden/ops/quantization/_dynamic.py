@@ -22,7 +22,7 @@ NOTES = (
     _quantized.STEP_NOTE,
     "The function takes the dtype of the result from `y` alone. A row of zeros has the scale 0, and any `y`.",
     _quantized.PACKED_NOTE,
-    "`group_index` holds the row at which each expert ends, and each expert has a row of `smooth_scales`.",
+    "`group_index` contains the row at which each expert ends, and each expert has a row of `smooth_scales`.",
     "ascend310p and ascend910 are not modelled. Their kernel computes in float16, and ignores `smooth_scales`.",
 )
 
@@ -61,7 +61,7 @@ def expert_count(group_index: TensorSpec) -> bool:
 
 
 @declare.rule(
-    "group_index comes with smooth_scales, starts at 0 or more, never falls, and ends at the number of rows",
+    "group_index comes with smooth_scales, starts at 0 or more, never decreases, and ends at the number of rows",
     declare.UNCHECKED,
     needs=["group_index_dtype", "group_index_rank", "expert_count"],
 )

@@ -14,8 +14,8 @@ PACKS: dict[DType, DType] = {dtypes.INT32: dtypes.INT4}
 PER_WORD = 8
 DST_TYPE_AS_CODE = {"dst_type": "Int"}
 STEP_NOTE = (
-    "A quantised value within its error of a step may be on either side of it. Any other must be exact, also in the "
-    "8-bit floats. Values beyond the dtype saturate, and a NaN may give anything."
+    "If a value is within its error of a rounding boundary, it may be rounded to either side. Any other value must be "
+    "exact, also in the 8-bit floats. Values beyond the range of the dtype saturate, and a NaN may give anything."
 )
 PACKED_NOTE = "With `dst_type` int32, the result is int4, and a device gets eight elements of it as one int32."
 _WIDEST_DATA = 400.0  # float16 can then hold a scale that fills the range
@@ -49,7 +49,9 @@ def fills_its_words(x: TensorSpec, dst_type: DType) -> bool:
     return x.rank > 0 and x.shape[-1] % (PER_WORD if is_packed(dst_type) else 2 if dst_type.bits == 4 else 1) == 0
 
 
-@declare.rule("the last axis of x is even for a result of 4 bits, and a multiple of 8 to pack that", socs=socs.FROM_A2)
+@declare.rule(
+    "the last axis of x is even for a result of 4 bits, and a multiple of 8 if that result is packed", socs=socs.FROM_A2
+)
 def even_last_axis(x: TensorSpec, dst_type: DType) -> bool:
     return not x.rank or fills_its_words(x, dst_type)
 

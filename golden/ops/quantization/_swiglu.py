@@ -61,7 +61,7 @@ def integers_dequantised(x: TensorSpec, weight_scale: TensorSpec | None) -> bool
     return x.dtype != dtypes.INT32 or weight_scale is not None
 
 
-@declare.rule("static has a quant_scale, and dynamic has no quant_offset", LATE)
+@declare.rule("the static mode has a quant_scale, and the dynamic mode has no quant_offset", LATE)
 def parameters_of_mode(quant_mode: str, quant_scale: TensorSpec | None, quant_offset: TensorSpec | None) -> bool:
     return quant_scale is not None if quant_mode == "static" else quant_offset is None
 
@@ -72,7 +72,7 @@ def group_index_shape(group_index: TensorSpec | None) -> bool:
 
 
 @declare.rule(
-    "group_index counts rows of x, and no more than there are; in pairs, it names experts that exist",
+    "group_index counts rows of x, and no more rows than x has; if it contains pairs, they name experts that exist",
     declare.UNCHECKED,
     needs=["group_index_dtype", group_index_shape],
 )
@@ -188,19 +188,19 @@ RULES = (
 
 
 def no_views(**given: Any) -> bool:
-    """aclnnDequantSwigluQuantV2.md takes no view, and no code refuses one."""
+    """aclnnDequantSwigluQuantV2.md does not allow a view, but no code rejects a view."""
     return not any(given[name] and given[name].is_view for name in ("x", *PARAMETERS, "y", "scale"))
 
 
 def variants_activate_the_first(swiglu_mode: int, activate_left: bool, glu_alpha: float, glu_bias: float) -> bool:
-    """aclnnDequantSwigluQuantV2.md has the variants with `activate_left` and finite constants alone."""
+    """aclnnDequantSwigluQuantV2.md describes the variants only with `activate_left` and finite constants."""
     return (activate_left or not swiglu_mode) and math.isfinite(_quantized.as_float(abs(glu_alpha) + abs(glu_bias)))
 
 
 def inner_axes_are_plain(x: TensorSpec, activate_dim: int, quant_mode: str, swiglu_mode: int) -> bool:
     """
     For another axis than the last, dequant_swiglu_quant_nlast.h only has the dynamic mode and the plain SwiGLU, and
-    aclnnDequantSwigluQuantV2.md only the static one. Both need rows below 5,120.
+    aclnnDequantSwigluQuantV2.md only the static mode. Both need rows below 5,120.
     """
     return activate_dim in (-1, x.rank - 1) or (quant_mode == "dynamic" and not swiglu_mode and x.shape[-1:] < (5120,))
 
@@ -208,7 +208,8 @@ def inner_axes_are_plain(x: TensorSpec, activate_dim: int, quant_mode: str, swig
 def documented_on_a2(x: TensorSpec, soc: str, quant_mode: str, **given: Any) -> bool:
     """
     Before ascend950, aclnnDequantSwigluQuantV2.md promises only a matrix of int32 or bfloat16 with rows up to 7,232, a
-    vector as `group_index`, and all scales. dequant_swiglu_quant_tiling_base.cpp takes other calls, on other terms.
+    vector as `group_index`, and all scales. dequant_swiglu_quant_tiling_base.cpp accepts other calls, under other
+    conditions.
     """
     if soc == socs.ASCEND950:
         return True
@@ -220,7 +221,7 @@ def documented_on_a2(x: TensorSpec, soc: str, quant_mode: str, **given: Any) -> 
 
 
 def covers_all_rows(x: TensorSpec, group_index: TensorSpec | None) -> bool:
-    """aclnnDequantSwigluQuantV2.md leaves the rows beyond the experts unwritten. Such a call is not judged."""
+    """aclnnDequantSwigluQuantV2.md leaves the rows after the last expert unwritten. Such a call is not judged."""
     is_read = group_index and group_index.dtype in (dtypes.INT32, dtypes.INT64)
     return not (group_index and is_read) or sum(counts_of(group_index)) >= row_count(x)
 

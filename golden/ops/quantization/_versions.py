@@ -7,7 +7,10 @@ from opgold import declare
 from opgold.declare import by_name
 
 Version = Literal["v1", "v2", "v3", "v4"]
-NOTE = "`version` is the oldest aclnn function that a case may call. It calls the first that takes its arguments."
+NOTE = (
+    "`version` is the oldest aclnn function that a case may call. The case calls the first function that accepts its "
+    "arguments."
+)
 
 
 def attribute(first: Version, last: Version) -> declare.Attribute:

@@ -47,8 +47,8 @@ def y2_shape(x1: TensorSpec, y2: TensorSpec, inferred_y2: TensorSpec) -> bool:
     well_defined=[_add_norm.second_output_has_scales],
     notes=(
         *_add_norm.NOTES,
-        "Before ascend950, float16 is multiplied by `gamma` in float16, and that is allowed. The documents say that "
-        "those chips only divide by the scales; their kernel multiplies too.",
+        "Before ascend950, float16 is multiplied by `gamma` in float16, and that rounding is allowed. The documents "
+        "say that those chips only divide by the scales, but their kernel can multiply too.",
         "ascend310p is not modelled. The later function is [add_rms_norm_quant_v2](add_rms_norm_quant_v2.md).",
     ),
 )

@@ -20,7 +20,9 @@ def _axis_of(x: Shape, scale: Shape) -> int:
 
 
 def _wrong_scale(x: TensorSpec, scale: TensorSpec, soc: str) -> declare.ErrorStatus:
-    """161002, and on ascend950 also 561103. There, the length of a scale that has the rank of x is not checked."""
+    """
+    161002, and on ascend950 also 561103. On ascend950, the length of a scale that has the rank of x is not checked.
+    """
     if soc != socs.ASCEND950:
         return declare.INVALID
     is_unchecked = scale.rank == x.rank > 1 and scale.size == scale.shape[_axis_of(x.shape, scale.shape)] > 0
@@ -28,8 +30,8 @@ def _wrong_scale(x: TensorSpec, scale: TensorSpec, soc: str) -> declare.ErrorSta
 
 
 @declare.rule(
-    "scale is a vector of one element, or of the length of a row. On ascend950 it may also lie along the last axis but "
-    "one, and have the rank of x; it is not empty there",
+    "scale is a vector of one element, or of the length of a row. On ascend950 it may also lie along the "
+    "second-to-last axis, and may have the rank of x, but it must not be empty",
     _wrong_scale,
 )
 def scale_shape(x: TensorSpec, scale: TensorSpec, soc: str) -> bool:
@@ -52,12 +54,15 @@ def even_last_axis(x: TensorSpec) -> bool:
 
 
 def no_scalars(x: TensorSpec, scale: TensorSpec) -> bool:
-    """aclnnAscendAntiQuant.md allows an `x` of rank 0 and no such `scale`; the code, where it is clear, the reverse."""
+    """
+    aclnnAscendAntiQuant.md allows an `x` of rank 0, but not a `scale` of rank 0. Where the code is clear, it does the
+    opposite.
+    """
     return bool(x.rank and scale.rank)
 
 
 def int32_is_packed(x: TensorSpec) -> bool:
-    """aclnn_ascend_anti_quant.cpp takes any int32 for eight int4, so with empty rows it fits any `y`."""
+    """aclnn_ascend_anti_quant.cpp treats any int32 as eight int4, so an x with empty rows matches any `y`."""
     return x.dtype != dtypes.INT32 or x.shape[-1:] != (0,)
 
 
@@ -98,8 +103,9 @@ def _unpacked(x: TensorSpec | None) -> declare.Arguments:
     skips_empty=True,
     well_defined=[no_scalars, int32_is_packed],
     notes=(
-        "The arithmetic is float32. Only the kernel of ascend950 is published, so that is assumed of the other SoCs.",
-        "An int32 `x` holds eight int4 in each element. Write it as int4, with `packed_in: int32`.",
+        "The arithmetic is float32. Only the kernel of ascend950 is published, so the same is assumed for the other "
+        "SoCs.",
+        "An int32 `x` contains eight int4 in each element. Write it as int4, with `packed_in: int32`.",
         "The older kernel AscendAntiQuant, whose scale is an attribute, is not modelled.",
     ),
 )

@@ -22,7 +22,9 @@ def _by_version(version: str, axis: int) -> declare.ErrorStatus:
     return declare.EARLY_OR_LATE if version == "v1" and axis == -1 else declare.INVALID
 
 
-@declare.rule("scale has the dtype of x, or if that is float32 any that x could have", needs=["dtype"])
+@declare.rule(
+    "scale has the dtype of x; if x is float32, scale may have any dtype that is valid for x", needs=["dtype"]
+)
 def scale_dtype(x: TensorSpec, scale: TensorSpec, soc: str) -> bool:
     return scale.dtype == x.dtype or (x.dtype == dtypes.FLOAT32 and scale.dtype in DTYPES[soc])
 
@@ -33,7 +35,7 @@ def axis_range(x: TensorSpec, axis: int, soc: str) -> bool:
 
 
 @declare.rule(
-    "scale has one element, or one for each place on the axis; it is a vector, or has the rank of x",
+    "scale has one element, or one for each position on the axis; it is a vector, or has the rank of x",
     _by_version,
     needs=[axis_range],
 )
@@ -93,12 +95,12 @@ def _is_cast(x: TensorSpec, scale: TensorSpec) -> bool:
         _quantized.STEP_NOTE,
         _quantized.PACKED_NOTE,
         _versions.NOTE,
-        "The mode round takes ties to even, and in hifloat8 away from zero. The mode hybrid depends on the low bits of "
-        "a value, and may give either neighbour.",
-        "On ascend310p the value is rounded to float16 first, and that is allowed.",
+        "The mode `round` rounds ties to even, and in hifloat8 away from zero. The mode `hybrid` depends on the low "
+        "bits of a value, and may give either neighbour.",
+        "On ascend310p the value is rounded to float16 first, and that rounding is allowed.",
         "Upstream's golden.py ignores `axis`, truncates for hybrid, and unlike the kernel does not saturate floats.",
-        "A float32 `x` in FRACTAL_NZ, which Atlas A2 can pack into int4, is not modelled. Nor is the older kernel "
-        "AscendQuant, whose scale is an attribute.",
+        "A float32 `x` in FRACTAL_NZ, which Atlas A2 can pack into int4, is not modelled. The older kernel "
+        "AscendQuant, whose scale is an attribute, is not modelled either.",
     ),
 )
 def ascend_quant(

@@ -103,13 +103,13 @@ def _gated(
     well_defined=_swiglu.WELL_DEFINED,
     notes=(
         _quantized.STEP_NOTE,
-        "An int32 `bias` is added before the scales, and any other after them. The dynamic mode multiplies by "
+        "An int32 `bias` is added before the scales, and any other bias after them. The dynamic mode multiplies by "
         "`quant_scale`. The static mode divides by it, and leaves `scale` unjudged.",
-        "`swiglu_mode` 1 takes the even places as the gate. It and 2 clamp both parts, and use `glu_alpha` and "
-        "`glu_bias`. 3 clamps after the swish.",
-        "`group_index` counts the rows of each expert, or holds pairs of an expert and its count.",
-        "float4 is reached through bfloat16, and that is allowed.",
-        "A 16-bit `quant_scale`, which Atlas A2 takes beside a `group_index`, is not modelled.",
+        "`swiglu_mode` 1 uses the even positions as the gate. Modes 1 and 2 clamp both parts, and use `glu_alpha` and "
+        "`glu_bias`. Mode 3 clamps after the swish.",
+        "`group_index` counts the rows of each expert, or contains pairs of an expert and its count.",
+        "A float4 result is rounded to bfloat16 first, and that rounding is allowed.",
+        "A 16-bit `quant_scale`, which Atlas A2 accepts with a `group_index`, is not modelled.",
         _versions.NOTE,
     ),
 )
@@ -227,8 +227,8 @@ def _factors(
     per_tensor: Flag = False,
 ) -> declare.Arguments:
     """
-    With `experts`, there is a group_index; `paired` names them in it.
-    `per_token` and `biased` apply to int32, and `offset` and `per_tensor` to the static mode.
+    With `experts`, there is a group_index; with `paired`, it also names the experts. `per_token` and `biased` apply to
+    int32, and `offset` and `per_tensor` to the static mode.
     """
     lead, is_static = (experts,) if experts else (), quant_mode == "static"
     given = {"x": _quantized.activations(dtype, shape, range, deviation=4)}

@@ -55,7 +55,7 @@ def max_low_bound_range(max_low_bound: float, scale_alg: int) -> bool:
 
 
 def limits_are_plain(dst_type_max: float, max_low_bound: float, scale_alg: int) -> bool:
-    """dynamic_mx_quant_tiling_arch35.cpp lets NaN and Inf through, and compares with 0 within a tolerance."""
+    """dynamic_mx_quant_tiling_arch35.cpp does not reject NaN and Inf, and compares with 0 within a tolerance."""
     is_nearly_zero = scale_alg != 1 and 0 < abs(max_low_bound) < 1e-5
     return math.isfinite(_quantized.as_float(dst_type_max + max_low_bound)) and not is_nearly_zero
 
@@ -133,13 +133,14 @@ def _right_codes(peaks: Array, limit: float, scale_alg: int, max_low_bound: floa
     notes=(
         "Both outputs are compared bit for bit, except that a zero may have either sign. An odd number of blocks is "
         "padded with the scale code 0.",
-        "A block with a NaN or an infinity has the scale NaN, and its elements are unjudged. Under the least scale, "
-        "2^-127, the kernel gives zeros and the documents do not; both pass.",
+        "A block with a NaN or an infinity has the scale NaN, and its elements are unjudged. With the smallest scale, "
+        "2^-127, the kernel gives zeros and the documents do not; both results pass.",
         "With `scale_alg` 2, the kernel rounds the largest magnitude to bfloat16, or multiplies it by a reciprocal. "
-        "Where that can change the scale, both scales pass, and `y` must fit the one that is given. So do both for a "
-        "block of zeros under `max_low_bound`, which the documents raise and the kernel does not.",
-        "Upstream's golden.py ignores `scale_alg` 2 and `max_low_bound`. It takes logarithms in float32, so a value "
-        "just below a power of two can get the next scale.",
+        "Where that can change the scale, both scales pass, and `y` must match the scale that the kernel returns. "
+        "Both scales also pass for a block of zeros under `max_low_bound`: the documents raise its scale, but the "
+        "kernel does not.",
+        "Upstream's golden.py ignores `scale_alg` 2 and `max_low_bound`. It computes logarithms in float32, so a "
+        "value just below a power of two can get the next scale.",
         _versions.NOTE,
     ),
 )
@@ -209,7 +210,10 @@ def _factors(
     scale_alg: int,
     dst_type_max: float,
 ) -> declare.Arguments:
-    """Without a `range`, half of the blocks of x lie below a step of the scale, so that neighbours differ."""
+    """
+    Without a `range`, half of the blocks of x are below a value at which the scale changes, so that neighbouring blocks
+    have different scales.
+    """
     limit = _limit(dst_type, scale_alg, dst_type_max) if dst_type in ALGORITHMS else 1
     step = 4 * math.frexp(limit)[0] if 0 < limit < math.inf else 2
     median_peak = NormalDist().inv_cdf((1 + 0.5 ** (1 / min(max(blocksize, BLOCK), LARGEST_BLOCK))) / 2)

@@ -50,10 +50,10 @@ def _read_row(
     notes=(
         _quantized.STEP_NOTE,
         _quantized.PACKED_NOTE,
-        "int4 has one scale for each matrix, which `clip_ratio` lowers. float4_e2m1 has one for each 32 elements, "
-        "as in [dynamic_mx_quant](dynamic_mx_quant.md); a `dst_type_max` other than 0 rounds it up.",
-        "Both products may be rounded to 16 bits. For int4 the second passes through float16, also from bfloat16, so "
-        "a matrix that overflows there is unjudged.",
+        "int4 has one scale for each matrix, which `clip_ratio` lowers. float4_e2m1 has one scale for each 32 "
+        "elements, as in [dynamic_mx_quant](dynamic_mx_quant.md); a `dst_type_max` other than 0 rounds the scale up.",
+        "Both products may be rounded to 16 bits. For int4 the second product passes through float16, even for "
+        "bfloat16 inputs, so a matrix that overflows float16 is unjudged.",
         _versions.NOTE,
         "[flat_quant_v3](flat_quant_v3.md) takes a `group_list`. An empty `kronecker_p2` is not modelled.",
         "Nearly all of upstream's ATK cases overflow float16 in the second product, and so are inconclusive.",

@@ -22,7 +22,7 @@ def gamma_shape(x: TensorSpec, gamma: TensorSpec) -> bool:
 
 
 def gamma_is_a_row(gamma: TensorSpec) -> bool:
-    """aclnnLayerNormQuant.md gives `gamma` two axes, and aclnn_layer_norm_quant.cpp takes one too."""
+    """aclnnLayerNormQuant.md gives `gamma` two axes, and aclnn_layer_norm_quant.cpp also accepts one axis."""
     return gamma.rank != 1
 
 
@@ -75,9 +75,9 @@ def gamma_is_a_row(gamma: TensorSpec) -> bool:
     well_defined=[gamma_is_a_row],
     notes=(
         _quantized.STEP_NOTE,
-        "The value is rounded to float16 first, and that is allowed. The kernel takes a scale of 0 for 1, which the "
-        "documents do not say, so its results are unjudged.",
-        "The function refuses the dynamic mode, and never writes `scale_out`. ascend310p is not modelled.",
+        "The value is rounded to float16 first, and that rounding is allowed. The kernel treats a scale of 0 as 1, "
+        "which the documents do not say, so its results are unjudged.",
+        "The function rejects the dynamic mode, and never writes `scale_out`. ascend310p is not modelled.",
     ),
 )
 def layer_norm_quant(

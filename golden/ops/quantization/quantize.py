@@ -16,7 +16,7 @@ _NAMES = {dtype: f"torch.{'q' * (dtype in _INTEGERS)}{dtype}" for dtype in RESUL
 
 
 @declare.rule(
-    "if scales or zero_points is bfloat16, all inputs are",
+    "if scales or zero_points is bfloat16, all inputs are bfloat16",
     needs=["dtype", "scales_dtype", "zero_points_dtype"],
     socs=socs.FROM_A2,
 )
@@ -30,13 +30,16 @@ def axis_range(x: TensorSpec, scales: TensorSpec, axis: int) -> bool:
     return scales.size == 1 or -x.rank <= axis < x.rank
 
 
-@declare.rule("scales has one element, or one for each place on the axis", needs=[axis_range])
+@declare.rule("scales has one element, or one for each position on the axis", needs=[axis_range])
 def scales_shape(x: TensorSpec, scales: TensorSpec, axis: int) -> bool:
     return scales.size == 1 or scales.size == x.shape[axis]
 
 
 def has_the_axis(x: TensorSpec, axis: int) -> bool:
-    """aclnnQuantize.md wants an axis of `x`. With one scale, aclnn_quantize.cpp passes some others on to the kernel."""
+    """
+    aclnnQuantize.md requires `axis` to be an axis of `x`. With one scale, aclnn_quantize.cpp passes some other values
+    on to the kernel.
+    """
     return -x.rank <= axis < x.rank
 
 
@@ -89,9 +92,10 @@ def _write_row(x: TensorSpec, scales: TensorSpec, dst_type: DType, axis: int) ->
     notes=(
         _quantized.STEP_NOTE,
         "The zero point is added before the rounding. torch adds it afterwards, which differs at a tie.",
-        "The arithmetic is float32. Only the kernel of ascend950 is published, so that is assumed of the other SoCs.",
-        "The kernel also takes scales of the rank of `x`. The function does not, and they are not modelled.",
-        "Upstream's golden.py saturates float8_e5m2 alone of the 8-bit floats. The kernel saturates all three.",
+        "The arithmetic is float32. Only the kernel of ascend950 is published, so the same is assumed for the other "
+        "SoCs.",
+        "The kernel also accepts scales of the rank of `x`. The function does not, and they are not modelled.",
+        "Among the 8-bit floats, upstream's golden.py saturates only float8_e5m2. The kernel saturates all three.",
     ),
 )
 def quantize(

@@ -24,8 +24,8 @@ def scale_dtype(x: TensorSpec, scale: TensorSpec, soc: str) -> bool:
 
 
 @declare.rule(
-    "offset is int8. On ascend950 it has the dtype of scale; beside a 16-bit x, it may also be int8 if scale has 16 "
-    "bits, and otherwise int32",
+    "offset is int8. On ascend950 it has the dtype of scale; with a 16-bit x, offset may also be int8 if scale has 16 "
+    "bits, or int32 if scale does not",
     needs=[scale_dtype],
 )
 def offset_dtype(x: TensorSpec, scale: TensorSpec, offset: TensorSpec, soc: str) -> bool:
@@ -130,9 +130,9 @@ def _read_dst_type(y: TensorSpec | None = None) -> declare.Arguments:
         _quantized.STEP_NOTE,
         _quantized.PACKED_NOTE,
         "The documents forbid a scale of 0, so its results are unjudged. Before ascend950 the value is rounded to "
-        "float16 first, and that is allowed.",
+        "float16 first, and that rounding is allowed.",
         "On ascend950 the function calls the kernel RmsNormQuantV2. That kernel's second output and its mode that "
-        "multiplies are not modelled, and nor are ascend310p and ascend310b.",
+        "multiplies are not modelled. ascend310p and ascend310b are not modelled either.",
     ),
 )
 def rms_norm_quant(

@@ -45,7 +45,7 @@ def dst_type_dtype(dst_type: DType, quant_mode: int) -> bool:
     return dst_type in _mx.FLOAT8S or (dst_type in dtypes.FLOAT4S and quant_mode == MX)
 
 
-@declare.rule("block_size is 0, or that of the mode: 128, and for MX 32", TILING, needs=["quant_mode_range"])
+@declare.rule("block_size is 0, or the block size of the mode: 128, and for MX 32", TILING, needs=["quant_mode_range"])
 def block_size_range(block_size: int, quant_mode: int) -> bool:
     return block_size in (0, BLOCKS[quant_mode])
 
@@ -76,12 +76,12 @@ def group_counts(group_index: TensorSpec) -> bool:
 
 
 def is_documented(**given: Any) -> bool:
-    """aclnnSwigluGroupQuant.md takes no view, and `scale` only for hifloat8. No code refuses either."""
+    """aclnnSwigluGroupQuant.md does not allow a view, and allows `scale` only for hifloat8. No code rejects either."""
     return not (given["scale"] or any(given[name] and given[name].is_view for name in _TENSORS))
 
 
 def covers_all_rows(x: TensorSpec, group_index: TensorSpec | None) -> bool:
-    """aclnnSwigluGroupQuant.md leaves the rows beyond the groups unwritten. Such a call is not judged."""
+    """aclnnSwigluGroupQuant.md leaves the rows after the last group unwritten. Such a call is not judged."""
     return _swiglu.covers_all_rows(x, group_index)
 
 
@@ -147,13 +147,13 @@ def _halved(x: TensorSpec) -> Shape:
     well_defined=[is_documented, covers_all_rows],
     notes=(
         _quantized.STEP_NOTE,
-        "`quant_mode` 0 has a float32 scale for each 128 elements, and 1 an MX scale for each 32. For float8, the "
-        "largest magnitude counts as at least 1e-4, and `round_scale` rounds the scale up to a power of two. For "
-        "float4 the scale is rounded down, and the values pass through 16 bits.",
-        "Where the error of a block reaches two scales, both pass, and `y` must fit the one that is given. A block "
-        "with a NaN or an infinity is unjudged.",
-        "The document offers `output_origin`, and tiling refuses it in these modes. `y_origin` must still be passed.",
-        "The modes 2 and 3, which give hifloat8 and also take float32, are not modelled.",
+        "`quant_mode` 0 has a float32 scale for each 128 elements, and mode 1 has an MX scale for each 32. For "
+        "float8, the largest magnitude counts as at least 1e-4, and `round_scale` rounds the scale up to a power of "
+        "two. For float4 the scale is rounded down, and the values pass through 16 bits.",
+        "If the error of a block makes two scales possible, both pass, and `y` must match the scale that the kernel "
+        "returns. A block with a NaN or an infinity is unjudged.",
+        "The document offers `output_origin`, and tiling rejects it in these modes. `y_origin` must still be passed.",
+        "The modes 2 and 3, which give hifloat8 and also accept float32, are not modelled.",
     ),
 )
 def swiglu_group_quant(

@@ -50,7 +50,7 @@ def offset_has_no_more_axes(scale: TensorSpec, offset: TensorSpec | None) -> boo
 
 
 def inputs_are_contiguous(scale: TensorSpec, offset: TensorSpec | None) -> bool:
-    """aclnnTransQuantParamV3.md takes no view as an input, and no code refuses one."""
+    """aclnnTransQuantParamV3.md does not allow a view as an input, but no code rejects a view."""
     return not (scale.is_view or (offset and offset.is_view))
 
 
@@ -83,8 +83,8 @@ def _is_inferred_otherwise(scale: TensorSpec, out: TensorSpec, soc: str) -> bool
     accuracy="exact",
     well_defined=[offset_has_no_more_axes, inputs_are_contiguous, declare.contiguous_outputs("out")],
     notes=(
-        "Bits 13 to 31 hold the first 19 bits of the scale, bits 37 to 45 the offset as an int9, and bit 46 is set. "
-        "`round_mode` 0 cuts the scale off. 1 rounds it to even, and takes a subnormal for 0.",
+        "Bits 13 to 31 contain the first 19 bits of the scale, bits 37 to 45 the offset as an int9, and bit 46 is "
+        "set. `round_mode` 0 truncates the scale. Mode 1 rounds it to even, and treats a subnormal as 0.",
         "The documents allow no NaN and no infinity, so such an element is unjudged.",
         _versions.NOTE,
         "aclnnTransQuantParam is not modelled. It runs on the host, and takes no tensors.",
