@@ -30,7 +30,10 @@ def offset_aligned(offset: int) -> bool:
 
 
 def offset_is_documented(offset: int, soc: str) -> bool:
-    """aclnnInplaceBernoulli.md wants a multiple of 4 on each SoC. Only ascend950 has a published check."""
+    """
+    aclnnInplaceBernoulli.md requires the offset to be a multiple of 4 on each SoC. Only ascend950 has a published
+    check.
+    """
     return offset % 4 == 0 or soc == socs.ASCEND950
 
 

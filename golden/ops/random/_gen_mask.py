@@ -15,9 +15,9 @@ from . import _generators, _masks
 DTYPES = declare.on_socs([dtypes.UINT8], without=[socs.ASCEND310B])
 NAMES = {"shape": "size", "out": "mask"}
 NOTES = (
-    _masks.NOTE + " Its padding may be anything.",
-    "`mask` is the API's `out` before the call. It holds the less likely bit throughout, so that a part which is "
-    "left alone stands out.",
+    _masks.NOTE + " The padding of the mask may have any value.",
+    "`mask` is the API's `out` before the call. It is filled with the less likely bit, so that any part that the "
+    "kernel does not write is detected.",
 )
 V2_NOTES = (
     *NOTES,
@@ -58,7 +58,7 @@ prob_data_type_range = declare.one_of(
 
 
 def size_is_a_shape(size: Ints) -> bool:
-    """aclnn_dropout_gen_mask.cpp multiplies the lengths without a look at their number, sign or overflow."""
+    """aclnn_dropout_gen_mask.cpp multiplies the lengths without checking their number, sign or overflow."""
     return 0 < len(size) <= 8 and min(size) >= 0 and math.prod(filter(None, size)) < 2**62
 
 
@@ -78,12 +78,12 @@ def mask_factors(
 
 
 def seed_factors(seed: declare.Int = 0, offset: declare.Int = 0) -> Arguments:
-    """`shape` is that of the tensor to be masked."""
+    """`shape` is the shape of the tensor to be masked."""
     return {"seed": seed, "offset": offset}
 
 
 def dtype_factor(prob_data_type: declare.DTypeName = dtypes.FLOAT32) -> Arguments:
-    """`shape` is that of the tensor to be masked."""
+    """`shape` is the shape of the tensor to be masked."""
     return {"prob_data_type": prob_data_type}
 
 

@@ -12,7 +12,7 @@ SEED_TENSORS = ("seed_tensor", "offset_tensor")
 INTEGERS = (dtypes.INT8, dtypes.UINT8, dtypes.INT16, dtypes.INT32, dtypes.INT64)
 WORKING_BYTES = 40
 POISON_NOTE = (
-    "`self` holds NaN before the call, or the largest integer, so an element that is left alone is out of range."
+    "`self` contains NaN before the call, or the largest integer, so an element that is not written is out of range."
 )
 
 

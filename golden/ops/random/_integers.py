@@ -21,13 +21,13 @@ DTYPE_STATUS = declare.unchecked_if(
 _MOST_FROM_32_BITS = 2**28
 NOTES = (
     "`low` and `high` are the API's `from` and `to`, and `high` itself must not occur. Each element is a whole number.",
-    "With `whole_range`, the function without those two is called. It gives numbers from 0 to the largest integer of "
-    "the dtype, or in a float to the end of the integers that it holds without a gap.",
-    "A kernel may take the remainder of 32 random bits for fewer than 2^28 numbers. Between given ends, a 16-bit one "
-    "may start from as many random bits as the dtype's fraction has.",
-    "Unless aclnnSetPytorchRandom has chosen otherwise on ascend950, aclnn_random.cpp converts a uniform float. These "
-    "are known failures of that: a negative number is cut towards zero, a bool is true three times in four, a float "
-    "can round up to `high`, and on ascend950 a float keeps its fraction.",
+    "With `whole_range`, the function without `from` and `to` is called. It gives numbers from 0 to the largest "
+    "integer of the dtype, or for a float dtype to the end of the range in which it represents every integer.",
+    "For a range of fewer than 2^28 numbers, a kernel may take the remainder of 32 random bits. If `low` and `high` "
+    "are given, a kernel for a 16-bit dtype may start from only as many random bits as the dtype's fraction has.",
+    "Unless aclnnSetPytorchRandom has chosen otherwise on ascend950, aclnn_random.cpp converts a uniform float. That "
+    "causes these known failures: a negative number is truncated towards zero, a bool is true three times in four, a "
+    "float can round up to `high`, and on ascend950 a float keeps its fraction.",
     "Before ascend950, the API takes complex tensors too. They are not covered.",
     _generators.POISON_NOTE,
 )
@@ -51,7 +51,7 @@ def ends_in_order(low: int, high: int, whole_range: bool) -> bool:
     return whole_range or low < high
 
 
-@declare.rule("the dtype of self can hold low and high - 1", UNCHECKED, needs=["dtype", ends_in_order])
+@declare.rule("the dtype of self can represent low and high - 1", UNCHECKED, needs=["dtype", ends_in_order])
 def ends_fit(self: TensorSpec, low: int, high: int, whole_range: bool) -> bool:
     return whole_range or _generators.can_hold(self.dtype, low, high - 1)
 
@@ -66,7 +66,7 @@ RULES = (declare.rank_at_most(["self"]), ends_in_order, ends_fit, whole_range_su
 
 def conversion_is_right(self: TensorSpec, low: int, high: int, whole_range: bool, soc: str) -> bool:
     """
-    More calls that meet the known failures of aclnn_random.cpp: a negative `low`, a `high` beyond the integers of the
+    More calls that have the known failures of aclnn_random.cpp: a negative `low`, a `high` beyond the integers of the
     dtype or of float32, bools, and floats on ascend950.
     """
     if whole_range or self.dtype not in DTYPES[socs.ASCEND950]:

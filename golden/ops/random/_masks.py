@@ -5,7 +5,7 @@ import numpy as np
 from opgold import declare
 from opgold.declare import FLOATS, Array, BoundedArray, Status, Tensor, TensorSpec, torch
 
-NOTE = "A mask has one bit for each element, from the lowest bit of a byte on; 1 keeps the element."
+NOTE = "A mask has one bit for each element, starting at the lowest bit of a byte. A bit of 1 keeps the element."
 DROPPED_NOTE = "A NaN or an infinity that is dropped may become 0, or NaN as in a kernel that multiplies."
 EPSILON = 2.0**-52  # within it, an API takes a probability for 0 or 1
 
@@ -22,12 +22,15 @@ def fits(name: str) -> declare.Rule:
 
 
 def out_dtype(status: Status = declare.INVALID) -> declare.Rule:
-    text = "out is no integer, so that the result can be cast to it"
+    text = "out is not an integer, so that the result can be cast to it"
     return declare.Rule("out_dtype", text, lambda out: not isinstance(out.dtype, declare.Integer), status, ["dtype"])
 
 
 def out_is_documented(out: TensorSpec | None) -> bool:
-    """The code lets `out` have any dtype to cast to, and aclnnDropoutV3.md and aclnnDropoutDoMask.md only three."""
+    """
+    The code allows any dtype for `out` that the result can be cast to, but aclnnDropoutV3.md and aclnnDropoutDoMask.md
+    allow only three dtypes.
+    """
     return out is None or out.dtype in FLOATS or isinstance(out.dtype, declare.Integer)
 
 

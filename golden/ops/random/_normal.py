@@ -30,24 +30,26 @@ def std_not_negative(std: float) -> bool:
 
 
 def values_fit(self: TensorSpec, mean: float, std: float) -> bool:
-    """aclnnInplaceNormal.md does not say what becomes of a value beyond the dtype."""
+    """aclnnInplaceNormal.md does not say what happens to a value beyond the dtype."""
     dtype = dtypes.FLOAT32 if self.dtype == dtypes.BOOL else self.dtype
     return _generators.can_hold(dtype, mean - _REACH * std, mean + _REACH * std, _REACH * std)
 
 
 def dtype_is_documented(self: TensorSpec, soc: str) -> bool:
-    """aclnn_normal.cpp takes integers and bool on each SoC, and aclnnInplaceNormal.md only on ascend950."""
+    """
+    aclnn_normal.cpp accepts integers and bool on each SoC, but aclnnInplaceNormal.md allows them only on ascend950.
+    """
     return soc == socs.ASCEND950 or isinstance(self.dtype, declare.Float)
 
 
 def offset_is_aligned(offset: int, soc: str) -> bool:
-    """aclnnInplaceNormal.md wants a multiple of 4 on ascend950. No code checks that."""
+    """aclnnInplaceNormal.md requires the offset to be a multiple of 4 on ascend950. No code checks that."""
     return offset % 4 == 0 or soc != socs.ASCEND950
 
 
 NOTES = (
-    "An element beyond 8.2 deviations is out of range. A 16-bit kernel may scale and shift in that dtype. "
-    "An integer is a float32 that is cut towards zero, and a bool says whether that float is not 0.",
+    "An element beyond 8.2 standard deviations is out of range. A 16-bit kernel may scale and shift in that dtype. An "
+    "integer is a float32 that is truncated towards zero, and a bool says whether that float is not 0.",
     _generators.POISON_NOTE,
 )
 

@@ -18,20 +18,26 @@ def ends_in_order(low: float, high: float) -> bool:
 
 
 def ends_fit(self: TensorSpec, low: float, high: float) -> bool:
-    """aclnnInplaceUniform.md wants both ends, and their difference, within the dtype. No code checks that."""
+    """
+    aclnnInplaceUniform.md requires both limits, and their difference, to be within the range of the dtype. No code
+    checks that.
+    """
     return _generators.can_hold(self.dtype, low, high, high - low)
 
 
 def offset_is_aligned(offset: int, soc: str) -> bool:
-    """aclnnInplaceUniform.md wants a multiple of 4 on ascend950, if it follows torch. No code checks that."""
+    """
+    aclnnInplaceUniform.md requires the offset to be a multiple of 4 on ascend950, if it follows torch. No code checks
+    that.
+    """
     return offset % 4 == 0 or soc != socs.ASCEND950
 
 
 NOTES = (
-    "`low` and `high` are the API's `from` and `to`. From 0 to a power of two, `high` itself must not occur. "
-    "Other ends can be reached, or passed, by the rounding of the dtype.",
-    "A 16-bit kernel may start from as many random bits as the dtype's fraction has, and compute in that dtype. "
-    "An integer is a float32 that is cut towards zero.",
+    "`low` and `high` are the API's `from` and `to`. For a range from 0 to a power of two, `high` itself must not "
+    "occur. For other ranges, rounding to the dtype can reach or exceed a limit.",
+    "A 16-bit kernel may start from as many random bits as the dtype's fraction has, and compute in that dtype. An "
+    "integer is a float32 that is truncated towards zero.",
     _generators.POISON_NOTE,
 )
 

@@ -19,7 +19,7 @@ def prob_range(prob: Number) -> bool:
 
 
 def prob_is_a_number(prob: Number) -> bool:
-    """aclnn_bernoulli.cpp lets NaN pass."""
+    """aclnn_bernoulli.cpp does not reject NaN."""
     return not np.isnan(prob)
 
 

@@ -23,7 +23,10 @@ def prob_range(prob: TensorSpec) -> bool:
 
 
 def dtype_is_documented(self: TensorSpec, soc: str) -> bool:
-    """aclnn_bernoulli.cpp takes integers and bool on each SoC, and aclnnInplaceBernoulliTensor.md only on ascend950."""
+    """
+    aclnn_bernoulli.cpp accepts integers and bool on each SoC, but aclnnInplaceBernoulliTensor.md allows them only on
+    ascend950.
+    """
     return soc == socs.ASCEND950 or isinstance(self.dtype, declare.Float)
 
 
@@ -58,7 +61,8 @@ def _write(self: TensorSpec, prob: TensorSpec, seed: int, offset: int) -> Argume
     well_defined=[dtype_is_documented, _bernoulli.offset_is_documented],
     working_bytes=2 * _generators.WORKING_BYTES,
     notes=(
-        "The elements of `prob` count in row-major order, whatever its shape. One of 0 or 1 must give just that.",
+        "The elements of `prob` are read in row-major order, whatever its shape. A probability of 0 must give 0, and "
+        "a probability of 1 must give 1.",
         "Before ascend950, a kernel may compare as many random bits as the fraction of `prob` has.",
         _generators.POISON_NOTE,
     ),

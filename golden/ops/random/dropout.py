@@ -67,10 +67,10 @@ def _write(input: TensorSpec, out: TensorSpec, p: float, seed: int, offset: int)
     well_defined=[_masks.out_is_documented],
     working_bytes=_generators.WORKING_BYTES,
     notes=(
-        _masks.NOTE + " Its padding is 0. `out` is held to the mask that the kernel gave.",
+        _masks.NOTE + " The padding of the mask is 0. `out` is checked against the mask that the kernel returned.",
         _masks.DROPPED_NOTE,
-        "With a `p` of 0 or 1, the mask is all ones or all zeros, though aclnnDropoutV3.md says that it is left alone. "
-        "With 0, its padding is unjudged.",
+        "With a `p` of 0 or 1, the mask is all ones or all zeros, though aclnnDropoutV3.md says that it is not "
+        "written. With a `p` of 0, its padding is unjudged.",
         "Upstream's golden.py gives a mask without its padding, so `crosscheck` finds that the shapes differ.",
     ),
 )

@@ -20,7 +20,10 @@ def scale_range(scale: float) -> bool:
 
 
 def scale_survives(scale: float) -> bool:
-    """aclnn_dropout_backward.cpp lets NaN pass, and takes scale through 1 - 1 / scale, which loses a huge one."""
+    """
+    aclnn_dropout_backward.cpp does not reject NaN. It also converts scale to 1 - 1 / scale, which loses a very large
+    scale.
+    """
     return abs(scale) <= 2**24
 
 

@@ -1,4 +1,4 @@
-"""DropoutGenMaskV2, with the seed and a part of the offset in tensors, as a captured graph needs them."""
+"""DropoutGenMaskV2, with the seed and a part of the offset in tensors, which a captured graph needs."""
 
 from opgold import declare
 from opgold.declare import UNCHECKED, Arguments, Array, DType, Ints, RandomResult, TensorSpec, dtypes, socs, torch

@@ -15,7 +15,7 @@ def _draws(p: float, train: bool) -> bool:
 
 
 def mask_is_flat(mask: TensorSpec) -> bool:
-    """aclnnDropout.md wants a mask of one axis. aclnn_dropout.cpp only counts its elements."""
+    """aclnnDropout.md requires a mask of one axis. aclnn_dropout.cpp only counts its elements."""
     return mask.rank == 1
 
 
@@ -33,8 +33,9 @@ def mask_is_flat(mask: TensorSpec) -> bool:
     well_defined=[_masks.out_is_documented, mask_is_flat],
     working_bytes=_generators.WORKING_BYTES,
     notes=(
-        _masks.NOTE + " Its padding may be anything. `out` is held to the mask that the kernel gave.",
-        "Without `train`, or with a `p` of 0 or 1, the mask is left alone.",
+        _masks.NOTE + " The padding of the mask may have any value. `out` is checked against the mask that the kernel "
+        "returned.",
+        "Without `train`, or with a `p` of 0 or 1, the mask is not written.",
         "The API rounds 1 - `p` to the dtype of `input`, so the bound allows that.",
         _masks.DROPPED_NOTE,
         "For its kernels in a graph, see [dropout_gen_mask](dropout_gen_mask.md) and "

@@ -12,7 +12,7 @@ _REACH = 37  # times the mean
 
 
 def _lambd_status(lambd: float, soc: str) -> ErrorStatus:
-    """561002; before ascend950, only 0 is refused."""
+    """561002; before ascend950, only 0 is rejected."""
     return TILING if soc == socs.ASCEND950 or abs(lambd) <= 2.0**-150 else declare.UNCHECKED
 
 
@@ -32,7 +32,7 @@ def offset_aligned(offset: int) -> bool:
 
 
 def values_fit(self: TensorSpec, lambd: float) -> bool:
-    """aclnnSimThreadExponential.md does not say what becomes of a value beyond the dtype."""
+    """aclnnSimThreadExponential.md does not say what happens to a value beyond the dtype."""
     return lambd <= 0 or (_generators.can_hold(self.dtype, _REACH / lambd) and lambd < 2.0**100)
 
 

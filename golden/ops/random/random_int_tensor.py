@@ -1,4 +1,4 @@
-"""Random, with the seed and a part of the offset in tensors, as a captured graph needs them."""
+"""Random, with the seed and a part of the offset in tensors, which a captured graph needs."""
 
 from opgold import declare
 from opgold.declare import ErrorStatus, RandomResult, Tensor, TensorSpec, dtypes, socs, torch

@@ -1,4 +1,4 @@
-"""Uniform, with the seed and a part of the offset in tensors, as a captured graph needs them."""
+"""Uniform, with the seed and a part of the offset in tensors, which a captured graph needs."""
 
 from opgold import declare
 from opgold.declare import ErrorStatus, RandomResult, Status, Tensor, dtypes, socs, torch
