@@ -13,10 +13,10 @@ from . import _axes, _places, _plain
 DTYPES = _plain.from_310p(_plain.COMPARABLE)
 _ON_THE_CORES = (*dtypes.FLOATS, dtypes.INT8, dtypes.UINT8, dtypes.INT32, dtypes.INT64)
 NOTES = (
-    "On ascend950 a NaN gives NaN in float16, bfloat16 and float32, as in torch. Elsewhere no source says, and such a "
-    "result is undefined. Where the extreme is zero and both signs occur, either passes.",
-    f"{_places.PLACE_NOTE} They are next to the other elements, which all lie on the far side of 0. A `range` gives "
-    "plain random data.",
+    "On ascend950 a NaN gives NaN in float16, bfloat16 and float32, as in torch. For other dtypes and SoCs no source "
+    "defines this, so such a result is undefined. Where the extreme is zero and both signs occur, either sign passes.",
+    f"{_places.PLACE_NOTE} Their values are close to the other elements, which are all on the far side of 0. A "
+    "`range` gives plain random data.",
 )
 
 

@@ -32,7 +32,7 @@ def truth(name: str, api: str, kernel_dtypes: Sequence[DType], rules: Sequence[d
         no_factors=["range"],
         notes=(
             _plain.EVERY_AXIS,
-            f"NaN is true, and -0 false. Of no elements, the result is {str(name == 'all').lower()}.",
+            f"NaN is true, and -0 is false. If there are no elements, the result is {str(name == 'all').lower()}.",
             _places.PLACE_NOTE,
         ),
     )
@@ -52,7 +52,10 @@ def truth(name: str, api: str, kernel_dtypes: Sequence[DType], rules: Sequence[d
         place: _places.Place = "spread",
         out_dtype: declare.DTypeName = dtypes.BOOL,
     ) -> Arguments:
-        """Every second result has a deciding element. With `spread`, short reductions also get some at random."""
+        """
+        Every second result has a deciding element. With `spread`, short reductions also get some deciding elements at
+        random.
+        """
         if dtype not in _plain.COMPARABLE:
             return {"self": TensorSpec(dtype, shape)}
         usual, deciding = ([0], _true_values(dtype)) if name == "any" else (_true_values(dtype), [0])

@@ -8,8 +8,8 @@ from opgold.declare import DType, Shape, fills, shapes
 
 Place = Literal["spread", "first", "last", "none"]
 PLACE_NOTE = (
-    "The factor `place` says where the deciding elements are among those that are reduced: `first`, `last`, or "
-    "`spread` over both ends and the inside. `none` leaves them out."
+    "The factor `place` says where the deciding elements are among the reduced elements: `first`, `last`, or `spread` "
+    "over both ends and the inside. `none` omits them."
 )
 _MOST_RESULTS = 48  # that get such an element
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2

@@ -10,7 +10,7 @@ from . import _axes
 
 Table = Mapping[str, Sequence[DType]]
 COMPARABLE = (*dtypes.REALS, dtypes.BFLOAT16, dtypes.BOOL)
-EVERY_AXIS = "An empty `dim` stands for every axis."
+EVERY_AXIS = "An empty `dim` means all axes."
 
 
 def from_310p(supported: Sequence[DType]) -> dict[str, tuple[DType, ...]]:

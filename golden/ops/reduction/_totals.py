@@ -13,10 +13,10 @@ Total = declare.BoundedArray | declare.MaskedResult
 
 NUMBERS = (*dtypes.REALS, dtypes.COMPLEX64, dtypes.COMPLEX128)
 NOTES = (
-    "Each element is cast to `dtype` before it is added. A float that an integer `dtype` cannot hold leaves its "
+    "Each element is cast to `dtype` before it is added. A float that an integer `dtype` cannot represent makes its "
     "results undefined.",
-    "float16 and bfloat16 are held to a float32 accumulator, in any order. Only the kernels of ascend950 are "
-    "published, so that is assumed of the other SoCs.",
+    "float16 and bfloat16 are checked against the error bound of a float32 accumulator, in any order. Only the "
+    "kernels of ascend950 are published, so the same is assumed for the other SoCs.",
     "A cast to a 16-bit float may round once, or through float32.",
 )
 

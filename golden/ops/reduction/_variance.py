@@ -12,14 +12,14 @@ DIM = declare.Attribute("dim", Ints, default=(), pointer=True, optional=True)
 
 
 def no_axis_at_rank_0(self: TensorSpec, dim: Ints) -> bool:
-    """An axis of a self of rank 0, which aclnn_var.cpp lets pass, and for which aclnnVarCorrection.md has no range."""
+    """An axis of a self of rank 0, which aclnn_var.cpp accepts, and for which aclnnVarCorrection.md has no range."""
     return self.rank > 0 or not dim
 
 
 def negative_correction_on_950(correction: int, soc: str) -> bool:
     """
-    A negative correction before ascend950. aclnnVarCorrection.md does not speak of one, and those kernels are not
-    published.
+    A negative correction before ascend950. aclnnVarCorrection.md does not mention a negative correction, and those
+    kernels are not published.
     """
     return correction >= 0 or soc == socs.ASCEND950
 

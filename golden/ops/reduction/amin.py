@@ -1,4 +1,4 @@
-"""Amin: the least element along the axes in `dim`."""
+"""Amin: the smallest element along the axes in `dim`."""
 
 from . import _extremes
 

@@ -1,4 +1,4 @@
-"""Aminmax: the least and the largest element along the axes in `dim`."""
+"""Aminmax: the smallest and the largest element along the axes in `dim`."""
 
 from typing import Any, Literal
 
@@ -55,9 +55,9 @@ def number_names_an_axis(self: TensorSpec, by_number: bool) -> bool:
     quantities=_axes.QUANTITIES,
     well_defined=[number_names_an_axis],
     notes=(
-        f"{_plain.EVERY_AXIS} It goes to aclnnAminmaxAll. With `by_number`, one axis goes to aclnnAminmaxDim.",
+        f"{_plain.EVERY_AXIS} Such a call goes to aclnnAminmaxAll. With `by_number`, one axis goes to aclnnAminmaxDim.",
         *_extremes.NOTES,
-        "The functions launch two kernels, so they have no node.",
+        "The functions launch two kernels, so they have no graph node.",
     ),
 )
 def aminmax(self: Tensor, dim: Ints, min: TensorSpec, max: TensorSpec, soc: str) -> tuple[MaskedResult, ...]:

@@ -28,13 +28,13 @@ def target_dtype(self: TensorSpec, dtype: DType, soc: str) -> bool:
     return dtype in TARGETS[soc] or (dtype == self.dtype and dtype not in DTYPES[soc])
 
 
-@declare.rule("with v2, exclusive or reverse, dtype is that of self")
+@declare.rule("with v2, exclusive or reverse, dtype is the dtype of self")
 def v2_keeps_dtype(self: TensorSpec, dtype: DType, v2: bool, exclusive: bool, reverse: bool) -> bool:
     return dtype == self.dtype or not _is_v2(v2, exclusive, reverse)
 
 
 def self_is_documented(self: TensorSpec, dtype: DType, soc: str) -> bool:
-    """A dtype of self that aclnnCumsum.md refuses, and aclnn_cumsum.cpp casts."""
+    """A dtype of self that aclnnCumsum.md rejects, but aclnn_cumsum.cpp casts."""
     return self.dtype in DTYPES[soc] or self.dtype == dtype
 
 
@@ -63,13 +63,14 @@ def self_is_documented(self: TensorSpec, dtype: DType, soc: str) -> bool:
     quantities=declare.around_reduced("self", "dim"),
     well_defined=[_totals.keeps_imaginary_part, self_is_documented],
     notes=(
-        "`dtype` defaults to that of `self`, and to int64 for bool; torch would widen every integer.",
-        "`exclusive` leaves each element out of its own sum, and `reverse` starts at the end. Either of them, or `v2`, "
-        "chooses aclnnCumsumV2, which does not cast.",
+        "`dtype` defaults to the dtype of `self`, and to int64 for bool; torch would widen every integer.",
+        "`exclusive` excludes each element from its own sum, and `reverse` starts at the end. Either of them, or "
+        "`v2`, chooses aclnnCumsumV2, which does not cast.",
         *_totals.NOTES,
         "ascend950 stores partial sums in `out` where it splits the axis across cores. So with an axis longer than 256 "
         "and at most 32 rows before it, a 16-bit float is allowed up to seven more roundings.",
-        "int32 and int64 wrap. A sum beyond a narrower integer is undefined, as aclnnCumsum.md does not speak of it.",
+        "int32 and int64 wrap around. A sum beyond a narrower integer is undefined, as aclnnCumsum.md does not "
+        "mention it.",
         "A NaN or an infinity must not reach earlier positions. That is unverified for the unpublished kernel that "
         "ascend910b and ascend910_93 use for 12,800 or more rows of 512 or more.",
     ),

@@ -21,13 +21,13 @@ def other_dtype(self: TensorSpec, other: TensorSpec, soc: str) -> bool:
 
 
 def both_dtypes_listed(self: TensorSpec, other: TensorSpec, soc: str) -> bool:
-    """Two dtypes of which one is not listed in aclnnEqual.md, while the code checks only the common one."""
+    """Two dtypes of which one is not listed in aclnnEqual.md, while the code checks only the common dtype."""
     is_listed = self.dtype in _DTYPES[soc] and other.dtype in _DTYPES[soc]
     return is_listed or declare.promoted(self.dtype, other.dtype) not in _DTYPES[soc]
 
 
 def no_integer_beside_bfloat16(self: TensorSpec, other: TensorSpec) -> bool:
-    """An integer beside bfloat16. torch rounds it to that, and aclnn_equal.cpp compares in float32."""
+    """An integer with bfloat16. torch rounds the integer to bfloat16, and aclnn_equal.cpp compares in float32."""
     pair = {self.dtype, other.dtype}
     return dtypes.BFLOAT16 not in pair or not any(isinstance(each, declare.Integer) and each.bits > 8 for each in pair)
 
@@ -53,7 +53,9 @@ def _write_row(self: TensorSpec, other: TensorSpec) -> Arguments:
     no_factors=["range"],
     quantities=[declare.size_of("elements", "self")],
     well_defined=[both_dtypes_listed, no_integer_beside_bfloat16],
-    notes=("Both are cast to their common dtype. NaN equals nothing, and -0 equals 0. Shapes are not broadcast.",),
+    notes=(
+        "Both tensors are cast to their common dtype. NaN equals nothing, and -0 equals 0. Shapes are not broadcast.",
+    ),
 )
 def equal(self: Tensor, other: Tensor) -> Array:
     common = declare.promoted(self.dtype, other.dtype)
@@ -75,8 +77,8 @@ def _factors(
     dtype: DType, shape: Shape, differs: _places.Place = "none", other_dtype: declare.DTypeName | None = None
 ) -> Arguments:
     """
-    Both hold ones, with the same zeros among them. `differs` says where an element of other is the next value of its
-    dtype instead: `first`, `last`, or inside for `spread`.
+    Both tensors contain ones, with zeros at the same positions. `differs` says where an element of other is the next
+    value of its dtype instead: `first`, `last`, or inside for `spread`.
     """
     size, supported = math.prod(shape), _DTYPES[socs.ASCEND950]
     zeros = sorted({size * turn // 17 for turn in range(1, 17)}) if 17 <= size < 2**62 else []

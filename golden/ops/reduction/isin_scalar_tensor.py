@@ -33,7 +33,10 @@ def _is_held(element: Number, dtype: DType) -> bool:
 
 
 def element_is_held(element: Number, test_elements: TensorSpec) -> bool:
-    """A number that the tensor's dtype does not hold exactly. aclnn_isin.cpp rounds it only below 10 elements."""
+    """
+    A number that the tensor's dtype cannot represent exactly. aclnn_isin.cpp rounds it only if the tensor has fewer
+    than 10 elements.
+    """
     return test_elements.dtype not in _SUPPORTED or _is_held(element, test_elements.dtype)
 
 
@@ -49,7 +52,7 @@ def element_is_held(element: Number, test_elements: TensorSpec) -> bool:
     notes=(
         f"{_places.PLACE_NOTE} A `range` gives plain random data. `assume_unique` changes nothing.",
         "The result is not judged where it depends on whether `element` is cast to the dtype of the tensor.",
-        "The function launches several kernels, so it has no node.",
+        "The function launches several kernels, so it has no graph node.",
     ),
 )
 def isin_scalar_tensor(

@@ -37,7 +37,7 @@ _VECTOR_NORM = declare.aclnn(
 
 
 @declare.rule(
-    "dtype is that of self, or float32",
+    "dtype is the dtype of self, or float32",
     declare.unchecked_if("by aclnnNorm", lambda norm: norm),
     needs=["dtype", "target_dtype"],
     socs=[socs.ASCEND950],
@@ -48,8 +48,9 @@ def only_widened(self: TensorSpec, dtype: DType) -> bool:
 
 def order_is_known(ord: complex, self: TensorSpec, dim: Ints, soc: str) -> bool:
     """
-    An order that is neither infinite nor within 1/4 to 8 in size, or 0. Before ascend950, any but those that
-    aclnn_linalg_vector_norm.cpp lists. Also a negative or infinite order of no elements: it gives 0, and torch refuses.
+    An order other than 0, an infinity, or a magnitude from 1/4 to 8. Before ascend950, any order that
+    aclnn_linalg_vector_norm.cpp does not list. Also a negative or infinite order with no elements: the API gives 0, and
+    torch rejects the call.
     """
     if isinstance(ord, complex) or not (shapes.count_of(self.shape, dim) or 0 <= ord < math.inf):
         return False
@@ -103,8 +104,9 @@ def _norm(sizes: BoundedArray, order: float, axes: declare.Shape) -> BoundedArra
         f"{_plain.EVERY_AXIS} Order 0 counts the elements that are not zero. The norm of no elements is 0.",
         "`norm` chooses aclnnNorm, which takes `dtype` from `out`. Its document also names ascend310p, which is not "
         "modelled.",
-        "The powers and their sum are held to float32. Before ascend950, the API casts any other real `self` to it.",
-        "The kernel LpNormV2 raises a result to its `epsilon`, so its rows of TTK need their own plugin.",
+        "The powers and their sum are checked against the error bound of float32. Before ascend950, the API casts any "
+        "other real `self` to float32.",
+        "The kernel LpNormV2 makes each result at least its `epsilon`, so its TTK rows need their own plugin.",
         "Upstream's golden.py raises an error for bfloat16.",
     ),
 )

@@ -42,9 +42,9 @@ def _may_be_large(self: TensorSpec) -> bool:
     ],
     accuracy="sum",
     notes=(
-        f"{_plain.EVERY_AXIS} Of no elements, the result is -Inf.",
-        "It is computed in float32, also for integers, after the largest element is subtracted. `out` may be any float "
-        "of the SoC, and is float32 for integers by default.",
+        f"{_plain.EVERY_AXIS} If there are no elements, the result is -Inf.",
+        "The result is computed in float32, also for integers, after the largest element is subtracted. `out` may be "
+        "any float of the SoC, and is float32 for integers by default.",
     ),
 )
 def logsumexp(self: Tensor, dim: Ints, out: TensorSpec) -> declare.BoundedArray:
@@ -68,7 +68,7 @@ def _in_torch(self: "torch.Tensor", dim: Ints, out: TensorSpec) -> "torch.Tensor
 def _factors(
     dtype: DType, shape: Shape, range: declare.Range | None, out_dtype: declare.DTypeName | None = None
 ) -> declare.Arguments:
-    """Without a `range`, integers are small enough for many of them to count."""
+    """Without a `range`, integers are small enough that many of them affect the result."""
     bounds = range or ((0, 5) if isinstance(dtype, declare.Integer) and dtype != dtypes.BOOL else None)
     self = declare.random_tensor(dtype, shape, bounds, _DTYPES[socs.ASCEND950])
     return {"self": self, "out": {"dtype": out_dtype} if out_dtype else {}}

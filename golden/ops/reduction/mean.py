@@ -19,12 +19,12 @@ def out_dtype(dtype: DType, out: TensorSpec, soc: str) -> bool:
 
 
 def count_fits_an_integer(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
-    """An integer mean of more elements than its dtype counts, which aclnnMean.md does not define."""
+    """An integer mean of more elements than its dtype can count, which aclnnMean.md does not define."""
     return not isinstance(dtype, Integer) or shapes.count_of(self.shape, dim) <= dtype.bounds[1]
 
 
 def casts_are_agreed(self: TensorSpec, dtype: DType, out: TensorSpec) -> bool:
-    """A cast from float to integer or from complex to float, which aclnnMean.md allows and aclnn_mean.cpp refuses."""
+    """A cast from float to integer or from complex to float, which aclnnMean.md allows and aclnn_mean.cpp rejects."""
     casts = ((self.dtype, dtype), (dtype, out.dtype))
     return all(can_cast(old, new) or (isinstance(old, Complex) and isinstance(new, Integer)) for old, new in casts)
 
@@ -37,12 +37,13 @@ def casts_are_agreed(self: TensorSpec, dtype: DType, out: TensorSpec) -> bool:
     in_torch=_means.torch_mean,
     well_defined=[count_fits_an_integer, casts_are_agreed],
     notes=(
-        "An empty `dim` stands for every axis. `dtype` defaults to that of `self`.",
+        "An empty `dim` means all axes. `dtype` defaults to the dtype of `self`.",
         *_totals.NOTES,
         "Two more roundings are allowed, since the kernel multiplies by a rounded 1/N.",
-        "torch has no integer mean. Here it is taken to round towards zero, and is undefined where `dtype` cannot hold "
-        "the sum or the count.",
-        "The mean of no elements is NaN; in an integer `out` it is undefined, and in a complex one refused.",
+        "torch has no integer mean. Here the integer mean is assumed to round towards zero, and is undefined where "
+        "`dtype` cannot represent the sum or the count.",
+        "The mean of no elements is NaN. It is undefined for an integer `out`, and the call is rejected for a complex "
+        "`out`.",
         "A complex mean with a NaN or an infinity is undefined.",
     ),
 )

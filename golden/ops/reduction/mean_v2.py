@@ -1,4 +1,4 @@
-"""MeanV2: the mean along the axes in `dim`, as ONNX has it, where no axis may also stand for a copy."""
+"""MeanV2: the mean along the axes in `dim`, as ONNX defines it. An empty `dim` may also mean a copy."""
 
 from opgold import declare
 from opgold.declare import Arguments, DType, Ints, Shape, Tensor, TensorSpec, shapes, torch
@@ -15,7 +15,7 @@ def _shape(self: TensorSpec, dim: Ints, keepdim: bool, noop_with_empty_axes: boo
 
 
 def integer_count_fits(self: TensorSpec, dim: Ints) -> bool:
-    """An integer mean of no elements, or of more than its dtype counts, which aclnnMeanV2.md does not define."""
+    """An integer mean of no elements, or of more than its dtype can count, which aclnnMeanV2.md does not define."""
     return not isinstance(self.dtype, declare.Integer) or 0 < shapes.count_of(self.shape, dim) <= self.dtype.bounds[1]
 
 
@@ -31,8 +31,8 @@ def integer_count_fits(self: TensorSpec, dim: Ints) -> bool:
     accuracy="sum",
     well_defined=[integer_count_fits],
     notes=(
-        "An empty `dim` stands for every axis, or with `noop_with_empty_axes` for none. The mean is that of `mean` in "
-        "the dtype of `self`, with the same error and the same undefined results.",
+        "An empty `dim` means all axes, or no axis with `noop_with_empty_axes`. The mean is computed as by the "
+        "operator `mean` in the dtype of `self`, with the same error and the same undefined results.",
     ),
 )
 def mean_v2(self: Tensor, dim: Ints, out: TensorSpec, noop_with_empty_axes: bool = False) -> _totals.Total:

@@ -1,4 +1,4 @@
-"""Min: the least element of a whole tensor."""
+"""Min: the smallest element of a whole tensor."""
 
 from . import _extremes
 

@@ -103,11 +103,14 @@ def _of_floats(terms: declare.BoundedArray, dtype: DType, axes: Shape) -> declar
     accuracy="sum",
     well_defined=[cast_keeps_the_kind],
     notes=(
-        "`dtype` defaults to that of `self`; torch widens integers to int64. In bool, the product is a logical and.",
-        "float16 and bfloat16 are held to float32 products, in any order. Each factor that is no power of two may "
-        "round once. Where some order would overflow, an infinity passes too; if a zero may meet it, anything does.",
-        "Upstream's golden.py multiplies float16 in float16, and so errs by more. The API casts it to float32 first.",
-        "int32 and int64 wrap. A product beyond a narrower integer is undefined.",
+        "`dtype` defaults to the dtype of `self`; torch widens integers to int64. In bool, the product is a logical "
+        "AND.",
+        "float16 and bfloat16 are checked against the error bound of float32 products, in any order. Each factor that "
+        "is not a power of two may cause one rounding. If some order would overflow, an infinity passes too. If that "
+        "infinity could then be multiplied by a zero, any value passes.",
+        "Upstream's golden.py multiplies float16 in float16, and so has a larger error. The API casts float16 to "
+        "float32 first.",
+        "int32 and int64 wrap around. A product beyond a narrower integer is undefined.",
         f"A product of more than {_MOST_RANDOM} elements gets random signs as data, and a few other factors. "
         + _places.PLACE_NOTE,
     ),

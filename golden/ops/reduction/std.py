@@ -23,9 +23,9 @@ _NODE = declare.Node({"std": "out", "mean": lambda out: out}, declare.on_950(*de
     accuracy="sum",
     well_defined=[_variance.negative_correction_on_950],
     notes=(
-        "An empty or null `dim` stands for every axis. The variance has the error and the special results that the "
-        "page of `var` gives, so a correction of N or more makes +Inf, or NaN for one element.",
-        "The kernel ReduceStdV2 also gives the mean, so its rows of TTK need their own plugin.",
+        "An empty or null `dim` means all axes. The variance has the error and the special results that the page of "
+        "`var` gives, so a correction of N or more gives +Inf, or NaN for one element.",
+        "The kernel ReduceStdV2 also gives the mean, so its TTK rows need their own plugin.",
     ),
 )
 def std(self: Tensor, dim: Ints | None, out: TensorSpec, soc: str, correction: int = 1) -> declare.BoundedArray:

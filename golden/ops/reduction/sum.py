@@ -21,11 +21,11 @@ def few_terms_in_uint8(self: TensorSpec, dim: Ints, dtype: DType) -> bool:
     rules=[declare.rank_at_most(["self"])],
     well_defined=[_totals.keeps_imaginary_part, few_terms_in_uint8],
     notes=(
-        "An empty `dim` stands for every axis. `dtype` defaults to that of `self`; torch widens integers to int64.",
+        "An empty `dim` means all axes. `dtype` defaults to the dtype of `self`; torch widens integers to int64.",
         *_totals.NOTES,
-        "In bool, the sum is a logical or. int32 and int64 wrap. A sum beyond a narrower integer is undefined, as "
-        "aclnnReduceSum.md does not speak of it.",
-        "A sum of no elements is 0, but a complex one is refused, unlike in torch.",
+        "In bool, the sum is a logical OR. int32 and int64 wrap around. A sum beyond a narrower integer is undefined, "
+        "as aclnnReduceSum.md does not mention it.",
+        "A sum of no elements is 0, but a complex sum of no elements is rejected, unlike in torch.",
     ),
 )
 def sum(self: Tensor, dim: Ints, dtype: DType, out: TensorSpec) -> _totals.Total:

@@ -1,4 +1,4 @@
-"""Var: along the axes in `dim`, the sum of squared distances from the mean, over their count less `correction`."""
+"""Var: along the axes in `dim`, the sum of squared distances from the mean, divided by N - `correction`."""
 
 from opgold import declare
 from opgold.declare import Attribute, Flag, Ints, Tensor, TensorSpec, dtypes, torch
@@ -36,15 +36,15 @@ _NODE = declare.Node({"var": "out", "mean": lambda out: out}, declare.on_950(*dt
     quantities=_axes.QUANTITIES,
     well_defined=[_variance.no_axis_at_rank_0, _variance.negative_correction_on_950],
     notes=(
-        "An empty or null `dim` stands for every axis. `by_flag` chooses aclnnVar, for a correction of 0 or 1.",
-        "The error allowed is that of two passes or of Welford's method in float32. The mean of squares less the "
-        "squared mean exceeds it where the mean is large against the spread.",
+        "An empty or null `dim` means all axes. `by_flag` chooses aclnnVar, for a correction of 0 or 1.",
+        "The allowed error is the error of two passes or of Welford's method in float32. The formula mean(x^2) - "
+        "mean(x)^2 exceeds that error where the mean is large compared with the standard deviation.",
         "Before ascend950 the mean is rounded to the dtype of `self`, so the square of that rounding is allowed too.",
-        "The result is rounded to the dtype of `self` before it takes that of `out`.",
-        "With a correction of N or more, the result is +Inf for N of 2 or more, whatever the data; torch gives NaN "
-        "on constant data. For one element it is NaN, as it always is for none.",
+        "The result is rounded to the dtype of `self` before it is cast to the dtype of `out`.",
+        "With a correction of N or more, the result is +Inf for N of 2 or more, whatever the data; torch gives NaN on "
+        "constant data. For one element the result is then NaN. For no elements it is always NaN.",
         "Where the sum or the squares could overflow float32, the result is undefined.",
-        "The kernel ReduceVar also gives the mean, so its rows of TTK need their own plugin.",
+        "The kernel ReduceVar also gives the mean, so its TTK rows need their own plugin.",
     ),
 )
 def var(self: Tensor, dim: Ints | None, out: TensorSpec, soc: str, correction: int = 1) -> declare.BoundedArray:
@@ -60,5 +60,5 @@ def _in_torch(self: "torch.Tensor", dim: Ints | None, correction: int, out: Tens
 def _factors(
     correction: declare.Number = 1, by_flag: Flag = False, out_dtype: declare.DTypeName | None = None
 ) -> declare.Arguments:
-    """`correction` is a whole number. With `by_flag`, one of 0 or 1 goes to aclnnVar as `unbiased`."""
+    """`correction` is a whole number. With `by_flag`, a correction of 0 or 1 goes to aclnnVar as `unbiased`."""
     return {"correction": int(correction.real)}

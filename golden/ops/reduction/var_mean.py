@@ -14,7 +14,10 @@ _RESULT = _plain.reduced(like="self", or_float32=True, free_dtype=True)
 
 
 def a_degree_of_freedom_on_950(self: TensorSpec, dim: Ints | None, correction: int, soc: str) -> bool:
-    """A correction of N or more on ascend950, where aclnn_var_mean.cpp does not fill the result in as elsewhere."""
+    """
+    A correction of N or more on ascend950, where aclnn_var_mean.cpp does not fill the result as it does on the other
+    SoCs.
+    """
     return soc != socs.ASCEND950 or not self.size or shapes.count_of(self.shape, dim) > correction
 
 
@@ -45,9 +48,9 @@ def _write_row(self: TensorSpec, dim: Ints | None, correction: int, keepdim: boo
     quantities=_axes.QUANTITIES,
     well_defined=[_variance.no_axis_at_rank_0, _variance.negative_correction_on_950, a_degree_of_freedom_on_950],
     notes=(
-        "An empty or null `dim` stands for every axis. The variance has the error and the special results that the "
-        "page of `var` gives. The mean may be a running one, as in Welford's method, and so is undefined where an "
-        "element is infinite or so large that a difference overflows.",
+        "An empty or null `dim` means all axes. The variance has the error and the special results that the page of "
+        "`var` gives. The mean may be a running mean, as in Welford's method, and so is undefined where an element is "
+        "infinite or so large that a difference overflows.",
     ),
 )
 def var_mean(
