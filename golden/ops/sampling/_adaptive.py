@@ -15,7 +15,7 @@ from ._axis_maps import AxisMap
 
 _NOTE = (
     "Of n windows on an axis of length L, window i runs from floor(i L / n) up to ceil((i + 1) L / n). The batch axis "
-    "may be left out. The channels always come first."
+    "may be omitted. The channels always come first."
 )
 CUBE_NOTE = (
     "On {socs}, a call with several windows is two matrix products in float16. Four such roundings are allowed, and a "
@@ -128,7 +128,7 @@ def forward(
         factors=factors,
         quantities=_quantities(dims),
         skips_empty=True,
-        notes=(_NOTE, "The error allowed is that of a float32 sum in any order, and of the division.", *notes),
+        notes=(_NOTE, "The allowed error is the error of a float32 sum in any order, and of the division.", *notes),
         **more,
     )
 
@@ -143,7 +143,7 @@ def backward(
     **more: Any,
 ) -> Callable[..., declare.Declaration]:
     def factors(dtype: DType, shape: Shape, range: declare.Range | None, output_size: Shape = (3,) * dims) -> Arguments:
-        """`shape` is that of self, and `output_size` has the last lengths of grad_output."""
+        """`shape` is the shape of self, and `output_size` has the last lengths of grad_output."""
         self = labelled(TensorSpec(dtype, shape), dims)
         pooled = (*shape[:-dims], *output_size[-len(shape) :])
         return {"grad_output": labelled(declare.random_tensor(dtype, pooled, range, _images.REALS), dims), "self": self}

@@ -44,22 +44,22 @@ _CODES = {"interpolation_mode": ("bilinear", "nearest", "bicubic"), "padding_mod
 _NOTES = (
     "`interpolation_mode` is 0 for bilinear, 1 for nearest and, in 2d, 2 for bicubic. `padding_mode` is 0 for zeros, 1 "
     "for border and 2 for reflection. A point of `grid` has its coordinates in the order x, y, z.",
-    "A point's place in the image may have the error of float32. Within that error of a tie, nearest may take either "
-    "pixel. At an exact tie it must take the even one.",
-    "A point is undefined if it is not finite, or more than 2^24 pixels away. So is a result in which a NaN or an "
-    "infinity meets a weight of 0.",
+    "A point's position in the image may have the error of float32. Within that error of a tie, nearest may take "
+    "either pixel. At an exact tie it must take the even pixel.",
+    "A point is undefined if it is not finite, or more than 2^24 pixels away. A result is also undefined if a NaN or "
+    "an infinity is multiplied by a weight of 0.",
 )
 _BEFORE_A2_NOTE = (
-    "Before A2, places and weights may be rounded to float16. The kernel of ascend310b adds in it, and that of the AI "
-    "CPU is not published."
+    "Before A2, positions and weights may be rounded to float16. The kernel of ascend310b adds in float16, and the AI "
+    "CPU kernel is not published."
 )
 _BACKWARD_NOTES = (
     *_NOTES,
-    "An undefined point leaves all of `grad_input` undefined for its image. `grad_grid` is undefined where a term is "
-    "not finite. Next to a pixel or the border, it may have the slope of either side.",
-    "The kernels of ascend950 round places and weights to a 16-bit dtype, and add `grad_input` up in it. That is "
-    "allowed on this SoC alone; upstream's own tests compute in float32.",
-    "An output that `output_mask` leaves out must be passed all the same. It is not written, and so unjudged.",
+    "An undefined point makes all of `grad_input` undefined for its image. `grad_grid` is undefined where a term is "
+    "not finite. Next to a pixel or the border, `grad_grid` may have the slope of either side.",
+    "The kernels of ascend950 round positions and weights to a 16-bit dtype, and accumulate `grad_input` in that "
+    "dtype. That is allowed only on this SoC; upstream's own tests compute in float32.",
+    "An output that `output_mask` excludes must be passed anyway. It is not written, and so is unjudged.",
 )
 
 
@@ -119,8 +119,8 @@ def _factors(dims: int, *, backward: bool) -> Callable[..., Arguments]:
         channels_last: Flag = False,
     ) -> Arguments:
         """
-        `shape` has the channels first, and `points` is the grid's. With `on_steps`, its coordinates are multiples of
-        1/8, which hit pixels, ties and the border exactly. `channels_last` is for 3d.
+        `shape` has the channels first, and `points` is the shape of the grid's points. With `on_steps`, its coordinates
+        are multiples of 1/8, which hit pixels, ties and the border exactly. `channels_last` is for 3d.
         """
         format = (_images.CHANNELS_LAST if channels_last else _images.CHANNELS_FIRST)[dims] if dims == 3 else None
         input = _images.random_image(dtype, shape, range, format)
@@ -136,8 +136,9 @@ def _factors(dims: int, *, backward: bool) -> Callable[..., Arguments]:
 def _places_are_sharp(*, backward: bool) -> Callable[..., bool]:
     def places_are_sharp(input: TensorSpec, soc: str) -> bool:
         """
-        An axis so long that the dtype of a place blurs the pixels, of which aclnnGridSampler2D.md warns. That is past
-        2^15 in float32. Where a kernel keeps places in 16 bits, it is past 128 in float16 and 16 in bfloat16.
+        An axis so long that the dtype of a position cannot distinguish the pixels well, which aclnnGridSampler2D.md
+        warns about. In float32, that is a length above 2^15. If a kernel keeps positions in 16 bits, it is a length
+        above 128 in float16, or above 16 in bfloat16.
         """
         longest = _LONGEST.get(_holder(input.dtype, soc, backward=backward), math.inf)
         return max(_images.lengths_of(_image(input)), default=0) <= longest
@@ -279,8 +280,8 @@ def output_mask_given(output_mask: tuple[bool, ...] | None) -> bool:
 
 def something_is_written(input: TensorSpec, grid: TensorSpec, output_mask: tuple[bool, ...] | None) -> bool:
     """
-    A mask that asks for nothing, and an empty input or grid beside one that is not. aclnn_grid_sampler2d_backward.cpp
-    then returns at once, so a gradient that would be 0 is not written.
+    A mask that asks for nothing, or a call in which only one of input and grid is empty.
+    aclnn_grid_sampler2d_backward.cpp then returns at once, so a gradient that would be 0 is not written.
     """
     return any(output_mask or [True]) and bool(input.size) == bool(grid.size)
 

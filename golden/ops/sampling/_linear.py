@@ -14,10 +14,11 @@ from ._axis_maps import AxisMap, applying
 from ._scales import Axis
 
 NOTES = (
-    "New pixel i lies at (i + 0.5) / scale - 0.5 in the old axis. With `align_corners`, the first and the last pixels "
-    "of both lie on each other, and scales are ignored. That place, and so each weight, may have the error of float32.",
-    "A result is undefined where a NaN or an infinity meets a weight of 0. Before ascend950 that is its whole plane, "
-    "since those kernels multiply by matrices of weights.",
+    "New pixel i is at (i + 0.5) / scale - 0.5 in the old axis. With `align_corners`, the first and the last pixels "
+    "of the two axes are aligned, and scales are ignored. That position, and so each weight, may have the error of "
+    "float32.",
+    "A result is undefined where a NaN or an infinity is multiplied by a weight of 0. Before ascend950 its whole "
+    "plane is undefined, since those kernels multiply by matrices of weights.",
 )
 ATOMIC_NOTE = (
     "Where no axis {grows}, ascend950 adds the terms up in the dtype of the result. A rounding of "

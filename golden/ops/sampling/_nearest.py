@@ -13,12 +13,13 @@ from ._axis_maps import AxisMap
 from ._scales import Axis
 
 NOTE = (
-    "New pixel i comes from old pixel floor(i / scale). At a step, the result must be that of one of these formulas on "
-    "all axes: a product with the ratio in float32, which is torch's and the golden; a division in float32; the exact "
-    "value; and in a backward function, the first new pixel of each old one by a product with the scale."
+    "New pixel i comes from old pixel floor(i / scale). Where that index changes, the result must follow one of these "
+    "formulas, the same on all axes. The first is a product with the ratio in float32, which torch and the golden "
+    "use. The second is a division in float32, and the third is the exact value. A backward function may also find "
+    "the first new pixel of each old pixel by a product with the scale."
 )
 PRODUCTS_NOTE = (
-    "With a scale, A2 and A3 multiply by matrices of zeros and ones. A NaN or an infinity then leaves its plane "
+    "With a scale, A2 and A3 multiply by matrices of zeros and ones. A NaN or an infinity then makes its plane "
     "undefined."
 )
 Formula = Callable[[Axis], Array]

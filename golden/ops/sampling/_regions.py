@@ -10,7 +10,7 @@ DTYPES = declare.on_950(*FLOATS)
 NOTES = (
     "A row of `rois` has the index of its image, and then x1, y1, x2 and y2. `argmax` counts row-major within a plane, "
     "and is -1 for a bin without a pixel.",
-    "Its node follows the kernel's definition, since upstream publishes no proto for it.",
+    "The graph node follows the kernel's definition, since upstream publishes no proto for it.",
 )
 POOLED = [declare.Attribute(name, declare.Int, default=size) for name, size in (("pooled_h", 2), ("pooled_w", 3))]
 MOST_VARIED = 4096  # boxes

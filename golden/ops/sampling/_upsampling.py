@@ -21,8 +21,8 @@ FORMATS = {1: ("NCL", "ND"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC", "ND")}
 _LINEAR = {1: "linear", 2: "bilinear", 3: "trilinear"}
 _LONGEST, _LONGEST_BLURRED = 2**20, 2**14
 _NOTE = (
-    "A scale that is not positive is absent, and the ratio of the lengths takes its place. The factor `scaled` gives "
-    "that ratio as `exact`, or with half a pixel more as `beyond`."
+    "A scale that is not positive counts as absent, and the ratio of the lengths is used instead. The factor `scaled` "
+    "gives that ratio as `exact`, or with half a pixel more as `beyond`."
 )
 _CHANNELS_LAST_NOTE = "With `channels_last`, a tensor has that order in its shape too."
 
@@ -38,9 +38,9 @@ def _axes(given: Arguments) -> list[Axis]:
 def _scales_are_agreed(reading: Collection[str]) -> Check:
     def scales_are_agreed(soc: str, **given: Any) -> bool:
         """
-        Scales that do not give the output's lengths, which aclnnUpsampleBilinear2d.md and its like forbid, and those
-        for only some axes. Also a scale other than the ratio of the lengths where kernels ignore it: on an axis that
-        keeps or doubles its length, in float64 and uint8, and on the SoCs whose function may drop it.
+        Scales that do not give the output's lengths, which aclnnUpsampleBilinear2d.md and similar documents forbid, and
+        scales for only some axes. Also a scale other than the ratio of the lengths where kernels ignore it: on an axis
+        that keeps or doubles its length, in float64 and uint8, and on the SoCs whose function may drop the scale.
         """
         axes, main = _axes(given), given.get("self") or given.get("grad_output")
         is_read = soc in reading and bool(main and main.dtype in declare.FLOATS)
@@ -51,14 +51,14 @@ def _scales_are_agreed(reading: Collection[str]) -> Check:
 
 
 def lengths_as_documented(**given: Any) -> bool:
-    """An axis of the image longer than 2^20, the limit in aclnnUpsampleNearest2d.md and most of its like."""
+    """An axis of the image longer than 2^20, the limit in aclnnUpsampleNearest2d.md and most similar documents."""
     return all(max(each.old, each.new) <= _LONGEST for each in _axes(given))
 
 
 def places_are_sharp(align_corners: bool, **given: Any) -> bool:
     """
-    An axis longer than 2^14 whose ratio is no power of two. resize_linear_simt_ncl.h and its like compute a place in
-    float32, which then leaves too few digits of a weight to judge.
+    An axis longer than 2^14 whose ratio is not a power of two. resize_linear_simt_ncl.h and its like compute a position
+    in float32, which then leaves too few digits of a weight to judge.
     """
     blurred = (each for each in _axes(given) if math.frexp(_linear.ratio_of(each, align_corners))[0] not in (0, 0.5))
     return all(each.old * math.sqrt(max(each.new / each.old, 1)) <= _LONGEST_BLURRED for each in blurred)
@@ -233,7 +233,7 @@ def backward(
         scaled: Scaled = "no",
         channels_last: Flag = False,
     ) -> Arguments:
-        """`shape` is that of the result, with the channels first. `channels_last` is for 2d and 3d."""
+        """`shape` is the shape of the result, with the channels first. `channels_last` is for 2d and 3d."""
         lengths = [max(each, 1) for each in (*output_size, *[1] * dims)[:dims]]
         gradient = _images.random_image(dtype, (*shape[:2], *lengths), range, _format(dims, channels_last))
         size = _images.laid_out(shape, gradient) if dims == 2 else shape

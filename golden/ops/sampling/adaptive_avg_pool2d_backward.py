@@ -1,4 +1,4 @@
-"""AdaptiveAvgPool2dBackward: share each element of `grad_output` out over its window in the shape of `self`."""
+"""AdaptiveAvgPool2dBackward: distribute each element of `grad_output` over its window in the shape of `self`."""
 
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, Ints, Tensor, TensorSpec, socs

@@ -1,4 +1,4 @@
-"""Col2im: add the columns of `self`, one for each window, up into an image with the lengths `output_size`."""
+"""Col2im: add the columns of `self`, one for each window, into an image with the lengths `output_size`."""
 
 import math
 from typing import Any
@@ -27,7 +27,8 @@ def kernel_fits(**given: Any) -> bool:
 
 
 @declare.rule(
-    "self has a row for each channel and each tap, and a column for each window", needs=["self_rank", kernel_fits]
+    "self has a row for each channel and each element of the kernel, and a column for each window",
+    needs=["self_rank", kernel_fits],
 )
 def self_shape(self: TensorSpec, **given: Any) -> bool:
     rows, columns = self.shape[-2:]
@@ -51,7 +52,7 @@ def _write(self: TensorSpec, **given: Any) -> Arguments:
 
 
 def fits_32_bits(self: TensorSpec, out: TensorSpec, **given: Any) -> bool:
-    """A size or an attribute beyond 2^31 - 1. col2im_tiling_arch35.cpp refuses some, and its kernel narrows others."""
+    """A size or an attribute beyond 2^31 - 1. col2im_tiling_arch35.cpp rejects some, and its kernel narrows others."""
     return max(self.size, out.size, *(2 * each for name in _DEFAULTS for each in given[name] or ())) < 2**31
 
 
@@ -81,10 +82,11 @@ _NODE = declare.Node("grad_in", declare.on_950(*declare.FLOATS), shapes={"self":
     skips_empty=True,
     well_defined=[fits_32_bits],
     notes=(
-        "It is the backward function of im2col, and torch's `fold`. A pixel that no window reaches gets 0.",
-        "16-bit floats are held to a float32 sum, which is rounded to the dtype of `self` before it takes that of "
-        "`out`. Only the kernel of ascend950 is published, so that is assumed of A2 and A3.",
-        "Its node follows the kernel's definition, since upstream publishes no proto for it.",
+        "The operator is the backward function of im2col, and torch's `fold`. A pixel that no window reaches gets 0.",
+        "16-bit floats are checked against the error bound of a float32 sum, which is rounded to the dtype of `self` "
+        "before it is cast to the dtype of `out`. Only the kernel of ascend950 is published, so the same is assumed "
+        "for A2 and A3.",
+        "The graph node follows the kernel's definition, since upstream publishes no proto for it.",
     ),
 )
 def col2im(self: Tensor, out: TensorSpec, **given: Any) -> declare.BoundedArray:
@@ -121,7 +123,7 @@ def _factors(
     stride: Ints,
     range: declare.Range | None,
 ) -> Arguments:
-    """`shape` is that of the image."""
+    """`shape` is the shape of the image."""
     size = (1, 1, *shape)[-2:]
     lists = dict(zip(_DEFAULTS, (size, kernel_size, dilation, padding, stride), strict=True))
     sound = {name: [max(each, name != "padding") for each in (*values, 1, 1)[:2]] for name, values in lists.items()}

@@ -17,8 +17,8 @@ def _is_transposed(input: TensorSpec, padding_mode: int) -> bool:
 
 def plain_on_the_ai_cpu(input: TensorSpec, interpolation_mode: int, soc: str) -> bool:
     """
-    Bicubic, and float16 from A2 on, in the calls that aclnn_grid_sampler2d_backward.cpp gives to the AI CPU. That
-    kernel is not published, and the forward one has no bicubic.
+    Bicubic, and float16 on A2 and later, in the calls that aclnn_grid_sampler2d_backward.cpp gives to the AI CPU. That
+    kernel is not published, and the forward kernel has no bicubic.
     """
     is_wide = soc in socs.A2_A3 and _grid.channels(input) > _grid.MOST_CORE_CHANNELS
     is_on_cpu = is_wide or soc == socs.ASCEND910 or input.dtype == dtypes.FLOAT64

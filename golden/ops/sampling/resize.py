@@ -42,7 +42,10 @@ def scales_range(self: TensorSpec, scales: Scales) -> bool:
 
 
 def scales_only_the_image(self: TensorSpec, scales: Scales) -> bool:
-    """aclnnResize.md wants a scale of 1 for the batch and the channels. aclnn_resize.cpp does not read those two."""
+    """
+    aclnnResize.md requires a scale of 1 for the batch and the channels. aclnn_resize.cpp does not read those two
+    scales.
+    """
     return all(each == 1 for axis, each in enumerate(scales) if axis not in _images.image_axes(self))
 
 
@@ -70,11 +73,12 @@ def scales_only_the_image(self: TensorSpec, scales: Scales) -> bool:
     no_factors=["scales"],
     well_defined=[scales_only_the_image],
     notes=(
-        "A new length is the old one times its scale in float32, rounded down. The pixels then follow from the two "
+        "A new length is the old length times its scale in float32, rounded down. The pixels then follow from the two "
         "lengths, and not from the scale.",
         "The modes are judged as [upsample_nearest2d](upsample_nearest2d.md) and "
-        "[upsample_bilinear2d](upsample_bilinear2d.md) without `align_corners`. Those also run its kernels in a graph.",
-        "Before ascend950 the code lets bfloat16 and NHWC pass, which the document rules out there.",
+        "[upsample_bilinear2d](upsample_bilinear2d.md) without `align_corners`. Use those operators to run the "
+        "kernels in a graph.",
+        "Before ascend950 the code accepts bfloat16 and NHWC, although the document excludes them there.",
     ),
 )
 def resize(
@@ -101,7 +105,7 @@ def _factors(
     size: tuple[declare.Count, declare.Count],
     channels_last: declare.Flag = False,
 ) -> Arguments:
-    """`shape` has its channels first, whatever `channels_last` says. `size` is that of the new image."""
+    """`shape` has its channels first, whatever `channels_last` says. `size` is the size of the new image."""
     self = _images.random_image(dtype, shape, range, "NHWC" if channels_last else declare.NCHW)
     scales = ((new + 0.25) / max(old, 1) for new, old in zip(size, (1, 1, *shape)[-2:], strict=True))
     height, width = (float(np.float32(each)) for each in scales)

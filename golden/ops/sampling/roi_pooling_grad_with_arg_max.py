@@ -83,8 +83,8 @@ def _write(x: TensorSpec, pooled_h: int, pooled_w: int, spatial_scale: float) ->
     well_defined=[_regions.sizes_fit],
     notes=(
         *_regions.NOTES,
-        "The function overwrites `x` with the result, whatever it held. Of a box only its image counts, so "
-        "`spatial_scale` changes nothing. float16 is held to a float32 sum.",
+        "The function overwrites `x` with the result, whatever it contained. Only the image index of a box is used, "
+        "so `spatial_scale` changes nothing. float16 is checked against the error bound of a float32 sum.",
     ),
 )
 def roi_pooling_grad_with_arg_max(grad_output: Tensor, x: Tensor, rois: Tensor, argmax: Tensor) -> Any:
@@ -106,7 +106,7 @@ def _in_torch(grad_output: "torch.Tensor", x: "torch.Tensor", rois: "torch.Tenso
 def _factors(
     dtype: DType, shape: Shape, pooled_h: int, pooled_w: int, range: declare.Range | None, boxes: declare.Count = 5
 ) -> Arguments:
-    """`shape` is that of x. `argmax` is random, so several bins may meet in a pixel."""
+    """`shape` is the shape of x. `argmax` is random, so several bins may name the same pixel."""
     pooled = (boxes, *(*shape[1:2], 1)[:1], max(pooled_h, 1), max(pooled_w, 1))
     return {
         "grad_output": declare.random_tensor(dtype, pooled, range, _regions.FLOATS),

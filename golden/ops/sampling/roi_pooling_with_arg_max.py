@@ -113,9 +113,9 @@ _NEEDS = ["x_rank", "rois_shape", "pooled_h_range", "pooled_w_range"]
     notes=(
         *_regions.NOTES,
         "A box runs from x1 to x2 + 1, times the scale. A bin has the pixels from the floor of its start to the "
-        "ceiling of its end. An edge within the error of float32 of a whole number may fall on either side.",
-        "Of equal pixels the first wins. NaN never does, and a bin with only NaN and -Inf is undefined. One without a "
-        "pixel gives 0.",
+        "ceiling of its end. An edge that is within float32 error of a whole number may be rounded to either side.",
+        "Among equal pixels, the first is chosen. A NaN is never chosen, and a bin with only NaN and -Inf is "
+        "undefined. A bin without a pixel gives 0.",
     ),
 )
 def roi_pooling_with_arg_max(x: Tensor, rois: Tensor, y: TensorSpec, **given: Any) -> list[MaskedResult]:

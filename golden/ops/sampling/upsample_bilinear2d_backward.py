@@ -1,4 +1,4 @@
-"""UpsampleBilinear2dBackward: share each pixel of `grad_output` out between its four neighbours."""
+"""UpsampleBilinear2dBackward: distribute each pixel of `grad_output` over its four neighbours."""
 
 from typing import Any
 

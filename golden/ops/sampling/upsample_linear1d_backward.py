@@ -1,4 +1,4 @@
-"""UpsampleLinear1dBackward: share each element of `grad_output` out between its two neighbours."""
+"""UpsampleLinear1dBackward: distribute each element of `grad_output` over its two neighbours."""
 
 from typing import Any
 

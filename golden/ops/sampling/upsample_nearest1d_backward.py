@@ -1,4 +1,4 @@
-"""UpsampleNearest1dBackward: add each element of `grad_output` to the one that it was copied from."""
+"""UpsampleNearest1dBackward: add each element of `grad_output` to the element that it was copied from."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""UpsampleNearest2dBackward: add each pixel of `grad_output` to the one that it was copied from."""
+"""UpsampleNearest2dBackward: add each pixel of `grad_output` to the pixel that it was copied from."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""UpsampleNearest3dBackward: add each voxel of `grad_output` to the one that it was copied from."""
+"""UpsampleNearest3dBackward: add each voxel of `grad_output` to the voxel that it was copied from."""
 
 from typing import Any
 

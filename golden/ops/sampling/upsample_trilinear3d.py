@@ -33,7 +33,7 @@ def _write(output_size: Ints, align_corners: bool, **given: Any) -> Arguments:
     statuses={"format": declare.INVALID},
     reads_scales=socs.FROM_A2,
     well_defined=[shrinks_as_documented],
-    notes=["Its node follows the kernel's definition, since upstream publishes no proto for it."],
+    notes=["The graph node follows the kernel's definition, since upstream publishes no proto for it."],
     dtype_status=_images.unchecked_bfloat16("self", socs.ASCEND910),
 )
 def upsample_trilinear3d(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:

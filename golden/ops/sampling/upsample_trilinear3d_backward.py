@@ -1,4 +1,4 @@
-"""UpsampleTrilinear3dBackward: share each voxel of `grad_output` out between its eight neighbours."""
+"""UpsampleTrilinear3dBackward: distribute each voxel of `grad_output` over its eight neighbours."""
 
 from typing import Any
 
@@ -11,7 +11,9 @@ _DTYPES = declare.on_socs(_images.REALS)
 
 
 def grows_on_the_cores(**given: Any) -> bool:
-    """An axis that grows by more than 50. upsample_trilinear_3d_grad.cpp gives that to an unpublished kernel."""
+    """
+    An axis that grows by more than 50. upsample_trilinear_3d_grad.cpp passes such a call to an unpublished kernel.
+    """
     return _upsampling.grows_by_at_most(50, given)
 
 
@@ -51,7 +53,7 @@ def _write(output_size: Ints, input_size: Ints, align_corners: bool, **given: An
     well_defined=[grows_on_the_cores],
     notes=[
         "`input_size` has the channels first, also for NDHWC.",
-        "Its node follows the kernel's definition, since upstream publishes no proto for it.",
+        "The graph node follows the kernel's definition, since upstream publishes no proto for it.",
     ],
     dtype_status=_images.unchecked_bfloat16("grad_output", socs.ASCEND310P, socs.ASCEND910),
 )
