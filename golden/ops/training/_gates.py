@@ -8,12 +8,13 @@ from opgold import declare
 from opgold.declare import BoundedArray, Rule, Shape, Tensor, TensorSpec, dtypes, shapes, socs
 
 DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B, socs.ASCEND910])
-_WRONG_DIM = declare.unchecked_if("beyond int32, to which it is cut", lambda dim: abs(dim) >= 2**31, declare.TILING)
+_WRONG_DIM = declare.unchecked_if(
+    "beyond int32, to which it is truncated", lambda dim: abs(dim) >= 2**31, declare.TILING
+)
 X = declare.tensor("*outer length@dim *inner", DTYPES, wrong_shape=_WRONG_DIM)
 NOTES = (
     "float16 and bfloat16 are computed in float32. A gate of -Inf gives NaN, as in torch.",
-    "The sigmoid may be 0 where e to the power of the negated gate overflows float32. Before ascend950, that power "
-    "may saturate instead.",
+    "The sigmoid may be 0 where exp(-gate) overflows float32. Before ascend950, that exponential may saturate instead.",
 )
 
 
@@ -39,7 +40,7 @@ def even_length(x: TensorSpec, dim: int) -> bool:
 
 
 @declare.rule(
-    "half of x from dim on has a multiple of 64 bytes",
+    "the axes of half of x, from dim to the last, have a multiple of 64 bytes",
     declare.TILING,
     needs=[even_length, "dtype"],
     socs=[socs.ASCEND310P],

@@ -38,9 +38,10 @@ TOTAL_WEIGHT = declare.tensor(lambda: (), like="self", written=lambda reduction:
 OUTPUT_RULES = (total_weight_shape, *map(_float_rule, ("out", "total_weight")))
 NOTES = (
     _losses.NOTE,
-    "The mean is over the weights of the targets that count, which is `total_weight`. It is NaN if none counts.",
+    "The mean divides by `total_weight`, the sum of the weights of the targets that are not ignored. The mean is NaN "
+    "if all targets are ignored.",
     "Without a reduction, `total_weight` is not written.",
-    "The results may be rounded to the dtype of `self` before they take their own.",
+    "The results may be rounded to the dtype of `self` before they are cast to their own dtype.",
     "`ignore_index` need not be a class, though the document allows only classes as targets.",
 )
 

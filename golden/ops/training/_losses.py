@@ -10,8 +10,8 @@ NONE, MEAN, SUM = range(3)
 REDUCTIONS = ("none", "mean", "sum")
 REDUCTION_RANGE = declare.between("reduction", NONE, SUM)
 NOTE = (
-    "`reduction` is 0 for none, 1 for the mean and 2 for the sum. 16-bit inputs are held to float32 arithmetic, also "
-    "on the SoCs whose kernels are not published."
+    "`reduction` is 0 for none, 1 for the mean and 2 for the sum. 16-bit inputs are checked against the error bound "
+    "of float32 arithmetic, also on the SoCs whose kernels are not published."
 )
 
 

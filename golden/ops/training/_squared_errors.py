@@ -48,7 +48,7 @@ def _factors(
     target_dtype: DTypeName | None = None,
     target_shape: Shape | None = None,
 ) -> Arguments:
-    """target is like self, unless its own factors say otherwise."""
+    """target has the same properties as self, unless its own factors say otherwise."""
     lengths = shape if target_shape is None else target_shape
     return {"target": declare.random_tensor(target_dtype or dtype, lengths, range, dtypes.FLOATS)}
 
@@ -79,7 +79,7 @@ def operator(
         work=_work,
         notes=(
             _losses.NOTE,
-            "The result is rounded to the promoted dtype of the inputs before it takes that of `out`.",
+            "The result is rounded to the promoted dtype of the inputs before it is cast to the dtype of `out`.",
             *notes,
         ),
         **more,

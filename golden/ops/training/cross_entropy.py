@@ -1,4 +1,4 @@
-"""CrossEntropyLoss: the log-softmax of each row of logits, and the negated one of each row's class as the loss."""
+"""CrossEntropyLoss: the log-softmax of each row of logits. The loss is its negated value at each row's class."""
 
 from typing import Any
 
@@ -91,7 +91,8 @@ def _unused(shape: Any) -> declare.Operand:
         "No kernel writes `zloss` and `lse_for_zloss`, whatever `return_zloss` says, but the API needs both tensors.",
         "The logarithm of the sum may be subtracted after the maximum, as on ascend950, or together with it, as on "
         "Atlas A2 and in the document. The loss comes from `log_prob` in float32, before that is rounded.",
-        "The mean is over the weights of the rows that count, and NaN if none does.",
+        "The mean divides by the sum of the weights of the rows that are not ignored. The mean is NaN if all rows are "
+        "ignored.",
         "`ignore_index` need not be a class. For long rows, the kernel of ascend950 then reads `weight` at that index.",
     ),
 )
@@ -159,7 +160,7 @@ def _factors(
     ignored: _targets.Ignored = "none",
     target_dtype: DTypeName = dtypes.INT64,
 ) -> Arguments:
-    """`ignored` says how many targets are ignore_index, besides those that meet it by chance."""
+    """`ignored` says how many targets are ignore_index, besides the targets that equal it by chance."""
     target = _targets.random(target_dtype, shape[:1], shape[-1] if shape else 1, ignore_index, ignored)
     weight = declare.random_tensor(dtypes.FLOAT32, shape[1:2], (0.25, 2), dtypes.FLOATS)
     return {"target": target, "weight": weight if weighted else None}

@@ -72,7 +72,7 @@ def _updated(name: str) -> declare.Operand:
     )
 
 
-@declare.rule("each list after the call describes the one before it", declare.UNCHECKED)
+@declare.rule("each list after the call describes the same list before the call", declare.UNCHECKED)
 def updated_in_place(**given: Any) -> bool:
     def described(name: str) -> list[object]:
         return [(each.dtype, each.shape) for each in given[name]]
@@ -115,11 +115,11 @@ def updated_in_place(**given: Any) -> bool:
     ],
     quantities=[declare.size_of("tensor_count", "params")],
     notes=(
-        "`new_params`, `new_grads` and `new_momentum_buffers` are what the three lists hold after the call. The "
-        "gradients are divided by `grad_scale`, and otherwise stay as they are.",
+        "`new_params`, `new_grads` and `new_momentum_buffers` are the contents of the three lists after the call. The "
+        "gradients are divided by `grad_scale`, and otherwise are unchanged.",
         "The step is computed in float32, from the gradient and the momentum before they are rounded.",
-        "An empty `grad_scale` counts as none. The code also takes empty tensors in the lists and a negative "
-        "`dampening`, which the document does not.",
+        "An empty `grad_scale` counts as none. The code also accepts empty tensors in the lists and a negative "
+        "`dampening`, which the document does not allow.",
     ),
 )
 def fused_sgd(
@@ -179,8 +179,8 @@ def _factors(
     scale: Range | None = None,
 ) -> Arguments:
     """
-    `shape` is that of the first tensor, and `others` has the length of each further one. `count` repeats or cuts that
-    list. `scale` is the range of grad_scale, if there is one.
+    `shape` is the shape of the first tensor, and `others` has the length of each further tensor. `count` repeats or
+    shortens that list. `scale` is the range of grad_scale, if there is one.
     """
     shapes: Iterator[Shape] = cycle([shape, *((length,) for length in others)])
     wanted = 1 + len(others) if count is None else count

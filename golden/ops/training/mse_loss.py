@@ -1,4 +1,4 @@
-"""MseLoss: the square of `self` less `target`, for each element or as their mean or sum."""
+"""MseLoss: `(self - target)^2`, for each element or as their mean or sum."""
 
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, Tensor, TensorSpec, dtypes, torch
@@ -23,8 +23,8 @@ _NODE = declare.Node("y", declare.on_950(*dtypes.FLOATS))
     graph=declare.Kernel("mse_loss", _squared_errors.PORTS, _read, _squared_errors.write_row, node=_NODE),
     notes=(
         "The mean of no elements is NaN, and their sum 0.",
-        "A row of TTK may give a mean or a sum axes of length 1. It is read without them, so `crosscheck` reports "
-        "that shape as a difference.",
+        "In a TTK row, the result of a mean or a sum may have axes of length 1. The row is read without those axes, "
+        "so `crosscheck` reports that shape as a difference.",
     ),
 )
 def mse_loss(self: Tensor, target: Tensor, out: TensorSpec, reduction: int = _losses.MEAN) -> BoundedArray:

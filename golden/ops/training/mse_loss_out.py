@@ -1,4 +1,4 @@
-"""MseLossOut: the square of `self` less `target`, for each element or as their mean or sum along the first axis."""
+"""MseLossOut: `(self - target)^2`, for each element or as their mean or sum along the first axis."""
 
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, Tensor, TensorSpec, dtypes, torch
@@ -7,7 +7,9 @@ from . import _losses, _squared_errors
 
 
 def has_rows(self: TensorSpec, target: TensorSpec, reduction: int) -> bool:
-    """A mean or a sum without a row. aclnn_mse_loss_out.cpp writes nothing for no rows, and takes axis 0 of rank 0."""
+    """
+    A mean or a sum without a row. aclnn_mse_loss_out.cpp writes nothing for no rows, and reduces axis 0 even at rank 0.
+    """
     shape = _squared_errors.shape_of(self, target)
     return reduction == _losses.NONE or shape is None or shape[:1] not in ((), (0,))
 
@@ -26,7 +28,7 @@ _NODE = declare.Node("y", declare.on_950(*dtypes.FLOATS), in_tables=False)
     lambda shape: shape[1:],
     graph=declare.Kernel("mse_loss", _squared_errors.PORTS, write=_write, node=_NODE),
     well_defined=[has_rows],
-    notes=("Each square may be rounded to that dtype too, since one kernel hands it to the next.",),
+    notes=("Each square may be rounded to the promoted dtype too, since one kernel passes it to the next.",),
 )
 def mse_loss_out(self: Tensor, target: Tensor, out: TensorSpec, reduction: int = _losses.MEAN) -> BoundedArray:
     dtype = _squared_errors.promoted(self.dtype, target.dtype)

@@ -79,5 +79,5 @@ def _factors(
     ignored: _targets.Ignored = "none",
     target_dtype: DTypeName = dtypes.INT64,
 ) -> Arguments:
-    """`ignored` says how many targets are ignore_index, besides those that meet it by chance."""
+    """`ignored` says how many targets are ignore_index, besides the targets that equal it by chance."""
     return _likelihoods.beside(dtype, shape[-1:], shape[:-1], target_dtype, ignore_index, ignored)

@@ -53,7 +53,10 @@ _BY_FIRST_AXIS = declare.unchecked_if(
     defaults={"range": (-4, 0)},
     well_defined=[_likelihoods.has_a_result],
     in_torch=_likelihoods.in_torch,
-    notes=(*_likelihoods.NOTES, "Upstream's golden.py for NLLLoss raises an error for 4 axes, which the kernel takes."),
+    notes=(
+        *_likelihoods.NOTES,
+        "Upstream's golden.py for NLLLoss raises an error for 4 axes, which the kernel accepts.",
+    ),
 )
 def nll_loss2d(
     self: Tensor,
@@ -76,5 +79,5 @@ def _factors(
     ignored: _targets.Ignored = "none",
     target_dtype: DTypeName = dtypes.INT64,
 ) -> Arguments:
-    """`ignored` says how many targets are ignore_index, besides those that meet it by chance."""
+    """`ignored` says how many targets are ignore_index, besides the targets that equal it by chance."""
     return _likelihoods.beside(dtype, shape[1:2], _pixels(shape), target_dtype, ignore_index, ignored)

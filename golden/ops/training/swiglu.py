@@ -16,7 +16,7 @@ from . import _gates
     defaults={"range": (-4, 4)},
     quantities=_gates.QUANTITIES,
     well_defined=[declare.contiguous_outputs("out")],
-    notes=(*_gates.NOTES, "Many of CANN's own rows of TTK give `out` the shape of `x`. Those need their own plugin."),
+    notes=(*_gates.NOTES, "Many of CANN's own TTK rows give `out` the shape of `x`. Those rows need their own plugin."),
 )
 def swiglu(x: Tensor, out: TensorSpec, soc: str, dim: int = -1) -> BoundedArray:
     gate, value = _gates.halves(x, dim)

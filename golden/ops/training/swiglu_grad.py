@@ -32,7 +32,8 @@ def y_grad_shape(y_grad: TensorSpec, x: TensorSpec, dim: int) -> bool:
     notes=(
         *_gates.NOTES,
         "The kernels multiply the factors in different orders, and each of their results passes.",
-        "The document asks for halves of a multiple of 64 bytes on every SoC. The code does on ascend310p alone.",
+        "The document asks for halves of a multiple of 64 bytes on every SoC. The code requires that only on "
+        "ascend310p.",
     ),
 )
 def swiglu_grad(x: Tensor, y_grad: Tensor, soc: str, dim: int = -1) -> BoundedArray:
@@ -55,5 +56,5 @@ def _in_torch(x: "torch.Tensor", y_grad: "torch.Tensor", dim: int) -> "torch.Ten
 
 @swiglu_grad.factors
 def _factors(dtype: DType, shape: Shape, dim: int) -> Arguments:
-    """`shape` and `range` are those of x."""
+    """`shape` and `range` are the shape and the range of x."""
     return {"y_grad": TensorSpec(dtype, _gates.halved(TensorSpec(dtype, shape), dim))}
