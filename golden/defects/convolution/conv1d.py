@@ -5,7 +5,8 @@ _LONGEST_PLAIN_STRIDE = 63
 
 
 @defect(
-    "The shortcut of aclnnConvolution from long frames in 1d to a matrix product drops the bias, and joins the batch.",
+    "aclnnConvolution computes long frames in 1d as a matrix product. That path ignores the bias, and treats the "
+    "batch as one signal.",
     fails_as="mismatch",
     socs=(socs.ASCEND310P, *socs.FROM_A2),
     since="8.5.0",
@@ -23,8 +24,8 @@ def conv1d_frames_as_product(
     x: TensorSpec, weight: TensorSpec, bias: TensorSpec | None, stride: Ints, padding: Ints, dilation: Ints
 ) -> bool:
     """
-    x has one channel, there is no pad and no dilation, and the stride is above 63 and equals the kernel's length.
-    There is a bias, or several signals whose length is no multiple of the stride.
+    x has one channel, there is no pad and no dilation, and the stride is above 63 and equals the kernel's length. In
+    addition, there is a bias, or the batch has several signals whose length is not a multiple of the stride.
     """
     batch, channels, length = x.shape
     are_frames = weight.shape[2] == stride[0] > _LONGEST_PLAIN_STRIDE and not any(padding) and dilation[0] == 1

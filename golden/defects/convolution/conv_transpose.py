@@ -38,7 +38,8 @@ def conv_transpose_row_as_column(
 
 
 @defect(
-    "For a wide image, aclnnConvolution gives a transposed 2d call the 3d formats that only a plain one can use.",
+    "For a wide image, aclnnConvolution gives a transposed 2d call the 3d formats that only a plain convolution can "
+    "use.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.A2_A3,
@@ -63,9 +64,10 @@ def conv_transpose_wide_image(
     groups: int,
 ) -> bool:
     """
-    In 2d with one group, the rows of x that two outputs of a plain convolution would read have more than 16,384
+    In 2d with one group, a plain convolution would read rows of x for two outputs, and those rows have more than 16,384
     pixels. The stride of the height is below twice the kernel's height. The first two pads are equal, and so are the
-    next two. With only two pads, the code reads two more beyond the list, so the call fails only at times.
+    next two. With only two pads, the code reads two more values beyond the end of the list, so the call fails only
+    sometimes.
     """
     if x.rank != 4 or not y.size or groups != 1 or padding[0] != padding[1] or padding[2:3] != padding[3:]:
         return False

@@ -11,7 +11,7 @@ _FOLDER = "activation/threshold_grad_v2_d"
 
 
 @defect(
-    "aclnnThresholdBackward takes a threshold within 2^-23 of 0 for 0.",
+    "aclnnThresholdBackward treats a threshold within 2^-23 of 0 as 0.",
     fails_as="mismatch",
     socs=socs.SOCS,
     since="8.5.0",
@@ -25,7 +25,7 @@ _FOLDER = "activation/threshold_grad_v2_d"
     },
 )
 def threshold_backward_tiny_threshold(threshold: Number, data: Mapping[str, Tensor]) -> bool:
-    """The threshold is within 2^-23 of 0, and an element of self lies between the two."""
+    """The threshold is within 2^-23 of 0, and an element of self is between the threshold and 0."""
     if not 0 < abs(threshold.real) <= _EPSILON:
         return False
     values = data["self"].wide().astype(np.float64)
@@ -33,7 +33,7 @@ def threshold_backward_tiny_threshold(threshold: Number, data: Mapping[str, Tens
 
 
 @defect(
-    "The kernel ThresholdGradV2D takes the gradient of int32 through float32.",
+    "The kernel ThresholdGradV2D converts the gradient of int32 to float32 internally.",
     fails_as="mismatch",
     socs=[socs.ASCEND950],
     since="9.2.0-beta.2",
@@ -48,13 +48,13 @@ def threshold_backward_tiny_threshold(threshold: Number, data: Mapping[str, Tens
     },
 )
 def threshold_backward_int32_in_float32(grad_output: TensorSpec, threshold: Number, data: Mapping[str, Tensor]) -> bool:
-    """The threshold is not 0, and grad_output has an int32 that float32 cannot hold."""
+    """The threshold is not 0, and grad_output has an int32 that float32 cannot represent."""
     has_its_kernel = grad_output.dtype == dtypes.INT32 and abs(threshold.real) > _EPSILON
     return has_its_kernel and changes_in_float32(data["grad_output"].data)
 
 
 @defect(
-    "The tiling of SoftplusV2 takes a beta within 2^-23 of 0 for +0.",
+    "The tiling of SoftplusV2 treats a beta within 2^-23 of 0 as +0.",
     fails_as="mismatch",
     socs=[socs.ASCEND950],
     since="9.1.0-beta.1",

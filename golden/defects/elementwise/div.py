@@ -19,7 +19,7 @@ def _is_large(dividend: Tensor) -> bool:
 
 
 @defect(
-    "aclnnDivMod takes float64 through float32, unless it rounds down.",
+    "aclnnDivMod converts float64 to float32 internally, unless it rounds down.",
     fails_as="mismatch",
     socs=(*socs.BEFORE_A2, *socs.A2_A3),
     since="8.5.0",
@@ -33,7 +33,7 @@ def div_float64_in_float32(self: TensorSpec, other: TensorSpec, out: TensorSpec,
 
 
 @defect(
-    "aclnnDivMod takes integers through float32 when it rounds towards zero.",
+    "aclnnDivMod converts integers to float32 internally when it rounds towards zero.",
     fails_as="mismatch",
     socs=(*socs.BEFORE_A2, *socs.A2_A3),
     since="8.5.0",
@@ -43,14 +43,16 @@ def div_float64_in_float32(self: TensorSpec, other: TensorSpec, out: TensorSpec,
 def div_integers_in_float32(
     self: TensorSpec, other: TensorSpec, mode: int, soc: str, data: Mapping[str, Tensor]
 ) -> bool:
-    """Mode 1 divides integers, and self has one beyond 2^23. Two int32 tensors on Atlas A2 and A3 are not meant."""
+    """
+    Mode 1 divides integers, and self has an element beyond 2^23. This excludes two int32 tensors on Atlas A2 and A3.
+    """
     is_mended = soc in socs.A2_A3 and self.dtype == other.dtype == dtypes.INT32
     is_whole = isinstance(promoted(self.dtype, other.dtype), Integer)
     return mode == _TRUNC and is_whole and not is_mended and _is_large(data["self"])
 
 
 @defect(
-    "aclnnDivMod takes int32 through float32 when it rounds towards zero.",
+    "aclnnDivMod converts int32 to float32 internally when it rounds towards zero.",
     fails_as="mismatch",
     socs=socs.A2_A3,
     since="8.5.0",

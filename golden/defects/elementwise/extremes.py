@@ -15,7 +15,7 @@ _NARROW_OUT = "self: {{dtype: int32, values: [{}]}}\nother: {{dtype: int32, valu
     examples={"maximum": _NARROW_OUT.format(-200), "minimum": _NARROW_OUT.format(200)},
 )
 def extremes_compared_in_out(self: TensorSpec, other: TensorSpec, out: TensorSpec, data: Mapping[str, Tensor]) -> bool:
-    """Both inputs have one integer dtype, and an element that the integer dtype of out cannot hold."""
+    """Both inputs have the same integer dtype, and have an element that the integer dtype of out cannot represent."""
     if not (out.size and isinstance(self.dtype, Integer) and isinstance(out.dtype, Integer)):
         return False
     if self.dtype != other.dtype or out.dtype in (self.dtype, dtypes.BOOL):
@@ -25,7 +25,7 @@ def extremes_compared_in_out(self: TensorSpec, other: TensorSpec, out: TensorSpe
 
 
 @defect(
-    "Beside a whole lower limit, aclnnHardtanh casts the upper limit to int64, which overflows on x86_64.",
+    "If the lower limit is an integer, aclnnHardtanh casts the upper limit to int64, which overflows on x86_64.",
     fails_as="wrongly_rejected",
     statuses=[161002],
     socs=socs.SOCS,
@@ -36,5 +36,5 @@ def extremes_compared_in_out(self: TensorSpec, other: TensorSpec, out: TensorSpe
     examples={"hardtanh": "self: {dtype: float32, values: [1]}\nmin_val: 0\nmax_val: inf"},
 )
 def hardtanh_limits_in_int64(min_val: Number, max_val: Number) -> bool:
-    """min_val is an integer, and max_val a float that int64 cannot hold."""
+    """min_val is an integer, and max_val a float that int64 cannot represent."""
     return isinstance(min_val, int) and isinstance(max_val, float) and not abs(max_val) < 2**63

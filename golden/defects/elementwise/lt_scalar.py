@@ -3,7 +3,7 @@ from opgold.golden.defects.declaration import Evidence, defect
 
 
 @defect(
-    "aclnnLtScalar reports a null input as an internal error, where its document says 161001.",
+    "aclnnLtScalar reports a null input as an internal error, but its document says 161001.",
     fails_as="wrong_status",
     statuses=[561103],
     breaks=["not_null"],

@@ -9,7 +9,7 @@ _MOST_PLACES = 18  # whose power of ten int64 holds
 
 
 @defect(
-    "The AI CPU rounds int64 in integer arithmetic, which cuts a quotient off and lets a product overflow.",
+    "The AI CPU rounds int64 in integer arithmetic, which truncates a quotient and lets a product overflow.",
     fails_as="mismatch",
     socs=socs.SOCS,
     since="8.5.0",

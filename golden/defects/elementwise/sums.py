@@ -32,7 +32,7 @@ def _is_summed_in_int32(arguments: Mapping[str, Any]) -> bool:
 
 
 @defect(
-    "aclnnAdd, aclnnSub and their relatives take an alpha of NaN for 1, as it is neither above nor below 1.",
+    "aclnnAdd, aclnnSub and related functions treat an alpha of NaN as 1, because NaN is neither above nor below 1.",
     fails_as="mismatch",
     socs=socs.SOCS,
     since="8.5.0",
@@ -46,7 +46,7 @@ def alpha_of_nan_is_one(self: _Operand, other: _Operand, alpha: Number, out: Ten
 
 
 @defect(
-    "On ascend950, aclnnRsub and aclnnRsubs take an alpha of NaN for 1, as it is neither above nor below 1.",
+    "On ascend950, aclnnRsub and aclnnRsubs treat an alpha of NaN as 1, because NaN is neither above nor below 1.",
     fails_as="mismatch",
     socs=[socs.ASCEND950],
     since="8.5.0",
@@ -59,7 +59,7 @@ def rsub_alpha_of_nan_is_one(self: TensorSpec, other: _Operand, alpha: Number, o
 
 
 @defect(
-    "aclnnRsub and aclnnRsubs cut an integer alpha to 32 bits to see whether it is 1.",
+    "aclnnRsub and aclnnRsubs truncate an integer alpha to 32 bits to check whether it is 1.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
@@ -67,14 +67,18 @@ def rsub_alpha_of_nan_is_one(self: TensorSpec, other: _Operand, alpha: Number, o
     examples=_examples("int64", str(2**32 + 1), "rsub", "rsubs"),
 )
 def rsub_alpha_in_int32(self: TensorSpec, other: _Operand, alpha: Number, out: TensorSpec) -> bool:
-    """alpha is an integer other than 1 whose low 32 bits are 1, and the difference is not in a narrower integer."""
+    """
+    alpha is an integer other than 1 whose low 32 bits are 1, and the difference is not computed in a narrower integer
+    dtype.
+    """
     dtype = common(self, other)
     wraps_alike = isinstance(dtype, Integer) and dtype != dtypes.INT64
     return bool(out.size) and isinstance(alpha, int) and alpha != 1 and alpha % 2**32 == 1 and not wraps_alike
 
 
 @defect(
-    "aclnnAdd, aclnnSub and their relatives round alpha to float32 to see whether it is 1, also for a sum in float64.",
+    "aclnnAdd, aclnnSub and related functions round alpha to float32 to check whether it is 1, also for a sum in "
+    "float64.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
@@ -96,7 +100,7 @@ def alpha_near_one_is_one(self: TensorSpec, other: _Operand, alpha: Number, out:
     examples=_examples("int32", "16777217", "add", "adds", "add_relu"),
 )
 def int32_alpha_in_float32(alpha: Number, out: TensorSpec, arguments: Mapping[str, Any]) -> bool:
-    """The sum is in int32, and float32 cannot hold alpha."""
+    """The sum is in int32, and float32 cannot represent alpha."""
     return bool(out.size) and _is_summed_in_int32(arguments) and changes_in_float32(alpha.real)
 
 
@@ -109,12 +113,12 @@ def int32_alpha_in_float32(alpha: Number, out: TensorSpec, arguments: Mapping[st
     examples=_examples("int32", "16777217", "add_v3", "add_relu"),
 )
 def int32_alpha_in_float32_on_950(alpha: Number, out: TensorSpec, arguments: Mapping[str, Any]) -> bool:
-    """The sum is in int32, and float32 cannot hold alpha."""
+    """The sum is in int32, and float32 cannot represent alpha."""
     return int32_alpha_in_float32.trigger(alpha, out, arguments)
 
 
 @defect(
-    "aclnnRsubs computes in the real dtype of self beside a complex scalar, and so takes that scalar for 0.",
+    "With a complex scalar, aclnnRsubs computes in the real dtype of self, and so treats that scalar as 0.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
@@ -122,7 +126,10 @@ def int32_alpha_in_float32_on_950(alpha: Number, out: TensorSpec, arguments: Map
     examples={"rsubs": "self: {dtype: float32, values: [1]}\nother: 1+2j"},
 )
 def rsubs_drops_complex_scalar(self: TensorSpec, other: Number, alpha: Number) -> bool:
-    """self is real, other is a complex number that is not 0, and alpha is of no higher kind than self."""
+    """
+    self is real, other is a complex number that is not 0, and the dtype kind of alpha is not higher than the kind of
+    self.
+    """
     is_dropped = isinstance(other, complex) and not isinstance(self.dtype, Complex)
     return bool(self.size and other) and is_dropped and not rsubs_rejects_alpha.trigger(self, other, alpha)
 
@@ -137,7 +144,9 @@ def rsubs_drops_complex_scalar(self: TensorSpec, other: Number, alpha: Number) -
     examples={"rsubs": "self: {dtype: int32, values: [1]}\nother: 1+2j\nalpha: 0.5"},
 )
 def rsubs_rejects_alpha(self: TensorSpec, other: Number, alpha: Number) -> bool:
-    """other is complex, and alpha is a float beside integers or is complex beside real numbers."""
+    """
+    other is complex. alpha is a float while the tensor is an integer, or alpha is complex while the tensor is real.
+    """
     return isinstance(other, complex) and not can_cast(scalars.as_passed(alpha).dtype, self.dtype)
 
 

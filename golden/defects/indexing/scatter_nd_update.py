@@ -40,8 +40,8 @@ def _kernel_takes_view(var: TensorSpec, coordinates: int, soc: str) -> bool:
 )
 def scatter_nd_update_rejects_views(var: TensorSpec, indices: TensorSpec, updates: TensorSpec, soc: str) -> bool:
     """
-    var is not contiguous, no tensor is empty, and the kernel does not take that view. With up to 4 coordinates, the
-    kernel takes gaps on the indexed axes on ascend950, and on the first axis on Atlas A2 and A3.
+    var is not contiguous, no tensor is empty, and the kernel does not support that view. With up to 4 coordinates, the
+    kernel supports gaps on the indexed axes on ascend950, and on the first axis on Atlas A2 and A3.
     """
     is_written = bool(indices.size and updates.size)
     return is_written and not is_contiguous(var) and not _kernel_takes_view(var, indices.shape[-1], soc)

@@ -59,5 +59,5 @@ _ROPE_OUT, _ZERO = "out: {strides: [128, 128, 128, 2]}", "{dtype: int32, values:
     },
 )
 def generated_functions_ignore_output_strides(outputs: Mapping[str, TensorSpec]) -> bool:
-    """An output is not contiguous. Only such outputs may be wrong. An offset alone does no harm."""
+    """An output is not contiguous. Only such outputs may be wrong. An offset alone does not cause the defect."""
     return bool(_not_contiguous(outputs))

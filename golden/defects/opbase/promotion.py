@@ -61,7 +61,7 @@ def promotion_of_small_floats(
 
 
 @defect(
-    "Before ascend950, PromoteType also lets 8-bit and 4-bit floats into aclnnEqTensor and aclnnGeScalar.",
+    "Before ascend950, PromoteType also makes aclnnEqTensor and aclnnGeScalar accept 8-bit and 4-bit floats.",
     fails_as=["wrongly_accepted", "wrong_status"],
     statuses=[561103],
     breaks=["dtype", "other_dtype"],

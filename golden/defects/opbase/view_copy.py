@@ -138,8 +138,8 @@ def _lacks_a_kernel(spec: TensorSpec, soc: str) -> bool:
 )
 def view_copy_lacks_dtypes(api: str, arguments: Mapping[str, Any], outputs: Mapping[str, TensorSpec], soc: str) -> bool:
     """
-    An output has gaps in its storage, and is float8_e8m0 or has 4 bits. Before ascend950, it may also be uint16, uint32
-    or uint64, if its strides are too irregular for the AI Core.
+    An output has gaps in its storage, and its dtype is float8_e8m0 or has 4 bits. Before ascend950, the output may also
+    be uint16, uint32 or uint64, if its strides are too irregular for the AI Core.
     """
     written = [arguments["self"]] if "Inplace" in api else outputs.values()
     return any(_lacks_a_kernel(each, soc) for each in written)

@@ -3,7 +3,8 @@ from opgold.golden.defects.declaration import Evidence, defect
 
 
 @defect(
-    "aclnnKthvalue gives a bfloat16 axis of one element to Sort, which rejects it. Its document has no such limit.",
+    "aclnnKthvalue passes a bfloat16 axis of one element to Sort, which rejects it. The document of aclnnKthvalue has "
+    "no such limit.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.A2_A3,

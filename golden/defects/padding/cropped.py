@@ -9,14 +9,14 @@ _CROPPED = """
 
 
 @defect(
-    "With an empty gradOutput, the gradients of the pads return before they write gradInput.",
+    "With an empty gradOutput, the backward functions of the pad operators return before they write gradInput.",
     fails_as="unwritten",
     socs=socs.SOCS,
     since="8.5.0",
     evidence=Evidence(
         "ops-math",
         "conversion/pad_v3_grad_replication/op_api/aclnn_pad3d_backward.cpp",
-        "its branch for empty tensors, and the same in its siblings",
+        "its branch for empty tensors, and the same in similar files",
         compiled=True,
     ),
     examples=dict.fromkeys(("circular_pad_grad", "reflection_pad_grad", "replication_pad_grad"), _CROPPED),

@@ -7,7 +7,7 @@ from opgold.golden.ops.pooling.avg_pool_backward import is_whole_plane
 
 
 @defect(
-    "aclnnAvgPool2dBackward takes one window of the plane's size for a global pool, even if padding shifts it.",
+    "aclnnAvgPool2dBackward treats one window of the plane's size as a global pool, even if padding shifts the window.",
     fails_as="mismatch",
     socs=list(DTYPES),
     since="8.5.0",

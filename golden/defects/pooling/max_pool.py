@@ -6,7 +6,8 @@ _IMAGE = "{dtype: float32, shape: [1, 1, 1], format: NCHW}"
 
 
 @defect(
-    "The max pools fail to give their result a format such as NCHW if it has no batch axis, which the documents allow.",
+    "The max pool functions cannot give a format such as NCHW to a result without a batch axis, although the "
+    "documents allow that call.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.FROM_A2,
@@ -14,7 +15,7 @@ _IMAGE = "{dtype: float32, shape: [1, 1, 1], format: NCHW}"
     evidence=Evidence(
         "ops-nn",
         "pooling/max_pool3d_with_argmax_v2/op_api/aclnn_max_pool2d_with_indices.cpp",
-        "View4Das3D and its like, which call ReFormat",
+        "View4Das3D and similar functions, which call ReFormat",
         compiled=True,
     ),
     examples={

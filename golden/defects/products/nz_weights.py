@@ -30,7 +30,7 @@ def matmul_weight_nz_uncast(self: TensorSpec, out: TensorSpec, cube_math_type: i
 
 
 @defect(
-    "aclnnFusedQuantMatmulWeightNz expects blocks of 64 int32 in a packed weight, whose blocks have 64 int4.",
+    "aclnnFusedQuantMatmulWeightNz expects blocks of 64 int32 in a packed weight, but the blocks have 64 int4.",
     fails_as="wrongly_rejected",
     statuses=[161002],
     socs=socs.A2_A3,
@@ -51,6 +51,8 @@ def matmul_weight_nz_uncast(self: TensorSpec, out: TensorSpec, cube_math_type: i
     },
 )
 def fused_quant_matmul_packed_blocks(x2: TensorSpec, function: str) -> bool:
-    """x2 is in FRACTAL_NZ and packed in int32, and the number of blocks along its packed axis is no multiple of 8."""
+    """
+    x2 is in FRACTAL_NZ and packed in int32, and the number of blocks along its packed axis is not a multiple of 8.
+    """
     blocks = -(-x2.shape[-2 if lies_transposed(x2) else -1] // _INT4_C0)
     return function == "weight_nz" and bool(x2.packed_in) and blocks % _PER_WORD != 0

@@ -5,7 +5,7 @@ from opgold.golden.ops.products._arithmetic import is_16_bit_pair
 
 
 @defect(
-    "aclnnBaddbmm takes a self of rank 0, except where it calls GemmV3, whose shape inference rejects that rank.",
+    "aclnnBaddbmm accepts a self of rank 0, except where it calls GemmV3, whose shape inference rejects that rank.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.A2_A3,
@@ -24,8 +24,8 @@ def baddbmm_scalar_self_in_gemm(
     self: TensorSpec, batch1: TensorSpec, batch2: TensorSpec, out: TensorSpec, beta: float, cube_math_type: int
 ) -> bool:
     """
-    self has rank 0, cube_math_type is 4, and the matrices have one 16-bit dtype. self has that dtype too, or self and
-    out are float32 and beta is not 0.
+    self has rank 0, cube_math_type is 4, and the matrices have the same 16-bit dtype. self has that dtype too, or self
+    and out are float32 and beta is not 0.
     """
     if self.rank or cube_math_type != cube.USE_FP32_ADD or not is_16_bit_pair(batch1.dtype, batch2.dtype):
         return False

@@ -23,7 +23,7 @@ def _is_not_at_start(mask: TensorSpec) -> bool:
 
 
 @defect(
-    "aclnnDropoutV3 lets its kernel write to maskOut itself, as if that were contiguous.",
+    "aclnnDropoutV3 lets its kernel write directly to maskOut, as if maskOut were contiguous.",
     fails_as=MISPLACED,
     tensors=["mask"],
     socs=[socs.ASCEND950],
@@ -85,7 +85,7 @@ def constant_mask_ignores_view(op: str, mask: TensorSpec, arguments: Mapping[str
 
 
 @defect(
-    "The dropout functions accept a probability of NaN, as it is neither below 0 nor above 1.",
+    "The dropout functions accept a probability of NaN, because NaN is neither below 0 nor above 1.",
     fails_as="wrongly_accepted",
     breaks=["p_range", "prob_range"],
     socs=socs.SOCS,

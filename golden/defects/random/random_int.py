@@ -7,7 +7,7 @@ _SEEDS = "seed_tensor: {dtype: int64, values: [1]}\noffset_tensor: {dtype: int64
 
 
 @defect(
-    "aclnnInplaceRandom converts a uniform float32 to the dtype of self, where it should round it down.",
+    "aclnnInplaceRandom converts a uniform float32 to the dtype of self, instead of rounding it down.",
     fails_as="mismatch",
     socs=socs.SOCS,
     since="8.5.0",
@@ -21,7 +21,7 @@ _SEEDS = "seed_tensor: {dtype: int64, values: [1]}\noffset_tensor: {dtype: int64
 )
 def random_int_converts_a_float(self: TensorSpec, low: int, high: int, whole_range: bool, soc: str) -> bool:
     """
-    low is negative, or high is beyond the integers that self or float32 holds without a gap, or self is bool. On
-    ascend950, any self of float16, bfloat16 or float32.
+    low is negative, or high is beyond the range in which self or float32 represents every integer, or self is bool. On
+    ascend950, every self of float16, bfloat16 or float32 has the defect too.
     """
     return bool(self.size) and not conversion_is_right(self, low, high, whole_range, soc)

@@ -3,7 +3,7 @@ from opgold.golden.defects.declaration import Evidence, defect
 
 
 @defect(
-    "aclnnAminmaxDim reads an uninitialized length for a tensor of rank 0, and rejects the call if that is 0.",
+    "aclnnAminmaxDim reads an uninitialized length for a tensor of rank 0, and rejects the call if that length is 0.",
     fails_as="wrongly_rejected",
     statuses=[161002],
     socs=socs.SOCS,

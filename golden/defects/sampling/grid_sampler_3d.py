@@ -4,7 +4,7 @@ from opgold.golden.ops.sampling._grid_points import BILINEAR
 
 
 @defect(
-    "On some paths, aclnnGridSampler3D hands an NDHWC input to a kernel that reads it as NCDHW.",
+    "On some paths, aclnnGridSampler3D passes an NDHWC input to a kernel that reads it as NCDHW.",
     fails_as=["wrongly_rejected", "mismatch"],
     statuses=[561103],
     socs=[socs.ASCEND910, socs.ASCEND950],
@@ -25,7 +25,7 @@ from opgold.golden.ops.sampling._grid_points import BILINEAR
 def grid_sampler_3d_channels_last(input: TensorSpec, grid: TensorSpec, interpolation_mode: int, soc: str) -> bool:
     """
     input is NDHWC, no tensor is empty, and on ascend950 the mode is bilinear. The call is rejected, or its result is
-    wrong if the misread shapes happen to agree.
+    wrong if the misread shapes agree by chance.
     """
     is_misread = soc != socs.ASCEND950 or interpolation_mode == BILINEAR
     return is_misread and input.format == "NDHWC" and bool(input.size and grid.size)

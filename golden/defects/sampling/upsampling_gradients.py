@@ -31,8 +31,8 @@ def upsample_nearest2d_backward_channels_last(
     grad_output: TensorSpec, input_size: Ints, scales_h: float, scales_w: float
 ) -> bool:
     """
-    grad_output is NHWC and not empty, and a scale is positive. One of the two images is lower than 8, narrower than 16
-    or has more than 6 channels for each pixel, or the scales do not give the lengths of grad_output. The call is
+    grad_output is NHWC and not empty, and a scale is positive. One of the two images has a height below 8, a width
+    below 16 or more than 6 channels for each pixel; or the scales do not give the lengths of grad_output. The call is
     rejected, or its result is wrong if the height does not change.
     """
     if grad_output.format != "NHWC" or not grad_output.size or not (scales_h > 0 or scales_w > 0):

@@ -5,7 +5,7 @@ _FEWEST_CORES, _BUFFER_BYTES, _BYTES_OF_A_ROW = 40, 192 * 1024 - 4416, 12
 
 
 @defect(
-    "aclnnMseLossOut returns for empty inputs, although a mean or a sum over no rows has elements.",
+    "aclnnMseLossOut returns early for empty inputs, although a mean or a sum over no rows has elements.",
     fails_as="unwritten",
     socs=socs.SOCS,
     since="8.5.0",
@@ -31,5 +31,7 @@ def mse_loss_out_without_rows(self: TensorSpec, target: TensorSpec, out: TensorS
     examples={"cross_entropy": "input: {dtype: float32, shape: [800003, 2]}\ntarget: {dtype: int64, shape: [800003]}"},
 )
 def cross_entropy_rows_beyond_buffer(input: TensorSpec) -> bool:
-    """input has more than about 640,000 rows. A chip with 48 vector cores, and not 40, takes a fifth more."""
+    """
+    input has more than about 640,000 rows. On a chip with 48 vector cores instead of 40, the limit is a fifth higher.
+    """
     return input.shape[0] * _BYTES_OF_A_ROW > _FEWEST_CORES * _BUFFER_BYTES
