@@ -48,9 +48,12 @@ def convolution_backward_dtype_message(
     mixed with others or not transposed, or grad_input or grad_weight has another dtype than its tensor.
     """
     given = {each.dtype for each in (x, weight, grad_output, grad_input, grad_weight, grad_bias) if each}
-    differs = any(of and of.dtype != tensor.dtype for of, tensor in ((grad_input, x), (grad_weight, weight)))
     listed = _TAKEN_ON_950 if transposed else (*_TAKEN_ON_950, dtypes.FLOAT8_E4M3FN)
-    return given.issubset(listed) and (differs or any(each.bits == 8 for each in given))
+    input_differs = grad_input is not None and grad_input.dtype != x.dtype
+    weight_differs = grad_weight is not None and grad_weight.dtype != weight.dtype and weight.dtype.bits > 8
+    # A wrong grad_bias is refused with a sound message, after the other two gradients and before the 8-bit floats.
+    reaches_8_bits = any(each.bits == 8 for each in given) and (not grad_bias or grad_bias.dtype == grad_output.dtype)
+    return given.issubset(listed) and (input_differs or weight_differs or reaches_8_bits)
 
 
 @defect(
