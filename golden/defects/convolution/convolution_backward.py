@@ -1,4 +1,4 @@
-from opgold.declare import Ints, TensorSpec, dtypes, socs
+from opgold.declare import Ints, TensorSpec, cube, dtypes, socs
 from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 
 _FOLDER = "conv/convolution_backward/op_api"
@@ -180,3 +180,58 @@ def convolution_backward_zeros_not_cast(
 def convolution_backward_groups_in_float16(x: TensorSpec, grad_weight: TensorSpec, groups: int) -> bool:
     """x is bfloat16, grad_weight is float32, and there are several groups."""
     return groups > 1 and bool(x.size) and (x.dtype, grad_weight.dtype) == (dtypes.BFLOAT16, dtypes.FLOAT32)
+
+
+@defect(
+    "In 1d, aclnnConvolutionBackward adds an axis for a dilation of 45 with groups, and then removes the wrong one.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=[socs.ASCEND950],
+    since="9.0.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_convolution_backward.cpp", "PostConv1DBackwardTo2D", compiled=True),
+    examples={
+        "convolution_backward": """
+            x: {dtype: float16, shape: [1, 2, 2], format: NCL}
+            weight: {dtype: float16, shape: [2, 1, 1], format: NCL}
+            dilation: [45]
+            groups: 2
+        """
+    },
+)
+def convolution_backward_dilation_45(
+    x: TensorSpec, weight: TensorSpec, dilation: Ints, groups: int, transposed: bool, output_mask: tuple[bool, ...]
+) -> bool:
+    """
+    A plain 1d convolution of tensors that are not empty has several groups and a dilation of 45. grad_input or
+    grad_weight is asked for, and is longer than 1.
+    """
+    if transposed or groups == 1 or dilation != (45,) or not (x.size and weight.size):
+        return False
+    return any(is_asked and each.shape[2] > 1 for each, is_asked in zip((x, weight), output_mask, strict=False))
+
+
+@defect(
+    "In 3d, aclnnConvolutionBackward chooses the format of gradInput for float32, but the kernel for float16.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=socs.A2_A3,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_convolution_backward.cpp", "CalculateConv3DBackward", compiled=True),
+    examples={
+        "convolution_backward": """
+            x: {dtype: float32, shape: [1, 1, 4, 1, 3], format: NCDHW}
+            weight: {dtype: float32, shape: [1, 1, 2, 1, 2], format: NCDHW}
+            stride: [3, 2, 2]
+            cube_math_type: 2
+        """
+    },
+)
+def convolution_backward_narrowed_in_3d(
+    x: TensorSpec, groups: int, transposed: bool, output_mask: tuple[bool, ...], cube_math_type: int
+) -> bool:
+    """
+    A plain 3d convolution with one group has a float32 x that is not empty, and cube_math_type 2, and asks for
+    grad_input. Only those of these calls fail for which IsConv3DBackpropInputUseV2 is false in float16.
+    """
+    is_narrowed = x.dtype == dtypes.FLOAT32 and cube_math_type == cube.USE_FP16
+    return x.rank == 5 and not transposed and groups == 1 and is_narrowed and bool(x.size and output_mask[0])
