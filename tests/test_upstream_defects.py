@@ -52,7 +52,7 @@ def test_the_printed_case_meets_the_contract_and_the_trigger(defect, tmp_path):
     for soc in defect.socs:
         if ops := [op for op in defect.examples if soc in CATALOGUE.operator_named(op).dtypes]:
             for case in load_suite([file], Selection(CATALOGUE, ops=ops, soc=soc)):
-                assert defect.is_triggered_by(case, generate_inputs(case), deterministic=False), (case, soc)
+                assert defect.is_triggered_by(case, generate_inputs(case), deterministic=True), (case, soc)
                 validation = case.validation
                 assert not validation.api_limits
                 assert validation.statuses or not validation.broken  # or a device would not be asked

@@ -6,6 +6,7 @@ _FOLDER = "index/inplace_scatter_add/op_host/op_api"
 _API = Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add.cpp", "aclnnIndexAddGetWorkspaceSize", compiled=True)
 _ON_AI_CORE = (*dtypes.FLOATS, dtypes.INT16, dtypes.INT32)
 _ALSO_ON_950 = (dtypes.INT8, dtypes.UINT8, dtypes.INT64, dtypes.BOOL)
+_CHECKS_OF_V2 = ("alpha_kind", "fast_mode")
 _MOST_SORTED_ROWS = 2139095040
 _ONE_ROW = """
     self: {dtype: float32, values: [[1]]}
@@ -93,3 +94,17 @@ def index_add_of_empty_source(self: TensorSpec, source: TensorSpec) -> bool:
 def index_add_negative_dim_at_rank_0(self: TensorSpec, dim: int) -> bool:
     """self has rank 0, and dim is -1."""
     return self.rank == 0 and dim == -1
+
+
+@defect(
+    "On a device that is set to be deterministic, aclnnIndexAddV2 calls aclnnIndexAdd and skips its own checks.",
+    fails_as="wrongly_accepted",
+    breaks=_CHECKS_OF_V2,
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    evidence=Evidence("ops-nn", f"{_FOLDER}/aclnn_index_add_v2.cpp", "aclnnIndexAddV2GetWorkspaceSize", compiled=True),
+    examples={"index_add_v2": f"{_ONE_ROW}    dim: 1\n    mode: 0\n    expect: reject"},
+)
+def index_add_v2_skips_checks(broken: tuple[str, ...], deterministic: bool) -> bool:
+    """The device is deterministic, as with --repeat. Only the kind of alpha or the limits of mode 0 are violated."""
+    return deterministic and set(broken) <= set(_CHECKS_OF_V2)
