@@ -86,7 +86,7 @@ def _lacks_a_kernel(spec: TensorSpec, soc: str) -> bool:
 @defect(
     "ViewCopy, which writes a non-contiguous output, has no kernel for some dtypes that the functions support.",
     fails_as="wrongly_rejected",
-    statuses=[561103],
+    statuses=[561103, 161002],  # the second from the functions of FlatQuant and AscendQuant
     socs=socs.SOCS,
     since="8.5.0",
     evidence=Evidence("ops-math", "conversion/view_copy/op_api/view_copy.cpp", "ViewCopy", compiled=True),
@@ -139,7 +139,10 @@ def _lacks_a_kernel(spec: TensorSpec, soc: str) -> bool:
 def view_copy_lacks_dtypes(api: str, arguments: Mapping[str, Any], outputs: Mapping[str, TensorSpec], soc: str) -> bool:
     """
     An output has gaps in its storage, and its dtype is float8_e8m0 or has 4 bits. Before ascend950, the output may also
-    be uint16, uint32 or uint64, if its strides are too irregular for the AI Core.
+    be uint16, uint32 or uint64, if its strides are too irregular for the AI Core. When FlatQuant gives 4-bit
+    floats, any output that is not contiguous is enough.
     """
+    if api.startswith("aclnnFlatQuant") and outputs["out"].dtype in dtypes.FLOAT4S:
+        return not all(map(is_contiguous, outputs.values()))  # the view is also the source of the copy
     written = [arguments["self"]] if "Inplace" in api else outputs.values()
     return any(_lacks_a_kernel(each, soc) for each in written)
