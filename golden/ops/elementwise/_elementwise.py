@@ -96,7 +96,7 @@ def _notes(parts: Parts) -> Iterator[str]:
     if parts.casts_out and parts.integer:
         yield "An integer that out cannot represent is not judged."
     if parts.may_flush:
-        yield "A result below the normal numbers of float32, or of float64 if it is computed in that, may be 0."
+        yield "A result below the normal numbers of float32, or of float64 if it is computed in float64, may be 0."
     if not is_truth and any(isinstance(dtype, declare.Complex) for dtype in parts.supported):
         yield "A complex element is not judged where an input or the result is not finite."
 

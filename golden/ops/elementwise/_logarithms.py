@@ -12,8 +12,8 @@ from ._functions import if_complex
 from ._values import NUMBERS
 
 _NOTE = (
-    "It may err by {} roundoffs, relative to the result, also near 1. A complex one may also round its modulus. A "
-    "subnormal may be taken for 0."
+    "The result may have an error of up to {} roundoffs, relative to the result, also near 1. For a complex input, "
+    "the modulus may be rounded too. A subnormal may be treated as 0."
 )
 
 
