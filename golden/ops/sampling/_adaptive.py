@@ -19,7 +19,7 @@ _NOTE = (
 )
 CUBE_NOTE = (
     "On {socs}, a call with several windows is two matrix products in float16. Four such roundings are allowed, and a "
-    "NaN, an infinity or a sum beyond float16 leaves its plane undefined."
+    "NaN, an infinity or a sum beyond float16 makes its plane undefined."
 )
 _CUBE_ROUNDINGS = 4
 

@@ -21,8 +21,8 @@ NOTES = (
     "plane is undefined, since those kernels multiply by matrices of weights.",
 )
 ATOMIC_NOTE = (
-    "Where no axis {grows}, ascend950 adds the terms up in the dtype of the result. A rounding of "
-    "each term and each sum is then allowed."
+    "Where no axis {grows}, ascend950 adds the terms in the dtype of the result. A rounding of each term and each sum "
+    "is then allowed."
 )
 _ROUNDOFF = results.unit_roundoff(dtypes.FLOAT32)
 
