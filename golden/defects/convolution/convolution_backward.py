@@ -16,7 +16,7 @@ def _fits_with_two_pads(x: TensorSpec, weight: TensorSpec, padding: Ints, dilati
 
 
 @defect(
-    "The messages with which aclnnConvolutionBackward refuses a mixture of dtypes print numbers as strings.",
+    "When aclnnConvolutionBackward rejects a mixture of dtypes, its messages print numbers as strings.",
     fails_as="crash",
     step=PHASE_1,
     breaks=[
@@ -44,8 +44,9 @@ def convolution_backward_dtype_message(
     transposed: bool,
 ) -> bool:
     """
-    Each dtype is in the function's list, which has float8_e4m3fn unless the call is transposed. But 8-bit floats are
-    mixed with others or not transposed, or grad_input or grad_weight has another dtype than its tensor.
+    Each dtype is in the function's list, which contains float8_e4m3fn unless the call is transposed. But 8-bit floats
+    are mixed with other dtypes or are used in a call that is not transposed, or grad_input or grad_weight has another
+    dtype than its tensor.
     """
     given = {each.dtype for each in (x, weight, grad_output, grad_input, grad_weight, grad_bias) if each}
     listed = _TAKEN_ON_950 if transposed else (*_TAKEN_ON_950, dtypes.FLOAT8_E4M3FN)
@@ -108,7 +109,8 @@ def convolution_backward_four_pads_if_empty(
 
 
 @defect(
-    "For empty tensors, aclnnConvolutionBackward takes four pads for two, and so misses a kernel that does not fit.",
+    "For empty tensors, aclnnConvolutionBackward treats four pads as two, and so does not detect a kernel that does "
+    "not fit.",
     fails_as="wrongly_accepted",
     breaks=["kernel_fits"],
     socs=socs.FROM_A2,
@@ -134,7 +136,7 @@ def convolution_backward_four_pads_hide_kernel(
 
 
 @defect(
-    "For empty tensors, aclnnConvolutionBackward makes its zeros in the dtype of weight, and does not cast them.",
+    "For empty tensors, aclnnConvolutionBackward creates its zeros in the dtype of weight, and does not cast them.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.FROM_A2,
@@ -155,13 +157,14 @@ def convolution_backward_zeros_not_cast(
     grad_bias: TensorSpec | None,
     output_mask: tuple[bool, ...],
 ) -> bool:
-    """x or weight is empty, and a grad_weight or grad_bias that is asked for has elements of another dtype."""
+    """x or weight is empty, and a grad_weight or grad_bias that is requested has elements of another dtype."""
     asked = (each for each, is_asked in zip((grad_weight, grad_bias), output_mask[1:], strict=True) if is_asked)
     return not (x.size and weight.size) and any(each and each.size and each.dtype != weight.dtype for each in asked)
 
 
 @defect(
-    "With groups, aclnnConvolutionBackward takes a float32 gradWeight through float16, which bfloat16 data overflows.",
+    "With groups, aclnnConvolutionBackward converts a float32 gradWeight to float16 internally, where bfloat16 data "
+    "can overflow.",
     fails_as="mismatch",
     tensors=["grad_weight"],
     socs=socs.A2_A3,
@@ -183,7 +186,7 @@ def convolution_backward_groups_in_float16(x: TensorSpec, grad_weight: TensorSpe
 
 
 @defect(
-    "In 1d, aclnnConvolutionBackward adds an axis for a dilation of 45 with groups, and then removes the wrong one.",
+    "In 1d, aclnnConvolutionBackward adds an axis for a dilation of 45 with groups, and then removes the wrong axis.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=[socs.ASCEND950],
@@ -231,7 +234,7 @@ def convolution_backward_narrowed_in_3d(
 ) -> bool:
     """
     A plain 3d convolution with one group has a float32 x that is not empty, and cube_math_type 2, and asks for
-    grad_input. Only those of these calls fail for which IsConv3DBackpropInputUseV2 is false in float16.
+    grad_input. Such a call fails only if IsConv3DBackpropInputUseV2 is false in float16.
     """
     is_narrowed = x.dtype == dtypes.FLOAT32 and cube_math_type == cube.USE_FP16
     return x.rank == 5 and not transposed and groups == 1 and is_narrowed and bool(x.size and output_mask[0])

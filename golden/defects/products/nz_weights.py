@@ -24,7 +24,7 @@ _INT4_C0, _PER_WORD = 64, 8
     },
 )
 def matmul_weight_nz_uncast(self: TensorSpec, out: TensorSpec, cube_math_type: int) -> bool:
-    """No tensor is empty, and out is not float32. Its dtype differs from that of self, or cube_math_type is -1."""
+    """No tensor is empty, and out is not float32. Its dtype differs from the dtype of self, or cube_math_type is -1."""
     computed = dtypes.FLOAT32 if cube_math_type == FLOAT32_RESULT else self.dtype
     return bool(self.size and out.size) and out.dtype not in (computed, dtypes.FLOAT32)
 

@@ -48,7 +48,7 @@
   "ascend950 的核函数做乘法时未使用原子操作，落到同一元素上的因子会丢失。"
 "The kernels of ascend950 ignore includeSelf of aclnnScatterReduce.":
   "ascend950 的核函数忽略 aclnnScatterReduce 的 includeSelf。"
-"The messages with which aclnnConvolutionBackward refuses a mixture of dtypes print numbers as strings.":
+"When aclnnConvolutionBackward rejects a mixture of dtypes, its messages print numbers as strings.":
   "aclnnConvolutionBackward 拒绝混合数据类型时，报错信息把数字当作字符串打印。"
 "The range check of aclnnIndexFill and aclnnIndexFillTensor negates dim, which overflows for the least int64.":
   "aclnnIndexFill 和 aclnnIndexFillTensor 校验范围时对 dim 取负，遇到 int64 最小值会溢出。"
@@ -68,7 +68,7 @@
   "index 为 expand 视图时，非原地的 scatter 接口把 self 传给原地计算的 ScatterUpdate。"
 "With an expanded index, the out-of-place scatter functions give self to a kernel that works in place.":
   "index 为 expand 视图时，非原地的 scatter 接口把 self 传给原地计算的核函数。"
-"With groups, aclnnConvolutionBackward takes a float32 gradWeight through float16, which bfloat16 data overflows.":
+"With groups, aclnnConvolutionBackward converts a float32 gradWeight to float16 internally, where bfloat16 data can overflow.":
   "分组卷积时，aclnnConvolutionBackward 经由 float16 计算 float32 的 gradWeight，bfloat16 数据会溢出。"
 "aclnnAdd, aclnnSub and related functions treat an alpha of NaN as 1, because NaN is neither above nor below 1.":
   "alpha 为 NaN 时既不大于也不小于 1，因此被 aclnnAdd、aclnnSub 及同类接口当作 1。"
@@ -104,9 +104,9 @@
   "概率为 0 或 1 时，aclnnDropoutV3 和 aclnnDropoutGenMask 系列接口忽略 mask 的视图信息。"
 "For a wide image, aclnnConvolution gives a transposed 2d call the 3d formats that only a plain convolution can use.":
   "图像很宽时，aclnnConvolution 给 2d 转置卷积使用了只适用于普通卷积的 3d 格式。"
-"For empty tensors, aclnnConvolutionBackward makes its zeros in the dtype of weight, and does not cast them.":
+"For empty tensors, aclnnConvolutionBackward creates its zeros in the dtype of weight, and does not cast them.":
   "对于空张量，aclnnConvolutionBackward 按 weight 的数据类型生成全零结果，且不做类型转换。"
-"For empty tensors, aclnnConvolutionBackward takes four pads for two, and so misses a kernel that does not fit.":
+"For empty tensors, aclnnConvolutionBackward treats four pads as two, and so does not detect a kernel that does not fit.":
   "对于空张量，aclnnConvolutionBackward 把 4 个 pad 当作 2 个，因此漏检了尺寸过大的卷积核。"
 "PromoteType has no entries for 8-bit and 4-bit floats, so it returns float32 and the dtype check passes.":
   "PromoteType 没有 8 位和 4 位浮点的表项，因此返回 float32，使数据类型校验得以通过。"
