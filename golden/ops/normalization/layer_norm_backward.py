@@ -15,6 +15,11 @@ DTYPES = declare.on_socs(dtypes.FLOATS, without=[socs.ASCEND310B])
 _GRADIENTS = ("grad_input", "grad_weight", "grad_bias")
 
 
+def _dtype_status(grad_out: TensorSpec) -> declare.ErrorStatus:
+    """161002. The API accepts bfloat16 on every SoC, so the second phase gives 561000 where no kernel has it."""
+    return declare.ErrorStatus((161002, 561000)) if grad_out.dtype == dtypes.BFLOAT16 else declare.INVALID
+
+
 def _is_overlooked(input: TensorSpec, normalized_shape: Ints) -> bool:
     first = input.rank - len(normalized_shape)
     return 0 <= first < input.rank and normalized_shape[first:] == input.shape[2 * first :]
@@ -88,6 +93,7 @@ def _write(input: TensorSpec, mean: TensorSpec, rstd: TensorSpec, output_mask: M
         *(declare.dtype_in(name, dtypes.FLOATS) for name in _GRADIENTS),
         *_gradients.rules(_GRADIENTS, by_size=_GRADIENTS[1:], needs=["normalized_axes"]),
     ],
+    dtype_status=_dtype_status,
     accuracy="sum",
     no_factors=["normalized_shape"],
     quantities=[_tensors.row_count, _tensors.row_length],
@@ -97,8 +103,7 @@ def _write(input: TensorSpec, mean: TensorSpec, rstd: TensorSpec, output_mask: M
         "`mean` must be subtracted before any product, as in CANN's kernels. torch's kernel for the CPU multiplies "
         "the difference out, and fails where the mean is large against the spread.",
         "The API casts each gradient to any float dtype. `grad_input` is rounded to the dtype of `input` first.",
-        "The kernels of ascend310p and ascend910 are not published, and are held to float32 arithmetic too. The API "
-        "lets bfloat16 through there, so expect another error status for it.",
+        "The kernels of ascend310p and ascend910 are not published, and are held to float32 arithmetic too.",
         "Without rows, `grad_weight` and `grad_bias` are 0. The document allows no empty tensor, but the code does.",
     ),
 )

@@ -72,7 +72,7 @@ def _steps_of(
         other_dtypes,
         self_broadcasts,
         _declaration.math_type_rule().but(
-            status=declare.unchecked_if("for -1", lambda cube_math_type: cube_math_type == -1)
+            status=declare.unchecked_if("for -1 and 4", lambda cube_math_type: cube_math_type in (-1, 4))
         ),
         declare.float32_as_float16(["mat", "vec"], cube.FLOAT16_ONLY),
         declare.no_private_format(_TENSORS, _declaration.refused_in_nz(_TENSORS)),

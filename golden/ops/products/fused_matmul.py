@@ -238,7 +238,7 @@ def operands_not_empty(x1: TensorSpec, x2: TensorSpec) -> bool:
 
 
 HISTORY = [
-    declare.added_check("9.2.0", "bias_shape", "x3_shape"),
+    declare.added_check("9.2.0-beta.2", "bias_shape", "x3_shape"),
     declare.rewritten_checks("9.1.0"),
     declare.dropped_check("9.1.0", operands_not_empty),
 ]

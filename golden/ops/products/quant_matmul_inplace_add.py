@@ -178,4 +178,4 @@ def _(
     }
 
 
-HISTORY = [declare.rewritten_checks("9.2.0"), declare.added_function("9.0.0")]
+HISTORY = [declare.rewritten_checks("9.2.0-beta.2"), declare.added_function("9.0.0")]

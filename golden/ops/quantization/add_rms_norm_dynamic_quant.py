@@ -216,6 +216,6 @@ def _factors(
 
 
 HISTORY = [
-    declare.rewritten_checks("9.2.0", apis="aclnnAddRmsNormDynamicQuantV2"),
+    declare.rewritten_checks("9.2.0-beta.2", apis="aclnnAddRmsNormDynamicQuantV2"),
     declare.rewritten_checks("9.0.0", apis="aclnnAddRmsNormDynamicQuant"),
 ]

@@ -77,4 +77,4 @@ def _built_in(**given: Any) -> tuple[Any, ...]:
     return _add_norm.results(**given, built_in=True)
 
 
-HISTORY = [declare.rewritten_checks("9.2.0")]
+HISTORY = [declare.rewritten_checks("9.2.0-beta.2")]

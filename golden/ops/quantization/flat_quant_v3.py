@@ -126,4 +126,4 @@ def _factors(
     return {**_flat.matrices(dtype, shape), "group_list": group_list}
 
 
-HISTORY = [declare.added_function("9.2.0")]
+HISTORY = [declare.added_function("9.2.0-beta.2")]
