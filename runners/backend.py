@@ -125,7 +125,7 @@ class Backend:
     @property
     def caveat(self) -> str:
         """For the report of a run in which no NPU took part: what a pass is worth."""
-        return f"The {self.name} backend does not declare real hardware, so a pass is no device result."
+        return f"The {self.name} backend does not declare real hardware, so a pass is not a device result."
 
     @property
     def subject(self) -> str:

@@ -176,7 +176,7 @@ def _is_a_refusal(case: Case, diagnosis: Diagnosis) -> bool:
 def _found(case: Case, setup: Setup, diagnosis: Diagnosis) -> Result:
     if _is_a_refusal(case, diagnosis):
         said = diagnosis.message.removeprefix("the call is valid, but ")
-        diagnosis = Diagnosis("skip", REFUSED, f"the call has grown from a row, and may be invalid: {said}")
+        diagnosis = Diagnosis("skip", REFUSED, f"the call was generated from a row, and may be invalid: {said}")
     return replace(
         result_of(case, setup, diagnosis.outcome, diagnosis.reason, diagnosis.message), checked=diagnosis.checked
     )

@@ -16,7 +16,9 @@ _CHANGE_THE_AXES = ("NHWC", "NDHWC", "HWCN", *PRIVATE_FORMATS)
 def only_for_aclnn(case: Case) -> Diagnosis | None:
     why = _why(case)
     return (
-        Diagnosis("skip", "aclnn_only", f"{why}; only aclnn is held to that, without {ALL_CASES.flag}") if why else None
+        Diagnosis("skip", "aclnn_only", f"{why}; only aclnn gets such a case, unless you give {ALL_CASES.flag}")
+        if why
+        else None
     )
 
 

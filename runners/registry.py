@@ -40,7 +40,7 @@ def backend_named(name: str) -> type[Backend]:
     except Exception as error:
         raise InputError(f"the backend {name} ({target}) cannot be loaded: {explained(error)}") from None
     if not (isinstance(found, type) and issubclass(found, Backend)):
-        raise InputError(f"the backend {name} ({target}) is no subclass of opgold.backends.Backend")
+        raise InputError(f"the backend {name} ({target}) is not a subclass of opgold.backends.Backend")
     return found
 
 

@@ -38,7 +38,7 @@ def run_under(
         if earlier.expect == case.expect:
             return run(case)
         rules = earlier.validation.broken
-        said = f"the contract of CANN {version} refuses it ({', '.join(rules)}); no kernel was asked"
+        said = f"the contract of CANN {version} refuses it ({', '.join(rules)}); no kernel was called"
         return replace(decide(Diagnosis("pass", "", said, "contract")), expect=earlier.expect, rules=" ".join(rules))
     if not (later := _changes(case, version, able) if version else ()):
         return _with_earlier_match(run(case), case, case.validation, version, able)

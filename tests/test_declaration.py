@@ -231,7 +231,7 @@ def test_a_name_map_exports_a_row_and_imports_it_again(tmp_path, opgold):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("aclnnMine(", "Mine(", "is no prototype such as"),
+        ("aclnnMine(", "Mine(", "is not a prototype such as"),
         ("double scale", "size_t scale", "'size_t scale' needs .* one of the types"),
         ("double scale", "double", "needs a name of its own"),
         ("aclTensor *w", "aclTensor *weight", "weight is none of x, w, out; say which it is in `names`"),
@@ -246,11 +246,11 @@ def test_a_name_map_exports_a_row_and_imports_it_again(tmp_path, opgold):
         ('like("x")', 'tensor(like="x")', "out needs a shape"),
         ('like("x")', 'tensor(lambda y: y.shape, like="x")', "the shape of out takes 'y'"),
         ('"scale", 0)', '"scale", 0).but(needs=["rank"])', "needs the rule 'rank', which is none of"),
-        ('"b": "w"', '"b": "q"', "mine_v2 names 'q', which is no input and no attribute"),
+        ('"b": "w"', '"b": "q"', "mine_v2 names 'q', which is neither an input nor an attribute"),
         ('{"dim": 0}', '{"axis": 0}', "defaults has 'axis', which is none of"),
         ("    defaults=", '    no_factors=["size"],\n    defaults=', "no_factors has 'size'"),
         ("    defaults=", '    statuses={"rank": None},\n    defaults=', "statuses has 'rank', which is none of"),
-        ("mine(x, w, ", "mine(x, weight, ", "weight is no input"),
+        ("mine(x, w, ", "mine(x, weight, ", "weight is not an input"),
         ("def mine", "def other", "with the name 'mine'"),
         ("1e-3)\n", "1e-3)\n@mine.factors\ndef _(k=1): ...", "the factor k needs an annotation"),
     ],

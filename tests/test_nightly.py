@@ -256,7 +256,7 @@ def test_data_keys(spec, values):
 @pytest.mark.parametrize(
     ("changes", "text"),
     [
-        ({"x": shaped("int8", 4, at={4: 1})}, "4 is no position among 4 elements"),
+        ({"x": shaped("int8", 4, at={4: 1})}, "4 is not a valid index among 4 elements"),
         ({"x": shaped("int8", 4, at={0: "nan"})}, "int8 has no nan"),
         ({"x": shaped("int8", 4, among=[])}, "among"),
         ({"x": shaped("int8", 4, among=[1], range=[0, 1])}, "not both"),

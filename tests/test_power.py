@@ -89,7 +89,7 @@ def test_an_inconclusive_case_is_no_pass_and_can_still_fail():
     found = [execute(case, Setup()) for case in (overflowing, typo, sound)]
     assert [(each.outcome, each.reason) for each in found] == [*[("skip", "inconclusive")] * 2, ("pass", "")]
     assert "no element has one right value" in found[0].message
-    assert "zeros would pass for out, though they are wrong (it may err by 1e+03 times" in found[1].message
+    assert "zeros would pass for out, though they are wrong (its error may be 1e+03 times" in found[1].message
 
     class Nans(Backend):
         def compute(self, case, inputs):

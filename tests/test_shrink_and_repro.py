@@ -48,7 +48,7 @@ def test_shrinking_keeps_the_reason(opgold, tmp_path, case_id, fault, reason, mo
     ending = opgold("shrink", case_id, "--backend", "sim", "--fault", fault, "--out", tmp_path)
     [path] = tmp_path.iterdir()
     [case] = load(text := path.read_text(encoding="utf-8"))
-    assert (ending.returncode, "which is no device" in text) == (0, True)
+    assert (ending.returncode, "which is not a device" in text) == (0, True)
     assert (run_one(case, faults=[fault]).reason, run_one(case).outcome) == (reason, "pass")
     assert sum(spec.size for spec in (case.inputs | case.outputs).values()) <= most_elements, text
 

@@ -221,7 +221,7 @@ def test_gen_deletes_no_file_of_the_users(gen, out):
 
     (out / SUM / "manifest.json").unlink()
     (out / SUM / "x_grad.bin").write_text("mine too")
-    assert "is in the way" in gen("--seed", "1").stderr
+    assert "already exists, and no manifest" in gen("--seed", "1").stderr
     assert (out / SUM / "x_grad.bin").read_text() == "mine too"
 
 
@@ -338,7 +338,11 @@ def test_a_users_file_is_kept_when_a_changed_case_wants_its_name(gen, out):
     ending = gen(
         text=SUITE.replace("    paddings:", "    constant_values: {dtype: float4_e2m1, values: [1]}\n    paddings:")
     )
-    assert (ending.returncode, f"{mine} is in the way" in ending.stderr, mine.read_text()) == (2, True, "mine")
+    assert (ending.returncode, f"{mine} already exists, and no manifest" in ending.stderr, mine.read_text()) == (
+        2,
+        True,
+        "mine",
+    )
 
 
 @pytest.mark.parametrize(
@@ -350,7 +354,11 @@ def test_the_folder_of_another_tool_is_left_alone(gen, tmp_path, files):
     for name, text in files.items():
         (folder / name).write_text(text)
     before, ending = files_under(folder), gen()
-    assert (ending.returncode, "is in the way" in ending.stderr, files_under(folder)) == (2, True, before)
+    assert (ending.returncode, "already exists, and no manifest" in ending.stderr, files_under(folder)) == (
+        2,
+        True,
+        before,
+    )
     assert (folder.parent.parent / ".opgold-partial-notes").exists()
 
 

@@ -177,7 +177,7 @@ def _indexes(line: Line, column: str, count: int) -> list[int]:
     written = line.value(column)
     indexes = [each for each in (written if is_sequence(written) else [written]) if each is not None]
     if wrong := [each for each in indexes if type(each) is not int or not -count <= each < count]:
-        raise InputError(f"{column}: {describe(wrong[0])} is no position among {count} tensors")
+        raise InputError(f"{column}: {describe(wrong[0])} is not a valid index among {count} tensors")
     return [each % count for each in indexes]
 
 

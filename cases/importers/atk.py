@@ -62,7 +62,7 @@ def entries(file: Path, encoding: str) -> Iterator[tuple[int, Any]]:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file}:1: not valid JSON: {error}") from None
     if not isinstance(listed, list):
-        raise InputError(f"{file}:1: an ATK file is a JSON array of cases, but this is no array")
+        raise InputError(f"{file}:1: an ATK file is a JSON array of cases, but this is not an array")
     limits.check_cases(len(listed), file, 1)
     end, counted, line = text.index("[") + 1, 0, 1
     for entry in listed:
@@ -85,7 +85,7 @@ def _parameters(api: str, entry: Mapping[str, Any], name: str, operator: Operato
 
 def _case(context: Context, entry: Any, operator: Operator | None) -> Case:
     if not (isinstance(entry, Mapping) and isinstance(entry.get("inputs"), list)):
-        raise InputError("this is no ATK case, as it has no list of `inputs`")
+        raise InputError("this is not an ATK case, as it has no list of `inputs`")
     if context.op == UNKNOWN_OP:
         raise InputError(f"aclnn_name: expected a name, not {describe(entry.get('aclnn_name'))}")
     if operator is None:

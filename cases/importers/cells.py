@@ -58,7 +58,7 @@ def _value(node: ast.expr | None, bare_words: bool) -> Any:
             return complex(number.real, number.imag + imaginary.imag * (1 if isinstance(sign, ast.Add) else -1))
     what = ast.unparse(node)[:40] if node else "**"
     hint = "text needs quotes" if isinstance(node, ast.Name) else "cells are not evaluated, so write its value"
-    raise ValueError(f"{what} is no plain value; {hint}")
+    raise ValueError(f"{what} is not a plain value; {hint}")
 
 
 def _is_number(value: object) -> bool:

@@ -62,7 +62,7 @@ def closeness_of(line: Line, outputs: Sequence[Slot]) -> dict[str, dict[str, flo
             for each in constants.values()
             if not (each is None or (type(each) in (int, float) and 0 <= each < 1e300))
         ]:
-            raise InputError(f"precision_tolerances or absolute_precision: {describe(wrong[0])} is no tolerance")
+            raise InputError(f"precision_tolerances or absolute_precision: {describe(wrong[0])} is not a tolerance")
         if name:
             closeness[name] = {key: float(value) for key, value in constants.items() if value is not None}
     return closeness

@@ -185,7 +185,7 @@ def _dtypes_alone(spec: Any) -> Any:
 
 def transposed_view(name: str, spec: Any) -> TensorSpec:
     if not isinstance(spec, TensorSpec) or spec.rank < 2:
-        raise NotCoveredError(f"{name} is to be transposed, but is no matrix")
+        raise NotCoveredError(f"{name} is to be transposed, but is not a matrix")
     view = spec.permuted((-1, -2))
     if isinstance(spec.fill, Values):
         return replace(view, fill=Values(generate_tensor(spec, 0, "", "").data.swapaxes(-1, -2).tobytes()))

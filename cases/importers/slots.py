@@ -77,7 +77,7 @@ class Shapes:
             return list(otherwise)
         names = self.fitted(column, surplus=column.startswith("output") or "_ori_" in column)
         if wrong := [name for name in names if not (name is None or isinstance(name, str))]:
-            raise InputError(f"{column}: {describe(wrong[0])} is no format")
+            raise InputError(f"{column}: {describe(wrong[0])} is not a format")
         return [(name or ND).strip().upper() for name in names]
 
     def shapes(self, column: str, *, placeholders: bool = False) -> list[Shape | None]:
@@ -147,7 +147,7 @@ def shape_of(value: Any, column: str) -> Shape | None:
 def ttk_dtype(written: object) -> str:
     """Its full name."""
     if not isinstance(written, str):
-        raise InputError(f"{describe(written)} is no dtype")
+        raise InputError(f"{describe(written)} is not a dtype")
     name = written.strip().lower().removeprefix("torch.")
     if short := re.fullmatch(r"(fp|[fsuc])([0-9].*)", name):
         name = _PREFIXES[short[1]] + short[2]

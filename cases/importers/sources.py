@@ -63,7 +63,7 @@ def _kernel_source(op: str, folders: tuple[Path, ...]) -> KernelSource:
     if definition:
         own = Proto(definition.type, definition.file, definition.inputs, definition.outputs, definition.attributes)
         proto = _with_notes_of(proto, definition) if proto else own
-    absent = f"neither a proto nor a definition of {op} lies in the folder of its table or its plugin; give --headers"
+    absent = f"neither a proto nor a definition of {op} is in the folder of its table or its plugin; give --headers"
     node = Node(proto, "" if proto else next(iter(problems), absent), _generated_api(definition) if definition else "")
     names = _names(definition) or _names_in_text(op, folders) or _names(proto)
     return KernelSource(node, definition, names or ([], []))

@@ -106,7 +106,7 @@ def _lines(file: Path, sheet: str, records: Sequence[_Record], separator: str = 
         columns = _columns(header)
     except InputError as error:
         later = [at for at, cells in records[1:10] if is_header(cells)]
-        hint = f"; remove what stands above the header on line {later[0]}" if later else ""
+        hint = f"; remove the lines above the header on line {later[0]}" if later else ""
         raise InputError(f"{file}:{number}: {f'sheet {sheet}: ' if sheet else ''}{error}{hint}") from None
     lines = []
     for position, (number, record) in enumerate(records[1:], 1):
@@ -147,7 +147,7 @@ def _columns(header: list[str] | str) -> list[str]:
         cause += " within one cell" if odd in _SEPARATORS else ", and not commas, semicolons or tabs" * bool(odd)
         if not odd and (like := difflib.get_close_matches(missing[0], columns, n=1, cutoff=0.8)):
             cause = f"; is {like[0]!r} meant to be {missing[0]}?"
-        raise InputError(f"this is no header of a TTK table, as it lacks {', '.join(missing)}{cause}")
+        raise InputError(f"this is not the header of a TTK table, as it lacks {', '.join(missing)}{cause}")
     if doubled := [column for column, times in Counter(columns).items() if column and times > 1]:
         raise InputError(f"the column {doubled[0]} is there twice")
     for absent in (column for column in _WEIGHTY[kind] if column not in columns):

@@ -84,7 +84,7 @@ def _is_for(line: Line, target: Chip) -> bool:
     written = line.value("soc_series", bare_words=True) if text.startswith(("(", "[", "'")) else text.split(",")
     names = [str(name).strip().lower() for name in (written if is_sequence(written) else [written]) if name]
     if wrong := [name for name in names if not re.fullmatch(r"-?\w+", name)]:
-        raise InputError(f"soc_series: {describe(wrong[0])} is no name of a chip")
+        raise InputError(f"soc_series: {describe(wrong[0])} is not the name of a chip")
     chips = {name: current_name(name.lstrip("-")) for name in names}
     allowed, excluded = (
         [chip for name, chip in chips.items() if name.startswith("-") == is_out] for is_out in (False, True)

@@ -56,7 +56,7 @@ def _path(place: Cursor) -> Path:
 def _raw(
     entries: Mapping[str, Cursor], path: Path, dtype: DType | None, shape: tuple[int, ...] | None
 ) -> tuple[str, SavedTensor]:
-    why = f"{path.name} is read as raw bytes, since it is no .npy, .npz, .pt, .pth or .safetensors file"
+    why = f"{path.name} is read as raw bytes, since it is not a .npy, .npz, .pt, .pth or .safetensors file"
     if "key" in entries:
         raise entries["key"].error(f"{why}, so it has no keys")
     if dtype is None or shape is None:

@@ -32,7 +32,7 @@ def explicit_cases(scope: Scope, cases: Cursor) -> Iterator[Case]:
         if not own_scope.is_wanted:
             continue
         if expect == "ok" and case.validation.broken:
-            raise place.error(f"{own_scope.explain_broken(case)}. Mend it, or say `expect: reject`")
+            raise place.error(f"{own_scope.explain_broken(case)}. Fix it, or write `expect: reject`")
         if expect == "reject" and not case.validation.broken:
             raise entries["expect"].error(
                 f"the case breaks no rule of {operator.name} on {own_scope.contract_soc}, so it cannot be rejected"
@@ -79,5 +79,5 @@ def _read_expectation(operator: Operator, entries: dict[str, Cursor]) -> tuple[E
     if rule not in names:
         raise entries["rule"].error(unknown_name("rule", rule, names))
     if expect != "reject":
-        raise entries["rule"].error("`rule` goes with `expect: reject`")
+        raise entries["rule"].error("`rule` needs `expect: reject`")
     return expect, rule

@@ -87,7 +87,7 @@ def _read_marks(cursor: Cursor, dtype: DType, size: int) -> fills.Marks:
         with entry.blamed():
             position = as_number(key)
             if not isinstance(position, int) or not -size <= position < size:
-                raise InputError(f"{key} is no position among {size} elements")
+                raise InputError(f"{key} is not a valid index among {size} elements")
             marks.append((position, typed_elements(dtype, [entry.read(Number)]).tobytes()))
     return tuple(marks)
 

@@ -41,7 +41,7 @@ def _proto(name: str, file: Path, calls: list[list[Node]]) -> Proto:
             case [str(macro), Group("(", listed)]:
                 prefix, _, role = macro.rpartition("_")
             case _:
-                raise UnreadableError(f"`{written(call)}` is no part of a proto")
+                raise UnreadableError(f"`{written(call)}` is not part of a proto")
         match role, split(listed):
             case "INPUT" | "OUTPUT", [[str(port)], dtypes] if prefix in _KINDS:
                 ports[role].append((port, _KINDS[prefix], dtypes))

@@ -191,6 +191,8 @@ def _installed() -> list[Path]:
         except ImportError:
             spec = None
         if not (spec and spec.submodule_search_locations):
-            raise InputError(f"the entry point {entry.name} of {ENTRY_POINTS} names {entry.value}, which is no package")
+            raise InputError(
+                f"the entry point {entry.name} of {ENTRY_POINTS} names {entry.value}, which is not a package"
+            )
         folders += [Path(folder).resolve() for folder in spec.submodule_search_locations]
     return folders

@@ -80,7 +80,7 @@ def why_inconclusive(powers: Mapping[str, Power]) -> str:
     weak = {name: each for name, each in powers.items() if each.passes_zeros}
     return "; ".join(
         f"zeros would pass for {name}, though they are wrong"
-        + (f" (it may err by {each.undetected:.3g} times its value)" if (each.undetected or 0) > 1 else "")
+        + (f" (its error may be {each.undetected:.3g} times its value)" if (each.undetected or 0) > 1 else "")
         for name, each in weak.items()
     )
 

@@ -79,7 +79,7 @@ def _attribute(parameter: inspect.Parameter, c_type: CType | None) -> Attribute:
         plain = annotation if annotation is not Any else DType if isinstance(default, DType) else type(default)
         annotation = _OF_C_TYPE[c_type] if c_type and plain is not DType else _OF_PYTHON_TYPE.get(plain)
     if annotation is None:
-        raise ValueError(f"{parameter.name} is no input, and as an attribute it needs an annotation or a default")
+        raise ValueError(f"{parameter.name} is not an input, and as an attribute it needs an annotation or a default")
     is_optional = parameter.default is None
     is_pointer = is_optional or bool(c_type and c_type.value.startswith("acl") and c_type.value.endswith("*"))
     default = float(default) if annotation == Real and default is not None else default

@@ -57,7 +57,7 @@ class Factors:
         has_data = not (self._main.options.get("copied") or self._main.options.get("fill"))
         usual += [parameter("range", Range | None, None)] if has_data else []
         if unknown := set(left_out) - {each.name for each in usual}:
-            raise ValueError(f"no_factors has {unknown.pop()!r}, which is no usual factor of this operator")
+            raise ValueError(f"no_factors has {unknown.pop()!r}, which is not a usual factor of this operator")
         usual = [each for each in usual if each.name not in left_out]
         known = {each.name for each in usual}
         own = by_name.parameters_of(self._own) if self._own else []

@@ -52,7 +52,9 @@ class NameMap:
         unnamed = {name: name for name in ours if name not in (*constants.values(), *self.implies)}
         plain = unnamed if self.attributes is None else self.attributes
         if unknown := {*sources.values(), *plain.values(), *self.implies} - {*inputs, *ours}:
-            raise ValueError(f"the kernel {self.name} names {unknown.pop()!r}, which is no input and no attribute")
+            raise ValueError(
+                f"the kernel {self.name} names {unknown.pop()!r}, which is neither an input nor an attribute"
+            )
 
         def read(given: Arguments) -> Arguments:
             row = {theirs: given[as_parameter(theirs)] for theirs in parameters}

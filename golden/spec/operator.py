@@ -291,14 +291,14 @@ class Operator:
             for name in set(by_name.names_taken(function)) - known - extras:
                 yield f"{function.__name__} takes {name!r}, which is none of {', '.join(sorted(known))}"
         for seed in {name for each in self.outputs for name in each.seeded_by} - known:
-            yield f"seeded_by has {seed!r}, which is no argument"
+            yield f"seeded_by has {seed!r}, which is not an argument"
         needy: Sequence[Rule | Input | Output] = (*self.rules, *self.inputs, *self.outputs)
         for user in needy:
             for need in (each for each in user.needs if isinstance(each, str) and each not in self.rules_by_name):
                 yield f"{user.name} needs the rule {need!r}, which is none of {', '.join(self.rules_by_name)}"
         for parameter in (each for api in self.apis for each in api.parameters):
             if isinstance(parameter.source, str) and parameter.source not in {*known, NULL}:
-                yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is no argument"
+                yield f"the parameter {parameter.name} is filled by {parameter.source!r}, which is not an argument"
         for kernel, node in self.nodes:
             yield from (f"the node {node.type} {slip}" for slip in self._slips_of(kernel, node, {*known, *extras}))
         yield from (f"HISTORY {slip}" for each in self.history for slip in self._slips_in(each, {*known, *extras}))

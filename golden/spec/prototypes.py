@@ -95,7 +95,7 @@ def aclnn(
     """
     text = re.sub(r"^\s*(ACLNN_API\s+)?(aclnnStatus\s+)?", "aclnnStatus ", prototype) + ";"
     if not (found := next(headers.parse(text, Path()), None)):
-        raise ValueError(f"{prototype!r} is no prototype such as 'aclnnName(aclTensor *self, aclTensor *out)'")
+        raise ValueError(f"{prototype!r} is not a prototype such as 'aclnnName(aclTensor *self, aclTensor *out)'")
     count = len(found.types) - 2 * (found.types[-2:] == headers.PHASE_1_TAIL)
     function, types = found.name.removesuffix(headers.PHASE_1_SUFFIX), {}
     for name, kind in zip(found.names[:count], found.types, strict=False):

@@ -30,7 +30,7 @@ class StoreError(InputError):
     """Stored data cannot be used."""
 
     reason = "damaged_data"
-    remedy = "`opgold gen` writes it anew"
+    remedy = "`opgold gen` writes it again"
 
 
 class MissingError(StoreError):

@@ -76,7 +76,7 @@ class _NotAtHand(Source):
         return self.manifest.code_hash
 
     def why_unverified(self) -> str:
-        return f"the operator {self.manifest.op} is not at hand; give --ops"
+        return f"the operator {self.manifest.op} was not found; give --ops"
 
     def attributes_of(self, case: Case) -> Mapping[str, Any]:
         return self.manifest.attrs

@@ -148,7 +148,7 @@ def _copy_foreign_files(old: Path, new: Path) -> None:
 
 
 def _in_the_way(path: Path) -> InputError:
-    return InputError(f"{path} is in the way, and no manifest says that gen wrote it; move it, or give another --out")
+    return InputError(f"{path} already exists, and no manifest says that gen wrote it; move it, or give another --out")
 
 
 def write_tensors(case: Case, data: CaseData, write_file: Callable[[str, memoryview], object]) -> Manifest:

@@ -236,7 +236,7 @@ def _new_format(dtype: Float) -> float_loops.Format:
 def float_of(dtype: DType) -> Float:
     """The dtype, or the part of a complex one, where that is known to be a float."""
     if not isinstance(part := part_of(dtype), Float):
-        raise TypeError(f"{dtype} is no float")
+        raise TypeError(f"{dtype} is not a float")
     return part
 
 

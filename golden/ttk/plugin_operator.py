@@ -49,7 +49,7 @@ class PluginOperator(Source):
         return imports.user_files_behind(*(member.file for member in plugin.members)) if plugin else frozenset()
 
     def why_unverified(self) -> str:
-        return "" if self.row.plugin else "its plugin is not at hand; give --plugins"
+        return "" if self.row.plugin else "its plugin was not found; give --plugins"
 
     def data_of(self, case: Case, given: Mapping[str, Tensor] | None = None) -> CaseData:
         return goldens.generate(case, self.row, given)

@@ -51,7 +51,7 @@ def import_(
     found = {path: profiles_at(path) for path in cases.suites}
     if profiles := list({file.resolve(): file for files in found.values() for file in files}.values()):
         if other := next((path for path, files in found.items() if not files), None):
-            problem = "this is no profile; import it on its own" if other.exists() else "no such file or folder"
+            problem = "this is not a profile; import it on its own" if other.exists() else "no such file or folder"
             raise InputError(f"{other}: {problem}")
         raise typer.Exit(converting.import_profiles(profiles, cases.selection(), out, candidates=candidates))
     raise typer.Exit(converting.import_cases(cases.load(), out))

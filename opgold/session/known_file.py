@@ -59,7 +59,7 @@ def recorded(defects: Iterable[Defect]) -> tuple[UpstreamDefect, ...]:
 def _symptom(entries: Mapping[str, Cursor]) -> Symptom:
     if "fails_as" not in entries:
         if detail := next((key for key in _DETAILS if key in entries), None):
-            raise entries[detail].error(f"`{detail}` goes with `fails_as`")
+            raise entries[detail].error(f"`{detail}` needs `fails_as`")
         return Symptom()
     statuses, tensors = (_one_or_more(entries[key]) if key in entries else [] for key in ("status", "tensors"))
     steps = [step.value for step in Step]

@@ -24,7 +24,7 @@ def shrunk_name(name: str) -> str:
 
 
 def origin_of(case: str, reason: str, backend: Backend, soc: str) -> str:
-    where = backend.name + ("" if backend.on_device else ", which is no device")
+    where = backend.name + ("" if backend.on_device else ", which is not a device")
     return f"Shrunk from {case}. It failed as {reason} on {where}, as {soc}."
 
 

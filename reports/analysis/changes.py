@@ -125,7 +125,7 @@ def changes_between(old: Run, new: Run) -> Changes:
         notes.append("a shard cannot tell which cases have vanished; `opgold merge --baseline` can")
     elif regenerated:
         notes.append(
-            f"{len(regenerated):,} random cases of seed {old.info.seed} were generated anew, and have not vanished"
+            f"{len(regenerated):,} random cases of seed {old.info.seed} were generated again, and have not vanished"
         )
     if count := sum(result.reason == NOT_RUN for result in old.results):
         notes.append(f"the baseline was cut short, and says nothing of {count:,} cases")

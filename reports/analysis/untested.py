@@ -43,7 +43,7 @@ def untested(run: Run) -> list[Gap]:
         why = f"opgold has none, so those of {info.contract} were borrowed; a failure may be a difference of the chips"
         gaps.insert(0, Gap(f"The contracts of {info.borrower}", why))
     if not info.on_device:
-        why = info.caveat if info.subject else f"no NPU took part; the {info.backend} backend is no device"
+        why = info.caveat if info.subject else f"no NPU was used; the {info.backend} backend is not a device"
         gaps.insert(0, Gap("Ascend hardware" if "simulator" in (info.abilities or ()) else "Ascend kernels", why))
     if info.abilities is not None and "is_peer" not in info.abilities:  # of which the gap above says all
         abilities = (*info.abilities, *(["timing"] if info.timing else []))
@@ -54,7 +54,9 @@ def untested(run: Run) -> list[Gap]:
     if info.shard:
         gaps.append(Gap("The other shards", "their cases" if info.budget else f"{info.suite_size - info.size:,} cases"))
     if count := sum(tally_of(result) == CONTRACT_ONLY for result in results):
-        gaps.append(Gap("Error statuses", f"{count:,} negative cases met only opgold's own rules; no kernel was asked"))
+        gaps.append(
+            Gap("Error statuses", f"{count:,} negative cases met only opgold's own rules; no kernel was called")
+        )
     for op, api in sorted({(result.op, result.api) for result in results if result.api in info.stand_ins}):
         gaps.append(Gap(f"{op}, for which {api} stands in", info.stand_ins[api]))
     if count := sum(result.unjudged or 0 for result in results):

@@ -73,7 +73,7 @@ def _known(report: Report, language: Language) -> Iterator[str]:
         _("Known defects of upstream CANN that are probably fixed"): [
             f"{each.defect.name}: {say(str(each))}" for each in report.defects if each.is_probably_fixed
         ],
-        _("Known failures that no longer hold"): [
+        _("Known failures that no longer occur"): [
             f"{say(each.entry.title)}: {say(str(each))} ({each.entry.place})" for each in report.stale
         ],
     }

@@ -28,7 +28,7 @@ def summary(report: Report) -> str:
     parts.append(f"{info.title} ({info.conditions})\n{report.brief_counts.to_string(col_space=8)}")
     notes = []
     if report.counts.loc["total"].get(CONTRACT_ONLY):
-        notes.append("contract only: negative cases that opgold's own rules refuse; no kernel was asked")
+        notes.append("contract only: negative cases that opgold's own rules refuse; no kernel was called")
     for reason, messages in frame[frame["outcome"] == "skip"].groupby("reason")["message"]:
         example = ", such as" if messages.nunique() > 1 else ""
         notes.append(f"{len(messages)} skipped ({reason}){example}: {messages.iloc[0]}")

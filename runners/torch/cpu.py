@@ -151,7 +151,7 @@ def _by_contract(case: Case, *, refused: bool) -> Diagnosis:
         return Diagnosis("fail", "wrongly_rejected", "the call is valid, but was refused", "contract")
     if not refused:
         return Diagnosis("fail", "wrongly_accepted", f"the call breaks {rules}, but was accepted", "contract")
-    return Diagnosis("pass", "", f"the contract refuses it ({rules}); no kernel was asked", "contract")
+    return Diagnosis("pass", "", f"the contract refuses it ({rules}); no kernel was called", "contract")
 
 
 def _carrier(dtype: DType) -> np.dtype[np.generic]:

@@ -10,5 +10,5 @@ def subject_of(function: str, device: str, hardware: str) -> str:
 
 
 def caveat_of(hardware: str) -> str:
-    where = f"on real hardware, {hardware}, which is no NPU" if hardware else "on the CPU"
+    where = f"on real hardware, {hardware}, which is not an NPU" if hardware else "on the CPU"
     return f"The function ran {where}, so a pass does not show what it does on an Ascend device."

@@ -118,7 +118,7 @@ def lack_of_memory(error: Exception) -> Diagnosis | None:
     said = str(error).partition("\n")[0]
     is_lack = isinstance(error, RuntimeError | OSError) and re.search("out of memory|can(no|')t allocate", said, re.I)
     if is_lack or isinstance(error, MemoryError):
-        return Diagnosis("error", "out_of_memory", f"the device has no room for this call: {said[:300]}")
+        return Diagnosis("error", "out_of_memory", f"the device has too little free memory for this call: {said[:300]}")
     return None
 
 

@@ -93,7 +93,7 @@ def test_a_child_that_hangs_is_stopped_and_its_output_kept(monkeypatch):
 
 def test_another_file_is_not_overwritten(opgold, suite):
     ending = opgold("doctor", "--bundle", file := suite("op: add"))
-    assert (ending.returncode, "is no bundle" in ending.stderr, file.read_text()) == (2, True, "op: add")
+    assert (ending.returncode, "is not a bundle" in ending.stderr, file.read_text()) == (2, True, "op: add")
     assert "needs --bundle" in opgold("doctor", file).stderr
 
 

@@ -100,7 +100,7 @@ def test_a_device_with_too_little_memory_blames_no_kernel():
     far, near = (explicit("exp", self=shaped("float32", 2, 3, **view)) for view in (FAR, {}))
     results = run_all([near, far, near], faults=["little_memory"])
     assert verdicts(results) == [("pass", ""), ("error", "out_of_memory"), ("pass", "")]
-    assert "no room for the 16.0 GiB of the tensors, so no kernel was run" in results[1].message
+    assert "out of memory for the 16.0 GiB of the tensors, so no kernel was run" in results[1].message
 
 
 @pytest.mark.parametrize(

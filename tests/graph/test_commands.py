@@ -117,7 +117,7 @@ def test_a_run_its_report_its_rerun_and_its_baseline(tmp_path):
 def test_shrinking(opgold, tmp_path):
     fault = ("--backend", "sim-graph", "--fault", "long_float16_rows")
     ending = opgold("shrink", "pad_v2/shape-long_row", *fault, "--out", tmp_path / "small.yaml")
-    assert (ending.returncode, "mismatch on sim-graph, which is no device" in ending.stdout) == (0, True), ending
+    assert (ending.returncode, "mismatch on sim-graph, which is not a device" in ending.stdout) == (0, True), ending
     assert int(ending.stdout.partition(" elements to ")[2].partition(", in")[0].replace(",", "")) < 600
 
 

@@ -171,7 +171,7 @@ def test_a_scalar_between_the_infinities_is_a_finite_value_of_its_dtype(tmp_path
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
-        (7, "no ATK case"),
+        (7, "not an ATK case"),
         (atk_pad(tensor_item("fp31", [2])), "unknown dtype"),
         (atk_pad({"type": "tensor"}), "has no 'dtype'"),
     ],

@@ -187,7 +187,7 @@ def test_one_plugin_leaves_nothing_behind_for_the_next(tmp_path):
         ("def golden(x, **_):\n while True: pass", "plugin_timeout", "no answer within 3 s, during its golden"),
         ("", "plugin_error", "it declares golden, which golden.py does not define"),
         ("def golden(x, **_): pass", "plugin_error", "returns no array"),
-        ("def golden(x, **_): return 'UNSUPPORTED'", "plugin_error", "no array of numbers"),
+        ("def golden(x, **_): return 'UNSUPPORTED'", "plugin_error", "not an array of numbers"),
         ("def golden(x, **_): return []", "plugin_error", "returns no array"),
         ("def golden(x, **_): return x + 300", "plugin_error", "which int8 cannot hold"),
     ],

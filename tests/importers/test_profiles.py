@@ -72,7 +72,7 @@ def test_repeated_calls_become_one_case_and_every_row_is_counted(imported, tmp_p
     totals = re.findall(r"(\d+) calls? +([\d.]+) us +[\d.]+%  (.*)", ended.stdout.split("\n\n")[0])
     assert totals == [
         ("2", "3.00", "in 1 case of 1 operator"),
-        ("1", "40.00", "not settled by what is known"),
+        ("1", "40.00", "not determined by the available information"),
         ("6", "100.00", "of operators that opgold lacks"),
         ("1", "3.00", "in a blocked format"),
         ("10", "146.00", "in all"),

@@ -181,7 +181,7 @@ def test_counts_and_masks_are_read_where_there_are_values(tmp_path, capsys):
 
 def test_no_other_file_is_replaced_and_an_error_writes_nothing(tmp_path):
     (mine := tmp_path / "mine.yaml").write_text("op: exp\n")
-    with pytest.raises(ValueError, match="is no recording"), record(mine):
+    with pytest.raises(ValueError, match="is not a recording"), record(mine):
         pytest.fail("the model ran")
     with pytest.raises(ZeroDivisionError), record(tmp_path / "m.yaml"):
         _ = torch.ones(1).exp(), 1 / 0

@@ -174,7 +174,7 @@ def test_another_encoding_is_named_and_can_be_given(tmp_path, opgold):
         (CLEAN.replace(",", "|"), "it has '|' between its columns, and not commas, semicolons or tabs"),
         (CLEAN.replace(",", "\N{FULLWIDTH COMMA}"), "it has a full-width comma between its columns"),
         ('"testcase_name;op_name;output_shapes"\n', "it has ';' between its columns within one cell"),
-        ("My cases\n" + CLEAN, "remove what stands above the header on line 2"),
+        ("My cases\n" + CLEAN, "remove the lines above the header on line 2"),
         ("testcase_name,op_name,stc_inputs,stc_outputs\n", "legacy format"),
         (CLEAN.replace("is_enabled", "attributes"), "the column attributes is there twice"),
         (CLEAN.replace("input_data_ranges", "input_data_range"), "did you mean input_data_ranges?"),

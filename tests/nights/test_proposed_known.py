@@ -106,7 +106,7 @@ def test_what_a_narrow_entry_excuses(suite, text, failure, becomes):
         ("when: [{dtype: float16}]", "one text"),
         ("when: [dtype float16\uff0cn >= 8]", "plain comma"),
         ("when: []", "the list is empty"),
-        ("status: 161002", "goes with `fails_as`"),
+        ("status: 161002", "needs `fails_as`"),
         ("fails_as: crash, step: phase1", "did you mean 'phase 1'"),
     ],
 )

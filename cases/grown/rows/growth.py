@@ -138,12 +138,12 @@ def _stored(cases: Sequence[Case], selection: Selection) -> Iterator[Case]:
             case = read_row(selection, examples[origin.example], origin.cells, folder.name)
             found.append(_as_generated(case, manifest.factor, manifest.level))
     if not found and any((root / case.id).exists() for case in cases):
-        raise DroppedError(f"{root} has no grown case; give --plugins")
+        raise DroppedError(f"{root} has no generated case; give --plugins")
     yield from found
 
 
 def _not_grown(first: Case, selection: Selection, outcome: Literal["skip", "error"], cause: str) -> Case:
     """So that a night without grown cases does not look like a whole one."""
     context = Context(selection, Place(first.file, first.line), first.op, within_limit(f"{first.name}.grown"), ())
-    case = context.left_out(outcome, NOT_GROWN, f"no case grows from {first.file.name}: {cause}")
+    case = context.left_out(outcome, NOT_GROWN, f"no case can be generated from {first.file.name}: {cause}")
     return replace(case, tier=TIERS[1], written_op=first.written_op, loaded_by=first.loaded_by)

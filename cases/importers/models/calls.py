@@ -23,7 +23,7 @@ _ALIGNMENT = 512  # bytes, of what a device allocates
 class Why(Enum):
     """Why a call has no case."""
 
-    UNSETTLED = "not settled by what is known"
+    UNSETTLED = "not determined by the available information"
     NO_OPERATOR = "of operators that opgold lacks"
     BLOCKED = "in a blocked format"
     NOT_COVERED = "outside opgold's contract"

@@ -50,7 +50,7 @@ def read_dump(file: Path, tally: Tally) -> None:
         if key.startswith(("Module.", "Cell.")):
             modules += 1
         elif not ((match := _KEY.fullmatch(key)) and isinstance(entry, dict)):
-            tally.leave_out(f"{file}: {key}", Spent(calls=1), LeftOutError(Why.UNREAD, "this is no call of an API"))
+            tally.leave_out(f"{file}: {key}", Spent(calls=1), LeftOutError(Why.UNREAD, "this is not a call of an API"))
         else:
             is_backward = match["direction"] == "backward"
             entries = [data.get(key.removesuffix("backward") + "forward"), entry] if is_backward else [entry]

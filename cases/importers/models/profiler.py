@@ -97,7 +97,7 @@ def _groups(file: Path, tally: Tally) -> dict[tuple[str, ...], tuple[Spent, int]
             if len(cells) < needed or any(map(str.strip, cells[len(columns) :])):
                 raise InputError(f"it has {counted(len(cells), 'cell')} under {len(columns)} columns")
             if not (row[_TYPE] or row[_TENSORS[1]]):
-                raise InputError("it has no type and no tensors, so it is no kernel; is it a total?")
+                raise InputError("it has no type and no tensors, so it is not a kernel; is it a total?")
             spent = Spent(_time(row.get(_TIME, "")) * scale, 1)
         except InputError as error:
             tally.leave_out(f"{file}:{number}", Spent(calls=1), LeftOutError(Why.UNREAD, str(error)))
@@ -138,7 +138,7 @@ def _time(cell: str) -> float:
     except ValueError:
         time = math.nan
     if not 0 <= time < math.inf:
-        raise InputError(f"the duration {describe(cell)} is no time")
+        raise InputError(f"the duration {describe(cell)} is not a time")
     return time
 
 
@@ -156,7 +156,7 @@ def _spec(shape: str, dtype: str, layout: str) -> TensorSpec | None:
     if not shape and (dtype in _ABSENT or layout in ("NULL", "RESERVED")):
         return None
     if not re.fullmatch(rf"(-?[0-9]{{1,18}}( *, *-?[0-9]{{1,18}}){{0,{MAX_RANK - 1}}})?", shape):
-        raise InputError(f"{describe(shape)} is no shape")
+        raise InputError(f"{describe(shape)} is not a shape")
     if "-" in shape:
         raise LeftOutError(Why.UNSETTLED, f"the shape [{shape}] is dynamic")
     if layout in _NOT_GIVEN:

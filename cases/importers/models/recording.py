@@ -194,7 +194,7 @@ def check_target(file: Path) -> None:
     if file.suffix.lower() not in YAML:
         raise InputError(f"{file}: a recording needs a name that ends in .yaml")
     if file.exists() and not file.read_bytes().startswith(f"{MARK}# {_RECORDED}".encode()) and file.stat().st_size:
-        raise InputError(f"{file} exists, and is no recording; name another file")
+        raise InputError(f"{file} exists, and is not a recording; name another file")
     file.parent.mkdir(parents=True, exist_ok=True)
 
 

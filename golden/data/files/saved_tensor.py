@@ -67,7 +67,7 @@ class SavedTensor:
         """What a header says is not trusted. The tensor's storage ends at that byte."""
         numbers = (*self.shape, *(self.strides or ()), self.start)
         if not all(type(each) is int and 0 <= each < 2**63 for each in numbers):
-            raise ValueError("a shape, a stride or an offset is no count")
+            raise ValueError("a shape, a stride or an offset is not a count")
         if len(self.shape) > MAX_RANK or math.prod(filter(None, self.shape)) >= 2**58:
             raise ValueError(f"no tensor can have the shape {list(self.shape)}")
         if isinstance(self.dtype, str) or 0 in self.shape:
@@ -84,7 +84,7 @@ class SavedTensor:
         """A dtype that NumPy or torch lacks is saved without a type, or as integers of its width. Any other stays."""
         own = self.dtype
         if isinstance(own, str):
-            raise InputError(f"{self.path}: its elements are {own}, which is no dtype of opgold's")
+            raise InputError(f"{self.path}: its elements are {own}, which is not a dtype that opgold supports")
         width = own if isinstance(own, int) else own.storage.itemsize if "int" in own.name else 0
         if wanted and (wanted == BFLOAT16 or isinstance(wanted, Minifloat | Int4)) and width == wanted.storage.itemsize:
             return replace(self, dtype=wanted)

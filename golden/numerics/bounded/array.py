@@ -33,7 +33,7 @@ def bounds_of(given: Value) -> Bounds:
         return Bounds(values, arithmetic=arithmetic_of(given.dtype))
     values = np.asarray(given)
     if values.dtype.kind not in "biufc":
-        raise TypeError(f"a {type(given).__name__} is no number, array or tensor")
+        raise TypeError(f"a {type(given).__name__} is not a number, an array or a tensor")
     return Bounds(values.astype(np.result_type(values.dtype, np.float64), copy=False))
 
 

@@ -64,7 +64,7 @@ def as_array(name: str, value: Any) -> Array:
         value = torch_to_numpy_tensor(value)
     array = np.asarray(value)
     if array.dtype.kind in "OSUM":
-        raise PluginError("plugin_error", f"it gives {value!r:.80} for {name}, which is no array of numbers")
+        raise PluginError("plugin_error", f"it gives {value!r:.80} for {name}, which is not an array of numbers")
     return array
 
 

@@ -85,7 +85,7 @@ def write_bundle(
 def _file(target: Path | None) -> Path:
     file = (target or Path()) / DEFAULT_FILE if target is None or target.is_dir() else target
     if file.exists() and not (file.is_file() and start_of(file)[: len(_TITLE)] in (_TITLE.encode(), b"")):
-        raise InputError(f"{file} exists and is no bundle; name another file")
+        raise InputError(f"{file} exists and is not a bundle; name another file")
     file.parent.mkdir(parents=True, exist_ok=True)
     return file
 

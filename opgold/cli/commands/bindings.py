@@ -82,7 +82,7 @@ def _judged(operator: Operator, kernel: Kernel, node: Node, upstream: Upstream, 
     if not sent:
         return (
             "no case",
-            f"only its names and dtypes were held against {upstream.proto.file}, as no core case goes to it",
+            f"only its names and dtypes were checked against {upstream.proto.file}, as no core case uses it",
         )
     ahead = ", ".join(dict.fromkeys(each.subject for each in found))
     note = f"; this source lacks what its documents promise for {ahead}, so a device may refuse that" if ahead else ""

@@ -53,7 +53,7 @@ def import_profiles(files: Sequence[Path], selection: Selection, out: Path | Non
     _write(documents, out, heading_of(tally))
     lines = [*tally.lines(MOST_LISTED if documents else None), ""]
     if tally.has_candidates and not candidates:
-        lines.append("--candidates also writes the calls that fit an unsettled row, and names them as candidates.")
+        lines.append("--candidates also writes all calls that match an ambiguous row, and names them as candidates.")
     if documents:
         lines.append(written_line(tally, out))
     print(*lines, sep="\n", file=sys.stderr if out is None else sys.stdout, flush=True)

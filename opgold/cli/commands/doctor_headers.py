@@ -67,7 +67,7 @@ def _examine_protos(catalogue: Catalogue, folders: Sequence[Path]) -> int:
         show(mark, text)
         marks.append(mark)
     fit, wrong = marks.count("ok"), marks.count("MISMATCH")
-    print(f"{fit} match, {wrong} differ, {len(marks) - fit - wrong} not checked for want of a proto or a case")
+    print(f"{fit} match, {wrong} differ, {len(marks) - fit - wrong} not checked because there is no proto or a case")
     return 1 if wrong else 0
 
 
@@ -91,5 +91,7 @@ def _examine_headers(apis: Apis, folders: Sequence[Path]) -> int:
     for line in lines if set(marks) != {"no header"} else ():  # as in GE's tree, which has a few of its own
         show(*line)
     wrong = marks.count("MISMATCH")
-    print(f"{marks.count('ok')} match, {wrong} differ, {marks.count('no header')} not checked for want of a header")
+    print(
+        f"{marks.count('ok')} match, {wrong} differ, {marks.count('no header')} not checked because there is no header"
+    )
     return 1 if wrong else 0

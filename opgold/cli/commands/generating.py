@@ -128,7 +128,10 @@ def _beyond_disk(cases: Sequence[Case], out: Path, free: int) -> dict[str, SkipR
             sizes = (
                 f"it needs about {in_units(size)} of disk, and {in_units(free)} are free for it and all smaller cases"
             )
-            need, beyond[case.id] = need - size, SkipReason("error", NO_ROOM, f"{sizes}; select fewer, or make room")
+            need, beyond[case.id] = (
+                need - size,
+                SkipReason("error", NO_ROOM, f"{sizes}; select fewer cases, or free some disk space"),
+            )
     if need > free:
         raise InputError(
             f"the goldens need about {in_units(need)} of disk, and {out} has {in_units(free)} free; nothing was written"

@@ -90,7 +90,7 @@ def _source(folder: Path, manifest: Manifest, plugins: Plugins, catalogue: Catal
     if not candidates:
         raise InputError(f"--plugins has no plugin of {origin.op}")
     if (plugin := next(filter(origin.is_of, candidates), None)) is None:
-        raise InputError(f"{folder} is stale: its plugin has changed; `opgold gen` writes it anew")
+        raise InputError(f"{folder} is stale: its plugin has changed; `opgold gen` writes it again")
     return PluginOperator(origin.row(plugin, attributes_of(Line(0, origin.cells, 0))))
 
 

@@ -14,8 +14,8 @@ from opgold.system.errors import InputError
 
 _SURVIVORS_SHOWN = 1  # of each kind, for each operator
 _BEYOND_A_SCORE = (
-    "Not planted, since no call of this size shows them or the CPU cannot play them: 32-bit overflow of an index, "
-    "a stray read whose value is dropped, stale on-chip memory, and faults of the graph route."
+    "Not planted, since no call of this size shows them or the CPU cannot simulate them: 32-bit overflow of an index, "
+    "an out-of-bounds read whose value is not used, stale on-chip memory, and faults of the graph route."
 )
 
 

@@ -81,7 +81,7 @@ def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_ru
         else:
             search.run(_smaller_rows(case, name, selection))
         found = search.result
-        where = found.backend + ("" if found.on_device else ", which is no device")
+        where = found.backend + ("" if found.on_device else ", which is not a device")
         comment = origin_of(case.id, found.reason, job.setup.backend, case.chip.name)
         path.parent.mkdir(parents=True, exist_ok=True)
         if case.source.has_contract:
@@ -95,7 +95,7 @@ def shrink(case: Case, selection: Selection, job: Job, out: Path | None, most_ru
     print(f"from {_elements(case):,} elements to {_elements(search.case):,}, in {search.runs} runs{stopped}")
     print(f"written to {path}{saved.beside}\nrun it: {shlex.join(job.command(saved.named, case))}")
     if confirmed.reason != found.reason:
-        print("The file did not fail when it was run again. The fault may come and go: try --repeat or --nan-first.")
+        print("The file did not fail when it was run again. The bug may be intermittent: try --repeat or --nan-first.")
         return 1
     return 0
 
@@ -168,7 +168,7 @@ def _elements(case: Case) -> int:
 
 def repro(case: Case, out: Path | None, tolerances: Tolerances) -> int:
     if not case.source.has_contract:
-        raise InputError(f"{case.id} is no case of an operator that opgold declares, which this command needs")
+        raise InputError(f"{case.id} is not a case of an operator that opgold declares, which this command needs")
     folder = out or Path(f"repro-{case.op}-{case.name}")
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty; name another folder with --out")

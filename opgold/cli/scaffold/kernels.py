@@ -78,7 +78,7 @@ class FolderKernel:
     @classmethod
     def of(cls, folder: Path) -> "FolderKernel":
         if not folder.is_dir():
-            raise InputError(f"--from {folder}: {'it is no folder' if folder.exists() else 'no such folder'}")
+            raise InputError(f"--from {folder}: {'it is not a folder' if folder.exists() else 'no such folder'}")
         sources = Sources(folder)
         namesakes = [each for each in sources.types if plain_name(each) == plain_name(folder.resolve().name)]
         if not sources.types:

@@ -160,7 +160,7 @@ def _refusals(refusals: Sequence[Result]) -> list[str]:
 
 def _limits(search: Search, passes: Sequence[Tried]) -> list[str]:
     lines = [f"{count:,} could not be judged: {text}" for text, count in search.unbounded.most_common(_MOST_LISTED)]
-    lines += [f"kept equal: {pair}; the kernel takes them to be so, and does not check it" for pair in search.assumed]
+    lines += [f"kept equal: {pair}; the kernel assumes this, and does not check it" for pair in search.assumed]
     if strayed := sum(bool(each.strays) for each in search.tried):
         lines.append(f"in {strayed:,} calls torch's own result is beyond the bound, and counts as a second right value")
     if errors := [error for each in passes if (error := each.result.max_undetected_error)]:

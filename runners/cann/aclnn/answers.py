@@ -11,7 +11,9 @@ def judge_statuses(case: Case, reply: Reply, *, launched: bool) -> Diagnosis | N
     if status := reply.fault or reply.error_status:
         if statuses.is_install_fault(status):
             return Diagnosis(
-                "error", "install_fault", f"{said(status)}. That is the install's fault, not the operator's answer"
+                "error",
+                "install_fault",
+                f"{said(status)}. That error comes from the installation, not from the operator",
             )
         if status.code == statuses.OUT_OF_MEMORY:
             return Diagnosis("error", "out_of_memory", said(status))

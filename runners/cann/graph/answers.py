@@ -33,7 +33,7 @@ def judge_reply(case: Case, reply: Reply) -> Diagnosis | None:
 
 def not_installed(status: Status) -> Diagnosis:
     remedy = "install CANN's operator package for this SoC, or the vendor's"
-    return Diagnosis("error", "install_fault", f"{said(status)}. That is no answer of the operator's; {remedy}")
+    return Diagnosis("error", "install_fault", f"{said(status)}. That error does not come from the operator; {remedy}")
 
 
 def placed(diagnosis: Diagnosis, way: str) -> Diagnosis:

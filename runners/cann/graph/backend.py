@@ -60,7 +60,7 @@ class GraphBackend(WrappableBackend):
         options, wrapping = _ge_options(settings), wrapping_for(settings)
         ge, machine = cls.find(settings)
         if settings.saturation and (settings.soc or machine.soc) not in ALWAYS_SATURATING:
-            raise InputError(f"the {settings.backend} backend cannot switch to saturation mode; leave out --saturation")
+            raise InputError(f"the {settings.backend} backend cannot switch to saturation mode; omit --saturation")
         with closing(GraphDevice(ge, settings.device, options, settings.timeout, wrapping)) as device:
             simulated, wrapping = device.probe() or machine.simulated, device.examine()
         versions = {"CANN": ge.version or "unknown"}
@@ -75,7 +75,7 @@ class GraphBackend(WrappableBackend):
             identity = probe(Start(find_install(), settings.device, timeout=settings.timeout), wrapping_for(settings))
         except InputError as error:
             if not settings.soc:
-                raise InputError(f"{error}. Without the runtime's word on the chip, GE needs --soc") from None
+                raise InputError(f"{error}. The runtime does not name the chip, so GE needs --soc") from None
             return ge, Machine()
         soc = soc_of_chip(identity.chip) or ""
         return ge, Machine(chip=identity.chip, soc=soc, devices=identity.devices, simulated=identity.simulated)

@@ -42,9 +42,9 @@ def why_no_graph(case: Case) -> Diagnosis | None:
     try:
         call = case.source.graph_call_of(case)
     except NotCoveredError as error:
-        return Diagnosis("skip", NO_BACKEND, f"no graph can hold the case: {error}")
+        return Diagnosis("skip", NO_BACKEND, f"a graph cannot express the case: {error}")
     if (broken := case.validation.broken) and set(broken) <= set(call.unchecked):
-        message = f"a graph of {call.type} is not held to {', '.join(broken)} on {case.soc}"
+        message = f"a graph of {call.type} is not required to check {', '.join(broken)} on {case.soc}"
         return Diagnosis("skip", "unchecked_rule", message)
     why = _why_not_passable(case, call)
     return Diagnosis("skip", "not_supported", why) if why else None

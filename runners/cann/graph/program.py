@@ -40,7 +40,7 @@ def write_program(case: Case, folder: Path, tolerances: Tolerances) -> str:
     if skip_reason := nodes.why_no_graph(case):
         raise InputError(f"there is no graph to repeat for {case.id}: {skip_reason.message}")
     if case.arithmetic.saturation and case.soc not in ALWAYS_SATURATING:
-        raise InputError("a graph cannot switch to saturation mode; leave out --saturation")
+        raise InputError("a graph cannot switch to saturation mode; omit --saturation")
     call, data = case.source.graph_call_of(case), case.source.data_of(case)
     writer, outputs = _Writer(), []
     for index, (port, member) in enumerate(places_of(call)):

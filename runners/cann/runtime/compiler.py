@@ -34,7 +34,7 @@ class Compiler:
         try:
             return shlex.split(os.environ.get(self.variable, "")) or [self.program]
         except ValueError as error:
-            raise InputError(f"{self.variable} is no command: {error}") from None
+            raise InputError(f"{self.variable} is not a command: {error}") from None
 
     def run(self, what: str, arguments: Sequence[str | Path]) -> None:
         """Raises `InputError`."""

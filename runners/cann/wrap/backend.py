@@ -65,7 +65,7 @@ def _check(wrapping: Wrapping, settings: Settings) -> None:
     if wrapping.simulator and settings.device:
         raise InputError(f"the simulator {wrapping.simulator} has only device 0, not device {settings.device}")
     if settings.options.get(TIMING.name) and (wrapping.is_off_device or wrapping.is_sanitizer):
-        raise InputError(f"times under {wrapping.name} are not those of an NPU; leave out --timing")
+        raise InputError(f"times under {wrapping.name} are not those of an NPU; omit --timing")
 
 
 def _users_log(wrapping: Wrapping) -> Path | None:
@@ -101,7 +101,9 @@ class WrappableBackend(Backend):
         if not (wrapping.is_off_device and self._has_real_kernels):
             return f"No NPU took part. {self.own_simulation}" if self.subject else self.own_simulation
         if wrapping.may_be_simulator:
-            return f"The worker had no NPU open, and {wrapping.name} may be a simulator, so a pass is no device result."
+            return (
+                f"The worker had no NPU open, and {wrapping.name} may be a simulator, so a pass is not a device result."
+            )
         return (
             f"Real kernels ran under {wrapping.name}, and no NPU took part. "
             "A pass says nothing about their speed, or about faults that depend on the timing of hardware."

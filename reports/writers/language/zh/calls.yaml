@@ -55,12 +55,12 @@
 "GE compiled and ran it": "GE 仍然编译并执行了它"
 "only phase 2 could still refuse it, and it is not safe to launch": "只有第二段接口还可能拒绝该调用，但下发执行不安全"
 "the contract refuses it ({raw})": "不符合接口约束（{raw}）"
-"the call has grown from a row, and may be invalid: {any}": "该调用由表格中的一行扩展而来，可能不合法：{any}"
+"the call was generated from a row, and may be invalid: {any}": "该调用由表格中的一行扩展而来，可能不合法：{any}"
 "{any}; in its control, {case}, {any2}": "{any}；在对照用例 {case} 中，{any2}"
 "{any}. So does the valid {case}, so a kernel is probably not installed": "{any}。正常用例 {case} 也是如此，可能没有安装对应的核函数"
 "The valid {case} is refused too, so that shows nothing; a kernel may not be installed":
   "正常用例 {case} 同样被拒绝，因此无法得出结论；可能没有安装对应的核函数"
-"{any}. That is the install's fault, not the operator's answer": "{any}。这是安装环境的问题，而非算子的返回结果"
+"{any}. That error comes from the installation, not from the operator": "{any}。这是安装环境的问题，而非算子的返回结果"
 
 # Versions of CANN
 "the library behaves as an earlier version of CANN does": "该库的行为与较早版本的 CANN 一致"
@@ -141,7 +141,7 @@
 "the {backend} backend gives no error status for a bad call": "{backend} 后端不会对非法调用返回错误状态码"
 "the {backend} backend does not implement this call": "{backend} 后端没有实现该调用"
 "the {backend} backend does not time its kernels": "{backend} 后端不统计核函数耗时"
-"only aclnn is held to that, without {flag}": "未指定 {flag} 时，只对 aclnn 做此要求"
+"only aclnn gets such a case, unless you give {flag}": "未指定 {flag} 时，只对 aclnn 做此要求"
 "the call is to be refused": "该调用应被拒绝"
 "a tensor has the format {format}": "有张量的数据格式为 {format}"
 "{name} is {text}, which is not what the inputs give": "{name} 为 {text}，与由输入推导的结果不同"
@@ -156,7 +156,7 @@
 "no plugin has its golden, and {op} does not cover it: {raw}": "没有插件提供它的标杆，{op} 也不支持该用例：{raw}"
 "{op} does not cover it: {raw}": "{op} 不支持该用例：{raw}"
 "give its golden.py with --plugins": "请用 --plugins 指定它的 golden.py"
-"its plugin is not at hand; give --plugins": "找不到它的插件，请指定 --plugins"
+"its plugin was not found; give --plugins": "找不到它的插件，请指定 --plugins"
 "no operator of opgold has {name}": "opgold 中没有算子对应 {name}"
 "{file} rewrites its inputs, and executors are not run": "{file} 会改写输入，而 opgold 不运行执行器"
 
@@ -166,16 +166,16 @@
 "an unknown rank": "动态维数"
 "dynamic shapes and no constants": "动态 shape 且无常量输入"
 "with {term}, {any}": "使用{term}时，{any}"
-"no graph can hold the case: {any}": "无法为该用例构图：{any}"
+"a graph cannot express the case: {any}": "无法为该用例构图：{any}"
 "the graph operator is not known to check the rule {rule}": "无法确定图算子是否校验规则 {rule}"
-"a graph of {op} is not held to {raw} on {soc}": "{op} 的图在 {soc} 上不要求校验 {raw}"
+"a graph of {op} is not required to check {raw} on {soc}": "{op} 的图在 {soc} 上不要求校验 {raw}"
 "GE builds a graph from its inputs, and the case has none": "GE 依据输入构图，而该用例没有输入"
 "GE takes no input without its data, and these have {n} GiB": "GE 要求输入带有数据，而这些输入共有 {n} GiB"
 "GE inferred {spec}, but it should be {text}": "GE 推导的结果为 {spec}，应为 {text}"
 "at most {spec}": "不超过 {spec}"
 "GE gave {n} bytes for {spec}, which has {n2}": "GE 为 {spec} 返回了 {n} 字节，应为 {n2} 字节"
 "GE gave it in its origin format, and the golden is in {format}": "GE 以原始格式返回，而标杆的格式为 {format}"
-"{any}. That is no answer of the operator's; install CANN's operator package for this SoC, or the vendor's":
+"{any}. That error does not come from the operator; install CANN's operator package for this SoC, or the vendor's":
   "{any}。这不是算子的返回结果；请安装该 SoC 对应的 CANN 算子包或自定义算子包"
 "the installed {op} has no {raw}; the graph was not run": "已安装的 {op} 没有 {raw}，未执行该图"
 
@@ -192,7 +192,7 @@
 "{name} came back on the CPU, so {device} is not known to have computed it": "{name} 返回时位于 CPU，无法确认它由 {device} 计算"
 "the device has no kernel: {raw}": "设备上没有对应的核函数：{raw}"
 "the device reported: {raw}": "设备报错：{raw}"
-"the device has no room for this call: {raw}": "设备内存不足以执行该调用：{raw}"
+"the device has too little free memory for this call: {raw}": "设备内存不足以执行该调用：{raw}"
 "the device was not called, as torch first tried the call on the CPU: {any}":
   "torch 先在 CPU 上试运行了该调用，因此没有调用设备：{any}"
 "the program {any}": "程序{any}"

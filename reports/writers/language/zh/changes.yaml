@@ -51,7 +51,7 @@
 "the baseline's budget left out {text} cases, and it says nothing of those": "基线因时间预算未执行 {text} 个用例，无法与之比较"
 "a shard cannot tell which cases have vanished": "单个分片无法判断哪些用例已消失"
 "`opgold merge --baseline` can": "请使用 opgold merge --baseline"
-"{n} random cases of seed {n2} were generated anew, and have not vanished": "随机种子 {n2} 的 {n} 个随机用例已重新生成，不算消失"
+"{n} random cases of seed {n2} were generated again, and have not vanished": "随机种子 {n2} 的 {n} 个随机用例已重新生成，不算消失"
 "the baseline was cut short, and says nothing of {n} cases": "基线运行被中断，其中 {n} 个用例没有结果"
 
 # Times

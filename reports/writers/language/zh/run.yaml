@@ -87,7 +87,7 @@
 "torch's own operators": "torch 内置算子"
 "{term} on {device} (no accelerator)": "{term}，运行于 {device}（无加速器）"
 "{term} on {device} ({raw}, real hardware)": "{term}，运行于 {device}（{raw}，真实硬件）"
-"The {backend} backend does not declare real hardware, so a pass is no device result":
+"The {backend} backend does not declare real hardware, so a pass is not a device result":
   "{backend} 后端没有声明使用真实硬件，因此通过不代表真机结果"
 "The device was opgold's own simulation, so a pass says nothing about any Ascend kernel":
   "所用设备是 opgold 自带的仿真设备，因此用例通过不代表昇腾核函数正确"
@@ -99,7 +99,7 @@
   "opgold 无法得知该程序在哪里计算，因此其结果不算真机结果"
 "The function ran {any}, so a pass does not show what it does on an Ascend device": "该函数运行{any}，因此用例通过不代表它在昇腾设备上的行为"
 "on the CPU": "在 CPU 上"
-"on real hardware, {raw}, which is no NPU": "在真实硬件 {raw} 上，但该硬件不是 NPU"
+"on real hardware, {raw}, which is not an NPU": "在真实硬件 {raw} 上，但该硬件不是 NPU"
 
 # The conditions
 "contract of {soc}": "{soc} 的接口约束"
@@ -133,8 +133,8 @@
 # What was not tested
 "Ascend hardware": "昇腾硬件"
 "Ascend kernels": "昇腾核函数"
-"no NPU took part": "没有使用 NPU"
-"the {backend} backend is no device": "{backend} 后端不是真机"
+"no NPU was used": "没有使用 NPU"
+"the {backend} backend is not a device": "{backend} 后端不是真机"
 "Views": "视图"
 "the backend does not pass strides on, so each view was a dense tensor": "该后端不传递步长，因此所有视图都以连续张量传入"
 "Stray writes and unwritten elements": "越界写与未写入的元素"
@@ -160,7 +160,7 @@
 "their cases": "其中的用例"
 "Error statuses": "错误状态码"
 "{n} negative cases met only opgold's own rules": "{n} 个异常用例只经过了 opgold 自身规则的检查"
-"no kernel was asked": "没有调用核函数"
+"no kernel was called": "没有调用核函数"
 "{op}, for which {api} stands in": "{op}（由 {api} 代为测试）"
 "Unjudged elements": "未判定的元素"
 "{n} have more than one right answer, as where a sum could overflow": "{n} 个元素的正确结果不唯一，例如求和可能溢出的位置"

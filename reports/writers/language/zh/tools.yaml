@@ -7,7 +7,7 @@
 "real kernels under {text}, with no NPU": "真实核函数在 {text} 下运行，未使用 NPU"
 "under {text}, which may be a simulator": "在 {text} 下运行，该程序可能是仿真器"
 "No NPU took part": "没有使用 NPU"
-"The worker had no NPU open, and {text} may be a simulator, so a pass is no device result":
+"The worker had no NPU open, and {text} may be a simulator, so a pass is not a device result":
   "工作进程没有打开 NPU，且 {text} 可能是仿真器，因此通过不代表真机结果"
 "Real kernels ran under {text}, and no NPU took part": "真实核函数在 {text} 下运行，没有使用 NPU"
 "A pass says nothing about their speed, or about faults that depend on the timing of hardware":

@@ -60,7 +60,7 @@
 "a constant would pass for {raw}: too few or too coarse numbers show no distribution":
   "{raw} 即使是常数也会通过：数据太少或精度太低，无法检验分布"
 "zeros would pass for {name}, though they are wrong": "{name} 即使错误地全为 0 也会通过"
-"zeros would pass for {name}, though they are wrong (it may err by {n} times its value)":
+"zeros would pass for {name}, though they are wrong (its error may be {n} times its value)":
   "{name} 即使错误地全为 0 也会通过（允许误差为其值的 {n} 倍）"
 
 # Random outputs

@@ -192,7 +192,7 @@
 "{n}. New.": "{n}. 新增"
 "And {n} more findings, in report.html.": "另有 {n} 个问题，见 report.html。"
 "Known defects of upstream CANN that are probably fixed": "可能已修复的上游 CANN 缺陷"
-"Known failures that no longer hold": "已过时的已知失败"
+"Known failures that no longer occur": "已过时的已知失败"
 "**Speed.** {heading}": "**性能** {heading}"
 "And {n} more, in results.csv.": "另有 {n} 个，见 results.csv。"
 "and {n} more": "另有 {n} 项"

@@ -52,7 +52,7 @@ def uploaded(block_at: Callable[[int], Block], spans: Sequence[Spans], channel: 
         if error.code != OUT_OF_MEMORY:
             raise
         size = sum(each[-1][1] for each in spans)
-        text = f"the device has no room for the {size / 2**30:,.1f} GiB of the tensors, so no kernel was run"
+        text = f"the device is out of memory for the {size / 2**30:,.1f} GiB of the tensors, so no kernel was run"
         raise AclError("aclrtMalloc", error.code, f"{text}. {error.text}".strip()) from None
     for block in blocks:
         block.upload(channel)
