@@ -1,4 +1,4 @@
-"""FlashAttentionScore: attention for training, which also gives the largest score and the total of each softmax."""
+"""FlashAttentionScore: attention for training, which also gives the largest score and the sum of each softmax."""
 
 from itertools import accumulate, pairwise
 from typing import Any, Literal
@@ -48,8 +48,8 @@ _WITH_HEAD_AXIS = declare.unchecked_if(
 
 def _dtype_status(query: TensorSpec) -> declare.ErrorStatus:
     """
-    161002 by the document. The code has no such check, so the second phase finds no kernel and gives 561000. For an
-    8-bit float, the first phase fails to copy the result and gives 161001. Not checked if query is empty.
+    161002 according to the document. The code has no such check, so the second phase finds no kernel and gives 561000.
+    For an 8-bit float, the first phase fails to copy the result and gives 161001. Not checked if query is empty.
     """
     if not query.size:
         return UNCHECKED
@@ -67,14 +67,16 @@ def _lengths(ends: Ints | None, axes: Axes) -> list[int]:
     return [axes.length] if ends is None else [end - start for start, end in pairwise((0, *ends))]
 
 
-@declare.rule("input_layout is BNSD, BSND, BSH or SBH, or with lengths TND, and query has its rank", _BY_API)
+@declare.rule(
+    "input_layout is BNSD, BSND, BSH or SBH, or TND if lengths are given; query has the rank of that layout", _BY_API
+)
 def layout(query: TensorSpec, input_layout: str, actual_seq_qlen: Ints | None, actual_seq_kvlen: Ints | None) -> bool:
     has_lengths = actual_seq_qlen is not None or actual_seq_kvlen is not None
     return input_layout in ((PACKED,) if has_lengths else _LAYOUTS) and query.rank == len(input_layout)
 
 
 @declare.rule(
-    "query has head_num heads, and key and value have its rank", UNCHECKED, needs=["layout", "head_num_range"]
+    "query has head_num heads, and key and value have the rank of query", UNCHECKED, needs=["layout", "head_num_range"]
 )
 def query_heads(query: TensorSpec, key: TensorSpec, value: TensorSpec, input_layout: str, head_num: int) -> bool:
     axes = axes_of(query.shape, input_layout, head_num)._replace(heads=head_num)
@@ -87,7 +89,9 @@ def head_size_limit(query: TensorSpec, input_layout: str, head_num: int) -> bool
 
 
 @declare.rule(
-    "a head of key is as large as one of query, and one of value no larger", _WITH_HEAD_AXIS, needs=[query_heads]
+    "a head of key is as large as a head of query, and a head of value is no larger",
+    _WITH_HEAD_AXIS,
+    needs=[query_heads],
 )
 def head_sizes(query: TensorSpec, key: TensorSpec, value: TensorSpec, input_layout: str, head_num: int) -> bool:
     queries, keys, values = _axes(query, key, value, input_layout, head_num)
@@ -95,7 +99,7 @@ def head_sizes(query: TensorSpec, key: TensorSpec, value: TensorSpec, input_layo
 
 
 @declare.rule(
-    "key and value have the batch of query, one length, and one number of heads, which divides head_num",
+    "key and value have the batch size of query, the same length, and the same number of heads, which divides head_num",
     UNCHECKED,
     needs=[head_sizes],
 )
@@ -111,7 +115,7 @@ def shapes_agree(query: TensorSpec, key: TensorSpec, value: TensorSpec, input_la
 
 
 @declare.rule(
-    "with TND, both lists of lengths have the end of each sequence, the last of which is T",
+    "with TND, both lists of lengths give the end of each sequence, and the last end is T",
     UNCHECKED,
     needs=[shapes_agree],
 )
@@ -132,8 +136,8 @@ def _sequences(given: Arguments) -> tuple[Axes, list[int], list[int]]:
 
 
 @declare.rule(
-    "atten_mask is 2048 by 2048 with a sparse_mode of 2 to 4; otherwise it has the longest lengths of query and key, "
-    "and without TND it may have 1 by 1, B by 1 or B by N before them",
+    "with a sparse_mode of 2 to 4, atten_mask is 2048 by 2048; otherwise its last axes are the longest lengths of "
+    "query and key, and without TND it may have the leading axes (1, 1), (B, 1) or (B, N)",
     UNCHECKED,
     needs=[lengths],
 )
@@ -145,7 +149,8 @@ def atten_mask_shape(atten_mask: TensorSpec, sparse_mode: int, input_layout: str
 
 
 @declare.rule(
-    "with a mask, sparse_mode is 0 to 4, and its window meets the scores; with TND, it has a key for each query",
+    "with a mask, sparse_mode is 0 to 4, and its window overlaps the scores; with TND, the window has a key for each "
+    "query",
     UNCHECKED,
     needs=[lengths],
 )
@@ -164,7 +169,9 @@ def window(atten_mask: TensorSpec, sparse_mode: int, pre_tokens: int, next_token
 
 
 @declare.rule(
-    "real_shift is B or 1, by N, by the length of query or 1, by that of key; not with TND", UNCHECKED, needs=[lengths]
+    "real_shift has the shape (B or 1, N, the length of query or 1, the length of key); it is not given with TND",
+    UNCHECKED,
+    needs=[lengths],
 )
 def real_shift_shape(real_shift: TensorSpec, **given: Any) -> bool:
     (batch, heads, rows, _), _, columns = _sequences(given)
@@ -228,9 +235,10 @@ def _build(
     rope_size: Count | None = None,
 ) -> Arguments:
     """
-    `group` is how many heads of query share one of key. `lengths` counts only with TND, and `q_length` and `kv_length`
-    are then the longest. A `sparse_mode` of 2 to 4 brings its own mask. `shift_after_scale` sets `pse_type`, and
-    `figures_by_token` sets `softmax_out_layout`. `function` is by default the first that takes the call.
+    `group` is how many heads of query share one head of key. `lengths` is used only with TND, and `q_length` and
+    `kv_length` are then the longest lengths. A `sparse_mode` of 2 to 4 also adds the mask that it needs.
+    `shift_after_scale` sets `pse_type`, and `figures_by_token` sets `softmax_out_layout`. `function` is by default the
+    first function that accepts the call.
     """
     heads, scores = kv_heads * group, (q_length, kv_length)
     given: dict[str, Any] = {
@@ -339,15 +347,15 @@ _FIGURES = declare.tensor(_figures, dtypes.FLOAT32, needs=[query_heads], wrong_s
         "added after the scale. Without a mask, `sparse_mode` has no effect.",
         _training_functions.NOTE,
         _masks.NOTE,
-        "`softmax_max` and `softmax_sum` repeat each figure eight times. With TND their shape is T by N by 8, but they "
-        "hold N by S by 8 for each sequence in turn, unless `softmax_out_layout` is `same_as_input`. A sequence "
+        "`softmax_max` and `softmax_sum` repeat each value eight times. With TND their shape is T by N by 8, but they "
+        "store N by S by 8 for each sequence in turn, unless `softmax_out_layout` is `same_as_input`. A sequence "
         "without keys gives 0 in all three outputs.",
         _attention.BOUND_NOTE,
         _attention.SPECIAL_VALUES_NOTE,
         "The API ignores the status of tiling, so no status is expected for a rule that only tiling checks.",
-        "Not modelled, and so ruled out: dropout, the prefixes and splits of `sparse_mode` 5 to 8, a compressed "
-        "`real_shift` or one with TND, a mask of T by T, and the ALiBi of `pse_type` 2 and 3 with its start "
-        "indices.",
+        "These are not modelled, so the rules exclude them: dropout, the prefixes and splits of `sparse_mode` 5 to 8, "
+        "a compressed `real_shift`, a `real_shift` with TND, a mask of T by T, and the ALiBi of `pse_type` 2 and 3 "
+        "with its start indices.",
     ),
 )
 def flash_attention_score(
