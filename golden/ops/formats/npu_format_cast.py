@@ -62,14 +62,16 @@ def formats(src: TensorSpec, dst: TensorSpec, soc: str) -> bool:
     return plain.format == _ORIGINS.get(str(blocked.format)) or (blocked.format == _NZ and plain.format in _RANKS)
 
 
-@declare.rule("the rank is that of the plain format, and 2 to 6 for ND", _IF_EXAMINED, needs=[formats])
+@declare.rule("the rank is the rank of the plain format, and 2 to 6 for ND", _IF_EXAMINED, needs=[formats])
 def rank(src: TensorSpec, dst: TensorSpec) -> bool:
     plain = _plain_and_blocked(src, dst)[0]
     return 2 <= src.rank <= 6 if plain.format == ND else src.rank == _RANKS[str(plain.format)]
 
 
 @declare.rule(
-    "C0 is 32 bytes, or what the format fixes; before ascend950 it may be 16 for 4 bytes", _OUT_OF_NZ, needs=[rank]
+    "C0 is 32 bytes, or the value that the format fixes; before ascend950 it may be 16 for a dtype of 4 bytes",
+    _OUT_OF_NZ,
+    needs=[rank],
 )
 def c0(src: TensorSpec, dst: TensorSpec, soc: str) -> bool:
     blocked = _plain_and_blocked(src, dst)[1]
@@ -118,7 +120,7 @@ def as_its_size_function_takes(src: TensorSpec, dst: TensorSpec, soc: str) -> bo
 
 
 def starts_its_storage(src: TensorSpec, dst: TensorSpec) -> bool:
-    """A tensor with an offset, whose storage shape aclnn_npu_format_cast.cpp replaces with that of the view."""
+    """A tensor with an offset, whose storage shape aclnn_npu_format_cast.cpp replaces with the shape of the view."""
     return not (src.offset or dst.offset)
 
 
@@ -146,13 +148,14 @@ _NODE = declare.Node("dst", declare.on_950(*_DTYPES[socs.ASCEND950]), in_tables=
     well_defined=[as_its_size_function_takes, starts_its_storage],
     notes=(
         "`dst` is FRACTAL_NZ, or plain if `src` is blocked, unless a case gives its format. Its padding must be zero.",
-        "The values are only copied, so `cpu` shows nothing here. A device, and `sim`, test the layouts.",
-        "Not covered: NHWC, NDHWC, HWCN and DHWCN as the plain format, which A2 and A3 take; and on ascend950 any "
-        "plain format but ND. A case counts those as invalid, and expects no status.",
-        "Before ascend950, the code returns success for a pair of formats that it lacks, without an executor. On "
-        "ascend950 it loses the result of its check for views.",
-        "Upstream's golden.py for TransData takes C0 from the original shape of its output, for which its own rows "
-        "give the storage shape. With the right C0 it agrees. It lacks the formats that fix C0.",
+        "The values are only copied, so a run on `cpu` tests nothing here. A device, and `sim`, test the layouts.",
+        "These plain formats are not covered: NHWC, NDHWC, HWCN and DHWCN, which A2 and A3 accept, and on ascend950 "
+        "any plain format except ND. A case with such a format counts as invalid, and expects no status.",
+        "Before ascend950, the code returns success for a pair of formats that it does not support, but creates no "
+        "executor. On ascend950 the code ignores the result of its check for views.",
+        "Upstream's golden.py for TransData reads C0 from the original shape of its output, but upstream's own rows "
+        "give the storage shape there. With the right C0, that golden agrees with this operator. It does not support "
+        "the formats that fix C0.",
     ),
 )
 def npu_format_cast(src: Tensor) -> declare.Array:
@@ -168,7 +171,7 @@ def _in_torch(src: "torch.Tensor") -> "torch.Tensor":
 def _factors(
     dtype: declare.DType, shape: Shape, blocked: declare.FormatName = _NZ, unpack: declare.Flag = False
 ) -> declare.Arguments:
-    """With `unpack`, src has the format `blocked`, and otherwise dst."""
+    """With `unpack`, src has the format `blocked`, and otherwise dst has that format."""
     if unpack:
         return {"src": TensorSpec(dtype, shape, format=blocked)}
     return {"src": TensorSpec(dtype, shape, format=_ORIGINS.get(blocked, ND)), "dst": {"format": blocked}}
