@@ -43,7 +43,7 @@ def mask_shape(self: TensorSpec, indices: Specs) -> bool:
 
 
 @declare.rule(
-    "what the indices select has rank 8 or less",
+    "the result that the indices select has rank 8 or less",
     declare.unchecked_if_empty("self", "out"),
     needs=["indices_agree", "max_rank"],
 )
@@ -52,7 +52,7 @@ def selected_rank(self: TensorSpec, indices: Specs) -> bool:
 
 
 @declare.rule(
-    "for complex64, the indices have one shape and none is a mask",
+    "for complex64, the indices have the same shape and none is a mask",
     declare.unchecked_if_empty("self", "out", otherwise=declare.INNER_ERROR),
     socs=[socs.ASCEND950],
 )
@@ -62,8 +62,9 @@ def plain_for_complex(self: TensorSpec, indices: Specs) -> bool:
 
 def _has_a_path(self: TensorSpec, indices: Specs, soc: str) -> bool:
     """
-    int32 beside int64 indices, and before ascend950 an empty tensor at the end of indices, of which aclnnIndex.md does
-    not speak. Also calls on whose rank aclnn_index.cpp errs: it counts as if each tensor were an index like the first.
+    int32 indices mixed with int64 indices, and before ascend950 an empty tensor at the end of indices, which
+    aclnnIndex.md does not mention. Also calls for which aclnn_index.cpp computes a wrong rank, because it treats each
+    tensor as an index like the first.
     """
     if not (filled := _filled(indices)):
         return True
@@ -118,11 +119,12 @@ def _write(indices: Specs, out: TensorSpec) -> Arguments:
     dtype_status=_WRONG_DTYPE,
     well_defined=[_has_a_path],
     notes=(
-        "Unlike in torch, an empty tensor in indices takes a whole axis, as None does there.",
-        "Negative indices count from the end. The first phase refuses neither one out of range nor a wrong shape, so "
-        "no case expects a status for them.",
+        "Unlike in torch, an empty tensor in indices selects a whole axis, as None does in torch.",
+        "Negative indices count from the end. The first phase rejects neither an index out of range nor a wrong "
+        "shape, so no case expects a status for them.",
         "The document lets a self of rank 0 have one index, and the API then copies self. That is not modelled.",
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
+        "Upstream's golden converts bfloat16 to float32 internally, which changes the bits of a NaN. A copy keeps "
+        "them.",
     ),
 )
 def index(self: Tensor, indices: tuple[Tensor, ...]) -> Array:
@@ -149,7 +151,8 @@ def _factors(
     `axes` has a letter for each tensor of indices: `i` for an index, `_` for a whole axis, `m` for a mask of one axis
     and `r` for a mask of all the rest.
 
-    `index` and `mask` are their patterns. With `broadcast`, the indices take turns to span an axis of `index_shape`.
+    `index` and `mask` are the patterns of the indices and the masks. With `broadcast`, each index tensor in turn spans
+    one axis of `index_shape`.
     """
     return {"indices": lists.of_letters(shape, axes, index_shape, index, index_dtype, mask, broadcast=broadcast)}
 

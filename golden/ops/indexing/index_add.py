@@ -49,12 +49,14 @@ def adds_something(self: TensorSpec, source: TensorSpec) -> bool:
     quantities=QUANTITIES,
     well_defined=[adds_something],
     notes=(
-        "ascend950 adds float16 and bfloat16 atomically in that dtype, so that is the accumulator of the error scale.",
+        "ascend950 adds float16 and bfloat16 atomically in that dtype, so the error scale assumes an accumulator of "
+        "that dtype.",
         "Atlas A2 and A3 add bfloat16 in float32, and float16 too if dim is 0. For another dim, the kernel gets "
-        "float16 and is not published; it is allowed that accumulator.",
+        "float16 and is not published, so it is allowed the error of a float16 accumulator.",
         "The rounding of alpha to the accumulator is allowed, and one rounding of each product.",
-        "Integers wrap, as upstream's own cases expect, and a fraction in alpha is cut off. Bools are joined by `or`.",
-        "An index that is negative or too large is not refused, and its result is undefined.",
+        "Integers wrap around, as upstream's own cases expect, and a fraction in alpha is truncated. Bools are "
+        "combined with a logical OR.",
+        "An index that is negative or too large is not rejected, and its result is undefined.",
         "Upstream's AI Core kernels add into a contiguous self before the API copies it to out. The header declares "
         "self const, so a device run reports that as `input_modified`.",
         "With an empty source, aclnn_index_add.cpp returns before it copies self to out. That is a known failure.",

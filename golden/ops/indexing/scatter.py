@@ -18,13 +18,13 @@ _REDUCTIONS: tuple[str, ...] = get_args(Reduction)  # in the order of their code
 NONE, ADD, MUL = range(3)
 
 
-@declare.rule("value is complex only if self is")
+@declare.rule("value is complex only if self is complex")
 def value_kind(self: TensorSpec, value: Number) -> bool:
     return isinstance(self.dtype, declare.Complex) or not isinstance(value, complex)
 
 
 @declare.rule(
-    "index is empty, or the dtype of self can hold value, cut to a whole number if need be",
+    "index is empty, or the dtype of self can represent value, truncated to a whole number if necessary",
     declare.UNCHECKED,
     needs=[value_kind],
 )
@@ -34,8 +34,8 @@ def value_range(self: TensorSpec, index: TensorSpec, value: Number) -> bool:
 
 def _dtypes_are_checked(self: TensorSpec, index: TensorSpec, value: Number, out: TensorSpec) -> bool:
     """
-    A wrong dtype beside an empty index: with a value, aclnn_scatter.cpp leaves that to its copy, whose checks are not
-    published.
+    A wrong dtype with an empty index. If the call has a value, aclnn_scatter.cpp leaves the check to its copy function,
+    whose checks are not published.
     """
     return index.size > 0 or (self.dtype == out.dtype and self.dtype in family.SUPPORTED)
 
@@ -83,13 +83,16 @@ def _has_value(value: Number | None) -> bool:
     quantities=QUANTITIES,
     well_defined=[family.no_racing_factors, _dtypes_are_checked],
     notes=(
-        "With `reduce` 0 the result is a copy, compared bit for bit. Where indices meet, the golden has the last "
-        "write, as torch does on a CPU, but any one of the writes passes: no document names the winner.",
+        "With `reduce` 0 the result is a copy, compared bit for bit. If several indices name the same element, the "
+        "golden has the last write, as torch does on a CPU, but any one of the writes passes: no document says which "
+        "write is kept.",
         *family.SUM_NOTES,
-        "A product is allowed one rounding of that accumulator for each factor. Bools are multiplied by `and`.",
-        "The kernel of ascend950 multiplies without atomics, and so can lose factors that meet in one element. The "
-        "golden has them all, as the docs do. Bundled cases have such factors only on the other SoCs.",
-        "The APIs take `reduce` 3 to 5 as experimental modes and any other number as 0. None of these is documented, "
+        "A product is allowed one rounding of that accumulator for each factor. Bools are multiplied with a logical "
+        "AND.",
+        "The kernel of ascend950 multiplies without atomics, and so can lose factors if several go to the same "
+        "element. The golden includes all factors, as the docs do. Bundled cases have such factors only on the other "
+        "SoCs.",
+        "The APIs treat `reduce` 3 to 5 as experimental modes and any other number as 0. None of these is documented, "
         "so none is a valid call here.",
         RANGE_NOTE,
     ),
@@ -155,9 +158,10 @@ def _factors(
     range: declare.Range | None = None,
 ) -> Arguments:
     """
-    `count` is the length of index along `dim`. `room` says which tensors are one longer than index on each axis.
+    `count` is the length of index along `dim`. `room` says which tensors are longer by one element than index on each
+    axis.
 
-    `value` takes the place of src.
+    `value` replaces src.
     """
     given = family.factors(dtype, shape, dim, range, count, index, index_dtype, room)
     given["self"] = declare.random_tensor(dtype, shape, range, family.SUPPORTED)

@@ -28,7 +28,8 @@ from ._writes import added
     notes=(
         *family.SUM_NOTES,
         RANGE_NOTE,
-        "Its kernel is scatter_elements, whose rows go to `scatter`. CANN's kernel scatter_add adds whole slices.",
+        "The kernel of this operator is scatter_elements, whose TTK rows are read as `scatter`. CANN's kernel "
+        "scatter_add adds whole slices.",
     ),
 )
 def scatter_add(self: Tensor, index: Tensor, src: Tensor, dim: int, soc: str) -> BoundedArray | Array:

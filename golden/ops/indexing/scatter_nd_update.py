@@ -39,11 +39,11 @@ _WRONG_SHAPE = declare.unchecked_if(
     factors=family.with_updates,
     quantities=family.QUANTITIES,
     notes=(
-        "The call is always in place. Where indices meet, each element must be one of the values sent there; the "
-        "stored golden has the last.",
-        "No coordinate is negative. One out of range is not refused, so such a case never reaches a device.",
-        "The dtypes follow the code. The document lacks int16, int32 and uint8.",
-        "Upstream's golden.py calls TensorFlow, which lacks the 8-bit floats here.",
+        "The call is always in place. If several indices name the same position, each element must be one of the "
+        "values written to it. The stored golden has the last value.",
+        "No coordinate is negative. A coordinate out of range is not rejected, so such a case never reaches a device.",
+        "The dtypes follow the code. The document does not list int16, int32 and uint8.",
+        "Upstream's golden.py calls TensorFlow, which does not support the 8-bit floats here.",
     ),
 )
 def scatter_nd_update(var: Tensor, indices: Tensor, updates: Tensor, actual_out: Tensor | None) -> Array:
@@ -56,7 +56,7 @@ def _in_torch(var: "torch.Tensor", indices: "torch.Tensor", updates: "torch.Tens
 
 
 def _is_e8m0(var: TensorSpec) -> bool:
-    """A var in float8_e8m0, which 9.0.0 took."""
+    """A var in float8_e8m0, which 9.0.0 accepted."""
     return var.dtype == dtypes.FLOAT8_E8M0
 
 
