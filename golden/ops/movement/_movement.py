@@ -13,15 +13,15 @@ STANDARD = (*dtypes.BASIC, *dtypes.WIDE_UNSIGNED, *dtypes.WIDE, dtypes.BFLOAT16)
 MOST_PIECES = 2100  # just past the last count at which an API changes its path, 2048
 
 
-@rule("self is not bfloat16, which the API takes and these SoCs have no kernel for", socs=socs.BEFORE_A2)
+@rule("self is not bfloat16; the API accepts bfloat16, but these SoCs have no kernel for it", socs=socs.BEFORE_A2)
 def has_bfloat16(self: TensorSpec) -> bool:
     return self.dtype != dtypes.BFLOAT16
 
 
 def keeps_format(self: TensorSpec, out: TensorSpec | Specs) -> bool:
     """
-    Differing formats. aclnn_permute.cpp, aclnn_repeat_interleave.cpp and aclnn_split_tensor.cpp have no check of them,
-    and that of their last copy is not published.
+    Differing formats. aclnn_permute.cpp, aclnn_repeat_interleave.cpp and aclnn_split_tensor.cpp do not check formats,
+    and the check in their last copy is not published.
     """
     return all(each.format == self.format for each in (out if isinstance(out, tuple) else [out]))
 

@@ -50,7 +50,7 @@ def others_dtype(tensors: Specs, soc: str) -> bool:
     return tensors[0].dtype not in DTYPES[soc] or {each.dtype for each in _kept(tensors)} <= set(DTYPES[soc])
 
 
-@declare.rule("the dtypes have a common one, which is not complex128", needs=[others_dtype])
+@declare.rule("the tensors have a common dtype, which is not complex128", needs=[others_dtype])
 def promotion(tensors: Specs, soc: str) -> bool:
     return tensors[0].dtype not in DTYPES[soc] or _common(tensors) not in (None, dtypes.COMPLEX128)
 
@@ -60,17 +60,25 @@ def out_dtype(tensors: Specs, out: TensorSpec, soc: str) -> bool:
     return tensors[0].dtype not in DTYPES[soc] or out.dtype in DTYPES[soc] or not _kept(tensors)
 
 
-@declare.rule("out is of no lower kind than the common dtype: bool, integer, float, complex", needs=[out_dtype])
+@declare.rule(
+    "the kind of out is not lower than the kind of the common dtype; the order is bool, integer, float, complex",
+    needs=[out_dtype],
+)
 def out_kind(tensors: Specs, out: TensorSpec) -> bool:
     return not _kept(tensors) or declare.can_cast(_common(tensors) or out.dtype, out.dtype)
 
 
-@declare.rule("cast takes the common dtype to that of out", _NO_CAST, needs=[out_kind], socs=[socs.ASCEND950])
+@declare.rule(
+    "the operator cast can convert the common dtype to the dtype of out",
+    _NO_CAST,
+    needs=[out_kind],
+    socs=[socs.ASCEND950],
+)
 def out_pair(tensors: Specs, out: TensorSpec) -> bool:
     return not any(each.size for each in tensors) or casts.has_cast(_common(tensors) or out.dtype, out.dtype)
 
 
-@declare.rule("all tensors and out have one format, and no private one")
+@declare.rule("all tensors and out have the same format, which is not private")
 def format(tensors: Specs, out: TensorSpec) -> bool:
     formats = {each.format for each in _kept(tensors)}
     return not formats or (formats == {out.format} and out.format not in declare.PRIVATE_FORMATS)
@@ -86,7 +94,7 @@ def dim_range(tensors: Specs, dim: int) -> bool:
     return all(shapes.has_axis(first.rank, dim) for first in _kept(tensors)[:1])
 
 
-@declare.rule("the tensors have one rank, and differ in length only on dim", needs=[dim_range])
+@declare.rule("the tensors have the same rank, and differ in length only on dim", needs=[dim_range])
 def shapes_agree(tensors: Specs, dim: int) -> bool:
     found = {each.shape for each in _kept(tensors)}
     return len(set(map(len, found))) <= 1 and len({shapes.without_axis(shape, dim) for shape in found}) <= 1
@@ -117,9 +125,9 @@ def _factors(
     range: declare.Range | None = None,
 ) -> declare.Arguments:
     """
-    `shape` is that of the first tensor, and `others` has the length on `dim` of each further one.
+    `shape` is the shape of the first tensor, and `others` has the length on `dim` of each further tensor.
 
-    `count` repeats or cuts that list of tensors. Every second one has `other_dtype`.
+    `count` repeats or shortens that list of tensors. Every second tensor has `other_dtype`.
     """
     kinds = (dtype, other_dtype or dtype)
     described = list(zip(itertools.cycle(kinds), pieces(shape, dim, others, count)))
@@ -130,7 +138,7 @@ def _factors(
 
 def _is_checked(tensors: Specs, out: TensorSpec | None, soc: str) -> bool:
     """
-    Faults in tensors of shape [0], which aclnn_cat.cpp drops before any check, and a cast of small floats, which
+    Invalid tensors of shape [0], which aclnn_cat.cpp drops before any check, and a cast of small floats, which
     aclnnCat.md does not offer.
     """
     if (tensors[0].shape == (0,) and tensors[0].dtype not in DTYPES[soc]) or not (out or _kept(tensors)):
@@ -173,16 +181,18 @@ def _is_changed(tensors: Specs, out: TensorSpec) -> bool:
     quantities=[declare.size_of("number_of_tensors", "tensors"), *declare.around_axis("out", "dim")],
     well_defined=[_is_checked],
     notes=(
-        "The result is compared bit for bit. A tensor of another dtype is converted as by cast, first to the common "
-        "dtype and then to that of out; if it is the only one with elements, straight to that of out.",
-        "A tensor of shape [0] is dropped before any check. Unlike in torch, its dtype does not count. The rule "
-        "`dtype` still holds the first tensor to the table.",
-        "Other empty tensors count for the common dtype. On ascend950 the rest may skip it if they have one dtype, so "
-        "both results pass.",
-        "Unlike torch, it takes no complex128, and uint16, uint32, uint64 and small floats join only their own dtype. "
-        "In the code, uint16 and uint32 may also follow complex64.",
-        "A float cannot go to an integer out. That follows upstream's unit test, against its table of conversions.",
-        "aclnn_cat.cpp reads through a null member before it checks for one. That crash is a known failure.",
+        "The result is compared bit for bit. A tensor of another dtype is converted as by the operator `cast`, first "
+        "to the common dtype and then to the dtype of out. If it is the only tensor with elements, it is converted "
+        "directly to the dtype of out.",
+        "A tensor of shape [0] is dropped before any check. Unlike in torch, its dtype does not affect the common "
+        "dtype. The rule `dtype` still checks the first tensor against the table of dtypes.",
+        "Other empty tensors do affect the common dtype. On ascend950, if the remaining tensors have the same dtype, "
+        "they may skip the cast to the common dtype, so both results pass.",
+        "Unlike torch, the operator does not accept complex128. uint16, uint32, uint64 and small floats can be joined "
+        "only with their own dtype. In the code, uint16 and uint32 may also follow complex64.",
+        "A float cannot be cast to an integer out. That follows upstream's unit test, although that disagrees with "
+        "its table of conversions.",
+        "aclnn_cat.cpp dereferences a null member before it checks for null. That crash is a known failure.",
     ),
 )
 def cat(tensors: tuple[Tensor, ...], out: TensorSpec, soc: str, dim: int = 0) -> MaskedResult:

@@ -13,7 +13,7 @@ from ._movement import Specs, cycled
 _WRONG_SHAPE = declare.unchecked_if("if all tensors are empty", lambda tensors: not any(each.size for each in tensors))
 
 
-@declare.rule("the tensors have one dtype")
+@declare.rule("the tensors have the same dtype")
 def same_dtype(tensors: Specs) -> bool:
     return len({each.dtype for each in tensors}) == 1
 
@@ -61,8 +61,9 @@ def _rows(tensor: Array, num_chunks: int) -> Array:
     quantities=[declare.size_of("number_of_tensors", "tensors"), declare.size_of("row_length", "out", 1)],
     notes=(
         conversions.NOTE,
-        "Unlike torch, it takes empty tensors, which add nothing, and only `dim` 0.",
-        "Shape inference divides by `num_chunks` before tiling checks it, so no case expects a status for it.",
+        "Unlike torch, the operator accepts empty tensors, which add nothing, and only `dim` 0.",
+        "Shape inference divides by `num_chunks` before tiling checks it, so no case expects a status for a wrong "
+        "`num_chunks`.",
     ),
 )
 def chunk_cat(tensors: tuple[Tensor, ...], num_chunks: int, out: TensorSpec, soc: str) -> MaskedResult:
@@ -85,7 +86,10 @@ def _in_torch(
 def _factors(
     dtype: DType, shape: Shape, others: tuple[Shape, ...] = ((4,), (6, 2)), count: declare.Count | None = None
 ) -> Arguments:
-    """`shape` is that of the first tensor, and `others` has those of the rest. `count` repeats or cuts that list."""
+    """
+    `shape` is the shape of the first tensor, and `others` has the shapes of the other tensors. `count` repeats or
+    shortens that list.
+    """
     return {"tensors": tuple(TensorSpec(dtype, each) for each in cycled([shape, *others], count))}
 
 

@@ -55,7 +55,7 @@ def _write(dims: Ints) -> declare.Arguments:
         "The result is a copy, not a view as in torch. It is compared bit for bit.",
         "8-bit floats are for ascend950, as documented. On the other SoCs, the API does not check for them, and "
         "gives them to a kernel that is not published. So no case expects a status for them.",
-        "complex128 on ascend910 follows the code; the docs leave it out.",
+        "complex128 on ascend910 follows the code; the docs omit it.",
     ),
 )
 def permute(self: Tensor, dims: Ints) -> declare.Array:

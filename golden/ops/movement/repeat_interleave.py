@@ -31,8 +31,8 @@ def _wrong_shape(
     out: TensorSpec,
 ) -> declare.ErrorStatus:
     """
-    161002; 561103 where the API only copies self. Unchecked where it finds nothing to write, and where out agrees with
-    a wrong output_size.
+    161002; 561103 where the API only copies self. Unchecked if the API finds nothing to write, and if out agrees with a
+    wrong output_size.
     """
     total = _output_size(self, repeats, int_repeats, dim, output_size, out)
     if self.size == 0 or (out.size if dim is None else total) == 0:
@@ -70,10 +70,10 @@ def _build(
     repeats_dtype: DTypeName = dtypes.INT64,
 ) -> Arguments:
     """
-    `flat` leaves `dim` out.
+    `flat` omits `dim`.
 
-    `repeats` is a pattern of counts, a list, or one number. That goes as `int_repeats`, or `as_tensor` of rank 0. Along
-    `dim`, a list of several counts sets the length of the axis.
+    `repeats` is a pattern of counts, a list, or one number. One number is passed as `int_repeats`, or with `as_tensor`
+    as a tensor of rank 0. Along `dim`, a list of several counts sets the length of the axis.
     """
     shape, dim = shapes.with_rank_around(shape, dim, rank)
     if isinstance(repeats, tuple) and len(repeats) > 1 and not flat and shapes.has_axis(len(shape), dim):
@@ -157,9 +157,9 @@ def _write_kernel(int_repeats: int | None, dim: int | None) -> Arguments:
     well_defined=[keeps_format],
     notes=(
         "A case gives the tensor `repeats` or the number `int_repeats`. Without `dim`, self is flattened.",
-        "`output_size` is the length of the repeated axis, and is worked out unless the case gives it. Unlike torch, "
-        "the APIs trust it, and do not look for negative counts in a tensor.",
-        "uint16, uint32 and uint64 on ascend950 follow the code; the docs leave them out.",
+        "`output_size` is the length of the repeated axis, and is computed unless the case gives it. Unlike torch, "
+        "the APIs do not verify it, and do not check for negative counts in a tensor.",
+        "uint16, uint32 and uint64 on ascend950 follow the code; the docs omit them.",
     ),
 )
 def repeat_interleave(self: Tensor, repeats: Tensor | None, int_repeats: int | None, dim: int | None) -> declare.Array:

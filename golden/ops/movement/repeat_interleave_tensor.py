@@ -52,7 +52,7 @@ def _build(
     rank: declare.Rank | None = None,
     repeats: Pattern | Int | declare.Ints = "no_zero",
 ) -> Arguments:
-    """`repeats` is a pattern of counts, one count for all places, or a list, which then sets the shape."""
+    """`repeats` is a pattern of counts, one count for all positions, or a list, which then sets the shape."""
     shape = (len(repeats),) if isinstance(repeats, tuple) else declare.with_rank(shape, rank)
     declare.check_readable(size := math.prod(shape))
     counts = [repeats] * size if isinstance(repeats, int) else _counts.of_level(repeats, size)
@@ -78,8 +78,8 @@ def _build(
     build=_build,
     well_defined=[within_documented_size],
     notes=(
-        "`output_size` is worked out unless the case gives it. Unlike torch, the API trusts it, and does not look for "
-        "negative counts.",
+        "`output_size` is computed unless the case gives it. Unlike torch, the API does not verify it, and does not "
+        "check for negative counts.",
         "For its kernel in a graph, see [repeat_interleave](repeat_interleave.md).",
     ),
 )

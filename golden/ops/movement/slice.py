@@ -32,7 +32,8 @@ def _shape(self: TensorSpec, dim: int, start: int, end: int, step: int) -> Shape
     defaults={"start": 1, "end": -1},
     notes=(
         "As in Python, a negative `start` or `end` counts from the end, and both are clamped to the axis.",
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
+        "Upstream's golden converts bfloat16 to float32 internally, which changes the bits of a NaN. A copy keeps "
+        "them.",
     ),
 )
 def sliced(self: Tensor, dim: int = 0, start: int = 0, end: int = 2**63 - 1, step: int = 1) -> Array:

@@ -39,7 +39,7 @@ def _write_box(self: TensorSpec, starts: Ints, ends: Ints, axes: Ints, steps: In
 
 
 def _has_a_box(self: TensorSpec, axes: Ints, out: TensorSpec) -> bool:
-    """No axis, or an empty box in a self with elements. Unlike aclnn_slice.cpp, the API hands those to the kernel."""
+    """No axis, or an empty box in a self with elements. Unlike aclnn_slice.cpp, the API passes those to the kernel."""
     return bool(axes) and (out.size > 0 or self.size == 0)
 
 
@@ -78,7 +78,8 @@ def _has_a_box(self: TensorSpec, axes: Ints, out: TensorSpec) -> bool:
     well_defined=[_has_a_box],
     notes=(
         "As in Python, a negative start or end counts from the end, and both are clamped to the axis.",
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
+        "Upstream's golden converts bfloat16 to float32 internally, which changes the bits of a NaN. A copy keeps "
+        "them.",
     ),
 )
 def slice_v2(self: Tensor, starts: Ints, ends: Ints, axes: Ints, steps: Ints) -> Array:

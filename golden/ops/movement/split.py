@@ -17,13 +17,16 @@ _LOOPED_PAST_32 = (dtypes.FLOAT16, dtypes.FLOAT32, dtypes.INT64, dtypes.INT8, dt
 
 
 def _wrong_count(self: TensorSpec, split_sections: int | None, out: Specs, inferred_out: Specs) -> declare.ErrorStatus:
-    """161002. aclnnSplitTensor does not check for too many, nor at all if self is empty."""
+    """161002. aclnnSplitTensor does not check for too many tensors, and does not check at all if self is empty."""
     is_checked = split_sections is None or (self.size and len(out) < len(inferred_out))
     return declare.INVALID if is_checked else declare.UNCHECKED
 
 
 def _wrong_shape(self: TensorSpec, split_sections: int | None, dim: int, out: Specs, soc: str) -> declare.ErrorStatus:
-    """161002; 561103 where the API copies chunk by chunk, as for one or very many. Unchecked if self is empty."""
+    """
+    161002; 561103 where the API copies chunk by chunk, as it does for one chunk or very many chunks. Unchecked if self
+    is empty.
+    """
     if self.size == 0:
         return declare.UNCHECKED
     if len(out) > 512 or (len(out) == 1 and split_sections in (None, self.shape[dim])):
@@ -35,7 +38,7 @@ def _wrong_shape(self: TensorSpec, split_sections: int | None, dim: int, out: Sp
     return declare.ErrorStatus((161002, 561103)) if has_second_kernel else declare.INNER_ERROR
 
 
-@declare.rule("split_sections is 0 exactly if the axis is empty", needs=["one_way", "dim_range"])
+@declare.rule("split_sections is 0 if and only if the axis is empty", needs=["one_way", "dim_range"])
 def sections_zero(self: TensorSpec, split_sections: int | None, dim: int) -> bool:
     return split_sections is None or (split_sections == 0) == (self.shape[dim] == 0)
 
@@ -45,17 +48,17 @@ def sizes_sum(self: TensorSpec, split_size: Ints | None, dim: int) -> bool:
     return split_size is None or sum(split_size) == self.shape[dim]
 
 
-@declare.rule("split_size has one item or more, and no negative one", declare.UNCHECKED, needs=[sizes_sum])
+@declare.rule("split_size has one item or more, and no negative item", declare.UNCHECKED, needs=[sizes_sum])
 def sizes_usable(split_size: Ints | None) -> bool:
     return split_size is None or min(split_size, default=-1) >= 0
 
 
-@declare.rule("the SoC supports the dtype of each of out")
+@declare.rule("the SoC supports the dtype of each tensor of out")
 def out_dtype(self: TensorSpec, out: Specs, soc: str) -> bool:
     return self.dtype not in DTYPES[soc] or {each.dtype for each in out} <= set(DTYPES[soc])
 
 
-@declare.rule("with split_sections, all of out have one dtype", needs=[out_dtype])
+@declare.rule("with split_sections, all tensors of out have the same dtype", needs=[out_dtype])
 def out_dtypes_agree(split_sections: int | None, out: Specs) -> bool:
     return split_sections is None or len({each.dtype for each in out}) == 1
 
@@ -65,7 +68,7 @@ def out_count(self: TensorSpec, out: Specs, inferred_out: Specs) -> bool:
     return len(out) == len(inferred_out)
 
 
-@declare.rule("each of out has the shape of its chunk", _wrong_shape, needs=[out_count])
+@declare.rule("each tensor of out has the shape of its chunk", _wrong_shape, needs=[out_count])
 def out_shape(out: Specs, inferred_out: Specs) -> bool:
     return all(map(declare.alike, out, inferred_out))
 
@@ -96,10 +99,10 @@ def _factors(
     range: declare.Range | None = None,
 ) -> Arguments:
     """
-    `shape` is that of the first chunk, and `others` has the length on `dim` of each further one.
+    `shape` is the shape of the first chunk, and `others` has the length on `dim` of each further chunk.
 
-    `count` repeats or cuts that list of chunks. `by` chooses the API: with `sections`, every chunk is like the first,
-    except that the last may be shorter.
+    `count` repeats or shortens that list of chunks. `by` chooses the API: with `sections`, every chunk is like the
+    first, except that the last may be shorter.
     """
     on_axis = shapes.has_axis(len(shape), dim)
     sizes = [each[dim] if on_axis else 1 for each in pieces(shape, dim, others, count)]
@@ -171,13 +174,13 @@ def _read_split(x: TensorSpec, split_dim: TensorSpec, num_split: int) -> Argumen
     well_defined=[keeps_format],
     notes=(
         "The chunks are copies, compared bit for bit. `split_sections` is the size of a chunk, not their number.",
-        "Unlike in torch, an out of another dtype gets its chunk converted as by cast, and an empty axis takes only "
-        "`split_sections` 0.",
-        "The dtypes follow the code. The docs add uint16, uint32 and uint64 before ascend950, and leave out bfloat16 "
-        "on ascend310p and ascend910.",
+        "Unlike in torch, an out of another dtype gets its chunk converted as by the operator `cast`, and an empty "
+        "axis accepts only `split_sections` 0.",
+        "The dtypes follow the code. The docs add uint16, uint32 and uint64 before ascend950, and omit bfloat16 on "
+        "ascend310p and ascend910.",
         "The docs do not offer aclnnSplitWithSize on ascend310p, nor before ascend950 for more than 32 chunks of "
-        "float64 or a complex dtype. The code refuses neither.",
-        "aclnn_split_tensor.cpp reads through a null member of out. That crash is a known failure.",
+        "float64 or a complex dtype. The code rejects neither.",
+        "aclnn_split_tensor.cpp dereferences a null member of out. That crash is a known failure.",
     ),
 )
 def split(

@@ -20,13 +20,14 @@ def others_dtype(tensors: Specs, soc: str) -> bool:
     return all(each.dtype in DTYPES[soc] for each in tensors)
 
 
-@declare.rule("the dtypes have a common one", needs=[others_dtype])
+@declare.rule("the tensors have a common dtype", needs=[others_dtype])
 def promotion(tensors: Specs) -> bool:
     return _common(tensors) is not None
 
 
 @declare.rule(
-    "out is of no lower kind than the common dtype: bool, integer, float, complex", needs=[promotion, "out_dtype"]
+    "the kind of out is not lower than the kind of the common dtype; the order is bool, integer, float, complex",
+    needs=[promotion, "out_dtype"],
 )
 def out_kind(tensors: Specs, out: TensorSpec) -> bool:
     return declare.can_cast(_common(tensors) or out.dtype, out.dtype)
@@ -37,7 +38,7 @@ def dim_range(tensors: Specs, dim: int) -> bool:
     return declare.shapes.has_axis(tensors[0].rank + 1, dim)
 
 
-@declare.rule("the tensors have one shape")
+@declare.rule("the tensors have the same shape")
 def shapes_agree(tensors: Specs) -> bool:
     return len({each.shape for each in tensors}) == 1
 
@@ -84,8 +85,8 @@ def _has_a_path(tensors: Specs, out: TensorSpec) -> bool:
     quantities=[declare.size_of("number_of_tensors", "tensors"), *declare.around_axis("out", "dim")],
     well_defined=[_has_a_path],
     notes=(
-        f"{conversions.NOTE} It goes first to the common dtype, and then to that of out.",
-        "For a null pointer, the code gives 561103 and the document 161001. Both pass.",
+        f"{conversions.NOTE} It is converted first to the common dtype, and then to the dtype of out.",
+        "For a null pointer, the code gives 561103 and the document 161001. Both statuses pass.",
     ),
 )
 def stack(tensors: tuple[Tensor, ...], out: TensorSpec, soc: str, dim: int = 0) -> MaskedResult:
@@ -105,6 +106,6 @@ def _in_torch(tensors: tuple["torch.Tensor", ...], dim: int, out: TensorSpec, dt
 def _factors(
     dtype: DType, shape: Shape, count: declare.Count = 3, other_dtype: declare.DTypeName | None = None
 ) -> Arguments:
-    """There are `count` tensors. Every second one has `other_dtype`."""
+    """There are `count` tensors. Every second tensor has `other_dtype`."""
     kinds = (dtype, other_dtype or dtype)
     return {"tensors": tuple(TensorSpec(kinds[at % 2], each) for at, each in enumerate(cycled([shape], count)))}

@@ -39,7 +39,7 @@ def _infer(condition: TensorSpec, self: TensorSpec, other: TensorSpec, soc: str)
 
 def _converts_as_usual(self: TensorSpec, other: TensorSpec, out: TensorSpec) -> bool:
     """
-    An out of a lower kind than the inputs, or a rare pair of dtypes, of which aclnnSWhere.md does not speak. Also two
+    An out of a lower kind than the inputs, or a rare pair of dtypes, which aclnnSWhere.md does not mention. Also two
     bools to another dtype, for which aclnn_s_where.cpp has no cast.
     """
     common = declare.promoted(self.dtype, other.dtype) or out.dtype
@@ -77,9 +77,11 @@ def _converts_as_usual(self: TensorSpec, other: TensorSpec, out: TensorSpec) -> 
     well_defined=[_converts_as_usual],
     in_chunks=True,
     notes=(
-        f"{conversions.NOTE} It goes first to the common dtype of self and other, and then to that of out.",
-        "Unlike in torch, a tensor of rank 0 counts for the common dtype like any other.",
-        "Upstream's golden takes bfloat16 through float32, which changes the bits of a NaN. A copy keeps them.",
+        f"{conversions.NOTE} It is converted first to the common dtype of self and other, and then to the dtype of "
+        "out.",
+        "Unlike in torch, a tensor of rank 0 affects the common dtype like any other tensor.",
+        "Upstream's golden converts bfloat16 to float32 internally, which changes the bits of a NaN. A copy keeps "
+        "them.",
     ),
 )
 def where(self: Tensor, other: Tensor, condition: Tensor, out: TensorSpec, soc: str) -> MaskedResult:
