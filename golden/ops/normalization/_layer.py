@@ -37,7 +37,9 @@ def affine_dtype(input: TensorSpec, weight: TensorSpec | None, bias: TensorSpec 
 
 
 def _on_950(mean: TensorSpec | None, rstd: TensorSpec | None, soc: str) -> declare.ErrorStatus:
-    """161002 above rank 8, and on ascend950 unless mean and rstd are empty alike; otherwise unchecked."""
+    """
+    161002 above rank 8, and on ascend950 unless mean and rstd are empty and have the same shape; otherwise unchecked.
+    """
     shapes = {each.shape for each in (mean, rstd) if each}
     is_seen = soc == socs.ASCEND950 and (len(shapes) > 1 or any(map(math.prod, shapes)))
     return declare.INVALID if is_seen or any(len(shape) > 8 for shape in shapes) else declare.UNCHECKED

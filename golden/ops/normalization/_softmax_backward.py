@@ -36,8 +36,9 @@ def operator(api: str, graph: declare.NameMap, note: str) -> Callable[[Callable[
         notes=(
             note,
             _tensors.FLOAT32_NOTE,
-            "The result is rounded to the dtype of the inputs before it takes that of `out`, which may be float64 on "
-            "any SoC. The API would cast it to an integer or a complex dtype too; that is not covered.",
+            "The result is rounded to the dtype of the inputs before it is cast to the dtype of `out`, which may be "
+            "float64 on any SoC. The API would cast the result to an integer or a complex dtype too; that is not "
+            "covered.",
             "Before ascend950, with an empty input, the API checks only for nulls.",
         ),
     )

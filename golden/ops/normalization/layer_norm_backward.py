@@ -16,7 +16,10 @@ _GRADIENTS = ("grad_input", "grad_weight", "grad_bias")
 
 
 def _dtype_status(grad_out: TensorSpec) -> declare.ErrorStatus:
-    """161002. The API accepts bfloat16 on every SoC, so the second phase gives 561000 where no kernel has it."""
+    """
+    161002. The API accepts bfloat16 on every SoC, so the second phase gives 561000 on a SoC that has no bfloat16
+    kernel.
+    """
     return declare.ErrorStatus((161002, 561000)) if grad_out.dtype == dtypes.BFLOAT16 else declare.INVALID
 
 
@@ -41,7 +44,7 @@ def mean_size(input: TensorSpec, normalized_shape: Ints, mean: TensorSpec) -> bo
 
 
 def mean_keeps_the_axes(input: TensorSpec, normalized_shape: Ints, mean: TensorSpec) -> bool:
-    """A mean of the right size in another shape, which the API takes and aclnnLayerNormBackward.md does not."""
+    """A mean of the right size in another shape, which the API accepts and aclnnLayerNormBackward.md does not."""
     wanted = _tensors.one_per_row(input.shape, len(normalized_shape))
     return mean.shape == wanted or mean.size != math.prod(wanted)
 
@@ -100,10 +103,11 @@ def _write(input: TensorSpec, mean: TensorSpec, rstd: TensorSpec, output_mask: M
     well_defined=[mean_keeps_the_axes, _gradients.asks_for_a_gradient],
     notes=(
         _statistics.GIVEN_NOTE,
-        "`mean` must be subtracted before any product, as in CANN's kernels. torch's kernel for the CPU multiplies "
-        "the difference out, and fails where the mean is large against the spread.",
+        "`mean` must be subtracted before any product, as in CANN's kernels. torch's kernel for the CPU expands the "
+        "product with the difference, and fails where the mean is large compared with the standard deviation.",
         "The API casts each gradient to any float dtype. `grad_input` is rounded to the dtype of `input` first.",
-        "The kernels of ascend310p and ascend910 are not published, and are held to float32 arithmetic too.",
+        "The kernels of ascend310p and ascend910 are not published, and are checked against the error bound of "
+        "float32 arithmetic too.",
         "Without rows, `grad_weight` and `grad_bias` are 0. The document allows no empty tensor, but the code does.",
     ),
 )
@@ -169,7 +173,8 @@ def _factors(
 ) -> Arguments:
     """
     `axes` is the length of normalized_shape. `affine` says which optional tensors are passed, and `wide_affine` makes
-    them float32. So are mean and rstd, unless they are `narrow_statistics`. `input_range` is also that of mean.
+    them float32. mean and rstd are float32 too, unless they are `narrow_statistics`. `input_range` is also the range of
+    mean.
     """
     usual = dtype if dtype in dtypes.FLOATS else dtypes.FLOAT32
     parameter = TensorSpec(dtypes.FLOAT32 if wide_affine else usual, _tensors.last_axes(shape, axes))

@@ -1,4 +1,4 @@
-"""Softmax: along one axis, e to the power of each element, over the sum of those powers."""
+"""Softmax: `exp(x) / sum(exp(x))` along one axis."""
 
 from opgold import declare
 from opgold.declare import Arguments, BoundedArray, Tensor, TensorSpec, dtypes, torch
@@ -22,12 +22,12 @@ _UNLESS_EMPTY = declare.unchecked_if_empty("self")
     defaults={"range": (-4, 4)},
     quantities=declare.around_reduced("self", "dim"),
     notes=(
-        "The error allowed is relative, however small the probability. One below the normal numbers of float32, or "
-        "float64, may become 0.",
+        "The allowed error is relative, even for a very small probability. A probability below the normal numbers of "
+        "float32, or of float64, may become 0.",
         _tensors.FLOAT32_NOTE,
-        "-Inf gives exactly 0. A row with NaN or +Inf, or of -Inf alone, is NaN throughout.",
-        "The result is rounded to the dtype of `self` before it takes that of `out`; torch's `dtype` casts the input. "
-        "So rows of TTK with `half_to_float` are not covered.",
+        "-Inf gives exactly 0. A row with NaN or +Inf, or with only -Inf, gives NaN in every element.",
+        "The result is rounded to the dtype of `self` before it is cast to the dtype of `out`; torch's `dtype` casts "
+        "the input. So TTK rows with `half_to_float` are not covered.",
         "With an empty `self`, the API checks only for nulls.",
     ),
 )
