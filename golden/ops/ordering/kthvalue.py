@@ -1,4 +1,4 @@
-"""Kthvalue: the k-th least element along one axis, with its index."""
+"""Kthvalue: the k-th smallest element along one axis, with its index."""
 
 from typing import Any
 
@@ -28,7 +28,7 @@ def k_range(self: TensorSpec, k: int, dim: int) -> bool:
     ],
     notes=(
         _ranks.TIES_NOTE,
-        "A NaN ranks above inf, or by its bits, as in [sort](sort.md).",
+        "A NaN sorts above inf, or by its bits, as in [sort](sort.md).",
         _ranks.NAN_NOTE,
         "The kernel KthValue has no proto, and so cannot be in a graph.",
     ),

@@ -1,4 +1,4 @@
-"""Median along one axis: the lower of the two middle elements, with its index. A NaN wins."""
+"""Median along one axis: the lower of the two middle elements, with its index. Any NaN gives NaN."""
 
 from typing import Any
 
@@ -24,8 +24,8 @@ def bfloat16_rank(self: TensorSpec) -> bool:
     ],
     notes=(
         _ranks.TIES_NOTE,
-        "The document does not speak of NaN. On Atlas A2 and A3 the API lets it win, as torch does. On ascend950 it "
-        "only ranks it, so a row with a NaN is undefined there.",
+        "The document does not mention NaN. On Atlas A2 and A3 the API returns the NaN, as torch does. On ascend950 "
+        "the API only sorts the NaN, so a row with a NaN is undefined there.",
         _ranks.NAN_NOTE,
     ),
 )
