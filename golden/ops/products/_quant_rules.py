@@ -46,7 +46,10 @@ def batches_broadcast(call: Call) -> bool:
     return call.batch is not None
 
 
-@check("x1 and x2 are not empty; on ascend950, operands of one width may lack rows, or columns unless x2 is NZ")
+@check(
+    "x1 and x2 are not empty; on ascend950, operands of the same bit width may have no rows, or no columns unless "
+    "x2 is NZ"
+)
 def not_empty(call: Call) -> bool:
     return call.returns_early or bool(call.x1.size and call.x2.size)
 
@@ -81,7 +84,8 @@ def out_shape(call: Call) -> bool:
 
 
 @check(
-    "bias has the shape (N,), or (batch, 1, N) if out has rank 3; beside a float4 weight that is widened, (1, N)",
+    "bias has the shape (N,), or (batch, 1, N) if out has rank 3; with a float4 weight that is widened, the shape is "
+    "(1, N)",
     needs=["batches_broadcast"],
 )
 def bias_shape(call: Call) -> bool:
@@ -102,7 +106,7 @@ def int4_layout(call: Call) -> bool:
 
 
 @check(
-    "WeightNz has x2 in FRACTAL_NZ, and V5 on ascend950 has not",
+    "with WeightNz, x2 is in FRACTAL_NZ; with V5 on ascend950, it is not",
     unchecked_if("before ascend950", lambda call: not call.on_950),
     needs=(),
 )
@@ -145,8 +149,8 @@ def only_checked_in(mode: Mode, rule: Rule) -> Rule:
 @of_call
 def dtype_status(call: Call) -> ErrorStatus:
     """
-    161002. On ascend950, int8 beside int4 gets 361001, or 161001 if that is packed in int32. Not checked beside a
-    y_scale, which is refused as such, or if ascend950 answers the call as empty.
+    161002. On ascend950, int8 with int4 gets 361001, or 161001 if the int4 is packed in int32. Not checked with a
+    y_scale, which is itself rejected, or if ascend950 treats the call as empty.
     """
     if call.y_scale or call.returns_early:
         return UNCHECKED
@@ -168,7 +172,7 @@ def views_of_scales(axes: Sequence[int] | None) -> Callable[..., bool]:
     @unspecified
     def scales_lie_as_their_operands(call: Call) -> bool:
         """
-        A transposed view of a bias or a scale, or one of a scale of blocks that its operand does not share.
+        A transposed view of a bias or a scale, or a scale of blocks that is a transposed view while its operand is not.
         aclnn_quant_matmul_v5.cpp swaps the axes of such a view, and does not tell the kernel.
         """
         pairs = ((call.x1_scale, call.x1), (call.x2_scale, call.x2))
@@ -184,7 +188,8 @@ def views_of_scales(axes: Sequence[int] | None) -> Callable[..., bool]:
 @unspecified
 def nz_view_through_weight_nz(call: Call) -> bool:
     """
-    A transposed view in FRACTAL_NZ through V3, V4 or V5, where aclnn_quant_matmul_v4.cpp checks K as if it were none.
+    A transposed view in FRACTAL_NZ through V3, V4 or V5, where aclnn_quant_matmul_v4.cpp checks K as if the view were
+    not transposed.
     """
     return not (call.is_nz and lies_transposed(call.x2)) or call.function == "weight_nz"
 
@@ -195,7 +200,7 @@ def nz_rule(text: str, holds: Callable[[Call], bool], on: Sequence[str] = socs.S
     def is_lax(call: Call) -> bool:
         return not call.on_950 or call.is_mixed or call.x2.blocks is None
 
-    status = unchecked_if("before ascend950, or beside a weight that is widened", is_lax, EARLY_OR_LATE)
+    status = unchecked_if("before ascend950, or with a weight that is widened", is_lax, EARLY_OR_LATE)
 
     @check(f"x2 in FRACTAL_NZ has K and N above 1, and its usual blocks; {text}", status, socs=on)
     def nz_weight(call: Call) -> bool:

@@ -30,7 +30,7 @@ def self_broadcasts(self: TensorSpec, mat: TensorSpec, alpha: float) -> bool:
 
 
 def self_alone_has_every_row(self: TensorSpec, mat: TensorSpec, alpha: float) -> bool:
-    """One element for self where there is no product: aclnn_addmv.cpp copies it to out without broadcasting it."""
+    """A self of one element when there is no product: aclnn_addmv.cpp copies it to out without broadcasting it."""
     return self.size > 1 or self.shape == mat.shape[:1] or bool(mat.size and snapped(alpha))
 
 
@@ -81,10 +81,11 @@ def _steps_of(
     skips_empty=True,
     well_defined=[_declaration.narrowing_of("mat", "vec"), self_alone_has_every_row],
     notes=(
-        "Only float16, bfloat16 and float32 are covered. The function also takes integers, bool and float64, which it "
-        "multiplies and adds up on vector cores.",
-        "The product and beta * self may each be rounded to their dtype. beta = 0 ignores `self`, and alpha = 0 the "
-        "operands, NaN included. Where both are 0, or K is, NaN also passes for a `self` that is not finite.",
+        "Only float16, bfloat16 and float32 are covered. The function also accepts integers, bool and float64, which "
+        "it multiplies and adds up on vector cores.",
+        "The product and beta * self may each be rounded to their dtype. beta = 0 ignores `self`, and alpha = 0 "
+        "ignores the operands, even if they contain NaN. If both scalars are 0, or K is 0, NaN also passes for a "
+        "`self` that is not finite.",
         *_arithmetic.OF_MATH_TYPE,
     ),
 )

@@ -37,8 +37,9 @@ OPERATOR = two_operands(
     graph=OF_BMM,
     well_defined=[no_empty_batch_beside_one],
     notes=(
-        "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The document lacks `cube_math_type` 4.",
-        "With K = 0 the result is 0. A batch of 0 beside one of 1 is unspecified.",
+        "Unlike in torch, a batch of 1 is broadcast, and dtypes may differ. The document does not list "
+        "`cube_math_type` 4.",
+        "With K = 0 the result is 0. A batch of 0 with a batch of 1 is unspecified.",
         *NOTES,
         "Rows of `batch_mat_mul_v3` are read and exported as cases of matmul, which takes every rank.",
     ),

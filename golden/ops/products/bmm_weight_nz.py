@@ -1,4 +1,4 @@
-"""The products of a batch of matrices and a batch of weights in FRACTAL_NZ. Either batch may be of one."""
+"""The products of a batch of matrices and a batch of weights in FRACTAL_NZ. Either batch size may be 1."""
 
 from dataclasses import replace
 from typing import Literal
@@ -26,7 +26,9 @@ def cube_math_type_range(cube_math_type: int) -> bool:
 
 
 def widens_on_950(out: TensorSpec, soc: str) -> bool:
-    """A float32 out before ascend950. The code lets it pass, but aclnnBatchMatMulWeightNz.md has it only there."""
+    """
+    A float32 out before ascend950. The code accepts it, but aclnnBatchMatMulWeightNz.md lists it only for ascend950.
+    """
     return out.dtype != dtypes.FLOAT32 or soc == socs.ASCEND950
 
 
@@ -72,7 +74,8 @@ OPERATOR = declare.operator(
     well_defined=[_declaration.no_empty_batch_beside_one, widens_on_950],
     notes=(
         _nz_weight.NOTE,
-        "Products are added in float32, whatever `cube_math_type` is. The document excepts 1 and 3; the code does not.",
+        "Products are added in float32, whatever `cube_math_type` is. The document makes an exception for 1 and 3, "
+        "but the code does not.",
         "With K = 0 the result is 0.",
     ),
 )(_arithmetic.reference)

@@ -40,7 +40,8 @@ def no_spare_x3(x3: TensorSpec | None, fused_op_type: str) -> bool:
 
 
 @declare.rule(
-    "x1 and x2 have one rank and one batch: rank 2 for gelu, up to 6 for relu or nothing, and else up to 3",
+    "x1 and x2 have the same rank and batch; the rank is 2 for gelu, up to 6 for relu or no fused operation, and "
+    "otherwise up to 3",
     needs=_KNOWN,
 )
 def batches(x1: TensorSpec, x2: TensorSpec, fused_op_type: str) -> bool:
@@ -54,7 +55,7 @@ def inner_lengths(x1: TensorSpec, x2: TensorSpec) -> bool:
 
 
 @declare.rule(
-    "bias has the shape (N,) or (1, N), and K is not 0 beside it",
+    "bias has the shape (N,) or (1, N), and K is not 0 if there is a bias",
     declare.unchecked_if(
         "for the lengths of a bias of rank 1 or 2", lambda x1, bias: bias.rank in (1, 2) and x1.shape[-1]
     ),
@@ -85,7 +86,7 @@ def not_empty(x1: TensorSpec, x2: TensorSpec, fused_op_type: str) -> bool:
 
 
 def x3_is_not_empty(x3: TensorSpec) -> bool:
-    """An empty x3, which aclnn_fused_matmul.cpp first accepts, and then refuses on one of its two paths."""
+    """An empty x3, which aclnn_fused_matmul.cpp first accepts, and then rejects on one of its two paths."""
     return x3.size > 0
 
 
@@ -150,11 +151,11 @@ def _write(x1: TensorSpec, fused_op_type: str, cube_math_type: int) -> Arguments
     well_defined=[_declaration.narrowing_of("x1", "x2"), x3_is_not_empty],
     notes=(
         "Products and the bias are added in float32. float32 operands are multiplied in HF32, and `x3` may then be "
-        "cut to HF32 too, as upstream's golden does.",
-        "Before add and mul, the product may be rounded to its dtype, unless `cube_math_type` is 4. Upstream's "
-        "golden does not read the kernel's `inner_precise`, and rounds it then too.",
+        "truncated to HF32 too, as upstream's golden does.",
+        "Before add and mul, the product may be rounded to its dtype, unless `cube_math_type` is 4. Upstream's golden "
+        "does not read the kernel's `inner_precise`, and rounds the product in that case too.",
         "The kernel's modes that quantise the result have no aclnn function, and are not covered.",
-        "Some kernel rows of upstream have float32 without HF32, which both the API and a graph refuse.",
+        "Some kernel rows of upstream have float32 without HF32, which both the API and a graph reject.",
     ),
 )
 def fused_matmul(

@@ -12,7 +12,7 @@ _DTYPES = {**dict.fromkeys(socs.A2_A3, FLOATS), socs.ASCEND950: _nz_weight.HALVE
 
 
 def _mixture_status(self: TensorSpec, mat2: TensorSpec, soc: str) -> declare.ErrorStatus:
-    """161002; not checked for float32 beside 16 bits before ascend950, which is not covered."""
+    """161002; not checked for float32 mixed with a 16-bit dtype before ascend950, which is not covered."""
     pair = {self.dtype, mat2.dtype}
     return UNCHECKED if soc in socs.A2_A3 and dtypes.FLOAT32 in pair and pair <= set(FLOATS) else declare.INVALID
 
@@ -30,7 +30,7 @@ def _by_size(self: TensorSpec, mat2: TensorSpec, out: TensorSpec) -> declare.Err
 
 
 def weight_keeps_its_dtype(mat2: TensorSpec, cube_math_type: int) -> bool:
-    """A float32 weight that is to be narrowed: aclnn_matmul.cpp casts it without changing its blocks."""
+    """A float32 weight that must be narrowed: aclnn_matmul.cpp casts the weight without changing its blocks."""
     return mat2.dtype != dtypes.FLOAT32 or cube_math_type != cube.USE_FP16
 
 

@@ -93,7 +93,7 @@ def no_groups(call: Call) -> bool:
 
 
 @check(
-    "the innermost axes of x1 and x2 are 65535 long at most, unless int8 has x1_scale",
+    "the innermost axes of x1 and x2 are 65535 or less in length, unless int8 has x1_scale",
     EARLY_OR_LATE,
     needs=["lengths_fit"],
     socs=socs.A2_A3,
@@ -115,7 +115,9 @@ def _takes_nz(call: Call) -> bool:
 
 @unspecified
 def int8_result_of_usual_operands(call: Call) -> bool:
-    """An int8 result of other data than its scale suits, which aclnnQuantMatmulV5.md leaves to the caller."""
+    """
+    An int8 result for data that does not suit its scale. aclnnQuantMatmulV5.md makes the caller responsible for that.
+    """
     is_usual = all(isinstance(each.fill, fills.AnyBits) for each in (call.x1, call.x2))
     return is_usual or not call.out or call.out.dtype != types.INT8 or call.x1.dtype != types.INT8
 
@@ -132,8 +134,8 @@ def _factors(
     packed: Literal["neither", "x2", "both"] = "neither",
 ) -> Arguments:
     """
-    `scale_dtype` is that of x2_scale. It is float32 beside x1_scale or an int32 result, and otherwise uint64. The bias
-    is by default int32 for integer operands, and otherwise float32. `packed` puts int4 operands into int32.
+    `scale_dtype` is the dtype of x2_scale. It is float32 with x1_scale or an int32 result, and otherwise uint64. The
+    bias is by default int32 for integer operands, and otherwise float32. `packed` puts int4 operands into int32.
     """
     scale_dtype = scale_dtype or (_F32 if x1_scale != "none" or out_dtype == _I32 else types.UINT64)
     bias_dtype = bias_dtype or (_I32 if isinstance(call.x1.dtype, Integer) else _F32)
@@ -169,8 +171,8 @@ def _factors(
         _quant_rules.int4_layout,
         innermost_length,
         _quant_rules.nz_rule(
-            "it is not float8_e5m2, and int4 only in WeightNz before ascend950; 8-bit floats with x1_scale have one "
-            "for each row, and x1 not transposed",
+            "it is not float8_e5m2, and int4 only in WeightNz before ascend950; 8-bit floats with x1_scale have a "
+            "scale for each row, and x1 is not transposed",
             _takes_nz,
         ),
     ],
@@ -180,13 +182,14 @@ def _factors(
     well_defined=[_quant_rules.nz_view_through_weight_nz, int8_result_of_usual_operands],
     notes=(
         "Integers are added exactly, and a sum beyond int32 is unjudged. An int32 `out` is that sum, without any "
-        "scale. A bias is part of the sum if it is int32 or `x2_scale` is packed. Any other is added after the "
+        "scale. A bias is part of the sum if it is int32 or `x2_scale` is packed. Any other bias is added after the "
         "scales.",
         "A 64-bit scale is packed as by aclnnTransQuantParamV2: the first 19 bits of a float32 in its low half, and "
-        "an offset of 9 bits from bit 37 on. For an int8 `out`, the scaled sum is rounded to 9 bits, that offset is "
-        "added, and the result saturates. The kernels never read `x2_offset`, so the generated one repeats the packed "
-        "offsets. A row of a table that gives these a range gets the same data.",
-        "On ascend950, a float scale for the whole tensor may be cut to 19 bits too, as may the product of two such.",
+        "an offset of 9 bits that starts at bit 37. For an int8 `out`, the scaled sum is rounded to 9 bits, that "
+        "offset is added, and the result saturates. The kernels never read `x2_offset`, so the generated `x2_offset` "
+        "repeats the packed offsets. A table row that gives these inputs a range gets the same data.",
+        "On ascend950, a float scale for the whole tensor may be truncated to 19 bits too. The product of two such "
+        "scales may also be truncated.",
         "Upstream's golden does not unpack int4 from int32, and raises an error there.",
     ),
 )

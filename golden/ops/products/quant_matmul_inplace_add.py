@@ -18,7 +18,10 @@ def _is_mx(x1: TensorSpec | Tensor) -> bool:
     return x1.dtype != types.HIFLOAT8
 
 
-@declare.rule("float8 has float8 for x2 and scales of float8_e8m0; hifloat8 has hifloat8 and float32", needs=["dtype"])
+@declare.rule(
+    "a float8 x1 has a float8 x2 and float8_e8m0 scales; a hifloat8 x1 has a hifloat8 x2 and float32 scales",
+    needs=["dtype"],
+)
 def dtype_combination(x1: TensorSpec, x2: TensorSpec, x1_scale: TensorSpec, x2_scale: TensorSpec) -> bool:
     operands, scales = (FLOAT8, types.FLOAT8_E8M0) if _is_mx(x1) else ((types.HIFLOAT8,), types.FLOAT32)
     return x2.dtype in operands and x1_scale.dtype == x2_scale.dtype == scales
@@ -42,7 +45,8 @@ def _scale_shapes(x1: TensorSpec, x2: TensorSpec, transpose_x1: bool, transpose_
 
 
 @declare.rule(
-    "an MX scale has the shape of its operand with ceil(K / 64) for K, and a last axis of 2; another has one element",
+    "an MX scale has the shape of its operand with ceil(K / 64) for K, and a last axis of 2; any other scale has one "
+    "element",
     needs=[lengths, dtype_combination],
 )
 def scale_shapes(
@@ -52,7 +56,8 @@ def scale_shapes(
 
 
 @declare.rule(
-    "group_size is 1, 1 and 32 along M, N and K, of which a 0 is inferred; for hifloat8 it is 0", needs=[scale_shapes]
+    "group_size is 1, 1 and 32 along M, N and K, and a value of 0 is inferred; for hifloat8 it is 0",
+    needs=[scale_shapes],
 )
 def group_size(x1: TensorSpec, transpose_x1: bool, group_size: int) -> bool:
     (m, n, k), terms = Groups.of(group_size), x1.shape[0 if transpose_x1 else 1]
@@ -61,8 +66,8 @@ def group_size(x1: TensorSpec, transpose_x1: bool, group_size: int) -> bool:
 
 def scales_lie_as_their_operands(x1: TensorSpec, x2: TensorSpec, x1_scale: TensorSpec, x2_scale: TensorSpec) -> bool:
     """
-    An MX scale that is a transposed view where its operand is none, or the reverse:
-    aclnn_quant_batch_matmul_inplace_add.cpp swaps the axes of one alone.
+    An MX scale that is a transposed view while its operand is not, or the reverse.
+    aclnn_quant_batch_matmul_inplace_add.cpp swaps the axes of only one of them.
     """
     return not _is_mx(x1) or all(
         has_swapped(scale, TRANSPOSED) == lies_transposed(x) for scale, x in ((x1_scale, x1), (x2_scale, x2))
@@ -70,7 +75,7 @@ def scales_lie_as_their_operands(x1: TensorSpec, x2: TensorSpec, x1_scale: Tenso
 
 
 def y_is_contiguous(y: TensorSpec) -> bool:
-    """y as a view, which aclnn_quant_batch_matmul_inplace_add.cpp hands to its kernel as it is."""
+    """y as a view, which aclnn_quant_batch_matmul_inplace_add.cpp passes to its kernel unchanged."""
     return not y.is_view
 
 
@@ -109,9 +114,9 @@ def _write(x1: TensorSpec, x2: TensorSpec, transpose_x1: bool, transpose_x2: boo
     work=lambda x1, x2, y: x1.size + x2.size + 2 * y.size + x1.size * y.shape[1] // 64,
     well_defined=[scales_lie_as_their_operands, y_is_contiguous],
     notes=(
-        "float8 has MX scales, as in quant_matmul_mx. hifloat8 has one scale for each tensor, whose product may be "
-        "cut to the 19 bits that the hardware multiplies by. `x1_scale` must not be null, despite its name in the "
-        "header.",
+        "float8 has MX scales, as in quant_matmul_mx. hifloat8 has one scale for each tensor. The product of the two "
+        "scales may be truncated to the 19 bits that the hardware uses. `x1_scale` must not be null, despite its name "
+        "in the header.",
         "Upstream's golden differs for MX scales. It reshapes them without moving their axes, and spreads the padding "
         "over K. The golden of QuantBatchMatmulV3 reads them as this operator does.",
     ),

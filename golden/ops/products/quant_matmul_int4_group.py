@@ -20,7 +20,7 @@ def _scale_shapes(call: Call) -> dict[str, list[Shape]]:
 
 
 def _scales_status(call: Call) -> declare.ErrorStatus:
-    """161002. The API looks at two axes of each, and leaves further axes to tiling, which gives 561103."""
+    """161002. The API checks two axes of each tensor, and leaves further axes to tiling, which gives 561103."""
     given = ((getattr(call, name), shapes) for name, shapes in _scale_shapes(call).items())
     return EARLY_OR_LATE if all(not spec or spec.shape[:2] in shapes for spec, shapes in given) else declare.INVALID
 
@@ -66,10 +66,10 @@ def _factors(call: Call, out_dtype: declare.DTypeName | None = None, packed: dec
     factors=_factors,
     graph=_quant_kernels.v4(Mode.INT4_GROUP, _DTYPES),
     notes=(
-        "The offset is subtracted from the weight. The scales and offsets keep their order of axes beside a "
-        "transposed x2.",
-        "The document gives this mode to ascend910b and ascend910_93 too. Their definition and their list of binaries "
-        "lack these dtypes, so they are not covered.",
+        "The offset is subtracted from the weight. The scales and offsets keep their order of axes even if x2 is "
+        "transposed.",
+        "The document lists this mode for ascend910b and ascend910_93 too. Their definition and their list of "
+        "binaries do not have these dtypes, so they are not covered.",
         "Upstream's golden does not unpack int4 from int32, and raises an error there.",
     ),
 )
