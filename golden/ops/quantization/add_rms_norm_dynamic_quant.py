@@ -51,11 +51,14 @@ def _scale_shape(path: int) -> declare.Rule:
         others = ((math.prod(rows),), (*rows, 1)) if _is_used(path, given) else ()
         return given[name].shape in (rows, *others)
 
-    text = f"{name} has the shape of the rows, also flat or with a last axis of 1; if it is not used, (1)"
+    text = (
+        f"{name} has the shape of the rows, which may also be flattened or have a last axis of 1; if it is not "
+        "used, its shape is (1)"
+    )
     return declare.Rule(f"{name}_shape", text, holds, declare.UNCHECKED, uses=(name, f"inferred_{name}"))
 
 
-@declare.rule("output_mask has two items, of which one is true, and so is that of each smooth scale")
+@declare.rule("output_mask has two items, and at least one is true; the item of each given smooth scale is true")
 def output_mask_fits(
     output_mask: tuple[bool, ...], smooth_scale1: TensorSpec | None, smooth_scale2: TensorSpec | None
 ) -> bool:
@@ -73,7 +76,7 @@ def epsilon_range(epsilon: float, soc: str) -> bool:
     return epsilon >= 0 if soc == socs.ASCEND950 else _quantized.as_float(epsilon) > 0
 
 
-@declare.rule("the last axis of x1 is even for int4, and a multiple of 8 to pack that", _norm.BY_TILING)
+@declare.rule("the last axis of x1 is even for int4, and a multiple of 8 if the int4 is packed", _norm.BY_TILING)
 def even_last_axis(x1: TensorSpec, dst_type: DType) -> bool:
     return _quantized.even_last_axis.holds(x1, dst_type)
 
@@ -162,9 +165,9 @@ def _results(
     notes=(
         _quantized.STEP_NOTE,
         _quantized.PACKED_NOTE,
-        _norm.SUM_NOTE + " CANN's own kernels are held to float32.",
-        "`output_mask` says which of the two quantisers run. Without it, the second runs if there is a "
-        "`smooth_scale2`. The outputs of one that does not run have one element, and are unjudged.",
+        _norm.SUM_NOTE + " CANN's own kernels are checked against the error bound of float32.",
+        "`output_mask` says which of the two quantisers run. Without `output_mask`, the second runs if there is a "
+        "`smooth_scale2`. The outputs of a quantiser that does not run have one element, and are unjudged.",
         _versions.NOTE,
         "The kernel AddRmsNormDynamicQuantV2, which only a fusion of a graph makes, is not modelled.",
     ),

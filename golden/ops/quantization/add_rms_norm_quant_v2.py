@@ -62,7 +62,7 @@ def _further_factors(
     well_defined=[_add_norm.second_output_has_scales, gamma_is_no_matrix],
     notes=(
         *_add_norm.NOTES,
-        "`rms_norm` does not have `beta` in it.",
+        "`rms_norm` does not include `beta`.",
         "Only ascend950 is modelled. On other SoCs the function chooses between two kernels with other contracts.",
     ),
 )

@@ -29,7 +29,7 @@ def _read_v2(offsetOut: TensorSpec | None, yOut: TensorSpec | None = None) -> de
     return {**_dynamic.read_dst_type(yOut), "is_symmetrical": offsetOut is None}
 
 
-@declare.rule("aclnnDynamicQuantV2 takes the call", declare.ErrorStatus((561000,)), socs=socs.A2_A3)
+@declare.rule("aclnnDynamicQuantV2 accepts the call", declare.ErrorStatus((561000,)), socs=socs.A2_A3)
 def later_versions_on_950(version: str, **given: Any) -> bool:
     return version == "v2" and declare.by_name.call(_fits_v2, given)
 
@@ -62,7 +62,7 @@ def dst_type_max_range(dst_type_max: float) -> bool:
 
 
 def dst_type_max_is_a_number(dst_type_max: float) -> bool:
-    """dynamic_quant_tiling_arch35.cpp lets a NaN through, which aclnnDynamicQuantV4.md does not allow."""
+    """aclnnDynamicQuantV4.md does not allow a NaN, but dynamic_quant_tiling_arch35.cpp does not reject it."""
     return not math.isnan(dst_type_max)
 
 
@@ -149,7 +149,7 @@ _UNUSED_OFFSET = replace(_NODE, outputs={"y": "y", "scale": "scale", "offset": _
         *_dynamic.NOTES,
         _versions.NOTE,
         "Before ascend950, an asymmetric scale is at least 1e-12. On ascend950 a constant row has the scale 0.",
-        "The documents forbid `group_index` with pertensor. The function and the kernel take it.",
+        "The documents forbid `group_index` with pertensor. The function and the kernel accept it.",
         "`dst_type_max` replaces the largest value of hifloat8, unless it is 0.",
         "Upstream's golden.py ignores `dst_type_max`, and with a `group_index` gives `y` as a matrix.",
     ),

@@ -24,7 +24,7 @@ def no_group_list(group_list: TensorSpec | None) -> bool:
     return group_list is None
 
 
-@declare.rule("beside a group_list, group_list_type is 0, 1 or 2", socs=socs.A2_A3)
+@declare.rule("with a group_list, group_list_type is 0, 1 or 2", socs=socs.A2_A3)
 def group_list_type_range(group_list: TensorSpec, group_list_type: int) -> bool:
     return CUMULATIVE <= group_list_type <= PAIRS
 
@@ -73,8 +73,8 @@ def groups_fit(x: TensorSpec, group_list: TensorSpec, group_list_type: int) -> b
     notes=(
         "Each matrix is judged as in [flat_quant](flat_quant.md).",
         "`group_list` has the ends of the groups for the type 0, their sizes for 1, and pairs of a number and a size "
-        "for 2. Only their total counts.",
-        "The document allows a total of 0, for which the kernel takes all matrices. Such a call counts as invalid.",
+        "for 2. Only their total is used.",
+        "The document allows a total of 0, for which the kernel processes all matrices. Such a call counts as invalid.",
     ),
 )
 def flat_quant_v3(
@@ -113,7 +113,7 @@ def _in_torch(group_list: "torch.Tensor | None", group_list_type: int, **given: 
 def _factors(
     dtype: DType, shape: Shape, group_list_type: int, groups: declare.Count = 0, unused: declare.Count = 1
 ) -> Arguments:
-    """Without `groups`, there is no list. They share the matrices of x, except for the last `unused`."""
+    """Without `groups`, there is no list. The groups cover the matrices of x, except for the last `unused`."""
     if not groups:
         return _flat.matrices(dtype, shape)
     declare.check_readable(groups)
