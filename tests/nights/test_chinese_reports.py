@@ -43,7 +43,7 @@ def nights(tmp_path_factory):
     real, usual = folder.read_run(out), night(0, ops=2)
     slow = night(1, usual, factor(lambda op, *_: op == 0), ops=2)
     defect = UpstreamDefect(
-        "flaw", "aclnnIndexFillTensor takes its value through float32.", "a.cpp (only read in the source)"
+        "flaw", "aclnnIndexFillTensor converts its value to float32 internally.", "a.cpp (only read in the source)"
     )
     entries = KnownFailure("conv2d/known", "待修复", "k.yaml:1"), KnownFailure("conv2d/mended", "待修复", "k.yaml:2")
     histories = {

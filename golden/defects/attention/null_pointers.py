@@ -9,7 +9,7 @@ _READ = "8.5.0.alpha001"  # the only version of ops-transformer that was read
 
 
 @defect(
-    "aclnnFusedInferAttentionScore reads the dtype of the first key before it checks for a null one.",
+    "aclnnFusedInferAttentionScore reads the dtype of the first key before it checks for a null key.",
     fails_as="crash",
     step=PHASE_1,
     breaks=["not_null"],

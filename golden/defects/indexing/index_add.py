@@ -37,7 +37,7 @@ def _adds_in_place(self: TensorSpec, dim: int, soc: str) -> bool:
     examples={"index_add": _ONE_ROW},
 )
 def index_add_writes_to_self(self: TensorSpec, source: TensorSpec, dim: int, soc: str) -> bool:
-    """self is contiguous, source has elements, and a kernel of the AI Core gets self without a cast."""
+    """self is contiguous, source has elements, and an AI Core kernel gets self without a cast."""
     return bool(self.size and source.size) and is_contiguous(self) and _adds_in_place(self, dim, soc)
 
 
@@ -106,5 +106,8 @@ def index_add_negative_dim_at_rank_0(self: TensorSpec, dim: int) -> bool:
     examples={"index_add_v2": f"{_ONE_ROW}    dim: 1\n    mode: 0\n    expect: reject"},
 )
 def index_add_v2_skips_checks(broken: tuple[str, ...], deterministic: bool) -> bool:
-    """The device is deterministic, as with --repeat. Only the kind of alpha or the limits of mode 0 are violated."""
+    """
+    The device is deterministic, as with --repeat. The call violates only the rule for the kind of alpha, or the limits
+    of mode 0.
+    """
     return deterministic and set(broken) <= set(_CHECKS_OF_V2)

@@ -9,7 +9,7 @@ _OF_LISTS = Evidence(
 
 
 @defect(
-    "aclnnIndexFillTensor takes its value through float32.",
+    "aclnnIndexFillTensor converts its value to float32 internally.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
@@ -24,14 +24,16 @@ _OF_LISTS = Evidence(
     },
 )
 def index_fill_value_in_float32(self: TensorSpec, index: TensorSpec, value: Number, as_list: bool) -> bool:
-    """The indices are a list, self is int32, int64 or float64, and float32 cannot hold the value that self gets."""
+    """
+    The indices are a list, self is int32, int64 or float64, and float32 cannot represent the value that self gets.
+    """
     is_wide = self.dtype in (dtypes.INT32, dtypes.INT64, dtypes.FLOAT64)
     is_filled = as_list and bool(self.size and index.size)
     return is_filled and is_wide and changes_in_float32(scalars.held(value, self.dtype).real)
 
 
 @defect(
-    "For a negative index, aclnnIndexFillTensor reads the length of an axis that a tensor of rank 0 lacks.",
+    "For a negative index, aclnnIndexFillTensor reads the length of an axis that does not exist in a tensor of rank 0.",
     fails_as="mismatch",
     socs=_BEFORE_950,
     since="8.5.0",
@@ -51,7 +53,7 @@ def index_fill_negative_index_at_rank_0(self: TensorSpec, index: TensorSpec, as_
 
 
 @defect(
-    "The range check of aclnnIndexFill and aclnnIndexFillTensor negates dim, which overflows for the least int64.",
+    "The range check of aclnnIndexFill and aclnnIndexFillTensor negates dim, which overflows for the smallest int64.",
     fails_as=["wrongly_accepted", "wrong_status"],
     statuses=[561002, 561103],  # of later checks
     breaks=["dim_range"],
@@ -69,6 +71,8 @@ def index_fill_negative_index_at_rank_0(self: TensorSpec, index: TensorSpec, as_
     },
 )
 def index_fill_least_dim(self: TensorSpec, index: TensorSpec, dim: int, as_list: bool, broken: tuple[str, ...]) -> bool:
-    """dim is -2^63, and the call is otherwise valid. If the indices are a list, it is empty or self has rank 0."""
+    """
+    dim is -2^63, and the call is otherwise valid. If the indices are a list, the list is empty or self has rank 0.
+    """
     checks_indices = as_list and index.size and self.rank  # against an axis that does not exist, which rejects them
     return dim == -(2**63) and len(broken) == 1 and not checks_indices

@@ -103,7 +103,7 @@ def scatter_added_rows_write_to_self(
 
 
 @defect(
-    "The kernel of ascend950 multiplies without atomics, and so loses factors that meet in one element.",
+    "The kernel of ascend950 multiplies without atomics, and so loses factors if several go to the same element.",
     fails_as=["mismatch", "nondeterministic"],
     socs=[socs.ASCEND950],
     since="8.5.0",
@@ -131,7 +131,7 @@ def scatter_reduce_always_includes_self(index: TensorSpec, reduce: int, include_
 
 
 @defect(
-    "On ascend950, aclnnScatterReduce gives max, min and mean to the AI CPU, which takes them for plain writes.",
+    "On ascend950, aclnnScatterReduce gives max, min and mean to the AI CPU, which treats them as plain writes.",
     fails_as="mismatch",
     socs=[socs.ASCEND950],
     since="9.2.0-beta.1",

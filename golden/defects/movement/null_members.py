@@ -7,7 +7,7 @@ from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 
 
 @defect(
-    "aclnnCat reads the shape of each member of its list before it checks for a null one.",
+    "aclnnCat reads the shape of each member of its list before it checks for a null member.",
     fails_as="crash",
     step=PHASE_1,
     breaks=["not_null"],
@@ -24,7 +24,7 @@ def cat_reads_null_member(arguments: Mapping[str, Any]) -> bool:
 
 
 @defect(
-    "aclnnSplitTensor reads the dtype of each member of out, and does not check for a null one.",
+    "aclnnSplitTensor reads the dtype of each member of out, and does not check for a null member.",
     fails_as="crash",
     step=PHASE_1,
     breaks=["not_null"],
@@ -46,7 +46,7 @@ def split_reads_null_member(self: TensorSpec, api: str, arguments: Mapping[str, 
 
 
 @defect(
-    "aclnnStack reads the dtype of each member of its list, and does not check for a null one.",
+    "aclnnStack reads the dtype of each member of its list, and does not check for a null member.",
     fails_as="crash",
     step=PHASE_1,
     breaks=["not_null"],

@@ -139,8 +139,8 @@ def _lacks_a_kernel(spec: TensorSpec, soc: str) -> bool:
 def view_copy_lacks_dtypes(api: str, arguments: Mapping[str, Any], outputs: Mapping[str, TensorSpec], soc: str) -> bool:
     """
     An output has gaps in its storage, and its dtype is float8_e8m0 or has 4 bits. Before ascend950, the output may also
-    be uint16, uint32 or uint64, if its strides are too irregular for the AI Core. When FlatQuant gives 4-bit
-    floats, any output that is not contiguous is enough.
+    be uint16, uint32 or uint64, if its strides are too irregular for the AI Core. When FlatQuant gives 4-bit floats,
+    any output that is not contiguous has the defect.
     """
     if api.startswith("aclnnFlatQuant") and outputs["out"].dtype in dtypes.FLOAT4S:
         return not all(map(is_contiguous, outputs.values()))  # the view is also the source of the copy

@@ -6,7 +6,7 @@ from opgold.golden.ops.products._declaration import lies_transposed
 
 
 @defect(
-    "With K = 0, a batched product takes the batch of its zeros from self alone, and cannot copy them to out.",
+    "With K = 0, a batched product creates zeros with the batch size of self only, and then cannot copy them to out.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.SOCS,
@@ -25,7 +25,7 @@ def bmm_broadcast_with_empty_k(self: TensorSpec, out: TensorSpec) -> bool:
 
 
 @defect(
-    "With K = 0, aclnnAddmmWeightNz does not cast beta * self to out, and takes the failure of its copy for success.",
+    "With K = 0, aclnnAddmmWeightNz does not cast beta * self to out, and reports success although its copy fails.",
     fails_as="unwritten",
     socs=socs.FROM_A2,
     since="8.5.0",
@@ -47,7 +47,7 @@ def addmm_weight_nz_uncast_with_empty_k(self: TensorSpec, mat1: TensorSpec, out:
 
 
 @defect(
-    "With K = 0, aclnnBatchMatMulWeightNz makes its zeros in the dtype of self, and then cannot copy them to out.",
+    "With K = 0, aclnnBatchMatMulWeightNz creates its zeros in the dtype of self, and then cannot copy them to out.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.FROM_A2,
@@ -95,7 +95,8 @@ def addbmm_uncast_if_empty(self: TensorSpec, out: TensorSpec) -> bool:
 
 
 @defect(
-    "aclnnFusedMatmul allows empty operands, but reshapes its result before it returns early, which fails if empty.",
+    "aclnnFusedMatmul allows empty operands, but reshapes its result before it returns early, and the reshape fails "
+    "for an empty result.",
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=[socs.ASCEND950],
@@ -143,8 +144,8 @@ def quant_inplace_add_transposes_empty_tensors(
     x1: TensorSpec, x2: TensorSpec, x1_scale: TensorSpec, x2_scale: TensorSpec
 ) -> bool:
     """
-    An empty operand or MX scale is a transposed view without the strides of one, or the reverse. A contiguous scale
-    has such strides if K is at most 64.
+    An empty operand or MX scale is a transposed view without transposed strides, or has such strides without being a
+    transposed view. A contiguous scale has such strides if K is at most 64.
     """
     pairs = ((x1, x1), (x1_scale, x1), (x2, x2), (x2_scale, x2))
     return any(not spec.size and _seems_transposed(spec) != lies_transposed(operand) for spec, operand in pairs)

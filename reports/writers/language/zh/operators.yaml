@@ -9,7 +9,7 @@
 "indices are int64": "索引为 int64"
 "on H and W, a stride is 63 or less, and a pad or a dilation is 255 or less; on D, each is 1000000 or less":
   "H 和 W 方向的 stride 不超过 63，pad 和 dilation 不超过 255；D 方向均不超过 1000000"
-"self is not bfloat16, which the API takes and these SoCs have no kernel for":
+"self is not bfloat16; the API accepts bfloat16, but these SoCs have no kernel for it":
   "self 不是 bfloat16（接口接受该类型，但这些 SoC 没有对应的核函数）"
 "self is not int16; the API accepts int16, but ascend950 has no kernel for it":
   "self 不是 int16（接口接受该类型，但 ascend950 没有对应的核函数）"
@@ -30,7 +30,7 @@
   "由算子定义自动生成的 aclnn 接口把每个输出都当作连续张量写入。"
 "If the lower limit is an integer, aclnnHardtanh casts the upper limit to int64, which overflows on x86_64.":
   "下限为整数时，aclnnHardtanh 把上限转换为 int64，在 x86_64 上会溢出。"
-"For a negative index, aclnnIndexFillTensor reads the length of an axis that a tensor of rank 0 lacks.":
+"For a negative index, aclnnIndexFillTensor reads the length of an axis that does not exist in a tensor of rank 0.":
   "索引为负时，aclnnIndexFillTensor 会读取 0 维张量并不存在的轴的长度。"
 "For empty tensors, aclnnConvolutionBackward checks the shapes as if four pads were two.":
   "对于空张量，aclnnConvolutionBackward 校验形状时把 4 个 pad 当作 2 个。"
@@ -38,25 +38,25 @@
   "3d 场景下，aclnnConvolutionBackward 在校验 stride 的长度之前就比较 outputPadding 与 stride。"
 "On ascend950 too, aclnnAddV3 and aclnnAddRelu give the alpha of an int32 sum to the kernel Axpy as a float32.":
   "在 ascend950 上，aclnnAddV3 和 aclnnAddRelu 同样把 int32 求和的 alpha 以 float32 传给 Axpy 核函数。"
-"On ascend950, aclnnScatterReduce gives max, min and mean to the AI CPU, which takes them for plain writes.":
+"On ascend950, aclnnScatterReduce gives max, min and mean to the AI CPU, which treats them as plain writes.":
   "在 ascend950 上，aclnnScatterReduce 把 max、min 和 mean 交给 AI CPU，而后者将其当作普通写入。"
 "The AI CPU rounds int64 in integer arithmetic, which truncates a quotient and lets a product overflow.":
   "AI CPU 用整数运算对 int64 做舍入，导致商被截断、乘积溢出。"
 "The kernel ThresholdGradV2D converts the gradient of int32 to float32 internally.":
   "ThresholdGradV2D 核函数经由 float32 计算 int32 的梯度。"
-"The kernel of ascend950 multiplies without atomics, and so loses factors that meet in one element.":
+"The kernel of ascend950 multiplies without atomics, and so loses factors if several go to the same element.":
   "ascend950 的核函数做乘法时未使用原子操作，落到同一元素上的因子会丢失。"
 "The kernels of ascend950 ignore includeSelf of aclnnScatterReduce.":
   "ascend950 的核函数忽略 aclnnScatterReduce 的 includeSelf。"
 "When aclnnConvolutionBackward rejects a mixture of dtypes, its messages print numbers as strings.":
   "aclnnConvolutionBackward 拒绝混合数据类型时，报错信息把数字当作字符串打印。"
-"The range check of aclnnIndexFill and aclnnIndexFillTensor negates dim, which overflows for the least int64.":
+"The range check of aclnnIndexFill and aclnnIndexFillTensor negates dim, which overflows for the smallest int64.":
   "aclnnIndexFill 和 aclnnIndexFillTensor 校验范围时对 dim 取负，遇到 int64 最小值会溢出。"
 "The tiling of CrossEntropyLoss reserves 12 bytes of the unified buffer for each row of a core, without a limit.":
   "CrossEntropyLoss 的 Tiling 为每个核的每一行预留 12 字节 UB，且没有上限。"
 "The tiling of SoftplusV2 treats a beta within 2^-23 of 0 as +0.":
   "SoftplusV2 的 Tiling 把与 0 相差不超过 2^-23 的 beta 当作 +0。"
-"With K = 0, aclnnAddmmWeightNz does not cast beta * self to out, and takes the failure of its copy for success.":
+"With K = 0, aclnnAddmmWeightNz does not cast beta * self to out, and reports success although its copy fails.":
   "K = 0 时，aclnnAddmmWeightNz 不把 beta * self 转换为 out 的类型，并把拷贝失败当作成功。"
 "With an empty index, aclnnIndexCopy returns before it copies self to out.":
   "index 为空时，aclnnIndexCopy 未把 self 拷贝到 out 就返回。"
@@ -72,7 +72,7 @@
   "分组卷积时，aclnnConvolutionBackward 经由 float16 计算 float32 的 gradWeight，bfloat16 数据会溢出。"
 "aclnnAdd, aclnnSub and related functions treat an alpha of NaN as 1, because NaN is neither above nor below 1.":
   "alpha 为 NaN 时既不大于也不小于 1，因此被 aclnnAdd、aclnnSub 及同类接口当作 1。"
-"aclnnCat reads the shape of each member of its list before it checks for a null one.":
+"aclnnCat reads the shape of each member of its list before it checks for a null member.":
   "aclnnCat 在校验空指针之前就读取列表中各张量的形状。"
 "aclnnDivMod converts float64 to float32 internally, unless it rounds down.":
   "除向下取整模式外，aclnnDivMod 经由 float32 计算 float64。"
@@ -83,20 +83,20 @@
   "aclnnDropoutGenMask 忽略 out 的步长和偏移，总是从其存储的起点写入。"
 "aclnnDropoutV3 lets its kernel write directly to maskOut, as if maskOut were contiguous.":
   "aclnnDropoutV3 让核函数直接写 maskOut，把它当作连续张量。"
-"aclnnFusedInferAttentionScore reads the dtype of the first key before it checks for a null one.":
+"aclnnFusedInferAttentionScore reads the dtype of the first key before it checks for a null key.":
   "aclnnFusedInferAttentionScore 在校验空指针之前就读取第一个 key 的数据类型。"
 "aclnnIndexAdd adds into self, which its header declares const, and then copies self to out.":
   "aclnnIndexAdd 先累加到头文件声明为 const 的 self，再把 self 拷贝到 out。"
 "aclnnIndexAddV2 adds into self, which its header declares const, and then copies self to out.":
   "aclnnIndexAddV2 先累加到头文件声明为 const 的 self，再把 self 拷贝到 out。"
-"aclnnIndexFillTensor takes its value through float32.": "aclnnIndexFillTensor 经由 float32 传递 value。"
+"aclnnIndexFillTensor converts its value to float32 internally.": "aclnnIndexFillTensor 经由 float32 传递 value。"
 "aclnnInplaceRandom converts a uniform float32 to the dtype of self, instead of rounding it down.":
   "aclnnInplaceRandom 把均匀分布的 float32 直接转换为 self 的类型，而没有向下取整。"
 "aclnnMaximum and aclnnMinimum cast integers to a narrower out before they compare them.":
   "aclnnMaximum 和 aclnnMinimum 在比较之前就把整数转换为位宽更小的 out 类型。"
 "aclnnMseLossOut returns early for empty inputs, although a mean or a sum over no rows has elements.":
   "输入为空时 aclnnMseLossOut 直接返回，但对零行求均值或求和的输出并不为空。"
-"aclnnSplitTensor reads the dtype of each member of out, and does not check for a null one.":
+"aclnnSplitTensor reads the dtype of each member of out, and does not check for a null member.":
   "aclnnSplitTensor 读取 out 中各张量的数据类型，但不校验空指针。"
 "aclnnThresholdBackward treats a threshold within 2^-23 of 0 as 0.":
   "aclnnThresholdBackward 把与 0 相差不超过 2^-23 的 threshold 当作 0。"
@@ -142,9 +142,9 @@
   "aclnnConvolution 把 1d 长帧卷积转为矩阵乘时丢弃了 bias，并把各 batch 连在一起。"
 "ViewCopy, which writes a non-contiguous output, has no kernel for some dtypes that the functions support.":
   "用于写非连续输出的 ViewCopy 缺少部分数据类型的核函数，而接口支持这些类型。"
-"With K = 0, a batched product takes the batch of its zeros from self alone, and cannot copy them to out.":
+"With K = 0, a batched product creates zeros with the batch size of self only, and then cannot copy them to out.":
   "K = 0 时，批量矩阵乘只按 self 确定全零结果的 batch，导致无法拷贝到 out。"
-"With K = 0, aclnnBatchMatMulWeightNz makes its zeros in the dtype of self, and then cannot copy them to out.":
+"With K = 0, aclnnBatchMatMulWeightNz creates its zeros in the dtype of self, and then cannot copy them to out.":
   "K = 0 时，aclnnBatchMatMulWeightNz 按 self 的数据类型生成全零结果，导致无法拷贝到 out。"
 "aclnnAdd, aclnnAdds and aclnnAddRelu give the alpha of an int32 sum to the kernel Axpy as a float32.":
   "aclnnAdd、aclnnAdds 和 aclnnAddRelu 把 int32 求和的 alpha 以 float32 传给 Axpy 核函数。"
@@ -158,7 +158,7 @@
   "只有一个窗口且与平面等大时，即使窗口因 padding 而偏移，aclnnAvgPool2dBackward 也将其当作全局池化。"
 "aclnnBaddbmm accepts a self of rank 0, except where it calls GemmV3, whose shape inference rejects that rank.":
   "aclnnBaddbmm 接受 0 维的 self，但走 GemmV3 分支时会被其形状推导拒绝。"
-"aclnnFusedMatmul allows empty operands, but reshapes its result before it returns early, which fails if empty.":
+"aclnnFusedMatmul allows empty operands, but reshapes its result before it returns early, and the reshape fails for an empty result.":
   "aclnnFusedMatmul 允许空张量，但在提前返回之前对结果做 reshape，结果为空时会失败。"
 "aclnnFusedQuantMatmulWeightNz expects blocks of 64 int32 in a packed weight, but the blocks have 64 int4.":
   "aclnnFusedQuantMatmulWeightNz 要求打包权重的每个分块有 64 个 int32，而实际是 64 个 int4。"
@@ -188,7 +188,7 @@
   "aclnnSliceV2 把各 step 与对应的切片长度相加，溢出时进程中止。"
 "aclnnSplitTensor adds splitSections to the length of the axis, and aborts when that overflows.":
   "aclnnSplitTensor 把 splitSections 与轴长度相加，溢出时进程中止。"
-"aclnnStack reads the dtype of each member of its list, and does not check for a null one.":
+"aclnnStack reads the dtype of each member of its list, and does not check for a null member.":
   "aclnnStack 读取列表中各张量的数据类型，但不校验空指针。"
 "aclnnUpsampleLinear1dBackward checks the dtype only if the length does not change.":
   "aclnnUpsampleLinear1dBackward 只在长度不变时才校验数据类型。"
