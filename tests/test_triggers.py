@@ -1,7 +1,10 @@
 """The extra calls at the end of a run: what they confirm, what they must not, and what is stored of it."""
 
+import os
 import random
 import shlex
+import signal
+import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,17 +14,19 @@ import numpy as np
 import pytest
 
 from benchmarks import findings as benchmark
+from opgold import load_cases
 from opgold.golden.expected import evaluate
 from opgold.golden.spec.conditions import Condition, in_words
+from opgold.golden.spec.traits import magnitude_of
 from opgold.golden.tensor.tensors import Tensor
 from opgold.reports.analysis.report import report_of
 from opgold.reports.records.folder import read_run
-from opgold.runners.backend import Backend
+from opgold.runners.backend import Abilities, Backend, StatusError
 from opgold.runners.observation import Diagnosis, Observation, Runs
 from opgold.session.job import Job, Options
 from opgold.session.running import Course, run
 from opgold.system.errors import InputError
-from tests.helpers import load, result_rows, spawn
+from tests.helpers import OPGOLD, load, result_rows, spawn
 
 SUITE = """
 op: rms_norm
@@ -58,8 +63,8 @@ def cases():
     return load(SUITE)
 
 
-def ran(bug, suite=None, explain=600, **course):
-    job, backend = Job.of(Options()), Faulty(bug=bug)
+def ran(bug, suite=None, explain=600, kind=Faulty, **course):
+    job, backend = Job.of(Options()), kind(bug=bug)
     job = replace(job, setup=replace(job.setup, backend=backend))
     return *run(suite or cases(), job, Course(explain=explain, **course)), backend.calls
 
@@ -134,6 +139,72 @@ def test_two_bugs_with_one_reason_are_two_findings():
     assert triggers(report) == [("dtype bfloat16", "confirmed"), (LONG_ROWS, "confirmed")]
 
 
+def test_a_float_attribute_is_named_by_its_exponent():
+    suite = load(SUITE + "  epsilon: [0.5]\n")
+    report = ran(lambda case: case.attributes["epsilon"] >= 2**-5 and 777, suite)[0]
+    assert triggers(report) == [("floor(log2(abs(epsilon))) >= -5", "confirmed")]
+
+
+def test_the_sign_of_large_values_is_flipped_without_making_them_small():
+    suite = load(SUITE + "  range: [[992, 1008]]\n")
+    report = ran(lambda case: magnitude_of(case.inputs["x"]) >= 700 and 777, suite)[0]
+    assert triggers(report) == [("max(abs(x)) >= 700", "confirmed")]
+
+
+@pytest.mark.slow
+def test_a_bound_says_how_far_it_was_not_tested():
+    overrun = Diagnosis("fail", "overrun", "y: 1 byte was overwritten at offset 0 after the end of its 2 bytes")
+    [finding] = ran(lambda case: overrun if 120 < row(case) <= 128 else long_rows(case))[0].findings
+    assert finding.loose_bounds.endswith("may have y.shape[-1] >= 121")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Careless(Faulty):
+    """It refuses an invalid call as it should, unless `bug` returns another status, or 0 to accept it."""
+
+    abilities = Abilities(statuses=True)
+
+    def observe(self, case, inputs, repeat):
+        return Backend.observe(self, case, inputs, repeat)
+
+    def compute(self, case, inputs):
+        self.calls.append(case)
+        if status := case.validation.statuses[0] if (wrong := self.bug(case)) is None else wrong:
+            raise StatusError(status)
+        return {}
+
+
+def of_invalid_calls(bug):
+    suite = [each for each in load_cases(ops="leaky_relu") if each.validation.statuses]
+    suite = [each for each in suite if "can_cast" not in each.validation.broken]  # an earlier CANN answers otherwise
+    return triggers(ran(bug, suite, kind=Careless)[0])
+
+
+def test_a_missing_check_is_confirmed():
+    found = of_invalid_calls(lambda case: 0 if case.validation.broken == ("max_rank",) else None)
+    assert found == [("the broken rule max_rank", "confirmed")]
+
+
+def test_a_check_that_misses_one_dtype_is_not_said_to_be_missing():
+    def bug(case):
+        return 0 if case.validation.broken == ("dtype",) and case.main_input.dtype.name == "int32" else None
+
+    assert of_invalid_calls(bug) == [("dtype int32 and the broken rule dtype", "confirmed")]
+
+
+def test_two_checks_with_one_wrong_status_are_two_findings_and_all_checks_are_one():
+    found = of_invalid_calls(lambda case: 7 if case.validation.broken in (("max_rank",), ("out_shape",)) else None)
+    assert found == [("the broken rule max_rank", "confirmed"), ("the broken rule out_shape", "confirmed")]
+    found = of_invalid_calls(lambda case: 7 if case.validation.statuses == (161002,) else None)
+    assert found == [("the expected status 161002", "confirmed")]
+
+
+@pytest.mark.slow
+def test_the_calls_do_not_depend_on_the_order_of_the_cases(explained):
+    [first], [second] = explained.findings, ran(long_rows, cases()[::-1])[0].findings
+    assert replace(first.trigger, shrunk=None) == second.trigger
+
+
 def test_a_fault_that_comes_and_goes_is_not_confirmed():
     chance = random.Random(1)
     report = ran(lambda case: chance.random() < 0.85 and long_rows(case))[0]
@@ -191,6 +262,46 @@ def test_a_bad_time_is_refused(seconds):
         Course(explain=seconds)
 
 
+def as_a_user():
+    return {name: value for name, value in os.environ.items() if name != "OPGOLD_EXPLAIN"}
+
+
+def exp_by(script, folder):
+    """The flags for three cases and a program that should compute exp."""
+    suite = "op: exp\nbase: {dtype: float32, shape: [3, 5]}\nvary: {shape: [[2, 40], [90]]}\n"
+    (folder / "exp.yaml").write_text(suite)
+    (folder / "exp.sh").write_text(script)
+    command = f"sh {folder}/exp.sh {{self}} {{out}}"
+    return ["run", folder / "exp.yaml", "--backend", "exec", "--command", command, "-j", 1, "--out", folder / "out"]
+
+
+def test_by_default_the_failures_of_a_program_are_tested_and_shrunk(tmp_path):
+    ending = spawn(*exp_by('cp "$1" "$2"', tmp_path), env=as_a_user())
+    [finding] = report_of(read_run(tmp_path / "out")).findings
+    assert (ending.returncode, finding.trigger.is_reproduced, "SHRUNK to self" in ending.stdout) == (1, True, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_interrupted", [False, True], ids=["hang", "ctrl-c"])
+def test_by_default_a_hang_in_the_extra_calls_ends_with_whole_reports(tmp_path, is_interrupted):
+    script = f"""
+        echo >> {tmp_path}/calls
+        [ $(wc -l < {tmp_path}/calls) -le 3 ] || {{ echo $$ > {tmp_path}/hangs; exec sleep 900; }}
+        cp "$1" "$2"
+    """
+    words = [OPGOLD, *map(str, exp_by(script, tmp_path)), "--repeat", "1", "--timeout", "900"]
+    with subprocess.Popen(words, env=as_a_user(), start_new_session=True) as process:
+        while not (tmp_path / "hangs").exists() and process.poll() is None:
+            time.sleep(0.1)
+        if is_interrupted:
+            os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(200) == (130 if is_interrupted else 1)
+    assert [each["outcome"] for each in result_rows(tmp_path / "out").values()] == ["fail"] * 3
+    assert "mismatch" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "hangs").read_text()), 0)
+
+
 @pytest.mark.slow
 def test_shards_on_workers_merge_into_one_confirmed_finding_whose_command_fails(tmp_path):
     flags = ["--backend", "sim", "--op", "pad_v2", "--fault", "complex_pad_refused", "-j", 1]
@@ -211,16 +322,16 @@ def test_shards_on_workers_merge_into_one_confirmed_finding_whose_command_fails(
 
 @pytest.mark.slow
 def test_a_sample_of_the_benchmark():
-    sample, faults = benchmark.Sample("pad_v2", nightly=10, fresh=150), ["complex_pad_refused", "nondeterministic"]
+    sample, faults = benchmark.Sample("pad_v2", nightly=10, unseen=30), ["complex_pad_refused", "nondeterministic"]
     counts = benchmark.judged(sample, faults)
     assert (counts["findings"], counts["confirmed"], counts["false"], counts["shared"]) == (2, 2, 0, 0)
 
-    # The oracle does object to a finding that joins two bugs, and to a trigger that is too wide or too narrow.
-    faults = ["complex_pad_refused", "long_float16_rows"]
+    # The oracle objects to a finding that joins two bugs, though each case of the first also meets the second.
     by_reason = {each.results[0].reason: each for each in sample.report(faults).findings}
-    refused, wrong = by_reason["wrongly_rejected"], by_reason["mismatch"]
-    assert benchmark.is_shared(sample, replace(refused, results=refused.results + wrong.results), faults)
-    outcomes = benchmark.fresh_outcomes(sample, refused, faults)
+    refused, unstable = by_reason["wrongly_rejected"], by_reason["nondeterministic"]
+    joined = replace(refused, results=tuple(it for it in refused.results + unstable.results if it.elements != 0))
+    assert benchmark.causes_of(sample, joined, faults) == set(faults)
+    # It also objects to a trigger that is too wide, and to one that is too narrow.
     for texts, why in ((["y.size >= 12"], "and pass"), (["a complex dtype", "x.rank = 7"], "fail without x.rank")):
         claimed = replace(refused, conditions=tuple(map(Condition.parsed, texts)))
-        assert why in " ".join(benchmark.why_false(claimed, outcomes, sample.fresh_traits()))
+        assert why in " ".join(benchmark.why_false(sample, claimed, faults))

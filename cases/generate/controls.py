@@ -1,4 +1,4 @@
-"""Valid calls to set beside a case, such as a control for a negative one."""
+"""Calls to set beside a case, such as a valid control for a negative one."""
 
 from functools import cache
 from pathlib import Path
@@ -18,12 +18,21 @@ def own_file(case: Case) -> Path:
 
 def valid_cases_like(case: Case) -> list[Case]:
     """The core cases that compute something through the same API."""
-    found = _working_cases(own_file(case), case.op, case.chip, case.source.folders) if case.source.has_contract else []
+    valid = (each for each in _core_cases_like(case) if each.expect == "ok" and not each.validation.api_limits)
+    return [each for each in valid if all(spec.size for spec in (each.inputs | each.outputs).values())]
+
+
+def invalid_cases_like(case: Case) -> list[Case]:
+    """The core cases that the same API refuses for one rule."""
+    return [each for each in _core_cases_like(case) if len(each.validation.broken) == 1 and each.validation.statuses]
+
+
+def _core_cases_like(case: Case) -> list[Case]:
+    found = _core_cases(own_file(case), case.op, case.chip, case.source.folders) if case.source.has_contract else []
     return [each for each in found if each.api.name == case.api.name]
 
 
 @cache
-def _working_cases(file: Path, op: str, chip: Chip, folders: tuple[Path, ...]) -> list[Case]:
+def _core_cases(file: Path, op: str, chip: Chip, folders: tuple[Path, ...]) -> list[Case]:
     cases = load_file(file, Selection(Catalogue(folders), ops=[op], soc=chip.follows, chosen_chip=chip))
-    valid = (case for case in cases if case.tier == TIERS[0] and case.expect == "ok" and not case.validation.api_limits)
-    return [case for case in valid if all(spec.size for spec in (case.inputs | case.outputs).values())]
+    return [case for case in cases if case.tier == TIERS[0]]

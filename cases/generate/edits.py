@@ -1,4 +1,8 @@
-"""Valid calls that differ from a case in one thing. They test what a failure of that case depends on."""
+"""
+Calls that differ from a case in one thing. They test what a failure of that case depends on.
+
+They are valid if the case is. Otherwise they break the same rule.
+"""
 
 import math
 import random
@@ -17,24 +21,27 @@ from opgold.cases.generate.shrinking import Axis, Given, Shrinker
 from opgold.cases.loader.scope import Scope
 from opgold.golden.spec import lists
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.traits import work_of
+from opgold.golden.spec.traits import LARGE, SMALL, exponent_of, magnitude_of, range_of, work_of
 from opgold.golden.tensor import fills
-from opgold.golden.tensor.dtypes import FLOAT32, INT32, INT64
+from opgold.golden.tensor.dtypes import DTYPES, FLOAT32, INT32, INT64
 from opgold.golden.tensor.number_types import DType, Float, Integer
-from opgold.golden.tensor.tensors import NO_VIEW, TensorSpec
+from opgold.golden.tensor.tensors import NO_VIEW, PLAIN_FORMATS, TensorSpec
 from opgold.system.errors import InputError
 
 _LEAST_WORK = 2**17  # that an edit may take, however small its case is
 _MOST_OPTIONS, _MOST_TENSORS, _MOST_ITEMS = 24, 8, 8
 _ALIGNMENTS = (2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096)
 _SPREADS = ("positive", "negative", "large", "small")
+_EXPONENTS = range(-44, 17)  # that a float attribute is given
+# An operator's own functions may assume a rank or a count that an option lacks, and a dtype may not hold an item.
+_REFUSALS = (InputError, ArithmeticError, LookupError, ValueError)
 
 _Options = Iterable[Given]  # the first that the contract takes is meant
 
 
 @dataclass(frozen=True)
 class Knob:
-    """One integer of a call: a length, an attribute, or an item of a list."""
+    """One integer of a call: a length, an attribute, an item of a list, a float's exponent or a range's end."""
 
     value: int
     at: Callable[[int], Case | None]
@@ -72,8 +79,13 @@ def multiples_of(case: Case, modulus: int, offset: int) -> list[Iterator[Edit]]:
 
 
 def kinds_of(case: Case, chance: random.Random) -> list[Iterator[Edit]]:
-    """With each other dtype, each other kind of its views, and its special values in other places."""
+    """With each other dtype, each other kind of its views, its special values in other places, and other ranges."""
     return list(_Editor(case, (), (), chance).kinds())
+
+
+def ranges_of(case: Case, chance: random.Random) -> list[Iterator[Edit]]:
+    """With other signs in the data of each input, and with other magnitudes."""
+    return list(_Editor(case, (), (), chance).ranges())
 
 
 def is_well_defined(case: Case) -> bool:
@@ -97,7 +109,10 @@ class _Editor(Shrinker):
 
     def _accepted(self, arguments: Given) -> Case | None:
         found = self._maker.judged({}, arguments)
-        if not (found and found.is_valid and found.work <= self._most_work) or arguments == self.case.arguments:
+        if not (found and found.work <= self._most_work) or arguments == self.case.arguments:
+            return None
+        new, old = found.validation, self.case.validation
+        if (new.broken, new.statuses) != (old.broken, old.statuses):
             return None
         return replace(self.case, arguments=arguments, validation=found.validation)
 
@@ -116,28 +131,44 @@ class _Editor(Shrinker):
             places = range(len(items))
             for at in places if len(items) <= _MOST_ITEMS else (0, self._chance.choice(places[1:-1]), places[-1]):
                 yield Knob(items[at], partial(self._with_item, name, items, at))
+        for name, value in self.case.attributes.items():
+            if isinstance(value, float) and value and math.isfinite(value):
+                for mantissa in (1, 1.99):  # a bound on the exponent must hold at both of its ends
+                    turn = partial(self._with_exponent, name, math.copysign(mantissa, value))
+                    yield Knob(exponent_of(value) - _EXPONENTS.start, turn)
+        for name in self._inputs[:_MOST_TENSORS]:
+            if self._has_free_range(name) and (largest := magnitude_of(self.given[name])) >= LARGE:
+                yield Knob(int(largest), partial(self._with_magnitude, name))
 
     def edits(self) -> Iterator[Iterator[Edit]]:
         named = self._inputs[:_MOST_TENSORS]
         yield from (knob.turned(self._targets(knob.value)) for knob in self.knobs())
-        kinds = [self._dtypes(), self._ranks(), *map(self._attribute, self.case.attributes)]
+        kinds = [self._dtypes(), self._ranks(), self._with_last_axis(), *map(self._attribute, self.case.attributes)]
         kinds += [self._members(each.listed) for each in self.case.operator.inputs if each.listed]
         kinds += [self._without(name) for name in self.lists]
         kinds += [self._presence(each.name) for each in self.case.operator.inputs if each.optional and not each.listed]
         kinds += [self._views(name) for name in (*named, *islice(self.case.outputs, 2))]
-        kinds += [ways for name in named for ways in (self._data(name), self._dtype_of(name))]
+        kinds += [ways for name in named for ways in (self._data(name), self._ranges(name), self._dtype_of(name))]
+        kinds += map(self._formats, named if self.case.validation.broken else ())
         yield from map(self._valid, kinds)
 
     def kinds(self) -> Iterator[Iterator[Edit]]:
         views = map(self._views, islice(self.views, _MOST_TENSORS))
-        return map(self._valid, (self._dtypes(), *views, *map(self._moved_marks, self._inputs[:_MOST_TENSORS])))
+        named = self._inputs[:_MOST_TENSORS]
+        kinds = [self._dtypes(), *views, *map(self._moved_marks, named), *map(self._ranges, named)]
+        if self.case.validation.broken:
+            kinds += [ways for name in named for ways in (self._dtype_of(name), self._formats(name))]
+        return map(self._valid, kinds)
+
+    def ranges(self) -> Iterator[Iterator[Edit]]:
+        return map(self._valid, map(self._ranges, self._inputs[:_MOST_TENSORS]))
 
     def _valid(self, ways: Iterable[_Options]) -> Iterator[Edit]:
-        return map(Edit, filter(None, map(self._first, ways)))
+        with suppress(*_REFUSALS):
+            yield from map(Edit, filter(None, map(self._first, ways)))
 
     def _first(self, options: _Options) -> Case | None:
-        # An operator's own functions may assume a rank or a count that an option does not have.
-        with suppress(InputError, ArithmeticError, LookupError, ValueError):
+        with suppress(*_REFUSALS):
             return next(filter(None, map(self.rebuilt, islice(options, _MOST_OPTIONS))), None)
         return None
 
@@ -162,7 +193,7 @@ class _Editor(Shrinker):
         has_no_data = isinstance(self.given[axis.tensor].fill, fills.Values) and not self.given[axis.tensor].size
         if target < 0 or has_no_data:
             return None
-        with suppress(InputError, ArithmeticError, LookupError, ValueError):
+        with suppress(*_REFUSALS):
             return self._first(chain.from_iterable(self._shortened(axis, target, from_end=False)))
         return None
 
@@ -171,6 +202,15 @@ class _Editor(Shrinker):
             changed = self._with_items(name, [*items[:at], target, *items[at + 1 :]])
             return self._first(self._repaired(changed, items[at], target))
         return None
+
+    def _with_exponent(self, name: str, mantissa: float, place: int) -> Case | None:
+        if not 0 <= place < len(_EXPONENTS):
+            return None
+        return self._first([{**self.given, name: math.ldexp(mantissa, _EXPONENTS[place])}])
+
+    def _formats(self, name: str) -> Iterator[_Options]:
+        for other in self._shuffled(PLAIN_FORMATS):
+            yield [{**self.given, name: replace(self.given[name], format=other, is_blocked=False, c0=None)}]
 
     def _members(self, listed: str) -> Iterator[_Options]:
         if not (names := lists.members(listed, self.given)):
@@ -190,12 +230,15 @@ class _Editor(Shrinker):
             return
         alike = [name for name, value in self.given.items() if _dtype_in(value) == main.dtype]
         groups = [alike, [name for name in alike if name not in self.lists], self._inputs[:1]]
-        for dtype in self._shuffled(self.case.operator.dtypes[self.case.soc]):
+        for dtype in self._shuffled(
+            DTYPES if self.case.validation.broken else self.case.operator.dtypes[self.case.soc]
+        ):
             yield self._retyped(groups, dtype)
 
     def _dtype_of(self, name: str) -> Iterator[_Options]:
         theirs = [other.inputs[name].dtype for other in self._others if name in other.inputs]
         usual = (INT32, INT64) if isinstance(self.given[name].dtype, Integer) else (FLOAT32,)
+        theirs += self._shuffled(DTYPES) if self.case.validation.broken else []
         for dtype in dict.fromkeys((*theirs, *usual)) if name != self._inputs[0] else ():
             yield self._retyped([[name]], dtype)
 
@@ -229,10 +272,23 @@ class _Editor(Shrinker):
             fronts = {Axis(name, 0): length for name in tensors if name not in self.lists}
             yield from (self._with_lengths({**self.given, **tensors, **each}, fronts) for each in (steps, {}))
 
+    def _with_last_axis(self) -> Iterator[_Options]:
+        """One more axis at the end, since a kernel often has a path of its own for an axis that is last."""
+        if not self._inputs:
+            return
+        rank = self.given[self._inputs[0]].rank
+        specs = {name: self.given[name] for name in self._inputs if name not in self.lists}
+        grown = {name: replace(spec, shape=(*spec.shape, 1)) for name, spec in specs.items() if spec.rank == rank}
+        steps = {name: value - 1 for name, value in self.given.items() if type(value) is int and -rank <= value < 0}
+        for length in self._shuffled((2, 3)):
+            ends = {Axis(name, rank): length for name in grown}
+            yield (self._with_lengths({**self.given, **grown, **each}, ends) for each in (steps, {}))
+
     def _attribute(self, name: str) -> Iterator[_Options]:
         old = self.given.get(name)
         values = [other.arguments.get(name) for other in self._others]
-        values += [not old] if isinstance(old, bool) else [2 * old, old / 2, 1.0] if isinstance(old, float) else []
+        values += [not old] if isinstance(old, bool) else []
+        values += [2 * old, old / 2, -old, 0.0, 1.0] if isinstance(old, float) else []
         values += [each.default for each in self.case.operator.attributes if each.name == name and not each.is_required]
         for value in self._shuffled({repr(each): each for each in values if each != old}.values()):
             yield [{**self.given, name: value}]
@@ -263,6 +319,36 @@ class _Editor(Shrinker):
         spec = self.given[name]
         for place in (0, -1, spec.size // 2) if spec.marks else ():
             yield [{**self.given, name: replace(spec, marks=((place, spec.marks[0][1]),))}]
+
+    def _has_free_range(self, name: str) -> bool:
+        declared = next(each for each in self.case.operator.inputs_in(self.case.arguments) if each.name == name)
+        is_fixed = declared.read_by_contract or declared.shape_only or declared.fill
+        spec = self.given[name]
+        has_range = isinstance(spec.fill, fills.Uniform) or magnitude_of(spec) >= LARGE
+        return not is_fixed and isinstance(spec.dtype, Float) and has_range
+
+    def _in_range(self, name: str, low: float, high: float) -> _Options:
+        spec = self.given[name]
+        fill = fills.uniform(spec.dtype, low, high)
+        if isinstance(fill, fills.Uniform) and isinstance(spec.fill, fills.Uniform):
+            fill = replace(fill, include=spec.fill.include)
+        yield {**self.given, name: replace(spec, fill=fill)}
+
+    def _scaled(self, name: str, largest: float) -> _Options:
+        (low, high), old = range_of(self.given[name]), magnitude_of(self.given[name])
+        return self._in_range(name, low / old * largest, high / old * largest)
+
+    def _with_magnitude(self, name: str, largest: int) -> Case | None:
+        return self._first(self._scaled(name, largest)) if 0 < largest <= 2 * magnitude_of(self.given[name]) else None
+
+    def _ranges(self, name: str) -> Iterator[_Options]:
+        """Other signs at the same magnitude, and other magnitudes with the same signs. Never both at once."""
+        if not self._has_free_range(name):
+            return
+        largest = magnitude_of(self.given[name])
+        signs = [self._in_range(name, low * largest, high * largest) for low, high in ((-1, 1), (0, 1), (-1, 0))]
+        nearest = [LARGE] if largest > LARGE else [SMALL * 0.9] if largest < SMALL else []
+        yield from [signs[0], *self._shuffled([*signs[1:], *(self._scaled(name, each) for each in (*nearest, 1))])]
 
     def _data(self, name: str) -> Iterator[_Options]:
         """Ordinary data first, since special values are often what a failure needs."""

@@ -19,6 +19,9 @@ from opgold.golden.tensor.pages import is_sparse
 from opgold.golden.tensor.tensors import ND, TensorSpec
 
 _MOST_ITEMS_NAMED = 16  # of a list; a longer one is known by its extremes alone
+SMALL, LARGE = 0.05, 20  # from these magnitudes on, the values of a range are called so
+MAGNITUDE = "max(abs("  # how the name of that number starts
+BROKEN_RULE, EXPECTED_STATUS, NULL = "the broken rule ", "the expected status ", "a null "  # how these flags start
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,45 @@ class Traits:
 def traits_of(case: Case) -> Traits:
     flags = {*_flags(case), *(f"{factor}: {level}" for factor, level in case.levels)}
     return Traits(frozenset(flags), numbers_of(case.operator, case.arguments))
+
+
+def trigger_traits_of(case: Case) -> Traits:
+    """All that a trigger may name. The further ones are too fine for a measure of coverage."""
+    found = traits_of(case)
+    flags, numbers = set[str](), dict(found.numbers)
+    if statuses := case.validation.statuses:
+        flags.add(f"the expected status {' or '.join(map(str, sorted(statuses)))}")
+    # Of the sizes that are nearly always zero together, none is safe to name alone.
+    if case.expect == "ok":
+        is_filled = all(spec.size for spec in tensors_in(case.arguments).values())
+        flags.add("no empty tensor" if is_filled else "at least one tensor that is empty")
+    for name, value in case.attributes.items():
+        if isinstance(value, float):
+            flags |= {f"a negative value in {name}"} if value < 0 else set()
+            flags |= {f"{name} = {value}"} if value in (0, 1) or not math.isfinite(value) else set()
+            if value and math.isfinite(value):
+                numbers[f"floor(log2(abs({name})))"] = exponent_of(value)
+    for declared in case.operator.free_inputs:
+        if (spec := case.arguments[declared.name]) and spec.size and (largest := magnitude_of(spec)) >= LARGE:
+            numbers[f"{MAGNITUDE}{declared.name}))"] = int(min(largest, 2**62))
+    return Traits(found.flags | flags, numbers)
+
+
+def magnitude_of(spec: TensorSpec) -> float:
+    return max(map(abs, range_of(spec)))
+
+
+def range_of(spec: TensorSpec) -> tuple[float, float]:
+    """That its data is taken from, or that of the finite floats which it is given. Otherwise both ends are 0."""
+    if isinstance(spec.fill, fills.Values) and isinstance(spec.dtype, Float):
+        values = spec.dtype.widen(np.frombuffer(spec.fill.elements, spec.dtype.storage))
+        if (finite := values[np.isfinite(values)]).size:
+            return float(finite.min()), float(finite.max())
+    return (spec.fill.low, spec.fill.high) if isinstance(spec.fill, fills.Uniform) else (0, 0)
+
+
+def exponent_of(value: float) -> int:
+    return math.frexp(value)[1] - 1
 
 
 def work_of(operator: Operator, arguments: Arguments, validation: Validation) -> int:
@@ -192,8 +234,8 @@ def _data_flags(name: str, spec: TensorSpec) -> Iterator[str]:
         yield f"ties in {name}"
     if isinstance(fill, fills.Uniform):
         yield from [f"values of one sign in {name}"] if fill.low * fill.high >= 0 else []
-        largest = max(-fill.low, fill.high)
-        yield from [f"{'small' if largest < 1 else 'large'} values in {name}"] if not 0.05 < largest < 20 else []
+        largest = magnitude_of(spec)
+        yield from [f"{'small' if largest < 1 else 'large'} values in {name}"] if not SMALL < largest < LARGE else []
     if isinstance(fill, fills.AnyBits | fills.AnyFinite):
         yield f"random bits in {name}"
 

@@ -23,7 +23,7 @@ from opgold.golden.spec.call_text import call_columns
 from opgold.golden.spec.cann_versions import contract_version
 from opgold.golden.spec.case import TIERS, Case, Tier
 from opgold.golden.spec.chips import Chip, chip_named
-from opgold.golden.spec.traits import traits_of
+from opgold.golden.spec.traits import trigger_traits_of
 from opgold.reports.analysis.known import KnownFailures
 from opgold.runners.backend import CPU, Abilities, Settings
 from opgold.runners.cann.runtime.probe import parse_devices
@@ -183,7 +183,7 @@ class Job:
         with self.time_limit():
             result = execute(case, self.setup, lambda data, seen: failed.append((data, seen)), lookahead)
         needs_traits = result.outcome == "fail" and self.known.needs_traits(case.id)
-        result = self.known.applied(result, traits_of(case) if needs_traits else None)
+        result = self.known.applied(result, trigger_traits_of(case) if needs_traits else None)
         is_kept = failed and result.outcome == "fail" and most_bytes > 0
         return result, evidence_files(case, *failed[0], most_bytes) if is_kept else {}
 

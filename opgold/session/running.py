@@ -20,7 +20,7 @@ from opgold import __version__
 from opgold.cases.loader.suite import shard_of
 from opgold.golden.catalogue import imports
 from opgold.golden.spec.case import TIERS, Case
-from opgold.golden.spec.traits import Traits, traits_of
+from opgold.golden.spec.traits import Traits, trigger_traits_of
 from opgold.golden.store.fingerprint import case_hash, identity
 from opgold.reports.analysis.changes import check_comparable
 from opgold.reports.analysis.known import KnownFailures
@@ -206,7 +206,7 @@ def traits_for(find: Finder, results: Sequence[Result], known: KnownFailures, *,
     found, flags = {}, dict[frozenset[str], frozenset[str]]()
     wanted = {it.case for it in results if of_all or it.measurements or (it.op, it.expect) in troubled}
     for case in find(wanted | {it.case for it in results if known.needs_traits(it.case)}):
-        traits = traits_of(case)
+        traits = trigger_traits_of(case)
         numbers = {sys.intern(name): number for name, number in traits.numbers.items()}
         found[case.id] = Traits(flags.setdefault(traits.flags, traits.flags), numbers)
     return found

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from opgold.golden.spec.conditions import Condition, Members, in_words
-from opgold.golden.spec.traits import Traits
+from opgold.golden.spec.traits import BROKEN_RULE, EXPECTED_STATUS, NULL, Traits
 from opgold.reports.analysis.changes import Changes, fails_as_before, is_random
 from opgold.reports.analysis.grouping import Cause, Grouping
 from opgold.reports.analysis.separation import FEWEST_TO_EXPLAIN
@@ -52,6 +52,8 @@ class Finding:
         if not (trigger and trigger.is_tested and trigger.conditions == self.conditions):
             return "only correlated: no extra calls have tested these conditions"
         calls = trigger.calls
+        if self.is_confirmed and trigger.expect != "ok" and all(map(_says_why_invalid, self.conditions)):
+            return f"confirmed by {calls} extra calls: every invalid call of this kind failed in the same way"
         if self.is_confirmed and self.conditions:
             return f"confirmed by {calls} extra calls: it fails with all of these conditions, and not with one flipped"
         if self.is_confirmed:
@@ -61,6 +63,12 @@ class Finding:
         if trigger.passing:
             return f"only correlated: in {calls} extra calls each condition mattered, but some calls pass with them all"
         return f"only correlated: in {calls} extra calls each condition mattered, but they may not be all"
+
+    @property
+    def loose_bounds(self) -> str:
+        if not (self.trigger and self.trigger.wider and self.trigger.conditions == self.conditions):
+            return ""
+        return f"the values just outside were not tested, so the real trigger may have {in_words(self.trigger.wider)}"
 
     @property
     def cause(self) -> str:
@@ -107,7 +115,7 @@ class Finding:
     @cached_property
     def details(self) -> list[str]:
         factors = self.factors if len(self.results) >= FEWEST_TO_EXPLAIN else ""  # or the explanation has them
-        return list(filter(None, [self.explanation, self.evidence, factors, self.pattern]))
+        return list(filter(None, [self.explanation, self.evidence, self.loose_bounds, factors, self.pattern]))
 
     @cached_property
     def examples(self) -> list[Result]:
@@ -248,6 +256,10 @@ class _Group:
         return Finding(
             failures, explanation, conditions=conditions, trigger=cause.trigger, is_confirmed=cause.is_confirmed
         )
+
+
+def _says_why_invalid(condition: Condition) -> bool:
+    return condition.name.startswith((BROKEN_RULE, EXPECTED_STATUS, NULL))
 
 
 def _novelty(failures: Sequence[Result], before: Mapping[str, Result]) -> str:

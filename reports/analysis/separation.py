@@ -11,7 +11,7 @@ FEWEST_TO_EXPLAIN = 3  # something always sets one or two cases apart
 _MOST_CONDITIONS, _MOST_CAUSES, _BEAM = 4, 8, 24
 _MODULI = (2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 4096)
 _THRESHOLDS = 12
-_DERIVED = (".rows", ".row_bytes", ".size")
+_DERIVED = (".rows", ".row_bytes", ".size", "))")  # the last is of a magnitude, such as max(abs(x))
 # Of two conditions that fit as well, the plainer is more likely the cause.
 _ODDNESS: dict[Test, int] = {
     "has": 0,

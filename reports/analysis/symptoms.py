@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opgold.runners.result import Result
 
 _OF_VALUES = ("mismatch", "unwritten", "overread", "nondeterministic")  # only an output element can show these
+_OF_CHECKS = ("wrongly_accepted", "wrong_status")  # only an invalid call can show these
 _BEFORE_VALUES = ("wrongly_rejected", "device_error", "crash", "timeout")  # a call with these gives no output
 # A call is checked in this order, and gets the first reason that holds. So it is free of those in earlier groups.
 _CHECKS = (_BEFORE_VALUES, ("overrun", "input_modified", "unwritten"), ("nondeterministic",), ("mismatch",))
@@ -37,6 +38,10 @@ class Symptom(NamedTuple):
 
     def is_absent_from(self, result: Result) -> bool:
         """Whether the result shows that its call is free of it. A failure of an earlier check may hide it."""
+        if self.reason in _OF_CHECKS and " " in result.rules and result.rules != self.detail:
+            return False  # the check of another rule may have answered
+        if (self.reason, result.reason) == ("wrongly_accepted", "wrong_status"):
+            return True
         if result.outcome == "pass":
             return not (self.needs_elements and result.elements == 0)
         is_later = _ORDER.get(result.reason, 0) > _ORDER.get(self.reason, len(_CHECKS))

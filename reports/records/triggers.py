@@ -44,6 +44,7 @@ class Trigger:
     are_needed: bool = False  # each has been flipped alone, and the failure went away
     is_confirmed: bool = False  # and each call that met them all has failed
     passing: int = 0  # extra calls that met them all, and passed
+    wider: tuple[Condition, ...] = ()  # how far some bounds could move before they meet a call that passed
     shrunk: Shrunk | None = None
 
 

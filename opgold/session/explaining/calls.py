@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.conditions import Condition
-from opgold.golden.spec.traits import Traits, traits_of
+from opgold.golden.spec.traits import Traits, trigger_traits_of
 from opgold.reports.analysis.grouping import is_level
 from opgold.reports.analysis.symptoms import Symptom
 from opgold.runners.execute import Setup, execute
@@ -66,6 +66,6 @@ class Calls:
 
     def sample(self, case: Case) -> Sample:
         if (call := (case.drawn_as, *case.arguments.items())) not in self._by_call:
-            self._by_call[call] = Sample(traits_of(case), self.fails(case), case)
+            self._by_call[call] = Sample(trigger_traits_of(case), self.fails(case), case)
             self.samples.append(self._by_call[call])
         return self._by_call[call]

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from opgold.cases.generate.edits import Edit, Knob, edits_of, kinds_of, multiples_of, nudges_of
+from opgold.cases.generate.edits import Edit, Knob, edits_of, kinds_of, multiples_of, nudges_of, ranges_of
 from opgold.cases.generate.shrinking import weight
 from opgold.golden.spec.case import Case
 from opgold.golden.spec.conditions import Condition, Members, Population
-from opgold.golden.spec.traits import Traits, traits_of
+from opgold.golden.spec.traits import MAGNITUDE, Traits, trigger_traits_of
 from opgold.reports.analysis.separation import Separation, exact_causes, separate
 from opgold.session.explaining.calls import Calls, Sample, broken_by
 
@@ -26,10 +26,8 @@ _BASES, _THOROUGH_BASES = 10, 3  # in one round; of a thorough one, each thing i
 _KEPT_OF_A_BASE, _FLIPS_OF_A_BASE, _NUDGES, _KINDS = 5, 2, 6, 10
 _RIVALS = 4  # calls from which a number is told from others
 _ENTRIES, _WAYS_IN = 10, 3  # other cases that are edited to meet the conditions, and the ways for each
-_LEAST_KEPT, _LEAST_FLIPS = (
-    30,
-    3,
-)  # for a confirmation: failing calls, and for each condition the calls it was flipped in
+# For a confirmation: failing calls, and for each condition the calls that it was flipped in.
+_LEAST_KEPT, _LEAST_FLIPS = 30, 3
 _BOUNDS, _REMAINDERS = (">=", "<="), ("multiple", "no multiple", "one over")
 _T = TypeVar("_T")
 
@@ -43,7 +41,7 @@ class Confirmer:
     def __init__(self, calls: Calls, of_the_run: Sequence[Sample], others: Sequence[Case], seed: str) -> None:
         """`others` are cases that do not fail so. Edits of them may meet a trigger from quite another side."""
         self._calls, self._of_the_run, self._others = calls, of_the_run, others
-        self._other_traits = dict(enumerate(map(traits_of, others)))
+        self._other_traits = dict(enumerate(map(trigger_traits_of, others)))
         self._chance = random.Random(seed)
         self._steps: list[_Step] = []
         self._withstood: list[Conditions] = []  # a whole round of calls that were made to refute them
@@ -78,6 +76,16 @@ class Confirmer:
         needed = tuple(each for each in conditions if flips[each])
         kept = needed if needed and self._has_flipped_all else conditions
         return kept, bool(needed) and kept == needed
+
+    def wider(self, conditions: Conditions) -> Conditions:
+        """Each bound that has no passing call just outside it, moved up to the nearest that it has."""
+        passes = [each for each in (*self._of_the_run, *self._calls.samples) if each.fails is False]
+        found = []
+        for bound in (each for each in conditions if each.test in _BOUNDS):
+            outside = (each.traits.numbers.get(bound.name) for each in passes if each.breaks(conditions) == [bound])
+            if values := [each for each in outside if each is not None]:
+                found.append(bound._replace(value=max(values) + 1 if bound.test == ">=" else min(values) - 1))
+        return tuple(each for each in found if each not in conditions)
 
     def _is_proven(self, conditions: Conditions) -> bool:
         meeting = [each.fails for each in self._calls.samples if not each.breaks(conditions)]
@@ -116,6 +124,10 @@ class Confirmer:
         population, failing, passing = self._evidence()
         for conditions in confirmed:
             failing &= ~population.meeting(conditions)
+        for conditions in (each for each in self._fitting if each in self._withstood and each not in confirmed):
+            meeting = population.meeting(conditions)
+            if failing and not failing & ~meeting and not passing & meeting:
+                return conditions
         return (separate(population, failing, passing) if failing else Separation((), 0, 0)).conditions
 
     def _is_refuted(self, conditions: Conditions, *, may_pass: bool) -> bool:
@@ -143,8 +155,11 @@ class Confirmer:
             yield from map(self._calls.sample, self._entering(self._others[at], conditions))
         for condition in (each for each in conditions if each.test in _BOUNDS + _REMAINDERS and bases()):
             yield from self._at_the_edge(condition, conditions, bases())
+            if condition.name.startswith(MAGNITUDE):
+                yield from self._with_other_signs(condition, conditions, bases())
 
         variety, used = _Variety(conditions, bases()), list[Sample]()
+        has_flag = any(each.test in ("has", "lacks") for each in conditions)
         for turn in range(_BASES):
             if not (free := [each for each in bases() if each not in used]):
                 break
@@ -155,8 +170,8 @@ class Confirmer:
             wanted = Counter[Conditions]({(): 1 if may_pass else len(ways) if is_thorough else _KEPT_OF_A_BASE})
             wanted.update({(it,): _FLIPS_OF_A_BASE for it in conditions if is_thorough or flips[it] <= _LEAST_FLIPS})
             yield from self._around(base, self._in_turns(ways, 2 * len(ways)), conditions, wanted)
-            if is_thorough and not may_pass and any(each.test in ("has", "lacks") for each in conditions):
-                # A flag such as "a permuted view" stands for several kinds, and each must fail.
+            if is_thorough and not may_pass and (has_flag or _case(base).expect != "ok"):
+                # A flag such as "a permuted view" stands for several kinds, and each must fail. So does a broken rule.
                 wanted = Counter[Conditions]({(): _KINDS} | {(each,): _FLIPS_OF_A_BASE for each in conditions})
                 kinds = self._in_turns(kinds_of(_case(base), self._chance), 3 * _KINDS)
                 yield from self._around(base, kinds, conditions, wanted)
@@ -174,16 +189,22 @@ class Confirmer:
             wanted = Counter[Conditions]({(): 0 if is_bound else _NUDGES, (edge,): _NUDGES})
             yield from self._around(base, self._in_turns(ways, 3 * len(ways)), conditions, wanted)
 
+    def _with_other_signs(self, edge: Condition, conditions: Conditions, bases: Sequence[Sample]) -> Iterator[Sample]:
+        """A magnitude says nothing of the signs, nor that any element comes near to it."""
+        nearest = min(bases, key=lambda it: (abs(it.traits.numbers[edge.name] - edge.value), weight(_case(it))))
+        ranges = self._in_turns(ranges_of(_case(nearest), self._chance), 3 * _KINDS)
+        return self._around(nearest, ranges, conditions, Counter[Conditions]({(): _KINDS}))
+
     def _edits(self, case: Case, conditions: Conditions) -> list[Iterator[Edit]]:
         return edits_of(case, self._others, [each.value for each in conditions if each.value], self._chance)
 
     def _entering(self, case: Case, conditions: Conditions) -> list[Case]:
         """A few ways for the case to meet the conditions, with an edit for each that it breaks."""
         found = [case]
-        while found and (broken := broken_by(traits_of(found[0]), conditions)):
+        while found and (broken := broken_by(trigger_traits_of(found[0]), conditions)):
             ways = self._edits(found[0], tuple(broken))
             edited = (each.case for each in self._in_turns(ways, len(ways)))
-            nearer = (each for each in edited if len(broken_by(traits_of(each), conditions)) < len(broken))
+            nearer = (each for each in edited if len(broken_by(trigger_traits_of(each), conditions)) < len(broken))
             found = list(islice(nearer, _WAYS_IN if len(broken) == 1 else 1))
         return found
 
@@ -202,7 +223,7 @@ class Confirmer:
     ) -> Iterator[Sample]:
         """`wanted` says how many calls are to break which conditions."""
         for edit in edits:
-            if wanted[broken := tuple(broken_by(traits_of(edit.case), conditions))] > 0:
+            if wanted[broken := tuple(broken_by(trigger_traits_of(edit.case), conditions))] > 0:
                 yield (sample := self._step(base, edit.case))
                 wanted[broken] -= sample.fails is not None
                 if broken and broken[0].test in _BOUNDS and edit.knob and sample.fails is not None:
@@ -225,7 +246,7 @@ class Confirmer:
             middle = (failing + passing) // 2
             valid = ((at, knob.at(at)) for at in (middle, middle + 1) if at not in (failing, passing))
             middle, case = next((each for each in valid if each[1]), (middle, None))
-            if case and bound.holds(traits_of(case)):
+            if case and bound.holds(trigger_traits_of(case)):
                 failing = middle
                 continue
             found += [self._step(base, case)] if case else []

@@ -12,7 +12,7 @@ from opgold.cases.generate.excerpts import in_memory
 from opgold.cases.generate.shrinking import smaller_cases, spelled_out, weight
 from opgold.golden.conclusive import with_final_data
 from opgold.golden.spec.case import Case
-from opgold.golden.spec.traits import Traits, traits_of
+from opgold.golden.spec.traits import Traits, trigger_traits_of
 from opgold.reports.analysis.symptoms import Symptom
 from opgold.reports.records.triggers import SHRUNK, Shrunk, Trigger
 from opgold.runners.execute import Setup
@@ -32,7 +32,8 @@ class Inquiry:
     failing: Mapping[str, Traits]  # the failures of the finding
     passing: Sequence[Traits]  # the cases of the run that are free of its symptom
     more_failing: Sequence[Case]  # a few of them, to start from
-    others: Sequence[Case]  # valid calls of the operator, of many kinds
+    others: Sequence[Case]  # calls of the operator, of many kinds
+    scope: Conditions = ()  # of invalid calls: how they are invalid. All of these meet it, and so do their edits
 
 
 class Inquirer:
@@ -77,7 +78,7 @@ class Inquirer:
             self._shrink(origin, ())
         blank = self._with_shrunk(replace(blank, case=origin.id), origin, self._smallest(()))
         self.triggers = [blank]
-        if first.expect == "ok":  # an edit of a negative case could hardly keep to its one broken rule
+        if len(origin.validation.broken) <= 1:  # no edit breaks several rules
             self._test([each for each in cases if each.id != origin.id], blank)
 
     def _test(self, more: Sequence[Case], blank: Trigger) -> None:
@@ -89,6 +90,8 @@ class Inquirer:
         with self._stage(_TO_CONFIRM):
             for other in (detached(with_final_data(each)) for each in more):
                 self._origins += [other] if calls.sample(other).fails else []
+            for other in inquiry.others if inquiry.scope else ():  # each may break its rule in another way
+                calls.sample(detached(other))
             confirmer.search()
         with self._stage(_TO_DROP_BYSTANDERS):
             confirmer.search_for_bystanders(confirmer.confirmed())
@@ -100,17 +103,20 @@ class Inquirer:
 
         confirmed, left = confirmer.confirmed(), dict(inquiry.failing)
         tested, found = replace(blank, calls=calls.count, is_tested=True, shrunk=None), list[Trigger]()
+
+        def named(conditions: Conditions) -> Trigger:
+            return replace(tested, conditions=inquiry.scope + conditions, wider=confirmer.wider(conditions))
+
         for conditions in confirmed:
             if own := [case for case, traits in left.items() if not broken_by(traits, conditions)]:
                 left = {case: traits for case, traits in left.items() if case not in set(own)}
                 case = next((each.id for each in self._origins if each.id in own), own[0])
-                found.append(replace(tested, case=case, conditions=conditions, are_needed=True, is_confirmed=True))
+                found.append(replace(named(conditions), case=case, are_needed=True, is_confirmed=True))
         if left:
             conditions, are_needed = confirmer.correlated(confirmed)
             passing = sum(each.fails is False and not each.breaks(conditions) for each in calls.samples)
             case, shrunk = (blank.case, blank.shrunk) if blank.case in left else (next(iter(left)), None)
-            correlated = replace(tested, case=case, conditions=conditions, are_needed=are_needed, shrunk=shrunk)
-            found.append(replace(correlated, passing=passing))
+            found.append(replace(named(conditions), case=case, are_needed=are_needed, shrunk=shrunk, passing=passing))
         self.triggers = found
         for at, trigger in enumerate(found):
             if trigger.is_confirmed:
@@ -126,7 +132,7 @@ class Inquirer:
 
         def fails(smaller: Case) -> bool:
             self.calls.check_time()
-            if broken_by(traits_of(smaller), conditions) or (is_strict and not is_well_defined(smaller)):
+            if broken_by(trigger_traits_of(smaller), conditions) or (is_strict and not is_well_defined(smaller)):
                 return False
             return self.calls.count < last and bool(self.calls.sample(smaller).fails)
 

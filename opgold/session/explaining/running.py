@@ -8,11 +8,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from opgold.cases.generate.controls import valid_cases_like
+from opgold.cases.generate.candidates import MOST_WORK
+from opgold.cases.generate.controls import invalid_cases_like, valid_cases_like
 from opgold.golden.data.recorded import file_of
 from opgold.golden.spec.case import TIERS, Case
+from opgold.golden.spec.traits import trigger_traits_of, work_of
 from opgold.reports.analysis.changes import changes_between, fails_as_before
 from opgold.reports.analysis.findings import Finding, of_failures
 from opgold.reports.analysis.symptoms import Symptom
@@ -23,8 +25,9 @@ from opgold.runners.execute import result_of
 from opgold.runners.lookahead import Lookahead
 from opgold.runners.result import NOT_RUN, Result
 from opgold.session.engine import Ending
-from opgold.session.explaining.calls import without_levels
+from opgold.session.explaining.calls import broken_by, without_levels
 from opgold.session.explaining.inquiry import Inquirer, Inquiry
+from opgold.session.explaining.scopes import Scope, scopes_of
 from opgold.session.job import Job
 from opgold.session.standalone import shrunk_name
 from opgold.system import tracebacks
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
     from opgold.session.running import Course
 
 _MOST_FAILING, _MOST_PASSING = 12, 60  # cases that a worker gets to start from
+_SMALL, _GROWTH = 2**16, 4  # those have so many elements, or so many times those of the smallest failure
 _SECONDS_OF_A_FINDING, _LEAST_SHARE = 1.5, 10  # the first says how many are taken; each may use the second
 _TO_START_AND_END = 5  # seconds of --budget, for the workers
 _LEAST_CALLS = 40  # that the time must have room for, if each waits for a timeout
@@ -102,8 +106,9 @@ def _inquiries(run: Run, baseline: Run | None, find: Finder, seconds: float) -> 
     for results in sorted(troubled, key=new_failures, reverse=True):
         findings = of_failures(results, run.traits, changes, run.triggers)
         for finding in sorted(findings, key=lambda each: (not each.is_new, -len(each.results))):
-            if _is_worth_it(finding, seconds) and (inquiry := _inquiry(finding, results, run, find, seconds)):
-                yield inquiry
+            for part in _parts(finding, results, run) if _is_worth_it(finding, seconds) else ():
+                if inquiry := _inquiry(part, run, find):
+                    yield inquiry
 
 
 def _is_worth_it(finding: Finding, seconds: float) -> bool:
@@ -113,36 +118,63 @@ def _is_worth_it(finding: Finding, seconds: float) -> bool:
     return is_open and calls * (quickest.seconds or 0) <= seconds
 
 
-def _inquiry(
-    finding: Finding, results: Sequence[Result], run: Run, find: Finder, seconds: float
-) -> tuple[Case, Inquiry] | None:
-    by_size = sorted(finding.results, key=lambda each: (each.elements == 0, each.elements or 0, each.seconds or 0))
-    symptom, expect = Symptom.of(by_size[0]), by_size[0].expect
+class _Part(NamedTuple):
+    """Of a finding: what one inquiry is about."""
+
+    scope: Scope
+    failures: Sequence[Result]
+    free: Sequence[Result]  # of their symptom
+
+
+def _parts(finding: Finding, results: Sequence[Result], run: Run) -> Iterator[_Part]:
+    symptom, expect = Symptom.of(finding.results[0]), finding.results[0].expect
     free = [each for each in results if each.expect == expect and symptom.is_absent_from(each)]
+    if expect == "ok":
+        yield _Part((), finding.results, free)
+        return
+    free = [each for each in free if each.case in run.traits]
+    failing = {each.case: run.traits[each.case] for each in finding.results if each.case in run.traits}
+    for scope, cases in scopes_of(failing, [run.traits[each.case] for each in free]):
+        within = [each for each in free if not broken_by(run.traits[each.case], scope)]
+        yield _Part(scope, [each for each in finding.results if each.case in cases], within)
 
-    def quick(some: Iterable[Result]) -> list[Result]:
-        return [each for each in some if (each.seconds or 0) <= seconds / (10 * _LEAST_CALLS)]
 
-    failing = [by_size[0], *_spread(quick(by_size[1:]), _MOST_FAILING)]
-    passing = _spread(quick(free), _MOST_PASSING) if expect == "ok" else []
+def _inquiry(part: _Part, run: Run, find: Finder) -> tuple[Case, Inquiry] | None:
+    by_size = sorted(part.failures, key=lambda it: (" " in it.rules, it.elements == 0, it.elements or 0, it.case))
+    symptom, free = Symptom.of(by_size[0]), part.free
+
+    # Measured times choose nothing, so that the same run makes the same calls.
+    def small(some: Iterable[Result]) -> list[Result]:
+        return [each for each in some if (each.elements or 0) <= max(_GROWTH * (by_size[0].elements or 0), _SMALL)]
+
+    failing = [by_size[0], *_spread(small(by_size[1:]), _MOST_FAILING)]
+    passing = _spread(small(sorted(free, key=lambda each: each.case)), _MOST_PASSING)
     cases = {case.id: case for case in find({each.case for each in (*failing, *passing)})}
     first = cases.get(by_size[0].case)
     if not (first and first.source.has_contract and first.id in run.traits):
         return None
-    usual = [replace(each, arithmetic=first.arithmetic) for each in _usual_cases(first)]
+    most_work = max(_GROWTH * _work(first), MOST_WORK)
+    cases = {name: case for name, case in cases.items() if case.expect != "ok" or _work(case) <= most_work}
+    usual = [replace(each, arithmetic=first.arithmetic) for each in _usual_cases(first, part.scope)]
     return first, Inquiry(
         symptom,
         {each.case: without_levels(run.traits[each.case]) for each in by_size if each.case in run.traits},
         [without_levels(run.traits[each.case]) for each in free if each.case in run.traits],
         _portable(cases.get(each.case) for each in failing[1:]),
         _portable([*(cases.get(each.case) for each in passing), *usual]),
+        part.scope,
     )
 
 
-def _usual_cases(case: Case) -> list[Case]:
+def _work(case: Case) -> int:
+    return work_of(case.operator, case.arguments, case.validation)
+
+
+def _usual_cases(case: Case, scope: Scope) -> list[Case]:
     """The operator's own, since a user's suite may have few kinds. A kernel need not take their views."""
     own = case.source.suite
-    found = valid_cases_like(case) if case.expect == "ok" and own and own.exists() else []
+    found = (valid_cases_like if case.expect == "ok" else invalid_cases_like)(case) if own and own.exists() else []
+    found = [each for each in found if not (scope and broken_by(trigger_traits_of(each), scope))]
     return [each for each in found if not any(spec.is_view for spec in (each.inputs | each.outputs).values())]
 
 

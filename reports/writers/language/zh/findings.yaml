@@ -42,6 +42,9 @@
 "no extra calls have tested these conditions": "尚未通过额外调用验证这些条件"
 "confirmed by {n} extra calls: {text}": "已通过 {n} 次额外调用确认：{text}"
 "it fails with all of these conditions, and not with one flipped": "同时满足这些条件时失败，改变其中任何一个则不再失败"
+"every invalid call of this kind failed in the same way": "此类非法调用全部以相同方式失败"
+"the values just outside were not tested, so the real trigger may have {text}":
+  "紧邻边界之外的取值未经验证，真实的触发条件可能是：{text}"
 "no change to the call made the failure go away": "无论怎样改变调用，失败都会出现"
 "in {n} extra calls each condition mattered, but some calls pass with them all":
   "{n} 次额外调用表明每个条件都有影响，但有些调用满足全部条件仍能通过"
@@ -67,6 +70,9 @@
 "a negative value in {name}": "{name} 中有负数"
 "unequal values in {name}": "{name} 中的值不全相等"
 "the broken rule {rule}": "违反规则 {rule}"
+"the expected status {raw}": "期望的返回码为 {raw}"
+"no empty tensor": "没有空张量"
+"at least one tensor that is empty": "至少有一个空张量"
 "{name} as the largest": "{name} 为最大值"
 "{name} as the least": "{name} 为最小值"
 "{name} too long on axis {n}": "{name} 的第 {n} 轴过长"
