@@ -139,7 +139,8 @@ def causes_of(sample: Sample, finding: Finding, faults: Sequence[str]) -> set[st
 def outcomes(sample: Sample, finding: Finding, faults: Sequence[str], broken: list[Condition]) -> dict[str, bool]:
     """For each unseen case that tells: whether the finding's own faults make it fail for the same reason."""
     cases, first = sample.unseen(finding, broken), finding.results[0]
-    runs = [(fault,) for fault in causes_of(sample, finding, faults)] or [tuple(faults)]  # it may take both
+    runs: list[tuple[str, ...]] = [(fault,) for fault in causes_of(sample, finding, faults)]
+    runs = runs or [tuple(faults)]  # it may take both
     given = [sample.results(each, cases) for each in runs]
     found = {}
     for case in cases:
