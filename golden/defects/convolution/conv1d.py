@@ -30,3 +30,26 @@ def conv1d_frames_as_product(
     batch, channels, length = x.shape
     are_frames = weight.shape[2] == stride[0] > _LONGEST_PLAIN_STRIDE and not any(padding) and dilation[0] == 1
     return are_frames and channels == 1 and (bias is not None or (batch > 1 and length % stride[0] > 0))
+
+
+@defect(
+    "In 1d, aclnnConvolution requires the format NCL of only one of weight and y, because its helper All calls Any.",
+    fails_as="wrongly_accepted",
+    breaks=["format"],
+    socs=socs.SOCS,
+    since="8.5.0",
+    fixed_in="9.1.0",
+    evidence=Evidence("ops-nn", "conv/convolution_forward/op_host/op_api/aclnn_convolution.cpp", "All", compiled=True),
+    examples=dict.fromkeys(
+        ("conv1d", "conv_transpose"),
+        """
+            x: {dtype: float16, shape: [1, 1, 1], format: NCL}
+            weight: {dtype: float16, shape: [1, 1, 1], format: NC1HWC0}
+            y: {format: NCL}
+            expect: reject
+        """,
+    ),
+)
+def conv1d_accepts_blocked_weight(x: TensorSpec, weight: TensorSpec, y: TensorSpec) -> bool:
+    """x and y are NCL, and weight is NC1HWC0."""
+    return (x.format, weight.format, y.format) == ("NCL", "NC1HWC0", "NCL")

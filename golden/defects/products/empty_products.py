@@ -76,7 +76,7 @@ def bmm_weight_nz_uncast_with_empty_k(self: TensorSpec, out: TensorSpec) -> bool
     fails_as="wrongly_rejected",
     statuses=[561103],
     socs=socs.SOCS,
-    since="8.5.0",
+    since="9.1.0",
     evidence=Evidence(
         "ops-nn", "matmul/batch_mat_mul_v3/op_host/op_api/aclnn_addbmm.cpp", "addBmmProcessEmptyTensor", compiled=True
     ),
@@ -149,3 +149,28 @@ def quant_inplace_add_transposes_empty_tensors(
     """
     pairs = ((x1, x1), (x1_scale, x1), (x2, x2), (x2_scale, x2))
     return any(not spec.size and _seems_transposed(spec) != lies_transposed(operand) for spec, operand in pairs)
+
+
+@defect(
+    "aclnnAddbmm and aclnnBaddbmm make an empty result in the dtype of batch1, and then cannot copy it to out.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=socs.SOCS,
+    since="8.5.0",
+    fixed_in="9.1.0",
+    evidence=Evidence(
+        "ops-nn", "matmul/batch_mat_mul_v3/op_host/op_api/aclnn_baddbmm.cpp", "bmmProcessEmptyTensor", compiled=True
+    ),
+    examples=dict.fromkeys(
+        ("addbmm", "baddbmm"),
+        """
+            self: {dtype: float32, shape: [0, 1]}
+            batch1: {dtype: float16, shape: [1, 0, 1]}
+            batch2: {dtype: float16, shape: [1, 1, 1]}
+            out: {dtype: float32}
+        """,
+    ),
+)
+def empty_result_in_dtype_of_batch1(batch1: TensorSpec, out: TensorSpec) -> bool:
+    """out is empty, and has another dtype than batch1."""
+    return not out.size and out.dtype != batch1.dtype

@@ -56,3 +56,27 @@ def fused_quant_matmul_packed_blocks(x2: TensorSpec, function: str) -> bool:
     """
     blocks = -(-x2.shape[-2 if lies_transposed(x2) else -1] // _INT4_C0)
     return function == "weight_nz" and bool(x2.packed_in) and blocks % _PER_WORD != 0
+
+
+@defect(
+    "aclnnMatmulWeightNz allows a float32 out for operands of 16 bits, but computes in their dtype and does not cast.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=socs.FROM_A2,
+    since="8.5.0",
+    fixed_in="9.1.0-beta.3",
+    evidence=Evidence(
+        "ops-nn", "matmul/mat_mul_v3/op_host/op_api/aclnn_matmul.cpp", "BuildMatMulWeightNzGraph", compiled=True
+    ),
+    examples={
+        "matmul_weight_nz": """
+            self: {dtype: float16, shape: [1, 2]}
+            mat2: {dtype: float16, shape: [2, 2]}
+            out: {dtype: float32}
+        """
+    },
+)
+def matmul_weight_nz_uncast_to_float32(self: TensorSpec, out: TensorSpec, cube_math_type: int) -> bool:
+    """No tensor is empty, out is float32 and self is not, and cube_math_type is not -1."""
+    is_widened = out.dtype == dtypes.FLOAT32 != self.dtype
+    return bool(self.size and out.size) and is_widened and cube_math_type != FLOAT32_RESULT

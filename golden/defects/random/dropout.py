@@ -4,7 +4,7 @@ from typing import Any
 
 from opgold.declare import TensorSpec, socs
 from opgold.golden.defects.calls import MISPLACED, is_contiguous
-from opgold.golden.defects.declaration import Evidence, defect
+from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 from opgold.golden.ops.random._gen_mask import is_constant
 
 _GEN_MASK = "random/dsa_gen_bit_mask/op_host/op_api"
@@ -105,3 +105,24 @@ def constant_mask_ignores_view(op: str, mask: TensorSpec, arguments: Mapping[str
 def dropout_accepts_nan(broken: Collection[str], arguments: Mapping[str, Any]) -> bool:
     """The probability is NaN, and nothing else is wrong with the call."""
     return len(broken) == 1 and math.isnan(arguments["p" if "p" in arguments else "prob"])
+
+
+@defect(
+    "aclnnDropoutDoMask asks whether self and mask are empty before it checks for null pointers.",
+    fails_as=["crash", "wrongly_accepted"],
+    step=PHASE_1,
+    breaks=["not_null"],
+    socs=socs.SOCS,
+    since="9.0.0-beta.1",
+    fixed_in="9.2.0-beta.2",
+    evidence=Evidence(
+        "ops-math",
+        "random/drop_out_do_mask/op_api/aclnn_dropout_do_mask.cpp",
+        "aclnnDropoutDoMaskGetWorkspaceSize",
+        compiled=True,
+    ),
+    examples={"dropout_do_mask": "self: {dtype: float32, shape: [128]}\nmask: null\nprob: 0.5\nexpect: reject"},
+)
+def dropout_do_mask_checks_nulls_late(self: TensorSpec | None, mask: TensorSpec | None) -> bool:
+    """self or mask is null or empty."""
+    return not (self and mask and self.size and mask.size)

@@ -105,4 +105,18 @@ def _factors(
     return {"weight": weight, "bias": random_bias(dtype, out_channels, range) if bias else None}
 
 
-HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]
+@declare.rule("weight has at least one output channel")
+def has_output_channels(weight: TensorSpec) -> bool:
+    return 0 not in weight.shape[:1]
+
+
+def _lacks_weight(weight: TensorSpec | None) -> bool:
+    """A null in place of weight."""
+    return weight is None
+
+
+HISTORY = [
+    declare.dropped_check("9.1.0", has_output_channels),
+    declare.changed_status("9.1.0", "not_null", declare.INVALID, when=_lacks_weight),
+    declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision),
+]

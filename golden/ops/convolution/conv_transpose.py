@@ -159,4 +159,9 @@ _PLAIN = declare.operator(
 OPERATOR = with_channels_last(_PLAIN, OF_GRADIENTS)
 
 
-HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]
+HISTORY = [
+    declare.dropped_check(
+        "9.1.0", implied_pad_range.but(name="implied_pad_range_on_950", socs=[socs.ASCEND950]), socs=socs.ASCEND950
+    ),
+    declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision),
+]

@@ -198,4 +198,12 @@ def _in_torch(
 OPERATOR = with_channels_last(convolution_backward, OF_GRADIENTS)
 
 
-HISTORY = [declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision)]
+def _adds_in_float32(cube_math_type: int) -> bool:
+    """A cube_math_type of 4."""
+    return cube_math_type == cube.USE_FP32_ADD
+
+
+HISTORY = [
+    declare.added_check("9.2.0-beta.1", "cube_math_type_range", when=_adds_in_float32),
+    declare.added_check("9.1.0", "cube_math_type_range", when=cube.is_high_precision),
+]

@@ -48,3 +48,6 @@ OPERATOR = declare.binary(
         "The kernel Div floors integers, and none of these APIs launches it.",
     ),
 )
+
+
+HISTORY = [declare.added_check("9.1.0", "real_if_rounded", socs=socs.ASCEND950)]

@@ -52,3 +52,6 @@ OPERATOR = declare.unary(
         "The scalar may be rounded to float32 on ascend950, and to the tensor's dtype elsewhere.",
     ),
 )
+
+
+HISTORY = [declare.added_check("9.1.0", "real_if_rounded", socs=socs.ASCEND950)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from opgold import declare
-from opgold.declare import FLOATS, Attribute, BoundedArray, Number, socs, torch
+from opgold.declare import FLOATS, Attribute, BoundedArray, Number, dtypes, socs, torch
 
 from ._values import FLOAT_NODE
 
@@ -47,3 +47,6 @@ OPERATOR = declare.unary(
         "The documentation does not list ascend950, but the API has dtypes and a kernel for it.",
     ),
 )
+
+
+HISTORY = [declare.added_dtypes("9.1.0", "self", dtypes.BFLOAT16, socs=socs.ASCEND950)]

@@ -177,4 +177,18 @@ def _factors(
     return {"src": TensorSpec(dtype, shape, format=_ORIGINS.get(blocked, ND)), "dst": {"format": blocked}}
 
 
-HISTORY = [declare.rewritten_checks("9.1.0")]
+@declare.rule("neither tensor is NC1HWC0 or FRACTAL_Z")
+def no_blocked_2d_image(src: TensorSpec, dst: TensorSpec) -> bool:
+    return not {src.format, dst.format} & {"NC1HWC0", "FRACTAL_Z"}
+
+
+@declare.rule("src is not blocked", declare.EARLY_OR_LATE)
+def src_is_plain(src: TensorSpec) -> bool:
+    return src.format not in declare.PRIVATE_FORMATS
+
+
+HISTORY = [
+    declare.dropped_limit("9.1.0", no_blocked_2d_image, socs=socs.A2_A3),
+    declare.dropped_check("9.1.0", src_is_plain, socs=socs.ASCEND950),
+    declare.rewritten_checks("9.1.0"),
+]

@@ -149,4 +149,4 @@ def _reduction(reduce: Reduction = "add") -> Arguments:
 scatter_reduce.factors(declare.by_name.merged(_reduction, family.factors))
 
 
-HISTORY = [declare.added_function("9.2.0")]
+HISTORY = [declare.added_function("9.2.0-beta.2")]

@@ -99,7 +99,7 @@ def _has_no_list(tensors: tuple[TensorSpec, ...] | None) -> bool:
 
 
 HISTORY = [
-    declare.added_check("9.2.0", "dim_range"),
-    declare.added_check("9.2.0", "not_null", when=_has_no_list),
+    declare.added_check("9.2.0-beta.2", "dim_range"),
+    declare.added_check("9.2.0-beta.2", "not_null", when=_has_no_list),
     declare.added_function("9.0.0"),
 ]

@@ -68,4 +68,4 @@ def _broadcast_together(self: TensorSpec, mask: TensorSpec) -> bool:
     )
 
 
-HISTORY = [declare.added_check("9.2.0", "mask_shape", when=_broadcast_together)]
+HISTORY = [declare.added_check("9.2.0-beta.2", "mask_shape", when=_broadcast_together)]

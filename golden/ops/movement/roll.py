@@ -70,4 +70,7 @@ def _in_torch(self: "torch.Tensor", shifts: Ints, dims: Ints) -> "torch.Tensor":
     return self.roll([shift % max(length, 1) for shift, length in zip(shifts, lengths, strict=True)], dims)
 
 
-HISTORY = [declare.added_dtypes("9.2.0", "self", dtypes.COMPLEX64), declare.added_dtypes("9.1.0", "self", dtypes.INT16)]
+HISTORY = [
+    declare.added_dtypes("9.2.0-beta.2", "self", dtypes.COMPLEX64),
+    declare.added_dtypes("9.1.0", "self", dtypes.INT16),
+]

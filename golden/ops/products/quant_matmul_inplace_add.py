@@ -183,4 +183,8 @@ def _(
     }
 
 
-HISTORY = [declare.rewritten_checks("9.2.0-beta.2"), declare.added_function("9.0.0")]
+HISTORY = [
+    declare.changed_status("9.2.0-beta.1", "not_null", declare.INVALID),
+    declare.rewritten_checks("9.2.0-beta.2"),
+    declare.added_function("9.0.0"),
+]

@@ -77,4 +77,9 @@ def _built_in(**given: Any) -> tuple[Any, ...]:
     return _add_norm.results(**given, built_in=True)
 
 
-HISTORY = [declare.rewritten_checks("9.2.0-beta.2")]
+@declare.rule("x is given, and rms_norm is null")
+def x_without_rms_norm(x: TensorSpec | None, rms_norm: TensorSpec | None) -> bool:
+    return x is not None and rms_norm is None
+
+
+HISTORY = [declare.dropped_limit("9.2.0-beta.2", x_without_rms_norm), declare.rewritten_checks("9.2.0-beta.2")]

@@ -13,8 +13,8 @@ ROUNDINGS: dict[str, casts.Rounding] = {"round": "nearest", "floor": "floor", "c
 _HEAD = "aclTensor *x, aclTensor *scale, aclTensor *offset, bool sqrtMode, char *roundMode, int32_t dstType"
 
 
-def _fits_v1(round_mode: str, x: TensorSpec | None, scale: TensorSpec | None) -> bool:
-    return round_mode != "hybrid" and all(each.rank for each in (x, scale) if each)
+def _fits_v1(round_mode: str, x: TensorSpec | None, scale: TensorSpec | None, soc: str) -> bool:
+    return soc != socs.ASCEND950 and round_mode != "hybrid" and all(each.rank for each in (x, scale) if each)
 
 
 def _by_version(version: str, axis: int) -> declare.ErrorStatus:
@@ -94,7 +94,7 @@ def _is_cast(x: TensorSpec, scale: TensorSpec) -> bool:
     notes=(
         _quantized.STEP_NOTE,
         _quantized.PACKED_NOTE,
-        _versions.NOTE,
+        _versions.NOTE + " On ascend950 that is always aclnnAscendQuantV3, since aclnnAscendQuant rejects this SoC.",
         "The mode `round` rounds ties to even, and in hifloat8 away from zero. The mode `hybrid` depends on the low "
         "bits of a value, and may give either neighbour.",
         "On ascend310p the value is rounded to float16 first, and that rounding is allowed.",

@@ -221,7 +221,7 @@ def _factors(
 
 
 HISTORY = [
-    declare.added_function("9.2.0", "aclnnDynamicMxQuantV3"),
+    declare.added_function("9.2.0-beta.1", "aclnnDynamicMxQuantV3"),
     declare.added_function("9.1.0", "aclnnDynamicMxQuantV2"),
     declare.added_dtypes("9.1.0", "x", dtypes.FLOAT32),
 ]

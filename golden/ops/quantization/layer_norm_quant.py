@@ -130,4 +130,13 @@ def _factors(dtype: DType, shape: Shape, range: declare.Range | None) -> declare
     }
 
 
-HISTORY = [declare.added_function("9.1.0", socs=[socs.ASCEND310P, *socs.A2_A3]), declare.added_function("9.0.0")]
+@declare.rule("the SoC is ascend950")
+def only_on_950(soc: str) -> bool:
+    return soc == socs.ASCEND950
+
+
+HISTORY = [
+    declare.dropped_check("9.1.0", only_on_950, socs=[socs.ASCEND310P, *socs.A2_A3]),
+    declare.added_function("9.1.0", socs=[socs.ASCEND310P, *socs.A2_A3]),
+    declare.added_function("9.0.0"),
+]

@@ -149,7 +149,13 @@ def widened_everywhere(self: TensorSpec, out: TensorSpec) -> bool:
     return out.dtype in (self.dtype, dtypes.FLOAT32)
 
 
+def _is_to_complex(dtype: DType) -> bool:
+    """A complex dtype."""
+    return isinstance(dtype, declare.Complex)
+
+
 HISTORY = [
+    declare.added_check("9.1.0", "target_dtype", socs=socs.A2_A3, when=_is_to_complex),
     declare.added_check("9.1.0", "dtype", when=_is_complex),
     declare.dropped_check("9.0.0", usual_order, apis="aclnnLinalgVectorNorm"),
     declare.dropped_check("9.0.0", widened_everywhere, apis="aclnnLinalgVectorNorm"),

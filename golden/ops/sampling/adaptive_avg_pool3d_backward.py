@@ -50,3 +50,11 @@ _TABLE = declare.on_socs(_images.REALS, without=[socs.ASCEND310B])
 )
 def adaptive_avg_pool3d_backward(grad_output: Tensor, grad_input: TensorSpec) -> BoundedArray:
     return _adaptive.shared_out(grad_output, grad_input, 3)
+
+
+@declare.rule("the first axis of self is not empty")
+def first_axis_not_empty(self: TensorSpec) -> bool:
+    return 0 not in self.shape[:1]
+
+
+HISTORY = [declare.dropped_check("9.1.0", first_axis_not_empty, socs=socs.ASCEND950)]

@@ -40,4 +40,9 @@ def grid_sampler_2d_backward(grad_output: Tensor, input: Tensor, grid: Tensor, *
     return _grid.gradients(grad_output, input, grid, given)
 
 
-HISTORY = [declare.added_check("9.1.0", "output_mask_count")]
+@declare.rule("interpolation_mode is not bicubic")
+def not_bicubic(interpolation_mode: int) -> bool:
+    return interpolation_mode != BICUBIC
+
+
+HISTORY = [declare.dropped_check("9.1.0", not_bicubic), declare.added_check("9.1.0", "output_mask_count")]

@@ -38,3 +38,11 @@ def _write(output_size: Ints, align_corners: bool, **given: Any) -> Arguments:
 )
 def upsample_trilinear3d(self: Tensor, out: TensorSpec, **given: Any) -> BoundedArray:
     return _linear.sampled(self, out, given)
+
+
+def _is_float64(self: TensorSpec) -> bool:
+    """A self of float64."""
+    return self.dtype == dtypes.FLOAT64
+
+
+HISTORY = [declare.added_check("9.1.0", "dtype", socs=socs.ASCEND950, when=_is_float64)]
