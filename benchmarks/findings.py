@@ -161,16 +161,24 @@ def is_masked(case: Case, faults: Sequence[str]) -> bool:
     return is_met and not golden.dtype.widen(golden.data[..., -8:]).any()
 
 
-def why_false(sample: Sample, finding: Finding, faults: Sequence[str]) -> Iterator[str]:
+def why_false(sample: Sample, finding: Finding, faults: Sequence[str], others: Sequence[Finding] = ()) -> Iterator[str]:
+    """A case that meets the confirmed trigger of one of the `others` has a reason of its own to fail."""
     meeting = outcomes(sample, finding, faults, [])
     passes = (each for each in sample.unseen(finding, []) if meeting.get(each.id) is False)
     if passing := [each.id for each in passes if not is_masked(each, faults)]:
         yield f"{len(passing)} of {len(meeting)} unseen cases meet it and pass, such as {passing[0]}"
     # The failures of invalid calls are tested status by status, and such a condition does not claim to be needed.
     for condition in (each for each in finding.conditions if not each.name.startswith("the expected status")):
-        flipped = outcomes(sample, finding, faults, [condition]).values()
+        found = outcomes(sample, finding, faults, [condition])
+        cases = (each for each in sample.unseen(finding, [condition]) if each.id in found)
+        flipped = [found[case.id] for case in cases if not any(_is_explained(case, each) for each in others)]
         if len(flipped) >= _FEWEST_FLIPPED and 2 * sum(flipped) > len(flipped):
             yield f"{sum(flipped)} of {len(flipped)} unseen cases fail without {condition}"
+
+
+def _is_explained(case: Case, finding: Finding) -> bool:
+    traits, is_alike = trigger_traits_of(case), case.expect == finding.results[0].expect
+    return is_alike and finding.is_confirmed and all(each.holds(traits) for each in finding.conditions)
 
 
 def judged(sample: Sample, faults: Sequence[str], *, is_verbose: bool = False) -> Counter[str]:
@@ -179,13 +187,15 @@ def judged(sample: Sample, faults: Sequence[str], *, is_verbose: bool = False) -
     said = list(map(_says, report.results))
     if len(faults) > 1 and any(said == list(map(_says, sample.alone(each).values())) for each in faults):
         return counts + Counter(hidden=1)  # one hides the other in every case, so the run is that of a single fault
-    for finding in sample.explained(report, faults).findings:
+    findings = sample.explained(report, faults).findings
+    for finding in findings:
         problems = []
         if len(causes_of(sample, finding, faults)) > 1:
             problems.append(kind := "inseparable" if tuple(faults) == INSEPARABLE else "shared")
             counts[kind] += 1
         if finding.is_confirmed:
-            reasons, meeting = list(why_false(sample, finding, faults)), outcomes(sample, finding, faults, [])
+            others = [it for it in findings if it is not finding and it.results[0].reason == finding.results[0].reason]
+            reasons, meeting = list(why_false(sample, finding, faults, others)), outcomes(sample, finding, faults, [])
             counts.update({"confirmed": 1, "met by unseen cases": bool(meeting), "false": bool(reasons)})
             counts["masked"] += not (reasons or all(meeting.values()))
             problems += [f"false: {each}" for each in reasons]
