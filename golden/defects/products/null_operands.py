@@ -27,14 +27,23 @@ def _without_x1(x2: str) -> str:
         "quant_matmul": _without_x1("int8"),
         "quant_matmul_block": _without_x1("int8"),
         "quant_matmul_float4_group": _without_x1("float4_e2m1"),
+        "quant_matmul_inplace_add": """
+            x1: {dtype: float8_e4m3fn, shape: [32, 1]}
+            x2: null
+            x1_scale: {dtype: float8_e8m0, shape: [1, 1, 2]}
+            x2_scale: {dtype: float8_e8m0, shape: [1, 1, 2]}
+            y: {dtype: float32, shape: [1, 1]}
+            group_size: 32
+            expect: reject
+        """,
         "quant_matmul_int4_group": _without_x1("int4"),
         "quant_matmul_int4_weight": _without_x1("int4"),
         "quant_matmul_mx": _without_x1("float8_e4m3fn"),
     },
 )
-def quant_matmul_reads_null_operand(x1: TensorSpec | None, x2: TensorSpec | None) -> bool:
-    """x1 or x2 is null."""
-    return not (x1 and x2)
+def quant_matmul_reads_null_operand(x1: TensorSpec | None, x2: TensorSpec | None, api: str, soc: str) -> bool:
+    """x1 is null. Or x2 is null, except in aclnnQuantMatmulV5 before ascend950."""
+    return not x1 or (not x2 and (api != "aclnnQuantMatmulV5" or soc == socs.ASCEND950))
 
 
 @defect(

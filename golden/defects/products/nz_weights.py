@@ -1,5 +1,5 @@
 from opgold.declare import TensorSpec, dtypes, socs
-from opgold.golden.defects.declaration import Evidence, defect
+from opgold.golden.defects.declaration import PHASE_1, Evidence, defect
 from opgold.golden.ops.products._arithmetic import FLOAT32_RESULT
 from opgold.golden.ops.products._declaration import lies_transposed
 
@@ -80,3 +80,26 @@ def matmul_weight_nz_uncast_to_float32(self: TensorSpec, out: TensorSpec, cube_m
     """No tensor is empty, out is float32 and self is not, and cube_math_type is not -1."""
     is_widened = out.dtype == dtypes.FLOAT32 != self.dtype
     return bool(self.size and out.size) and is_widened and cube_math_type != FLOAT32_RESULT
+
+
+@defect(
+    "For a float8 weight in FRACTAL_NZ, the quantised product reads the dtype of x1Scale, although that is optional.",
+    fails_as="crash",
+    step=PHASE_1,
+    socs=[socs.ASCEND950],
+    since="9.0.0",
+    fixed_in="9.1.0",
+    evidence=Evidence(
+        "ops-nn", "matmul/quant_batch_matmul_v3/op_api/quant_matmul_checker.cpp", "CheckDtype4WeightNz", compiled=True
+    ),
+    examples={
+        "quant_matmul": """
+            x1: {dtype: float8_e4m3fn, shape: [2, 2]}
+            x2: {dtype: float8_e4m3fn, shape: [2, 2], format: FRACTAL_NZ}
+            x2_scale: {dtype: uint64, values: [0x3f800000]}
+        """
+    },
+)
+def quant_matmul_reads_absent_scale(x1: TensorSpec, x2: TensorSpec, x1_scale: TensorSpec | None) -> bool:
+    """x1 and x2 are float8_e4m3fn, x2 is in FRACTAL_NZ, and there is no x1_scale."""
+    return x1.dtype == x2.dtype == dtypes.FLOAT8_E4M3FN and x2.format == "FRACTAL_NZ" and not x1_scale

@@ -30,3 +30,29 @@ def baddbmm_scalar_self_in_gemm(
     if self.rank or cube_math_type != cube.USE_FP32_ADD or not is_16_bit_pair(batch1.dtype, batch2.dtype):
         return False
     return self.dtype == batch1.dtype or (self.dtype == out.dtype == dtypes.FLOAT32 and snapped(beta) != 0)
+
+
+@defect(
+    "On ascend950, aclnnAddmm gives a self that it should broadcast to GemmV3, whose shape inference rejects it.",
+    fails_as="wrongly_rejected",
+    statuses=[561103],
+    socs=[socs.ASCEND950],
+    since="9.0.0",
+    fixed_in="9.1.0",
+    evidence=Evidence("ops-nn", "matmul/mat_mul_v3/op_host/op_api/aclnn_addmm.cpp", "AddmmMatmulGraph", compiled=True),
+    examples={
+        "addmm": """
+            self: {dtype: float16, shape: [2, 1]}
+            mat1: {dtype: float16, shape: [2, 2]}
+            mat2: {dtype: float16, shape: [2, 2]}
+            alpha: 2
+            cube_math_type: 4
+        """
+    },
+)
+def addmm_does_not_broadcast(
+    self: TensorSpec, mat1: TensorSpec, mat2: TensorSpec, out: TensorSpec, cube_math_type: int
+) -> bool:
+    """cube_math_type is 4, the three inputs have one dtype of 16 bits, and self has another shape than out."""
+    is_fused = self.dtype == mat1.dtype == mat2.dtype != dtypes.FLOAT32 and cube_math_type == cube.USE_FP32_ADD
+    return is_fused and self.shape != out.shape

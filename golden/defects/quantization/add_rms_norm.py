@@ -46,8 +46,8 @@ def add_rms_norm_dynamic_quant_copies_unused(
 
 
 @defect(
-    "aclnnAddRmsNormQuantV2 asks whether x1, gamma and y2 are empty before it checks for null pointers.",
-    fails_as="crash",
+    "aclnnAddRmsNormQuantV2 reads x1, x2, gamma and y2, and returns if one is empty, before it checks for nulls.",
+    fails_as=["crash", "wrongly_accepted"],
     step=PHASE_1,
     breaks=["not_null"],
     socs=[socs.ASCEND950],
@@ -63,6 +63,8 @@ def add_rms_norm_dynamic_quant_copies_unused(
         "add_rms_norm_quant_v2": f"{_ROWS}\ngamma: null\nscales1: {{dtype: float32, shape: [16]}}\nexpect: reject"
     },
 )
-def add_rms_norm_quant_v2_reads_null(x1: TensorSpec | None, gamma: TensorSpec | None, y2: TensorSpec | None) -> bool:
-    """x1, gamma or y2 is null."""
-    return not (x1 and gamma and y2)
+def add_rms_norm_quant_v2_reads_null(
+    x1: TensorSpec | None, x2: TensorSpec | None, gamma: TensorSpec | None, y2: TensorSpec | None
+) -> bool:
+    """x1, x2, gamma or y2 is null or empty."""
+    return not all(each and each.size for each in (x1, x2, gamma, y2))

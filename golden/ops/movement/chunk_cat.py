@@ -93,13 +93,7 @@ def _factors(
     return {"tensors": tuple(TensorSpec(dtype, each) for each in cycled([shape, *others], count))}
 
 
-def _has_no_list(tensors: tuple[TensorSpec, ...] | None) -> bool:
-    """A null in place of tensors."""
-    return tensors is None
-
-
 HISTORY = [
     declare.added_check("9.2.0-beta.2", "dim_range"),
-    declare.added_check("9.2.0-beta.2", "not_null", when=_has_no_list),
     declare.added_function("9.0.0"),
 ]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from opgold import declare
-from opgold.declare import dtypes, socs
+from opgold.declare import TensorSpec, dtypes, socs
 
 from . import _tensors
 
@@ -42,3 +42,12 @@ def operator(api: str, graph: declare.NameMap, note: str) -> Callable[[Callable[
             "Before ascend950, with an empty input, the API checks only for nulls.",
         ),
     )
+
+
+def _has_empty_input(grad_output: TensorSpec, output: TensorSpec) -> bool:
+    """An empty grad_output or output."""
+    return not (grad_output.size and output.size)
+
+
+_RULES = ("dtype", "output_dtype", "dim_range", "output_shape", "max_rank", "out_shape")
+HISTORY = [declare.added_check("9.2.0", *_RULES, socs=socs.ASCEND950, when=_has_empty_input)]

@@ -139,11 +139,6 @@ def all_outputs_given(rstd: TensorSpec | None, x: TensorSpec | None) -> bool:
     return bool(rstd and x)
 
 
-def _lacks_x1_or_gamma(x1: TensorSpec | None, gamma: TensorSpec | None) -> bool:
-    """A null x1 or gamma."""
-    return not (x1 and gamma)
-
-
 def _is_empty(x1: TensorSpec, gamma: TensorSpec) -> bool:
     """An empty x1 or gamma."""
     return not (x1.size and gamma.size)
@@ -151,7 +146,6 @@ def _is_empty(x1: TensorSpec, gamma: TensorSpec) -> bool:
 
 # In 8.5.0 the function was a generated one. In 9.0.0 it looked for an empty tensor before it made any check.
 HISTORY = [
-    declare.added_check("9.1.0", "not_null", when=_lacks_x1_or_gamma),
     declare.rewritten_checks("9.1.0", when=_is_empty),
     declare.rewritten_checks("9.0.0"),
     declare.dropped_check("9.0.0", all_outputs_given),

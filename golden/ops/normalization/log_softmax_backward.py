@@ -31,3 +31,6 @@ def _factors(dtype: DType, shape: Shape, output_range: Range = (-4, 0)) -> Argum
     to detect.
     """
     return {"output": declare.random_tensor(dtype, shape, output_range, declare.FLOATS)}
+
+
+HISTORY = _softmax_backward.HISTORY

@@ -35,3 +35,6 @@ def _factors(dtype: DType, shape: Shape, output_range: Range = (0, 1)) -> Argume
     easier to detect.
     """
     return {"output": declare.random_tensor(dtype, shape, output_range, declare.FLOATS)}
+
+
+HISTORY = _softmax_backward.HISTORY

@@ -1,7 +1,7 @@
 """Normal, with the seed and a part of the offset in tensors, which a captured graph needs."""
 
 from opgold import declare
-from opgold.declare import INVALID, RandomResult, Tensor, TensorSpec, dtypes, socs, torch
+from opgold.declare import INVALID, RandomResult, Tensor, dtypes, socs, torch
 
 from . import _generators, _normal
 
@@ -36,15 +36,9 @@ def _in_torch(
     return _normal.in_torch(self, mean, std, int(seed_tensor.item()), int(offset_tensor.item()) + offset)
 
 
-def _lacks_a_seed(seed_tensor: TensorSpec | None, offset_tensor: TensorSpec | None) -> bool:
-    """A null seed_tensor or offset_tensor."""
-    return seed_tensor is None or offset_tensor is None
-
-
 HISTORY = [
     declare.changed_status("9.2.0-beta.2", "std_not_negative", declare.NULL_POINTER),
     declare.added_check(
         "9.2.0-beta.2", "seed_tensor_dtype", "offset_tensor_dtype", "seed_tensor_shape", "offset_tensor_shape"
     ),
-    declare.added_check("9.2.0-beta.2", "not_null", when=_lacks_a_seed),
 ]

@@ -39,11 +39,3 @@ def no_empty_tensor_in_v2(self: TensorSpec, out: TensorSpec, scales_h: float, sc
 )
 def upsample_nearest2d(self: Tensor, out: TensorSpec, actual_out: Tensor | None, **given: Any) -> Array:
     return _nearest.sampled(self, out, actual_out, given)
-
-
-def _has_no_size(output_size: Ints | None) -> bool:
-    """A null output_size."""
-    return output_size is None
-
-
-HISTORY = [declare.added_check("9.2.0-beta.2", "not_null", apis="aclnnUpsampleNearest2d", when=_has_no_size)]
