@@ -41,9 +41,15 @@ def _without_x1(x2: str) -> str:
         "quant_matmul_mx": _without_x1("float8_e4m3fn"),
     },
 )
-def quant_matmul_reads_null_operand(x1: TensorSpec | None, x2: TensorSpec | None, api: str, soc: str) -> bool:
-    """x1 is null. Or x2 is null, except in aclnnQuantMatmulV5 before ascend950."""
-    return not x1 or (not x2 and (api != "aclnnQuantMatmulV5" or soc == socs.ASCEND950))
+def quant_matmul_reads_null_operand(
+    x1: TensorSpec | None, x2: TensorSpec | None, x2_scale: TensorSpec | None, api: str, soc: str
+) -> bool:
+    """
+    x1 is null. Or x2 is null, except in aclnnQuantMatmulV5 before ascend950. Or x2_scale is null in
+    aclnnQuantBatchMatmulInplaceAdd.
+    """
+    reads_x2 = api != "aclnnQuantMatmulV5" or soc == socs.ASCEND950
+    return not x1 or (reads_x2 and not x2) or (api == "aclnnQuantBatchMatmulInplaceAdd" and not x2_scale)
 
 
 @defect(
