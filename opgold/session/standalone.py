@@ -8,7 +8,7 @@ from opgold.cases.loader.documents import load_file
 from opgold.cases.loader.selection import Selection
 from opgold.cases.loader.writing import as_yaml
 from opgold.golden.catalogue.lookup import Catalogue
-from opgold.golden.data.recorded import file_of
+from opgold.golden.data.recorded import excerpt_of, file_of
 from opgold.golden.spec.case import Case
 from opgold.runners.backend import Backend
 
@@ -28,8 +28,10 @@ def origin_of(case: str, reason: str, backend: Backend, soc: str) -> str:
     return f"Shrunk from {case}. It failed as {reason} on {where}, as {soc}."
 
 
-def saved_as_yaml(small: Case, name: str, path: Path, comment: str) -> Saved:
-    held = saved_beside(small, path.resolve()) if any(map(file_of, small.inputs.values())) else small
+def saved_as_yaml(small: Case, origin: Case, name: str, path: Path, comment: str) -> Saved:
+    # The origin is asked, since a small case that is spelled out no longer shows where its data came from.
+    is_from_files = any(file_of(spec) or excerpt_of(spec) is not None for spec in origin.inputs.values())
+    held = saved_beside(small, path.resolve()) if is_from_files else small
     text = as_yaml(held, name, path.resolve().parent)
     path.write_text(f"# {comment}\n{text}", encoding="utf-8")
     selection = Selection(

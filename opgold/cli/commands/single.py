@@ -108,7 +108,7 @@ class _Saved(NamedTuple):
 
 
 def _saved_as_yaml(small: Case, case: Case, name: str, path: Path, comment: str) -> _Saved:
-    saved = saved_as_yaml(small, name, path, comment)
+    saved = saved_as_yaml(small, case, name, path, comment)
     named = replace(small, name=name, file=path, tier=TIERS[0], loaded_by=())
     beside = "".join(f", with {file}" for file in saved.beside)
     return _Saved(saved.text, replace(saved.loaded, name=case.name), named, beside)

@@ -145,7 +145,7 @@ class Inquirer:
         comment = origin_of(trigger.case, self._inquiry.symptom.reason, self._setup.backend, small.chip.name)
         with self._stage(1), tempfile.TemporaryDirectory(prefix="opgold-") as folder:
             path = Path(folder) / f"{small.op}-{name}.yaml"
-            saved = saved_as_yaml(spelled_out(small), name, path, comment)
+            saved = saved_as_yaml(spelled_out(small), origin, name, path, comment)
             if self.calls.fails(replace(saved.loaded, name=origin.name)):
                 files = {file.name: file.read_bytes() for file in path.parent.iterdir()}
                 self.files |= files
