@@ -137,12 +137,14 @@ def no_private_format(names: Sequence[str], status: Status = INVALID, socs: Sequ
     def holds(specs: list[TensorSpec]) -> bool:
         return _PRIVATE.isdisjoint(map(_FORMAT, specs))
 
-    return _on_all(names, "format", f"the format of {_listed(names)} is no private one", holds, status).but(socs=socs)
+    return _on_all(names, "format", f"the format of {_listed(names)} is not a private format", holds, status).but(
+        socs=socs
+    )
 
 
 def same_format(names: Sequence[str], status: Status = INVALID, *, unless_null: bool = False) -> Rule:
     """With `unless_null`, it applies only if none of them is null, so that `status` may read them all."""
-    text = f"{_listed(names)} have one format"
+    text = f"{_listed(names)} have the same format"
     found = _on_all(names, "same_format", text, lambda specs: len(set(map(_FORMAT, specs))) <= 1, status)
     return found.but(uses=tuple(names)) if unless_null else found
 
