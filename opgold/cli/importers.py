@@ -66,7 +66,7 @@ def export(
     """
     Write cases as TTK kernel tables, with data files that TTK can replay.
 
-    Example: opgold export --op pad_v2 --out ttk
+    Example: opgold export --op permute --out ttk
     """
     from opgold.cli.commands import converting
 

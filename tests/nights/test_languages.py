@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from opgold.golden.defects.lookup import all_defects
 from opgold.reports.writers import language
 from opgold.reports.writers.language.catalogue import WORDS_FILE, catalogues, language_named
 from opgold.reports.writers.language.sentences import literals, placeholders
@@ -89,6 +90,10 @@ def test_no_sentence_is_missing():
     said = {part for text in texts - NOT_TEXT if " " in text for part in phrases(re.sub(r"{\w+}", "\n", text))}
     missing = sorted(phrase for phrase in said if re.sub(r"^(as|but|]) ", "", phrase) not in known)
     assert not missing, f"add these to reports/writers/language/zh/: {missing}"
+
+
+def test_no_defect_is_missing():
+    assert [each.name for each in all_defects() if each.summary not in SENTENCES] == []
 
 
 def test_no_sentence_is_unused():

@@ -1,4 +1,4 @@
-# What bundled operators say of themselves. A text that is missing here stays in English.
+# What bundled operators say of themselves. A limit that is missing here stays in English.
 
 "PadV2 has no aclnn function, so its own tiling and shape inference are not reached; this one shares its kernel code on ascend950":
   "PadV2 没有 aclnn 接口，因此未覆盖它自身的 Tiling 和形状推导；在 ascend950 上，该接口与它共用核函数代码"
@@ -192,3 +192,61 @@
   "aclnnStack 读取列表中各张量的数据类型，但不校验空指针。"
 "aclnnUpsampleLinear1dBackward checks the dtype only if the length does not change.":
   "aclnnUpsampleLinear1dBackward 只在长度不变时才校验数据类型。"
+"aclnnAddRmsNorm asks whether x1 and gamma are empty before it checks for null pointers.":
+  "aclnnAddRmsNorm 在校验空指针之前就判断 x1 和 gamma 是否为空张量。"
+"aclnnAddRmsNormDynamicQuantV2 copies a result to the output of a quantiser that does not run, and the copy fails.":
+  "aclnnAddRmsNormDynamicQuantV2 向未启用的那一路量化的输出拷贝结果，导致拷贝失败。"
+"aclnnAddRmsNormDynamicQuantV2 packs an int4 result into int32 even if the output is int4, and cannot copy it.":
+  "即使输出是 int4，aclnnAddRmsNormDynamicQuantV2 也把 int4 结果打包成 int32，导致无法拷贝。"
+"aclnnAddRmsNormQuantV2 reads x1, x2, gamma and y2, and returns if one is empty, before it checks for nulls.":
+  "aclnnAddRmsNormQuantV2 在校验空指针之前就读取 x1、x2、gamma 和 y2，并在其中之一为空张量时直接返回。"
+"On ascend950, aclnnAddmm gives a self that it should broadcast to GemmV3, whose shape inference rejects it.":
+  "在 ascend950 上，aclnnAddmm 把本应先广播的 self 直接传给 GemmV3，被其形状推导拒绝。"
+"On ascend950, aclnnAvgPool2dBackward compares the kernel's width with a second pad, even if there is only one.":
+  "在 ascend950 上，即使只给了一个 padding 值，aclnnAvgPool2dBackward 也用第二个值与池化窗口的宽度比较。"
+"aclnnChunkCat reads the size of its list before it checks for a null list.":
+  "aclnnChunkCat 在校验列表是否为空指针之前就读取列表长度。"
+"In 1d, aclnnConvolution requires the format NCL of only one of weight and y, because its helper All calls Any.":
+  "一维卷积时，aclnnConvolution 只要求 weight 和 y 之一为 NCL 格式，原因是其辅助函数 All 调用了 Any。"
+"In 1d, aclnnConvolutionBackward adds an axis for a dilation of 45 with groups, and then removes the wrong axis.":
+  "一维卷积时，对于 dilation 为 45 的分组卷积，aclnnConvolutionBackward 先增加一个轴，之后却删错了轴。"
+"In 3d, aclnnConvolutionBackward chooses the format of gradInput for float32, but the kernel for float16.":
+  "三维卷积时，aclnnConvolutionBackward 按 float32 选择 gradInput 的格式，却按 float16 选择核函数。"
+"aclnnDropoutDoMask asks whether self and mask are empty before it checks for null pointers.":
+  "aclnnDropoutDoMask 在校验空指针之前就判断 self 和 mask 是否为空张量。"
+"aclnnAddbmm and aclnnBaddbmm make an empty result in the dtype of batch1, and then cannot copy it to out.":
+  "aclnnAddbmm 和 aclnnBaddbmm 按 batch1 的数据类型生成空结果，导致无法拷贝到 out。"
+"aclnnFusedQuantMatmul reads the strides of x1 and x2 before it checks for null pointers.":
+  "aclnnFusedQuantMatmul 在校验空指针之前就读取 x1 和 x2 的步长。"
+"The aclnnGroupedMatmul functions read the last two strides of x and weight before they check their ranks.":
+  "aclnnGroupedMatmul 系列接口在校验维数之前就读取 x 和 weight 最后两维的步长。"
+"On a device that is set to be deterministic, aclnnIndexAddV2 calls aclnnIndexAdd and skips its own checks.":
+  "设备开启确定性计算时，aclnnIndexAddV2 转而调用 aclnnIndexAdd，跳过了自身的校验。"
+"On ascend950, aclnnIndexCopy also writes to self along the other axes, for which it uses the kernel IndexPutV2.":
+  "在 ascend950 上，aclnnIndexCopy 沿其他轴计算时使用核函数 IndexPutV2，同样会改写 self。"
+"aclnnIndexCopy lets its kernel write to self, and then copies self to out.":
+  "aclnnIndexCopy 让核函数直接写入 self，再把 self 拷贝到 out。"
+"aclnnMatmulWeightNz allows a float32 out for operands of 16 bits, but computes in their dtype and does not cast.":
+  "aclnnMatmulWeightNz 允许 16 位输入搭配 float32 的 out，却按输入的数据类型计算，且不做类型转换。"
+"aclnnNLLLoss2d requires that the storage of a scalar output has one element, and so rejects a view.":
+  "aclnnNLLLoss2d 要求标量输出的存储只有一个元素，因此会拒绝视图。"
+"aclnnInplaceNormalTensor does not check its seed and its offset for null pointers.":
+  "aclnnInplaceNormalTensor 不校验 seed 和 offset 是否为空指针。"
+"aclnnNpuFormatCast reads the formats of its tensors before it returns the result of its check for null pointers.":
+  "aclnnNpuFormatCast 在返回空指针校验结果之前就读取张量的格式。"
+"For a float8 weight in FRACTAL_NZ, the quantised product reads the dtype of x1Scale, although that is optional.":
+  "权重为 FRACTAL_NZ 格式的 float8 时，量化矩阵乘会读取 x1Scale 的数据类型，而该参数是可选的。"
+"The quantised matrix products read the dtypes and the shapes of x1 and x2 before they check for null pointers.":
+  "量化矩阵乘接口在校验空指针之前就读取 x1 和 x2 的数据类型和形状。"
+"Before ascend950, aclnnRmsNormQuant makes contiguous copies of its inputs, but gives the originals to its kernel.":
+  "在 ascend950 之前的芯片上，aclnnRmsNormQuant 虽然把输入转成了连续张量，传给核函数的却仍是原张量。"
+"Before ascend950, aclnnRmsNormQuant packs an int4 result into int32 even if y is int4, and cannot copy it to y.":
+  "在 ascend950 之前的芯片上，即使 y 是 int4，aclnnRmsNormQuant 也把 int4 结果打包成 int32，导致无法拷贝到 y。"
+"aclnnRmsNormQuant reads the rank of gamma before it checks for a null gamma.":
+  "aclnnRmsNormQuant 在校验 gamma 是否为空指针之前就读取它的维数。"
+"aclnnRmsNormQuant reads the dtype of y before it checks for a null y.":
+  "aclnnRmsNormQuant 在校验 y 是否为空指针之前就读取它的数据类型。"
+"aclnnRmsNormQuant reshapes a gamma or a beta of rank 2 before it makes that tensor contiguous.":
+  "对于二维的 gamma 或 beta，aclnnRmsNormQuant 先改变其形状，之后才转成连续张量。"
+"aclnnUpsampleNearest2d reads outputSize without a check for a null pointer.":
+  "aclnnUpsampleNearest2d 读取 outputSize 时不校验空指针。"
