@@ -1,4 +1,5 @@
 import csv
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +23,8 @@ ONLY_WITH_KERNELS = [word for op in WITH_KERNELS for word in ("--op", op)]
 CATALOGUE = Catalogue()
 operator_named = CATALOGUE.operator_named
 OPGOLD = Path(sys.executable).with_name("opgold")
+# For Popen. A shell's background job inherits an ignored SIGINT.
+AS_IN_A_TERMINAL = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
 
 
 def load(text, **selection):

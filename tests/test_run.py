@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.helpers import ROOT, every_case, result_rows, spawn
+from tests.helpers import AS_IN_A_TERMINAL, ROOT, every_case, result_rows, spawn
 
 PLANTED = [sys.executable, "-m", "tests.planted_backend", "run"]
 HOSTILE_NAME = "wrong<i>&'用例"
@@ -81,9 +81,7 @@ def test_an_interrupted_run_keeps_its_results_and_is_not_green(suite, tmp_path):
     mark = tmp_path / "hanging"
     command = [*PLANTED, suite(suite_of("good", "hang")), "--out", tmp_path, "-j", "1"]
     environment = os.environ | {"HANG_MARK": str(mark)}
-    # A shell's background job inherits an ignored SIGINT.
-    as_in_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(command, cwd=ROOT, env=environment, **as_in_a_terminal) as process:
+    with subprocess.Popen(command, cwd=ROOT, env=environment, **AS_IN_A_TERMINAL) as process:
         while not mark.exists() and process.poll() is None:
             time.sleep(0.1)
         time.sleep(1)  # for the first result to reach the controller

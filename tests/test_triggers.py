@@ -26,7 +26,7 @@ from opgold.runners.observation import Diagnosis, Observation, Runs
 from opgold.session.job import Job, Options
 from opgold.session.running import Course, run
 from opgold.system.errors import InputError
-from tests.helpers import OPGOLD, load, result_rows, spawn
+from tests.helpers import AS_IN_A_TERMINAL, OPGOLD, load, result_rows, spawn
 
 SUITE = """
 op: rms_norm
@@ -290,7 +290,7 @@ def test_by_default_a_hang_in_the_extra_calls_ends_with_whole_reports(tmp_path, 
         cp "$1" "$2"
     """
     words = [OPGOLD, *map(str, exp_by(script, tmp_path)), "--repeat", "1", "--timeout", "900"]
-    with subprocess.Popen(words, env=as_a_user(), start_new_session=True) as process:
+    with subprocess.Popen(words, env=as_a_user(), **AS_IN_A_TERMINAL) as process:
         while not (tmp_path / "hangs").exists() and process.poll() is None:
             time.sleep(0.1)
         if is_interrupted:

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from tests.aclnn.helpers import named, run_all, verdicts
-from tests.helpers import OPGOLD, given, load, result_rows, shaped, spawn
+from tests.helpers import AS_IN_A_TERMINAL, OPGOLD, given, load, result_rows, shaped, spawn
 
 
 def suite_of(*sizes):
@@ -93,9 +93,7 @@ def test_plain_pytest_runs_on_a_device_too(suite, tmp_path, options):
 def test_no_process_outlives_an_interrupted_run(cann, suite, tmp_path, monkeypatch, how):
     monkeypatch.setenv("HANG_AT_SIZE", "7")
     command = [OPGOLD, "run", suite(suite_of(3, 7, 4)), "--backend", "aclnn", "--out", tmp_path]
-    # A shell's background job inherits an ignored SIGINT.
-    as_in_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, **as_in_a_terminal) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, **AS_IN_A_TERMINAL) as process:
         while not cann.log("hanging") and process.poll() is None:
             time.sleep(0.1)
         time.sleep(1)  # for the first result to reach the controller

@@ -210,7 +210,7 @@ def _inquire(
         for trigger in stored.from_json(files[TRIGGERS]) if TRIGGERS in files else ():
             found.append(_attached(trigger, files, cases[result.case], inquiring, out))
         if result.is_bad and result.reason != NOT_RUN:
-            print(f"opgold: the extra calls for {result.case} were given up: {result.message}", file=sys.stderr)
+            print(f"opgold: the extra calls for {result.case} stopped early: {result.message}", file=sys.stderr)
         return result
 
     if sys.stderr.isatty():
