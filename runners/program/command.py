@@ -10,18 +10,13 @@ from opgold.golden.spec.case import Case
 from opgold.golden.store.manifest import MANIFEST
 from opgold.golden.tensor.storage import file_spec
 from opgold.system.errors import InputError, describe, unknown_name
+from opgold.system.shell import shell_words
 
 _PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z_]\w*)(\.\w+)?(?:\[(-?[0-9]+)\])?\}")
 
 
 def words_of(command: str) -> list[str]:
-    try:
-        words = shlex.split(command)
-    except ValueError as error:
-        raise InputError(f"--command {describe(command)}: {str(error).lower()}") from None
-    if not words:
-        raise InputError("--command is empty")
-    return words
+    return shell_words(command, "--command")
 
 
 def anchored(command: str) -> str:

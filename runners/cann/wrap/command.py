@@ -10,6 +10,7 @@ from pathlib import Path
 
 from opgold.runners.options import Option
 from opgold.system.errors import InputError, describe
+from opgold.system.shell import shell_words
 
 NPUSIM, SANITIZER = ("npusim", "cannsim"), ("mssanitizer",)
 LOG_FILE, OUTPUT, CHIP, REPORT = ("--log-file",), ("-o", "--output"), ("-s", "--soc-version"), ("-g", "--gen-report")
@@ -20,12 +21,7 @@ _SANITIZER_OPTION = re.compile(r"-t|--[a-z-]+")  # each takes a value, which may
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    try:
-        words = shlex.split(text)
-    except ValueError as error:
-        raise InputError(f"--wrap {describe(text)}: {str(error).lower()}") from None
-    if not words:
-        raise InputError("--wrap is empty; give a command such as 'npusim record' or 'mssanitizer -t memcheck'")
+    words = shell_words(text, "--wrap", "give a command such as 'npusim record' or 'mssanitizer -t memcheck'")
     return ("env", *words) if re.match(r"\w+=", words[0]) else tuple(words)  # as a shell would take it
 
 
